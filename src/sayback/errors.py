@@ -1,0 +1,30 @@
+"""The one error that a user's mistake raises."""
+
+
+class SaybackError(ValueError):
+    """A wrong call or unusable input: where it is, what is wrong, and what to do about it.
+
+    >>> print(SaybackError("the row has no text", "Add one.", file="pairs.csv", line=7))
+    pairs.csv, line 7: the row has no text. Add one.
+    """
+
+    def __init__(self, cause: str, remedy: str = "", file: object = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+        self.file = None if file is None else str(file)
+        self.line = line
+
+    def at(self, file: object, line: int | None = None) -> "SaybackError":
+        """The same error, placed by a caller that knows where the input came from."""
+        return SaybackError(self.cause, self.remedy, self.file or file, self.line or line)
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        return f"{place + ': ' if place else ''}{self.cause}. {self.remedy}".rstrip()
+
+
+def excerpt(value: object, length: int = 60) -> str:
+    """Quote a user's value in a message, on one short line."""
+    quoted = repr(value)
+    return quoted if len(quoted) <= length else quoted[: length - 1] + "…"

@@ -1,0 +1,52 @@
+"""Dividing a corpus into pairs, unpaired records, unpaired texts, and held-out pairs."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sayback.errors import SaybackError
+from sayback.files.items import Pair
+from sayback.records import Record
+from sayback.records.record import RecordKey
+from sayback.settings import require_choice
+
+SPLITS = ("disjoint", "paper")
+
+
+@dataclass(frozen=True)
+class Split:
+    pairs: list[Pair]
+    records: list[Record]
+    texts: list[str]
+
+
+def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int) -> Split:
+    """Draw `pairs` rows, and unpair the rest.
+
+    `paper` takes both the records and the texts of all remaining rows. `disjoint` halves their distinct
+    records, and takes records from one half and texts from the other, so that no hidden pair exists.
+    """
+    require_choice("split", kind, SPLITS)
+    if not 0 < pairs <= len(rows):
+        raise SaybackError(
+            f"{pairs:,} pairs cannot be drawn from {len(rows):,} training rows",
+            f"Give --pairs a number from 1 to {len(rows)}.",
+        )
+    stream = random.Random(seed)
+    shuffled = stream.sample(rows, len(rows))
+    rest = shuffled[pairs:]
+    with_record, with_text = (rest, rest) if kind == "paper" else hold_out(rest, 0.5, seed)
+    texts = [row.text for row in with_text]
+    stream.shuffle(texts)  # or line n of the texts would describe line n of the records
+    return Split(shuffled[:pairs], [row.record for row in with_record], texts)
+
+
+def hold_out(rows: Sequence[Pair], share: float, seed: int) -> tuple[list[Pair], list[Pair]]:
+    """The rows that stay, and those of a `share` of the distinct records. No record is on both sides."""
+    keys: list[RecordKey] = [row.record.key() for row in rows]
+    distinct = sorted(set(keys))
+    held = set(random.Random(seed).sample(distinct, int(share * len(distinct))))
+    return (
+        [row for row, key in zip(rows, keys, strict=True) if key not in held],
+        [row for row, key in zip(rows, keys, strict=True) if key in held],
+    )

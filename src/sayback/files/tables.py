@@ -1,0 +1,109 @@
+"""CSV and TSV as people save them: any usual separator, blank rows, a title above the header."""
+
+import csv
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, pairwise
+
+from sayback.errors import SaybackError, excerpt
+from sayback.files import columns
+from sayback.files.cells import parse_values, unguard
+
+_SEPARATORS = ",\t;|"
+_SAMPLE_LINES = 100
+_NAMED = {columns.TEXT, columns.RECORD, columns.SLOTS}
+_NEVER_LISTS = _NAMED | set(columns.RESULT_KEYS)
+
+_log = logging.getLogger(__name__)
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+
+
+def read_table(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each row that is not blank, by column, with its line."""
+    lines = iter(lines)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separator, start = _layout(sample)
+    header: list[str] = []
+    for line, cells in _rows(chain(sample, lines), separator):
+        if not any(cells):
+            continue
+        if line < start:
+            _log.warning("%s, line %d: skipped as a title: %s", name, line, excerpt(" ".join(cells).strip()))
+        elif not header:
+            header = cells
+        else:
+            yield line, _by_column(header, start, cells, line)
+
+
+def names_a_known_column(line: str) -> bool:
+    return any(_names_known(line.replace('"', "").split(separator)) for separator in _SEPARATORS)
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [unguard(cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        remedy = 'Close each quoted cell just before its separator, and double any " inside it.'
+        raise SaybackError(f"the row cannot be read ({error})", remedy, line=line) from error
+
+
+def _layout(sample: list[str]) -> tuple[str, int]:
+    """The separator that best explains the first lines, and the header's line."""
+    ranked = []
+    for separator in _SEPARATORS:
+        rows: list[Row] = []
+        with suppress(SaybackError):  # a wrong separator, or a sample that ends inside a cell
+            for row in _rows(sample, separator):
+                if any(row[1]):
+                    rows.append(row)
+        if rows:
+            first = _header_index(rows)
+            line, header = rows[first]
+            fitting = sum(len(cells) == len(header) for _, cells in rows[first:])
+            is_table = len(header) > 1 and (first == 0 or 2 * fitting > len(rows) - first + 1)
+            ranked.append(((_names_known(header), is_table, fitting, len(header)), separator, line))
+    _, separator, line = max(ranked, key=lambda layout: layout[0], default=((), ",", 1))
+    return separator, line
+
+
+def _header_index(rows: list[Row]) -> int:
+    """A title is a lone cell, or a short row set off by a blank one, above a table of several columns."""
+    for index, ((line, cells), (next_line, next_cells)) in enumerate(pairwise([*rows, (0, [])])):
+        filled = sum(map(bool, cells))
+        set_off = next_line > line + 1 and filled < sum(map(bool, next_cells))
+        if _names_known(cells) or not (filled == 1 or set_off or cells[0].startswith("# ")):
+            return index
+    return 0
+
+
+def _names_known(cells: list[str]) -> bool:
+    return any(columns.plain(cell) in _NAMED for cell in cells)
+
+
+def _by_column(header: list[str], header_line: int, cells: list[str], line: int) -> dict[str, object]:
+    if any(cells[len(header) :]):
+        raise SaybackError(
+            f"the row has {len(cells)} cells, but the header on line {header_line} has {len(header)}",
+            "Quote any cell that holds the separator, and remove any title above the header.",
+            line=line,
+        )
+    slots = columns.SLOTS in map(columns.plain, header)
+    if slots and all(len(cell) > 1 and cell[0] == cell[-1] == "'" for cell in cells):
+        cells = [cell[1:-1] for cell in cells]  # slot notation never ends in a quote, so these wrap the cells
+    named: list[tuple[str, object]] = []
+    for number, (column, cell) in enumerate(zip(header, cells + [""] * len(header), strict=False), 1):
+        if column:
+            named.append((column, cell if slots or columns.plain(column) in _NEVER_LISTS else parse_values(cell)))
+        elif cell:
+            raise SaybackError(
+                f"column {number} holds {excerpt(cell)} but has no name on line {header_line}",
+                "Name the column, or remove it.",
+                line=line,
+            )
+    return columns.gather(named)

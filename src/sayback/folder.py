@@ -1,0 +1,68 @@
+"""The model folder: `model.json`, and the files that it vouches for by their checksums.
+
+Each file's name holds its checksum, so a new model is written beside the old one, and takes its place
+at the one instant when `model.json` is replaced. Nothing else in the folder is touched.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sayback.errors import SaybackError
+from sayback.files.atomic import replacing
+
+FORMAT = 1
+MANIFEST = "model.json"
+RESTORE = "Restore the folder from a copy, or train again."
+_STORED_NAME = re.compile(r"(generator|parser|tokenizer)-[0-9a-f]{12}\.(safetensors|json)")
+
+
+def write_folder(folder: Path, description: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    for name, content in files.items():
+        with replacing(folder / _stored_name(name, checksums[name])) as temporary:
+            temporary.write_bytes(content)
+    with replacing(folder / MANIFEST) as temporary:
+        manifest = {"format": FORMAT, **description, "files": checksums}
+        temporary.write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+    current = {_stored_name(name, checksum) for name, checksum in checksums.items()}
+    for path in folder.iterdir():
+        if _STORED_NAME.fullmatch(path.name) and path.name not in current:
+            path.unlink()
+
+
+def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """The description and the files, exactly as they were written, or an error that names the file."""
+    if not folder.is_dir():
+        raise SaybackError("there is no such folder", "Give the folder that training wrote.", folder)
+    try:
+        manifest = json.loads(_read(folder / MANIFEST))
+        version, checksums = manifest["format"], dict(manifest["files"])
+    except SaybackError:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        raise SaybackError("the file is cut short or damaged", RESTORE, folder / MANIFEST) from error
+    if version != FORMAT:
+        cause = f"the model has format {version}, and this sayback reads format {FORMAT}"
+        raise SaybackError(cause, "Upgrade sayback.", folder / MANIFEST)
+    files = {}
+    for name, checksum in checksums.items():
+        path = folder / _stored_name(name, checksum)
+        files[name] = _read(path)
+        if hashlib.sha256(files[name]).hexdigest() != checksum:
+            raise SaybackError("the file is cut short or damaged", RESTORE, path)
+    return manifest, files
+
+
+def _stored_name(name: str, checksum: object) -> str:
+    return f"{Path(name).stem}-{str(checksum)[:12]}{Path(name).suffix}"
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SaybackError(f"the model's file cannot be read ({error.strerror})", RESTORE, path) from error

@@ -1,0 +1,1 @@
+"""Encoder-decoders: tensors in, tensors out, behind one interface."""

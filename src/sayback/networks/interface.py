@@ -1,0 +1,76 @@
+"""What search and training know of a network. Shapes: B batch, S source, T target, V vocabulary."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from sayback.tokens.tokenizer import PAD, START
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A batch of sequences, padded on the right."""
+
+    ids: Tensor  # [B, S]
+    lengths: Tensor  # [B]
+    soft: Tensor | None = None  # [B, S, V]: soft one-hot rows, read in place of the ids
+    straight_through: bool = False  # read the ids after all, and send their gradient to `soft`
+    features: Mapping[str, Tensor] = field(default_factory=dict)  # each [B, S]: an id for each token
+
+    @classmethod
+    def of(cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> "Tokens":
+        lengths = [len(sequence) for sequence in sequences]
+        width = max(lengths)
+        padded = [[*sequence, *[PAD] * (width - len(sequence))] for sequence in sequences]
+        return cls(torch.tensor(padded, device=device), torch.tensor(lengths, device=device))
+
+    @property
+    def mask(self) -> Tensor:
+        """[B, S]: true where there is a token."""
+        return torch.arange(self.ids.shape[1], device=self.ids.device) < self.lengths[:, None]
+
+    def shifted(self) -> Tensor:
+        """[B, S]: what a decoder is fed in order to predict these tokens."""
+        return nn.functional.pad(self.ids[:, :-1], (1, 0), value=START)
+
+
+class Memory(NamedTuple):
+    """Vectors for a decoder to attend to."""
+
+    vectors: Tensor  # [B, M, width]
+    mask: Tensor  # [B, M]: true where there is a vector
+
+
+class State(Protocol):
+    """All that a decoder carries from one call to the next."""
+
+    def select(self, rows: Tensor) -> Self:
+        """The state of these rows, which may repeat or leave some out."""
+
+
+S = TypeVar("S", bound=State)
+
+
+@dataclass(frozen=True)
+class Decoded(Generic[S]):
+    logits: Tensor  # [B, T, V]
+    state: S
+    attention: Tensor | None  # [B, T, S + M], when asked for
+
+
+class Network(nn.Module, ABC, Generic[S]):
+    @abstractmethod
+    def encode(self, source: Tokens, memory: Memory | None = None) -> S:
+        """The decoder's first state. It attends to the source, followed by any extra `memory`."""
+
+    @abstractmethod
+    def decode(self, state: S, previous: Tensor, *, attention: bool = False) -> Decoded[S]:
+        """Predict what follows each of the `previous` [B, T] tokens: a whole target, or one step."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device

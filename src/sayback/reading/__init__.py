@@ -1,0 +1,1 @@
+"""Reading texts back into records."""

@@ -1,0 +1,30 @@
+"""What can be wrong with an item."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "missing",
+    "added",
+    "wrong",
+    "repeated",
+    "unsupported",
+    "unknown-field",
+    "unknown-value",
+    "truncated",
+    "too-long",
+    "empty",
+    "unchecked",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """A kind, and whichever details that kind has. `length` and `limit` count tokens."""
+
+    kind: Kind
+    subject: str | None = None
+    field: str | None = None
+    value: str | None = None
+    length: int | None = None
+    limit: int | None = None

@@ -1,0 +1,59 @@
+"""Running one network over many inputs, and the paper's parser, which is just that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sayback.networks.interface import Network
+from sayback.reading.parser import Reading
+from sayback.reading.problems import Problem
+from sayback.records import Record
+from sayback.search.strategy import SearchSettings, search
+from sayback.search.targets import Bounds
+from sayback.tokens.tokenizer import END, Tokenizer
+
+Output = tuple[list[int], tuple[Problem, ...]]
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A network with its search and its limits."""
+
+    network: Network[Any]
+    bounds: Bounds
+    search: SearchSettings
+    max_source: int
+
+    def run(self, sources: Sequence[list[int]], batch_size: int) -> list[Output]:
+        """For each source, the target's ids and what went wrong. Equal sources are decoded once."""
+        outputs: dict[tuple[int, ...], Output] = {}
+        usable = []
+        for source in dict.fromkeys(map(tuple, sources)):
+            if source == (END,):
+                outputs[source] = [], (Problem(kind="empty"),)
+            elif len(source) > self.max_source:
+                outputs[source] = [], (Problem(kind="too-long", length=len(source), limit=self.max_source),)
+            else:
+                usable.append(list(source))
+        usable.sort(key=len)
+        for start in range(0, len(usable), batch_size):
+            batch = usable[start : start + batch_size]
+            for ids, found in zip(batch, search(self.network, batch, self.bounds, self.search), strict=True):
+                problems = (Problem(kind="truncated", limit=self.bounds.max_length),) if found.truncated else ()
+                outputs[tuple(ids)] = found.ids, problems
+        return [outputs[tuple(source)] for source in sources]
+
+
+@dataclass(frozen=True)
+class SequenceParser:
+    """Decodes a record from a text. It cannot say where the text states a fact, so it gives no evidence."""
+
+    direction: Direction
+    tokenizer: Tokenizer
+
+    def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
+        sources = [self.tokenizer.encode_text(text.strip()) for text in texts]
+        return [
+            Reading(Record(tuple(dict.fromkeys(self.tokenizer.decode_record(ids)))), problems)
+            for ids, problems in self.direction.run(sources, batch_size)
+        ]

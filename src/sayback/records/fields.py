@@ -1,0 +1,30 @@
+"""What a pool of records says about its fields."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sayback.records.record import Record
+
+
+@dataclass
+class FieldSummary:
+    records: int = 0
+    repeats: bool = False
+    values: Counter[str] = field(default_factory=Counter)
+
+
+def summarise(records: Iterable[Record]) -> dict[str, FieldSummary]:
+    """Each field's counts, with the fields in the order in which records tend to give them."""
+    summaries: dict[str, FieldSummary] = {}
+    places: dict[str, float] = {}
+    for record in records:
+        fields = record.by_field()
+        for position, (name, values) in enumerate(fields.items()):
+            summary = summaries.setdefault(name, FieldSummary())
+            summary.records += 1
+            summary.repeats |= len(values) > 1
+            summary.values.update(values)
+            places[name] = places.get(name, 0.0) + position / len(fields)
+    order = sorted(summaries, key=lambda name: (places[name] / summaries[name].records, name))
+    return {name: summaries[name] for name in order}

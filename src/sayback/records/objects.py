@@ -1,0 +1,90 @@
+"""JSON notation: an object of fields, or an array of [subject, field, value] triples."""
+
+import json
+from collections.abc import Mapping
+from numbers import Number
+from typing import Any
+
+from sayback.errors import SaybackError, excerpt
+from sayback.records.record import Fact, Record
+from sayback.records.slots import format_slots, parse_slots
+
+JsonRecord = dict[str, str | list[str]] | list[list[str | None]]
+
+
+def parse_json(value: object) -> Record:
+    """Read a record from an object, an array of triples, or a string in slot notation.
+
+    `null`, `""` and `[]` are no fact, as an empty cell is none; `[""]` is a fact without a value.
+
+    >>> parse_json({"title": "Up", "cast": ["A", "B"], "year": None}).by_field()
+    {'title': ['Up'], 'cast': ['A', 'B']}
+    """
+    if isinstance(value, Record):
+        return value
+    if isinstance(value, str):
+        return parse_slots(value)
+    if isinstance(value, Mapping):
+        return Record(tuple(fact for field, cell in value.items() for fact in _facts(field, cell)))
+    if isinstance(value, list | tuple):
+        return Record(tuple(map(_triple, value)))
+    raise SaybackError(
+        f"{excerpt(value)} is not a record", "Give an object of fields, a list of triples or slot notation."
+    )
+
+
+def format_json(record: Record) -> JsonRecord:
+    if record.has_subjects:
+        return [[fact.subject, fact.field, fact.value] for fact in record]
+    return {
+        field: values[0] if len(values) == 1 and values[0].strip() else values
+        for field, values in record.by_field().items()
+    }
+
+
+def format_line(record: Record) -> str:
+    """The record on one line: in slot notation where that can hold it, and otherwise as JSON."""
+    slots = "" if record.has_subjects else format_slots(record)
+    if record and (not slots or slots.startswith("{") or len(slots.splitlines()) > 1):
+        return json.dumps(format_json(record), ensure_ascii=False)
+    return slots
+
+
+def scalar(value: object, field: str) -> str:
+    """A single value as the string that a record or a text holds."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if not isinstance(value, str | Number):
+        raise SaybackError(
+            f"{field!r} holds {excerpt(value)}", "Give a string or a number, and flatten what is nested."
+        )
+    return str(value)
+
+
+def is_blank(value: object) -> bool:
+    # NaN, the one value unequal to itself, is how data frames mark an empty cell.
+    return value is None or (isinstance(value, str) and not value.strip()) or (
+        isinstance(value, float) and value != value
+    )
+
+
+def _facts(field: object, cell: object) -> list[Fact]:
+    if is_blank(cell):
+        return []
+    name = _field(field)
+    values = cell if isinstance(cell, list | tuple) else [cell]
+    return [Fact(name, scalar(value, name)) for value in values if value is not None]
+
+
+def _triple(triple: Any) -> Fact:
+    if not isinstance(triple, list | tuple) or len(triple) != 3:
+        raise SaybackError(f"{excerpt(triple)} is not a triple", "Write [subject, field, value].")
+    subject, field, value = triple
+    name = _field(field)
+    return Fact(name, scalar(value, name), None if subject is None else scalar(subject, name))
+
+
+def _field(field: object) -> str:
+    if not isinstance(field, str) or not field.strip():
+        raise SaybackError(f"{excerpt(field)} is not a field's name", "Name every field.")
+    return field.strip()

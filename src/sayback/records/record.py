@@ -1,0 +1,54 @@
+"""The one record type."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+ACT = "@act"
+
+FactKey = tuple[str, str, str]
+RecordKey = tuple[FactKey, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A field and its value, which is empty in a question about the field. A triple also has a subject."""
+
+    field: str
+    value: str
+    subject: str | None = None
+
+    def key(self) -> FactKey:
+        """What equal facts share, whether their accents are composed or not."""
+        return _composed(self.subject or ""), _composed(self.field), _composed(self.value)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """Facts in order. A field may repeat."""
+
+    facts: tuple[Fact, ...] = ()
+
+    def __iter__(self) -> Iterator[Fact]:
+        return iter(self.facts)
+
+    def __len__(self) -> int:
+        return len(self.facts)
+
+    def key(self) -> RecordKey:
+        """What equal records share, whatever the order of their facts."""
+        return tuple(sorted(fact.key() for fact in self.facts))
+
+    @property
+    def has_subjects(self) -> bool:
+        return any(fact.subject is not None for fact in self.facts)
+
+    def by_field(self) -> dict[str, list[str]]:
+        values: dict[str, list[str]] = {}
+        for fact in self.facts:
+            values.setdefault(fact.field, []).append(fact.value)
+        return values
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

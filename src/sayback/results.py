@@ -1,0 +1,31 @@
+"""What `generate` and `parse` return for each input."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sayback.reading.parser import Evidence
+from sayback.reading.problems import Problem
+from sayback.records.objects import JsonRecord
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`verified` is the verdict on a generated text. In a result of `parse`, it is None."""
+
+    record: JsonRecord
+    text: str
+    verified: bool | None = None
+    problems: list[Problem] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as the command writes it in JSON."""
+        problems = list(map(_details, self.problems))
+        if self.verified is not None:
+            return {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
+        evidence = list(map(_details, self.evidence))
+        return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence}
+
+
+def _details(finding: Problem | Evidence) -> dict[str, Any]:
+    return {name: value for name, value in asdict(finding).items() if value is not None}

@@ -1,0 +1,55 @@
+"""Batched beam search. Shapes: R sources still being searched, K beam, V vocabulary."""
+
+import math
+from typing import Any
+
+import torch
+
+from sayback.networks.interface import Network, Tokens
+from sayback.search.targets import Bounds, Hypothesis
+from sayback.tokens.tokenizer import END, START
+
+
+@torch.no_grad()
+def beam_search(
+    network: Network[Any], source: Tokens, bounds: Bounds, beam: int, length_penalty: float = 1.0
+) -> list[list[Hypothesis]]:
+    """For each source, up to `beam` hypotheses, best first by log-probability / length ** length_penalty.
+
+    A hypothesis that ends keeps its place, so the beam narrows until all have ended.
+    """
+    device = network.device
+    state = network.encode(source)
+    found: list[list[Hypothesis]] = [[] for _ in source.ids]
+    sources = torch.arange(len(found), device=device)  # [R]
+    places = torch.full((len(found), 1), beam, device=device)  # [R, 1]: places that no finished hypothesis holds
+    totals = torch.zeros(len(found), 1, device=device)  # [R, K]; K is 1 before the first step
+    history = torch.full((len(found), 1), START, device=device)  # [R * K, steps so far]
+
+    for length in range(1, bounds.max_length + 1):
+        decoded = network.decode(state, history[:, -1:])
+        log_probabilities = bounds.restrict(decoded.logits[:, 0]).log_softmax(dim=-1)
+        width, vocabulary = totals.shape[1], log_probabilities.shape[1]
+        candidates = (totals.reshape(-1, 1) + log_probabilities).view(len(sources), -1)  # [R, K * V]
+        totals, best = candidates.topk(min(beam, candidates.shape[1]))
+        totals = totals.masked_fill(torch.arange(totals.shape[1], device=device) >= places, -math.inf)
+        parents = best // vocabulary + width * torch.arange(len(sources), device=device)[:, None]  # [R, K]
+        extended = torch.cat([history[parents], best[..., None] % vocabulary], dim=-1)  # [R, K, length + 1]
+
+        ended = totals.isfinite() & ((extended[..., -1] == END) | (length == bounds.max_length))
+        for row, rank in ended.nonzero().tolist():
+            hypothesis = Hypothesis(extended[row, rank, 1:].tolist(), float(totals[row, rank]))
+            found[int(sources[row])].append(hypothesis)
+        totals = totals.masked_fill(ended, -math.inf)
+        places = places - ended.sum(dim=1, keepdim=True)
+
+        going = totals.isfinite().any(dim=1)
+        if not going.any():
+            break
+        sources, places, totals = sources[going], places[going], totals[going]
+        state, history = decoded.state.select(parents[going].flatten()), extended[going].flatten(0, 1)
+
+    def merit(hypothesis: Hypothesis) -> tuple[bool, float]:
+        return not hypothesis.truncated, hypothesis.log_probability / len(hypothesis.ids) ** length_penalty
+
+    return [sorted(hypotheses, key=merit, reverse=True) for hypotheses in found]

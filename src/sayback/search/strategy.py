@@ -1,0 +1,39 @@
+"""The search that a model's settings ask for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sayback.networks.interface import Network, Tokens
+from sayback.search.beam import beam_search
+from sayback.search.targets import Bounds, Hypothesis
+from sayback.search.unroll import greedy, sample
+from sayback.settings import require_positive, require_range
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    beam: int = 5  # 1 is greedy search
+    length_penalty: float = 1.0
+    temperature: float = 0.0  # above 0, sample in place of searching
+    seed: int = 0  # for sampling
+
+    def __post_init__(self) -> None:
+        require_positive(self, "beam")
+        require_range(self, "beam", below=1001)
+        require_range(self, "length_penalty", below=10)
+        require_range(self, "temperature", "seed")
+
+
+def search(
+    network: Network[Any], sources: list[list[int]], bounds: Bounds, settings: SearchSettings
+) -> list[Hypothesis]:
+    """The best target for each source."""
+    if not sources:
+        return []
+    source = Tokens.of(sources, network.device)
+    if settings.temperature:
+        # Seeding from the source itself makes a sample independent of its place in the input.
+        return sample(network, source, bounds, [[settings.seed, *ids] for ids in sources], settings.temperature)
+    if settings.beam == 1:
+        return greedy(network, source, bounds)
+    return [found[0] for found in beam_search(network, source, bounds, settings.beam, settings.length_penalty)]

@@ -1,0 +1,28 @@
+"""What search may produce, and what it returns."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from sayback.tokens.tokenizer import END
+
+
+@dataclass(frozen=True)
+class Bounds:
+    max_length: int  # tokens, END included
+    banned: tuple[int, ...] = ()
+
+    def restrict(self, logits: Tensor) -> Tensor:
+        banned = torch.tensor(self.banned, dtype=torch.long, device=logits.device)
+        return logits.index_fill(-1, banned, -torch.inf)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    ids: list[int]
+    log_probability: float
+
+    @property
+    def truncated(self) -> bool:
+        return self.ids[-1] != END

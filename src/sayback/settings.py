@@ -1,0 +1,45 @@
+"""Checking and building the frozen dataclasses that hold settings."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from sayback.errors import SaybackError, excerpt
+
+S = TypeVar("S")
+
+
+def build(kind: type[S], values: Mapping[str, Any], section: str) -> S:
+    """Make settings from a table of a config or model file, refusing unknown names and wrong types."""
+    defaults = {field.name: field.default for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    if not isinstance(values, Mapping):
+        raise SaybackError(f"{section!r} is not a table of settings", f"Put its settings under [{section}].")
+    for name, value in values.items():
+        if name not in defaults:
+            raise SaybackError(f"[{section}] has no setting {name!r}", f"It has: {', '.join(defaults)}.")
+        expected = type(defaults[name])
+        if type(value) is not expected and (expected, type(value)) != (float, int):
+            raise SaybackError(
+                f"[{section}] {name} is {excerpt(value)}", f"Give a value like its default, {defaults[name]!r}."
+            )
+    return kind(**values)
+
+
+def require_positive(settings: object, *names: str) -> None:
+    for name in names:
+        if not 0 < (value := getattr(settings, name)) < math.inf:
+            raise SaybackError(f"{name} is {value}", "Give a number above 0.")
+
+
+def require_range(settings: object, *names: str, below: float = math.inf) -> None:
+    """Require each named setting to be at least 0, and under `below`."""
+    for name in names:
+        if not 0 <= (value := getattr(settings, name)) < below:
+            bound = "" if below == math.inf else f" and below {below}"
+            raise SaybackError(f"{name} is {value}", f"Give a number of at least 0{bound}.")
+
+
+def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise SaybackError(f"there is no {name} {excerpt(value)}", f"Choose from: {', '.join(choices)}.")

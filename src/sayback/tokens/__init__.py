@@ -1,0 +1,1 @@
+"""Records and texts to ids and back."""

@@ -1,0 +1,127 @@
+"""The tokenizer that both directions of a model share.
+
+Ids come in three runs: control tokens, a token for each known field, then byte-level pieces, which
+spell any string. Users' text only ever becomes pieces, so it cannot be read as a control token.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import tokenizers
+
+from sayback.records import Fact, Record
+from sayback.records.fields import summarise
+from sayback.settings import require_positive
+
+PAD, START, END, SUBJECT, FIELD, VALUE = range(6)
+_FIRST_FIELD = VALUE + 1
+
+
+@dataclass(frozen=True)
+class TokenSettings:
+    vocabulary: int = 50_000  # the most words and pieces, the 256 bytes included
+    min_count: int = 5  # a rarer word is spelled in pieces
+    max_length: int = 1024  # tokens in a record or a text
+
+    def __post_init__(self) -> None:
+        require_positive(self, "vocabulary", "min_count", "max_length")
+
+
+class Tokenizer:
+    """A fact is its field's token and its value's pieces. A field that training never had is
+    FIELD, its name, VALUE; a subject goes first, after SUBJECT. Every sequence closes with END.
+    """
+
+    def __init__(self, pieces_json: str, fields: Sequence[str]) -> None:
+        self.pieces_json = pieces_json
+        self.fields = tuple(fields)
+        self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
+        self._field_ids = {field: _FIRST_FIELD + index for index, field in enumerate(fields)}
+        self._first_piece = _FIRST_FIELD + len(fields)
+
+    @classmethod
+    def learn(cls, records: Sequence[Record], texts: Iterable[str], settings: TokenSettings) -> "Tokenizer":
+        byte_level = tokenizers.pre_tokenizers.ByteLevel
+        pieces = tokenizers.Tokenizer(tokenizers.models.BPE())
+        pieces.pre_tokenizer = byte_level(add_prefix_space=False)
+        pieces.decoder = tokenizers.decoders.ByteLevel()
+        trainer = tokenizers.trainers.BpeTrainer(
+            vocab_size=settings.vocabulary,
+            min_frequency=settings.min_count,
+            initial_alphabet=byte_level.alphabet(),
+            show_progress=False,
+        )
+        values = (part for record in records for fact in record for part in (fact.subject, fact.value) if part)
+        pieces.train_from_iterator((" " + string for string in chain(texts, values)), trainer)
+        return cls(pieces.to_str(), list(summarise(records)))
+
+    def __len__(self) -> int:
+        return self._first_piece + int(self._pieces.get_vocab_size())
+
+    @property
+    def never_in_text(self) -> tuple[int, ...]:
+        return tuple(token for token in range(self._first_piece) if token != END)
+
+    @property
+    def never_in_record(self) -> tuple[int, ...]:
+        return PAD, START
+
+    def knows(self, field: str) -> bool:
+        return field in self._field_ids
+
+    def arrange(self, record: Record) -> Record:
+        """Put the facts in the fields' usual order, so that the order of a user's columns changes nothing.
+
+        Triples keep their order, which says how they chain.
+        """
+        if record.has_subjects:
+            return record
+        return Record(tuple(sorted(record, key=lambda fact: self._field_ids.get(fact.field, self._first_piece))))
+
+    def encode_text(self, text: str) -> list[int]:
+        return [*self._spell(text), END]
+
+    def decode_text(self, ids: Iterable[int]) -> str:
+        pieces = [token - self._first_piece for token in ids if token >= self._first_piece]
+        return str(self._pieces.decode(pieces)).removeprefix(" ")
+
+    def encode_record(self, record: Record) -> list[int]:
+        ids = []
+        for fact in record:
+            if fact.subject is not None:
+                ids += [SUBJECT, *self._spell(fact.subject)]
+            if self.knows(fact.field):
+                ids.append(self._field_ids[fact.field])
+            else:
+                ids += [FIELD, *self._spell(fact.field), VALUE]
+            ids += self._spell(fact.value)
+        return [*ids, END]
+
+    def decode_record(self, ids: Iterable[int]) -> Record:
+        """The facts in any sequence of ids. Pieces that follow no field state no fact."""
+        facts = []
+        subject = field = None
+        for marker, string in self._runs(ids):
+            if marker == SUBJECT:
+                subject = string
+            elif marker == FIELD:
+                field = string
+            elif name := (field if marker == VALUE else self.fields[marker - _FIRST_FIELD]):
+                facts.append(Fact(name, string, subject))
+                subject = field = None
+        return Record(tuple(facts))
+
+    def _spell(self, string: str) -> list[int]:
+        # The added space makes a word the same token at the start of a string as inside one.
+        return [self._first_piece + piece for piece in self._pieces.encode(" " + string).ids] if string else []
+
+    def _runs(self, ids: Iterable[int]) -> Iterator[tuple[int, str]]:
+        """Each marker of a record's structure, with the string that follows it."""
+        runs: list[list[int]] = []
+        for token in ids:
+            if SUBJECT <= token < self._first_piece:
+                runs.append([token])
+            elif runs:
+                runs[-1].append(token)
+        return ((run[0], self.decode_text(run)) for run in runs)

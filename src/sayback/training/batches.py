@@ -1,0 +1,44 @@
+"""Length-bucketed batches, in an order that depends on the seed alone."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Generic, TypeVar
+
+E = TypeVar("E")
+
+# An example's lengths are compared in turn. The first is rounded, so that the others get a say.
+_BUCKET_WIDTH = 3
+
+
+@dataclass(frozen=True)
+class Batches(Generic[E]):
+    examples: Sequence[E]
+    lengths: Callable[[E], tuple[int, ...]]
+    size: int
+    tokens: int  # a batch of long examples stops short of `size`, at this many padded tokens
+
+    def epoch(self, seed: str) -> list[list[E]]:
+        """Every example once."""
+        stream = random.Random(seed)
+        shuffled = stream.sample(self.examples, len(self.examples))
+        batches: list[list[E]] = []
+        longest = 0
+        for example in sorted(shuffled, key=self._bucket):
+            length = max(self.lengths(example))
+            longest = max(longest, length)
+            if not batches or len(batches[-1]) >= min(self.size, self.tokens // longest):
+                batches.append([])
+                longest = length
+            batches[-1].append(example)
+        stream.shuffle(batches)
+        return batches
+
+    def forever(self, seed: str) -> Iterator[list[E]]:
+        for epoch in count():
+            yield from self.epoch(f"{seed} {epoch}")
+
+    def _bucket(self, example: E) -> tuple[int, ...]:
+        first, *others = self.lengths(example)
+        return first // _BUCKET_WIDTH, *others

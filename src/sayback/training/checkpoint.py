@@ -1,0 +1,88 @@
+"""Where a run stands, and the files from which it can go on."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+
+from sayback.errors import SaybackError
+from sayback.files.atomic import replacing
+from sayback.training.weights import Weights
+
+FORMAT = 1
+CHECKPOINT = "training/checkpoint.safetensors"
+LOG = "training/log.jsonl"
+
+
+@dataclass
+class Position:
+    """With the weights, all there is to a run: its batches and random draws follow from the seed and step."""
+
+    step: int = 0
+    seconds: float = 0.0
+    stage: int = 0
+    stage_step: int = 0
+    best_loss: float | None = None  # within the stage
+    stale: int = 0  # validations since the best
+    recent: dict[str, list[float]] = field(default_factory=dict)  # each loss, at each step since a validation
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Checkpoints:
+    """The `training` folder inside a model folder. `identity` holds what a resumed run may not change."""
+
+    def __init__(self, model_folder: Path, identity: Mapping[str, object]) -> None:
+        self._folder = model_folder
+        self.path = model_folder / CHECKPOINT
+        self._identity = json.loads(json.dumps(identity))
+
+    def save(self, position: Position, weights: Weights) -> None:
+        about = {"format": FORMAT, "identity": self._identity, "position": asdict(position)}
+        with replacing(self.path) as temporary:
+            temporary.write_bytes(safetensors.torch.save(weights.state(), {"sayback": json.dumps(about)}))
+        write_log(self._folder, position.log)
+
+    def restore(self, weights: Weights) -> Position:
+        if not self.path.exists():
+            raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", self.path)
+        try:
+            with safetensors.safe_open(self.path, "pt") as file:
+                about = json.loads((file.metadata() or {})["sayback"])
+            self._require_same_run(about)
+            weights.restore(safetensors.torch.load_file(self.path))
+            return Position(**about["position"])
+        except (safetensors.SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
+            raise SaybackError(
+                f"the checkpoint is damaged ({error})", "Train again with --overwrite.", self.path
+            ) from error
+
+    def _require_same_run(self, about: Mapping[str, Any]) -> None:
+        if about["format"] != FORMAT:
+            raise SaybackError(f"the checkpoint has format {about['format']}", "Upgrade sayback.", self.path)
+        if changed := _differences(about["identity"], self._identity):
+            raise SaybackError(
+                f"this run differs from the saved one in its {', '.join(changed)}",
+                "Resume with the same files and settings, or train into another folder.",
+                self.path,
+            )
+
+
+def write_log(model_folder: Path, entries: list[dict[str, Any]]) -> None:
+    with replacing(model_folder / LOG) as temporary:
+        lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+        temporary.write_text("".join(lines), encoding="utf-8")
+
+
+def _differences(saved: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
+    """Only what was saved is compared, so a checkpoint outlives the addition of a setting."""
+    changed = []
+    for name, value in saved.items():
+        if isinstance(value, dict):
+            changed += _differences(value, given.get(name, {}))
+        elif value != given.get(name):
+            changed.append(name)
+    return changed

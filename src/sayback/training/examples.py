@@ -1,0 +1,84 @@
+"""Reading what a run learns from, and turning it into ids."""
+
+import hashlib
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sayback.errors import SaybackError
+from sayback.files.items import Item, Pair, Source, read_items, read_pairs, require_prose
+from sayback.files.rows import Place
+from sayback.files.splits import hold_out
+from sayback.records import Record
+from sayback.tokens.tokenizer import Tokenizer, TokenSettings
+from sayback.training.task import Examples, Ids, PairIds
+
+_DEV_SHARE = 0.1
+_FEWEST_RECORDS_TO_HOLD_OUT = 20
+
+
+@dataclass(frozen=True)
+class Material:
+    pairs: list[Pair]
+    dev: list[Pair]
+    records: list[Item]
+    texts: list[Item]
+
+    def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
+        records = [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
+        texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
+        return Tokenizer.learn(records, (text.strip() for text in texts), settings)
+
+    def encode(self, tokenizer: Tokenizer, max_length: int) -> Examples:
+        def bounded(ids: Ids, what: str, place: Place) -> Ids:
+            if len(ids) > max_length:
+                cause = f"the {what} has {len(ids):,} tokens, and the limit is {max_length:,}"
+                raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *place)
+            return ids
+
+        def record(item: Item | Pair) -> Ids:
+            return bounded(tokenizer.encode_record(tokenizer.arrange(item.record or Record())), "record", item.place)
+
+        def text(item: Item | Pair) -> Ids:
+            return bounded(tokenizer.encode_text((item.text or "").strip()), "text", item.place)
+
+        pairs, dev = ([PairIds(record(pair), text(pair)) for pair in part] for part in (self.pairs, self.dev))
+        return Examples(pairs, dev, list(map(record, self.records)), list(map(text, self.texts)))
+
+    def checksums(self) -> dict[str, str]:
+        """Of each part's content, wherever its file lies."""
+        checksums = {}
+        for name in ("pairs", "dev", "records", "texts"):
+            digest = hashlib.sha256()
+            for item in getattr(self, name):
+                facts = [(fact.subject, fact.field, fact.value) for fact in item.record or ()]
+                digest.update(ascii((facts, item.text)).encode())
+            checksums[name] = digest.hexdigest()
+        return checksums
+
+
+def read_material(
+    pairs: Source,
+    records: Source | None,
+    texts: Source | None,
+    dev: Source | None,
+    *,
+    dev_size: int,
+    seed: int,
+    say: Callable[[str], None],
+) -> Material:
+    """Everything is read, and its shape checked, before anything is learned."""
+    paired = read_pairs(pairs)
+    loose_records = [item for item in read_items(() if records is None else records, "records") if item.record]
+    loose_texts = [item for item in read_items(() if texts is None else texts, "texts") if (item.text or "").strip()]
+    require_prose(loose_texts)
+    if dev is not None:
+        held = read_pairs(dev, "dev")
+    elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:
+        held = paired
+        say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
+    else:
+        paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed)
+        held = held or paired
+        say(f"Holding out {len(held):,} pairs for the development loss.")
+    return Material(paired, random.Random(seed).sample(held, min(len(held), dev_size)), loose_records, loose_texts)

@@ -1,0 +1,68 @@
+"""The paper's method: the paired losses, and two cycles that learn from unpaired records and texts."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from torch import Tensor
+
+from sayback.errors import SaybackError
+from sayback.networks.interface import Network, Tokens
+from sayback.search.gumbel import straight_through_sample
+from sayback.search.targets import Bounds
+from sayback.settings import require_choice, require_positive, require_range
+from sayback.training.paired import paired_losses, token_losses
+from sayback.training.stage import Loss, Stage
+from sayback.training.task import Ids, Task
+
+_WARM_UP_SHARE = 1 / 3  # of the run's minutes, at most
+
+
+@dataclass(frozen=True)
+class JointSettings:
+    alpha: float = 1.0  # record -> text
+    beta: float = 0.1  # text -> record
+    gamma: float = 1.0  # text -> record -> text
+    delta: float = 0.1  # record -> text -> record
+    estimator: str = "gumbel"
+    temperature: float = 1.0
+    warm_up_epochs: float = 4.0  # on the pairs alone, so that the cycles' first samples are not noise
+
+    def __post_init__(self) -> None:
+        require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
+        require_positive(self, "temperature")
+        require_choice("estimator", self.estimator, ("gumbel", "argmax"))
+        if not self.alpha + self.beta:
+            raise SaybackError("the weights alpha and beta are both 0", "Give one of them a weight above 0.")
+
+
+def cycle_losses(
+    there: Network[Any], back: Network[Any], bounds: Bounds, settings: JointSettings, sequences: list[Ids]
+) -> Tensor:
+    """Equation 9 when the parser goes first, and equation 8 when the generator does."""
+    original = Tokens.of(sequences, there.device)
+    noisy = settings.estimator == "gumbel"
+    between = straight_through_sample(there, original, bounds, settings.temperature, noisy=noisy)
+    return token_losses(back, between, original)
+
+
+def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
+    """The terms of equation 10 that have both a weight and examples."""
+    text_cycle = partial(cycle_losses, task.parser, task.generator, task.record_bounds, settings)
+    record_cycle = partial(cycle_losses, task.generator, task.parser, task.text_bounds, settings)
+    losses: tuple[Loss[Any], ...] = (
+        *paired_losses(task, settings.alpha, settings.beta),
+        Loss("text cycle", settings.gamma, text_cycle, task.unpaired_batches(task.examples.texts)),
+        Loss("record cycle", settings.delta, record_cycle, task.unpaired_batches(task.examples.records)),
+    )
+    return tuple(loss for loss in losses if loss.weight and loss.train.examples)
+
+
+def joint_stages(task: Task, settings: JointSettings) -> list[Stage]:
+    joint = Stage("joint", joint_losses(task, settings))
+    paired = tuple(loss for loss in joint.losses if loss.dev is not None)
+    steps = math.ceil(settings.warm_up_epochs * len(task.examples.pairs) / task.settings.batch_size)
+    if not steps or paired == joint.losses:
+        return [joint]
+    return [Stage("warm-up", paired, steps, _WARM_UP_SHARE), joint]

@@ -1,0 +1,202 @@
+"""The one training loop: it runs stages over any modules."""
+
+import math
+import random
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+import torch
+from torch import nn
+
+from sayback.errors import SaybackError
+from sayback.training.checkpoint import Checkpoints, Position
+from sayback.training.progress import Progress
+from sayback.training.settings import Budget, TrainingSettings
+from sayback.training.stage import Stage
+from sayback.training.weights import Weights
+
+_MOST_SKIPPED_STEPS = 10  # in a row, for a loss or a gradient that is not finite
+_LEAST_GAIN = 1e-4  # a development loss that falls by less has stopped falling
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stopped: str  # "converged", "steps", "minutes" or "interrupted"
+    stage: str
+    steps: int
+    seconds: float
+    dev_loss: float
+    log: list[dict[str, Any]]
+
+
+@dataclass
+class Loop:
+    """`on_best` and `show_samples` are called while the modules hold the weights in question."""
+
+    modules: nn.Module
+    stages: Sequence[Stage]
+    settings: TrainingSettings
+    budget: Budget
+    seed: int
+    progress: Progress
+    checkpoints: Checkpoints | None = None
+    on_best: Callable[[], None] = lambda: None
+    show_samples: Callable[[], list[str]] = list
+
+    def run(self, *, resume: bool = False) -> Outcome:
+        """Train, and leave the modules holding the best weights of the last stage that was reached."""
+        self._weights = Weights(self.modules, self.settings)
+        self._at = self.checkpoints.restore(self._weights) if self.checkpoints and resume else Position()
+        self._began = time.monotonic() - self._at.seconds
+        with _deferred_interrupt() as self._interrupt, self.progress:
+            while (stopped := self._run_stage()) is None:
+                self._at.stage += 1
+                self._at.stage_step, self._at.stale, self._at.best_loss, self._at.recent = 0, 0, None, {}
+            return self._finish(stopped)
+
+    @property
+    def _stage(self) -> Stage:
+        return self.stages[self._at.stage]
+
+    def _run_stage(self) -> str | None:
+        """Why the run stops, or None if the next stage follows."""
+        stage, at = self._stage, self._at
+        seed = f"{self.seed} {stage.name}"
+        batches = zip(*(loss.train.forever(seed) for loss in stage.losses), strict=True)
+        upcoming = islice(batches, at.stage_step, None)
+        skipped = 0
+        while not (stopped := self._run_limit()):
+            if self._stage_limit():
+                return "converged" if stage is self.stages[-1] else None
+            skipped = 0 if self._step(next(upcoming)) else skipped + 1
+            if skipped >= _MOST_SKIPPED_STEPS:
+                raise SaybackError(
+                    f"the loss has not been finite for {skipped} steps", "Lower learning_rate, and train again."
+                )
+            if at.stage_step % self.settings.validate_every == 0:
+                self._validate()
+        return stopped
+
+    def _run_limit(self) -> str | None:
+        if self._interrupt.is_set():
+            return "interrupted"
+        if self.budget.steps and self._at.step >= self.budget.steps:
+            return "steps"
+        return "minutes" if self._time_spent() >= 1 else None
+
+    def _stage_limit(self) -> bool:
+        at, stage = self._at, self._stage
+        return at.stale >= self.settings.patience or at.stage_step == stage.steps or self._time_spent() >= stage.until
+
+    def _time_spent(self) -> float:
+        """As a share of the budget."""
+        return self._at.seconds / (60 * self.budget.minutes) if self.budget.minutes else 0.0
+
+    def _step(self, batches: tuple[list[Any], ...]) -> bool:
+        at = self._at
+        torch.manual_seed(random.Random(f"{self.seed} {at.step}").getrandbits(63))
+        self.modules.train()
+        values = {}
+        for loss, batch in zip(self._stage.losses, batches, strict=True):
+            value = loss.compute(batch).mean()
+            (loss.weight * value).backward()  # one at a time: the same sum, with one graph in memory
+            values[loss.name] = value.item()
+        applied = self._weights.update(at.step, usable=all(map(math.isfinite, values.values())))
+        if applied:
+            for name, number in values.items():
+                at.recent.setdefault(name, []).append(number)
+        else:
+            self.progress.say(f"Step {at.step + 1} was skipped: its loss or gradient is not finite.")
+        at.step += 1
+        at.stage_step += 1
+        at.seconds = time.monotonic() - self._began
+        self.progress.step(self._stage.name, at)
+        return applied
+
+    def _validate(self) -> None:
+        at = self._at
+        with self._weights.averaged():
+            entry = self._measure()
+            at.stale += 1
+            if entry["best"]:
+                if at.best_loss is None or entry["dev_loss"] < at.best_loss - _LEAST_GAIN:
+                    at.stale = 0
+                at.best_loss = entry["dev_loss"]
+                self._weights.mark_best()
+                self.on_best()
+        at.log.append(entry)
+        at.recent = {}
+        self._save()
+
+    def _finish(self, stopped: str) -> Outcome:
+        """The steps since the last validation may give the best model. They are judged after the
+        checkpoint is written, so that a resumed run goes on as if it had never stopped.
+        """
+        at = self._at
+        self._save()
+        self._weights.adopt(best=False)
+        log, loss, last_is_best = list(at.log), at.best_loss, False
+        if at.stage_step % self.settings.validate_every or loss is None:
+            log.append(entry := self._measure())
+            if last_is_best := entry["best"]:
+                loss = entry["dev_loss"]
+        if loss is None:
+            raise SaybackError("the development loss is not finite", "Lower learning_rate, and train again.")
+        self._weights.adopt(best=not last_is_best)
+        self.modules.eval()
+        return Outcome(stopped, self._stage.name, at.step, time.monotonic() - self._began, loss, log)
+
+    @torch.no_grad()
+    def _measure(self) -> dict[str, Any]:
+        """An entry for the log, on the weights that the modules hold."""
+        at = self._at
+        self.modules.eval()
+        dev, total = {}, 0.0
+        for loss in self._stage.losses:
+            if loss.dev is not None:
+                dev[loss.name] = torch.cat([loss.compute(batch) for batch in loss.dev.epoch("dev")]).mean().item()
+                total += loss.weight * dev[loss.name]
+        finite = math.isfinite(total)
+        entry = {
+            "stage": self._stage.name,
+            "step": at.step,
+            "seconds": round(time.monotonic() - self._began, 1),
+            "train": {name: fmean(values) for name, values in at.recent.items()},
+            "dev": dev if finite else {},
+            "dev_loss": total if finite else None,
+            "best": finite and (at.best_loss is None or total < at.best_loss),
+            "samples": self.show_samples() if finite else [],
+        }
+        self.progress.validation(entry)
+        return entry
+
+    def _save(self) -> None:
+        self._at.seconds = time.monotonic() - self._began
+        if self.checkpoints:
+            self.checkpoints.save(self._at, self._weights)
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Hold a first Ctrl-C until the step is whole. A second one acts at once."""
+    asked = threading.Event()
+    if threading.current_thread() is not threading.main_thread():  # only that thread gets signals
+        yield asked
+        return
+
+    def note(*_: object) -> None:
+        asked.set()
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -1,0 +1,33 @@
+"""The loop's settings, and what a run may spend."""
+
+from dataclasses import dataclass
+
+from sayback.settings import require_positive, require_range
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    batch_size: int = 32
+    batch_tokens: int = 2048
+    learning_rate: float = 0.001
+    clip: float = 5.0  # the largest norm of a gradient
+    average: float = 0.99  # the decay of the running average of the weights; that average is the model
+    validate_every: int = 200  # steps
+    patience: int = 5  # validations without a lower development loss, after which a stage ends
+    dev_size: int = 1000  # the most development pairs that a validation reads
+
+    def __post_init__(self) -> None:
+        require_positive(self, "batch_size", "batch_tokens", "learning_rate", "clip")
+        require_positive(self, "validate_every", "patience", "dev_size")
+        require_range(self, "average", below=1)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Totals for a run, the part before a resume included. With neither, it runs until it stops improving."""
+
+    minutes: float | None = None
+    steps: int | None = None
+
+    def __post_init__(self) -> None:
+        require_positive(self, *(name for name in ("minutes", "steps") if getattr(self, name) is not None))

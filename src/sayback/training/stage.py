@@ -1,0 +1,28 @@
+"""What a method hands the loop: stages, each with its own losses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from torch import Tensor
+
+from sayback.training.batches import Batches, E
+
+
+@dataclass(frozen=True)
+class Loss(Generic[E]):
+    name: str
+    weight: float
+    compute: Callable[[list[E]], Tensor]  # from a batch to a loss for each target token, which the loop averages
+    train: Batches[E]
+    dev: Batches[E] | None = None  # without it, the loss has no part in the development loss
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Runs until its development loss stops falling, or it reaches one of its limits."""
+
+    name: str
+    losses: tuple[Loss[Any], ...]
+    steps: int | None = None
+    until: float = 1.0  # the share of the run's minutes by which it must have ended
