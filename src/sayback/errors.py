@@ -20,7 +20,7 @@ class SaybackError(ValueError):
         return SaybackError(self.cause, self.remedy, self.file or file, self.line or line)
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
         return f"{place + ': ' if place else ''}{self.cause}. {self.remedy}".rstrip()
 
 

@@ -62,6 +62,11 @@ class Model:
         """How training ended: `stopped`, `stage`, `steps`, `seconds`, `dev_loss` and `seed`."""
         return dict(self._parts.training)
 
+    @property
+    def config(self) -> dict[str, dict[str, Any]]:
+        """Every setting, in the shape of a config file."""
+        return asdict(self._parts.config)
+
     def generate(
         self,
         records: Source,
@@ -113,7 +118,7 @@ class Model:
             "fields": parts.tokenizer.fields,
             "longest_text": parts.longest_text,
             "longest_record": parts.longest_record,
-            "config": asdict(parts.config),
+            "config": self.config,
             "training": parts.training,
         }
         files = {"tokenizer.json": parts.tokenizer.pieces_json.encode()}

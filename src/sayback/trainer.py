@@ -83,9 +83,7 @@ def train(
         )
         parts.networks.to(where)
         model = Model(parts)
-        task = Task(
-            parts.generator, parts.parser, parts.text_bounds, parts.record_bounds, examples, settings.training
-        )
+        task = Task(parts.generator, parts.parser, parts.text_bounds, parts.record_bounds, examples, settings.training)
         stages = joint_stages(task, settings.joint) if method == "joint" else paired_stages(task)
         loop = Loop(parts.networks, stages, settings.training, budget, seed, progress)
         loop.show_samples = partial(_samples, model, material.dev[:_SAMPLES])

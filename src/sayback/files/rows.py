@@ -33,10 +33,14 @@ def name_of(path: str | Path) -> str:
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
 
 
+def ending_of(path: str | Path) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
 def read_rows(path: str | Path, *, records_expected: bool = False) -> Iterator[tuple[Place, object]]:
     """The format follows from the file's ending or, where there is none, from its first line."""
     name = name_of(path)
-    ending = Path(str(path).lower().removesuffix(".gz")).suffix
+    ending = ending_of(path)
     try:
         with _opened(path) as file:
             if ending and ending not in _FORMATS:

@@ -20,7 +20,8 @@ class SourceEmbedding(nn.Module):
         if tokens.soft is None:
             vectors = self.words(tokens.ids)
         elif tokens.straight_through:
-            vectors = _StraightThrough.apply(self.words(tokens.ids), tokens.soft, self.words.weight.detach())
+            looked_up, table = self.words(tokens.ids), self.words.weight.detach()
+            vectors = _StraightThrough.apply(looked_up, tokens.soft, table)  # type: ignore[no-untyped-call]
         else:
             vectors = tokens.soft @ self.words.weight
         for name, ids in tokens.features.items():

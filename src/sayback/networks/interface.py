@@ -33,6 +33,14 @@ class Tokens:
         """[B, S]: true where there is a token."""
         return torch.arange(self.ids.shape[1], device=self.ids.device) < self.lengths[:, None]
 
+    def select(self, rows: Tensor) -> "Tokens":
+        """These rows, padded only to the longest of them."""
+        lengths = self.lengths[rows]
+        part = rows, slice(int(lengths.max()))
+        soft = None if self.soft is None else self.soft[part]
+        features = {name: ids[part] for name, ids in self.features.items()}
+        return Tokens(self.ids[part], lengths, soft, self.straight_through, features)
+
     def shifted(self) -> Tensor:
         """[B, S]: what a decoder is fed in order to predict these tokens."""
         return nn.functional.pad(self.ids[:, :-1], (1, 0), value=START)

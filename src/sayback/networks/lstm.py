@@ -11,6 +11,8 @@ from sayback.networks.embedding import SourceEmbedding
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
 from sayback.settings import require_positive, require_range
 
+_OUTPUT_GAIN = 2.4
+
 
 @dataclass(frozen=True)
 class LstmSettings:
@@ -47,11 +49,15 @@ class Lstm(Network[LstmState]):
             _BiLstm(hidden if layer else embedding, hidden) for layer in range(settings.encoder_layers)
         )
         self.target_embedding = nn.Embedding(vocabulary, embedding)
-        between_layers = settings.dropout if settings.decoder_layers > 1 else 0.0
-        self.decoder = nn.LSTM(embedding, hidden, settings.decoder_layers, batch_first=True, dropout=between_layers)
+        self.decoder = nn.ModuleList(
+            _DecoderLayer(hidden if layer else embedding, hidden) for layer in range(settings.decoder_layers)
+        )
         self.combine = nn.Linear(2 * hidden, hidden)
         self.output = nn.Linear(hidden, vocabulary)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = _Dropout(settings.dropout)
+        # With the usual small start, the quickest way to fit the words' frequencies is to saturate the
+        # tanh before this layer, and learning then stalls for hundreds of steps.
+        nn.init.normal_(self.output.weight, std=_OUTPUT_GAIN / hidden**0.5)
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> LstmState:
         vectors = self.source_embedding(source)  # [B, S, E]
@@ -62,7 +68,7 @@ class Lstm(Network[LstmState]):
         forwards, backwards = vectors.chunk(2, dim=-1)
         rows = torch.arange(len(vectors), device=vectors.device)
         last = torch.cat([forwards[rows, source.lengths - 1], backwards[:, 0]], dim=-1)  # [B, H]
-        hidden = last.repeat(self.decoder.num_layers, 1, 1)
+        hidden = last.repeat(len(self.decoder), 1, 1)
 
         mask = source.mask
         if memory is not None:
@@ -70,16 +76,20 @@ class Lstm(Network[LstmState]):
         return LstmState(Memory(vectors, mask), hidden, torch.zeros_like(hidden))
 
     def decode(self, state: LstmState, previous: Tensor, *, attention: bool = False) -> Decoded[LstmState]:
-        # The context is not fed back into the decoder, so a whole target is one fused LSTM call.
-        embedded = self.dropout(self.target_embedding(previous))
-        states, (hidden, cell) = self.decoder(embedded, (state.hidden, state.cell))  # [B, T, H]
+        # The context is not fed back into the decoder, so a whole target is one fused call a layer.
+        states, cells, hiddens = self.target_embedding(previous), [], []
+        for layer, hidden, cell in zip(self.decoder, state.hidden, state.cell, strict=True):
+            states, cell = layer(self.dropout(states), hidden, cell)  # [B, T, H]
+            hiddens.append(states[:, -1])
+            cells.append(cell)
         vectors, mask = state.memory
         scores = states @ vectors.transpose(1, 2)  # eq. 5: [B, T, S]
         weights = scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)  # eq. 4
         context = weights @ vectors  # eq. 3: [B, T, H]
         combined = self.combine(torch.cat([states, context], dim=-1)).tanh()
         logits = self.output(self.dropout(combined))  # eq. 2: [B, T, V]
-        return Decoded(logits, LstmState(state.memory, hidden, cell), weights if attention else None)
+        following = LstmState(state.memory, torch.stack(hiddens), torch.stack(cells))
+        return Decoded(logits, following, weights if attention else None)
 
 
 class _BiLstm(nn.Module):
@@ -104,3 +114,26 @@ class _BiLstm(nn.Module):
             return sequences.flatten(0, 1).index_select(0, mirrored).unflatten(0, (batch, width))
 
         return torch.cat([self.forwards(vectors)[0], mirror(self.backwards(mirror(vectors))[0])], dim=-1)
+
+
+class _DecoderLayer(nn.Module):
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, hidden, batch_first=True)
+
+    def forward(self, vectors: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+        """The hidden states [B, T, H], and the last cell [B, H]."""
+        if vectors.shape[1] == 1:  # the fused kernel repacks its weights at each call, which one step cannot repay
+            hidden, cell = torch.lstm_cell(vectors[:, 0], (hidden, cell), *self.lstm.parameters())
+            return hidden[:, None], cell
+        states, (_, cell) = self.lstm(vectors, (hidden[None].contiguous(), cell[None].contiguous()))
+        return states, cell[0]
+
+
+class _Dropout(nn.Dropout):
+    """Dropout from uniform draws, which a CPU makes faster than Bernoulli ones."""
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return vectors
+        return vectors.mul(torch.rand_like(vectors).ge_(self.p).div_(1 - self.p))

@@ -63,8 +63,8 @@ def scalar(value: object, field: str) -> str:
 
 def is_blank(value: object) -> bool:
     # NaN, the one value unequal to itself, is how data frames mark an empty cell.
-    return value is None or (isinstance(value, str) and not value.strip()) or (
-        isinstance(value, float) and value != value
+    return (
+        value is None or (isinstance(value, str) and not value.strip()) or (isinstance(value, float) and value != value)
     )
 
 

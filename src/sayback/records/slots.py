@@ -50,8 +50,7 @@ def format_slots(record: Record) -> str:
     act = facts[0].value if facts and facts[0].field == ACT else ""
     wrapped = bool(act) and act == act.strip()
     body = ", ".join(
-        f"{_escape(fact.field, _SPECIAL_IN_NAME)}[{_escape(fact.value, _SPECIAL_IN_VALUE)}]"
-        for fact in facts[wrapped:]
+        f"{_escape(fact.field, _SPECIAL_IN_NAME)}[{_escape(fact.value, _SPECIAL_IN_VALUE)}]" for fact in facts[wrapped:]
     )
     return f"{_escape(act, _SPECIAL_IN_NAME)}({body})" if wrapped else body
 

@@ -10,6 +10,8 @@ from sayback.networks.interface import Network, Tokens
 from sayback.search.targets import Bounds
 from sayback.search.unroll import unroll
 
+_GROUP_COST = 6  # one more pass through a network costs about as much as this many more rows
+
 
 def gumbel_noise(uniform: Tensor) -> Tensor:
     """Equation 13, kept finite where the draw is exactly 0 or 1."""
@@ -26,28 +28,41 @@ def relax(logits: Tensor, temperature: float) -> Tensor:
 
 def straight_through_sample(
     network: Network[Any], source: Tokens, bounds: Bounds, temperature: float = 1.0, *, noisy: bool = True
-) -> Tokens:
+) -> list[tuple[Tensor, Tokens]]:
     """A target for each source, through which another network's loss reaches this network.
 
-    The target is drawn without gradients, then scored in one teacher-forced pass with the same noise.
-    The gradient is that of unrolling with the fed-back tokens detached, at a fraction of the cost.
-    Without noise, the target is the argmax.
+    The targets are drawn without gradients, then scored by teacher forcing with the same noise. The
+    gradient is that of unrolling with the fed-back tokens detached, at a fraction of the cost.
+    Without noise, a target is the argmax.
+
+    Drawn lengths cannot be bucketed beforehand, so the targets come in groups of like length, each
+    with the numbers of its rows in `source`.
     """
-    noises: list[tuple[Tensor, Tensor]] = []
+    noises: list[Tensor] = []  # for each step, [B, V]
+    batch = len(source.ids)
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
-        if not noisy:
-            return log_probabilities.argmax(dim=-1)
-        noise = gumbel_noise(torch.rand_like(log_probabilities))
-        noises.append((rows, noise))
+        noise = gumbel_noise(torch.rand_like(log_probabilities)) if noisy else torch.zeros_like(log_probabilities)
+        noises.append(noise.new_zeros(batch, noise.shape[1]).index_copy_(0, rows, noise))
         return (log_probabilities + noise).argmax(dim=-1)
 
     state = network.encode(source)
-    drawn, _ = unroll(network, state, len(source.ids), bounds, choose)
-    # Dropout may move this pass's argmax; the ids stay those that were drawn.
-    logits = network.decode(state, drawn.shifted()).logits  # [B, T, V]
-    offsets = torch.zeros_like(logits)
-    for step, (rows, noise) in enumerate(noises):
-        offsets[rows, step] = noise
-    soft = relax(logits + bounds.restrict(offsets), temperature)
-    return Tokens(drawn.ids, drawn.lengths, soft, straight_through=True)
+    drawn, _ = unroll(network, state, batch, bounds, choose)
+    groups = []
+    for rows in _like_lengths(drawn.lengths):
+        target = drawn.select(rows)
+        # Dropout may move this pass's argmax; the ids stay those that were drawn.
+        logits = network.decode(state.select(rows), target.shifted()).logits  # [rows, T, V]
+        noise = torch.stack([step[rows] for step in noises[: logits.shape[1]]], dim=1)
+        soft = relax(logits + bounds.restrict(noise), temperature)
+        groups.append((rows, Tokens(target.ids, target.lengths, soft, straight_through=True)))
+    return groups
+
+
+def _like_lengths(lengths: Tensor) -> list[Tensor]:
+    """The rows as a short group and a long one, cut where that saves the most padding, if anywhere."""
+    ordered, rows = lengths.sort(stable=True)
+    short = torch.arange(1, len(rows) + 1, device=rows.device)
+    savings = short * (ordered[-1] - ordered) - _GROUP_COST * ordered
+    cut = int(savings.argmax()) + 1
+    return [rows[:cut], rows[cut:]] if savings.max() > 0 else [rows]

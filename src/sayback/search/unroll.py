@@ -16,9 +16,7 @@ Choice = Callable[[Tensor, Tensor], Tensor]
 
 
 @torch.no_grad()
-def unroll(
-    network: Network[Any], state: State, batch: int, bounds: Bounds, choose: Choice
-) -> tuple[Tokens, Tensor]:
+def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choose: Choice) -> tuple[Tokens, Tensor]:
     """The chosen sequences, and their log-probabilities [B]. A row costs nothing once it has ended."""
     device = network.device
     ids = torch.full((batch, bounds.max_length), PAD, device=device)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from sayback.errors import SaybackError
@@ -43,8 +44,8 @@ def cycle_losses(
     """Equation 9 when the parser goes first, and equation 8 when the generator does."""
     original = Tokens.of(sequences, there.device)
     noisy = settings.estimator == "gumbel"
-    between = straight_through_sample(there, original, bounds, settings.temperature, noisy=noisy)
-    return token_losses(back, between, original)
+    groups = straight_through_sample(there, original, bounds, settings.temperature, noisy=noisy)
+    return torch.cat([token_losses(back, between, original.select(rows)) for rows, between in groups])
 
 
 def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
@@ -62,7 +63,7 @@ def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
 def joint_stages(task: Task, settings: JointSettings) -> list[Stage]:
     joint = Stage("joint", joint_losses(task, settings))
     paired = tuple(loss for loss in joint.losses if loss.dev is not None)
-    steps = math.ceil(settings.warm_up_epochs * len(task.examples.pairs) / task.settings.batch_size)
+    steps = math.ceil(settings.warm_up_epochs * len(paired[0].train.epoch("count")))
     if not steps or paired == joint.losses:
         return [joint]
     return [Stage("warm-up", paired, steps, _WARM_UP_SHARE), joint]

@@ -13,9 +13,7 @@ from sayback.training.task import PairIds, Task
 def token_losses(network: Network[Any], source: Tokens, target: Tokens) -> Tensor:
     """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9."""
     logits = network.decode(network.encode(source), target.shifted()).logits
-    losses = nn.functional.cross_entropy(
-        logits.flatten(0, 1), target.ids.flatten(), ignore_index=PAD, reduction="none"
-    )
+    losses = nn.functional.cross_entropy(logits.flatten(0, 1), target.ids.flatten(), ignore_index=PAD, reduction="none")
     return losses[target.mask.flatten()]
 
 

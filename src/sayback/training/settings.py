@@ -7,8 +7,10 @@ from sayback.settings import require_positive, require_range
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    batch_size: int = 32
-    batch_tokens: int = 2048
+    # Tokens usually fill a batch first. Were its size fixed, a mean over its tokens would count those of
+    # short examples for more, and the generator would learn to stop early.
+    batch_tokens: int = 640
+    batch_size: int = 64
     learning_rate: float = 0.001
     clip: float = 5.0  # the largest norm of a gradient
     average: float = 0.99  # the decay of the running average of the weights; that average is the model

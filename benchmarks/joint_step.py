@@ -1,0 +1,145 @@
+"""Examples a second in the joint step, against the plain way of computing the same four losses.
+
+The plain way draws batches at random, pads them, unrolls every decoder a step at a time, and multiplies
+the cycles' one-hot rows by the embedding matrix. Every way starts from the same trained model, since
+the length of a cycle's samples depends on the weights, and each runs in a process of its own.
+"""
+
+import argparse
+import multiprocessing
+import random
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+import sayback
+from benchmarks import machine
+from sayback.networks.interface import Network, Tokens
+from sayback.search.targets import Bounds
+from sayback.tokens.tokenizer import END, PAD, START
+from sayback.training.examples import read_material
+from sayback.training.joint import joint_losses
+from sayback.training.task import Task
+from sayback.training.weights import Weights
+
+WAYS = ("sayback", "plain, padded to the batch's longest", "plain, padded to the corpus's longest")
+Step = Callable[[], int]  # takes one step, and says how many examples it read
+
+
+def unrolled_loss(network: Network[Any], source: Tokens, target: Tokens) -> Tensor:
+    state, steps = network.encode(source), []
+    for previous in target.shifted().unbind(dim=1):
+        decoded = network.decode(state, previous[:, None])
+        state = decoded.state
+        steps.append(decoded.logits)
+    return nn.functional.cross_entropy(torch.cat(steps, dim=1).flatten(0, 1), target.ids.flatten(), ignore_index=PAD)
+
+
+def unrolled_sample(network: Network[Any], source: Tokens, bounds: Bounds) -> Tokens:
+    """Straight-through Gumbel-softmax, until the last row has ended."""
+    state, rows = network.encode(source), []
+    previous = torch.full((len(source.ids), 1), START)
+    lengths, going = torch.zeros_like(source.lengths), torch.ones_like(source.lengths, dtype=torch.bool)
+    while going.any() and len(rows) < bounds.max_length:
+        decoded = network.decode(state, previous)
+        rows.append(nn.functional.gumbel_softmax(bounds.restrict(decoded.logits), hard=True))
+        state, previous = decoded.state, rows[-1].argmax(dim=-1)
+        lengths, going = lengths + going, going & (previous[:, 0] != END)
+    soft = torch.cat(rows, dim=1)
+    return Tokens(soft.argmax(dim=-1), lengths, soft)
+
+
+def plain_step(task: Task, weights: list[float], sizes: list[int], to_corpus: bool) -> Step:
+    generator, parser, examples = task.generator, task.parser, task.examples
+    parameters = [*generator.parameters(), *parser.parameters()]
+    optimiser = torch.optim.Adam(parameters, task.settings.learning_rate)
+    stream = random.Random(0)
+    record_width, text_width = (max(map(len, pool)) for pool in (examples.records, examples.texts))
+
+    def padded(sequences: list[list[int]], width: int) -> Tokens:
+        tokens = Tokens.of(sequences)
+        extra = max(0, width - tokens.ids.shape[1]) if to_corpus else 0
+        return Tokens(nn.functional.pad(tokens.ids, (0, extra), value=PAD), tokens.lengths)
+
+    def step() -> int:
+        pairs = stream.sample(examples.pairs, sizes[0])
+        records = padded([pair.record for pair in pairs], record_width)
+        texts = padded([pair.text for pair in pairs], text_width)
+        loose_texts = padded(stream.sample(examples.texts, sizes[2]), text_width)
+        loose_records = padded(stream.sample(examples.records, sizes[3]), record_width)
+        losses = (
+            unrolled_loss(generator, records, texts),
+            unrolled_loss(parser, texts, records),
+            unrolled_loss(generator, unrolled_sample(parser, loose_texts, task.record_bounds), loose_texts),
+            unrolled_loss(parser, unrolled_sample(generator, loose_records, task.text_bounds), loose_records),
+        )
+        sum(weight * loss for weight, loss in zip(weights, losses, strict=True)).backward()
+        nn.utils.clip_grad_norm_(parameters, task.settings.clip)
+        optimiser.step()
+        optimiser.zero_grad()
+        return sum(sizes[1:])
+
+    return step
+
+
+def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
+    """Examples a second, and gigabytes. An example is a pair, an unpaired text or an unpaired record."""
+    parts = sayback.load(arguments.model, device="cpu")._parts
+    files = (arguments.data / f"{name}.jsonl" for name in ("pairs", "records", "texts", "dev"))
+    material = read_material(*files, dev_size=1, seed=0, say=print)
+    examples = material.encode(parts.tokenizer, parts.config.tokens.max_length)
+    task = Task(parts.generator, parts.parser, parts.text_bounds, parts.record_bounds, examples, parts.config.training)
+    losses = joint_losses(task, parts.config.joint)
+    parts.networks.train()
+    torch.manual_seed(0)
+
+    if way == "sayback":
+        weights = Weights(parts.networks, task.settings)
+        upcoming = zip(*(loss.train.forever("speed") for loss in losses), strict=True)
+
+        def step() -> int:
+            batches = next(upcoming)
+            for loss, batch in zip(losses, batches, strict=True):
+                (loss.weight * loss.compute(batch).mean()).backward()
+            weights.update(step=1000)
+            return sum(map(len, batches[1:]))  # the two paired losses read the same batch
+    else:
+        sizes = [round(len(loss.train.examples) / len(loss.train.epoch("size"))) for loss in losses]
+        step = plain_step(task, [loss.weight for loss in losses], sizes, to_corpus=way == WAYS[2])
+
+    step()
+    began, read = time.perf_counter(), 0
+    while (seconds := time.perf_counter() - began) < arguments.seconds:
+        read += step()
+    return read / seconds, machine.peak_gigabytes()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path, default=Path("runs/table1/joint"))
+    parser.add_argument("--data", type=Path, default=Path("runs/table1/data"))
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    runs: dict[str, list[tuple[float, float]]] = {way: [] for way in WAYS}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        for way in WAYS * arguments.rounds:
+            runs[way].append(pool.submit(measure, way, arguments).result())
+    ours = median(speed for speed, _ in runs["sayback"])
+    for way, measured in runs.items():
+        speeds, memory = zip(*measured, strict=True)
+        print(
+            f"{way}: {median(speeds):.1f} examples a second ({min(speeds):.1f} to {max(speeds):.1f}), "
+            f"{max(memory)} GB; sayback is {ours / median(speeds):.2f} times as fast"
+        )
+    print(machine.describe())
+
+
+if __name__ == "__main__":
+    main()

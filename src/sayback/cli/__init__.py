@@ -1,0 +1,57 @@
+"""The `sayback` command: arguments in, results out.
+
+A command imports what it needs when it runs, so that `--help` never waits for PyTorch.
+"""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import sayback
+from sayback.cli import data, demo, run, scoring, train
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    demo.demo,
+    train.train,
+    run.generate,
+    run.parse,
+    scoring.evaluate,
+    scoring.score,
+    data.inspect,
+    data.data,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"sayback {sayback.__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn to turn records into text and text into records, from pairs plus unpaired data."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
+    try:
+        try:
+            app(arguments, prog_name="sayback")
+        finally:
+            sys.stdout.flush()
+    except sayback.SaybackError as error:
+        typer.echo(f"sayback: {error}", err=True)
+        sys.exit(2)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,62 @@
+"""`inspect` and `data`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sayback.cli.options import Seed
+from sayback.cli.output import note
+from sayback.errors import excerpt
+from sayback.files.items import Item, read_items
+from sayback.files.rows import name_of
+from sayback.files.writing import write_json_lines
+from sayback.records.fields import summarise
+from sayback.records.objects import format_json
+
+_VALUES_SHOWN = 3
+
+
+def inspect(file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")]) -> None:
+    """Show a file as it is understood: JSON Lines out, and a summary of its fields."""
+    items = list(read_items(file))
+    write_json_lines(sys.stdout, map(_row, items))
+    sys.stdout.flush()
+    records = [item.record for item in items if item.record]
+    texts = sum(bool((item.text or "").strip()) for item in items)
+    distinct = len({record.key() for record in records})
+    note(f"{name_of(file)}: {len(items):,} items, {len(records):,} records ({distinct:,} distinct), {texts:,} texts")
+    fields = summarise(records)
+    width = max(map(len, fields), default=0)
+    for name, summary in fields.items():
+        commonest = ", ".join(excerpt(value, 30) for value, _ in summary.values.most_common(_VALUES_SHOWN))
+        note(
+            f"  {name:<{width}}  in {summary.records:,} records{', repeats' if summary.repeats else ''}; "
+            f"{len(summary.values):,} values: {commonest}{', …' if len(summary.values) > _VALUES_SHOWN else ''}"
+        )
+
+
+def _row(item: Item) -> dict[str, Any]:
+    record = {} if item.record is None else {"record": format_json(item.record)}
+    return record | ({} if item.text is None else {"text": item.text})
+
+
+def data(
+    source: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, or your pairs.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    folder: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Read the corpus from here; download nothing.")
+    ] = None,
+    pairs: Annotated[int | None, typer.Option(help="How many rows stay paired. By default, 100.")] = None,
+    seed: Seed = 0,
+    split: Annotated[str, typer.Option(help="disjoint, which leaves no hidden pair, or paper.")] = "disjoint",
+) -> None:
+    """Split a corpus into pairs, unpaired records, unpaired texts, and development and test pairs."""
+    from sayback.files.corpora import CORPORA
+    from sayback.files.datasets import write_dataset
+
+    for path, rows in write_dataset(source, out, folder=folder, pairs=pairs, seed=seed, kind=split).items():
+        note(f"{path}: {rows:,} rows")
+    if source in CORPORA:
+        note(CORPORA[source].credit)

@@ -1,0 +1,46 @@
+"""`generate` and `parse`."""
+
+from typing import Annotated
+
+import typer
+
+import sayback
+from sayback.cli.options import BatchSize, Beam, Device, ModelFolder, Output
+from sayback.cli.output import deliver
+from sayback.files.writing import require_writable
+
+
+def generate(
+    model: ModelFolder,
+    records: Annotated[str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")],
+    output: Output = None,
+    batch_size: BatchSize = 64,
+    beam: Beam = None,
+    temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
+    seed: Annotated[int | None, typer.Option(help="For sampling.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if a text is not verified.")] = False,
+    device: Device = None,
+) -> None:
+    """Write a text for each record."""
+    if output:
+        require_writable(output, records)
+    results = sayback.load(model, device=device).generate(
+        records, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
+    )
+    deliver(results, output, "text")
+    if strict and not all(result.verified for result in results):
+        raise typer.Exit(1)
+
+
+def parse(
+    model: ModelFolder,
+    texts: Annotated[str, typer.Argument(metavar="TEXTS", help="A file of texts, or - for standard input.")],
+    output: Output = None,
+    batch_size: BatchSize = 64,
+    beam: Beam = None,
+    device: Device = None,
+) -> None:
+    """Read a record from each text."""
+    if output:
+        require_writable(output, texts)
+    deliver(sayback.load(model, device=device).parse(texts, batch_size=batch_size, beam=beam), output, "record")

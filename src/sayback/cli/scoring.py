@@ -1,0 +1,74 @@
+"""`evaluate` and `score`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+import sayback
+from sayback.cli.options import AsJson, BatchSize, Beam, Device, Meteor, ModelFolder
+from sayback.cli.output import note
+from sayback.errors import SaybackError
+from sayback.files.items import read_items, read_records
+from sayback.files.rows import name_of
+from sayback.metrics import slots
+from sayback.metrics.alignment import align
+
+_LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
+
+
+def evaluate(
+    model: ModelFolder,
+    pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with their reference texts.")],
+    as_json: AsJson = False,
+    meteor: Meteor = True,
+    batch_size: BatchSize = 64,
+    beam: Beam = None,
+    device: Device = None,
+) -> None:
+    """Score a model in both directions."""
+    from sayback import evaluation
+
+    loaded = sayback.load(model, device=device)
+    _report(evaluation.evaluate(loaded, pairs, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
+
+
+def score(
+    outputs: Annotated[str, typer.Argument(metavar="OUTPUTS", help="Texts, with their records or in order.")],
+    references: Annotated[str, typer.Argument(metavar="REFERENCES", help="Pairs, or texts alone.")],
+    as_json: AsJson = False,
+    meteor: Meteor = True,
+    by_slot: Annotated[bool, typer.Option("--slots", help="Score parsed records, row by row, not texts.")] = False,
+) -> None:
+    """Score any system's outputs. No model is needed."""
+    from sayback.metrics.texts import score_texts
+
+    try:
+        if by_slot:
+            scores = _score_slots(outputs, references)
+        else:
+            aligned = align(list(read_items(outputs, "texts")), list(read_items(references, "texts")))
+            scores = score_texts(*aligned, with_meteor=meteor)
+    except SaybackError as error:
+        raise error.at(f"{name_of(outputs)} against {name_of(references)}") from None
+    _report(scores, as_json)
+
+
+def _score_slots(outputs: str, references: str) -> dict[str, Any]:
+    predicted, gold = read_records(outputs), read_records(references)
+    if len(predicted) != len(gold):
+        raise SaybackError(f"there are {len(predicted):,} records against {len(gold):,}", "Give one for each row.")
+    return {**slots.score_records(predicted, gold), "items": len(gold), "settings": {"f_score": slots.SETTINGS}}
+
+
+def _report(scores: dict[str, Any], as_json: bool) -> None:
+    settings = scores["settings"]
+    if as_json:
+        typer.echo(json.dumps(scores))
+        if scores.get("meteor", 0) is None:
+            note(f"No METEOR: {settings['meteor']}.")
+        return
+    for name, value in scores.items():
+        if name != "settings":
+            figure = "none" if value is None else f"{value:.4f}" if isinstance(value, float) else f"{value:,}"
+            typer.echo(f"{_LABELS.get(name, name):<11}{figure:>7}  {settings.get(name, '')}".rstrip())

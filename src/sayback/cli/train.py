@@ -1,0 +1,73 @@
+"""`train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sayback
+from sayback.cli.options import Device, Seed
+from sayback.cli.output import note
+
+_INTERRUPTED = 130  # what a shell expects after Ctrl-C
+_ENDINGS = {
+    "converged": "The development loss stopped falling",
+    "steps": "The steps are spent",
+    "minutes": "The minutes are spent",
+    "interrupted": "Interrupted",
+}
+
+
+def train(
+    pairs: Annotated[str, typer.Option(metavar="FILE", help="Records with their texts.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
+    records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,
+    texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts without records.")] = None,
+    dev: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Pairs to stop on. By default, a tenth of the pairs.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="joint, or paired to learn from the pairs alone.")] = "joint",
+    network: Annotated[str | None, typer.Option(help="lstm, the paper's network.")] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="A,B,G,D", help="Of joint's four losses. By default, 1,0.1,1,0.1.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")] = None,
+    seed: Seed = 0,
+    device: Device = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False,
+) -> None:
+    """Learn a generator and a parser."""
+    ending = sayback.train(
+        pairs,
+        records,
+        texts,
+        dev,
+        out=out,
+        method=method,
+        network=network,
+        weights=None if weights is None else _numbers(weights),
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        device=device,
+        config=config,
+        resume=resume,
+        overwrite=overwrite,
+    ).training
+    note(
+        f"{_ENDINGS[ending['stopped']]} at step {ending['steps']:,}. "
+        f"The best model, with a development loss of {ending['dev_loss']:.3f}, is in {out}."
+    )
+    if ending["stopped"] == "interrupted":
+        note("To go on, add --resume to the same command.")
+        raise typer.Exit(_INTERRUPTED)
+
+
+def _numbers(weights: str) -> list[float]:
+    try:
+        return [float(weight) for weight in weights.split(",")]
+    except ValueError:
+        raise sayback.SaybackError(f"--weights is {weights!r}", "Give four numbers, like 1,0.1,1,0.1.") from None

@@ -1,0 +1,29 @@
+"""Scoring a model in both directions against pairs."""
+
+from statistics import fmean
+from typing import Any
+
+from sayback.files.items import Source, read_pairs
+from sayback.metrics import slots
+from sayback.metrics.alignment import group_pairs
+from sayback.metrics.texts import score_texts
+from sayback.model import BATCH_SIZE, Model
+from sayback.records.objects import parse_json
+
+
+def evaluate(
+    model: Model, pairs: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None, with_meteor: bool = True
+) -> dict[str, Any]:
+    """Generate once for each distinct record, and parse every text."""
+    rows = read_pairs(pairs)
+    records, references = group_pairs(rows)
+    generated = model.generate(records, batch_size=batch_size, beam=beam)
+    parsed = model.parse([row.text for row in rows], batch_size=batch_size, beam=beam)
+    scores = score_texts([result.text for result in generated], references, with_meteor=with_meteor)
+    settings = scores.pop("settings") | {"f_score": slots.SETTINGS, "beam": beam or model.config["search"]["beam"]}
+    return {
+        **scores,
+        **slots.score_records([parse_json(result.record) for result in parsed], [row.record for row in rows]),
+        "verified": fmean(bool(result.verified) for result in generated),
+        "settings": settings,
+    }

@@ -1,0 +1,90 @@
+"""The named public corpora: where they are, what they must hash to, and how they get here."""
+
+import gzip
+import hashlib
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+from sayback.errors import SaybackError
+
+CACHE_VARIABLE = "SAYBACK_CACHE"
+
+
+class CorpusFile(NamedTuple):
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    credit: str
+    url: str  # of the folder that holds the files
+    files: tuple[CorpusFile, CorpusFile, CorpusFile]  # training, development, test
+
+
+CORPORA = {
+    "e2e": Corpus(
+        "The E2E corpus, by Novikova, Dušek and Rieser (2017), under CC BY-SA 4.0.",
+        "https://raw.githubusercontent.com/tuetschek/e2e-dataset/ab0d967dd5729ce455ef14ba9ffafc456a335264/",
+        (
+            CorpusFile("trainset.csv", "f27d48df45815288ab15619d47a79028c300fbb7f42e373668aba0b98c1d57c6"),
+            CorpusFile("devset.csv", "fc26b78cdb849c80545f513b223d1e051138b43882eeb79e3eb153e689c864f9"),
+            CorpusFile("testset_w_refs.csv", "edc8db685e39bb9824d5bd70c18b1c9b0412d14b527aa960e2d1c8251ee15ccd"),
+        ),
+    ),
+    "e2e-cleaned": Corpus(
+        "The cleaned E2E corpus, by Dušek, Howcroft and Rieser (2019), adapted from data under CC BY-SA 4.0.",
+        "https://github.com/tuetschek/e2e-cleaning/raw/master/cleaned-data/",
+        (
+            CorpusFile("train-fixed.no-ol.csv", "12a4f59ec85ddd2586244aaf166f65d1b8cd468b6227e6620108baf118d5b325"),
+            CorpusFile("devel-fixed.no-ol.csv", "bb88df2565826a463f96e93a5ab69a8c6460de54f2e68179eb94f0019f430d4d"),
+            CorpusFile("test-fixed.csv", "99b43c2769a09d62fc5d37dcffaa59d4092bcffdc611f226258681df61269b17"),
+        ),
+    ),
+    "viggo": Corpus(
+        "ViGGO, by Juraska, Bowden and Walker (2019), under CC BY-SA 4.0.",
+        "https://raw.githubusercontent.com/jjuraska/data2text-nlg/"
+        "0f1fbbd8ac623cdb602e3f35f32e49f35dd1db5b/data/video_game/",
+        (
+            CorpusFile("train.csv", "bff4ce77f71feb6790b4f5b62150027573423ebd8673cc7b2517e0f53c616505"),
+            CorpusFile("valid.csv", "f3b9601448fb886589cb8adf708050f2b2a0654eb8c51ac3e2005eb88768ea14"),
+            CorpusFile("test.csv", "e052ec0ef0896bb965e305083d04087d177937c13a643f2f2346f906ef3f2be8"),
+        ),
+    ),
+}
+
+
+def corpus_files(name: str, folder: Path | None = None) -> list[Path]:
+    """The training, development and test files: from `folder`, or else from the cache or upstream."""
+    corpus = CORPORA[name]
+    if folder is not None:
+        return [_find(folder, file) for file in corpus.files]
+    cache = pooch.create(pooch.os_cache("sayback"), corpus.url, env=CACHE_VARIABLE).path / name
+    return [_download(corpus.url + file.name, file, cache) for file in corpus.files]
+
+
+def _download(url: str, file: CorpusFile, cache: Path) -> Path:
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{file.sha256}", file.name, cache))
+    except (OSError, ValueError) as error:  # requests raises kinds of OSError, and a wrong checksum ValueError
+        cause = f"the download failed ({error})" if isinstance(error, OSError) else "the checksum is not as expected"
+        raise SaybackError(cause, "Try again, or give --from a folder that holds the corpus.", url) from error
+
+
+def _find(folder: Path, file: CorpusFile) -> Path:
+    for path, opener in ((folder / file.name, open), (folder / f"{file.name}.gz", gzip.open)):
+        if path.is_file():
+            try:
+                with opener(path, "rb") as content:
+                    checksum = hashlib.sha256(content.read()).hexdigest()
+            except (OSError, EOFError, zlib.error) as error:
+                raise SaybackError(f"cannot be read ({error})", "Copy it again.", path) from error
+            if checksum != file.sha256:
+                remedy = "Copy it again. To split a file of your own, give its path in place of the corpus's name."
+                raise SaybackError("the checksum is not that of the published file", remedy, path)
+            return path
+    raise SaybackError(f"there is no {file.name} in it", "Give --from the folder that holds the corpus.", folder)

@@ -1,0 +1,58 @@
+"""From a named corpus, or a user's own pairs, to the five files of a data set."""
+
+from pathlib import Path
+
+from sayback.errors import SaybackError
+from sayback.files.corpora import CORPORA, corpus_files
+from sayback.files.items import Pair, read_pairs
+from sayback.files.rows import STANDARD_INPUT
+from sayback.files.splits import hold_out, split
+from sayback.files.writing import Row, require_writable, write_rows
+from sayback.records.objects import format_json
+
+DEFAULT_PAIRS = 100
+_HELD_OUT_SHARE = 0.2  # of the distinct records in a user's file: half for development, half for test
+
+
+def write_dataset(
+    name_or_file: str,
+    out: Path,
+    *,
+    folder: Path | None = None,
+    pairs: int | None = None,
+    seed: int = 0,
+    kind: str = "disjoint",
+) -> dict[Path, int]:
+    """Write the files, and return how many rows each has."""
+    train, dev, test = _read(name_or_file, folder, seed)
+    parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed)
+    files: dict[Path, list[Row]] = {
+        out / "pairs.jsonl": _rows(parts.pairs),
+        out / "records.jsonl": [{"record": format_json(record)} for record in parts.records],
+        out / "texts.jsonl": [{"text": text} for text in parts.texts],
+        out / "dev.jsonl": _rows(dev),
+        out / "test.jsonl": _rows(test),
+    }
+    for path in files:
+        require_writable(path, name_or_file)
+    for path, rows in files.items():
+        write_rows(path, rows)
+    return {path: len(rows) for path, rows in files.items()}
+
+
+def _read(name_or_file: str, folder: Path | None, seed: int) -> list[list[Pair]]:
+    if name_or_file in CORPORA:
+        return [read_pairs(path) for path in corpus_files(name_or_file, folder)]
+    if folder is not None or not (name_or_file == STANDARD_INPUT or Path(name_or_file).is_file()):
+        remedy = f"Give one of {', '.join(CORPORA)}, or a file of pairs without --from."
+        raise SaybackError(f"there is no corpus{'' if folder else ' or file'} of that name", remedy, name_or_file)
+    train, held = hold_out(read_pairs(name_or_file), _HELD_OUT_SHARE, seed)
+    dev, test = hold_out(held, 0.5, seed)
+    if not test:
+        remedy = f"Give at least {2 / _HELD_OUT_SHARE:.0f} distinct records, or train on the file as it is."
+        raise SaybackError("there are too few records to hold any out", remedy, name_or_file)
+    return [train, dev, test]
+
+
+def _rows(pairs: list[Pair]) -> list[Row]:
+    return [{"record": format_json(pair.record), "text": pair.text} for pair in pairs]

@@ -1,0 +1,29 @@
+"""ROUGE-L as the E2E challenge's script has it, from the MS-COCO caption scorer."""
+
+from collections.abc import Sequence
+
+from sayback.metrics.words import words
+
+BETA = 1.2
+
+
+def rouge_l(output: str, references: Sequence[str]) -> float:
+    """The F-measure of the best precision and the best recall, which may come from different references."""
+    candidate = words(output)
+    matches = [(_common_length(candidate, reference), len(reference)) for reference in map(words, references)]
+    if not any(common for common, _ in matches):
+        return 0.0
+    precision = max(common for common, _ in matches) / len(candidate)
+    recall = max(common / length for common, length in matches if length)
+    return (1 + BETA**2) * precision * recall / (recall + BETA**2 * precision)
+
+
+def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """The length of the longest common subsequence."""
+    above = [0] * (len(second) + 1)
+    for word in first:
+        row = [0]
+        for index, other in enumerate(second):
+            row.append(above[index] + 1 if word == other else max(above[index + 1], row[index]))
+        above = row
+    return above[-1]

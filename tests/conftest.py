@@ -1,0 +1,80 @@
+import json
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings
+
+import sayback
+from sayback.cli import main
+from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # these networks are too small to gain from more
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Ran(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(row) + "\n" for row in content)
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of a model that has learned the test corpus by heart. Not to be changed."""
+    folder = tmp_path_factory.mktemp("trained")
+    config = TINY | {"joint": {"warm_up_epochs": 95}, "training": TINY["training"] | {"validate_every": 100}}
+    sayback.train(PAIRS, RECORDS, TEXTS, out=folder, steps=400, config=config, quiet=True, device="cpu")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(trained):
+    return sayback.load(trained)
+
+
+@pytest.fixture
+def copy_of_trained(trained, tmp_path):
+    return Path(shutil.copytree(trained, tmp_path / "copy"))
+
+
+@pytest.fixture
+def corpora():
+    if not SHARED.is_dir():
+        pytest.skip("the public corpora are not in ../shared/data")
+    return SHARED

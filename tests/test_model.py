@@ -1,0 +1,104 @@
+import json
+import math
+import shutil
+
+import pytest
+
+import sayback
+from sayback import Problem, SaybackError
+from tests.corpus import AWKWARD, RECORDS, TEXTS
+
+
+def kinds(result):
+    return [problem.kind for problem in result.problems]
+
+
+def test_both_directions_give_back_what_was_learned(model):
+    assert AWKWARD in TEXTS[-1]
+    assert [result.text for result in model.generate(RECORDS)] == TEXTS
+    assert [result.record for result in model.parse(TEXTS)] == RECORDS
+
+
+def test_a_generated_text_is_unchecked(model):
+    expected = {"record": RECORDS[0], "text": TEXTS[0], "verified": False, "problems": [{"kind": "unchecked"}]}
+    assert model.generate(RECORDS[:1])[0].to_dict() == expected
+
+
+def test_the_order_and_letter_case_of_fields_change_nothing(model):
+    turned = [{field.upper(): value for field, value in reversed(record.items())} for record in RECORDS]
+    assert [result.text for result in model.generate(turned)] == TEXTS
+
+
+def test_an_item_that_cannot_be_handled_gets_a_result_with_a_problem(model):
+    long = "word " * 2000
+    unknown, empty, too_long, fine = model.generate([RECORDS[0] | {"mast": "tall"}, {}, {"boat": long}, RECORDS[1]])
+    assert (unknown.text, unknown.problems[0]) == (TEXTS[0], Problem(kind="unknown-field", field="mast", value="tall"))
+    assert (empty.text, kinds(empty), kinds(too_long), fine.text) == ("", ["empty"], ["too-long"], TEXTS[1])
+    (problem,) = model.parse([long])[0].problems
+    assert (problem.kind, problem.limit, problem.length >= 2000) == ("too-long", 1024, True)
+    assert model.generate([]) == model.parse([]) == []
+
+
+def test_a_text_that_reaches_the_limit_is_truncated(copy_of_trained):
+    manifest = copy_of_trained / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"longest_text": 3}))
+    assert kinds(sayback.load(copy_of_trained).generate(RECORDS[:1], beam=1)[0]) == ["truncated", "unchecked"]
+
+
+def test_a_sample_depends_on_its_seed_and_not_on_its_neighbours(model):
+    def texts(records, **options):
+        return [result.text for result in model.generate(records, temperature=2, **options)]
+
+    assert texts(RECORDS, seed=1) == texts(RECORDS[::-1], seed=1, batch_size=3)[::-1] != texts(RECORDS, seed=2)
+
+
+def test_a_folder_moved_or_saved_elsewhere_gives_the_same_outputs(model, copy_of_trained, tmp_path):
+    shutil.rmtree(copy_of_trained / "training")
+    sayback.load(copy_of_trained.rename(tmp_path / "moved here")).save(tmp_path / "a" / "b")
+    for folder in (tmp_path / "moved here", tmp_path / "a" / "b"):
+        again = sayback.load(folder)
+        assert (again.generate(RECORDS), again.parse(TEXTS)) == (model.generate(RECORDS), model.parse(TEXTS))
+
+
+@pytest.mark.parametrize("pattern", ["model.json", "tokenizer*", "generator*", "parser*"])
+@pytest.mark.parametrize("keep", [None, 0, 0.5])
+def test_a_file_missing_or_cut_short_is_named(copy_of_trained, pattern, keep):
+    (path,) = copy_of_trained.glob(pattern)
+    if keep is None:
+        path.unlink()
+    else:
+        path.write_bytes(path.read_bytes()[: int(keep * path.stat().st_size)])
+    with pytest.raises(SaybackError) as raised:
+        sayback.load(copy_of_trained)
+    assert raised.value.file == str(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format": 2}, "Upgrade"), ({"network": "os.system"}, "no network"), ({"fields": []}, "does not describe")],
+)
+def test_a_description_that_does_not_fit_is_refused(copy_of_trained, change, message):
+    manifest = copy_of_trained / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(SaybackError, match=rf"model\.json.*{message}"):
+        sayback.load(copy_of_trained)
+
+
+def test_a_save_that_fails_leaves_the_old_model_and_the_users_files(copy_of_trained):
+    (copy_of_trained / "notes.txt").write_text("mine")
+    changed = sayback.load(copy_of_trained)
+    bias = changed._parts.generator.output.bias.data
+    bias[0] = math.nan
+    with pytest.raises(SaybackError, match="not finite"):
+        changed.save(copy_of_trained)
+    bias[:] = 99
+    (copy_of_trained / ".model.json.partial").mkdir()  # so the last write of all fails
+    with pytest.raises(SaybackError, match="cannot be written"):
+        changed.save(copy_of_trained)
+    assert sayback.load(copy_of_trained)._parts.generator.output.bias.max() < 99
+
+    (copy_of_trained / ".model.json.partial").rmdir()
+    changed.save(copy_of_trained)
+    assert sayback.load(copy_of_trained)._parts.generator.output.bias.max() == 99
+    assert len(list(copy_of_trained.glob("generator*"))) == 1
+    assert (copy_of_trained / "notes.txt").read_text() == "mine"

@@ -1,0 +1,146 @@
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from sayback import SaybackError
+from sayback.networks.interface import Decoded, Network, Tokens
+from sayback.networks.lstm import Lstm, LstmSettings
+from sayback.search import gumbel
+from sayback.search.beam import beam_search
+from sayback.search.gumbel import gumbel_noise, relax, straight_through_sample
+from sayback.search.targets import Bounds
+from sayback.search.unroll import greedy, sample
+from sayback.tokens.tokenizer import END, PAD, START
+from sayback.training.paired import token_losses
+
+BOUNDS = Bounds(12, banned=(PAD, START))
+SOURCES = [[3 + number % 3] * (1 + number % 4) + [3 + number % 2, END] for number in range(12)]
+SOURCE = Tokens.of(SOURCES)
+
+
+@dataclass
+class NoState:
+    def select(self, rows):
+        return self
+
+
+class Fixed(Network):
+    """Predicts the same probabilities whatever it has read."""
+
+    def __init__(self, *probabilities):
+        super().__init__()
+        self.logits = torch.nn.Parameter(torch.tensor(probabilities).log())
+
+    def encode(self, source, memory=None):
+        return NoState()
+
+    def decode(self, state, previous, *, attention=False):
+        return Decoded(self.logits.expand(*previous.shape, -1), state, None)
+
+
+@pytest.fixture(params=range(3))
+def network(request):
+    torch.manual_seed(request.param)
+    network = Lstm(6, LstmSettings(embedding=8, hidden=12)).eval()
+    for weight in network.parameters():  # large weights, so that the outputs vary with the source
+        torch.nn.init.normal_(weight, std=0.7)
+    return network
+
+
+def ids(hypotheses):
+    return [hypothesis.ids for hypothesis in hypotheses]
+
+
+def test_a_beam_of_one_is_greedy_search(network):
+    assert ids(best for (best,) in beam_search(network, SOURCE, BOUNDS, 1)) == ids(greedy(network, SOURCE, BOUNDS))
+
+
+def test_a_wide_beam_finds_the_most_probable_target(network):
+    source = Tokens.of(SOURCES[:1])
+
+    def log_probability(target):
+        tokens = Tokens.of([target])
+        logits = BOUNDS.restrict(network.decode(network.encode(source), tokens.shifted()).logits)
+        return logits.log_softmax(dim=-1).gather(2, tokens.ids[..., None]).sum().item()
+
+    targets = [[*body, END] for length in range(4) for body in product([3, 4, 5], repeat=length)]
+    best = beam_search(network, source, Bounds(4, BOUNDS.banned), 200, length_penalty=0)[0][0]
+    assert best.ids == max(targets, key=log_probability)
+    assert best.log_probability == pytest.approx(log_probability(best.ids), abs=1e-4)
+
+
+SEARCHES = {
+    "greedy": lambda network, sources: greedy(network, Tokens.of(sources), BOUNDS),
+    "beam": lambda network, sources: [found[0] for found in beam_search(network, Tokens.of(sources), BOUNDS, 3)],
+    "sample": lambda network, sources: sample(network, Tokens.of(sources), BOUNDS, seeds=sources),
+}
+
+
+@pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
+def test_neighbours_change_nothing(network, search):
+    assert ids(search(network, SOURCES)) == [search(network, [source])[0].ids for source in SOURCES]
+
+
+@pytest.mark.parametrize("search", SEARCHES.values(), ids=SEARCHES)
+def test_a_network_that_never_ends_is_truncated_and_emits_nothing_banned(search):
+    (found,) = search(Fixed(0.6, 0.3, 0, 0.1), SOURCES[:1])
+    assert (found.ids, found.truncated) == ([3] * BOUNDS.max_length, True)
+
+
+def test_samples_follow_the_networks_probabilities():
+    torch.manual_seed(0)
+    network, source, bounds = Fixed(0, 0, 0.1, 0.7, 0, 0.2), Tokens.of([[END]] * 3000), Bounds(1)
+    sampled = [found.ids[0] for found in sample(network, source, bounds, [[seed] for seed in range(3000)])]
+    ((_, drawn),) = straight_through_sample(network, source, bounds)
+    for tokens in (sampled, drawn.ids[:, 0].tolist()):
+        shares = {token: count / 3000 for token, count in Counter(tokens).items()}
+        assert shares == pytest.approx({2: 0.1, 3: 0.7, 5: 0.2}, abs=0.03)
+
+
+def test_without_noise_the_sample_is_the_argmax(network):
+    expected = ids(greedy(network, SOURCE, BOUNDS))
+    for rows, drawn in straight_through_sample(network, SOURCE, BOUNDS, noisy=False):
+        assert torch.equal(drawn.ids, Tokens.of([expected[row] for row in rows]).ids)
+
+
+def test_the_fast_gradient_is_that_of_unrolling(network, monkeypatch):
+    noise = gumbel_noise(torch.rand(BOUNDS.max_length, 6))  # for each step, the same in every row
+    steps = iter(noise)
+    monkeypatch.setattr(gumbel, "gumbel_noise", lambda uniform: next(steps).expand_as(uniform))
+    monkeypatch.setattr(gumbel, "_GROUP_COST", 0)
+    back = Lstm(6, LstmSettings(embedding=8, hidden=12)).eval()
+    groups = straight_through_sample(network, SOURCE, BOUNDS, temperature=0.7)
+    fast = sum(token_losses(back, drawn, SOURCE.select(rows)).sum() for rows, drawn in groups)
+
+    plain = 0
+    for source in (Tokens.of([source]) for source in SOURCES):
+        state, token, rows = network.encode(source), torch.tensor([[START]]), []
+        while token != END and len(rows) < BOUNDS.max_length:
+            decoded = network.decode(state, token)
+            soft = ((BOUNDS.restrict(decoded.logits).log_softmax(-1) + noise[len(rows)]) / 0.7).softmax(-1)
+            state, token = decoded.state, soft.argmax(-1)
+            rows.append(torch.nn.functional.one_hot(token, 6) + soft - soft.detach())
+        hard = torch.cat(rows, dim=1)
+        plain += token_losses(back, Tokens(hard.argmax(-1), torch.tensor([len(rows)]), hard), source).sum()
+
+    weights = [*network.parameters(), *back.parameters()]
+    assert_close(torch.autograd.grad(fast, weights), torch.autograd.grad(plain, weights), atol=1e-4, rtol=1e-3)
+
+
+def test_extreme_draws_and_impossible_tokens_leave_samples_and_gradients_finite():
+    noise = gumbel_noise(torch.tensor([0.0, 1.0, 0.0, 1.0]))
+    logits = torch.tensor([0.5, -math.inf, -math.inf, 2.0], requires_grad=True)
+    soft = relax(logits + noise, 0.5)
+    soft[0].backward()
+    assert all(tensor.isfinite().all() for tensor in (noise, soft, logits.grad))
+    assert soft[1] == soft[2] == 0
+
+
+def test_temperature_zero_is_refused():
+    with pytest.raises(SaybackError, match="temperature"):
+        straight_through_sample(Fixed(0, 0, 1), SOURCE, BOUNDS, temperature=0)
