@@ -11,7 +11,7 @@ from sayback.cli.options import Seed
 from sayback.cli.output import note, show
 from sayback.files.items import read_pairs
 
-_STEPS = 620
+_STEPS = 540
 _MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under two
 _SHOWN = 4
 

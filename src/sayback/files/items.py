@@ -98,7 +98,7 @@ def _understand(row: object, shape: Shape | None, unused: set[str]) -> tuple[Rec
         return _understand_object(row, unused)
     if isinstance(row, str) or is_blank(row):
         line = row if isinstance(row, str) else ""
-        if shape == "records" and (not line.strip() or "[" in line):
+        if shape == "records" and (not line.strip() or any(mark in line for mark in ("[", "{", "()"))):
             return _record(line), None
         record = _as_notation(line) if shape is None else None
         return (record, None) if record else (None, line)

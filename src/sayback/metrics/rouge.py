@@ -19,11 +19,16 @@ def rouge_l(output: str, references: Sequence[str]) -> float:
 
 
 def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
-    """The length of the longest common subsequence."""
-    above = [0] * (len(second) + 1)
-    for word in first:
-        row = [0]
-        for index, other in enumerate(second):
-            row.append(above[index] + 1 if word == other else max(above[index + 1], row[index]))
-        above = row
-    return above[-1]
+    """The length of the longest common subsequence, with a row of the usual table held in one integer's bits.
+
+    >>> _common_length("abcbdab", "bdcaba")
+    4
+    """
+    places: dict[str, int] = {}
+    for index, word in enumerate(first):
+        places[word] = places.get(word, 0) | 1 << index
+    row = full = (1 << len(first)) - 1  # a bit is cleared where the row steps up
+    for word in second:
+        matched = row & places.get(word, 0)
+        row = ((row + matched) | (row - matched)) & full
+    return len(first) - row.bit_count()

@@ -69,4 +69,4 @@ def _escape(text: str, special: str) -> str:
 
 
 def _unescape(text: str, special: str) -> str:
-    return re.sub(rf"\\({special})", r"\1", text)
+    return re.sub(rf"\\({special})", r"\1", text) if "\\" in text else text
