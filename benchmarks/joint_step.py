@@ -110,7 +110,7 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
             weights.update(step=1000)
             return sum(map(len, batches[1:]))  # the two paired losses read the same batch
     else:
-        sizes = [round(len(loss.train.examples) / len(loss.train.epoch("size"))) for loss in losses]
+        sizes = [loss.train.mean_size() for loss in losses]
         step = plain_step(task, [loss.weight for loss in losses], sizes, to_corpus=way == WAYS[2])
 
     step()

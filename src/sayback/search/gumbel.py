@@ -47,7 +47,9 @@ def straight_through_sample(
         return (log_probabilities + noise).argmax(dim=-1)
 
     state = network.encode(source)
-    drawn, _ = unroll(network, state, batch, bounds, choose)
+    training = network.training
+    drawn, _ = unroll(network.eval(), state, batch, bounds, choose)  # the decoder's dropout would only garble it
+    network.train(training)
     groups = []
     for rows in _like_lengths(drawn.lengths):
         target = drawn.select(rows)

@@ -35,6 +35,9 @@ class Batches(Generic[E]):
         stream.shuffle(batches)
         return batches
 
+    def mean_size(self) -> int:
+        return round(len(self.examples) / len(self.epoch("count")))
+
     def forever(self, seed: str) -> Iterator[list[E]]:
         for epoch in count():
             yield from self.epoch(f"{seed} {epoch}")

@@ -1,7 +1,7 @@
 """The paper's method: the paired losses, and two cycles that learn from unpaired records and texts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -28,7 +28,7 @@ class JointSettings:
     delta: float = 0.1  # record -> text -> record
     estimator: str = "gumbel"
     temperature: float = 1.0
-    warm_up_epochs: float = 4.0  # on the pairs alone, so that the cycles' first samples are not noise
+    warm_up_epochs: float = 3.0  # on the pairs alone, so that the cycles' first samples are not noise
 
     def __post_init__(self) -> None:
         require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
@@ -52,10 +52,14 @@ def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
     """The terms of equation 10 that have both a weight and examples."""
     text_cycle = partial(cycle_losses, task.parser, task.generator, task.record_bounds, settings)
     record_cycle = partial(cycle_losses, task.generator, task.parser, task.text_bounds, settings)
+    generate, parse = paired_losses(task, settings.alpha, settings.beta)
+    # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
+    records = replace(task.unpaired_batches(task.examples.records), size=generate.train.mean_size())
     losses: tuple[Loss[Any], ...] = (
-        *paired_losses(task, settings.alpha, settings.beta),
+        generate,
+        parse,
         Loss("text cycle", settings.gamma, text_cycle, task.unpaired_batches(task.examples.texts)),
-        Loss("record cycle", settings.delta, record_cycle, task.unpaired_batches(task.examples.records)),
+        Loss("record cycle", settings.delta, record_cycle, records),
     )
     return tuple(loss for loss in losses if loss.weight and loss.train.examples)
 
