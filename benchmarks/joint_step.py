@@ -46,11 +46,13 @@ def unrolled_sample(network: Network[Any], source: Tokens, bounds: Bounds) -> To
     state, rows = network.encode(source), []
     previous = torch.full((len(source.ids), 1), START)
     lengths, going = torch.zeros_like(source.lengths), torch.ones_like(source.lengths, dtype=torch.bool)
+    network.eval()  # as in sayback, so that both draw samples of the same lengths
     while going.any() and len(rows) < bounds.max_length:
         decoded = network.decode(state, previous)
         rows.append(nn.functional.gumbel_softmax(bounds.restrict(decoded.logits), hard=True))
         state, previous = decoded.state, rows[-1].argmax(dim=-1)
         lengths, going = lengths + going, going & (previous[:, 0] != END)
+    network.train()
     soft = torch.cat(rows, dim=1)
     return Tokens(soft.argmax(dim=-1), lengths, soft)
 

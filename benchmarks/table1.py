@@ -55,7 +55,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     data = arguments.out / "data"
-    write_dataset("e2e", data, folder=arguments.folder, pairs=10_000, seed=arguments.seed, kind="paper")
+    if not (arguments.out / "joint" / CHECKPOINT).exists():
+        write_dataset("e2e", data, folder=arguments.folder, pairs=10_000, seed=arguments.seed, kind="paper")
     with ProcessPoolExecutor(len(PAPER), multiprocessing.get_context("spawn")) as pool:
         results = dict(zip(PAPER, pool.map(run, PAPER, [arguments] * len(PAPER)), strict=True))
     (arguments.out / f"{arguments.score_on}.json").write_text(json.dumps(results, indent=2) + "\n")

@@ -62,6 +62,13 @@ def test_a_wrong_call_writes_nothing(cli, write, tmp_path, arguments, message):
     assert [path.name for path in tmp_path.iterdir()] == ["pairs.jsonl"]
 
 
+def test_only_an_earlier_split_is_replaced(cli, write):
+    mine = write("mine.jsonl", ROWS)
+    assert [cli("data", mine, "--out", "d", "--seed", seed).status for seed in (0, 1)] == [0, 0]
+    write("test.jsonl", "my own")
+    assert "test.jsonl: this file would be replaced" in cli("data", mine, "--out", ".").err
+
+
 @pytest.fixture
 def upstream(tmp_path, monkeypatch):
     """A corpus named `boats`, on a server on loopback. Gives its folder, and the paths that were asked for."""

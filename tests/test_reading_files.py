@@ -76,6 +76,43 @@ def test_a_cell_that_says_text_is_no_header(write):
     assert len(read_records(write("a.csv", "name,format\nA,text\nB,audio\n"))) == 2
 
 
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("name;price, EUR\nA;1,50\n", {"name": "A", "price, EUR": "1,50"}),
+        ("# of rooms,name\n3,Wren\n4,Skua\n", {"# of rooms": "3", "name": "Wren"}),
+        ("mr\nname[A]; area[b] | size[c]\n", {"name": "A", "area": "b", "size": "c"}),
+    ],
+)
+def test_a_table_of_records_alone_keeps_its_header(write, content, first):
+    assert format_json(read_records(write("a.csv", content))[0]) == first
+
+
+@pytest.mark.parametrize(
+    ("content", "count", "warning"),
+    [
+        ("name,problems,variants\nA,leaky roof,red\n", 1, "not read as fields: problems, variants"),
+        ("name,area,food\nA,Thai\n", 1, "line 2: the row is shorter than the header"),
+        ("name,area\nA,b\nname,area\nC,d\n", 2, "line 3: skipped as a repeat"),
+        ("name,area\n", 0, "no items"),
+    ],
+)
+def test_what_is_doubtful_gets_a_warning(write, caplog, content, count, warning):
+    assert len(read_records(write("a.csv", content))) == count
+    assert warning in caplog.text
+
+
+def test_an_empty_item_keeps_its_place(write):
+    assert list(map(len, read_records(write("a.txt", "a[1]\n\na[2]\n")))) == [1, 0, 1]
+    assert read_texts(write("a.csv", 'text\nA.\n""\nB.\n')) == ["A.", "", "B."]
+
+
+@pytest.mark.parametrize("content", ["boat: Wren, hull: red", "Wren is red.\nSkua is blue."])
+def test_prose_without_an_ending_is_no_table_of_records(write, content):
+    with pytest.raises(SaybackError, match="Expected records"):
+        read_records(write("piped", content))
+
+
 def test_only_line_ends_end_a_line(write):
     assert read_texts(write("a.txt", "a\u2028b\x0c\r\n\nc")) == ["a\u2028b\x0c", "", "c"]
 
@@ -86,6 +123,7 @@ def test_only_line_ends_end_a_line(write):
         ("a.csv", "name,text\nA,ok\nB,one, two\n", "a.csv, line 3: the row has 3 cells"),
         ("a.csv", 'name,text\nA,"two\nlines"\nB,"never closed\nC,x\n', "a.csv, line 4: the row cannot be read"),
         ("a.csv", ",name,text\n0,A,ok\n", "line 2: column 1 holds '0' but has no name"),
+        ("a.csv", ",name\n0,A\n1,B\n", "line 2: column 1 holds '0' but has no name"),
         ("a.csv", "name,text\nA,ok\nB,\n", "line 3: the pair has no text"),
         ("a.csv", "name,blurb\nA,ok\n", "line 2: there is no text among name, blurb. Expected pairs"),
         ("a.csv", "mr,ref\nname[A,ok\n", "line 2: the bracket"),

@@ -124,10 +124,21 @@ def test_paired_learns_nothing_from_unpaired_data(tmp_path):
 
 def test_without_dev_a_tenth_of_the_records_is_held_out(capsys):
     pairs = [{"number": str(number), "text": f"Number {number}."} for number in range(50)]
-    train(None, pairs=pairs, steps=1, quiet=False)
+    train(None, pairs=pairs, records=None, steps=1, quiet=False)
     said = capsys.readouterr().err
     assert "Holding out 5 pairs" in said
     assert "45 pairs" in said
+
+
+def test_the_letter_case_of_the_records_fields_changes_nothing(straight, tmp_path):
+    train(tmp_path, steps=14, records=[{name.title(): value for name, value in row.items()} for row in RECORDS])
+    assert weights(tmp_path) == weights(straight)
+
+
+def test_weights_that_are_not_finite_are_never_saved(tmp_path):
+    with pytest.raises(sayback.SaybackError, match="finite"):
+        train(tmp_path, steps=8, config=TINY | {"training": {"learning_rate": 1e38, "validate_every": 4}})
+    assert not list(tmp_path.rglob("*.safetensors"))
 
 
 def test_training_leaves_the_callers_random_stream_alone():

@@ -7,8 +7,9 @@ from sayback.files.items import Source, read_pairs
 from sayback.metrics import slots
 from sayback.metrics.alignment import group_pairs
 from sayback.metrics.texts import score_texts
-from sayback.model import BATCH_SIZE, Model
+from sayback.model import Model
 from sayback.records.objects import parse_json
+from sayback.settings import BATCH_SIZE
 
 
 def evaluate(

@@ -1,7 +1,7 @@
 """What users hold: a generator and a parser, to run, save and load."""
 
 import os
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,10 @@ from sayback.records.objects import format_json
 from sayback.results import Result
 from sayback.search.strategy import SearchSettings
 from sayback.search.targets import Bounds
+from sayback.settings import BATCH_SIZE, build
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import write_log
 from sayback.training.devices import pick_device
-
-BATCH_SIZE = 64
 
 
 @dataclass
@@ -132,16 +131,14 @@ class Model:
         if batch_size < 1:
             raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
         given = {name: value for name, value in changes.items() if value is not None}
-        return replace(self._parts.config.search, **given)
+        return build(SearchSettings, asdict(self._parts.config.search) | given, "search")
 
     def _sort_out(self, record: Record, spellings: dict[str, str]) -> tuple[Record, list[Problem]]:
         """The facts whose fields training had, in any letter case, and a problem for each other fact."""
         known, problems = [], []
-        for fact in record:
+        for fact in columns.respell(record, spellings):
             if self._parts.tokenizer.knows(fact.field):
                 known.append(fact)
-            elif name := spellings.get(columns.plain(fact.field)):
-                known.append(replace(fact, field=name))
             else:
                 problems.append(Problem(kind="unknown-field", **asdict(fact)))
         return Record(tuple(known)), problems

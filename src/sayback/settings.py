@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from sayback.errors import SaybackError, excerpt
 
+BATCH_SIZE = 64  # items that a model handles together, unless told otherwise
+
 S = TypeVar("S")
 
 

@@ -100,6 +100,12 @@ def train(
     parts.training = {**outcome, "seed": seed}
     if outcome["stage"] != stages[-1].name:
         progress.say("The run ended in its warm-up, before any unpaired data was used. Resume it with more to spend.")
+    earlier = min((entry["dev_loss"] for entry in parts.log if entry["best"]), default=outcome["dev_loss"])
+    if earlier < outcome["dev_loss"]:
+        progress.say(
+            f"The warm-up reached a lower development loss ({earlier:.3f}) than joint learning did. "
+            "For these data, --method paired may do better."
+        )
     if folder:
         model.save(folder)
     return model

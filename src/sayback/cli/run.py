@@ -8,13 +8,15 @@ import sayback
 from sayback.cli.options import BatchSize, Beam, Device, ModelFolder, Output
 from sayback.cli.output import deliver
 from sayback.files.writing import require_writable
+from sayback.folder import MANIFEST
+from sayback.settings import BATCH_SIZE
 
 
 def generate(
     model: ModelFolder,
     records: Annotated[str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")],
     output: Output = None,
-    batch_size: BatchSize = 64,
+    batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
     seed: Annotated[int | None, typer.Option(help="For sampling.")] = None,
@@ -23,7 +25,7 @@ def generate(
 ) -> None:
     """Write a text for each record."""
     if output:
-        require_writable(output, records)
+        require_writable(output, records, model / MANIFEST)
     results = sayback.load(model, device=device).generate(
         records, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
     )
@@ -36,11 +38,11 @@ def parse(
     model: ModelFolder,
     texts: Annotated[str, typer.Argument(metavar="TEXTS", help="A file of texts, or - for standard input.")],
     output: Output = None,
-    batch_size: BatchSize = 64,
+    batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     device: Device = None,
 ) -> None:
     """Read a record from each text."""
     if output:
-        require_writable(output, texts)
+        require_writable(output, texts, model / MANIFEST)
     deliver(sayback.load(model, device=device).parse(texts, batch_size=batch_size, beam=beam), output, "record")

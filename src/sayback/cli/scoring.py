@@ -13,6 +13,7 @@ from sayback.files.items import read_items, read_records
 from sayback.files.rows import name_of
 from sayback.metrics import slots
 from sayback.metrics.alignment import align
+from sayback.settings import BATCH_SIZE
 
 _LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
 
@@ -22,7 +23,7 @@ def evaluate(
     pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with their reference texts.")],
     as_json: AsJson = False,
     meteor: Meteor = True,
-    batch_size: BatchSize = 64,
+    batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     device: Device = None,
 ) -> None:

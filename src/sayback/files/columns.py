@@ -1,17 +1,25 @@
 """The names of columns and JSON keys that are not fields. They match in any letter case."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from sayback.records import Fact, Record
 
 TEXT = "text"
 RECORD = "record"
 SLOTS = "mr"
 TEXT_BESIDE_SLOTS = ("ref", "output")
 RESULT_KEYS = ("verified", "problems", "evidence", "kept", "variants")
+RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 
 def plain(name: object) -> str:
     return str(name).strip().casefold()
+
+
+def respell(record: Record, spellings: Mapping[str, str]) -> Record:
+    """The record with its fields' names in the letter case that `spellings` gives for their plain forms."""
+    return Record(tuple(Fact(spellings.get(plain(f.field), f.field), f.value, f.subject) for f in record))
 
 
 def gather(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -38,7 +38,8 @@ CORPORA = {
     ),
     "e2e-cleaned": Corpus(
         "The cleaned E2E corpus, by Dušek, Howcroft and Rieser (2019), adapted from data under CC BY-SA 4.0.",
-        "https://github.com/tuetschek/e2e-cleaning/raw/master/cleaned-data/",
+        "https://raw.githubusercontent.com/tuetschek/e2e-cleaning/"
+        "164acdf986146d76f18893b3de9488725deda4c2/cleaned-data/",
         (
             CorpusFile("train-fixed.no-ol.csv", "12a4f59ec85ddd2586244aaf166f65d1b8cd468b6227e6620108baf118d5b325"),
             CorpusFile("devel-fixed.no-ol.csv", "bb88df2565826a463f96e93a5ab69a8c6460de54f2e68179eb94f0019f430d4d"),

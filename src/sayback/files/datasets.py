@@ -35,6 +35,8 @@ def write_dataset(
     }
     for path in files:
         require_writable(path, name_or_file)
+    if 0 < len(present := [path for path in files if path.exists()]) < len(files):  # all five are an earlier split
+        raise SaybackError("this file would be replaced", "Move it, or choose another folder.", present[0])
     for path, rows in files.items():
         write_rows(path, rows)
     return {path: len(rows) for path, rows in files.items()}

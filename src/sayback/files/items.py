@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.rows import Place, name_of, parse_json_text, read_rows
+from sayback.files.tables import looks_like_header
 from sayback.records import Record
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
@@ -45,7 +47,10 @@ def read_records(source: Source) -> list[Record]:
 
 
 def read_texts(source: Source) -> list[str]:
-    return [item.text or "" for item in read_items(source, "texts")]
+    items = list(read_items(source, "texts"))
+    if isinstance(source, str | os.PathLike):
+        require_prose(items)
+    return [item.text or "" for item in items]
 
 
 def read_pairs(source: Source, label: str = "pairs") -> list[Pair]:
@@ -65,6 +70,7 @@ def read_items(source: Source, shape: Shape | None = None, label: str | None = N
     """Every item, in order. With a `shape`, an item that lacks a part of that shape is refused."""
     name = source_name(source, label or shape or "input")
     unused: set[str] = set()
+    place = None
     for place, row in _rows(source, name, shape):
         try:
             record, text = _understand(row, shape, unused)
@@ -73,8 +79,9 @@ def read_items(source: Source, shape: Shape | None = None, label: str | None = N
                 _require_shape(row, record, text, shape)
         except SaybackError as error:
             raise SaybackError(error.cause, error.remedy, *place) from None
-        if not (shape == "records" and row == ""):  # a blank line between records
-            yield Item(record, text, place)
+        yield Item(record, text, place)
+    if place is None and isinstance(source, str | os.PathLike):
+        _log.warning("%s: there are no items in it", name)
     if unused:
         _log.warning("%s: not read as fields: %s", name, ", ".join(sorted(unused)))
 
@@ -114,7 +121,8 @@ def _understand_object(row: Mapping[Any, Any], unused: set[str]) -> tuple[Record
     text_key = next((keys[name] for name in text_names if name in keys), None)
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
     fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
-    if "problems" not in keys:  # in a result file, the reserved keys are no surprise
+    problems = row.get(keys.get("problems"))
+    if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # in a result, they are no surprise
         unused.update(reserved)
 
     text = None
@@ -156,8 +164,11 @@ def _require_shape(row: object, record: Record | None, text: str | None, shape: 
 
 
 def require_prose(texts: list[Item]) -> None:
-    """Refuse a file of texts in which most lines are records."""
+    """Refuse a file of texts in which most lines are records, or which is a table under another ending."""
     records = [item for item in texts if _as_notation(item.text or "")]
+    first = (texts[0].text or "") if texts else ""
+    if len(texts) > 1 and texts[0].place.line == 1 and re.search(r"[,;\t|]\S", first) and looks_like_header(first):
+        raise SaybackError("this is a table's header, not a text", _EXPECTED["texts"], *texts[0].place)
     if 2 * len(records) > len(texts):
         raise SaybackError("this is a record, not a text", _EXPECTED["texts"], *records[0].place)
 

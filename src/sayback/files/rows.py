@@ -15,13 +15,18 @@ from typing import NamedTuple, TextIO
 
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.tables import names_a_known_column, read_table
+from sayback.files.tables import looks_like_header, read_table
 
 STANDARD_INPUT = "-"
 _FORMATS = {".csv": "table", ".tsv": "table", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".txt": "lines"}
 
+
+def _constant(name: str) -> str | None:
+    return None if name == "NaN" else name
+
+
 # Numbers stay as they were written.
-_loads = partial(json.loads, parse_int=str, parse_float=str, object_pairs_hook=columns.gather)
+_loads = partial(json.loads, parse_int=str, parse_float=str, parse_constant=_constant, object_pairs_hook=columns.gather)
 
 
 class Place(NamedTuple):
@@ -66,7 +71,9 @@ def parse_json_text(text: str, line: int | None = None) -> object:
         return _loads(text)
     except json.JSONDecodeError as error:
         cause = f"not valid JSON ({error.msg}, at column {error.colno})"
-        remedy = "Write one whole JSON value a line." if line else "Mend the JSON there."
+        remedy = (
+            "Write one whole JSON value a line, or give an array the ending .json." if line else "Mend the JSON there."
+        )
         raise SaybackError(cause, remedy, line=line or error.lineno) from error
     except RecursionError as error:
         raise SaybackError("the JSON is nested too deeply", "Flatten it.", line=line) from error
@@ -101,7 +108,7 @@ def _recognise(lines: Iterator[str], records_expected: bool) -> tuple[str, Itera
     first = "".join(head).strip()
     if re.match(r'\{\s*("|\}|$)|\[\s*([\[{"\]]|$)', first):
         kind = "json"
-    elif names_a_known_column(first) or (records_expected and first and "[" not in first):
+    elif looks_like_header(first) or (records_expected and re.fullmatch(r"[^\[:]*[^\[:.!?)]", first)):
         kind = "table"
     else:
         kind = "lines"

@@ -41,11 +41,11 @@ def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int) -> Split:
     return Split(shuffled[:pairs], [row.record for row in with_record], texts)
 
 
-def hold_out(rows: Sequence[Pair], share: float, seed: int) -> tuple[list[Pair], list[Pair]]:
+def hold_out(rows: Sequence[Pair], share: float, seed: int, fewest: int = 0) -> tuple[list[Pair], list[Pair]]:
     """The rows that stay, and those of a `share` of the distinct records. No record is on both sides."""
     keys: list[RecordKey] = [row.record.key() for row in rows]
     distinct = sorted(set(keys))
-    held = set(random.Random(seed).sample(distinct, int(share * len(distinct))))
+    held = set(random.Random(seed).sample(distinct, max(fewest, int(share * len(distinct)))))
     return (
         [row for row, key in zip(rows, keys, strict=True) if key not in held],
         [row for row, key in zip(rows, keys, strict=True) if key in held],

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
@@ -13,7 +14,6 @@ from sayback.files.cells import parse_values, unguard
 _SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 100
 _NAMED = {columns.TEXT, columns.RECORD, columns.SLOTS}
-_NEVER_LISTS = _NAMED | set(columns.RESULT_KEYS)
 
 _log = logging.getLogger(__name__)
 
@@ -26,19 +26,30 @@ def read_table(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str,
     sample = list(islice(lines, _SAMPLE_LINES))
     separator, start = _layout(sample)
     header: list[str] = []
+    short = []
     for line, cells in _rows(chain(sample, lines), separator):
-        if not any(cells):
+        if not any(cells) and not len(cells) == len(header) == 1:  # in a lone column, "" is an item
             continue
         if line < start:
             _log.warning("%s, line %d: skipped as a title: %s", name, line, excerpt(" ".join(cells).strip()))
         elif not header:
             header = cells
+        elif cells == header and len(header) > 1:
+            _log.warning("%s, line %d: skipped as a repeat of the header", name, line)
         else:
+            if any(header[len(cells) :]):
+                short.append(line)
             yield line, _by_column(header, start, cells, line)
+    if short:
+        message = "%s, line %d: the row is shorter than the header, so its last cells are taken as empty (%d such rows)"
+        _log.warning(message, name, short[0], len(short))
 
 
-def names_a_known_column(line: str) -> bool:
-    return any(_names_known(line.replace('"', "").split(separator)) for separator in _SEPARATORS)
+def looks_like_header(line: str) -> bool:
+    """Whether a line names a known column, or is bare names between separators, as prose never is."""
+    line = line.strip().replace('"', "")
+    bare_names = re.fullmatch(r"[^\W\d][\w -]*(?:[,;\t|][^\W\d][\w -]*)+", line, re.ASCII)
+    return bool(bare_names) or any(_names_known(line.split(separator)) for separator in _SEPARATORS)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -67,7 +78,9 @@ def _layout(sample: list[str]) -> tuple[str, int]:
             line, header = rows[first]
             fitting = sum(len(cells) == len(header) for _, cells in rows[first:])
             is_table = len(header) > 1 and (first == 0 or 2 * fitting > len(rows) - first + 1)
-            ranked.append(((_names_known(header), is_table, fitting, len(header)), separator, line))
+            # Commas turn up inside cells far more often than the other separators do, so they lose a tie.
+            rank = _names_known(header), is_table, fitting, separator != ",", len(header)
+            ranked.append((rank, separator, line))
     _, separator, line = max(ranked, key=lambda layout: layout[0], default=((), ",", 1))
     return separator, line
 
@@ -77,7 +90,8 @@ def _header_index(rows: list[Row]) -> int:
     for index, ((line, cells), (next_line, next_cells)) in enumerate(pairwise([*rows, (0, [])])):
         filled = sum(map(bool, cells))
         set_off = next_line > line + 1 and filled < sum(map(bool, next_cells))
-        if _names_known(cells) or not (filled == 1 or set_off or cells[0].startswith("# ")):
+        comment = cells[0].startswith("# ") and len(cells) != len(next_cells)
+        if _names_known(cells) or not ((filled == 1 and cells[0]) or set_off or comment):
             return index
     return 0
 
@@ -99,7 +113,7 @@ def _by_column(header: list[str], header_line: int, cells: list[str], line: int)
     named: list[tuple[str, object]] = []
     for number, (column, cell) in enumerate(zip(header, cells + [""] * len(header), strict=False), 1):
         if column:
-            named.append((column, cell if slots or columns.plain(column) in _NEVER_LISTS else parse_values(cell)))
+            named.append((column, cell if slots or columns.plain(column) in columns.RESERVED else parse_values(cell)))
         elif cell:
             raise SaybackError(
                 f"column {number} holds {excerpt(cell)} but has no name on line {header_line}",

@@ -16,10 +16,8 @@ from sayback.records.objects import format_line, parse_json
 
 Row = Mapping[str, Any]
 
-_NOT_FIELDS = {columns.TEXT, columns.RECORD, columns.SLOTS, *columns.RESULT_KEYS}
 
-
-def require_writable(path: Path, *inputs: str) -> None:
+def require_writable(path: Path, *inputs: str | Path) -> None:
     """Refuse a bad output path before any work is done."""
     if ending_of(path) not in _WRITERS:
         raise SaybackError("the ending names no format that can be written", f"Use {', '.join(_WRITERS)}.", path)
@@ -59,7 +57,7 @@ def _write_table(file: TextIO, rows: Sequence[Row], separator: str) -> None:
     records = [parse_json(row[columns.RECORD]) for row in rows]
     fields = list(dict.fromkeys(fact.field for record in records for fact in record))
     spread = bool(fields) and not (
-        any(record.has_subjects for record in records) or _NOT_FIELDS & set(map(columns.plain, fields))
+        any(record.has_subjects for record in records) or columns.RESERVED & set(map(columns.plain, fields))
     )
     others = [key for key in (rows[0] if rows else [columns.TEXT]) if key != columns.RECORD]
     writer = csv.writer(file, delimiter=separator)

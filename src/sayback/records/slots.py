@@ -1,7 +1,7 @@
 """Slot notation: `name[Zizzi], area[riverside]`, or with an act, `inform(name[Portal])`.
 
 Balanced brackets may stand in a value as they are. A backslash escapes a bracket or another
-backslash and, in a field or an act, also a comma or a parenthesis.
+backslash and, in a field or an act, also a separator or a parenthesis.
 """
 
 import re
@@ -12,8 +12,8 @@ from sayback.records.record import ACT, Fact, Record
 _ACT = re.compile(r"((?:\\.|[^\\\[\](),])++)\((.*)\)", re.DOTALL)
 _FIELD = re.compile(r"((?:\\.|[^\\\[\],])++)\[", re.DOTALL)
 _BRACKET = re.compile(r"\\.|[\[\]]", re.DOTALL)
-_SEPARATOR = re.compile(r"\s*+,?\s*+")
-_SPECIAL_IN_NAME = r"[\\\[\](),]"
+_SEPARATOR = re.compile(r"\s*+[,;|]?\s*+")
+_SPECIAL_IN_NAME = r"[\\\[\](),;|]"
 _SPECIAL_IN_VALUE = r"[\\\[\]]"
 _REMEDY = "Write slots as field[value], field[value], with a backslash before a lone bracket in a value."
 

@@ -50,7 +50,8 @@ def sample(
     streams = [np.random.default_rng(seed) for seed in seeds]
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
-        cumulative = (log_probabilities.double() / temperature).softmax(dim=-1).cumsum(dim=-1)
+        best = log_probabilities.amax(dim=-1, keepdim=True)  # taken off, or a tiny temperature would leave only -inf
+        cumulative = ((log_probabilities.double() - best) / temperature).softmax(dim=-1).cumsum(dim=-1)
         # Draws in (0, 1], scaled to the total, can never land on a token of probability 0.
         draws = cumulative.new_tensor([[1 - streams[row].random()] for row in rows.tolist()])
         return torch.searchsorted(cumulative, draws * cumulative[:, -1:])[:, 0]

@@ -106,7 +106,7 @@ class Tokenizer:
             if marker == SUBJECT:
                 subject = string
             elif marker == FIELD:
-                field = string
+                field = string.strip()
             elif name := (field if marker == VALUE else self.fields[marker - _FIRST_FIELD]):
                 facts.append(Fact(name, string, subject))
                 subject = field = None

@@ -41,6 +41,8 @@ class Checkpoints:
         self._identity = json.loads(json.dumps(identity))
 
     def save(self, position: Position, weights: Weights) -> None:
+        if not all(tensor.isfinite().all() for tensor in weights.state().values()):
+            raise SaybackError("the weights are no longer finite", "Lower learning_rate, and train again.")
         about = {"format": FORMAT, "identity": self._identity, "position": asdict(position)}
         with replacing(self.path) as temporary:
             temporary.write_bytes(safetensors.torch.save(weights.state(), {"sayback": json.dumps(about)}))

@@ -2,10 +2,12 @@
 
 import hashlib
 import random
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from sayback.errors import SaybackError
+from sayback.files import columns
+from sayback.files.columns import respell
 from sayback.files.items import Item, Pair, Source, read_items, read_pairs, require_prose
 from sayback.files.rows import Place
 from sayback.files.splits import hold_out
@@ -72,13 +74,25 @@ def read_material(
     loose_records = [item for item in read_items(() if records is None else records, "records") if item.record]
     loose_texts = [item for item in read_items(() if texts is None else texts, "texts") if (item.text or "").strip()]
     require_prose(loose_texts)
+    spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
+    others = [name for name in _field_names(loose_records) if columns.plain(name) not in spellings]
+    if others and len(others) == len(_field_names(loose_records)):
+        remedy = f"Expected records with fields like those of the pairs: {', '.join(spellings.values())}."
+        raise SaybackError(f"no pair has any of its fields ({', '.join(others)})", remedy, loose_records[0].place.file)
+    if others:
+        say(f"No pair shows how these fields of the records are worded: {', '.join(others)}.")
+    paired = [pair._replace(record=respell(pair.record, spellings)) for pair in paired]
+    loose_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in loose_records]
     if dev is not None:
-        held = read_pairs(dev, "dev")
+        held = [pair._replace(record=respell(pair.record, spellings)) for pair in read_pairs(dev, "dev")]
     elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:
         held = paired
         say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
     else:
-        paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed)
-        held = held or paired
+        paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
         say(f"Holding out {len(held):,} pairs for the development loss.")
     return Material(paired, random.Random(seed).sample(held, min(len(held), dev_size)), loose_records, loose_texts)
+
+
+def _field_names(items: Sequence[Item | Pair]) -> list[str]:
+    return list(dict.fromkeys(fact.field for item in items for fact in item.record or ()))

@@ -1,7 +1,6 @@
 """What a person sees of a run, on standard error."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 from statistics import fmean
 from typing import Any
 
@@ -61,4 +60,5 @@ def _losses(losses: Mapping[str, float]) -> str:
 
 
 def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=max(0, round(seconds))))
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
