@@ -1,0 +1,171 @@
+"""The schema: what kind each field is, learned from a pool of records and from how pairs state them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sayback.errors import SaybackError
+from sayback.records.fields import FieldSummary, summarise
+from sayback.records.numbers import parse_quantity
+from sayback.records.record import ACT, Fact, Record
+from sayback.settings import build, require_choice
+
+_TRUTH = dict.fromkeys(["yes", "y", "true", "1", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
+_TRUTH |= dict.fromkeys(["no", "n", "false", "0", "nein", "falsch", "non", "faux", "nee", "não"], False)
+_LIST_SEPARATOR = re.compile(r",\s+|\s*[;|]\s*")
+_FEW_VALUES = 12  # a field with no more than these, each seen again and again, is a choice among them
+_FEW_WORDS = 25  # the same for ordinary words, which texts inflect as they do not inflect names
+_MANY_VALUES = 200  # too many for each to have wordings of its own
+_MOST = 0.9
+
+
+@dataclass(frozen=True)
+class Field:
+    kind: str = "open"
+    is_list: bool = False
+    stated: str = "required"
+    split: bool = False  # whether one value may list several: "puzzle, shooter"
+    values: tuple[str, ...] = ()  # of a closed field or a flag; "" if records ask about the field
+    units: tuple[str, ...] = ()
+    decimal_mark: str = "."
+
+    def __post_init__(self) -> None:
+        require_choice("kind", self.kind, ("open", "closed", "flag", "number"))
+        require_choice("way to be stated", self.stated, ("required", "optional", "when-true"))
+        require_choice("decimal mark", self.decimal_mark, (".", ","))
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether a text spells the value out, rather than wording it."""
+        return self.kind in ("open", "number")
+
+    def known(self, value: str) -> str | None:
+        """The value as training spelled it, if training had it."""
+        meaning = truth(value) if self.kind == "flag" else None
+        same = (v for v in self.values if fold(v) == fold(value) or (meaning is not None and truth(v) == meaning))
+        return next(same, None)
+
+    def states(self, found: str, wanted: str) -> bool:
+        if self.kind == "number":
+            said, meant = (parse_quantity(value, self.decimal_mark) for value in (found, wanted))
+            if said and meant:
+                return said.states(meant)
+        return fold(found) == fold(self.known(wanted) or wanted)
+
+    def must_state(self, value: str) -> bool:
+        return self.stated == "required" or (self.stated == "when-true" and truth(value) is not False)
+
+
+Schema = Mapping[str, Field]
+
+
+def fold(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", value).casefold().split())
+
+
+def truth(value: str) -> bool | None:
+    return _TRUTH.get(fold(value))
+
+
+def itemise(record: Record, schema: Schema) -> Record:
+    """The record with each item of a list as a fact of its own, and no fact twice."""
+    facts = (
+        replace(fact, value=value)
+        for fact in record
+        for value in (_items(fact.value) if fact.field in schema and schema[fact.field].split else [fact.value])
+    )
+    return Record(tuple(dict.fromkeys(facts)))
+
+
+def learn_schema(
+    records: Sequence[Record], pairs: Sequence[tuple[Record, str]], overrides: Mapping[str, Any] | None = None
+) -> dict[str, Field]:
+    """`overrides` may give any field its `kind`, `is_list`, `stated` or `decimal_mark`."""
+    summaries, overrides = summarise(records), overrides or {}
+    if unknown := [name for name in overrides if name not in summaries]:
+        raise SaybackError(f"no record has the field {unknown[0]!r}", f"They have: {', '.join(summaries)}.")
+    statements: dict[str, list[tuple[str, str]]] = {name: [] for name in summaries}
+    for record, text in pairs:
+        for fact in record:
+            statements[fact.field].append((fact.value, text))
+    schema = {}
+    for name, summary in summaries.items():
+        given = overrides.get(name, {})
+        build(Field, given, f"fields.{name}")
+        schema[name] = _learn_field(name, summary, statements[name], given)
+    return schema
+
+
+def _learn_field(
+    name: str, summary: FieldSummary, statements: list[tuple[str, str]], given: Mapping[str, Any]
+) -> Field:
+    split = given.get("is_list", not summary.repeats and _lists_items(summary.values)) and not summary.repeats
+    counts: Counter[str] = Counter()
+    for value, count in summary.values.items():
+        for item in _items(value) if split else [value]:
+            counts[item] += count
+    asked_about = counts.pop("", 0)
+    spelled = [item in text for value, text in statements for item in (_items(value) if split else [value]) if item]
+    field = Field(
+        kind="closed" if name == ACT else _kind(counts, spelled),
+        # A few records with a field twice are more likely mistakes than lists.
+        is_list=split or summary.values.total() > 1.1 * summary.records,
+        split=split,
+        decimal_mark="," if _share(counts, lambda value: re.search(r"\d,\d{1,2}(?!\d)", value)) > 0.1 else ".",
+    )
+    field = replace(field, **given)
+    values: tuple[str, ...] = ("",) if asked_about else ()
+    if field.kind == "number":
+        quantities = filter(None, (parse_quantity(value, field.decimal_mark) for value in counts))
+        field = replace(field, units=tuple(sorted({quantity.unit for quantity in quantities} - {""})))
+    elif not field.is_copied:
+        for value, _ in counts.most_common():
+            if replace(field, values=values).known(value) is None:
+                values += (value,)
+    return replace(field, values=values)
+
+
+def _kind(counts: Counter[str], spelled: list[bool]) -> str:
+    if not counts:
+        return "closed"
+    if all(truth(value) is not None for value in counts):
+        return "flag"
+    if _share(counts, parse_quantity) >= _MOST:
+        return "number"
+    # The share of values seen only once estimates how often the next record will bring a new one.
+    novelty = sum(count == 1 for count in counts.values()) / counts.total()
+    if len(counts) > _MANY_VALUES or novelty > 0.3:
+        return "open"
+    verbatim = sum(spelled) / len(spelled) if spelled else _share(counts, lambda value: value[:1].isupper())
+    few = _FEW_VALUES if _share(counts, str.islower) < 0.5 else _FEW_WORDS
+    varied = len(counts) > few or _share(counts, _is_particular) > 2 / 3
+    return "open" if varied and verbatim > 2 / 3 else "closed"
+
+
+def _lists_items(values: Counter[str]) -> bool:
+    """Items of a list also stand alone, or in other company. "June 29" only ever comes with "2018"."""
+    lists = [items for items in map(_items, values) if len(items) > 1]
+    company = Counter(item for items in lists for item in items)
+    free = sum(all(item in values or company[item] > 1 for item in items) for items in lists)
+    return len(lists) > 1 and free > len(lists) / 2
+
+
+def _is_particular(value: str) -> bool:
+    """Whether it is shaped like a name of several words, a date or a code."""
+    return sum(word[0].isupper() for word in value.split()) > 1 or bool(re.search(r"\d{4}", value))
+
+
+def _items(value: str) -> list[str]:
+    return [item for item in _LIST_SEPARATOR.split(value) if item] or [value]
+
+
+def _share(counts: Counter[str], test: Any) -> float:
+    return sum(count for value, count in counts.items() if test(value)) / max(1, counts.total())
+
+
+def worded_facts(schema: Schema) -> Iterable[Fact]:
+    """Every fact that a text states by a wording, not by spelling out a value."""
+    return (Fact(name, value) for name, field in schema.items() for value in field.values)
