@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from sayback.files.corpora import CACHE_VARIABLE, CORPORA, Corpus, CorpusFile
+from sayback.files.films import read_films
 from sayback.files.items import read_pairs, read_records, read_texts
 from sayback.files.splits import split
 
@@ -37,6 +38,31 @@ def test_the_paper_split_unpairs_every_other_row():
     assert parts == split(rows, 10, "paper", 0) != split(rows, 10, "paper", 1)
 
 
+def test_the_most_similar_rows_can_be_the_pairs():
+    rows = read_pairs([*ROWS, {"id": "7", "kind": "sloop", "text": "7 sloop"}])
+    assert [pair.text for pair in split(rows, 1, "disjoint", 0, similar=True).pairs] == ["7 sloop"]
+
+
+def test_films_lose_their_duplicates_debris_and_outliers(write):
+    def film(title, extract):
+        return {
+            "title": title,
+            "year": 1950,
+            "genres": [],
+            "cast": ["Bo Elm", "and", "(", "Bo Elm"],
+            "extract": extract,
+        }
+
+    films = [film(f"F{number}", f"F{number} is a film that was made up.") for number in range(20)]
+    films = [film("Other", films[0]["extract"]), *films, film("Short", "Too short."), film("Long", "word " * 106)]
+    train, dev, test = read_films([write("films.jsonl", [*films, film("None", None)])])
+    assert (len(train), len(dev), len(test)) == (16, 2, 2)
+    kept = [pair.record.by_field() for pair in train + dev + test]
+    assert sorted(kept, key=str) == sorted(
+        ({"title": [f"F{number}"], "year": ["1950"], "cast": ["Bo Elm"]} for number in range(20)), key=str
+    )
+
+
 def test_a_users_file_is_split_with_records_held_out(cli, write):
     assert cli("data", write("mine.jsonl", ROWS), "--out", "d", "--pairs", 20).status == 0
     pairs, dev, test = ({pair.record.key() for pair in read_pairs(f"d/{n}.jsonl")} for n in ("pairs", "dev", "test"))
@@ -51,7 +77,7 @@ def test_a_users_file_is_split_with_records_held_out(cli, write):
         (["pairs.jsonl", "--out", "d", "--pairs", 999], "from 1 to 192"),
         (["pairs.jsonl", "--out", "d", "--split", "half"], "disjoint, paper"),
         (["pairs.jsonl", "--out", "."], "would replace the input"),
-        (["e3e", "--out", "d"], "e2e, e2e-cleaned, viggo"),
+        (["e3e", "--out", "d"], "e2e, e2e-cleaned, viggo, films"),
         (["e2e", "--out", "d", "--from", "."], "no trainset.csv"),
     ],
 )

@@ -14,6 +14,7 @@ from sayback.files.rows import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
 from sayback.records.objects import format_json
+from sayback.records.schema import learn_schema
 
 _VALUES_SHOWN = 3
 
@@ -28,11 +29,13 @@ def inspect(file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or
     distinct = len({record.key() for record in records})
     note(f"{name_of(file)}: {len(items):,} items, {len(records):,} records ({distinct:,} distinct), {texts:,} texts")
     fields = summarise(records)
+    schema = learn_schema(records, [(item.record, item.text) for item in items if item.record and item.text])
     width = max(map(len, fields), default=0)
     for name, summary in fields.items():
         commonest = ", ".join(excerpt(value, 30) for value, _ in summary.values.most_common(_VALUES_SHOWN))
         note(
-            f"  {name:<{width}}  in {summary.records:,} records{', repeats' if summary.repeats else ''}; "
+            f"  {name:<{width}}  {schema[name].kind}{' list' if schema[name].is_list else ''}, "
+            f"in {summary.records:,} records; "
             f"{len(summary.values):,} values: {commonest}{', …' if len(summary.values) > _VALUES_SHOWN else ''}"
         )
 
@@ -43,7 +46,7 @@ def _row(item: Item) -> dict[str, Any]:
 
 
 def data(
-    source: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, or your pairs.")],
+    source: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, films, or a file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     folder: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Read the corpus from here; download nothing.")
@@ -51,12 +54,16 @@ def data(
     pairs: Annotated[int | None, typer.Option(help="How many rows stay paired. By default, 100.")] = None,
     seed: Seed = 0,
     split: Annotated[str, typer.Option(help="disjoint, which leaves no hidden pair, or paper.")] = "disjoint",
+    similar: Annotated[
+        bool, typer.Option("--similar", help="Keep paired the rows whose text is most like their values.")
+    ] = False,
 ) -> None:
     """Split a corpus into pairs, unpaired records, unpaired texts, and development and test pairs."""
     from sayback.files.corpora import CORPORA
     from sayback.files.datasets import write_dataset
 
-    for path, rows in write_dataset(source, out, folder=folder, pairs=pairs, seed=seed, kind=split).items():
+    written = write_dataset(source, out, folder=folder, pairs=pairs, seed=seed, kind=split, similar=similar)
+    for path, rows in written.items():
         note(f"{path}: {rows:,} rows")
     if source in CORPORA:
         note(CORPORA[source].credit)

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from typing import NamedTuple
 import pooch
 
 from sayback.errors import SaybackError
+from sayback.files.films import read_films
+from sayback.files.items import Pair, read_pairs
 
 CACHE_VARIABLE = "SAYBACK_CACHE"
 
@@ -19,11 +22,16 @@ class CorpusFile(NamedTuple):
     sha256: str
 
 
+def _read_three(paths: list[Path]) -> list[list[Pair]]:
+    return [read_pairs(path) for path in paths]
+
+
 @dataclass(frozen=True)
 class Corpus:
     credit: str
     url: str  # of the folder that holds the files
-    files: tuple[CorpusFile, CorpusFile, CorpusFile]  # training, development, test
+    files: tuple[CorpusFile, ...]
+    read: Callable[[list[Path]], list[list[Pair]]] = _read_three  # gives training, development and test pairs
 
 
 CORPORA = {
@@ -56,11 +64,31 @@ CORPORA = {
             CorpusFile("test.csv", "e052ec0ef0896bb965e305083d04087d177937c13a643f2f2346f906ef3f2be8"),
         ),
     ),
+    "films": Corpus(
+        "American films from Wikipedia, collected by Peter Rust and contributors. The abstracts are under CC BY-SA.",
+        "https://raw.githubusercontent.com/prust/wikipedia-movie-data/91ae721d3672e8ef4f15b213c763a634250ef61a/",
+        (
+            CorpusFile("movies-1900s.json", "5a42dfc3ff83ab30e3982f93f1164114b41e99e73c632c2321a87772959793e5"),
+            CorpusFile("movies-1910s.json", "4672fe20aeddfe1c52464efc804ee3091f9e4b5fd385401ff0ce48cf8d367573"),
+            CorpusFile("movies-1920s.json", "cb892518d2ffda4f2f11a0bd56f28b102fd0d47e5ae1ba2b2e4cb4e964f8127a"),
+            CorpusFile("movies-1930s.json", "b2ffc5608cbeff231408433ad43f873d422b914bebdf408ebe18427c09a9dcb2"),
+            CorpusFile("movies-1940s.json", "b4d96fc8b7c36f406e489b6fc017de03dd6a10f4c89a84d2a2a46af74e8b49a3"),
+            CorpusFile("movies-1950s.json", "8f566bfec734e93f19f688598e82239556401bde63c226510d71190b30855298"),
+            CorpusFile("movies-1960s.json", "a2450179f0744c07960a7840b9a86b5e0d733f7c0136a4ebcb804a63de9dc0a1"),
+            CorpusFile("movies-1970s.json", "f9abef01840fc70afd148906c7985fa5548ab1f473520dfa6623a3a397bc4ce3"),
+            CorpusFile("movies-1980s.json", "21d0f3c203f77169bb6508225aad4740816a3d7efd9e3bac82e3b812d0569672"),
+            CorpusFile("movies-1990s.json", "facf24e3297937022285d064cc069e8bbe02581c3248a87f0b377c045b4fb61d"),
+            CorpusFile("movies-2000s.json", "66140e41fe6c79cbb325b6566f156e27fe032a42175f224dfff1b71aa9630207"),
+            CorpusFile("movies-2010s.json", "e218edfdd8453cdd938fcb8b07b6b177474b3b18361e3422fdd6480d7e3bf9f9"),
+            CorpusFile("movies-2020s.json", "505f0f56ecdca7a2643fb3a811399b885f837e2cbfa9ee95a24b9018073e3eb3"),
+        ),
+        read_films,
+    ),
 }
 
 
 def corpus_files(name: str, folder: Path | None = None) -> list[Path]:
-    """The training, development and test files: from `folder`, or else from the cache or upstream."""
+    """A corpus's files: from `folder`, or else from the cache or upstream."""
     corpus = CORPORA[name]
     if folder is not None:
         return [_find(folder, file) for file in corpus.files]

@@ -22,10 +22,11 @@ def write_dataset(
     pairs: int | None = None,
     seed: int = 0,
     kind: str = "disjoint",
+    similar: bool = False,
 ) -> dict[Path, int]:
     """Write the files, and return how many rows each has."""
     train, dev, test = _read(name_or_file, folder, seed)
-    parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed)
+    parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed, similar=similar)
     files: dict[Path, list[Row]] = {
         out / "pairs.jsonl": _rows(parts.pairs),
         out / "records.jsonl": [{"record": format_json(record)} for record in parts.records],
@@ -44,7 +45,7 @@ def write_dataset(
 
 def _read(name_or_file: str, folder: Path | None, seed: int) -> list[list[Pair]]:
     if name_or_file in CORPORA:
-        return [read_pairs(path) for path in corpus_files(name_or_file, folder)]
+        return CORPORA[name_or_file].read(corpus_files(name_or_file, folder))
     if folder is not None or not (name_or_file == STANDARD_INPUT or Path(name_or_file).is_file()):
         remedy = f"Give one of {', '.join(CORPORA)}, or a file of pairs without --from."
         raise SaybackError(f"there is no corpus{'' if folder else ' or file'} of that name", remedy, name_or_file)

@@ -1,8 +1,10 @@
 """Dividing a corpus into pairs, unpaired records, unpaired texts, and held-out pairs."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from sayback.errors import SaybackError
 from sayback.files.items import Pair
@@ -20,8 +22,8 @@ class Split:
     texts: list[str]
 
 
-def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int) -> Split:
-    """Draw `pairs` rows, and unpair the rest.
+def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int, *, similar: bool = False) -> Split:
+    """Draw `pairs` rows, or take those whose text is most `similar` to their values, and unpair the rest.
 
     `paper` takes both the records and the texts of all remaining rows. `disjoint` halves their distinct
     records, and takes records from one half and texts from the other, so that no hidden pair exists.
@@ -34,6 +36,8 @@ def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int) -> Split:
         )
     stream = random.Random(seed)
     shuffled = stream.sample(rows, len(rows))
+    if similar:
+        shuffled.sort(key=_similarity, reverse=True)
     rest = shuffled[pairs:]
     with_record, with_text = (rest, rest) if kind == "paper" else hold_out(rest, 0.5, seed)
     texts = [row.text for row in with_text]
@@ -50,3 +54,9 @@ def hold_out(rows: Sequence[Pair], share: float, seed: int, fewest: int = 0) -> 
         [row for row, key in zip(rows, keys, strict=True) if key not in held],
         [row for row, key in zip(rows, keys, strict=True) if key in held],
     )
+
+
+def _similarity(pair: Pair) -> float:
+    values = " ".join(fact.value for fact in pair.record)
+    first, second = (re.findall(r"\w+", string.casefold()) for string in (values, pair.text))
+    return SequenceMatcher(None, first, second).ratio()
