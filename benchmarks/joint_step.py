@@ -92,17 +92,19 @@ def plain_step(task: Task, weights: list[float], sizes: list[int], to_corpus: bo
 
 def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
     """Examples a second, and gigabytes. An example is a pair, an unpaired text or an unpaired record."""
-    parts = sayback.load(arguments.model, device="cpu")._parts
+    system = sayback.load(arguments.model, device="cpu")._system
     files = (arguments.data / f"{name}.jsonl" for name in ("pairs", "records", "texts", "dev"))
     material = read_material(*files, dev_size=1, seed=0, say=print)
-    examples = material.encode(parts.tokenizer, parts.config.tokens.max_length)
-    task = Task(parts.generator, parts.parser, parts.text_bounds, parts.record_bounds, examples, parts.config.training)
-    losses = joint_losses(task, parts.config.joint)
-    parts.networks.train()
+    examples = material.encode(system.tokenizer, system.config.tokens.max_length)
+    task = Task(
+        system.generator, system.parser, system.text_bounds, system.record_bounds, examples, system.config.training
+    )
+    losses = joint_losses(task, system.config.joint)
+    system.networks.train()
     torch.manual_seed(0)
 
     if way == "sayback":
-        weights = Weights(parts.networks, task.settings)
+        weights = Weights(system.networks, task.settings)
         upcoming = zip(*(loss.train.forever("speed") for loss in losses), strict=True)
 
         def step() -> int:

@@ -59,7 +59,7 @@ def trained(tmp_path_factory):
     """The folder of a model that has learned the test corpus by heart. Not to be changed."""
     folder = tmp_path_factory.mktemp("trained")
     config = TINY | {"joint": {"warm_up_epochs": 95}, "training": TINY["training"] | {"validate_every": 100}}
-    sayback.train(PAIRS, RECORDS, TEXTS, out=folder, steps=400, config=config, quiet=True, device="cpu")
+    sayback.train(PAIRS, RECORDS, TEXTS, out=folder, method="joint", steps=400, config=config, quiet=True, device="cpu")
     return folder
 
 

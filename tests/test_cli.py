@@ -55,7 +55,7 @@ def test_inspect_shows_the_items_and_their_fields(cli, write):
     ran = cli("inspect", write("a.csv", 'mr,ref\n"ask(boat[Wren], hull[])",Which hull?\nboat[Skua],Skua.\n'))
     assert ran.rows[0] == {"record": {"@act": "ask", "boat": "Wren", "hull": [""]}, "text": "Which hull?"}
     assert "2 records (2 distinct), 2 texts" in ran.err
-    assert "boat  in 2 records; 2 values: 'Wren', 'Skua'" in ran.err
+    assert "boat  open, in 2 records; 2 values: 'Wren', 'Skua'" in ran.err
 
 
 @pytest.mark.parametrize(
@@ -69,8 +69,8 @@ def test_inspect_shows_the_items_and_their_fields(cli, write):
         ("--records prose.csv", "prose.csv: no pair has any of its fields (description). Expected records"),
         ("--dev absent.csv", "absent.csv: cannot be read"),
         ("--texts long.txt", "long.txt, line 2: the text has"),
-        ("--method magic", "Choose from: joint, paired"),
-        ("--network magic", "Choose from: lstm"),
+        ("--method magic", "Choose from: grounded, joint, paired"),
+        ("--network magic", "Choose from: compact, lstm"),
         ("--device tpu", "Choose from: cpu"),
         ("--weights 1,2", "Give four"),
         ("--weights a,b,c,d", "Give four numbers"),
@@ -101,7 +101,7 @@ def test_a_wrong_call_is_refused_before_training(cli, write, arguments, message)
     }
     for name, content in files.items():
         write(name, content)
-    ran = cli("train", "--pairs", "pairs.jsonl", "--out", "m", *arguments.split())
+    ran = cli("train", "--pairs", "pairs.jsonl", "--out", "m", "--method", "joint", *arguments.split())
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
     assert not Path("m").exists()
@@ -112,9 +112,3 @@ def test_a_bad_output_path_is_refused(cli, write, trained, output, message):
     before = write("r.jsonl", RECORDS).read_text()
     ran = cli("generate", trained, "r.jsonl", "-o", output)
     assert (ran.status, message in ran.err, Path("r.jsonl").read_text()) == (2, True, before)
-
-
-def test_the_demo_trains_generates_and_parses(cli):
-    ran = cli("demo", "--steps", 30, "--out", "trails")
-    assert (ran.status, "! unchecked" in ran.out, "F-score" in ran.out) == (0, True, True)
-    assert Path("trails/model.json").exists()

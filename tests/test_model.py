@@ -87,7 +87,7 @@ def test_a_description_that_does_not_fit_is_refused(copy_of_trained, change, mes
 def test_a_save_that_fails_leaves_the_old_model_and_the_users_files(copy_of_trained):
     (copy_of_trained / "notes.txt").write_text("mine")
     changed = sayback.load(copy_of_trained)
-    bias = changed._parts.generator.output.bias.data
+    bias = changed._system.generator.output.bias.data
     bias[0] = math.nan
     with pytest.raises(SaybackError, match="not finite"):
         changed.save(copy_of_trained)
@@ -95,10 +95,10 @@ def test_a_save_that_fails_leaves_the_old_model_and_the_users_files(copy_of_trai
     (copy_of_trained / ".model.json.partial").mkdir()  # so the last write of all fails
     with pytest.raises(SaybackError, match="cannot be written"):
         changed.save(copy_of_trained)
-    assert sayback.load(copy_of_trained)._parts.generator.output.bias.max() < 99
+    assert sayback.load(copy_of_trained)._system.generator.output.bias.max() < 99
 
     (copy_of_trained / ".model.json.partial").rmdir()
     changed.save(copy_of_trained)
-    assert sayback.load(copy_of_trained)._parts.generator.output.bias.max() == 99
+    assert sayback.load(copy_of_trained)._system.generator.output.bias.max() == 99
     assert len(list(copy_of_trained.glob("generator*"))) == 1
     assert (copy_of_trained / "notes.txt").read_text() == "mine"

@@ -14,7 +14,8 @@ from tests.corpus import PAIRS, RECORDS, TEXTS, TINY, TINY_TOML
 
 
 def train(out, **options):
-    defaults = {"pairs": PAIRS, "records": RECORDS, "texts": TEXTS, "config": TINY, "quiet": True, "device": "cpu"}
+    defaults = {"pairs": PAIRS, "records": RECORDS, "texts": TEXTS, "config": TINY, "method": "joint"}
+    defaults |= {"quiet": True, "device": "cpu"}
     return sayback.train(out=out, **defaults | options)
 
 
@@ -65,7 +66,19 @@ train({str(tmp_path)!r}, steps=14)
 
 
 def test_ctrl_c_keeps_the_best_model_and_the_run_can_go_on(straight, cli, write, tmp_path, monkeypatch):
-    command = ["train", "--out", "m", "--steps", 14, "--config", write("c.toml", TINY_TOML), "--device", "cpu"]
+    command = [
+        "train",
+        "--method",
+        "joint",
+        "--out",
+        "m",
+        "--steps",
+        14,
+        "--config",
+        write("c.toml", TINY_TOML),
+        "--device",
+        "cpu",
+    ]
     for name, rows in {"pairs": PAIRS, "records": RECORDS, "texts": TEXTS}.items():
         command += [f"--{name}", write(f"{name}.jsonl", rows)]
     monkeypatch.setattr(Progress, "step", at_step(10, lambda: signal.raise_signal(signal.SIGINT)))

@@ -5,16 +5,14 @@ import random
 from pathlib import Path
 
 FOLDER = Path(__file__).parent.parent / "src" / "sayback" / "demo"
-PAIRED = {"pairs.csv": 1000, "dev.csv": 40, "test.csv": 60}
-UNPAIRED = 500
+PAIRS, UNPAIRED, TEST = 100, 1000, 60
 
-NAMES = [
-    "Heron Way", "Larch Hollow", "Otter Reach", "Tinker's Steps", "Curlew Edge", "Foxglove Bank",
-    "Raven Scar", "Bramble Lane", "Drovers Rise", "Lantern Hill", "Sorrel Gap", "Whistling Stones",
-    "Badger Cut", "Juniper Ridge", "Kestrel Point", "Mossy Stair",
-]  # fmt: skip
+KINDS = ["Way", "Hollow", "Reach", "Steps", "Edge", "Bank", "Scar", "Lane", "Rise", "Hill", "Gap", "Stones"]
+OWNERS = ["Heron", "Larch", "Otter", "Tinker's", "Curlew", "Foxglove", "Raven", "Bramble", "Lantern", "Juniper"]
+NAMES = [f"{owner} {kind}" for owner in OWNERS for kind in KINDS]
+NEW_NAMES = ["Kestrel Point", "Mossy Stair", "Żubr Crossing", "Badger Cut", "Old Salt Road", "Glenmór"]
 STARTS = ["Ashwick station", "Coldbeck church", "Marram Quay", "Penny Bridge", "Thornby market", "Upper Farthing"]
-LENGTHS = ["3 km", "5 km", "8 km", "12 km", "15 km", "21 km"]
+LENGTHS = [f"{length} km" for length in range(2, 25)]
 SCENERY = {
     "woodland": ["through woodland", "through the woods", "under the trees"],
     "coast": ["along the coast", "by the sea", "above the shore"],
@@ -82,8 +80,9 @@ def main() -> None:
     def take(count: int) -> list[dict[str, str]]:
         return [unused.pop(stream.randrange(len(unused))) for _ in range(count)]
 
-    for name, count in PAIRED.items():
-        write_table(name, [*FIELDS, "text"], [record | {"text": describe(record, stream)} for record in take(count)])
+    unseen = [record | {"name": stream.choice(NEW_NAMES)} for record in take(TEST)]
+    for name, records in (("pairs.csv", take(PAIRS)), ("test.csv", unseen)):
+        write_table(name, [*FIELDS, "text"], [record | {"text": describe(record, stream)} for record in records])
     write_table("records.csv", list(FIELDS), take(UNPAIRED))
     texts = "".join(describe(record, stream) + "\n" for record in take(UNPAIRED))
     (FOLDER / "texts.txt").write_text(texts, encoding="utf-8")

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from sayback.errors import SaybackError
-from sayback.networks.catalogue import network_kind
+from sayback.networks.catalogue import NetworkKind, network_kind
 from sayback.search.strategy import SearchSettings
 from sayback.settings import build, require_choice
 from sayback.tokens.tokenizer import TokenSettings
+from sayback.training.grounded.generator import GroundedSettings
 from sayback.training.joint import JointSettings
 from sayback.training.settings import TrainingSettings
 
@@ -24,15 +25,17 @@ class Config:
     tokens: TokenSettings
     training: TrainingSettings
     joint: JointSettings
+    grounded: GroundedSettings
     search: SearchSettings
+    fields: dict[str, Any]  # for a field, what to take in place of what the schema would learn
 
 
 def read_config(source: ConfigSource, network: str) -> Config:
-    kinds = {field.name: field.type for field in fields(Config)} | {"network": network_kind(network).settings}
+    kind = network_kind(network)
     if source is None or isinstance(source, Mapping):
-        return _config(source or {}, kinds)
+        return _config(source or {}, kind)
     try:
-        return _config(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")), kinds)
+        return _config(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")), kind)
     except SaybackError as error:
         raise error.at(source) from None
     except OSError as error:
@@ -41,7 +44,12 @@ def read_config(source: ConfigSource, network: str) -> Config:
         raise SaybackError(f"not valid TOML ({error})", "Mend it there.", source) from error
 
 
-def _config(sections: Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
-    for name in sections:
+def _config(sections: Mapping[str, Any], network: NetworkKind) -> Config:
+    kinds: dict[str, Any] = {field.name: field.type for field in fields(Config)} | {"network": network.settings}
+    for name, section in sections.items():
         require_choice("section", name, tuple(kinds))
-    return Config(**{name: build(kind, sections.get(name, {}), name) for name, kind in kinds.items()})
+        if not isinstance(section, Mapping):
+            raise SaybackError(f"{name!r} is not a table of settings", f"Put its settings under [{name}].")
+    tables = {**sections, "training": {"learning_rate": network.learning_rate, **sections.get("training", {})}}
+    built = {name: build(kind, tables.get(name, {}), name) for name, kind in kinds.items() if name != "fields"}
+    return Config(**built, fields=dict(sections.get("fields", {})))

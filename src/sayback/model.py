@@ -1,147 +1,131 @@
-"""What users hold: a generator and a parser, to run, save and load."""
+"""What users hold: a model to generate, parse and check with, and to save and load."""
 
 import os
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-from torch import nn
 
-from sayback.config import Config, read_config
+from sayback.config import read_config
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.items import Source, read_records, read_texts
-from sayback.folder import MANIFEST, RESTORE, read_folder, write_folder
-from sayback.networks.catalogue import network_kind
-from sayback.reading.parser import Parser
+from sayback.files.items import Source, read_items, read_records, read_texts
+from sayback.folder import MANIFEST, RESTORE, read_folder
 from sayback.reading.problems import Problem
-from sayback.reading.sequence import Direction, SequenceParser
 from sayback.records import Record
 from sayback.records.objects import format_json
 from sayback.results import Result
 from sayback.search.strategy import SearchSettings
-from sayback.search.targets import Bounds
 from sayback.settings import BATCH_SIZE, build
+from sayback.systems.base import System
+from sayback.systems.grounded import GroundedSystem
+from sayback.systems.sequence import SequenceSystem
 from sayback.tokens.tokenizer import Tokenizer
-from sayback.training.checkpoint import write_log
 from sayback.training.devices import pick_device
 
-
-@dataclass
-class Parts:
-    """A model's insides. The two networks share the tokenizer, and no weights."""
-
-    method: str
-    network: str
-    config: Config
-    tokenizer: Tokenizer
-    longest_text: int  # the most tokens that search may produce
-    longest_record: int
-    training: dict[str, Any] = field(default_factory=dict)
-    log: list[dict[str, Any]] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        make = network_kind(self.network).make
-        self.generator = make(len(self.tokenizer), self.config.network)
-        self.parser = make(len(self.tokenizer), self.config.network)
-        self.networks = nn.ModuleDict({"generator": self.generator, "parser": self.parser}).eval()
-        self.text_bounds = Bounds(self.longest_text, self.tokenizer.never_in_text)
-        self.record_bounds = Bounds(self.longest_record, self.tokenizer.never_in_record)
+_MOST_VARIANTS = 100
 
 
 class Model:
     """Made by `sayback.train` or `sayback.load`."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, system: System) -> None:
+        self._system = system
+        system.networks.eval()
 
     @property
     def training(self) -> dict[str, Any]:
-        """How training ended: `stopped`, `stage`, `steps`, `seconds`, `dev_loss` and `seed`."""
-        return dict(self._parts.training)
+        """How training ended: `stopped`, `stage`, `steps`, `seconds`, `dev_loss`, `seed` and any `report`."""
+        return dict(self._system.training)
 
     @property
     def config(self) -> dict[str, dict[str, Any]]:
         """Every setting, in the shape of a config file."""
-        return asdict(self._parts.config)
+        return asdict(self._system.config)
 
     def generate(
         self,
         records: Source,
         *,
+        variants: int = 1,
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
         temperature: float | None = None,
         seed: int | None = None,
     ) -> list[Result]:
-        """A text for each record, in order. A `temperature` above 0 samples in place of searching."""
-        parts, tokenizer = self._parts, self._parts.tokenizer
+        """A text for each record, in order, and with `variants` above 1 up to that many verified wordings in all.
+
+        A `temperature` above 0 samples in place of searching.
+        """
+        if not 1 <= variants <= _MOST_VARIANTS:
+            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {_MOST_VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
         given = read_records(records)
-        spellings = {columns.plain(name): name for name in tokenizer.fields}
-        sorted_out = [self._sort_out(record, spellings) for record in given]
-        sources = [tokenizer.encode_record(tokenizer.arrange(known)) for known, _ in sorted_out]
-        generator = Direction(parts.generator, parts.text_bounds, search, parts.config.tokens.max_length)
-        results = []
-        for record, (_, unknown), (ids, problems) in zip(
-            given, sorted_out, generator.run(sources, batch_size), strict=True
-        ):
-            found = [*unknown, *problems]
-            text = tokenizer.decode_text(ids)
-            if ids:
-                found.append(Problem(kind="unchecked" if text.strip() else "empty"))
-            results.append(Result(record=format_json(record), text=text, verified=False, problems=found))
-        return results
+        known, unknown = self._sort_out(given)
+        return [
+            Result(
+                record=format_json(record),
+                text=made.text,
+                verified=not (problems or made.problems),
+                problems=problems + made.problems,
+                variants=None if variants == 1 else [] if problems else list(made.variants),
+            )
+            for record, problems, made in zip(
+                given, unknown, self._system.write(known, search, batch_size, variants), strict=True
+            )
+        ]
 
     def parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> list[Result]:
         """A record for each text, in order."""
-        parts = self._parts
-        search = self._search(batch_size, beam=beam, temperature=0.0)
-        direction = Direction(parts.parser, parts.record_bounds, search, parts.config.tokens.max_length)
-        parser: Parser = SequenceParser(direction, parts.tokenizer)
+        parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         given = read_texts(texts)
         return [
-            Result(record=format_json(read.record), text=text, problems=[*read.problems], evidence=[*read.evidence])
+            Result(
+                record=format_json(read.record, read.list_fields),
+                text=text,
+                problems=[*read.problems],
+                evidence=[*read.evidence],
+            )
             for text, read in zip(given, parser.read(given, batch_size), strict=True)
+        ]
+
+    def check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> list[Result]:
+        """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?"""
+        self._search(batch_size)
+        items = list(read_items(pairs, "pairs"))
+        given, texts = [item.record or Record() for item in items], [item.text or "" for item in items]
+        known, unknown = self._sort_out(given)
+        return [
+            Result(record=format_json(record), text=text, verified=not (first or more), problems=first + more)
+            for record, text, first, more in zip(
+                given, texts, unknown, self._system.check(known, texts, batch_size), strict=True
+            )
         ]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
-        parts = self._parts
-        if not all(weight.isfinite().all() for weight in parts.networks.parameters()):
-            raise SaybackError("the weights are not finite, so they were not saved", "Train again.", folder)
-        description = {
-            "method": parts.method,
-            "network": parts.network,
-            "fields": parts.tokenizer.fields,
-            "longest_text": parts.longest_text,
-            "longest_record": parts.longest_record,
-            "config": self.config,
-            "training": parts.training,
-        }
-        files = {"tokenizer.json": parts.tokenizer.pieces_json.encode()}
-        for name, network in parts.networks.items():
-            files[f"{name}.safetensors"] = safetensors.torch.save(network.state_dict())
-        write_folder(Path(folder), description, files)
-        if parts.log:
-            write_log(Path(folder), parts.log)
+        self._system.save(Path(folder))
 
     def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
         if batch_size < 1:
             raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
         given = {name: value for name, value in changes.items() if value is not None}
-        return build(SearchSettings, asdict(self._parts.config.search) | given, "search")
+        return build(SearchSettings, asdict(self._system.config.search) | given, "search")
 
-    def _sort_out(self, record: Record, spellings: dict[str, str]) -> tuple[Record, list[Problem]]:
-        """The facts whose fields training had, in any letter case, and a problem for each other fact."""
-        known, problems = [], []
-        for fact in columns.respell(record, spellings):
-            if self._parts.tokenizer.knows(fact.field):
-                known.append(fact)
-            else:
-                problems.append(Problem(kind="unknown-field", **asdict(fact)))
-        return Record(tuple(known)), problems
+    def _sort_out(self, records: Sequence[Record]) -> tuple[list[Record], list[list[Problem]]]:
+        """Of each record, the facts whose fields training had, in any letter case, and a problem for each other."""
+        knows = self._system.tokenizer.knows
+        spellings = {columns.plain(name): name for name in self._system.tokenizer.fields}
+        respelled = [columns.respell(record, spellings) for record in records]
+        return (
+            [Record(tuple(fact for fact in record if knows(fact.field))) for record in respelled],
+            [
+                [Problem(kind="unknown-field", **asdict(f)) for f in record if not knows(f.field)]
+                for record in respelled
+            ],
+        )
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
@@ -149,19 +133,20 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
     where = pick_device(device)
     about, files = read_folder(Path(folder))
     try:
-        parts = Parts(
-            about["method"],
-            about["network"],
-            read_config(dict(about["config"]), about["network"]),
-            Tokenizer(files["tokenizer.json"].decode(), about["fields"]),
-            int(about["longest_text"]),
-            int(about["longest_record"]),
-            about["training"],
-        )
-        for name, network in parts.networks.items():
+        common: dict[str, Any] = {name: about[name] for name in ("method", "network", "training")} | {
+            "config": read_config(dict(about["config"]), about["network"]),
+            "tokenizer": Tokenizer(files["tokenizer.json"].decode(), about["fields"]),
+            "longest_text": int(about["longest_text"]),
+        }
+        system: System
+        if about["method"] == "grounded":
+            system = GroundedSystem.restore(about, files, **common)
+        else:
+            system = SequenceSystem(**common, longest_record=int(about["longest_record"]))
+        for name, network in system.networks.items():
             network.load_state_dict(safetensors.torch.load(files[f"{name}.safetensors"]))
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = f"it does not describe the model beside it ({str(error).splitlines()[0]})"
         raise SaybackError(cause, RESTORE, Path(folder) / MANIFEST) from error
-    parts.networks.to(where)
-    return Model(parts)
+    system.networks.to(where)
+    return Model(system)

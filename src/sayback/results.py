@@ -1,4 +1,4 @@
-"""What `generate` and `parse` return for each input."""
+"""What `generate`, `parse` and `check` return for each input."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -10,19 +10,21 @@ from sayback.records.objects import JsonRecord
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`verified` is the verdict on a generated text. In a result of `parse`, it is None."""
+    """`verified` is the verdict on the text. In a result of `parse`, it is None."""
 
     record: JsonRecord
     text: str
     verified: bool | None = None
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
+    variants: list[str] | None = None  # further verified wordings, if any were asked for
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command writes it in JSON."""
         problems = list(map(_details, self.problems))
         if self.verified is not None:
-            return {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
+            verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
+            return verdict if self.variants is None else verdict | {"variants": self.variants}
         evidence = list(map(_details, self.evidence))
         return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence}
 

@@ -19,6 +19,7 @@ for command in (
     train.train,
     run.generate,
     run.parse,
+    run.check,
     scoring.evaluate,
     scoring.score,
     data.inspect,

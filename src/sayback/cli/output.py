@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,10 +35,24 @@ def show(results: Sequence[Result], main: str) -> None:
         given, made = (record, result.text) if main == "text" else (result.text, record)
         typer.secho(printable(given), dim=True)
         typer.echo(f"  {printable(made)}")
+        for variant in result.variants or ():
+            typer.echo(f"  {printable(variant)}")
+        if result.verified:
+            typer.secho("  verified", fg="green")
         for problem in result.to_dict()["problems"]:
             kind = problem.pop("kind")
-            details = ", ".join(f"{name} {value!r}" for name, value in problem.items())
+            details = ", ".join(f"{name} {value!r}" for name, value in problem.items() if name not in ("start", "end"))
             typer.secho(f"  ! {kind}{': ' if details else ''}{details}", fg="yellow")
+
+
+def summarise_problems(results: Sequence[Result]) -> None:
+    note(f"{sum(bool(result.verified) for result in results):,} of {len(results):,} texts are verified.")
+    by_field: dict[str, Counter[str]] = {}
+    for result in results:
+        for problem in result.problems:
+            by_field.setdefault(problem.field or "(no field)", Counter())[problem.kind] += 1
+    for name, kinds in sorted(by_field.items(), key=lambda entry: -entry[1].total()):
+        note(f"  {name}: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}")
 
 
 def note(message: str) -> None:

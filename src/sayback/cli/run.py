@@ -1,4 +1,4 @@
-"""`generate` and `parse`."""
+"""`generate`, `parse` and `check`."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ import typer
 
 import sayback
 from sayback.cli.options import BatchSize, Beam, Device, ModelFolder, Output
-from sayback.cli.output import deliver
+from sayback.cli.output import deliver, summarise_problems
 from sayback.files.writing import require_writable
 from sayback.folder import MANIFEST
 from sayback.settings import BATCH_SIZE
@@ -16,6 +16,7 @@ def generate(
     model: ModelFolder,
     records: Annotated[str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")],
     output: Output = None,
+    variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
@@ -27,7 +28,7 @@ def generate(
     if output:
         require_writable(output, records, model / MANIFEST)
     results = sayback.load(model, device=device).generate(
-        records, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
+        records, variants=variants, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
     )
     deliver(results, output, "text")
     if strict and not all(result.verified for result in results):
@@ -46,3 +47,20 @@ def parse(
     if output:
         require_writable(output, texts, model / MANIFEST)
     deliver(sayback.load(model, device=device).parse(texts, batch_size=batch_size, beam=beam), output, "record")
+
+
+def check(
+    model: ModelFolder,
+    pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with texts, or - for standard input.")],
+    output: Output = None,
+    batch_size: BatchSize = BATCH_SIZE,
+    device: Device = None,
+) -> None:
+    """Say whether each text, whoever wrote it, states its record and nothing else."""
+    if output:
+        require_writable(output, pairs, model / MANIFEST)
+    results = sayback.load(model, device=device).check(pairs, batch_size=batch_size)
+    deliver(results, output, "text")
+    summarise_problems(results)
+    if not all(result.verified for result in results):
+        raise typer.Exit(1)

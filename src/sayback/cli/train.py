@@ -23,11 +23,11 @@ def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,
     texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts without records.")] = None,
-    dev: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Pairs to stop on. By default, a tenth of the pairs.")
+    dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on. For joint and paired.")] = None,
+    method: Annotated[str, typer.Option(help="grounded, or the paper's joint or paired.")] = "grounded",
+    network: Annotated[
+        str | None, typer.Option(help="compact, or the paper's lstm. By default, the method's own.")
     ] = None,
-    method: Annotated[str, typer.Option(help="joint, or paired to learn from the pairs alone.")] = "joint",
-    network: Annotated[str | None, typer.Option(help="lstm, the paper's network.")] = None,
     weights: Annotated[
         str | None, typer.Option(metavar="A,B,G,D", help="Of joint's four losses. By default, 1,0.1,1,0.1.")
     ] = None,

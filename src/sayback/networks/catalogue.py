@@ -4,16 +4,17 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sayback.networks.interface import Network
-from sayback.networks.lstm import Lstm, LstmSettings
+from sayback.networks.lstm import CompactSettings, Lstm, LstmSettings
 from sayback.settings import require_choice
 
 
 class NetworkKind(NamedTuple):
     settings: type
     make: Callable[[int, Any], Network[Any]]  # from the vocabulary's size and the settings
+    learning_rate: float  # unless the config gives one
 
 
-_NETWORKS = {"lstm": NetworkKind(LstmSettings, Lstm)}
+_NETWORKS = {"compact": NetworkKind(CompactSettings, Lstm, 0.004), "lstm": NetworkKind(LstmSettings, Lstm, 0.001)}
 
 
 def network_kind(name: str) -> NetworkKind:

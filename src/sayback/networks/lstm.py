@@ -30,6 +30,17 @@ class LstmSettings:
 
 
 @dataclass(frozen=True)
+class CompactSettings(LstmSettings):
+    """The same network, at a size that learns in minutes."""
+
+    embedding: int = 96
+    hidden: int = 160
+    encoder_layers: int = 1
+    decoder_layers: int = 1
+    dropout: float = 0.25
+
+
+@dataclass(frozen=True)
 class LstmState:
     memory: Memory
     hidden: Tensor  # [layers, B, H]
@@ -46,7 +57,7 @@ class Lstm(Network[LstmState]):
         embedding, hidden = settings.embedding, settings.hidden
         self.source_embedding = SourceEmbedding(vocabulary, embedding, features or {})
         self.encoder = nn.ModuleList(
-            _BiLstm(hidden if layer else embedding, hidden) for layer in range(settings.encoder_layers)
+            BiLstm(hidden if layer else embedding, hidden) for layer in range(settings.encoder_layers)
         )
         self.target_embedding = nn.Embedding(vocabulary, embedding)
         self.decoder = nn.ModuleList(
@@ -92,7 +103,7 @@ class Lstm(Network[LstmState]):
         return Decoded(logits, following, weights if attention else None)
 
 
-class _BiLstm(nn.Module):
+class BiLstm(nn.Module):
     """One bidirectional layer that padding cannot reach.
 
     Packed sequences do the same, but on a CPU they miss the fused kernel. Here each row is mirrored
@@ -111,7 +122,7 @@ class _BiLstm(nn.Module):
         mirrored = (starts + (lengths[:, None] - 1 - positions) % width).flatten()  # [B * S], its own inverse
 
         def mirror(sequences: Tensor) -> Tensor:
-            return sequences.flatten(0, 1).index_select(0, mirrored).unflatten(0, (batch, width))
+            return sequences.flatten(0, 1).index_select(0, mirrored).view(batch, width, -1)
 
         return torch.cat([self.forwards(vectors)[0], mirror(self.backwards(mirror(vectors))[0])], dim=-1)
 
@@ -136,4 +147,4 @@ class _Dropout(nn.Dropout):
     def forward(self, vectors: Tensor) -> Tensor:
         if not (self.training and self.p):
             return vectors
-        return vectors.mul(torch.rand_like(vectors).ge_(self.p).div_(1 - self.p))
+        return vectors * torch.rand_like(vectors).ge_(self.p).div_(1 - self.p)

@@ -24,6 +24,7 @@ class Reading:
     record: Record
     problems: tuple[Problem, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    list_fields: frozenset[str] = frozenset()  # which JSON gives as arrays, even of one value
 
 
 class Parser(Protocol):

@@ -26,5 +26,8 @@ class Problem:
     subject: str | None = None
     field: str | None = None
     value: str | None = None
+    found: str | None = None
+    start: int | None = None
+    end: int | None = None
     length: int | None = None
     limit: int | None = None

@@ -1,7 +1,7 @@
 """JSON notation: an object of fields, or an array of [subject, field, value] triples."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from numbers import Number
 from typing import Any
 
@@ -33,11 +33,11 @@ def parse_json(value: object) -> Record:
     )
 
 
-def format_json(record: Record) -> JsonRecord:
+def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
     if record.has_subjects:
         return [[fact.subject, fact.field, fact.value] for fact in record]
     return {
-        field: values[0] if len(values) == 1 and values[0].strip() else values
+        field: values[0] if len(values) == 1 and values[0].strip() and field not in lists else values
         for field, values in record.by_field().items()
     }
 

@@ -83,8 +83,16 @@ class Tokenizer:
         return [*self._spell(text), END]
 
     def decode_text(self, ids: Iterable[int]) -> str:
-        pieces = [token - self._first_piece for token in ids if token >= self._first_piece]
-        return str(self._pieces.decode(pieces)).removeprefix(" ")
+        return self.decode_pieces(ids).removeprefix(" ")
+
+    def encode_pieces(self, string: str) -> list[int]:
+        return [self._first_piece + piece for piece in self._pieces.encode(string).ids]
+
+    def decode_pieces(self, ids: Iterable[int]) -> str:
+        return str(self._pieces.decode([token - self._first_piece for token in ids if token >= self._first_piece]))
+
+    def field_id(self, field: str) -> int:
+        return self._field_ids[field]
 
     def encode_record(self, record: Record) -> list[int]:
         ids = []
@@ -114,7 +122,7 @@ class Tokenizer:
 
     def _spell(self, string: str) -> list[int]:
         # The added space makes a word the same token at the start of a string as inside one.
-        return [self._first_piece + piece for piece in self._pieces.encode(" " + string).ids] if string else []
+        return self.encode_pieces(" " + string) if string else []
 
     def _runs(self, ids: Iterable[int]) -> Iterator[tuple[int, str]]:
         """Each marker of a record's structure, with the string that follows it."""

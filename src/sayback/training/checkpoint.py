@@ -15,6 +15,8 @@ from sayback.training.weights import Weights
 
 FORMAT = 1
 CHECKPOINT = "training/checkpoint.safetensors"
+READER_CHECKPOINT = "training/reader.safetensors"
+CHECKPOINTS = CHECKPOINT, READER_CHECKPOINT
 LOG = "training/log.jsonl"
 
 
@@ -35,9 +37,9 @@ class Position:
 class Checkpoints:
     """The `training` folder inside a model folder. `identity` holds what a resumed run may not change."""
 
-    def __init__(self, model_folder: Path, identity: Mapping[str, object]) -> None:
+    def __init__(self, model_folder: Path, identity: Mapping[str, object], name: str = CHECKPOINT) -> None:
         self._folder = model_folder
-        self.path = model_folder / CHECKPOINT
+        self.path = model_folder / name
         self._identity = json.loads(json.dumps(identity))
 
     def save(self, position: Position, weights: Weights) -> None:

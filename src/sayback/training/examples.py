@@ -65,11 +65,14 @@ def read_material(
     texts: Source | None,
     dev: Source | None,
     *,
-    dev_size: int,
+    dev_size: int | None,
     seed: int,
     say: Callable[[str], None],
 ) -> Material:
-    """Everything is read, and its shape checked, before anything is learned."""
+    """Everything is read, and its shape checked, before anything is learned.
+
+    Without a `dev_size`, no pairs are held out.
+    """
     paired = read_pairs(pairs)
     loose_records = [item for item in read_items(() if records is None else records, "records") if item.record]
     loose_texts = [item for item in read_items(() if texts is None else texts, "texts") if (item.text or "").strip()]
@@ -85,13 +88,17 @@ def read_material(
     loose_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in loose_records]
     if dev is not None:
         held = [pair._replace(record=respell(pair.record, spellings)) for pair in read_pairs(dev, "dev")]
+    elif dev_size is None:
+        held = []
     elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:
         held = paired
         say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
     else:
         paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
         say(f"Holding out {len(held):,} pairs for the development loss.")
-    return Material(paired, random.Random(seed).sample(held, min(len(held), dev_size)), loose_records, loose_texts)
+    return Material(
+        paired, random.Random(seed).sample(held, min(len(held), dev_size or len(held))), loose_records, loose_texts
+    )
 
 
 def _field_names(items: Sequence[Item | Pair]) -> list[str]:

@@ -1,0 +1,177 @@
+"""The evidence reader: a parser whose every fact rests on a span of the text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import nn
+
+from sayback.networks.interface import Tokens
+from sayback.networks.readers import WINDOW, ActScorer, Tagger, WindowScorer
+from sayback.reading.claims import Lexicon, Scan, Statement
+from sayback.reading.parser import Evidence, Reading
+from sayback.reading.phrases import Phrases, find_numbers
+from sayback.reading.problems import Problem
+from sayback.records import ACT, Fact, Record
+from sayback.records.numbers import parse_quantity
+from sayback.records.schema import Field, worded_facts
+from sayback.tokens.words import MASK, NAME, NUMBER, Span, Word, collapse, keys_of, negation, split_words
+
+UNKNOWN = 1  # 0 is padding
+OUTSIDE = 0  # a tag; a field's are `first_tag`, and the next for the words after the first
+MAX_WORDS = 5000
+_STATED = 0.0  # a logit: every member must pass it for a fact to be read,
+_DOUBTED = -0.7  # and any member that passes this, about one chance in three, raises a doubt
+
+
+@dataclass
+class EvidenceReader:
+    schema: dict[str, Field]
+    vocabulary: list[str]
+    spellings: dict[str, str]  # from the words of a known open value, joined by spaces, to that value
+    lexicon: Lexicon = field(default_factory=lambda: Lexicon([], {}, {}, []))
+
+    def __post_init__(self) -> None:
+        self.copied = [name for name, about in self.schema.items() if about.is_copied]
+        self._lists = frozenset(name for name, about in self.schema.items() if about.is_list)
+        self.labels = [fact for fact in worded_facts(self.schema) if fact.field != ACT]
+        self.acts = [fact for fact in worded_facts(self.schema) if fact.field == ACT]
+        self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
+        self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
+        self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
+        self.act_scorer = ActScorer(len(self.acts))
+        self.networks = nn.ModuleDict({"tagger": self.tagger, "scorer": self.scorer, "acts": self.act_scorer}).eval()
+
+    def first_tag(self, name: str) -> int:
+        return 1 + 2 * self.copied.index(name)
+
+    def tokens(self, texts: Sequence[Sequence[Word]], feature: str) -> Tokens:
+        device = self.tagger.output.weight.device
+        words = Tokens.of([[self._ids.get(word.key, UNKNOWN) for word in text] for text in texts], device)
+        values = [[word.shape for word in text] if feature == "shape" else negation(text) for text in texts]
+        return Tokens(words.ids, words.lengths, features={feature: Tokens.of(values, device).ids})
+
+    def read(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Reading]:
+        """The open values of an `expected` record are looked for too, but what field each states is still read."""
+        return [
+            self.reading(text, scan) for text, scan in zip(texts, self.scan(texts, batch_size, expected), strict=True)
+        ]
+
+    def reading(self, text: str, scan: Scan) -> Reading:
+        words = scan.words
+        if not words:
+            return Reading(Record(), (Problem(kind="empty"),))
+        if len(words) > MAX_WORDS:
+            return Reading(Record(), (Problem(kind="too-long", length=len(words), limit=MAX_WORDS),))
+        evidence = []
+        for statement in scan.statements:
+            if statement.fact.field == ACT:
+                first, last = 0, len(words)
+            else:
+                first, last = (
+                    Span(statement.at, statement.at + 1) if statement.copied else self.lexicon.wording(scan, statement)
+                )
+            fact = statement.fact
+            evidence.append(
+                Evidence(field=fact.field, value=fact.value, start=words[first].start, end=words[last - 1].end)
+            )
+        unexplained = [(words[first].start, words[last - 1].end) for first, last in self.lexicon.unexplained(scan)]
+        problems = [
+            Problem(kind="unsupported", found=text[start:end], start=start, end=end) for start, end in unexplained
+        ]
+        facts = dict.fromkeys(statement.fact for statement in scan.statements)
+        return Reading(Record(tuple(facts)), tuple(problems), tuple(evidence), self._lists)
+
+    @torch.no_grad()
+    def scan(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scan]:
+        scans = [Scan(split_words(text), [], []) for text in texts]
+        usable = [number for number, scan in enumerate(scans) if 0 < len(scan.words) <= MAX_WORDS]
+        usable.sort(key=lambda number: len(scans[number].words))
+        for start in range(0, len(usable), batch_size):
+            batch = usable[start : start + batch_size]
+            masked = [self._mask(texts[n], scans[n].words, expected[n] if expected else Record()) for n in batch]
+            tags = self.tagger(self.tokens(masked, "shape")).argmax(dim=-1).tolist()
+            for number, words, row in zip(batch, masked, tags, strict=True):
+                scans[number] = self._copied_values(texts[number], scans[number].words, words, row)
+            if self.labels:
+                self._add_worded_facts([scans[number] for number in batch])
+            if self.acts:
+                self._add_acts([scans[number] for number in batch])
+        return scans
+
+    def _mask(self, text: str, words: list[Word], expected: Record) -> list[Word]:
+        masks = {fact.value: NAME for fact in expected if self.schema[fact.field].kind == "open"}
+        masks |= {
+            fact.value: NUMBER  # a value such as 07:30, in a field that otherwise holds quantities
+            for fact in expected
+            if self.schema[fact.field].kind == "number" and not parse_quantity(fact.value)
+        }
+        values = {keys_of(value): value for value in masks}
+        found = list(Phrases(values).find([word.key for word in words]))
+        exact = [(span, value) for span, value in found if _spelling(text, words, span) == value]
+        # A film called "It" is not each "it" in its text.
+        spelled = {value for _, value in exact}
+        kept = set(exact) | {(span, value) for span, value in found if value not in spelled}
+        words = collapse(words, ((span, masks[value]) for span, value in kept))
+        return collapse(words, ((span, NUMBER) for span, _ in find_numbers(text, words, self.schema)))
+
+    def _copied_values(self, text: str, words: list[Word], masked: list[Word], tags: list[int]) -> Scan:
+        """The scan so far. A masked word that states no field is given back its own words."""
+        firsts = {word.start: index for index, word in enumerate(words)}
+        lasts = {word.end: index + 1 for index, word in enumerate(words)}
+        masks, facts = [], {}
+        # A name that comes again states what it stated before, even where its place alone would not say so.
+        earlier: dict[str, int] = {}
+        for index, word in enumerate(masked):
+            if word.key == NAME:
+                spelled = text[word.start : word.end]
+                tags[index] = earlier[spelled] = tags[index] or earlier.get(spelled, OUTSIDE)
+        for (first, last), name in self._tagged(masked, tags):
+            span = Span(firsts[masked[first].start], lasts[masked[last - 1].end])
+            value = _spelling(text, words, span)
+            if self.schema[name].kind == "open":
+                value = self.spellings.get(" ".join(keys_of(value)), value) if masked[first].shape != MASK else value
+            masks.append((span, NAME if self.schema[name].kind == "open" else NUMBER))
+            facts[masked[first].start] = Fact(name, value)
+        words = collapse(words, masks)
+        return Scan(words, [Statement(facts[w.start], at, True) for at, w in enumerate(words) if w.shape == MASK], [])
+
+    def _tagged(self, words: list[Word], tags: list[int]) -> Iterator[tuple[Span, str]]:
+        first = 0
+        while first < len(words):
+            last = first + 1
+            if tags[first] != OUTSIDE:
+                number = (tags[first] - 1) // 2
+                # A masked name is a whole value: it neither goes on, nor goes on from the word before.
+                while (
+                    last < len(words)
+                    and tags[last] == 2 + 2 * number
+                    and NAME not in (words[first].key, words[last].key)
+                ):
+                    last += 1
+                yield Span(first, last), self.copied[number]
+            first = last
+
+    def _add_worded_facts(self, scans: list[Scan]) -> None:
+        logits = self.scorer(self.tokens([scan.words for scan in scans], "negation"))  # [B, M, L, S]
+        # Members may pick different windows of one wording, so each is allowed its best nearby.
+        nearby = nn.functional.max_pool1d(logits.flatten(0, 1), WINDOW, 1, WINDOW // 2).view_as(logits)
+        best = logits.amax(dim=1)  # [B, L, S]
+        peaks = (best > _DOUBTED) & (best >= nn.functional.max_pool1d(best, 2 * WINDOW - 1, 1, WINDOW - 1))
+        agreed = (nearby.amin(dim=1) > _STATED)[peaks].tolist()
+        for (row, number, at), agree in zip(peaks.nonzero().tolist(), agreed, strict=True):
+            if agree:
+                scans[row].statements.append(Statement(self.labels[number], at))
+            else:
+                scans[row].doubts.append(at)
+        for scan in scans:
+            scan.statements.sort(key=lambda statement: statement.at)
+
+    def _add_acts(self, scans: list[Scan]) -> None:
+        chosen = self.act_scorer(self.tokens([scan.words for scan in scans], "shape")).argmax(dim=-1)
+        for scan, number in zip(scans, chosen.tolist(), strict=True):
+            scan.statements.insert(0, Statement(self.acts[number], 0))
+
+
+def _spelling(text: str, words: Sequence[Word], span: Span) -> str:
+    return text[words[span.first].start : words[span.last - 1].end]

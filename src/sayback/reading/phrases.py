@@ -1,0 +1,42 @@
+"""Finding known phrases, and numbers, among a text's words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Generic, TypeVar
+
+from sayback.records.numbers import Found, find_quantities
+from sayback.records.schema import Schema
+from sayback.tokens.words import MASK, Span, Word
+
+T = TypeVar("T")
+
+
+class Phrases(Generic[T]):
+    def __init__(self, phrases: Mapping[tuple[str, ...], T]) -> None:
+        self._phrases = phrases
+        lengths: dict[str, set[int]] = {}
+        for phrase in filter(None, phrases):
+            lengths.setdefault(phrase[0], set()).add(len(phrase))
+        self._lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
+
+    def find(self, keys: Sequence[str]) -> Iterator[tuple[Span, T]]:
+        """From left to right, the longest phrase at each place. None overlap."""
+        free = 0
+        for first, key in enumerate(keys):
+            for length in self._lengths.get(key, ()) if first >= free else ():
+                if first + length <= len(keys) and (phrase := tuple(keys[first : first + length])) in self._phrases:
+                    free = first + length
+                    yield Span(first, free), self._phrases[phrase]
+                    break
+
+
+def find_numbers(text: str, words: Sequence[Word], schema: Schema) -> Iterator[tuple[Span, Found]]:
+    """The quantities that begin and end with a word, if any field is a number."""
+    fields = [field for field in schema.values() if field.kind == "number"]
+    if not fields:
+        return
+    starts = {word.start: index for index, word in enumerate(words) if word.shape != MASK}
+    ends = {word.end: index + 1 for index, word in enumerate(words) if word.shape != MASK}
+    units = {unit for field in fields for unit in field.units}
+    for found in find_quantities(text, units, min(field.decimal_mark for field in fields)):
+        if found.span[0] in starts and found.span[1] in ends:
+            yield Span(starts[found.span[0]], ends[found.span[1]]), found

@@ -1,0 +1,130 @@
+"""Writing texts and reading each one back. Most pass at once; only the others cost more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from sayback.networks.interface import Tokens
+from sayback.reading.comparison import compare
+from sayback.reading.evidence import EvidenceReader
+from sayback.reading.problems import Problem
+from sayback.reading.sequence import Direction
+from sayback.records import ACT, Record
+from sayback.search.beam import beam_search
+from sayback.search.targets import Hypothesis
+from sayback.search.unroll import sample
+from sayback.tokens.templates import Style, blank, decode_template, fill
+from sayback.tokens.tokenizer import Tokenizer
+
+_SAMPLES = 16
+_TEMPERATURE = 0.8
+
+
+@dataclass
+class Draft:
+    """The texts found so far for a record: those that passed, and the least faulty of the others."""
+
+    record: Record
+    passed: list[str] = field(default_factory=list)
+    text: str = ""
+    problems: list[Problem] = field(default_factory=lambda: [Problem(kind="empty")])
+    in_groups: bool = False
+
+    def offer(self, text: str, problems: list[Problem]) -> None:
+        if not problems and text not in self.passed:
+            self.passed.append(text)
+        if not self.text or len(problems) < len(self.problems):
+            self.text, self.problems = text, problems
+
+
+@dataclass(frozen=True)
+class Writer:
+    direction: Direction
+    tokenizer: Tokenizer
+    reader: EvidenceReader
+    style: Style
+    batch_size: int
+
+    def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
+        """Up to `wanted` texts that pass for each record: from a beam, then from samples, then in groups."""
+        drafts = [Draft(record) for record in records]
+        for find in (self._beam, self._samples):
+            unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
+            sources = [self._source(draft.record) for draft in unfinished]
+            distinct = sorted(set(sources), key=lambda source: (len(source), source))
+            found: dict[tuple[int, ...], list[Hypothesis]] = {}
+            for start in range(0, len(distinct), self.batch_size):
+                batch = distinct[start : start + self.batch_size]
+                found.update(zip(batch, find(batch, wanted), strict=True))
+            self._try_in_turn(unfinished, [found[source] for source in sources], wanted)
+        self._write_in_groups([draft for draft in drafts if draft.record and not draft.passed])
+        return drafts
+
+    def _source(self, record: Record) -> tuple[int, ...]:
+        return tuple(self.tokenizer.encode_record(self.tokenizer.arrange(blank(record, self.reader.schema))))
+
+    def _beam(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
+        network, search = self.direction.network, self.direction.search
+        if search.temperature:
+            return [[] for _ in sources]
+        source = Tokens.of(sources, network.device)
+        return beam_search(network, source, self.direction.bounds, search.beam, search.length_penalty)
+
+    def _samples(self, sources: list[tuple[int, ...]], wanted: int) -> list[list[Hypothesis]]:
+        network, search = self.direction.network, self.direction.search
+        rounds = [
+            sample(
+                network,
+                Tokens.of(sources, network.device),
+                self.direction.bounds,
+                [[search.seed, number, *source] for source in sources],
+                search.temperature or _TEMPERATURE,
+            )
+            for number in range(_SAMPLES + 2 * wanted)
+        ]
+        if search.temperature:
+            return [list(found) for found in zip(*rounds, strict=True)]
+        return [sorted(found, key=lambda h: -h.log_probability / len(h.ids)) for found in zip(*rounds, strict=True)]
+
+    def _try_in_turn(self, drafts: list[Draft], candidates: list[list[Hypothesis]], wanted: int) -> None:
+        for rank in range(max(map(len, candidates), default=0)):
+            offers = [
+                (draft, text, found[rank].truncated)
+                for draft, found in zip(drafts, candidates, strict=True)
+                if rank < len(found)
+                and len(draft.passed) < wanted
+                and (text := fill(decode_template(found[rank].ids, self.tokenizer), draft.record, self.style))
+            ]
+            self._judge(offers)
+
+    def _judge(self, offers: list[tuple[Draft, str, bool]]) -> None:
+        readings = self.reader.read([text for _, text, _ in offers], self.batch_size, [d.record for d, _, _ in offers])
+        for (draft, text, truncated), reading in zip(offers, readings, strict=True):
+            problems = compare(draft.record, reading, self.reader.schema)
+            if truncated:
+                problems.append(Problem(kind="truncated", limit=self.direction.bounds.max_length))
+            draft.offer(text, problems)
+
+    def _write_in_groups(self, drafts: list[Draft]) -> None:
+        """Half of the facts at a time, each half with what the record is about. One value alone is just named."""
+        halves = [self._halves(draft.record) for draft in drafts]
+        parts = iter(self.write([half for pair in halves for half in pair]) if any(halves) else ())
+        offers = []
+        for draft, pair in zip(drafts, halves, strict=True):
+            if pair:
+                offers.append((draft, " ".join(filter(None, (next(parts).text for _ in pair))), False))
+            elif len(draft.record) == 1 and self.reader.schema[(fact := draft.record.facts[0]).field].kind == "open":
+                offers.append((draft, fact.value if fact.value.endswith(tuple(".!?")) else f"{fact.value}.", False))
+        before = [draft.text for draft in drafts]
+        self._judge([offer for offer in offers if offer[1]])
+        for draft, text in zip(drafts, before, strict=True):
+            draft.in_groups = draft.text != text
+
+    def _halves(self, record: Record) -> list[Record]:
+        schema = self.reader.schema
+        fields = list(self.tokenizer.arrange(record).by_field())
+        subject = next((name for name in fields if schema[name].kind == "open" and not schema[name].is_list), None)
+        rest = [name for name in fields if name not in (ACT, subject)]
+        if len(rest) < 2:
+            return []
+        left_out = rest[(len(rest) + 1) // 2 :], rest[: (len(rest) + 1) // 2]
+        return [replace(record, facts=tuple(fact for fact in record if fact.field not in out)) for out in left_out]

@@ -1,0 +1,73 @@
+"""The grounded system: a generator whose every text is read back by the evidence reader."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sayback.reading.claims import Lexicon
+from sayback.reading.comparison import check_texts, sort_out
+from sayback.reading.evidence import EvidenceReader
+from sayback.reading.problems import Problem
+from sayback.reading.readback import Writer
+from sayback.reading.sequence import Direction
+from sayback.records import Record
+from sayback.records.schema import Field, itemise
+from sayback.search.strategy import SearchSettings
+from sayback.search.targets import Bounds
+from sayback.systems.base import System, Written
+from sayback.tokens.templates import Style, never_in_template
+
+
+@dataclass(kw_only=True)
+class GroundedSystem(System):
+    reader: EvidenceReader
+    style: Style
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.networks["reader"] = self.reader.networks
+
+    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
+        schema, limit = self.reader.schema, self.config.tokens.max_length
+        bounds = Bounds(self.longest_text, never_in_template(self.tokenizer, schema))
+        writer = Writer(
+            Direction(self.generator, bounds, search, limit), self.tokenizer, self.reader, self.style, batch_size
+        )
+        sorted_out = [sort_out(record, schema) for record in records]
+        # A flag that is stated only when true is left unsaid when false.
+        to_state = [
+            Record(
+                tuple(f for f in known if schema[f.field].stated == "optional" or schema[f.field].must_state(f.value))
+            )
+            for known, _ in sorted_out
+        ]
+        return [
+            Written(draft.text, unknown + draft.problems, [] if unknown else draft.passed[1:], draft.in_groups)
+            for draft, (_, unknown) in zip(writer.write(to_state, wanted), sorted_out, strict=True)
+        ]
+
+    def text_parser(self, search: SearchSettings) -> EvidenceReader:
+        return self.reader
+
+    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]:
+        return check_texts(self.reader, records, texts, batch_size)
+
+    def comparable(self, record: Record) -> Record:
+        return itemise(record, self.reader.schema)
+
+    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        reader = self.reader
+        words = {"vocabulary": reader.vocabulary, "spellings": reader.spellings, "lexicon": asdict(reader.lexicon)}
+        schema = {name: asdict(field) for name, field in reader.schema.items()}
+        return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
+
+    @classmethod
+    def restore(cls, about: dict[str, Any], files: dict[str, bytes], **common: Any) -> "GroundedSystem":
+        words = json.loads(files["words.json"])
+        schema = {
+            name: Field(**field | {"values": tuple(field["values"]), "units": tuple(field["units"])})
+            for name, field in about["schema"].items()
+        }
+        reader = EvidenceReader(schema, words["vocabulary"], words["spellings"], Lexicon(**words["lexicon"]))
+        return cls(**common, reader=reader, style=Style(**about["style"]))

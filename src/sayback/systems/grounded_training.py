@@ -1,0 +1,134 @@
+"""Training a grounded system: its reader first, then its generator on what the reader finds."""
+
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+from sayback.errors import SaybackError
+from sayback.files.items import Pair
+from sayback.files.splits import hold_out
+from sayback.reading.claims import Lexicon
+from sayback.reading.comparison import check_texts, sort_out
+from sayback.reading.evidence import EvidenceReader
+from sayback.records import Record
+from sayback.records.schema import Field, itemise, learn_schema
+from sayback.systems.base import HEADROOM
+from sayback.systems.grounded import GroundedSystem
+from sayback.systems.run import Run
+from sayback.tokens.templates import blank, encode_template
+from sayback.tokens.tokenizer import Tokenizer
+from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
+from sayback.training.grounded.generator import generator_stage
+from sayback.training.grounded.lessons import learn_style, prepare_lessons
+from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
+from sayback.training.grounded.report import Checked, write_report
+from sayback.training.loop import Outcome
+from sayback.training.settings import Budget
+from sayback.training.task import PairIds
+
+_READER_SHARE = 0.3  # of the run's minutes, at most
+_TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
+_FEWEST_HELD_OUT = 10
+_SCAN_BATCH = 128
+
+
+def train_grounded(run: Run) -> GroundedSystem:
+    began, config, material = time.monotonic(), run.config, run.material
+    records = [pair.record for pair in material.pairs] + [item.record for item in material.records if item.record]
+    if any(record.has_subjects for record in records):
+        raise SaybackError("the grounded method cannot learn triples", "Use --method joint.")
+    given = [pair.text for pair in material.pairs] + [item.text or "" for item in material.texts]
+    texts = list(dict.fromkeys(map(str.strip, given)))
+
+    schema = learn_schema(records, [(pair.record, pair.text) for pair in material.pairs], config.fields)
+    reader, log = _train_reader(run, schema, records)
+    scans = reader.scan(texts, _SCAN_BATCH)
+    reader.lexicon = Lexicon.learn(scans, reader.labels)
+    lessons = prepare_lessons(reader, texts, scans)
+    if not lessons:
+        raise SaybackError("the reader could account for none of the texts", "Give more pairs, or more texts.")
+    run.say(
+        f"The generator learns from {len(lessons):,} of {len(texts):,} texts: those that the reader can account for."
+    )
+
+    blanks = [blank(lesson.record, schema) for lesson in lessons]
+    literals = (literal.strip() for lesson in lessons for literal in lesson.template.literals)
+    tokenizer = Tokenizer(Tokenizer.learn(blanks, literals, config.tokens).pieces_json, list(reader.schema))
+    examples = [
+        PairIds(tokenizer.encode_record(tokenizer.arrange(record)), encode_template(lesson.template, tokenizer))
+        for record, lesson in zip(blanks, lessons, strict=True)
+    ]
+    system = GroundedSystem(
+        method=run.method,
+        network=run.network,
+        config=config,
+        tokenizer=tokenizer,
+        longest_text=int(HEADROOM * max(len(example.text) for example in examples)),
+        log=log,
+        reader=reader,
+        style=learn_style(schema, texts, scans),
+    )
+    report = write_report(schema, _check_held_out(run, reader, records), _check(reader, material.pairs), lessons)
+    minutes, steps = run.budget.minutes, run.budget.steps
+    if minutes:
+        minutes = max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE)
+    budget = Budget(minutes, steps if steps or minutes else config.grounded.generator_steps)
+    run.train(
+        system, system.generator, [generator_stage(system.generator, examples, config.training, run.seed)], budget
+    )
+    system.training["report"] = report
+    for line in report:
+        run.say(line)
+    return system
+
+
+def _train_reader(
+    run: Run, schema: dict[str, Field], records: list[Record]
+) -> tuple[EvidenceReader, list[dict[str, Any]]]:
+    training = _reader_training(run, schema, run.material.pairs, records)
+    budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE, run.config.grounded.reader_steps)
+    if run.can_resume(CHECKPOINT):
+        budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
+    loop = run.loop(training.reader.networks, [training.stage()], READER_TRAINING, budget, READER_CHECKPOINT)
+    return training.reader, _uninterrupted(loop.run(resume=run.resume)).log
+
+
+def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> Checked:
+    """Without development pairs, a second reader learns from half of the pairs and is tried on the others.
+
+    So the model itself loses no pair, and the report errs on the side of caution.
+    """
+    if run.material.dev:
+        return _check(reader, run.material.dev)
+    seen, held = hold_out(run.material.pairs, 0.5, run.seed)
+    if len(held) < _FEWEST_HELD_OUT:
+        return []
+    run.say("Training a second reader on half of the pairs, to measure it on the other half.")
+    training = _reader_training(run, reader.schema, seen, records)
+    steps = math.ceil(run.config.grounded.reader_steps * _TRIAL_SHARE)
+    budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE * _TRIAL_SHARE, steps)
+    trial = replace(run, folder=None, quiet=True)
+    _uninterrupted(trial.loop(training.reader.networks, [training.stage()], READER_TRAINING, budget, "").run())
+    return _check(training.reader, held)
+
+
+def _reader_training(run: Run, schema: dict[str, Field], pairs: list[Pair], records: list[Record]) -> ReaderTraining:
+    return ReaderTraining(
+        schema,
+        [(sort_out(pair.record, schema)[0], pair.text) for pair in pairs],
+        [itemise(record, schema) for record in records],
+        [item.text or "" for item in run.material.texts],
+        run.seed,
+    )
+
+
+def _check(reader: EvidenceReader, pairs: list[Pair]) -> Checked:
+    records = [Record(tuple(fact for fact in pair.record if fact.field in reader.schema)) for pair in pairs]
+    return list(zip(pairs, check_texts(reader, records, [pair.text for pair in pairs], _SCAN_BATCH), strict=True))
+
+
+def _uninterrupted(outcome: Outcome) -> Outcome:
+    if outcome.stopped == "interrupted":
+        raise KeyboardInterrupt  # there is no model yet to hand over
+    return outcome

@@ -1,0 +1,100 @@
+"""A text as words with their places in it, which is how the evidence reader sees it."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+# No text splits into these, so they can stand for a whole value.
+NAME, NUMBER = "<name>", "<number>"
+
+LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
+NEGATION_REACH = 8  # words
+
+NEGATORS = frozenset(
+    "not n't no non never without nor neither cannot isnt lacks "  # noqa: SIM905
+    "nicht kein keine keinen ohne pas sans sin senza niet geen zonder não sem".split()
+)
+SENTENCE_ENDS = frozenset(".!?。！？")
+_ENDS_NEGATION = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
+    r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\d+|\S",
+    regex.V1,
+)
+
+
+class Word(NamedTuple):
+    key: str  # in lower case, with composed accents
+    shape: int
+    start: int
+    end: int
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.shape in (CAPITAL, UPPER)
+
+
+class Span(NamedTuple):
+    """Words `first` up to but not including `last`."""
+
+    first: int
+    last: int
+
+
+def split_words(text: str) -> list[Word]:
+    return [Word(*_describe(match[0]), *match.span()) for match in _WORD.finditer(text)]
+
+
+def keys_of(text: str) -> tuple[str, ...]:
+    return tuple(_describe(word)[0] for word in _WORD.findall(text))
+
+
+def collapse(words: Sequence[Word], masks: Iterable[tuple[Span, str]]) -> list[Word]:
+    """The words with each span, of which none overlap, replaced by one word with the given key."""
+    collapsed: list[Word] = []
+    position = 0
+    for (first, last), key in sorted(masks):
+        collapsed += [*words[position:first], Word(key, MASK, words[first].start, words[last - 1].end)]
+        position = last
+    return [*collapsed, *words[position:]]
+
+
+def negation(words: Sequence[Word]) -> list[int]:
+    """For each word, how many words back in its clause a negator stands, or 0."""
+    distances, distance = [], 0
+    for word in words:
+        if word.key in _ENDS_NEGATION or distance > NEGATION_REACH:
+            distance = 0
+        distances.append(distance)
+        distance = 1 if word.key in NEGATORS else distance + (distance > 0 and word.shape != MARK)
+    return distances
+
+
+def sentences(words: Sequence[Word]) -> list[Span]:
+    """A sentence ends at its mark, unless the next word is attached to it or the mark follows an initial."""
+    spans, first = [], 0
+    for index, word in enumerate(words[:-1]):
+        attached = words[index + 1].start == word.end and word.key.isascii()
+        if word.key in SENTENCE_ENDS and not attached and not (index and is_initial(words, index - 1)):
+            spans.append(Span(first, index + 1))
+            first = index + 1
+    return [*spans, Span(first, len(words))] if words else []
+
+
+def is_initial(words: Sequence[Word], index: int) -> bool:
+    """Whether this word is a capital letter with a full stop, in the middle of a text."""
+    word = words[index]
+    return word.is_capitalised and len(word.key) == 1 and index + 2 < len(words) and words[index + 1].key == "."
+
+
+@lru_cache(maxsize=1 << 16)
+def _describe(word: str) -> tuple[str, int]:
+    key = unicodedata.normalize("NFC", word).casefold().replace("’", "'")
+    if not word[0].isalpha():
+        return key, DIGITS if word[0].isdigit() else MARK
+    if word[0].isupper():
+        return key, UPPER if len(word) > 1 and word.isupper() else CAPITAL
+    return key, LOWER if word[0].islower() else UNCASED

@@ -1,0 +1,1 @@
+"""The grounded method: a reader learns from pairs and loose texts, and a generator from its readings."""

@@ -1,0 +1,180 @@
+"""What the generator learns from: each text, cut down to what the reader can account for, with its reading."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, product
+from typing import NamedTuple
+
+from sayback.reading.claims import Scan, Statement
+from sayback.reading.evidence import EvidenceReader
+from sayback.records import ACT, Fact, Record
+from sayback.records.numbers import find_quantities
+from sayback.records.schema import Schema
+from sayback.tokens.templates import Style, Template
+from sayback.tokens.words import LOWER, MARK, Span, sentences
+
+_ENOUGH_WHOLE = 0.4  # with this share of the texts usable as they are, no sentence is cut into
+_REACH = 4  # words that a cut may take on either side of what is unexplained
+_LONGEST_JOINER = 2  # words between the items of a list
+
+
+class Lesson(NamedTuple):
+    record: Record
+    template: Template
+
+
+def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]) -> list[Lesson]:
+    unexplained = [reader.lexicon.unexplained(scan) for scan in scans]
+    plenty = sum(not spans for spans in unexplained) >= _ENOUGH_WHOLE * len(scans)
+    trigrams = Counter() if plenty else Counter(gram for scan in scans for gram in _trigrams(_keys(scan)))
+    openers = _openers(scans)
+    lessons = []
+    for text, scan, spans in zip(texts, scans, unexplained, strict=True):
+        kept = _kept(reader, scan, spans, trigrams)
+        statements = [s for s in scan.statements if s.at in kept or s.fact.field == ACT]
+        if kept and _is_consistent(reader, statements) and _is_tidy(scan, openers):
+            template = _template(reader, text, scan, sorted(kept))
+            listed = [name for name in template.fields if reader.schema[name].is_list]
+            if len(listed) == len(set(listed)):
+                lessons.append(Lesson(Record(tuple(dict.fromkeys(s.fact for s in statements))), template))
+    return lessons
+
+
+def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> Style:
+    gaps: dict[str, Counter[str]] = {"between": Counter(), "before_last": Counter(), "between_two": Counter()}
+    for text, scan in zip(texts, scans, strict=True):
+        for run in (run for run in _runs(scan) if schema[run[0].fact.field].is_list):
+            found = [text[scan.words[a.at].end : scan.words[b.at].start] for a, b in pairwise(run)]
+            gaps["between"].update(found[:-1])
+            gaps["before_last" if len(found) > 1 else "between_two"].update(found[-1:])
+    usual = {name: counts.most_common(1)[0][0] for name, counts in gaps.items() if counts}
+    words = Counter(word.key for scan in scans for word in scan.words)
+    return Style(**usual, english=min(words["a"], words["is"] + words["the"]) > 0.005 * words.total())
+
+
+def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:
+    """The words that stay. A text is lost with its first sentence, on which the others lean."""
+    kept: set[int] = set()
+    stated: set[Fact] = set()
+    for first, last in sentences(scan.words):
+        here = [s for s in scan.statements if first <= s.at < last and s.fact.field != ACT]
+        spans = [span for span in unexplained if span.first < last and first < span.last]
+        places = set(range(first, last))
+        if spans:
+            news = {s.fact for s in here} - stated
+            places = _cut(reader, scan, Span(first, last), spans, here, trigrams) if news and trigrams else set()
+        if not places and first == 0:
+            break
+        kept |= places
+        stated |= {s.fact for s in here if s.at in places}
+    return kept
+
+
+def _cut(
+    reader: EvidenceReader,
+    scan: Scan,
+    sentence: Span,
+    spans: list[Span],
+    statements: list[Statement],
+    trigrams: Counter[tuple[str, ...]],
+) -> set[int]:
+    """Cut out each span with as many neighbours as makes the join read most like the other texts, or give up."""
+    keys = _keys(scan)
+    needed = {i for s in statements for i in ([s.at] if s.copied else range(*reader.lexicon.wording(scan, s)))}
+    places = list(range(*sentence))
+    for span in spans:
+        inside = [position for position, index in enumerate(places) if span.first <= index < span.last]
+        options = []
+        for left, right in product(range(_REACH + 1), repeat=2) if inside else ():
+            first, last = inside[0] - left, inside[-1] + 1 + right
+            if first > 0 and last < len(places) and needed.isdisjoint(places[first:last]):
+                join = [keys[index] for index in (*places[max(0, first - 2) : first], *places[last : last + 2])]
+                seen = min((trigrams[gram] for gram in _trigrams(join)), default=0)
+                options += [(math.log(seen) - 0.2 * (left + right), first, last)] if seen > 1 else []
+        if inside and not options:
+            return set()
+        if options:
+            _, first, last = max(options)
+            del places[first:last]
+    return set(places)
+
+
+def _openers(scans: Sequence[Scan]) -> set[str]:
+    """The words that are capitalised only because they begin a sentence."""
+    capitalised = Counter(word.key for scan in scans for word in scan.words if word.is_capitalised)
+    opening = Counter(scan.words[first].key for scan in scans for first, _ in sentences(scan.words))
+    return {key for key, count in capitalised.items() if opening[key] > 0.8 * count > 10}
+
+
+def _is_tidy(scan: Scan, openers: set[str]) -> bool:
+    """A generator would learn a missing full stop, or a missing capital, as readily as anything else."""
+    return not any(
+        (scan.words[first].shape == LOWER and scan.words[first].key in openers)
+        or any(
+            word.is_capitalised and word.key in openers and before.shape == LOWER
+            for before, word in pairwise(scan.words[first:last])
+        )
+        for first, last in sentences(scan.words)
+    )
+
+
+def _is_consistent(reader: EvidenceReader, statements: list[Statement]) -> bool:
+    """Only a name may come twice, and only a list may have two values."""
+    facts = Counter(statement.fact for statement in statements)
+    fields = Counter(fact.field for fact in facts)
+    return bool(facts) and all(
+        (count == 1 or reader.schema[fact.field].kind == "open")
+        and (fields[fact.field] == 1 or reader.schema[fact.field].is_list)
+        for fact, count in facts.items()
+    )
+
+
+def _template(reader: EvidenceReader, text: str, scan: Scan, kept: list[int]) -> Template:
+    words = scan.words
+    slots = {run[0].at: run for run in _runs(scan)}
+    fields: list[str] = []
+    literals, resume = [""], 0
+    for index in kept:
+        if index < resume:
+            continue
+        word = words[index]
+        if index and word.start > words[index - 1].end and (fields or literals[0]):
+            literals[-1] += " "
+        if run := slots.get(index):
+            start, end, name = word.start, words[run[-1].at].end, run[0].fact.field
+            before = after = ""
+            if reader.schema[name].kind == "number" and not reader.schema[name].units and len(run) == 1:
+                # Records give the bare amount, so the unit is the generator's to write.
+                for found in find_quantities(text[start:end]):
+                    before, after = text[start:end][: found.amount_span[0]], text[start:end][found.amount_span[1] :]
+            literals[-1] += before
+            literals.append(after)
+            fields.append(name)
+            resume = run[-1].at + 1
+        else:
+            literals[-1] += text[word.start : word.end]
+    if words[kept[-1]].shape != MARK:
+        literals[-1] += "."
+    return Template(literals, fields)
+
+
+def _runs(scan: Scan) -> Iterator[list[Statement]]:
+    """The copied values, with the items of one list together."""
+    for _, statements in groupby((s for s in scan.statements if s.copied), lambda s: s.fact.field):
+        run: list[Statement] = []
+        for statement in statements:
+            if run and (statement.at - run[-1].at > _LONGEST_JOINER + 1 or statement.fact == run[-1].fact):
+                yield run
+                run = []
+            run.append(statement)
+        yield run
+
+
+def _keys(scan: Scan) -> list[str]:
+    slots = {statement.at: f"<{statement.fact.field}>" for statement in scan.statements if statement.copied}
+    return [slots.get(index, word.key) for index, word in enumerate(scan.words)]
+
+
+def _trigrams(keys: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(keys, keys[1:], keys[2:], strict=False)

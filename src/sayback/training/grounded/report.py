@@ -1,0 +1,65 @@
+"""The plain report with which grounded training ends."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sayback.errors import excerpt
+from sayback.files.items import Pair
+from sayback.reading.claims import label
+from sayback.reading.problems import Problem
+from sayback.records import Fact
+from sayback.records.schema import Schema, worded_facts
+from sayback.training.grounded.lessons import Lesson
+
+Checked = Sequence[tuple[Pair, list[Problem]]]
+
+_FEW = 10  # examples
+_TRUSTED = 0.9
+_SHOWN = 5
+
+
+def write_report(schema: Schema, held_out: Checked, trained_on: Checked, lessons: Sequence[Lesson]) -> list[str]:
+    return [*_trust(schema, held_out), *_suspects(trained_on), *_needs(schema, lessons)]
+
+
+def _trust(schema: Schema, held_out: Checked) -> list[str]:
+    if not held_out:
+        return ["There are too few pairs to hold any out, so nothing says how far to trust the reader."]
+    lines = [f"How each field was read in {len(held_out):,} held-out pairs. A pair's own mistakes count against it."]
+    width = max(map(len, schema))
+    for name in schema:
+        having = [problems for pair, problems in held_out if name in pair.record.by_field()]
+        right = sum(not any(p.field == name for p in problems) for problems in having)
+        added = sum(
+            any(p.field == name for p in problems) for pair, problems in held_out if name not in pair.record.by_field()
+        )
+        if len(having) < _FEW:
+            verdict = "too few to tell"
+        else:
+            verdict = "trust it" if right >= _TRUSTED * (len(having) + added) else "spot-check it"
+        lines.append(f"  {name:<{width}}  right in {right} of {len(having)}, found in {added} that lack it: {verdict}")
+    return lines
+
+
+def _suspects(trained_on: Checked) -> list[str]:
+    suspects = [(pair, p) for pair, problems in trained_on for p in problems if p.kind == "wrong"]
+    if not suspects:
+        return []
+    lines = [f"Facts in the pairs that look mislabelled: {len(suspects):,}."]
+    for pair, problem in suspects[:_SHOWN]:
+        place = pair.place.file + (f", line {pair.place.line}" if pair.place.line else "")
+        said = excerpt(pair.text[problem.start : problem.end])
+        lines.append(f"  {place}: {problem.field} is {excerpt(problem.value)}, but the text says {said}")
+    return lines
+
+
+def _needs(schema: Schema, lessons: Sequence[Lesson]) -> list[str]:
+    facts: Counter[Fact] = Counter(fact for lesson in lessons for fact in lesson.record)
+    fields = Counter(name for lesson in lessons for name in lesson.record.by_field())
+    scarce = [f"{name} ({fields[name]})" for name in schema if fields[name] < _FEW]
+    scarce += [
+        f"{label(fact)} ({facts[fact]})"
+        for fact in worded_facts(schema)
+        if facts[fact] < _FEW <= fields[fact.field] and schema[fact.field].must_state(fact.value)
+    ]
+    return [f"These need more examples, in pairs or in texts: {', '.join(scarce)}."] if scarce else []
