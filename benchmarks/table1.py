@@ -15,8 +15,12 @@ import torch
 
 import sayback
 from benchmarks import machine
+from benchmarks.checkers.errors import slot_error
+from benchmarks.grounded import e2e_errors
 from sayback.evaluation import evaluate
 from sayback.files.datasets import write_dataset
+from sayback.files.items import read_pairs
+from sayback.metrics.alignment import group_pairs
 from sayback.training.checkpoint import CHECKPOINT
 
 SCORES = ("bleu", "rouge_l", "meteor", "precision", "recall", "f_score")
@@ -37,11 +41,14 @@ def run(method: str, arguments: argparse.Namespace) -> dict[str, Any]:
     )
     if model.training["stopped"] == "interrupted":
         raise KeyboardInterrupt
+    pairs = data / f"{arguments.score_on}.jsonl"
+    records, _ = group_pairs(read_pairs(pairs))
     return {
+        "slot_error": slot_error(e2e_errors(records, [result.text for result in model.generate(records)])),
         "training": model.training,
         "peak_gigabytes": machine.peak_gigabytes(),
         "machine": machine.describe(),
-        "scores": evaluate(model, data / f"{arguments.score_on}.jsonl"),
+        "scores": evaluate(model, pairs),
     }
 
 
@@ -67,7 +74,13 @@ def main() -> None:
         print(f"| `{method}`, the paper |", " | ".join(f"{score:.2f}" for score in PAPER[method]), "|")
         print(f"| `{method}`, sayback |", " | ".join(ours), "|")
     for method, result in results.items():
-        print(method, result["training"], f"{result['peak_gigabytes']} GB", result["machine"])
+        print(
+            method,
+            f"slot error {result['slot_error']:.1%}",
+            result["training"],
+            f"{result['peak_gigabytes']} GB",
+            result["machine"],
+        )
 
 
 if __name__ == "__main__":

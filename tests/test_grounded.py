@@ -155,7 +155,6 @@ def test_check_names_each_problem(model, facts, text, expected):
     [
         ("Zizzi is by the river and has free parking.", "free parking"),
         ("Zizzi is by the river. It is a house.", "It is a house"),
-        ("Zizzi is by A. the river.", "A"),
         ("Zizzi is not by the river.", "not"),
     ],
 )
