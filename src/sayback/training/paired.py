@@ -1,5 +1,6 @@
 """The paper's baseline: each network learns from the pairs alone."""
 
+from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
@@ -7,7 +8,7 @@ from torch import Tensor, nn
 from sayback.networks.interface import Network, Tokens
 from sayback.tokens.tokenizer import PAD
 from sayback.training.stage import Loss, Stage
-from sayback.training.task import PairIds, Task
+from sayback.training.task import PairIds, Task, paired_batches
 
 
 def token_losses(network: Network[Any], source: Tokens, target: Tokens) -> Tensor:
@@ -17,24 +18,30 @@ def token_losses(network: Network[Any], source: Tokens, target: Tokens) -> Tenso
     return losses[target.mask.flatten()]
 
 
+def generate_losses(generator: Network[Any], pairs: list[PairIds]) -> Tensor:
+    """Equation 6."""
+    records, texts = _sides(pairs, generator)
+    return token_losses(generator, records, texts)
+
+
+def parse_losses(parser: Network[Any], pairs: list[PairIds]) -> Tensor:
+    """Equation 7."""
+    records, texts = _sides(pairs, parser)
+    return token_losses(parser, texts, records)
+
+
 def paired_losses(task: Task, alpha: float = 1.0, beta: float = 1.0) -> tuple[Loss[PairIds], Loss[PairIds]]:
-    def sides(pairs: list[PairIds]) -> tuple[Tokens, Tokens]:
-        records, texts = zip(*pairs, strict=True)
-        return Tokens.of(records, task.generator.device), Tokens.of(texts, task.generator.device)
-
-    def generate(pairs: list[PairIds]) -> Tensor:
-        """Equation 6."""
-        records, texts = sides(pairs)
-        return token_losses(task.generator, records, texts)
-
-    def parse(pairs: list[PairIds]) -> Tensor:
-        """Equation 7."""
-        records, texts = sides(pairs)
-        return token_losses(task.parser, texts, records)
-
-    train, dev = task.paired_batches(task.examples.pairs), task.paired_batches(task.examples.dev)
-    return Loss("generate", alpha, generate, train, dev), Loss("parse", beta, parse, train, dev)
+    train, dev = paired_batches(task.examples.pairs, task.settings), paired_batches(task.examples.dev, task.settings)
+    return (
+        Loss("generate", alpha, partial(generate_losses, task.generator), train, dev),
+        Loss("parse", beta, partial(parse_losses, task.parser), train, dev),
+    )
 
 
 def paired_stages(task: Task) -> list[Stage]:
     return [Stage("paired", paired_losses(task))]
+
+
+def _sides(pairs: list[PairIds], network: Network[Any]) -> tuple[Tokens, Tokens]:
+    records, texts = zip(*pairs, strict=True)
+    return Tokens.of(records, network.device), Tokens.of(texts, network.device)

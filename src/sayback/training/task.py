@@ -32,9 +32,9 @@ class Task:
     examples: Examples
     settings: TrainingSettings
 
-    def paired_batches(self, pairs: list[PairIds]) -> Batches[PairIds]:
-        size, tokens = self.settings.batch_size, self.settings.batch_tokens
-        return Batches(pairs, lambda pair: (len(pair.text), len(pair.record)), size, tokens)
-
     def unpaired_batches(self, sequences: list[Ids]) -> Batches[Ids]:
         return Batches(sequences, lambda ids: (len(ids),), self.settings.batch_size, self.settings.batch_tokens)
+
+
+def paired_batches(pairs: list[PairIds], settings: TrainingSettings) -> Batches[PairIds]:
+    return Batches(pairs, lambda pair: (len(pair.text), len(pair.record)), settings.batch_size, settings.batch_tokens)

@@ -2,17 +2,15 @@
 
 import random
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from torch import Tensor
-
-from sayback.networks.interface import Network, Tokens
+from sayback.networks.interface import Network
 from sayback.settings import require_positive
-from sayback.training.batches import Batches
-from sayback.training.paired import token_losses
+from sayback.training.paired import generate_losses
 from sayback.training.settings import TrainingSettings
 from sayback.training.stage import Loss, Stage
-from sayback.training.task import PairIds
+from sayback.training.task import PairIds, paired_batches
 
 
 @dataclass(frozen=True)
@@ -25,14 +23,7 @@ class GroundedSettings:
 
 
 def generator_stage(generator: Network[Any], lessons: list[PairIds], settings: TrainingSettings, seed: int) -> Stage:
-    def compute(batch: list[PairIds]) -> Tensor:
-        records, texts = zip(*batch, strict=True)
-        return token_losses(generator, Tokens.of(records, generator.device), Tokens.of(texts, generator.device))
-
-    def batches(part: list[PairIds]) -> Batches[PairIds]:
-        return Batches(part, lambda p: (len(p.text), len(p.record)), settings.batch_size, settings.batch_tokens)
-
     shuffled = random.Random(seed).sample(lessons, len(lessons))
     held = min(settings.dev_size, len(lessons) // 20)
-    loss = Loss("generate", 1, compute, batches(shuffled[held:]), batches(shuffled[:held] or shuffled))
-    return Stage("generator", (loss,))
+    train, dev = paired_batches(shuffled[held:], settings), paired_batches(shuffled[:held] or shuffled, settings)
+    return Stage("generator", (Loss("generate", 1, partial(generate_losses, generator), train, dev),))
