@@ -39,19 +39,26 @@ class JointSettings:
 
 
 def cycle_losses(
-    there: Network[Any], back: Network[Any], bounds: Bounds, settings: JointSettings, sequences: list[Ids]
+    there: Network[Any],
+    back: Network[Any],
+    bounds: Bounds,
+    settings: JointSettings,
+    sequences: list[Ids],
+    word_dropout: float = 0.0,
 ) -> Tensor:
     """Equation 9 when the parser goes first, and equation 8 when the generator does."""
     original = Tokens.of(sequences, there.device)
     noisy = settings.estimator == "gumbel"
     groups = straight_through_sample(there, original, bounds, settings.temperature, noisy=noisy)
-    return torch.cat([token_losses(back, between, original.select(rows)) for rows, between in groups])
+    return torch.cat([token_losses(back, between, original.select(rows), word_dropout) for rows, between in groups])
 
 
 def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
     """The terms of equation 10 that have both a weight and examples."""
     text_cycle = partial(cycle_losses, task.parser, task.generator, task.record_bounds, settings)
-    record_cycle = partial(cycle_losses, task.generator, task.parser, task.text_bounds, settings)
+    record_cycle = partial(
+        cycle_losses, task.generator, task.parser, task.text_bounds, settings, word_dropout=task.settings.record_dropout
+    )
     generate, parse = paired_losses(task, settings.alpha, settings.beta)
     # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
     records = replace(task.unpaired_batches(task.examples.records), size=generate.train.mean_size())

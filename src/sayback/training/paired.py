@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from sayback.networks.interface import Network, Tokens
@@ -11,9 +12,15 @@ from sayback.training.stage import Loss, Stage
 from sayback.training.task import PairIds, Task, paired_batches
 
 
-def token_losses(network: Network[Any], source: Tokens, target: Tokens) -> Tensor:
-    """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9."""
-    logits = network.decode(network.encode(source), target.shifted()).logits
+def token_losses(network: Network[Any], source: Tokens, target: Tokens, word_dropout: float = 0.0) -> Tensor:
+    """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9.
+
+    In training, a share `word_dropout` of the tokens before it is hidden from the decoder.
+    """
+    previous = target.shifted()
+    if word_dropout and network.training:
+        previous = previous.masked_fill(torch.rand(previous.shape, device=previous.device) < word_dropout, PAD)
+    logits = network.decode(network.encode(source), previous).logits
     losses = nn.functional.cross_entropy(logits.flatten(0, 1), target.ids.flatten(), ignore_index=PAD, reduction="none")
     return losses[target.mask.flatten()]
 
@@ -24,17 +31,17 @@ def generate_losses(generator: Network[Any], pairs: list[PairIds]) -> Tensor:
     return token_losses(generator, records, texts)
 
 
-def parse_losses(parser: Network[Any], pairs: list[PairIds]) -> Tensor:
+def parse_losses(parser: Network[Any], pairs: list[PairIds], word_dropout: float = 0.0) -> Tensor:
     """Equation 7."""
     records, texts = _sides(pairs, parser)
-    return token_losses(parser, texts, records)
+    return token_losses(parser, texts, records, word_dropout)
 
 
 def paired_losses(task: Task, alpha: float = 1.0, beta: float = 1.0) -> tuple[Loss[PairIds], Loss[PairIds]]:
     train, dev = paired_batches(task.examples.pairs, task.settings), paired_batches(task.examples.dev, task.settings)
     return (
         Loss("generate", alpha, partial(generate_losses, task.generator), train, dev),
-        Loss("parse", beta, partial(parse_losses, task.parser), train, dev),
+        Loss("parse", beta, partial(parse_losses, task.parser, word_dropout=task.settings.record_dropout), train, dev),
     )
 
 

@@ -14,6 +14,9 @@ class TrainingSettings:
     learning_rate: float = 0.001
     clip: float = 5.0  # the largest norm of a gradient
     average: float = 0.99  # the decay of the running average of the weights; that average is the model
+    # The share of a record's tokens that a sequence-to-sequence parser's decoder does not see in training. With all of
+    # them in sight, it learns to recite the facts that go with a name, rather than to read them.
+    record_dropout: float = 0.4
     validate_every: int = 200  # steps
     patience: int = 5  # validations without a lower development loss, after which a stage ends
     dev_size: int = 1000  # the most development pairs that a validation reads
@@ -21,7 +24,7 @@ class TrainingSettings:
     def __post_init__(self) -> None:
         require_positive(self, "batch_size", "batch_tokens", "learning_rate", "clip")
         require_positive(self, "validate_every", "patience", "dev_size")
-        require_range(self, "average", below=1)
+        require_range(self, "average", "record_dropout", below=1)
 
 
 @dataclass(frozen=True)
