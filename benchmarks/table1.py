@@ -16,7 +16,7 @@ import torch
 import sayback
 from benchmarks import machine
 from benchmarks.checkers.errors import slot_error
-from benchmarks.grounded import e2e_errors
+from benchmarks.judging import find_errors
 from sayback.evaluation import evaluate
 from sayback.files.datasets import write_dataset
 from sayback.files.items import read_pairs
@@ -44,7 +44,7 @@ def run(method: str, arguments: argparse.Namespace) -> dict[str, Any]:
     pairs = data / f"{arguments.score_on}.jsonl"
     records, _ = group_pairs(read_pairs(pairs))
     return {
-        "slot_error": slot_error(e2e_errors(records, [result.text for result in model.generate(records)])),
+        "slot_error": slot_error(find_errors("e2e", records, [result.text for result in model.generate(records)])),
         "training": model.training,
         "peak_gigabytes": machine.peak_gigabytes(),
         "machine": machine.describe(),

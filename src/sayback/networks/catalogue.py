@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sayback.networks.compact import Compact, CompactSettings
 from sayback.networks.interface import Network
-from sayback.networks.lstm import CompactSettings, Lstm, LstmSettings
+from sayback.networks.lstm import Lstm, LstmSettings
 from sayback.settings import require_choice
 
 
@@ -14,7 +15,7 @@ class NetworkKind(NamedTuple):
     learning_rate: float  # unless the config gives one
 
 
-_NETWORKS = {"compact": NetworkKind(CompactSettings, Lstm, 0.004), "lstm": NetworkKind(LstmSettings, Lstm, 0.001)}
+_NETWORKS = {"compact": NetworkKind(CompactSettings, Compact, 0.004), "lstm": NetworkKind(LstmSettings, Lstm, 0.001)}
 
 
 def network_kind(name: str) -> NetworkKind:

@@ -30,17 +30,6 @@ class LstmSettings:
 
 
 @dataclass(frozen=True)
-class CompactSettings(LstmSettings):
-    """The same network, at a size that learns in minutes."""
-
-    embedding: int = 96
-    hidden: int = 160
-    encoder_layers: int = 1
-    decoder_layers: int = 1
-    dropout: float = 0.25
-
-
-@dataclass(frozen=True)
 class LstmState:
     memory: Memory
     hidden: Tensor  # [layers, B, H]
@@ -87,8 +76,13 @@ class Lstm(Network[LstmState]):
         return LstmState(Memory(vectors, mask), hidden, torch.zeros_like(hidden))
 
     def decode(self, state: LstmState, previous: Tensor, *, attention: bool = False) -> Decoded[LstmState]:
+        combined, following, weights = self.attend(state, self.target_embedding(previous))
+        return Decoded(self.output(combined), following, weights if attention else None)  # eq. 2: [B, T, V]
+
+    def attend(self, state: LstmState, states: Tensor) -> tuple[Tensor, LstmState, Tensor]:
+        """From the decoder's inputs [B, T, E] to the output layer's [B, T, H], the next state and the attention."""
         # The context is not fed back into the decoder, so a whole target is one fused call a layer.
-        states, cells, hiddens = self.target_embedding(previous), [], []
+        cells, hiddens = [], []
         for layer, hidden, cell in zip(self.decoder, state.hidden, state.cell, strict=True):
             states, cell = layer(self.dropout(states), hidden, cell)  # [B, T, H]
             hiddens.append(states[:, -1])
@@ -98,9 +92,7 @@ class Lstm(Network[LstmState]):
         weights = scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)  # eq. 4
         context = weights @ vectors  # eq. 3: [B, T, H]
         combined = self.combine(torch.cat([states, context], dim=-1)).tanh()
-        logits = self.output(self.dropout(combined))  # eq. 2: [B, T, V]
-        following = LstmState(state.memory, torch.stack(hiddens), torch.stack(cells))
-        return Decoded(logits, following, weights if attention else None)
+        return self.dropout(combined), LstmState(state.memory, torch.stack(hiddens), torch.stack(cells)), weights
 
 
 class BiLstm(nn.Module):

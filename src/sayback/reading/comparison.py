@@ -46,7 +46,7 @@ def compare(record: Record, reading: Reading, schema: Schema) -> list[Problem]:
         fact = next((f for f in record if f.field == found.field and field.states(found.value, f.value)), None)
         if fact is None:
             extra.append(found)
-        elif fact in stated and (field.is_list or field.kind != "open"):  # a text may well name its subject again
+        elif fact in stated and not field.is_name:
             problems.append(_at(found, "repeated", fact.value))
         stated.add(fact)
     for fact in record:

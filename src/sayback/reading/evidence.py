@@ -10,11 +10,12 @@ from sayback.networks.interface import Tokens
 from sayback.networks.readers import WINDOW, ActScorer, Tagger, WindowScorer
 from sayback.reading.claims import Lexicon, Scan, Statement
 from sayback.reading.parser import Evidence, Reading
-from sayback.reading.phrases import Phrases, find_numbers
+from sayback.reading.phrases import Phrases, find_numbers, stands_alone
 from sayback.reading.problems import Problem
+from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
 from sayback.records.numbers import parse_quantity
-from sayback.records.schema import Field, worded_facts
+from sayback.records.schema import Field, fold, worded_facts
 from sayback.tokens.words import MASK, NAME, NUMBER, Span, Word, collapse, keys_of, negation, split_words
 
 UNKNOWN = 1  # 0 is padding
@@ -29,14 +30,17 @@ class EvidenceReader:
     schema: dict[str, Field]
     vocabulary: list[str]
     spellings: dict[str, str]  # from the words of a known open value, joined by spaces, to that value
-    lexicon: Lexicon = field(default_factory=lambda: Lexicon([], {}, {}, []))
+    questions: Questions
+    lexicon: Lexicon = field(default_factory=Lexicon)
 
     def __post_init__(self) -> None:
         self.copied = [name for name, about in self.schema.items() if about.is_copied]
         self._lists = frozenset(name for name, about in self.schema.items() if about.is_list)
         self.labels = [fact for fact in worded_facts(self.schema) if fact.field != ACT]
+        self.labels = [fact for fact in self.labels if fact.value or fact.field not in self.questions.fields]
         self.acts = [fact for fact in worded_facts(self.schema) if fact.field == ACT]
         self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
+        self._known = Phrases({tuple(keys.split()): NAME for keys in self.spellings if " " in keys})
         self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
         self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
         self.act_scorer = ActScorer(len(self.acts))
@@ -89,10 +93,11 @@ class EvidenceReader:
         usable.sort(key=lambda number: len(scans[number].words))
         for start in range(0, len(usable), batch_size):
             batch = usable[start : start + batch_size]
-            masked = [self._mask(texts[n], scans[n].words, expected[n] if expected else Record()) for n in batch]
+            records = [expected[number] if expected else Record() for number in batch]
+            masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
             tags = self.tagger(self.tokens(masked, "shape")).argmax(dim=-1).tolist()
-            for number, words, row in zip(batch, masked, tags, strict=True):
-                scans[number] = self._copied_values(texts[number], scans[number].words, words, row)
+            for number, words, row, record in zip(batch, masked, tags, records, strict=True):
+                scans[number] = self._copied_values(texts[number], scans[number].words, words, row, record)
             if self.labels:
                 self._add_worded_facts([scans[number] for number in batch])
             if self.acts:
@@ -113,9 +118,13 @@ class EvidenceReader:
         spelled = {value for _, value in exact}
         kept = set(exact) | {(span, value) for span, value in found if value not in spelled}
         words = collapse(words, ((span, masks[value]) for span, value in kept))
+        known = self._known.find([word.key for word in words])
+        words = collapse(words, [(span, mask) for span, mask in known if stands_alone(words, span)])
         return collapse(words, ((span, NUMBER) for span, _ in find_numbers(text, words, self.schema)))
 
-    def _copied_values(self, text: str, words: list[Word], masked: list[Word], tags: list[int]) -> Scan:
+    def _copied_values(
+        self, text: str, words: list[Word], masked: list[Word], tags: list[int], expected: Record
+    ) -> Scan:
         """The scan so far. A masked word that states no field is given back its own words."""
         firsts = {word.start: index for index, word in enumerate(words)}
         lasts = {word.end: index + 1 for index, word in enumerate(words)}
@@ -129,8 +138,10 @@ class EvidenceReader:
         for (first, last), name in self._tagged(masked, tags):
             span = Span(firsts[masked[first].start], lasts[masked[last - 1].end])
             value = _spelling(text, words, span)
-            if self.schema[name].kind == "open":
-                value = self.spellings.get(" ".join(keys_of(value)), value) if masked[first].shape != MASK else value
+            if last - first == 1 and self.lexicon.is_common(masked[first].key) and masked[first].is_capitalised:
+                continue  # an everyday word that begins a sentence
+            if self.schema[name].kind == "open" and not any(fold(fact.value) == fold(value) for fact in expected):
+                value = self.spellings.get(" ".join(keys_of(value)), value)
             masks.append((span, NAME if self.schema[name].kind == "open" else NUMBER))
             facts[masked[first].start] = Fact(name, value)
         words = collapse(words, masks)
@@ -171,6 +182,7 @@ class EvidenceReader:
         chosen = self.act_scorer(self.tokens([scan.words for scan in scans], "shape")).argmax(dim=-1)
         for scan, number in zip(scans, chosen.tolist(), strict=True):
             scan.statements.insert(0, Statement(self.acts[number], 0))
+            self.questions.apply(scan)
 
 
 def _spelling(text: str, words: Sequence[Word], span: Span) -> str:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from sayback.records.numbers import Found, find_quantities
 from sayback.records.schema import Schema
-from sayback.tokens.words import MASK, Span, Word
+from sayback.tokens.words import DIGITS, MASK, Span, Word
 
 T = TypeVar("T")
 
@@ -27,6 +27,14 @@ class Phrases(Generic[T]):
                     free = first + length
                     yield Span(first, free), self._phrases[phrase]
                     break
+
+
+def stands_alone(words: Sequence[Word], span: Span) -> bool:
+    """Whether these words are shaped like a name, and are no part of a longer one."""
+    beside = [*words[max(0, span.first - 1) : span.first], *words[span.last : span.last + 1]]
+    return any(word.is_capitalised for word in words[span.first + 1 : span.last]) and not any(
+        word.is_capitalised or word.shape == DIGITS or word.key in ":&-" for word in beside
+    )
 
 
 def find_numbers(text: str, words: Sequence[Word], schema: Schema) -> Iterator[tuple[Span, Found]]:

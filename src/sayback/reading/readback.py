@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from sayback.networks.interface import Tokens
+from sayback.networks.interface import Network, Tokens
 from sayback.reading.comparison import compare
 from sayback.reading.evidence import EvidenceReader
 from sayback.reading.problems import Problem
-from sayback.reading.sequence import Direction
 from sayback.records import ACT, Record
 from sayback.search.beam import beam_search
-from sayback.search.targets import Hypothesis
+from sayback.search.covering import Covering
+from sayback.search.strategy import SearchSettings
+from sayback.search.targets import Bounds, Hypothesis
 from sayback.search.unroll import sample
-from sayback.tokens.templates import Style, blank, decode_template, fill
-from sayback.tokens.tokenizer import Tokenizer
+from sayback.tokens.marks import Marks
+from sayback.tokens.templates import Style, fill
 
 _SAMPLES = 16
 _TEMPERATURE = 0.8
@@ -36,20 +38,26 @@ class Draft:
             self.text, self.problems = text, problems
 
 
-@dataclass(frozen=True)
+@dataclass
 class Writer:
-    direction: Direction
-    tokenizer: Tokenizer
+    generator: Network[Any]
+    longest_text: int
+    search: SearchSettings
+    marks: Marks
     reader: EvidenceReader
     style: Style
     batch_size: int
+
+    def __post_init__(self) -> None:
+        self._network = Covering(self.generator, self.marks.in_text, self.marks.repeatable)
+        self._bounds = Bounds(self.longest_text, self.marks.never_in_text)
 
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
         """Up to `wanted` texts that pass for each record: from a beam, then from samples, then in groups."""
         drafts = [Draft(record) for record in records]
         for find in (self._beam, self._samples):
             unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
-            sources = [self._source(draft.record) for draft in unfinished]
+            sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
             found: dict[tuple[int, ...], list[Hypothesis]] = {}
             for start in range(0, len(distinct), self.batch_size):
@@ -59,23 +67,20 @@ class Writer:
         self._write_in_groups([draft for draft in drafts if draft.record and not draft.passed])
         return drafts
 
-    def _source(self, record: Record) -> tuple[int, ...]:
-        return tuple(self.tokenizer.encode_record(self.tokenizer.arrange(blank(record, self.reader.schema))))
-
     def _beam(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
-        network, search = self.direction.network, self.direction.search
+        network, search = self._network, self.search
         if search.temperature:
             return [[] for _ in sources]
         source = Tokens.of(sources, network.device)
-        return beam_search(network, source, self.direction.bounds, search.beam, search.length_penalty)
+        return beam_search(network, source, self._bounds, search.beam, search.length_penalty)
 
     def _samples(self, sources: list[tuple[int, ...]], wanted: int) -> list[list[Hypothesis]]:
-        network, search = self.direction.network, self.direction.search
+        network, search = self._network, self.search
         rounds = [
             sample(
                 network,
                 Tokens.of(sources, network.device),
-                self.direction.bounds,
+                self._bounds,
                 [[search.seed, number, *source] for source in sources],
                 search.temperature or _TEMPERATURE,
             )
@@ -92,7 +97,7 @@ class Writer:
                 for draft, found in zip(drafts, candidates, strict=True)
                 if rank < len(found)
                 and len(draft.passed) < wanted
-                and (text := fill(decode_template(found[rank].ids, self.tokenizer), draft.record, self.style))
+                and (text := fill(self.marks.decode_template(found[rank].ids), draft.record, self.style))
             ]
             self._judge(offers)
 
@@ -101,7 +106,7 @@ class Writer:
         for (draft, text, truncated), reading in zip(offers, readings, strict=True):
             problems = compare(draft.record, reading, self.reader.schema)
             if truncated:
-                problems.append(Problem(kind="truncated", limit=self.direction.bounds.max_length))
+                problems.append(Problem(kind="truncated", limit=self.longest_text))
             draft.offer(text, problems)
 
     def _write_in_groups(self, drafts: list[Draft]) -> None:
@@ -121,8 +126,8 @@ class Writer:
 
     def _halves(self, record: Record) -> list[Record]:
         schema = self.reader.schema
-        fields = list(self.tokenizer.arrange(record).by_field())
-        subject = next((name for name in fields if schema[name].kind == "open" and not schema[name].is_list), None)
+        fields = [name for name in schema if name in record.by_field()]
+        subject = next((name for name in fields if schema[name].is_name), None)
         rest = [name for name in fields if name not in (ACT, subject)]
         if len(rest) < 2:
             return []

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "bn": 10**9, "billion": 10**9}
 _UNITS = frozenset("mm cm m km ft mi mg g kg lb lbs oz ml cl l % £ $ € ¥ kb mb gb tb w kw v".split())  # noqa: SIM905
 _AMOUNT = re.compile(
     rf"""(?<![\w.,])(?P<currency>[£$€¥]\ ?)?
-    (?P<amount>(?:(?P<digits>(?:(?<![\w-])[-−])?[0-9]+(?:[.,][0-9]+)*) | (?P<word>{"|".join(_SPELLED)})\b)
+    (?P<amount>(?:(?P<digits>(?:(?<![\w-])[-−])?[0-9]+(?:[.,][0-9]+)*) | (?P<word>{"|".join(SPELLED)})\b)
     (?:\ ?(?P<scale>{"|".join(_SCALES)})\b)?)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -49,7 +49,7 @@ def find_quantities(text: str, units: Collection[str] = (), decimal_mark: str = 
     """Each quantity in a text. What follows an amount is its unit if it is a usual one, or one of `units`."""
     for match in _AMOUNT.finditer(text):
         word = (match["word"] or "").lower()
-        amount = Decimal(_SPELLED.index(word)) if word in _SPELLED else _amount(match["digits"] or "", decimal_mark)
+        amount = Decimal(SPELLED.index(word)) if word in SPELLED else _amount(match["digits"] or "", decimal_mark)
         if amount is None:
             continue
         unit, end = (match["currency"] or "").strip(), match.end()

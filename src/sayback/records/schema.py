@@ -42,6 +42,11 @@ class Field:
         """Whether a text spells the value out, rather than wording it."""
         return self.kind in ("open", "number")
 
+    @property
+    def is_name(self) -> bool:
+        """Whether a text may well give the value again, as it does that of its subject."""
+        return self.kind == "open" and not self.is_list
+
     def known(self, value: str) -> str | None:
         """The value as training spelled it, if training had it."""
         meaning = truth(value) if self.kind == "flag" else None
@@ -84,7 +89,8 @@ def learn_schema(
     records: Sequence[Record], pairs: Sequence[tuple[Record, str]], overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Field]:
     """`overrides` may give any field its `kind`, `is_list`, `stated` or `decimal_mark`."""
-    summaries, overrides = summarise(records), overrides or {}
+    # A record that comes again, for each of its texts, says nothing new about how varied its values are.
+    summaries, overrides = summarise({record.key(): record for record in records}.values()), overrides or {}
     if unknown := [name for name in overrides if name not in summaries]:
         raise SaybackError(f"no record has the field {unknown[0]!r}", f"They have: {', '.join(summaries)}.")
     statements: dict[str, list[tuple[str, str]]] = {name: [] for name in summaries}

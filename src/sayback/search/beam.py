@@ -28,7 +28,7 @@ def beam_search(
 
     for length in range(1, bounds.max_length + 1):
         decoded = network.decode(state, history[:, -1:])
-        log_probabilities = bounds.restrict(decoded.logits[:, 0]).log_softmax(dim=-1)
+        log_probabilities = bounds.restrict(decoded.logits[:, 0].log_softmax(dim=-1))
         width, vocabulary = totals.shape[1], log_probabilities.shape[1]
         candidates = (totals.reshape(-1, 1) + log_probabilities).view(len(sources), -1)  # [R, K * V]
         totals, best = candidates.topk(min(beam, candidates.shape[1]))

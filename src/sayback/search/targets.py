@@ -14,6 +14,7 @@ class Bounds:
     banned: tuple[int, ...] = ()
 
     def restrict(self, logits: Tensor) -> Tensor:
+        """Search applies this to log-probabilities, so a sequence pays for each banned token that it wanted."""
         banned = torch.tensor(self.banned, dtype=torch.long, device=logits.device)
         return logits.index_fill(-1, banned, -torch.inf)
 

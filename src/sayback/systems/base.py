@@ -43,8 +43,12 @@ class System(ABC):
     log: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.generator = network_kind(self.network).make(len(self.tokenizer), self.config.network)
+        self.generator = network_kind(self.network).make(self.vocabulary, self.config.network)
         self.networks = nn.ModuleDict({"generator": self.generator})
+
+    @property
+    def vocabulary(self) -> int:
+        return len(self.tokenizer)
 
     @abstractmethod
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:

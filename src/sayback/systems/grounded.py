@@ -9,14 +9,14 @@ from sayback.reading.claims import Lexicon
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
 from sayback.reading.problems import Problem
+from sayback.reading.questions import Questions
 from sayback.reading.readback import Writer
-from sayback.reading.sequence import Direction
 from sayback.records import Record
 from sayback.records.schema import Field, itemise
 from sayback.search.strategy import SearchSettings
-from sayback.search.targets import Bounds
 from sayback.systems.base import System, Written
-from sayback.tokens.templates import Style, never_in_template
+from sayback.tokens.marks import Marks
+from sayback.tokens.templates import Style
 
 
 @dataclass(kw_only=True)
@@ -25,15 +25,17 @@ class GroundedSystem(System):
     style: Style
 
     def __post_init__(self) -> None:
+        self.marks = Marks(self.tokenizer, self.reader.schema)
         super().__post_init__()
         self.networks["reader"] = self.reader.networks
 
+    @property
+    def vocabulary(self) -> int:
+        return self.marks.vocabulary
+
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        schema, limit = self.reader.schema, self.config.tokens.max_length
-        bounds = Bounds(self.longest_text, never_in_template(self.tokenizer, schema))
-        writer = Writer(
-            Direction(self.generator, bounds, search, limit), self.tokenizer, self.reader, self.style, batch_size
-        )
+        schema = self.reader.schema
+        writer = Writer(self.generator, self.longest_text, search, self.marks, self.reader, self.style, batch_size)
         sorted_out = [sort_out(record, schema) for record in records]
         # A flag that is stated only when true is left unsaid when false.
         to_state = [
@@ -59,6 +61,7 @@ class GroundedSystem(System):
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         reader = self.reader
         words = {"vocabulary": reader.vocabulary, "spellings": reader.spellings, "lexicon": asdict(reader.lexicon)}
+        words["questions"] = asdict(reader.questions)
         schema = {name: asdict(field) for name, field in reader.schema.items()}
         return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
 
@@ -69,5 +72,11 @@ class GroundedSystem(System):
             name: Field(**field | {"values": tuple(field["values"]), "units": tuple(field["units"])})
             for name, field in about["schema"].items()
         }
-        reader = EvidenceReader(schema, words["vocabulary"], words["spellings"], Lexicon(**words["lexicon"]))
+        reader = EvidenceReader(
+            schema,
+            words["vocabulary"],
+            words["spellings"],
+            Questions(**words["questions"]),
+            Lexicon(**words["lexicon"]),
+        )
         return cls(**common, reader=reader, style=Style(**about["style"]))

@@ -8,7 +8,6 @@ from typing import Any
 from sayback.errors import SaybackError
 from sayback.files.items import Pair
 from sayback.files.splits import hold_out
-from sayback.reading.claims import Lexicon
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
 from sayback.records import Record
@@ -16,11 +15,12 @@ from sayback.records.schema import Field, itemise, learn_schema
 from sayback.systems.base import HEADROOM
 from sayback.systems.grounded import GroundedSystem
 from sayback.systems.run import Run
-from sayback.tokens.templates import blank, encode_template
+from sayback.tokens.marks import Marks
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
 from sayback.training.grounded.generator import generator_stage
 from sayback.training.grounded.lessons import learn_style, prepare_lessons
+from sayback.training.grounded.lexicon import learn_lexicon
 from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
 from sayback.training.grounded.report import Checked, write_report
 from sayback.training.loop import Outcome
@@ -42,9 +42,9 @@ def train_grounded(run: Run) -> GroundedSystem:
     texts = list(dict.fromkeys(map(str.strip, given)))
 
     schema = learn_schema(records, [(pair.record, pair.text) for pair in material.pairs], config.fields)
-    reader, log = _train_reader(run, schema, records)
+    reader, signs, log = _train_reader(run, schema, records)
     scans = reader.scan(texts, _SCAN_BATCH)
-    reader.lexicon = Lexicon.learn(scans, reader.labels)
+    reader.lexicon = learn_lexicon(scans, reader.labels, signs)
     lessons = prepare_lessons(reader, texts, scans)
     if not lessons:
         raise SaybackError("the reader could account for none of the texts", "Give more pairs, or more texts.")
@@ -52,13 +52,10 @@ def train_grounded(run: Run) -> GroundedSystem:
         f"The generator learns from {len(lessons):,} of {len(texts):,} texts: those that the reader can account for."
     )
 
-    blanks = [blank(lesson.record, schema) for lesson in lessons]
     literals = (literal.strip() for lesson in lessons for literal in lesson.template.literals)
-    tokenizer = Tokenizer(Tokenizer.learn(blanks, literals, config.tokens).pieces_json, list(reader.schema))
-    examples = [
-        PairIds(tokenizer.encode_record(tokenizer.arrange(record)), encode_template(lesson.template, tokenizer))
-        for record, lesson in zip(blanks, lessons, strict=True)
-    ]
+    tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
+    marks = Marks(tokenizer, schema)
+    examples = [PairIds(marks.encode_record(record), marks.encode_template(template)) for record, template in lessons]
     system = GroundedSystem(
         method=run.method,
         network=run.network,
@@ -85,13 +82,13 @@ def train_grounded(run: Run) -> GroundedSystem:
 
 def _train_reader(
     run: Run, schema: dict[str, Field], records: list[Record]
-) -> tuple[EvidenceReader, list[dict[str, Any]]]:
+) -> tuple[EvidenceReader, dict[str, str], list[dict[str, Any]]]:
     training = _reader_training(run, schema, run.material.pairs, records)
     budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE, run.config.grounded.reader_steps)
     if run.can_resume(CHECKPOINT):
         budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
     loop = run.loop(training.reader.networks, [training.stage()], READER_TRAINING, budget, READER_CHECKPOINT)
-    return training.reader, _uninterrupted(loop.run(resume=run.resume)).log
+    return training.reader, training.anchors.telling_words(), _uninterrupted(loop.run(resume=run.resume)).log
 
 
 def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> Checked:

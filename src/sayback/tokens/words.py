@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -14,11 +15,11 @@ LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
 NEGATION_REACH = 8  # words
 
 NEGATORS = frozenset(
-    "not n't no non never without nor neither cannot isnt lacks "  # noqa: SIM905
+    "not n't no non never without nor neither cannot isnt lack lacks lacking unavailable "  # noqa: SIM905
     "nicht kein keine keinen ohne pas sans sin senza niet geen zonder não sem".split()
 )
 SENTENCE_ENDS = frozenset(".!?。！？")
-_ENDS_NEGATION = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
+_ENDS_CLAUSE = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
     r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\d+|\S",
@@ -66,7 +67,7 @@ def negation(words: Sequence[Word]) -> list[int]:
     """For each word, how many words back in its clause a negator stands, or 0."""
     distances, distance = [], 0
     for word in words:
-        if word.key in _ENDS_NEGATION or distance > NEGATION_REACH:
+        if word.key in _ENDS_CLAUSE or distance > NEGATION_REACH:
             distance = 0
         distances.append(distance)
         distance = 1 if word.key in NEGATORS else distance + (distance > 0 and word.shape != MARK)
@@ -82,6 +83,12 @@ def sentences(words: Sequence[Word]) -> list[Span]:
             spans.append(Span(first, index + 1))
             first = index + 1
     return [*spans, Span(first, len(words))] if words else []
+
+
+def clauses(words: Sequence[Word]) -> list[Span]:
+    """What lies between the marks and conjunctions that end a clause."""
+    ends = [-1, *(index for index, word in enumerate(words) if word.key in _ENDS_CLAUSE), len(words)]
+    return [Span(before + 1, after) for before, after in pairwise(ends)]
 
 
 def is_initial(words: Sequence[Word], index: int) -> bool:

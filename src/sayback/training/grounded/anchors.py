@@ -5,14 +5,18 @@ A value that more than one field could mean, like "high", counts only beside wor
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from sayback.reading.phrases import Phrases
 from sayback.records import ACT, Fact, Record
+from sayback.records.numbers import SPELLED
 from sayback.records.schema import Schema, truth, worded_facts
-from sayback.tokens.words import MARK, MASK, NEGATORS, Span, Word, keys_of, negation
+from sayback.tokens.words import MARK, MASK, Span, Word, keys_of, negation
+from sayback.training.grounded.paraphrases import Paraphrases
+from sayback.training.grounded.signs import Seen, Sign, find_signs
 
 Anchor = tuple[Span, Fact]
 Labels = dict[Fact, int | None]  # where each fact is stated, or None. Of a fact that is absent, nothing is known
@@ -20,6 +24,7 @@ Labels = dict[Fact, int | None]  # where each fact is stated, or None. Of a fact
 _STEM = 4  # letters that two forms of a word share, at least
 _ENDING = 4  # letters that one has more than the other, at most
 _PRECISION = 0.85
+_AGREE = 0.75  # the same, for a sign that is expected because its opposite was learned
 _CHANCE = 0.002  # of a word going with a fact that often by luck
 _DENIED = 3  # words between a negator and a value that it denies, at most
 _CONTEXT = 3  # words on each side
@@ -38,15 +43,28 @@ class Anchors:
         for fact in self._facts:
             if fact.value and schema[fact.field].kind != "flag":
                 spelled.setdefault(_content(fact.value), []).append(fact)
+        for fact in [fact for facts in spelled.values() for fact in facts]:  # "driving/racing", "T (for Teen)"
+            for part in map(_content, re.split(r"[/()]", fact.value)):
+                if len("".join(part)) > 2 and not "".join(part).isdigit():
+                    spelled.setdefault(part, [fact])
         self._rivals = {name: {name} for name in schema}
         for first, second in (pair for facts in spelled.values() for pair in permutations(facts, 2)):
             self._rivals[first.field].add(second.field)
         self._stems = _stems({key for phrase in spelled for key in phrase}, self._seen)
         self._spelled = Phrases(spelled)
         self._learn_fields_of_values(pairs, texts)
-        self._learned: dict[tuple[str, bool], Fact] = {}
+        self._learned: dict[Sign, Fact] = {}
         self._learn_words(pairs)
-        self._cues = self._learn_cues(texts)
+
+    def refine(self, records: Sequence[Record], texts: Sequence[Seen]) -> None:
+        """Let the loose texts add signs, and take some away. This comes before any call of `labels`."""
+        if facts := [fact for fact in self._facts if fact.value]:
+            paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
+            for sign in paraphrases.refuted(self._learned):
+                del self._learned[sign]
+            self._learned = paraphrases.learn() | self._learned
+        self._cues = self._learn_cues([text.words for text in texts])
+        pairs = [(text.record, text.words) for text in texts if text.record]
         held = Counter(name for record, _ in pairs for name in record.by_field())
         anchored = Counter(name for _, words in pairs for name in {fact.field for _, fact in self.find(words)})
         self._elusive = {name for name, count in held.items() if anchored[name] < count / 2}
@@ -58,9 +76,12 @@ class Anchors:
             for span, facts in self._values(words)
             if (fact := self._choose(words, span, facts)) and not 0 < denied[span.first] <= self._reach(words, span)
         ]
-        for index, word in enumerate(words):
-            if fact := self._learned.get((word.key, denied[index] > 0)):
-                anchors.append((Span(index, index + 1), fact))
+        spelled = {fact.field for _, fact in anchors if not self._schema[fact.field].is_list}
+        taken = {index for span, _ in anchors for index in range(*span)}
+        for span, sign in find_signs(words):
+            if (fact := self._learned.get(sign)) and fact.field not in spelled and taken.isdisjoint(range(*span)):
+                anchors.append((span, fact))
+                taken.update(range(*span))
         return anchors
 
     def labels(self, words: list[Word]) -> Labels:
@@ -76,10 +97,17 @@ class Anchors:
                 unsure.update(fact.field for fact in facts if self._may_mean(words, span, fact))
         return {fact: stated.get(fact) for fact in self._facts if fact in stated or fact.field not in unsure}
 
+    def telling_words(self) -> dict[str, str]:
+        """Each word that was learned as the sign of a fact, in any inflection, with that fact's field."""
+        fields = {
+            keys[0]: fact.field for (keys, denied), fact in self._learned.items() if len(keys) == 1 and not denied
+        }
+        return {key: fields[stem] for key, stem in _stems(set(fields), self._seen).items()}
+
     def _reach(self, words: list[Word], span: Span) -> int:
         """A negator that has already denied something, as in "not dog friendly woodland", reaches no further."""
         before = words[max(0, span.first - _DENIED) : span.first]
-        return 0 if any((word.key, True) in self._learned for word in before) else _DENIED
+        return 0 if any(Sign((word.key,), True) in self._learned for word in before) else _DENIED
 
     def _values(self, words: list[Word]) -> Iterator[tuple[Span, list[Fact]]]:
         places = [index for index, word in enumerate(words) if word.shape != MARK]
@@ -134,10 +162,7 @@ class Anchors:
 
     def _learn_words(self, pairs: Sequence[tuple[Record, list[Word]]]) -> None:
         """For each fact, the fewest words that cover the pairs which hold it without spelling it out."""
-        signs = [
-            {(w.key, d > 0) for w, d in zip(words, negation(words), strict=True) if w.shape not in (MARK, MASK)}
-            for _, words in pairs
-        ]
+        signs = [{sign for _, sign in find_signs(words) if len(sign.keys) == 1} for _, words in pairs]
         everywhere = Counter(sign for found in signs for sign in found)
         spelled = [{fact for _, facts in self._values(words) for fact in facts} for _, words in pairs]
         claims = []
@@ -149,7 +174,7 @@ class Anchors:
             good = {
                 sign
                 for sign, count in hits.items()
-                if count >= _PRECISION * everywhere[sign] and sign[0] not in NEGATORS and sign[0] not in self._stems
+                if count >= _PRECISION * everywhere[sign] and sign.keys[0] not in self._stems
             }
             while covering := Counter(sign for number in left for sign in signs[number] & good):
                 sign = max(sorted(covering), key=lambda sign: 2 * covering[sign] - everywhere[sign] + hits[sign])
@@ -159,11 +184,14 @@ class Anchors:
                 left = [number for number in left if sign not in signs[number]]
         for _, sign, fact in sorted(claims, key=lambda claim: claim[:2], reverse=True):
             self._learned.setdefault(sign, fact)
-        for (key, denied), fact in list(self._learned.items()):  # denying a flag's wording states its opposite
+        for (keys, denied), fact in list(self._learned.items()):  # denying a flag's wording states its opposite
             if self._schema[fact.field].kind == "flag" and (meaning := truth(fact.value)) is not None:
                 for value in self._schema[fact.field].values:
-                    if truth(value) is (not meaning) and (meaning or denied):
-                        self._learned.setdefault((key, not denied), Fact(fact.field, value))
+                    sign, opposite = Sign(keys, not denied), Fact(fact.field, value)
+                    having = [record for (record, _), found in zip(pairs, signs, strict=True) if sign in found]
+                    agreeing = sum(opposite in record.facts for record in having)
+                    if truth(value) is (not meaning) and (meaning or denied) and agreeing + 1 >= _AGREE * len(having):
+                        self._learned.setdefault(sign, opposite)
 
     def _learn_cues(self, texts: Sequence[list[Word]]) -> dict[str, list[str]]:
         beside: Counter[tuple[str, str]] = Counter()
@@ -193,7 +221,7 @@ def _context(words: list[Word], span: Span, reach: int = _CONTEXT) -> Iterator[t
 
 def _stems(own: set[str], seen: Counter[str]) -> dict[str, str]:
     """For each word of the texts that is a form of a value's word, that word."""
-    stems = {key: key for key in own}
+    stems = {key: key for key in own} | {word: str(n) for n, word in enumerate(SPELLED) if str(n) in own}
     for key in seen.keys() - own:
         for stem in sorted(own):
             short, long = sorted((key, stem), key=len)

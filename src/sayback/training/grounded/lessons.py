@@ -11,7 +11,7 @@ from sayback.reading.evidence import EvidenceReader
 from sayback.records import ACT, Fact, Record
 from sayback.records.numbers import find_quantities
 from sayback.records.schema import Schema
-from sayback.tokens.templates import Style, Template
+from sayback.tokens.templates import Slot, Style, Template
 from sayback.tokens.words import LOWER, MARK, Span, sentences
 
 _ENOUGH_WHOLE = 0.4  # with this share of the texts usable as they are, no sentence is cut into
@@ -35,7 +35,7 @@ def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequenc
         statements = [s for s in scan.statements if s.at in kept or s.fact.field == ACT]
         if kept and _is_consistent(reader, statements) and _is_tidy(scan, openers):
             template = _template(reader, text, scan, sorted(kept))
-            listed = [name for name in template.fields if reader.schema[name].is_list]
+            listed = [name for name in template.slots if isinstance(name, str) and reader.schema[name].is_list]
             if len(listed) == len(set(listed)):
                 lessons.append(Lesson(Record(tuple(dict.fromkeys(s.fact for s in statements))), template))
     return lessons
@@ -132,16 +132,23 @@ def _is_consistent(reader: EvidenceReader, statements: list[Statement]) -> bool:
 
 def _template(reader: EvidenceReader, text: str, scan: Scan, kept: list[int]) -> Template:
     words = scan.words
-    slots = {run[0].at: run for run in _runs(scan)}
-    fields: list[str] = []
+    runs = {run[0].at: run for run in _runs(scan)}
+    worded: dict[int, list[Fact]] = {}
+    for statement in scan.statements:
+        if statement.at in kept and not statement.copied and statement.fact.field != ACT:
+            worded.setdefault(reader.lexicon.core(scan, statement).first, []).append(statement.fact)
+    slots: list[Slot] = []
     literals, resume = [""], 0
     for index in kept:
         if index < resume:
             continue
         word = words[index]
-        if index and word.start > words[index - 1].end and (fields or literals[0]):
+        if index and word.start > words[index - 1].end and (slots or literals[0]):
             literals[-1] += " "
-        if run := slots.get(index):
+        for fact in worded.get(index, ()):
+            slots.append(fact)
+            literals.append("")
+        if run := runs.get(index):
             start, end, name = word.start, words[run[-1].at].end, run[0].fact.field
             before = after = ""
             if reader.schema[name].kind == "number" and not reader.schema[name].units and len(run) == 1:
@@ -150,13 +157,13 @@ def _template(reader: EvidenceReader, text: str, scan: Scan, kept: list[int]) ->
                     before, after = text[start:end][: found.amount_span[0]], text[start:end][found.amount_span[1] :]
             literals[-1] += before
             literals.append(after)
-            fields.append(name)
+            slots.append(name)
             resume = run[-1].at + 1
         else:
             literals[-1] += text[word.start : word.end]
     if words[kept[-1]].shape != MARK:
         literals[-1] += "."
-    return Template(literals, fields)
+    return Template(literals, slots)
 
 
 def _runs(scan: Scan) -> Iterator[list[Statement]]:

@@ -1,31 +1,40 @@
 """The losses that teach the evidence reader, and the altered texts that keep it from guessing."""
 
+import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from sayback.networks.interface import Tokens
 from sayback.reading.evidence import OUTSIDE, EvidenceReader
-from sayback.records import ACT, Record
-from sayback.records.schema import Field
+from sayback.reading.questions import Questions
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import Field, worded_facts
 from sayback.tokens.words import CAPITAL, DIGITS, LOWER, MARK, MASK, NAME, NEGATORS, NUMBER, SHAPES, Word, split_words
 from sayback.training.batches import Batches
+from sayback.training.grounded.acts import label_acts
 from sayback.training.grounded.anchors import Anchors, Labels
 from sayback.training.grounded.mentions import Gazetteer, Mentioned
+from sayback.training.grounded.signs import Seen
 from sayback.training.settings import TrainingSettings
 from sayback.training.stage import Loss, Stage
 
 READER_TRAINING = TrainingSettings(learning_rate=0.006, average=0.97, validate_every=250)
 
+T = TypeVar("T")
+
+_FAIR_SHARE = 0.06
+_MOST_REPEATS = 12
 _MOST_TEXTS = 8000  # more add time and teach the reader nothing
 _MOST_SPELLINGS = 5000
 _UNLABELLED = -100  # cross_entropy's own mark for a target to skip
 _ANYWHERE = -1
+_JOINERS = ("&", "-", ":", "'s", ".", "of", "the", "de")  # within a name
 _NOISE = 0.1  # the chance that a pair's text leaves out a fact, or adds one
 
 
@@ -52,36 +61,61 @@ class ReaderTraining:
         masked = [text.masked() for text in self._paired + self._loose]
         masked_pairs = [(record, words) for (record, _), words in zip(pairs, masked, strict=False)]
         self.anchors = Anchors(schema, masked_pairs, masked)
+        known = [*(record for record, _ in pairs), *[None] * len(texts)]
+        seen = list(map(self._seen, self._paired + self._loose, masked, known))
+        every_act = [fact for fact in worded_facts(schema) if fact.field == ACT]
+        acts = label_acts(every_act, records, seen) if every_act else [None] * len(seen)
+        for text, act in zip(seen, acts, strict=True):
+            text.stated.update([act] if act else [])
+        self.anchors.refine(records, seen)
+
         counts = Counter(word.key for words in (*paired_words, *loose_words, *masked) for word in words)
         vocabulary = [key for key, count in counts.most_common(30_000) if count > 2]
         spellings = list(gazetteer.spellings.items())[:_MOST_SPELLINGS]
-        self.reader = EvidenceReader(schema, vocabulary, {" ".join(keys): value for keys, value in spellings})
+        questions = Questions.learn(records)
+        self.reader = EvidenceReader(
+            schema, vocabulary, {" ".join(keys): value for keys, value in spellings}, questions
+        )
         self._any_word = [key for key in vocabulary if key.isalpha()][:1000] or ["?"]
         self._negators = [key for key in vocabulary if key in NEGATORS][:3] or ["not"]
 
         self._from_pairs = [
             Labelled(words, {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels})
             for record, words in masked_pairs
+            if not any(fact.field == ACT and fact.value in questions.acts for fact in record)
         ]
-        self._with_acts = [
-            Labelled(words, {fact: _ANYWHERE}) for record, words in masked_pairs for fact in record if fact.field == ACT
-        ]
+        self._with_acts = [Labelled(words, {act: _ANYWHERE}) for words, act in zip(masked, acts, strict=True) if act]
         self._has_numbers = any(field.kind == "number" for field in schema.values())
         self._from_anchors = [Labelled(words, self.anchors.labels(words)) for words in masked]
+
+    def _seen(self, text: Mentioned, words: list[Word], record: Record | None) -> Seen:
+        anchors = self.anchors.find(words)
+        taken = {words[index].start for span, _ in anchors for index in range(*span)}
+        names = [text.words[slice(*mention.span)] for mention in text.mentions]
+        taken |= {word.start for name in names if len(name) > 1 for word in name}
+        copied = (
+            Fact(mention.field, " ".join(word.key for word in name))
+            for mention, name in zip(text.mentions, names, strict=True)
+            if mention.field
+        )
+        unanchored = [word._replace(shape=MASK) if word.start in taken else word for word in words]
+        return Seen(words, unanchored, {*copied, *(fact for _, fact in anchors)}, record)
 
     def stage(self) -> Stage:
         def batches(examples: list[Any], size: int) -> Batches[Any]:
             return Batches(examples, lambda example: (len(example.words),), size, 60 * size)
 
         everything = self._paired + self._loose
+        tagged = _balanced(everything, lambda text: {mention.field for mention in text.mentions if mention.field})
         losses = [
-            Loss("spans", 1, self._span_losses, batches(everything, 32), batches(everything[-200:], 64)),
+            Loss("spans", 1, self._span_losses, batches(tagged, 32), batches(everything[-200:], 64)),
             Loss("paired spans", 0.5, self._span_losses, batches(self._paired, 12)),
         ]
         if self.reader.labels:
             anchored = self._from_anchors
+            balanced = _balanced(anchored, lambda text: {fact for fact, at in text.labels.items() if at is not None})
             losses += [
-                Loss("anchors", 1, self._anchor_losses, batches(anchored, 48), batches(anchored[-200:], 64)),
+                Loss("anchors", 1, self._anchor_losses, batches(balanced, 48), batches(anchored[-200:], 64)),
                 Loss("pairs", 0.3, self._pair_losses, batches(self._from_pairs, 16)),
             ]
         if self._with_acts:
@@ -132,7 +166,13 @@ class ReaderTraining:
 
         if stream.random() < 0.4:
             return [old if stream.random() < 0.5 or not old.is_capitalised else word() for old in value]
-        return [word() for _ in range(stream.choice([1, 1, 2, 2, 2, 3, 4]))]
+        words = [word() for _ in range(stream.choice([1, 1, 2, 2, 2, 3, 4]))]
+        if value[-1].is_capitalised and len(words) > 1 and stream.random() < 0.25:
+            place = stream.randrange(1, len(words))
+            words[place:place] = split_words(stream.choice(_JOINERS))
+        if value[-1].is_capitalised and stream.random() < 0.08:
+            words.append(Word("", DIGITS, 0, 0))
+        return words
 
     def _anchor_losses(self, batch: list[Labelled]) -> Tensor:
         stream = _stream()
@@ -182,6 +222,18 @@ class ReaderTraining:
         right = nn.functional.logsigmoid(sign * logits)
         losses = -(noise + (1 - noise) * right.exp()).log() if noise else -right
         return (losses * sign.abs()).sum(dim=-1).flatten()
+
+
+def _balanced(texts: list[T], kinds: Callable[[T], set[Any]]) -> list[T]:
+    """The texts, with those that have a rare field or fact several times, so that most batches have it."""
+    found = list(map(kinds, texts))
+    counts = Counter(kind for own in found for kind in own)
+    repeats = {kind: min(_MOST_REPEATS, math.ceil(_FAIR_SHARE * len(texts) / count)) for kind, count in counts.items()}
+    return [
+        text
+        for text, own in zip(texts, found, strict=True)
+        for _ in range(max(map(repeats.__getitem__, own), default=1))
+    ]
 
 
 def _stream() -> random.Random:

@@ -1,0 +1,92 @@
+"""What the benchmarks of `grounded` and its peer share: the split of a corpus, and the judging of texts."""
+
+import argparse
+import json
+import random
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks import machine
+from benchmarks.checkers import e2e, films, viggo
+from benchmarks.checkers.errors import SlotErrors, slot_error
+from sayback.files.corpora import CORPORA, corpus_files
+from sayback.files.items import Pair
+from sayback.metrics.texts import score_texts
+from sayback.records import Record
+from sayback.records.objects import format_json
+
+FOLDERS = {"films": "wikipedia-movies"}
+# Model-written.
+NEW_NAMES = ["Łódź Żurek", "Ember & Oak", "The Salty Heron", "Nonna Pia", "Phở Đức", "Quill", "Bistro 22", "Two Spoons"]
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpus", choices=("e2e", "viggo", "films"))
+    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--texts", type=Path, help="keep the scored texts in this file")
+    return parser
+
+
+def read(name: str, folder: Path | None) -> dict[str, list[Pair]]:
+    parts = CORPORA[name].read(corpus_files(name, folder and folder / FOLDERS.get(name, name)))
+    return dict(zip(("train", "dev", "test"), parts, strict=True))
+
+
+def find_errors(corpus: str, records: list[Record], texts: list[str]) -> list[SlotErrors]:
+    def known(*fields: str) -> dict[str, set[str]]:
+        return {field: {f.value for record in records for f in record if f.field == field} for field in fields}
+
+    pairs = zip(records, texts, strict=True)
+    if corpus == "films":
+        return [films.check(record.by_field(), text) for record, text in pairs]
+    if corpus == "viggo":
+        names = known("name", "developer")
+        return [viggo.check(record.by_field(), text, names) for record, text in pairs]
+    names = known("name", "near")
+    return [e2e.check(format_json(record), text, names) for record, text in pairs]
+
+
+def judge(corpus: str, records: list[Record], texts: list[str], references: list[list[str]]) -> dict[str, float]:
+    errors = find_errors(corpus, records, texts)
+    scores = {
+        "bleu": bleu(texts, references),
+        "slot_error": slot_error(errors),
+        "commonest_wording": max(Counter(map(_blanked, records, texts)).values()) / len(texts),
+    }
+    if corpus == "films":
+        scores["states_all"] = fmean(not found.missing for found in errors)
+        scores["adds_a_name"] = fmean(bool(found.added) for found in errors)
+    return scores
+
+
+def bleu(texts: list[str], references: list[list[str]]) -> float:
+    return score_texts(texts, references, with_meteor=False)["bleu"]
+
+
+def with_new_names(records: list[Record]) -> list[dict[str, str]]:
+    stream = random.Random(0)
+    return [format_json(record) | {"name": stream.choice(NEW_NAMES)} for record in records]
+
+
+def keep(path: Path | None, records: list[Record], texts: list[str]) -> None:
+    if path:
+        rows = ({"record": format_json(record), "text": text} for record, text in zip(records, texts, strict=True))
+        path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+
+
+def report(arguments: argparse.Namespace, scores: dict[str, float]) -> None:
+    rounded = {name: round(score, 4) for name, score in scores.items()}
+    print(json.dumps({"arguments": vars(arguments), "scores": rounded, "machine": machine.describe()}, default=str))
+
+
+def _blanked(record: Record, text: str) -> str:
+    text = text.lower()
+    values = {item for fact in record for item in (fact.value.lower(), *fact.value.lower().split(", ")) if item}
+    for value in sorted(values, key=lambda value: (-len(value), value)):
+        text = text.replace(value, "_")
+    return text

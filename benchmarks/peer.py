@@ -1,0 +1,103 @@
+"""The peer of `grounded`: T5-small, fine-tuned through Transformers on the same pairs.
+
+Each learning rate trains for one round, and the one with the best development BLEU goes on. The round with the best
+development BLEU is scored. So the peer also has the use of development pairs, which `grounded` does not.
+"""
+
+import copy
+import random
+import sys
+import time
+from statistics import fmean
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from benchmarks import judging, machine
+from sayback.files.items import Pair
+from sayback.files.splits import split
+from sayback.metrics.alignment import group_pairs
+from sayback.records import Record
+from sayback.records.objects import format_line, parse_json
+
+NAME = "google-t5/t5-small"
+LEARNING_RATES = (3e-4, 1e-3, 3e-3)
+BATCH = 8
+DEV_RECORDS = 64
+
+
+class Peer:
+    def __init__(self, learning_rate: float, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.learning_rate = learning_rate
+        self.tokenizer, self.network = AutoTokenizer.from_pretrained(NAME), AutoModelForSeq2SeqLM.from_pretrained(NAME)
+        self._optimiser = torch.optim.AdamW(self.network.parameters(), learning_rate, fused=True)
+        self._stream = random.Random(seed)
+
+    def train(self, pairs: list[Pair], epochs: int) -> None:
+        self.network.train()
+        for _ in range(epochs):
+            ordered = sorted(pairs, key=lambda pair: len(pair.text) * self._stream.uniform(0.8, 1.2))
+            batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+            for batch in self._stream.sample(batches, len(batches)):
+                labels = self.tokenizer([pair.text for pair in batch], padding=True, return_tensors="pt").input_ids
+                labels[labels == self.tokenizer.pad_token_id] = -100
+                self.network(**self._encode([pair.record for pair in batch]), labels=labels).loss.backward()
+                torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+                self._optimiser.step()
+                self._optimiser.zero_grad()
+
+    def generate(self, records: list[Record], beam: int = 1) -> list[str]:
+        self.network.eval()
+        order = sorted(range(len(records)), key=lambda number: len(format_line(records[number])))
+        texts = {}
+        for start in range(0, len(order), 32):
+            batch = order[start : start + 32]
+            ids = self.network.generate(**self._encode([records[n] for n in batch]), num_beams=beam, max_new_tokens=128)
+            texts.update(zip(batch, self.tokenizer.batch_decode(ids, skip_special_tokens=True), strict=True))
+        return [texts[number] for number in range(len(records))]
+
+    def _encode(self, records: list[Record]) -> dict[str, torch.Tensor]:
+        return dict(self.tokenizer(list(map(format_line, records)), padding=True, return_tensors="pt"))
+
+
+def main() -> None:
+    parser = judging.argument_parser(__doc__)
+    parser.add_argument("--epochs", type=int, default=5, help="in a round")
+    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--beam", type=int, default=4)
+    arguments = parser.parse_args()
+    corpus = judging.read(arguments.corpus, arguments.folder)
+    pairs = split(corpus["train"], arguments.pairs, "disjoint", arguments.seed).pairs
+    dev = random.Random(0).sample(list(zip(*group_pairs(corpus["dev"]), strict=True)), DEV_RECORDS)
+
+    def after_a_round(peer: Peer) -> float:
+        peer.train(pairs, arguments.epochs)
+        score = judging.bleu(peer.generate([record for record, _ in dev]), [references for _, references in dev])
+        print(f"learning rate {peer.learning_rate}: development BLEU {score:.3f}", file=sys.stderr, flush=True)
+        return score
+
+    began = time.monotonic()
+    peers = (Peer(rate, arguments.seed) for rate in LEARNING_RATES)
+    best, peer = max(((after_a_round(peer), peer) for peer in peers), key=lambda trial: trial[0])
+    weights, rounds = copy.deepcopy(peer.network.state_dict()), 1
+    for number in range(2, arguments.rounds + 1):
+        if (score := after_a_round(peer)) > best:
+            best, weights, rounds = score, copy.deepcopy(peer.network.state_dict()), number
+    peer.network.load_state_dict(weights)
+    scores = {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
+    scores |= {"learning_rate": peer.learning_rate, "epochs": rounds * arguments.epochs}
+
+    records, references = group_pairs(corpus[arguments.score_on])
+    texts = peer.generate(records, arguments.beam)
+    judging.keep(arguments.texts, records, texts)
+    scores |= judging.judge(arguments.corpus, records, texts, references)
+    if arguments.corpus == "e2e":
+        renamed = judging.with_new_names(records)[::5]
+        texts = peer.generate(list(map(parse_json, renamed)), arguments.beam)
+        scores["new_name_exact"] = fmean(record["name"] in text for record, text in zip(renamed, texts, strict=True))
+    judging.report(arguments, scores)
+
+
+if __name__ == "__main__":
+    main()

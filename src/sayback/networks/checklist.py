@@ -1,0 +1,27 @@
+"""Which of a source's tokens a decoder has not yet repeated."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+from sayback.networks.interface import Tokens
+
+
+class Checklist(NamedTuple):
+    ids: Tensor  # [B, S]
+    pending: Tensor  # [B, S]
+
+    @classmethod
+    def of(cls, source: Tokens) -> "Checklist":
+        if source.soft is None or source.straight_through:
+            return cls(source.ids, source.mask)
+        return cls(source.soft.argmax(dim=-1), source.mask)
+
+    def select(self, rows: Tensor) -> "Checklist":
+        return Checklist(self.ids[rows], self.pending[rows])
+
+    def tick(self, previous: Tensor) -> tuple[Tensor, "Checklist"]:
+        """What is pending after each of the `previous` [B, T] tokens, as [B, T, S], and the list after the last."""
+        ticked = (previous[:, :, None] == self.ids[:, None]).cumsum(dim=1) > 0
+        pending = self.pending[:, None] & ~ticked
+        return pending, Checklist(self.ids, pending[:, -1])

@@ -1,0 +1,61 @@
+"""Records and templates to ids and back. Each slot is one token, its mark, the same in the record and in the text."""
+
+from collections.abc import Iterable
+
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import Schema, worded_facts
+from sayback.tokens.templates import Slot, Template
+from sayback.tokens.tokenizer import END, FIELD, VALUE, Tokenizer
+
+_SEVERAL = FIELD  # in a record, follows the mark of a copied field that has more than one value
+_ATTACHED = VALUE  # in a text, takes away the space that a mark brings before it as a word does
+
+
+class Marks:
+    """A copied field's mark is the tokenizer's token for it. The marks of worded facts follow the tokenizer's ids."""
+
+    def __init__(self, tokenizer: Tokenizer, schema: Schema) -> None:
+        self._tokenizer = tokenizer
+        self._ids: dict[Slot, int] = {name: tokenizer.field_id(name) for name in schema if schema[name].is_copied}
+        worded = {fact: number for number, fact in enumerate(worded_facts(schema), len(tokenizer))}
+        self._ids.update(worded.items())
+        self._slots = {number: slot for slot, number in self._ids.items()}
+        self._order = {name: place for place, name in enumerate(schema)}
+        self.vocabulary = len(tokenizer) + len(worded)
+        acts = [number for fact, number in worded.items() if fact.field == ACT]  # the whole text states an act
+        self.in_text = frozenset(self._slots) - frozenset(acts)
+        self.repeatable = [self._ids[name] for name, field in schema.items() if field.is_name]
+        self.never_in_text = (*sorted({*tokenizer.never_in_text, *acts} - self.in_text - {_ATTACHED}),)
+
+    def encode_record(self, record: Record) -> list[int]:
+        """The same ids whatever the order of the facts, and whatever the copied values."""
+        ids = []
+        for name, values in sorted(record.by_field().items(), key=lambda field: self._order[field[0]]):
+            if name in self._ids and any(values):
+                ids += [self._ids[name], *([_SEVERAL] if len(values) > 1 else [])]
+            else:
+                ids += sorted(self._ids[Fact(name, value)] for value in values)
+        return [*ids, END]
+
+    def encode_template(self, template: Template) -> list[int]:
+        ids, literal = [], " " + template.literals[0]
+        for slot, following in zip(template.slots, template.literals[1:], strict=True):
+            ids += self._tokenizer.encode_pieces(literal.removesuffix(" "))
+            ids += [self._ids[slot]] if literal.endswith(" ") else [_ATTACHED, self._ids[slot]]
+            literal = following if isinstance(slot, str) else " " + following  # a wording starts with a whole word
+        return [*ids, *self._tokenizer.encode_pieces(literal), END]
+
+    def decode_template(self, ids: Iterable[int]) -> Template:
+        slots: list[Slot] = []
+        literals: list[str] = []
+        pending: list[int] = []
+        for token in (*ids, None):
+            if token is None or token in self._slots:
+                literal = self._tokenizer.decode_pieces(pending)
+                literal += "" if token is None or pending[-1:] == [_ATTACHED] else " "
+                literals.append(literal if slots and isinstance(slots[-1], str) else literal.removeprefix(" "))
+                slots += [] if token is None else [self._slots[token]]
+                pending = []
+            else:
+                pending.append(token)
+        return Template(literals, slots)

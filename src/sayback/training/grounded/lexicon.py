@@ -1,0 +1,107 @@
+"""Learning, from the reader's scans of the training texts, which words belong to facts and which to no claim at all."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from sayback.reading.claims import Lexicon, Scan, around, label
+from sayback.records import ACT, Fact
+from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
+
+_FEWEST = 3  # sightings, below which a word has shown nothing
+_COMMON = 0.004  # the share of texts
+_GRAMMAR = 0.04
+_TIED = 0.6  # the share of a word's sightings that are near one fact
+_BOUND = 0.85  # the same for one field
+_BOUND_TO_COPIED = 0.95  # such a field is seldom missed, and its neighbours are mostly just grammar
+_NEGATIVE = 0.25  # the share of a fact's statements that are near a negator
+_FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
+_MOSTLY = 0.7
+
+
+def learn_lexicon(scans: Sequence[Scan], worded: Iterable[Fact], telling: Mapping[str, str]) -> Lexicon:
+    """`telling` gives the field of each word that is known to be a sign of one of its values."""
+    seen = Counter(word.key for scan in scans for word in scan.words)
+    texts = Counter(key for scan in scans for key in {word.key for word in scan.words})
+    copied = {statement.fact.field for scan in scans for statement in scan.statements if statement.copied}
+    with_fact: Counter[tuple[str, str]] = Counter()
+    with_field: Counter[tuple[str, str]] = Counter()
+    for words, statements, _ in scans:
+        places = [(s, index) for s in statements if s.fact.field != ACT for index in around(s.at, words)]
+        with_field.update((words[i].key, field) for field, i in {(s.fact.field, i) for s, i in places})
+        with_fact.update((words[i].key, name) for name, i in {(label(s.fact), i) for s, i in places if not s.copied})
+
+    def tied(counts: Counter[tuple[str, str]], share: float) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for (key, name), count in sorted(counts.items()):
+            if count >= max(_FEWEST, (_BOUND_TO_COPIED if name in copied else share) * seen[key]):
+                found.setdefault(key, []).append(name)
+        return found
+
+    names = _names(scans)
+    special = names | {keys[0] for fact in worded if len(keys := keys_of(fact.value)) == 1}
+    common = sorted(
+        key
+        for key, count in texts.items()
+        if count >= max(_FEWEST, _COMMON * len(scans)) and key not in special and not key.isdigit()
+    )
+    # Nearly every text states some fields, so a name that comes with one of those has shown no tie to it.
+    fields = Counter(name for scan in scans for name in {statement.fact.field for statement in scan.statements})
+    seldom = {name for name, count in fields.items() if count < _BOUND * len(scans)} - copied
+    cues = {key: found for key, found in tied(with_field, _BOUND).items() if key not in names or seldom >= {*found}}
+    lexicon = Lexicon(
+        common=common,
+        grammar=[key for key in common if texts[key] >= _GRAMMAR * len(scans)],
+        wordings=tied(with_fact, _TIED),
+        cues=cues | {key: [field] for key, field in telling.items() if texts[key] >= _FEWEST},
+        negative=_negative(scans),
+    )
+    return _without_claims(lexicon, scans, seen)
+
+
+def _names(scans: Sequence[Scan]) -> set[str]:
+    """The words that are mostly capitalised within a sentence."""
+    inside = [word for words, _, _ in scans for first, last in sentences(words) for word in words[first + 1 : last]]
+    counts, capitals = Counter(word.key for word in inside), Counter(w.key for w in inside if w.is_capitalised)
+    return {key for key, count in capitals.items() if 2 * count > counts[key] and len(key) > 1}
+
+
+def _negative(scans: Sequence[Scan]) -> list[str]:
+    denied: dict[str, list[bool]] = {}
+    for words, statements, _ in scans:
+        for fact, at, copied in statements:
+            if not copied:
+                denied.setdefault(label(fact), []).append(any(words[i].key in NEGATORS for i in around(at, words)))
+    return sorted(name for name, found in denied.items() if sum(found) >= _NEGATIVE * len(found))
+
+
+def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str]) -> Lexicon:
+    """Where texts say much more than their records, being common is not enough.
+
+    A word also makes a claim if it leads up to what is unexplained, as "directed" does, or if texts mostly do
+    without it in the same place, as with "lost" in "a lost film".
+    """
+    unexplained = [{index for span in lexicon.unexplained(scan) for index in range(*span)} for scan in scans]
+    if sum(not places for places in unexplained) >= _FEW_PLAIN * len(scans):
+        return lexicon
+    leading: Counter[str] = Counter()
+    bigrams: Counter[tuple[str, str]] = Counter()
+    trigrams: Counter[tuple[str, str, str]] = Counter()
+    for (words, _, _), places in zip(scans, unexplained, strict=True):
+        keys = ["", *(word.key for word in words), ""]
+        bigrams.update(pairwise(keys))
+        trigrams.update(zip(keys, keys[1:], keys[2:], strict=False))
+        for index, (word, following) in enumerate(pairwise(words)):
+            leading[word.key] += index + 1 in places or (index + 2 in places and following.shape != MASK)
+    spare: Counter[str] = Counter()
+    for (before, key, after), count in trigrams.items():
+        spare[key] += count if bigrams[before, after] > count else 0
+    claims = {key for key in seen if max(leading[key], spare[key]) >= _MOSTLY * seen[key]}
+    return replace(
+        lexicon,
+        common=[key for key in lexicon.common if key not in claims],
+        grammar=[key for key in lexicon.grammar if key not in claims],
+        wordings={key: facts for key, facts in lexicon.wordings.items() if key not in claims},
+        cues={key: fields for key, fields in lexicon.cues.items() if key not in claims},
+    )
