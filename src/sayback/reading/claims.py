@@ -39,6 +39,7 @@ class Lexicon:
     wordings: dict[str, list[str]] = field(default_factory=dict)  # for a word, the facts that it words
     cues: dict[str, list[str]] = field(default_factory=dict)  # for a word, the fields that it hardly ever comes without
     negative: list[str] = field(default_factory=list)  # the facts that are stated by denying something
+    idle: list[str] = field(default_factory=list)  # the facts that texts mostly state without meaning them
 
     @cached_property
     def _common(self) -> frozenset[str]:

@@ -1,12 +1,13 @@
 """The comparison of a record with what was read in its text, which yields the problems."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
+from sayback.reading.claims import label
 from sayback.reading.evidence import EvidenceReader
 from sayback.reading.parser import Evidence, Reading
 from sayback.reading.problems import Kind, Problem
-from sayback.records import Record
+from sayback.records import Fact, Record
 from sayback.records.schema import Schema, itemise
 
 
@@ -17,7 +18,7 @@ def check_texts(
     sorted_out = [sort_out(record, reader.schema) for record in records]
     readings = reader.read(texts, batch_size, [known for known, _ in sorted_out])
     return [
-        unknown + compare(known, reading, reader.schema)
+        unknown + compare(known, reading, reader.schema, reader.lexicon.idle)
         for (known, unknown), reading in zip(sorted_out, readings, strict=True)
     ]
 
@@ -35,8 +36,8 @@ def sort_out(record: Record, schema: Schema) -> tuple[Record, list[Problem]]:
     return Record(tuple(dict.fromkeys(known))), problems
 
 
-def compare(record: Record, reading: Reading, schema: Schema) -> list[Problem]:
-    """`record` is as `sort_out` leaves it."""
+def compare(record: Record, reading: Reading, schema: Schema, idle: Collection[str] = ()) -> list[Problem]:
+    """`record` is as `sort_out` leaves it. An `idle` fact is never added."""
     if any(problem.kind in ("empty", "too-long") for problem in reading.problems):
         return list(reading.problems)
     problems = [] if record else [Problem(kind="empty")]
@@ -56,6 +57,7 @@ def compare(record: Record, reading: Reading, schema: Schema) -> list[Problem]:
                 problems.append(_at(instead, "wrong", fact.value))
             elif schema[fact.field].must_state(fact.value):
                 problems.append(Problem(kind="missing", field=fact.field, value=fact.value))
+    extra = [found for found in extra if label(Fact(found.field, found.value)) not in idle]
     return [*problems, *(_at(found, "added") for found in extra), *reading.problems]
 
 

@@ -21,8 +21,8 @@ from sayback.tokens.words import MASK, NAME, NUMBER, Span, Word, collapse, keys_
 UNKNOWN = 1  # 0 is padding
 OUTSIDE = 0  # a tag; a field's are `first_tag`, and the next for the words after the first
 MAX_WORDS = 5000
-_STATED = 0.0  # a logit: every member must pass it for a fact to be read,
-_DOUBTED = -0.7  # and any member that passes this, about one chance in three, raises a doubt
+_STATED = 0.0  # a logit: a fact is read if the members pass it on average, and is sure if they all do
+_DOUBTED = -0.7  # short of that, any member that passes this, about one chance in three, raises a doubt
 
 
 @dataclass
@@ -169,11 +169,11 @@ class EvidenceReader:
         nearby = nn.functional.max_pool1d(logits.flatten(0, 1), WINDOW, 1, WINDOW // 2).view_as(logits)
         best = logits.amax(dim=1)  # [B, L, S]
         peaks = (best > _DOUBTED) & (best >= nn.functional.max_pool1d(best, 2 * WINDOW - 1, 1, WINDOW - 1))
-        agreed = (nearby.amin(dim=1) > _STATED)[peaks].tolist()
-        for (row, number, at), agree in zip(peaks.nonzero().tolist(), agreed, strict=True):
-            if agree:
+        found = zip(nearby.mean(dim=1)[peaks].tolist(), nearby.amin(dim=1)[peaks].tolist(), strict=True)
+        for (row, number, at), (mean, least) in zip(peaks.nonzero().tolist(), found, strict=True):
+            if mean > _STATED:
                 scans[row].statements.append(Statement(self.labels[number], at))
-            else:
+            if least <= _STATED:
                 scans[row].doubts.append(at)
         for scan in scans:
             scan.statements.sort(key=lambda statement: statement.at)

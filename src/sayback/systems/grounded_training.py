@@ -44,7 +44,9 @@ def train_grounded(run: Run) -> GroundedSystem:
     schema = learn_schema(records, [(pair.record, pair.text) for pair in material.pairs], config.fields)
     reader, signs, log = _train_reader(run, schema, records)
     scans = reader.scan(texts, _SCAN_BATCH)
-    reader.lexicon = learn_lexicon(scans, reader.labels, signs)
+    scan_of = dict(zip(texts, scans, strict=True))
+    paired = [(sort_out(pair.record, schema)[0], scan_of[pair.text.strip()]) for pair in material.pairs]
+    reader.lexicon = learn_lexicon(scans, paired, schema, signs)
     lessons = prepare_lessons(reader, texts, scans)
     if not lessons:
         raise SaybackError("the reader could account for none of the texts", "Give more pairs, or more texts.")

@@ -54,6 +54,7 @@ class Anchors:
         self._spelled = Phrases(spelled)
         self._learn_fields_of_values(pairs, texts)
         self._learned: dict[Sign, Fact] = {}
+        self._hints: dict[Sign, set[str]] = {}
         self._learn_words(pairs)
 
     def refine(self, records: Sequence[Record], texts: Sequence[Seen]) -> None:
@@ -62,7 +63,8 @@ class Anchors:
             paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
             for sign in paraphrases.refuted(self._learned):
                 del self._learned[sign]
-            self._learned = paraphrases.learn() | self._learned
+            learned, self._hints = paraphrases.learn()
+            self._learned = learned | self._learned
         self._cues = self._learn_cues([text.words for text in texts])
         pairs = [(text.record, text.words) for text in texts if text.record]
         held = Counter(name for record, _ in pairs for name in record.by_field())
@@ -89,6 +91,7 @@ class Anchors:
         anchors = self.find(words)
         stated = {fact: (first + last - 1) // 2 for (first, last), fact in anchors}
         unsure = {field for word in words for field in self._cues.get(word.key, ())}
+        unsure.update(field for _, sign in find_signs(words) for field in self._hints.get(sign, ()))
         unsure |= self._elusive  # these are mostly stated without an anchor, so its absence says nothing
         unsure -= {fact.field for fact in stated}
         denied = negation(words)

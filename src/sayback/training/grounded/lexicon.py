@@ -1,12 +1,13 @@
 """Learning, from the reader's scans of the training texts, which words belong to facts and which to no claim at all."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from sayback.reading.claims import Lexicon, Scan, around, label
-from sayback.records import ACT, Fact
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import Schema, worded_facts
 from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
 
 _FEWEST = 3  # sightings, below which a word has shown nothing
@@ -17,10 +18,13 @@ _BOUND = 0.85  # the same for one field
 _BOUND_TO_COPIED = 0.95  # such a field is seldom missed, and its neighbours are mostly just grammar
 _NEGATIVE = 0.25  # the share of a fact's statements that are near a negator
 _FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
+_IDLE = 0.5  # a fact is idle if clearly less than this share of the pairs that state it have it
 _MOSTLY = 0.7
 
 
-def learn_lexicon(scans: Sequence[Scan], worded: Iterable[Fact], telling: Mapping[str, str]) -> Lexicon:
+def learn_lexicon(
+    scans: Sequence[Scan], pairs: Sequence[tuple[Record, Scan]], schema: Schema, telling: Mapping[str, str]
+) -> Lexicon:
     """`telling` gives the field of each word that is known to be a sign of one of its values."""
     seen = Counter(word.key for scan in scans for word in scan.words)
     texts = Counter(key for scan in scans for key in {word.key for word in scan.words})
@@ -40,7 +44,7 @@ def learn_lexicon(scans: Sequence[Scan], worded: Iterable[Fact], telling: Mappin
         return found
 
     names = _names(scans)
-    special = names | {keys[0] for fact in worded if len(keys := keys_of(fact.value)) == 1}
+    special = names | {keys[0] for fact in worded_facts(schema) if len(keys := keys_of(fact.value)) == 1}
     common = sorted(
         key
         for key, count in texts.items()
@@ -50,12 +54,20 @@ def learn_lexicon(scans: Sequence[Scan], worded: Iterable[Fact], telling: Mappin
     fields = Counter(name for scan in scans for name in {statement.fact.field for statement in scan.statements})
     seldom = {name for name, count in fields.items() if count < _BOUND * len(scans)} - copied
     cues = {key: found for key, found in tied(with_field, _BOUND).items() if key not in names or seldom >= {*found}}
+    # What words a flag also words its opposite, with a negator.
+    flags = [[label(Fact(name, v)) for v in field.values] for name, field in schema.items() if field.kind == "flag"]
+    alike = {name: values for values in flags for name in values}
     lexicon = Lexicon(
         common=common,
         grammar=[key for key in common if texts[key] >= _GRAMMAR * len(scans)],
-        wordings=tied(with_fact, _TIED),
-        cues=cues | {key: [field] for key, field in telling.items() if texts[key] >= _FEWEST},
+        wordings={
+            key: [name for one in found for name in alike.get(one, [one])]
+            for key, found in tied(with_fact, _TIED).items()
+        },
+        cues=_confirmed(cues, pairs)
+        | {key: [field] for key, field in telling.items() if _FEWEST <= texts[key] < _GRAMMAR * len(scans)},
         negative=_negative(scans),
+        idle=_idle(pairs, schema),
     )
     return _without_claims(lexicon, scans, seen)
 
@@ -65,6 +77,27 @@ def _names(scans: Sequence[Scan]) -> set[str]:
     inside = [word for words, _, _ in scans for first, last in sentences(words) for word in words[first + 1 : last]]
     counts, capitals = Counter(word.key for word in inside), Counter(w.key for w in inside if w.is_capitalised)
     return {key for key, count in capitals.items() if 2 * count > counts[key] and len(key) > 1}
+
+
+def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]]) -> dict[str, list[str]]:
+    """Without the cues that, where no value is read, mostly come in pairs that lack the field, as "food" may."""
+    held: dict[str, list[bool]] = {key: [] for key in cues}
+    for record, (words, statements, _) in pairs:
+        read = {statement.fact.field for statement in statements}
+        for key in {word.key for word in words} & cues.keys():
+            if read.isdisjoint(cues[key]):
+                held[key].append(any(fact.field in cues[key] for fact in record))
+    return {key: fields for key, fields in cues.items() if len(held[key]) < 2 or 2 * sum(held[key]) > len(held[key])}
+
+
+def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
+    """A value may also be the everyday word for the thing itself: writers call any venue a restaurant."""
+    held: dict[Fact, list[bool]] = {}
+    for record, scan in pairs:
+        for fact in {statement.fact for statement in scan.statements if not statement.copied}:
+            if schema[fact.field].kind == "closed" and not schema[fact.field].is_list and fact.field != ACT:
+                held.setdefault(fact, []).append(fact in record.facts)
+    return sorted(label(fact) for fact, found in held.items() if sum(found) + _FEWEST < _IDLE * len(found))
 
 
 def _negative(scans: Sequence[Scan]) -> list[str]:

@@ -64,7 +64,8 @@ class Paraphrases:
             if sign in having and fact in self._facts and self._purity(having[sign], self._facts.index(fact), 1) < _KEPT
         ]
 
-    def learn(self) -> dict[Sign, Fact]:
+    def learn(self) -> tuple[dict[Sign, Fact], dict[Sign, set[str]]]:
+        """The signs of facts; and signs that plainly stand in for a field, though their value cannot be told."""
         having = _rows([text.unanchored for text in self._texts])
         counts = Counter(
             key for text in self._texts for key in {word.key for word in text.unanchored if word.shape != MASK}
@@ -77,13 +78,23 @@ class Paraphrases:
         for number, fact in enumerate(self._facts):
             choices.setdefault(fact if self._schema[fact.field].is_list else fact.field, []).append(number)
         found = sorted(found for columns in choices.values() for found in self._choose(columns, having))
-        return {sign: self._facts[column] for _, sign, column in found}
+        hints: dict[Sign, set[str]] = {}
+        for columns in choices.values():
+            known, due = self._known_and_due(columns)
+            for sign, rows in having.items():
+                if _is_plain(due[rows].sum(), known[rows].sum()):
+                    hints.setdefault(sign, set()).add(self._facts[columns[0]].field)
+        return {sign: self._facts[column] for _, sign, column in found}, hints
+
+    def _known_and_due(self, columns: list[int]) -> tuple[Flags, Matrix]:
+        """For each text, whether it has a known wording of one of these facts, and the chance that it would."""
+        known = self._stated[:, columns].sum(axis=1) > 0
+        due = self._expected[:, columns].sum(axis=1).clip(max=1)
+        return known, due * known.sum() / max(1, due.sum())
 
     def _choose(self, columns: list[int], having: dict[Sign, Rows]) -> Iterator[tuple[float, Sign, int]]:
         """The best first. A text counts for one sign only, so "mediocre" leaves nothing to "mediocre game"."""
-        known = self._stated[:, columns].sum(axis=1) > 0
-        due = self._expected[:, columns].sum(axis=1).clip(max=1)
-        due *= known.sum() / max(1, due.sum())  # the chance of a known wording
+        known, due = self._known_and_due(columns)
         free = np.ones_like(known)
         while scored := [
             (shortfall * (_SHORTER if len(sign.keys) == 1 else 1), sign, column)
@@ -97,13 +108,13 @@ class Paraphrases:
 
     def _meanings(self, sign: Sign, columns: list[int], rows: Rows, known: Flags, due: float) -> list[int]:
         silent = rows[~known]
-        if len(silent) < _FEWEST:
+        if len(silent) < _FEWEST * len(sign.keys):
             return []
         likely = [column for column in columns if self._expected[silent, column].mean() >= _LIKELY]
         if told := [column for column in likely if self._purity(silent, column, 0) >= _PURITY]:
             return told
         # The other clues are weaker, so the sign must stand in for its field more plainly.
-        if known.sum() > _PLAINLY * due or _shortfall(due, known.sum()) < 2 * _SHORTFALL:
+        if not _is_plain(due, known.sum()):
             return []
         keys = [self._stems.get(key, key) for key in sign.keys]
         shared = [column for column in columns if not sign.denied and self._own_words[column].intersection(keys)]
@@ -125,6 +136,10 @@ class Paraphrases:
 def _shortfall(due: float, known: int) -> float:
     """The log-likelihood ratio against so few known wordings being luck, or 0 if they are not few."""
     return float(due - known + known * math.log(max(known, 1) / due)) if known < _STANDS_IN * due else 0.0
+
+
+def _is_plain(due: float, known: int) -> bool:
+    return known <= _PLAINLY * due and _shortfall(due, known) >= 2 * _SHORTFALL
 
 
 def _own_words(fact: Fact, facts: Sequence[Fact]) -> set[str]:
