@@ -72,7 +72,7 @@ TOPICS = {
     **FLAGS,
 }
 _NOT = r"(?:not|no|nor|neither|never|without|cannot|lacks?|lacking|un(?:available|supported)|\w+n_t)"
-_VERY = r"(?:(?:very|that|too|really|so|a|all|particularly|exactly|much|think|it_s|is|of) )*"
+_VERY = r"(?:(?:you|very|that|too|really|so|a|all|particularly|exactly|much|think|it_s|is|of) )*"
 _GOOD = r"(?:good|great|well|liked?|enjoy\w*|fun|fan|love|best|impress\w+)"
 _VERDICT = r"(?:rated|ratings?|reviews?|reviewed|received|reception)"
 # For each level: its plain wordings, and its loose ones.
@@ -82,7 +82,7 @@ RATINGS = {
         rf"alright|all right|decent|fine|indifferent|nothing special|neither|ambivalent|{_NOT} {_VERY}{_GOOD}",
     ),
     "poor": (
-        rf"poor|poorly|terrible|awful|horrible|hated?|dislike[ds]?|worst|(?:bad|badly|low|negative) {_VERDICT}",
+        rf"poor|poorly|terrible|awful|horrible|hated?|dislik\w+|worst|(?:bad|badly|low|negative) {_VERDICT}",
         rf"bad|disappoint\w+|boring|worse|suck\w*|fail\w*|lousy|{_NOT} {_VERY}(?:{_GOOD}|stand|care)",
     ),
     "excellent": (
@@ -139,8 +139,13 @@ def _answers(pattern: str, text: str) -> set[str]:
     for clause in re.split(r"\||\b(?:but|though|although|however|while|and (?:it|is|has|can|you))\b", text):
         for match in re.finditer(rf"\b(?:{pattern})\b", clause):
             before = re.sub(r"not only|.*, (?!(?:\w+ )?, |or |nor |$)", "", clause[: match.start()])
-            after = re.match(rf"(?: (?:or|and) \w+)?(?: \w+)?(?: is| are| was)? {_NOT}\b", clause[match.end() :])
-            answers.add("no" if _take(_NOT, before)[1] or (after and " and " not in after[0][4:]) else "yes")
+            after = re.match(
+                r"(?: (?:or|and) \w+)?(?: releases?| support)?(?:(?: is| are) not| (?:is|are)n_t)",
+                clause[match.end() :],
+            )
+            answers.add(
+                "no" if _take(_NOT, before)[1] or (after and not re.match(" and (?:it|there) ", after[0])) else "yes"
+            )
     return answers
 
 

@@ -50,6 +50,6 @@ def _config(sections: Mapping[str, Any], network: NetworkKind) -> Config:
         require_choice("section", name, tuple(kinds))
         if not isinstance(section, Mapping):
             raise SaybackError(f"{name!r} is not a table of settings", f"Put its settings under [{name}].")
-    tables = {**sections, "training": {"learning_rate": network.learning_rate, **sections.get("training", {})}}
-    built = {name: build(kind, tables.get(name, {}), name) for name, kind in kinds.items() if name != "fields"}
+    tables = {name: {**network.defaults.get(name, {}), **sections.get(name, {})} for name in kinds}
+    built = {name: build(kind, tables[name], name) for name, kind in kinds.items() if name != "fields"}
     return Config(**built, fields=dict(sections.get("fields", {})))

@@ -12,10 +12,13 @@ from sayback.settings import require_choice
 class NetworkKind(NamedTuple):
     settings: type
     make: Callable[[int, Any], Network[Any]]  # from the vocabulary's size and the settings
-    learning_rate: float  # unless the config gives one
+    defaults: dict[str, dict[str, Any]]  # for other sections of the config
 
 
-_NETWORKS = {"compact": NetworkKind(CompactSettings, Compact, 0.004), "lstm": NetworkKind(LstmSettings, Lstm, 0.001)}
+_NETWORKS = {
+    "compact": NetworkKind(CompactSettings, Compact, {"training": {"learning_rate": 0.004}, "search": {"beam": 10}}),
+    "lstm": NetworkKind(LstmSettings, Lstm, {}),
+}
 
 
 def network_kind(name: str) -> NetworkKind:

@@ -16,7 +16,7 @@ class CompactSettings(LstmSettings):
     hidden: int = 160
     encoder_layers: int = 1
     decoder_layers: int = 1
-    dropout: float = 0.25
+    dropout: float = 0.35
 
 
 @dataclass(frozen=True)

@@ -116,13 +116,15 @@ class Writer:
         offers = []
         for draft, pair in zip(drafts, halves, strict=True):
             if pair:
-                offers.append((draft, " ".join(filter(None, (next(parts).text for _ in pair))), False))
+                offers.append((draft, " ".join(filter(None, (next(parts).text for _ in pair)))))
             elif len(draft.record) == 1 and self.reader.schema[(fact := draft.record.facts[0]).field].kind == "open":
-                offers.append((draft, fact.value if fact.value.endswith(tuple(".!?")) else f"{fact.value}.", False))
-        before = [draft.text for draft in drafts]
-        self._judge([offer for offer in offers if offer[1]])
-        for draft, text in zip(drafts, before, strict=True):
-            draft.in_groups = draft.text != text
+                offers.append((draft, fact.value if fact.value.endswith(tuple(".!?")) else f"{fact.value}."))
+        trials = [Draft(draft.record) for draft, _ in offers]
+        self._judge([(trial, text, False) for trial, (_, text) in zip(trials, offers, strict=True)])
+        for trial, (draft, text) in zip(trials, offers, strict=True):
+            if trial.passed:  # such a text reads worse, so nothing less makes up for it
+                draft.offer(text, [])
+                draft.in_groups = True
 
     def _halves(self, record: Record) -> list[Record]:
         schema = self.reader.schema

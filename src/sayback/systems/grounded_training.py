@@ -18,11 +18,12 @@ from sayback.systems.run import Run
 from sayback.tokens.marks import Marks
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
-from sayback.training.grounded.generator import generator_stage
+from sayback.training.grounded.generator import generator_stage, hold_lessons
 from sayback.training.grounded.lessons import learn_style, prepare_lessons
 from sayback.training.grounded.lexicon import learn_lexicon
 from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
 from sayback.training.grounded.report import Checked, write_report
+from sayback.training.grounded.swaps import swap_values
 from sayback.training.loop import Outcome
 from sayback.training.settings import Budget
 from sayback.training.task import PairIds
@@ -54,16 +55,21 @@ def train_grounded(run: Run) -> GroundedSystem:
         f"The generator learns from {len(lessons):,} of {len(texts):,} texts: those that the reader can account for."
     )
 
-    literals = (literal.strip() for lesson in lessons for literal in lesson.template.literals)
+    taught, held = hold_lessons(lessons, config.training.dev_size, run.seed)
+    taught += swap_values(taught, schema, run.seed)
+    literals = (literal.strip() for lesson in taught for literal in lesson.template.literals)
     tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
     marks = Marks(tokenizer, schema)
-    examples = [PairIds(marks.encode_record(record), marks.encode_template(template)) for record, template in lessons]
+    train, dev = (
+        [PairIds(marks.encode_record(record), marks.encode_template(template)) for record, template in part]
+        for part in (taught, held)
+    )
     system = GroundedSystem(
         method=run.method,
         network=run.network,
         config=config,
         tokenizer=tokenizer,
-        longest_text=int(HEADROOM * max(len(example.text) for example in examples)),
+        longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
         log=log,
         reader=reader,
         style=learn_style(schema, texts, scans),
@@ -73,9 +79,7 @@ def train_grounded(run: Run) -> GroundedSystem:
     if minutes:
         minutes = max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE)
     budget = Budget(minutes, steps if steps or minutes else config.grounded.generator_steps)
-    run.train(
-        system, system.generator, [generator_stage(system.generator, examples, config.training, run.seed)], budget
-    )
+    run.train(system, system.generator, [generator_stage(system.generator, train, dev, config.training)], budget)
     system.training["report"] = report
     for line in report:
         run.say(line)
@@ -84,7 +88,7 @@ def train_grounded(run: Run) -> GroundedSystem:
 
 def _train_reader(
     run: Run, schema: dict[str, Field], records: list[Record]
-) -> tuple[EvidenceReader, dict[str, str], list[dict[str, Any]]]:
+) -> tuple[EvidenceReader, dict[str, list[str]], list[dict[str, Any]]]:
     training = _reader_training(run, schema, run.material.pairs, records)
     budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE, run.config.grounded.reader_steps)
     if run.can_resume(CHECKPOINT):

@@ -61,8 +61,11 @@ class Anchors:
         """Let the loose texts add signs, and take some away. This comes before any call of `labels`."""
         if facts := [fact for fact in self._facts if fact.value]:
             paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
-            for sign in paraphrases.refuted(self._learned):
-                del self._learned[sign]
+            values = {keys: fact for fact in facts if len(keys := _content(fact.value)) == 1}
+            forms = {Sign((key,), False): values.get((stem,)) for key, stem in self._stems.items() if key != stem}
+            for sign in paraphrases.refuted({sign: fact for sign, fact in forms.items() if fact} | self._learned):
+                if not self._learned.pop(sign, None):  # "platform" only looks like "platformer"
+                    del self._stems[sign.keys[0]]
             learned, self._hints = paraphrases.learn()
             self._learned = learned | self._learned
         self._cues = self._learn_cues([text.words for text in texts])
@@ -100,12 +103,13 @@ class Anchors:
                 unsure.update(fact.field for fact in facts if self._may_mean(words, span, fact))
         return {fact: stated.get(fact) for fact in self._facts if fact in stated or fact.field not in unsure}
 
-    def telling_words(self) -> dict[str, str]:
-        """Each word that was learned as the sign of a fact, in any inflection, with that fact's field."""
-        fields = {
-            keys[0]: fact.field for (keys, denied), fact in self._learned.items() if len(keys) == 1 and not denied
-        }
-        return {key: fields[stem] for key, stem in _stems(set(fields), self._seen).items()}
+    def telling_words(self) -> dict[str, list[str]]:
+        """Each word that is a sign of some fields, or in any inflection of one fact, with those fields."""
+        learned = {keys[0]: [f.field] for (keys, denied), f in self._learned.items() if len(keys) == 1 and not denied}
+        hints = {keys[0]: sorted(f) for (keys, denied), f in self._hints.items() if len(keys) == 1 and not denied}
+        values = {keys[0]: [fact.field] for fact in self._facts if len(keys := _content(fact.value)) == 1}
+        forms = {key: values[stem] for key, stem in self._stems.items() if stem in values and key != stem}
+        return hints | forms | {key: learned[stem] for key, stem in _stems(set(learned), self._seen).items()}
 
     def _reach(self, words: list[Word], span: Span) -> int:
         """A negator that has already denied something, as in "not dog friendly woodland", reaches no further."""

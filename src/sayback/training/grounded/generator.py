@@ -7,6 +7,7 @@ from typing import Any
 
 from sayback.networks.interface import Network
 from sayback.settings import require_positive
+from sayback.training.grounded.lessons import Lesson
 from sayback.training.paired import generate_losses
 from sayback.training.settings import TrainingSettings
 from sayback.training.stage import Loss, Stage
@@ -22,8 +23,15 @@ class GroundedSettings:
         require_positive(self, "reader_steps", "generator_steps")
 
 
-def generator_stage(generator: Network[Any], lessons: list[PairIds], settings: TrainingSettings, seed: int) -> Stage:
+def hold_lessons(lessons: list[Lesson], most: int, seed: int) -> tuple[list[Lesson], list[Lesson]]:
+    """The lessons to learn from, and those to validate on."""
     shuffled = random.Random(seed).sample(lessons, len(lessons))
-    held = min(settings.dev_size, len(lessons) // 20)
-    train, dev = paired_batches(shuffled[held:], settings), paired_batches(shuffled[:held] or shuffled, settings)
-    return Stage("generator", (Loss("generate", 1, partial(generate_losses, generator), train, dev),))
+    held = min(most, len(lessons) // 20)
+    return shuffled[held:], shuffled[:held] or shuffled
+
+
+def generator_stage(
+    generator: Network[Any], train: list[PairIds], dev: list[PairIds], settings: TrainingSettings
+) -> Stage:
+    batches = paired_batches(train, settings), paired_batches(dev, settings)
+    return Stage("generator", (Loss("generate", 1, partial(generate_losses, generator), *batches),))

@@ -19,13 +19,14 @@ _BOUND_TO_COPIED = 0.95  # such a field is seldom missed, and its neighbours are
 _NEGATIVE = 0.25  # the share of a fact's statements that are near a negator
 _FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
 _IDLE = 0.5  # a fact is idle if clearly less than this share of the pairs that state it have it
-_MOSTLY = 0.7
+_LEADING = 0.7  # shares of a word's sightings, from which it makes a claim
+_SPARE = 0.3
 
 
 def learn_lexicon(
-    scans: Sequence[Scan], pairs: Sequence[tuple[Record, Scan]], schema: Schema, telling: Mapping[str, str]
+    scans: Sequence[Scan], pairs: Sequence[tuple[Record, Scan]], schema: Schema, telling: Mapping[str, list[str]]
 ) -> Lexicon:
-    """`telling` gives the field of each word that is known to be a sign of one of its values."""
+    """`telling` gives the fields of each word that is known to be a sign of their values."""
     seen = Counter(word.key for scan in scans for word in scan.words)
     texts = Counter(key for scan in scans for key in {word.key for word in scan.words})
     copied = {statement.fact.field for scan in scans for statement in scan.statements if statement.copied}
@@ -65,11 +66,15 @@ def learn_lexicon(
             for key, found in tied(with_fact, _TIED).items()
         },
         cues=_confirmed(cues, pairs)
-        | {key: [field] for key, field in telling.items() if _FEWEST <= texts[key] < _GRAMMAR * len(scans)},
+        | {
+            key: found
+            for key, found in telling.items()
+            if key not in cues and _FEWEST <= texts[key] < _GRAMMAR * len(scans)
+        },
         negative=_negative(scans),
         idle=_idle(pairs, schema),
     )
-    return _without_claims(lexicon, scans, seen)
+    return _without_claims(lexicon, scans, seen, set(telling))
 
 
 def _names(scans: Sequence[Scan]) -> set[str]:
@@ -109,28 +114,28 @@ def _negative(scans: Sequence[Scan]) -> list[str]:
     return sorted(name for name, found in denied.items() if sum(found) >= _NEGATIVE * len(found))
 
 
-def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str]) -> Lexicon:
+def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str], telling: set[str]) -> Lexicon:
     """Where texts say much more than their records, being common is not enough.
 
-    A word also makes a claim if it leads up to what is unexplained, as "directed" does, or if texts mostly do
+    A word also makes a claim if it leads up to what is unexplained, as "directed" does, or if texts often do
     without it in the same place, as with "lost" in "a lost film".
     """
     unexplained = [{index for span in lexicon.unexplained(scan) for index in range(*span)} for scan in scans]
     if sum(not places for places in unexplained) >= _FEW_PLAIN * len(scans):
         return lexicon
     leading: Counter[str] = Counter()
-    bigrams: Counter[tuple[str, str]] = Counter()
-    trigrams: Counter[tuple[str, str, str]] = Counter()
+    runs: Counter[tuple[str, ...]] = Counter()  # of three words, and of four
     for (words, _, _), places in zip(scans, unexplained, strict=True):
-        keys = ["", *(word.key for word in words), ""]
-        bigrams.update(pairwise(keys))
-        trigrams.update(zip(keys, keys[1:], keys[2:], strict=False))
+        keys = ["", "", *(word.key for word in words), ""]
+        runs.update(zip(keys, keys[1:], keys[2:], strict=False))
+        runs.update(zip(keys, keys[1:], keys[2:], keys[3:], strict=False))
         for index, (word, following) in enumerate(pairwise(words)):
             leading[word.key] += index + 1 in places or (index + 2 in places and following.shape != MASK)
     spare: Counter[str] = Counter()
-    for (before, key, after), count in trigrams.items():
-        spare[key] += count if bigrams[before, after] > count else 0
-    claims = {key for key in seen if max(leading[key], spare[key]) >= _MOSTLY * seen[key]}
+    for run, count in runs.items():
+        if len(run) == 4 and runs[run[0], run[1], run[3]] > 2 * count:
+            spare[run[2]] += count
+    claims = {key for key in seen.keys() - telling if max(leading[key] / _LEADING, spare[key] / _SPARE) >= seen[key]}
     return replace(
         lexicon,
         common=[key for key in lexicon.common if key not in claims],

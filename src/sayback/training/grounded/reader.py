@@ -15,7 +15,20 @@ from sayback.reading.evidence import OUTSIDE, EvidenceReader
 from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, worded_facts
-from sayback.tokens.words import CAPITAL, DIGITS, LOWER, MARK, MASK, NAME, NEGATORS, NUMBER, SHAPES, Word, split_words
+from sayback.tokens.words import (
+    CAPITAL,
+    DIGITS,
+    LOWER,
+    MARK,
+    MASK,
+    NAME,
+    NEGATORS,
+    NUMBER,
+    SHAPES,
+    Word,
+    keys_of,
+    split_words,
+)
 from sayback.training.batches import Batches
 from sayback.training.grounded.acts import label_acts
 from sayback.training.grounded.anchors import Anchors, Labels
@@ -71,6 +84,9 @@ class ReaderTraining:
 
         counts = Counter(word.key for words in (*paired_words, *loose_words, *masked) for word in words)
         vocabulary = [key for key, count in counts.most_common(30_000) if count > 2]
+        vocabulary = list(
+            dict.fromkeys([*vocabulary, *(key for f in worded_facts(schema) for key in keys_of(f.value))])
+        )
         spellings = list(gazetteer.spellings.items())[:_MOST_SPELLINGS]
         questions = Questions.learn(records)
         self.reader = EvidenceReader(
@@ -190,12 +206,16 @@ class ReaderTraining:
         return nn.functional.cross_entropy(logits, torch.tensor(acts, device=logits.device), reduction="none")
 
     def _altered(self, text: Labelled, stream: random.Random) -> Labelled:
-        """A counter-example: the same text with one fact's evidence denied, or spoiled."""
+        """A counter-example: the same text with one fact's evidence denied, spoiled, or swapped for another value."""
         if not (anchors := self.anchors.find(text.words)):
             return text
         (first, last), fact = stream.choice(anchors)
         words = list(text.words)
-        if stream.random() < 0.3:
+        draw = stream.random()
+        if draw > 0.75 and tuple(word.key for word in words[first:last]) == keys_of(fact.value):
+            words[first:last] = split_words(stream.choice(self.reader.schema[fact.field].values))
+            return Labelled(words or text.words, self.anchors.labels(words or text.words))
+        if draw < 0.25:
             back = stream.randrange(4) if self.reader.schema[fact.field].kind == "flag" else 0
             words.insert(max(0, first - back), Word(stream.choice(self._negators), LOWER, 0, 0))
             return Labelled(words, self.anchors.labels(words))

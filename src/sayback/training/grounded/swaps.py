@@ -1,0 +1,82 @@
+"""More lessons from few: the same sentence, with another value of a field spelled out in the same place."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sayback.records import Fact, Record
+from sayback.records.schema import Schema
+from sayback.tokens.templates import Template
+from sayback.tokens.words import keys_of
+from sayback.training.grounded.lessons import Lesson
+
+_PLENTY = 6000  # lessons, which need no help
+_MOST_COPIES = 3
+_RARE = 25  # lessons
+_SPELLED_OUT = 0.6
+
+
+class _Place(NamedTuple):
+    slot: int
+    fact: Fact
+    spelling: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+def swap_values(lessons: Sequence[Lesson], schema: Schema, seed: int) -> list[Lesson]:
+    places = [(lesson, list(_places(lesson.template))) for lesson in lessons]
+    stream = random.Random(seed)
+    return [*_in_seen_company(places, stream), *_for_rare_values(places, schema, stream)]
+
+
+def _in_seen_company(lessons: list[tuple[Lesson, list[_Place]]], stream: random.Random) -> Iterator[Lesson]:
+    """A value goes only between words that it has each been seen beside, and in the spelling that it had there."""
+    following: dict[tuple[str, tuple[str, ...]], list[_Place]] = {}
+    for place in (place for _, places in lessons for place in places):
+        following.setdefault((place.fact.field, place.before), []).append(place)
+    preceding = {(place.fact, place.after) for _, places in lessons for place in places}
+    for lesson, places in lessons * min(_MOST_COPIES, _PLENTY // len(lessons)):
+        swapped = lesson
+        for place in places:
+            other = stream.choice(following[place.fact.field, place.before])
+            if other.fact not in swapped.record.facts and (other.fact, place.after) in preceding:
+                swapped = _swap(swapped, place, other.fact, other.spelling)
+        if swapped is not lesson:
+            yield swapped
+
+
+def _for_rare_values(
+    lessons: list[tuple[Lesson, list[_Place]]], schema: Schema, stream: random.Random
+) -> Iterator[Lesson]:
+    """If texts mostly spell out a field's values, one that they seldom or never have goes wherever another does."""
+    counts = Counter(fact for lesson, _ in lessons for fact in lesson.record)
+    for name, field in schema.items():
+        donors = [(lesson, place) for lesson, places in lessons for place in places if place.fact.field == name]
+        facts = [Fact(name, value) for value in field.values if value]
+        if len(donors) <= _SPELLED_OUT * sum(counts[fact] for fact in facts):
+            continue
+        lowered = 2 * sum(place.spelling.islower() for _, place in donors) > len(donors)
+        for fact in facts:
+            for lesson, place in stream.choices(donors, k=max(0, _RARE - counts[fact])):
+                if fact not in lesson.record.facts:
+                    yield _swap(
+                        lesson, place, fact, fact.value.lower() if lowered and fact.value.istitle() else fact.value
+                    )
+
+
+def _swap(lesson: Lesson, place: _Place, fact: Fact, spelling: str) -> Lesson:
+    literals, slots = list(lesson.template.literals), list(lesson.template.slots)
+    slots[place.slot] = fact
+    literals[place.slot + 1] = spelling + literals[place.slot + 1][len(place.spelling) :]
+    return Lesson(Record(tuple(fact if old == place.fact else old for old in lesson.record)), Template(literals, slots))
+
+
+def _places(template: Template) -> Iterator[_Place]:
+    for number, fact in enumerate(template.slots):
+        literal = template.literals[number + 1]
+        if isinstance(fact, Fact) and fact.value:
+            spelling, rest = literal[: len(fact.value)], literal[len(fact.value) :]
+            if spelling.casefold() == fact.value.casefold() and not rest[:1].isalnum():
+                yield _Place(number, fact, spelling, keys_of(template.literals[number])[-1:], keys_of(rest)[:1])
