@@ -71,7 +71,7 @@ class Lexicon:
                     flagged.update(index for index in places if words[index].key not in self.grammar)
         spans: list[Span] = []
         for index in sorted(flagged):
-            joined = spans and all(word.key in "-.,'" for word in words[spans[-1].last : index])
+            joined = spans and all(word.key in (*"-.,'", "'s") for word in words[spans[-1].last : index])
             spans.append(Span(spans.pop().first if joined else index, index + 1))
         return spans
 

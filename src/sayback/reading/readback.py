@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sayback.networks.interface import Network, Tokens
 from sayback.reading.comparison import compare
 from sayback.reading.evidence import EvidenceReader
+from sayback.reading.fluency import Fluency
 from sayback.reading.problems import Problem
 from sayback.records import ACT, Record
 from sayback.search.beam import beam_search
@@ -15,10 +16,16 @@ from sayback.search.strategy import SearchSettings
 from sayback.search.targets import Bounds, Hypothesis
 from sayback.search.unroll import sample
 from sayback.tokens.marks import Marks
-from sayback.tokens.templates import Style, fill
+from sayback.tokens.templates import Style, Template, fill
 
 _SAMPLES = 16
 _TEMPERATURE = 0.8
+_SLIP = 0.8  # what a run of words that training never had takes off a log-probability
+
+
+class Candidate(NamedTuple):
+    template: Template
+    hypothesis: Hypothesis
 
 
 @dataclass
@@ -46,6 +53,7 @@ class Writer:
     marks: Marks
     reader: EvidenceReader
     style: Style
+    fluency: Fluency
     batch_size: int
 
     def __post_init__(self) -> None:
@@ -59,10 +67,10 @@ class Writer:
             unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
             sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
-            found: dict[tuple[int, ...], list[Hypothesis]] = {}
+            found: dict[tuple[int, ...], list[Candidate]] = {}
             for start in range(0, len(distinct), self.batch_size):
                 batch = distinct[start : start + self.batch_size]
-                found.update(zip(batch, find(batch, wanted), strict=True))
+                found.update(zip(batch, map(self._rank, find(batch, wanted)), strict=True))
             self._try_in_turn(unfinished, [found[source] for source in sources], wanted)
         self._write_in_groups([draft for draft in drafts if draft.record and not draft.passed])
         return drafts
@@ -86,18 +94,26 @@ class Writer:
             )
             for number in range(_SAMPLES + 2 * wanted)
         ]
-        if search.temperature:
-            return [list(found) for found in zip(*rounds, strict=True)]
-        return [sorted(found, key=lambda h: -h.log_probability / len(h.ids)) for found in zip(*rounds, strict=True)]
+        return [list(found) for found in zip(*rounds, strict=True)]
 
-    def _try_in_turn(self, drafts: list[Draft], candidates: list[list[Hypothesis]], wanted: int) -> None:
+    def _rank(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
+        """The likeliest and most fluent first, unless the user asked for samples."""
+        candidates = [Candidate(self.marks.decode_template(found.ids), found) for found in hypotheses]
+        return candidates if self.search.temperature else sorted(candidates, key=self._merit, reverse=True)
+
+    def _merit(self, candidate: Candidate) -> tuple[bool, float]:
+        template, found = candidate
+        cost = _SLIP * self.fluency.slips(template) - found.log_probability
+        return not found.truncated, -cost / len(found.ids) ** self.search.length_penalty
+
+    def _try_in_turn(self, drafts: list[Draft], candidates: list[list[Candidate]], wanted: int) -> None:
         for rank in range(max(map(len, candidates), default=0)):
             offers = [
-                (draft, text, found[rank].truncated)
+                (draft, text, found[rank].hypothesis.truncated)
                 for draft, found in zip(drafts, candidates, strict=True)
                 if rank < len(found)
                 and len(draft.passed) < wanted
-                and (text := fill(self.marks.decode_template(found[rank].ids), draft.record, self.style))
+                and (text := fill(found[rank].template, draft.record, self.style))
             ]
             self._judge(offers)
 

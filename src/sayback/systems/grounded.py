@@ -8,6 +8,7 @@ from typing import Any
 from sayback.reading.claims import Lexicon
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
+from sayback.reading.fluency import Fluency
 from sayback.reading.problems import Problem
 from sayback.reading.questions import Questions
 from sayback.reading.readback import Writer
@@ -23,6 +24,7 @@ from sayback.tokens.templates import Style
 class GroundedSystem(System):
     reader: EvidenceReader
     style: Style
+    fluency: Fluency
 
     def __post_init__(self) -> None:
         self.marks = Marks(self.tokenizer, self.reader.schema)
@@ -35,7 +37,9 @@ class GroundedSystem(System):
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
         schema = self.reader.schema
-        writer = Writer(self.generator, self.longest_text, search, self.marks, self.reader, self.style, batch_size)
+        writer = Writer(
+            self.generator, self.longest_text, search, self.marks, self.reader, self.style, self.fluency, batch_size
+        )
         sorted_out = [sort_out(record, schema) for record in records]
         # A flag that is stated only when true is left unsaid when false.
         to_state = [
@@ -61,7 +65,7 @@ class GroundedSystem(System):
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         reader = self.reader
         words = {"vocabulary": reader.vocabulary, "spellings": reader.spellings, "lexicon": asdict(reader.lexicon)}
-        words["questions"] = asdict(reader.questions)
+        words |= {"questions": asdict(reader.questions), "runs": sorted(self.fluency.seen)}
         schema = {name: asdict(field) for name, field in reader.schema.items()}
         return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
 
@@ -79,4 +83,4 @@ class GroundedSystem(System):
             Questions(**words["questions"]),
             Lexicon(**words["lexicon"]),
         )
-        return cls(**common, reader=reader, style=Style(**about["style"]))
+        return cls(**common, reader=reader, style=Style(**about["style"]), fluency=Fluency(frozenset(words["runs"])))

@@ -10,6 +10,7 @@ from sayback.files.items import Pair
 from sayback.files.splits import hold_out
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
+from sayback.reading.fluency import Fluency
 from sayback.records import Record
 from sayback.records.schema import Field, itemise, learn_schema
 from sayback.systems.base import HEADROOM
@@ -73,6 +74,7 @@ def train_grounded(run: Run) -> GroundedSystem:
         log=log,
         reader=reader,
         style=learn_style(schema, texts, scans),
+        fluency=Fluency.learn(lesson.template for lesson in lessons),
     )
     report = write_report(schema, _check_held_out(run, reader, records), _check(reader, material.pairs), lessons)
     minutes, steps = run.budget.minutes, run.budget.steps

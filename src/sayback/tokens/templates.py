@@ -44,5 +44,7 @@ def fill(template: Template, record: Record, style: Style) -> str:
         value = style.join(values[slot]) if isinstance(slot, str) else ""
         if style.english and (value or literal) and (article := _ARTICLE.search(text)):
             text = f"{text[: article.start()]}{article[1]}{'n' if _VOWEL_SOUND.match(value or literal) else ''} "
+        if style.english and value.startswith("The ") and text.casefold().endswith(" the "):
+            text = text[: -len("the ")]
         text += value + (literal[1:] if value.endswith(".") and literal.startswith(".") else literal)
     return text

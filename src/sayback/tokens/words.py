@@ -22,6 +22,7 @@ SENTENCE_ENDS = frozenset(".!?。！？")
 _ENDS_CLAUSE = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
+    r"|(?<=\w)['’](?:[sdm]|re|ve|ll)\b"
     r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\d+|\S",
     regex.V1,
 )

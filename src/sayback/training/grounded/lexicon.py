@@ -81,7 +81,7 @@ def _names(scans: Sequence[Scan]) -> set[str]:
     """The words that are mostly capitalised within a sentence."""
     inside = [word for words, _, _ in scans for first, last in sentences(words) for word in words[first + 1 : last]]
     counts, capitals = Counter(word.key for word in inside), Counter(w.key for w in inside if w.is_capitalised)
-    return {key for key, count in capitals.items() if 2 * count > counts[key] and len(key) > 1}
+    return {key for key, count in capitals.items() if 2 * count > counts[key] and key != "i"}
 
 
 def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]]) -> dict[str, list[str]]:
@@ -118,7 +118,7 @@ def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str],
     """Where texts say much more than their records, being common is not enough.
 
     A word also makes a claim if it leads up to what is unexplained, as "directed" does, or if texts often do
-    without it in the same place, as with "lost" in "a lost film".
+    without it in the same place, as with "lost" in "a lost film". Nor does a word word a fact just by coming near it.
     """
     unexplained = [{index for span in lexicon.unexplained(scan) for index in range(*span)} for scan in scans]
     if sum(not places for places in unexplained) >= _FEW_PLAIN * len(scans):
@@ -135,11 +135,13 @@ def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str],
     for run, count in runs.items():
         if len(run) == 4 and runs[run[0], run[1], run[3]] > 2 * count:
             spare[run[2]] += count
-    claims = {key for key in seen.keys() - telling if max(leading[key] / _LEADING, spare[key] / _SPARE) >= seen[key]}
+    wordings = {key: facts for key, facts in lexicon.wordings.items() if key in telling}
+    claims = {key for key in seen.keys() - wordings if max(leading[key] / _LEADING, spare[key] / _SPARE) >= seen[key]}
+    common = set(lexicon.common) - claims
     return replace(
         lexicon,
-        common=[key for key in lexicon.common if key not in claims],
+        common=sorted(common),
         grammar=[key for key in lexicon.grammar if key not in claims],
-        wordings={key: facts for key, facts in lexicon.wordings.items() if key not in claims},
-        cues={key: fields for key, fields in lexicon.cues.items() if key not in claims},
+        wordings=wordings,
+        cues={key: fields for key, fields in lexicon.cues.items() if key in wordings or key in common},
     )

@@ -128,4 +128,4 @@ def _only(fields: set[str]) -> str | None:
 
 
 def _may_join_a_name(word: Word) -> bool:
-    return word.key in "-.':&" or (word.shape == LOWER and len(word.key) <= 2) or word.key == "the"
+    return word.key in (*"-.':&", "'s", "the") or (word.shape == LOWER and len(word.key) <= 2)

@@ -24,7 +24,8 @@ Flags = NDArray[np.bool_]
 _FEWEST = 4  # texts
 _STANDS_IN = 0.5  # of the known wordings that are expected beside a sign, at most this share is there
 _EVERYDAY = 0.1  # a word in this share of the texts, outside any known wording, is no sign
-_PLAINLY = 0.17
+_PLAINLY = 0.17  # the same, where the other facts do not tell the value
+_PLAINLY_IN_PART = 0.3  # and where a part of the value does
 _MAJORITY = 0.65  # of the pairs that have a sign
 _SHORTFALL = 2.5  # the least log-likelihood ratio, against that being luck
 _TELLING = 0.2  # how much likelier than usual its other facts must make a fact, in the texts that state it
@@ -56,13 +57,15 @@ class Paraphrases:
         ).clip(min=1)
 
     def refuted(self, taught: Mapping[Sign, Fact]) -> list[Sign]:
-        """The signs that went with a fact in the pairs, but do not in the loose texts."""
+        """The signs that were taken to state a fact, though the pairs or the loose texts that have them say not."""
         having = _rows([text.words for text in self._texts])
-        return [
-            sign
-            for sign, fact in taught.items()
-            if sign in having and fact in self._facts and self._purity(having[sign], self._facts.index(fact), 1) < _KEPT
-        ]
+        refuted = []
+        for sign, fact in taught.items():
+            if sign in having and fact in self._facts:
+                held = [fact in record.facts for row in having[sign] if (record := self._texts[row].record)]
+                if 3 * sum(held) + 1 < len(held) or self._purity(having[sign], self._facts.index(fact), 1) < _KEPT:
+                    refuted.append(sign)
+        return refuted
 
     def learn(self) -> tuple[dict[Sign, Fact], dict[Sign, set[str]]]:
         """The signs of facts; and signs that plainly stand in for a field, though their value cannot be told."""
@@ -114,11 +117,11 @@ class Paraphrases:
         if told := [column for column in likely if self._purity(silent, column, 0) >= _PURITY]:
             return told
         # The other clues are weaker, so the sign must stand in for its field more plainly.
-        if not _is_plain(due, known.sum()):
+        if not _is_plain(due, known.sum(), _PLAINLY_IN_PART):
             return []
         keys = [self._stems.get(key, key) for key in sign.keys]
         shared = [column for column in columns if not sign.denied and self._own_words[column].intersection(keys)]
-        if not shared and (len(keys) > 1 or keys[0] not in self._whole_values):
+        if not shared and _is_plain(due, known.sum()) and (len(keys) > 1 or keys[0] not in self._whole_values):
             records = [record for row in silent if (record := self._texts[row].record)]
             votes = {column: sum(self._facts[column] in record.facts for record in records) for column in columns}
             shared = [column for column, count in votes.items() if count >= max(2, _MAJORITY * len(records))]
@@ -138,8 +141,8 @@ def _shortfall(due: float, known: int) -> float:
     return float(due - known + known * math.log(max(known, 1) / due)) if known < _STANDS_IN * due else 0.0
 
 
-def _is_plain(due: float, known: int) -> bool:
-    return known <= _PLAINLY * due and _shortfall(due, known) >= 2 * _SHORTFALL
+def _is_plain(due: float, known: int, share: float = _PLAINLY) -> bool:
+    return known <= share * due and _shortfall(due, known) >= 2 * _SHORTFALL
 
 
 def _own_words(fact: Fact, facts: Sequence[Fact]) -> set[str]:

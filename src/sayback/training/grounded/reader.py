@@ -47,7 +47,7 @@ _MOST_TEXTS = 8000  # more add time and teach the reader nothing
 _MOST_SPELLINGS = 5000
 _UNLABELLED = -100  # cross_entropy's own mark for a target to skip
 _ANYWHERE = -1
-_JOINERS = ("&", "-", ":", "'s", ".", "of", "the", "de")  # within a name
+_JOINERS = ("A &", "A-", "A:", "A's", "A.", "A of", "A the", "A de")  # what may follow a word within a name
 _NOISE = 0.1  # the chance that a pair's text leaves out a fact, or adds one
 
 
@@ -185,7 +185,7 @@ class ReaderTraining:
         words = [word() for _ in range(stream.choice([1, 1, 2, 2, 2, 3, 4]))]
         if value[-1].is_capitalised and len(words) > 1 and stream.random() < 0.25:
             place = stream.randrange(1, len(words))
-            words[place:place] = split_words(stream.choice(_JOINERS))
+            words[place:place] = split_words(stream.choice(_JOINERS))[1:]
         if value[-1].is_capitalised and stream.random() < 0.08:
             words.append(Word("", DIGITS, 0, 0))
         return words

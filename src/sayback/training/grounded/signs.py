@@ -26,8 +26,6 @@ def find_signs(words: Sequence[Word]) -> Iterator[tuple[Span, Sign]]:
     denied = negation(words)
     places = [index for index, word in enumerate(words) if word.key != "-"]
     usable = [word.shape not in (MARK, MASK) and word.key not in NEGATORS for word in words]
-    for index in range(2, len(words)):  # the "m" of "I'm" is no word
-        usable[index] &= not (words[index - 1].key == "'" and words[index - 2].end + 1 == words[index].start)
     for index, following in zip(places, [*places[1:], None], strict=False):
         if usable[index]:
             if following is not None and usable[following]:
