@@ -20,7 +20,7 @@ from sayback.tokens.marks import Marks
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
 from sayback.training.grounded.generator import generator_stage, hold_lessons
-from sayback.training.grounded.lessons import learn_style, prepare_lessons
+from sayback.training.grounded.lessons import Lesson, learn_style, prepare_lessons
 from sayback.training.grounded.lexicon import learn_lexicon
 from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
 from sayback.training.grounded.report import Checked, write_report
@@ -49,7 +49,7 @@ def train_grounded(run: Run) -> GroundedSystem:
     scan_of = dict(zip(texts, scans, strict=True))
     paired = [(sort_out(pair.record, schema)[0], scan_of[pair.text.strip()]) for pair in material.pairs]
     reader.lexicon = learn_lexicon(scans, paired, schema, signs)
-    lessons = prepare_lessons(reader, texts, scans)
+    lessons, wordy = prepare_lessons(reader, texts, scans)
     if not lessons:
         raise SaybackError("the reader could account for none of the texts", "Give more pairs, or more texts.")
     run.say(
@@ -58,13 +58,10 @@ def train_grounded(run: Run) -> GroundedSystem:
 
     taught, held = hold_lessons(lessons, config.training.dev_size, run.seed)
     taught += swap_values(taught, schema, run.seed)
-    literals = (literal.strip() for lesson in taught for literal in lesson.template.literals)
+    literals = (literal.strip() for lesson in taught + wordy for literal in lesson.template.literals)
     tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
     marks = Marks(tokenizer, schema)
-    train, dev = (
-        [PairIds(marks.encode_record(record), marks.encode_template(template)) for record, template in part]
-        for part in (taught, held)
-    )
+    train, dev = _encode(taught, marks) + _encode(wordy, marks, wordy=True), _encode(held, marks)
     system = GroundedSystem(
         method=run.method,
         network=run.network,
@@ -74,7 +71,7 @@ def train_grounded(run: Run) -> GroundedSystem:
         log=log,
         reader=reader,
         style=learn_style(schema, texts, scans),
-        fluency=Fluency.learn(lesson.template for lesson in lessons),
+        fluency=Fluency.learn(lesson.template for lesson in lessons + wordy),
     )
     report = write_report(schema, _check_held_out(run, reader, records), _check(reader, material.pairs), lessons)
     minutes, steps = run.budget.minutes, run.budget.steps
@@ -86,6 +83,10 @@ def train_grounded(run: Run) -> GroundedSystem:
     for line in report:
         run.say(line)
     return system
+
+
+def _encode(lessons: list[Lesson], marks: Marks, *, wordy: bool = False) -> list[PairIds]:
+    return [PairIds(marks.encode_record(record, wordy=wordy), marks.encode_template(text)) for record, text in lessons]
 
 
 def _train_reader(

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
 from sayback.tokens.templates import Slot, Template
-from sayback.tokens.tokenizer import END, FIELD, VALUE, Tokenizer
+from sayback.tokens.tokenizer import END, FIELD, SUBJECT, VALUE, Tokenizer
 
 _SEVERAL = FIELD  # in a record, follows the mark of a copied field that has more than one value
+_WORDY = SUBJECT  # opens a record whose text says more than it does, which only training has
 _ATTACHED = VALUE  # in a text, takes away the space that a mark brings before it as a word does
 
 
@@ -27,9 +28,9 @@ class Marks:
         self.repeatable = [self._ids[name] for name, field in schema.items() if field.is_name]
         self.never_in_text = (*sorted({*tokenizer.never_in_text, *acts} - self.in_text - {_ATTACHED}),)
 
-    def encode_record(self, record: Record) -> list[int]:
+    def encode_record(self, record: Record, *, wordy: bool = False) -> list[int]:
         """The same ids whatever the order of the facts, and whatever the copied values."""
-        ids = []
+        ids = [_WORDY] if wordy else []
         for name, values in sorted(record.by_field().items(), key=lambda field: self._order[field[0]]):
             if name in self._ids and any(values):
                 ids += [self._ids[name], *([_SEVERAL] if len(values) > 1 else [])]

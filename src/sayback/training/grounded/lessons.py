@@ -14,7 +14,8 @@ from sayback.records.schema import Schema
 from sayback.tokens.templates import Slot, Style, Template
 from sayback.tokens.words import LOWER, MARK, Span, sentences
 
-_ENOUGH_WHOLE = 0.4  # with this share of the texts usable as they are, no sentence is cut into
+PLENTY = 6000  # lessons, which need no help
+_ENOUGH_WHOLE = 0.3  # with this share of the texts usable as they are, no sentence is cut into
 _REACH = 4  # words that a cut may take on either side of what is unexplained
 _LONGEST_JOINER = 2  # words between the items of a list
 
@@ -24,21 +25,32 @@ class Lesson(NamedTuple):
     template: Template
 
 
-def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]) -> list[Lesson]:
+def prepare_lessons(
+    reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]
+) -> tuple[list[Lesson], list[Lesson]]:
+    """The lessons. Where they are few, also the uncut texts that say more than their readings, to teach grammar."""
     unexplained = [reader.lexicon.unexplained(scan) for scan in scans]
-    plenty = sum(not spans for spans in unexplained) >= _ENOUGH_WHOLE * len(scans)
-    trigrams = Counter() if plenty else Counter(gram for scan in scans for gram in _trigrams(_keys(scan)))
+    mostly_whole = sum(not spans for spans in unexplained) >= _ENOUGH_WHOLE * len(scans)
+    trigrams = Counter() if mostly_whole else Counter(gram for scan in scans for gram in _trigrams(_keys(scan)))
     openers = _openers(scans)
-    lessons = []
+    lessons, wordy = [], []
     for text, scan, spans in zip(texts, scans, unexplained, strict=True):
-        kept = _kept(reader, scan, spans, trigrams)
-        statements = [s for s in scan.statements if s.at in kept or s.fact.field == ACT]
-        if kept and _is_consistent(reader, statements) and _is_tidy(scan, openers):
-            template = _template(reader, text, scan, sorted(kept))
-            listed = [name for name in template.slots if isinstance(name, str) and reader.schema[name].is_list]
-            if len(listed) == len(set(listed)):
-                lessons.append(Lesson(Record(tuple(dict.fromkeys(s.fact for s in statements))), template))
-    return lessons
+        if _is_tidy(scan, openers):
+            lessons += _lesson(reader, text, scan, _kept(reader, scan, spans, trigrams))
+            if spans and mostly_whole and len(texts) < PLENTY:
+                wordy += _lesson(reader, text, scan, set(range(len(scan.words))))
+    return lessons, wordy
+
+
+def _lesson(reader: EvidenceReader, text: str, scan: Scan, kept: set[int]) -> list[Lesson]:
+    """One, or none."""
+    statements = [s for s in scan.statements if s.at in kept or s.fact.field == ACT]
+    if not (kept and _is_consistent(reader, statements)):
+        return []
+    template = _template(reader, text, scan, sorted(kept))
+    listed = [name for name in template.slots if isinstance(name, str) and reader.schema[name].is_list]
+    record = Record(tuple(dict.fromkeys(statement.fact for statement in statements)))
+    return [Lesson(record, template)] if len(listed) == len(set(listed)) else []
 
 
 def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> Style:

@@ -24,6 +24,7 @@ Flags = NDArray[np.bool_]
 _FEWEST = 4  # texts
 _STANDS_IN = 0.5  # of the known wordings that are expected beside a sign, at most this share is there
 _EVERYDAY = 0.1  # a word in this share of the texts, outside any known wording, is no sign
+_SELDOM = 0.7  # the same, for a sign that only raises a doubt
 _PLAINLY = 0.17  # the same, where the other facts do not tell the value
 _PLAINLY_IN_PART = 0.3  # and where a part of the value does
 _MAJORITY = 0.65  # of the pairs that have a sign
@@ -31,7 +32,7 @@ _SHORTFALL = 2.5  # the least log-likelihood ratio, against that being luck
 _TELLING = 0.2  # how much likelier than usual its other facts must make a fact, in the texts that state it
 _PURITY = 0.75  # the share of that gain which a sign's texts must show
 _LIKELY = 0.4  # and the least chance that they must give it
-_KEPT = 0.6  # the same, for a sign that the pairs have taught
+_KEPT = 0.65  # the same share, for a sign that the pairs have taught or that only raises a doubt
 _SHORTER = 1.2  # two words are preferred to one only with this many times the evidence
 
 
@@ -68,7 +69,7 @@ class Paraphrases:
         return refuted
 
     def learn(self) -> tuple[dict[Sign, Fact], dict[Sign, set[str]]]:
-        """The signs of facts; and signs that plainly stand in for a field, though their value cannot be told."""
+        """The signs of facts; and signs that may stand in for a field, and so raise a doubt about it."""
         having = _rows([text.unanchored for text in self._texts])
         counts = Counter(
             key for text in self._texts for key in {word.key for word in text.unanchored if word.shape != MASK}
@@ -85,7 +86,8 @@ class Paraphrases:
         for columns in choices.values():
             known, due = self._known_and_due(columns)
             for sign, rows in having.items():
-                if _is_plain(due[rows].sum(), known[rows].sum()):
+                seldom = len(rows) >= 2 * _FEWEST and known[rows].sum() < _SELDOM * due[rows].sum()
+                if seldom and (_is_plain(due[rows].sum(), known[rows].sum()) or self._told(rows, columns, _KEPT)):
                     hints.setdefault(sign, set()).add(self._facts[columns[0]].field)
         return {sign: self._facts[column] for _, sign, column in found}, hints
 
@@ -113,8 +115,7 @@ class Paraphrases:
         silent = rows[~known]
         if len(silent) < _FEWEST * len(sign.keys):
             return []
-        likely = [column for column in columns if self._expected[silent, column].mean() >= _LIKELY]
-        if told := [column for column in likely if self._purity(silent, column, 0) >= _PURITY]:
+        if told := self._told(silent, columns, _PURITY):
             return told
         # The other clues are weaker, so the sign must stand in for its field more plainly.
         if not _is_plain(due, known.sum(), _PLAINLY_IN_PART):
@@ -128,6 +129,11 @@ class Paraphrases:
         beside = self._stated[rows[known]][:, shared].sum()  # where a known wording is there too, it must agree
         agrees = known.sum() < _FEWEST or 2 * beside >= known.sum()
         return shared if len(shared) == 1 and agrees else []
+
+    def _told(self, rows: Rows, columns: list[int], purity: float) -> list[int]:
+        """The facts on which the other facts of these texts settle."""
+        likely = [column for column in columns if self._expected[rows, column].mean() >= _LIKELY]
+        return [column for column in likely if self._purity(rows, column, 0) >= purity]
 
     def _purity(self, rows: Rows, column: int, untold: float) -> float:
         """An estimate of the share of these texts that have a fact, or `untold` if their other facts cannot tell."""

@@ -9,10 +9,8 @@ from sayback.records import Fact, Record
 from sayback.records.schema import Schema
 from sayback.tokens.templates import Template
 from sayback.tokens.words import keys_of
-from sayback.training.grounded.lessons import Lesson
+from sayback.training.grounded.lessons import PLENTY, Lesson
 
-_PLENTY = 6000  # lessons, which need no help
-_MOST_COPIES = 3
 _RARE = 25  # lessons
 _SPELLED_OUT = 0.6
 
@@ -37,7 +35,7 @@ def _in_seen_company(lessons: list[tuple[Lesson, list[_Place]]], stream: random.
     for place in (place for _, places in lessons for place in places):
         following.setdefault((place.fact.field, place.before), []).append(place)
     preceding = {(place.fact, place.after) for _, places in lessons for place in places}
-    for lesson, places in lessons * min(_MOST_COPIES, _PLENTY // len(lessons)):
+    for lesson, places in lessons if len(lessons) < PLENTY else ():
         swapped = lesson
         for place in places:
             other = stream.choice(following[place.fact.field, place.before])
