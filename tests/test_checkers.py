@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.calibration import check_system
-from benchmarks.checkers import e2e, films
+from benchmarks.checkers import e2e, films, viggo
 from benchmarks.checkers.errors import slot_error
 
 RECORD = {"name": "The Low Pub", "priceRange": "cheap", "customer rating": "high", "familyFriendly": "no"}
@@ -30,6 +30,23 @@ def test_the_e2e_checker(text, errors):
 def test_the_e2e_checker_is_calibrated(corpora, system, percent):
     errors = check_system(corpora / f"e2e-system-outputs/primary/{system}.tsv")
     assert round(100 * slot_error(errors), 1) == percent
+
+
+@pytest.mark.parametrize(
+    ("text", "errors"),
+    [
+        ("I liked Puzzle Moon, a single-player RPG. It is on Steam, but not on Linux.", ((), (), ())),
+        ("Puzzle Moon is a good RPG on Steam, with no multiplayer. Linux is not supported.", ((), (), ())),
+        (
+            "Puzzle Moon is a mediocre multiplayer RPG from 2001 for Linux.",
+            (("available_on_steam",), ("release_year",), ("has_linux_release", "has_multiplayer", "rating")),
+        ),
+    ],
+)
+def test_the_viggo_checker(text, errors):
+    record = {"@act": ["inform"], "name": ["Puzzle Moon"], "rating": ["good"], "genres": ["role-playing"]}
+    record |= {"has_multiplayer": ["no"], "available_on_steam": ["yes"], "has_linux_release": ["no"]}
+    assert viggo.check(record, text, {})[1:] == errors
 
 
 def test_the_films_checker():

@@ -10,3 +10,14 @@ def test_the_documented_settings_are_all_the_settings_with_their_defaults():
     page = (Path(__file__).parents[1] / "docs" / "training.md").read_text(encoding="utf-8")
     (documented,) = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     assert tomllib.loads(documented) == asdict(read_config(None, "lstm"))
+
+
+def test_every_link_between_the_docs_leads_somewhere():
+    root = Path(__file__).parents[1]
+    for page in (root / "README.md", *root.glob("docs/*.md")):
+        for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (path or page.name)
+            assert target.exists(), (page.name, path)
+            if heading:
+                titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]

@@ -1,4 +1,5 @@
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -124,7 +125,7 @@ def test_a_value_that_a_text_repeats_is_parsed_once(model):
 def test_a_generator_that_never_stops_is_truncated(folder):
     broken = sayback.load(folder)
     with torch.no_grad():
-        broken._system.generator.output.bias[broken._system.tokenizer.encode_text("is")[0]] = 1000
+        broken._system.generator.lstm.output.bias[broken._system.tokenizer.encode_text("is")[0]] = 1000
     (result,) = broken.generate([{"name": "Ash Hall", "area": "hills"}])
     assert (result.verified, result.problems[-1].kind) == (False, "truncated")
 
@@ -155,6 +156,7 @@ def test_check_names_each_problem(model, facts, text, expected):
     [
         ("Zizzi is by the river and has free parking.", "free parking"),
         ("Zizzi is by the river. It is a house.", "It is a house"),
+        ("Zizzi is by the river and is built wide.", "built"),
         ("Zizzi is not by the river.", "not"),
     ],
 )
@@ -162,6 +164,20 @@ def test_a_claim_that_no_fact_explains_is_unsupported(model, text, claim):
     (result,) = model.check([({"name": "Zizzi", "area": "riverside"}, text)])
     assert not result.verified
     assert any(claim in text[p.start : p.end] for p in result.problems if p.kind == "unsupported")
+
+
+def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_when_true(folder):
+    model = sayback.load(folder)
+    schema = model._system.reader.schema
+    schema |= {"area": replace(schema["area"], stated="optional"), "f7": replace(schema["f7"], stated="when-true")}
+    record = {"name": "Ash Hall", "area": "hills", "f7": "no"}
+    assert model.generate([record])[0].text == "Ash Hall is in the hills."
+    assert problems(model, record, "Ash Hall is a house.") == []
+    assert problems(model, record | {"f7": "yes"}, "Ash Hall is a house.") == [("missing", "f7")]
+    assert problems(model, record, "Ash Hall is by the river. Pets are allowed.") == [
+        ("wrong", "area"),
+        ("wrong", "f7"),
+    ]
 
 
 def test_variants_differ_and_each_is_verified(model):

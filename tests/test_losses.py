@@ -5,6 +5,7 @@ import torch
 
 from sayback.networks.lstm import Lstm, LstmSettings
 from sayback.search.targets import Bounds
+from sayback.tokens.tokenizer import START
 from sayback.training.joint import JointSettings, joint_losses, joint_stages
 from sayback.training.settings import TrainingSettings
 from sayback.training.task import Examples, PairIds, Task
@@ -66,3 +67,15 @@ def test_each_weight_goes_with_its_own_loss(task):
 def test_a_loss_without_examples_or_weight_is_left_out(task, absent, settings, stages):
     task = replace(task, examples=task.examples._replace(**absent))
     assert [[loss.name for loss in stage.losses] for stage in joint_stages(task, JointSettings(**settings))] == stages
+
+
+@pytest.mark.parametrize(("name", "hides"), [("generate", False), ("parse", True), ("record cycle", True)])
+def test_only_the_parser_and_only_in_training_is_kept_from_part_of_its_target(task, name, hides):
+    (loss,) = (loss for loss in joint_losses(task, JointSettings()) if loss.name == name)
+    network, fed = task.generator if name == "generate" else task.parser, []
+    network.target_embedding.register_forward_hook(lambda _, given, __: fed.append(given[0][:, 0]))
+    for training in (True, False):
+        network.train(training)
+        fed.clear()
+        loss.compute(loss.train.examples * 20)
+        assert (torch.cat(fed) != START).any() == (hides and training)

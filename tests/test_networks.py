@@ -5,6 +5,7 @@ import torch
 from torch.nn.functional import one_hot
 from torch.testing import assert_close
 
+from sayback.networks.compact import Compact
 from sayback.networks.interface import Memory, Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
 
@@ -13,10 +14,10 @@ SOURCE = Tokens.of([[7, 8, 9, 10, 2], [11, 2], [12, 13, 2]])
 PREVIOUS = Tokens.of([[9, 8, 7, 2], [5, 6, 7, 2], [3, 3, 4, 2]]).shifted()
 
 
-@pytest.fixture
-def network():
+@pytest.fixture(params=[Lstm, Compact])
+def network(request):
     torch.manual_seed(0)
-    return Lstm(VOCABULARY, LstmSettings(embedding=8, hidden=12), features={"depth": 4}).eval()
+    return request.param(VOCABULARY, LstmSettings(embedding=8, hidden=12), features={"depth": 4}).eval()
 
 
 def logits(network, source=SOURCE, previous=PREVIOUS, memory=None):
@@ -54,7 +55,7 @@ def test_the_straight_through_look_up_has_the_gradient_of_the_product(network):
     soft = torch.rand(*SOURCE.ids.shape, VOCABULARY, requires_grad=True)
     product = replace(SOURCE, soft=one_hot(SOURCE.ids, VOCABULARY) + soft - soft.detach())
     look_up = replace(SOURCE, soft=soft, straight_through=True)
-    wanted = [soft, network.source_embedding.words.weight]
+    wanted = [soft, getattr(network, "lstm", network).source_embedding.words.weight]
     assert_close(
         *(torch.autograd.grad(logits(network, source).square().sum(), wanted) for source in (product, look_up))
     )

@@ -12,6 +12,7 @@ from sayback.networks.interface import Decoded, Network, Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
 from sayback.search import gumbel
 from sayback.search.beam import beam_search
+from sayback.search.covering import Covering
 from sayback.search.gumbel import gumbel_noise, relax, straight_through_sample
 from sayback.search.targets import Bounds
 from sayback.search.unroll import greedy, sample
@@ -65,13 +66,29 @@ def test_a_wide_beam_finds_the_most_probable_target(network):
 
     def log_probability(target):
         tokens = Tokens.of([target])
-        logits = BOUNDS.restrict(network.decode(network.encode(source), tokens.shifted()).logits)
+        logits = network.decode(network.encode(source), tokens.shifted()).logits
         return logits.log_softmax(dim=-1).gather(2, tokens.ids[..., None]).sum().item()
 
     targets = [[*body, END] for length in range(4) for body in product([3, 4, 5], repeat=length)]
     best = beam_search(network, source, Bounds(4, BOUNDS.banned), 200, length_penalty=0)[0][0]
     assert best.ids == max(targets, key=log_probability)
     assert best.log_probability == pytest.approx(log_probability(best.ids), abs=1e-4)
+
+
+def test_a_covering_target_has_each_mark_of_its_source_once_and_no_other():
+    network = Covering(Fixed(0, 0, 0.3, 0.2, 0.2, 0.1, 0.1, 0.1), marks=[3, 4, 5, 6], repeatable=[6])
+    sources = [[3, 5, END], [6, END], [END]] * 30
+    drawn = sample(network, Tokens.of(sources), Bounds(200, BOUNDS.banned), [[seed] for seed in range(90)])
+    marks = [sorted(token for token in found.ids if token in range(3, 7)) for found in drawn]
+    assert (marks[0::3], marks[2::3]) == ([[3, 5]] * 30, [[]] * 30)
+    assert {token for found in marks[1::3] for token in found} == {6}
+    assert min(map(len, marks[1::3])) == 1 < max(map(len, marks[1::3]))
+
+
+def test_a_covering_target_keeps_the_probability_that_the_network_gave_it():
+    network = Covering(Fixed(0, 0, 0.7, 0.1, 0.2), marks=[3, 4])
+    best = beam_search(network, Tokens.of([[3, END]]), BOUNDS, 3)[0][0]
+    assert (best.ids, math.exp(best.log_probability)) == ([3, END], pytest.approx(0.1 * 0.7))
 
 
 SEARCHES = {

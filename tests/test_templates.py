@@ -2,16 +2,34 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayback.reading.fluency import Fluency
+from sayback.records import Fact
 from sayback.records.objects import parse_json
-from sayback.tokens.templates import Style, Template, decode_template, encode_template, fill
+from sayback.records.schema import Field, worded_facts
+from sayback.tokens.marks import Marks
+from sayback.tokens.templates import Style, Template, fill
+from sayback.tokens.tokenizer import Tokenizer
 from tests.strategies import strings
 from tests.test_tokenizer import TOKENIZER
 
+SCHEMA = {"name": Field(), "cast": Field(is_list=True), "tone": Field("closed", True, values=("odd", "dry", "grim"))}
+MARKS = Marks(Tokenizer(TOKENIZER.pieces_json, list(SCHEMA)), SCHEMA)
+ODD, DRY, GRIM = worded_facts(SCHEMA)
 
-@given(strings, st.lists(st.tuples(st.sampled_from(TOKENIZER.fields), strings), max_size=3))
+
+@given(strings, st.lists(st.tuples(st.sampled_from(["name", "cast", ODD, DRY]), strings), max_size=3))
 def test_any_template_survives(first, rest):
-    template = Template([first, *(literal for _, literal in rest)], [field for field, _ in rest])
-    assert decode_template(encode_template(template, TOKENIZER), TOKENIZER) == template
+    template = Template([first, *(literal for _, literal in rest)], [slot for slot, _ in rest])
+    assert MARKS.decode_template(MARKS.encode_template(template)) == template
+
+
+def test_the_generator_sees_neither_a_copied_value_nor_the_order_of_facts():
+    def encode(**record):
+        return MARKS.encode_record(parse_json(record))
+
+    one = encode(name="Up", cast=["A", "B"], tone=["odd", "dry"])
+    assert one == encode(tone=["dry", "odd"], cast=["C", "D", "E"], name="Щука")
+    assert one != encode(name="Up", cast=["A"], tone=["odd", "dry"])
 
 
 @pytest.mark.parametrize(
@@ -28,5 +46,12 @@ def test_outside_english_a_is_left_alone():
     assert fill(Template(["Va a ", "."], ["it"]), parse_json({"it": "Oslo"}), Style()) == "Va a Oslo."
 
 
-def test_a_slot_that_the_record_cannot_fill_gives_no_text():
-    assert fill(Template(["", "."], ["it"]), parse_json({"other": "x"}), Style()) is None
+def test_the_english_article_follows_a_wording_and_is_not_doubled():
+    template = Template(["It is a ", "odd tale by the ", "."], [Fact("tone", "odd"), "name"])
+    assert fill(template, parse_json({"name": "The Mole"}), Style(english=True)) == "It is an odd tale by The Mole."
+
+
+def test_fluency_counts_new_runs_of_words_but_not_new_values():
+    fluency = Fluency.learn([Template(["", " is a very ", "odd tale."], ["name", ODD])])
+    assert fluency.slips(Template(["", " is a very ", "dry and ", "grim tale."], ["name", DRY, GRIM])) == 0
+    assert fluency.slips(Template(["", " is very a ", "odd tale."], ["name", ODD])) > 0
