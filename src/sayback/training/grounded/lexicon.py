@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sayback.reading.claims import Lexicon, Scan, around, label
+from sayback.reading.phrases import Phrases
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
 from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
@@ -97,11 +98,16 @@ def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]])
 
 def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
     """A value may also be the everyday word for the thing itself: writers call any venue a restaurant."""
+    choices = {name: field for name, field in schema.items() if field.kind == "closed" and not field.is_list}
+    values = Counter(keys_of(fact.value) for fact in worded_facts(schema))
+    # The reader has learned these very pairs, so it is their spelling that counts. A shared value is no such word.
+    spelled = Phrases(
+        {keys_of(f.value): f for f in worded_facts(choices) if values[keys_of(f.value)] == 1 and f.field != ACT}
+    )
     held: dict[Fact, list[bool]] = {}
     for record, scan in pairs:
-        for fact in {statement.fact for statement in scan.statements if not statement.copied}:
-            if schema[fact.field].kind == "closed" and not schema[fact.field].is_list and fact.field != ACT:
-                held.setdefault(fact, []).append(fact in record.facts)
+        for fact in {fact for _, fact in spelled.find([word.key for word in scan.words])}:
+            held.setdefault(fact, []).append(fact in record.facts)
     return sorted(label(fact) for fact, found in held.items() if sum(found) + _FEWEST < _IDLE * len(found))
 
 
