@@ -86,10 +86,16 @@ class Paraphrases:
         for columns in choices.values():
             known, due = self._known_and_due(columns)
             for sign, rows in having.items():
-                seldom = len(rows) >= 2 * _FEWEST and known[rows].sum() < _SELDOM * due[rows].sum()
-                if seldom and (_is_plain(due[rows].sum(), known[rows].sum()) or self._told(rows, columns, _KEPT)):
+                if self._raises_doubt(rows, columns, known[rows].sum(), due[rows].sum()):
                     hints.setdefault(sign, set()).add(self._facts[columns[0]].field)
         return {sign: self._facts[column] for _, sign, column in found}, hints
+
+    def _raises_doubt(self, rows: Rows, columns: list[int], known: int, due: float) -> bool:
+        if len(rows) < 2 * _FEWEST or known >= _SELDOM * due:
+            return False
+        records = [record for row in rows if (record := self._texts[row].record)]
+        held = sum(any(self._facts[column] in record.facts for column in columns) for record in records)
+        return held >= _MAJORITY * len(records) and (_is_plain(due, known) or bool(self._told(rows, columns, _KEPT)))
 
     def _known_and_due(self, columns: list[int]) -> tuple[Flags, Matrix]:
         """For each text, whether it has a known wording of one of these facts, and the chance that it would."""
@@ -118,9 +124,10 @@ class Paraphrases:
         if told := self._told(silent, columns, _PURITY):
             return told
         # The other clues are weaker, so the sign must stand in for its field more plainly.
-        if not _is_plain(due, known.sum(), _PLAINLY_IN_PART):
+        if known.sum() > _PLAINLY_IN_PART * due:
             return []
-        keys = [self._stems.get(key, key) for key in sign.keys]
+        # An item of a list rules out no other, which leaves too little to go on for a word that is only alike.
+        keys = [self._stems.get(key, key) if len(columns) > 1 else key for key in sign.keys]
         shared = [column for column in columns if not sign.denied and self._own_words[column].intersection(keys)]
         if not shared and _is_plain(due, known.sum()) and (len(keys) > 1 or keys[0] not in self._whole_values):
             records = [record for row in silent if (record := self._texts[row].record)]
@@ -147,8 +154,8 @@ def _shortfall(due: float, known: int) -> float:
     return float(due - known + known * math.log(max(known, 1) / due)) if known < _STANDS_IN * due else 0.0
 
 
-def _is_plain(due: float, known: int, share: float = _PLAINLY) -> bool:
-    return known <= share * due and _shortfall(due, known) >= 2 * _SHORTFALL
+def _is_plain(due: float, known: int) -> bool:
+    return known <= _PLAINLY * due and _shortfall(due, known) >= 2 * _SHORTFALL
 
 
 def _own_words(fact: Fact, facts: Sequence[Fact]) -> set[str]:
