@@ -144,6 +144,9 @@ def test_a_generator_that_never_stops_is_truncated(folder):
         ({"beds": 3, "baths": 2}, " has three bedrooms and two bathrooms.", []),
         ({"door": "120 cm"}, " is a house. The door is 120 mm wide.", [("wrong", "door")]),
         ({"price": 450000}, " is a house. It costs £450k.", []),
+        ({"price": 450000}, " is a house. It costs $450k.", [("wrong", "price")]),
+        ({"door": "4 spans"}, " is a house. The door is 4 spans wide.", []),
+        ({"door": "120 cm"}, " is a house. The door is > 120 cm wide.", [("unsupported", None)]),
         ({"material": "brick, stone"}, " is a house. It is built of stone and brick.", []),
     ],
 )
@@ -219,7 +222,10 @@ def test_a_resumed_run_equals_a_straight_one(tmp_path):
         )
         return sorted(path.name for path in (tmp_path / name).glob("*.safetensors"))  # the names hold checksums
 
-    assert train("split", 8) != train("straight", 14) == train("split", 14, resume=True)
+    first, straight = train("split", 8), train("straight", 14)
+    assert first != straight == train("split", 14, resume=True)
+    (tmp_path / "split/training/checkpoint.safetensors").unlink()  # as if killed before the generator began
+    assert train("split", 14, resume=True) == straight
 
 
 def test_the_demo_trains_generates_parses_and_checks(cli):

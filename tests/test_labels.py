@@ -107,3 +107,17 @@ def test_a_value_that_pairs_mostly_state_without_having_is_idle():
     pairs += [(Record((atlas,) * (n > 2)), scan_of("X is an atlas.", atlas)) for n in range(20)]
     schema = {"name": Field(), "sort": Field("closed", values=("book", "atlas"))}
     assert learn_lexicon([scan for _, scan in pairs], pairs, schema, {}).idle == ["sort[book]"]
+
+
+def test_denying_a_wording_that_is_negative_already_is_unexplained():
+    no = Fact("dogs", "no")
+    texts = {"X is closed to dogs.": 2, "X does not take dogs.": 3}
+
+    def scan(text, at):
+        return (found := scan_of(text))._replace(statements=[*found.statements, Statement(no, at)])
+
+    lexicon = learn_lexicon(
+        [scan(*text) for text in texts.items()] * 20, [], {"dogs": Field("flag", values=("no",))}, {}
+    )
+    assert [unexplained(lexicon, scan(*text)) for text in texts.items()] == [[], []]
+    assert unexplained(lexicon, scan("X is not closed to dogs.", 3)) == ["closed"]

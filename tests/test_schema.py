@@ -83,3 +83,12 @@ def test_the_decimal_mark_settles_only_what_is_ambiguous():
 
 def test_a_range_holds_no_negative_number():
     assert [found.quantity.amount for found in find_quantities("From 20-25, or -3.")] == [20, 25, -3]
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [(["0", "1"], "number"), (["A", "A+", "B"], "open"), (["$", "$$"], "open"), (["no", "yes"], "flag")],
+)
+def test_what_texts_spell_out_as_a_count_or_a_code_is_copied(values, kind):
+    pairs = [(parse_json({"id": f"n{n}", "it": value}), f"It has {value}.") for n in range(30) for value in values]
+    assert learn_schema([record for record, _ in pairs], pairs)["it"].kind == kind

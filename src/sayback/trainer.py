@@ -73,7 +73,7 @@ def train(
 
     run = Run(method, network, settings, material, budget, seed, where, folder, resume, quiet)
     with torch.random.fork_rng([where] if where.type == "cuda" else []):  # the caller's draws are left alone
-        torch.manual_seed(seed % 2**63)
+        run.reseed()
         model = Model(train_grounded(run) if method == "grounded" else train_sequence(run))
     if folder:
         model.save(folder)

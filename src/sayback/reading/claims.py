@@ -5,15 +5,29 @@ training texts, with any facts, that it only holds sentences together. A name, a
 negator and a field's value are never that.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from sayback.records import ACT, Fact
-from sayback.tokens.words import DIGITS, MARK, MASK, NEGATORS, Span, Word, clauses, is_initial, keys_of, sentences
+from sayback.tokens.words import (
+    DIGITS,
+    MARK,
+    MASK,
+    NEGATORS,
+    Span,
+    Word,
+    clauses,
+    is_initial,
+    keys_of,
+    negation,
+    sentences,
+)
 
 NEAR = 4  # words
+DENIES = 2  # words after a negator that it surely denies
 
 
 class Statement(NamedTuple):
@@ -39,6 +53,7 @@ class Lexicon:
     wordings: dict[str, list[str]] = field(default_factory=dict)  # for a word, the facts that it words
     cues: dict[str, list[str]] = field(default_factory=dict)  # for a word, the fields that it hardly ever comes without
     negative: list[str] = field(default_factory=list)  # the facts that are stated by denying something
+    undenied: list[str] = field(default_factory=list)  # words of a flag that are all but never denied: "closed"
     idle: list[str] = field(default_factory=list)  # the facts that texts mostly state without meaning them
 
     @cached_property
@@ -55,10 +70,13 @@ class Lexicon:
         """
         words, statements, doubts = scan
         flagged = set(doubts)
+        flagged.update(
+            i for i, back in enumerate(negation(words)) if 0 < back <= DENIES and words[i].key in self.undenied
+        )
         has_act = any(statement.fact.field == ACT for statement in statements)
         for first, last in sentences(words):
             here = [s for s in statements if first <= s.at < last and s.fact.field != ACT]
-            places = [index for index in range(first, last) if words[index].shape not in (MARK, MASK)]
+            places = [index for index in range(first, last) if _may_claim(words[index])]
             if not has_act and not here:
                 flagged.update(places)
             flagged.update(index for index in places if not self._explains(words[index], index, here, has_act))
@@ -119,6 +137,11 @@ class Lexicon:
             cued = any(statement.fact.field in fields for statement in statements)
             return cued and (is_common or word.key not in self.wordings)
         return is_common
+
+
+def _may_claim(word: Word) -> bool:
+    """Punctuation claims nothing, but a symbol such as + or > does."""
+    return word.shape not in (MARK, MASK) or (word.shape == MARK and unicodedata.category(word.key[0])[0] == "S")
 
 
 def label(fact: Fact) -> str:

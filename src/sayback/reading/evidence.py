@@ -10,7 +10,7 @@ from sayback.networks.interface import Tokens
 from sayback.networks.readers import WINDOW, ActScorer, Tagger, WindowScorer
 from sayback.reading.claims import Lexicon, Scan, Statement
 from sayback.reading.parser import Evidence, Reading
-from sayback.reading.phrases import Phrases, find_numbers, stands_alone
+from sayback.reading.phrases import Phrases, find_numbers, is_mention, stands_alone
 from sayback.reading.problems import Problem
 from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
@@ -112,7 +112,7 @@ class EvidenceReader:
             if self.schema[fact.field].kind == "number" and not parse_quantity(fact.value)
         }
         values = {keys_of(value): value for value in masks}
-        found = list(Phrases(values).find([word.key for word in words]))
+        found = [hit for hit in Phrases(values).find([word.key for word in words]) if is_mention(words, *hit)]
         exact = [(span, value) for span, value in found if _spelling(text, words, span) == value]
         # A film called "It" is not each "it" in its text.
         spelled = {value for _, value in exact}
@@ -120,7 +120,9 @@ class EvidenceReader:
         words = collapse(words, ((span, masks[value]) for span, value in kept))
         known = self._known.find([word.key for word in words])
         words = collapse(words, [(span, mask) for span, mask in known if stands_alone(words, span)])
-        return collapse(words, ((span, NUMBER) for span, _ in find_numbers(text, words, self.schema)))
+        quantities = (parse_quantity(fact.value) for fact in expected if self.schema[fact.field].kind == "number")
+        numbers = find_numbers(text, words, self.schema, (quantity.unit for quantity in quantities if quantity))
+        return collapse(words, ((span, NUMBER) for span, _ in numbers))
 
     def _copied_values(
         self, text: str, words: list[Word], masked: list[Word], tags: list[int], expected: Record

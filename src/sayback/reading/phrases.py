@@ -1,6 +1,6 @@
 """Finding known phrases, and numbers, among a text's words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from sayback.records.numbers import Found, find_quantities
@@ -29,6 +29,11 @@ class Phrases(Generic[T]):
                     break
 
 
+def is_mention(words: Sequence[Word], span: Span, value: str) -> bool:
+    """Whether words with a value's keys can be that value. Letter case matters to a code: "A" is not "a"."""
+    return span.last - span.first > 1 or len(value) > 2 or not value.isupper() or words[span.first].is_capitalised
+
+
 def stands_alone(words: Sequence[Word], span: Span) -> bool:
     """Whether these words are shaped like a name, and are no part of a longer one."""
     beside = [*words[max(0, span.first - 1) : span.first], *words[span.last : span.last + 1]]
@@ -37,14 +42,16 @@ def stands_alone(words: Sequence[Word], span: Span) -> bool:
     )
 
 
-def find_numbers(text: str, words: Sequence[Word], schema: Schema) -> Iterator[tuple[Span, Found]]:
+def find_numbers(
+    text: str, words: Sequence[Word], schema: Schema, more_units: Iterable[str] = ()
+) -> Iterator[tuple[Span, Found]]:
     """The quantities that begin and end with a word, if any field is a number."""
     fields = [field for field in schema.values() if field.kind == "number"]
     if not fields:
         return
     starts = {word.start: index for index, word in enumerate(words) if word.shape != MASK}
     ends = {word.end: index + 1 for index, word in enumerate(words) if word.shape != MASK}
-    units = {unit for field in fields for unit in field.units}
+    units = {unit for field in fields for unit in field.units}.union(more_units)
     for found in find_quantities(text, units, min(field.decimal_mark for field in fields)):
         if found.span[0] in starts and found.span[1] in ends:
             yield Span(starts[found.span[0]], ends[found.span[1]]), found

@@ -14,7 +14,7 @@ from sayback.search.beam import beam_search
 from sayback.search.covering import Covering
 from sayback.search.strategy import SearchSettings
 from sayback.search.targets import Bounds, Hypothesis
-from sayback.search.unroll import sample
+from sayback.search.unroll import greedy, sample
 from sayback.tokens.marks import Marks
 from sayback.tokens.templates import Style, Template, fill
 
@@ -26,6 +26,11 @@ _SLIP = 0.8  # what a run of words that training never had takes off a log-proba
 class Candidate(NamedTuple):
     template: Template
     hypothesis: Hypothesis
+
+    @property
+    def truncated(self) -> bool:
+        """Every text that the generator learned from ends with a mark."""
+        return self.hypothesis.truncated or (self.template.literals[-1].rstrip() or "a")[-1].isalnum()
 
 
 @dataclass
@@ -61,9 +66,9 @@ class Writer:
         self._bounds = Bounds(self.longest_text, self.marks.never_in_text)
 
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
-        """Up to `wanted` texts that pass for each record: from a beam, then from samples, then in groups."""
+        """Up to `wanted` texts that pass for each record: greedily, from a beam, from samples, then in groups."""
         drafts = [Draft(record) for record in records]
-        for find in (self._beam, self._samples):
+        for find in (self._greedy, self._beam, self._samples):
             unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
             sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
@@ -74,6 +79,13 @@ class Writer:
             self._try_in_turn(unfinished, [found[source] for source in sources], wanted)
         self._write_in_groups([draft for draft in drafts if draft.record and not draft.passed])
         return drafts
+
+    def _greedy(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
+        """A text with no slip needs no rival."""
+        if self.search.temperature:
+            return [[] for _ in sources]
+        found = greedy(self._network, Tokens.of(sources, self._network.device), self._bounds)
+        return [[] if self.fluency.slips(self.marks.decode_template(one.ids)) else [one] for one in found]
 
     def _beam(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
         network, search = self._network, self.search
@@ -104,12 +116,12 @@ class Writer:
     def _merit(self, candidate: Candidate) -> tuple[bool, float]:
         template, found = candidate
         cost = _SLIP * self.fluency.slips(template) - found.log_probability
-        return not found.truncated, -cost / len(found.ids) ** self.search.length_penalty
+        return not candidate.truncated, -cost / len(found.ids) ** self.search.length_penalty
 
     def _try_in_turn(self, drafts: list[Draft], candidates: list[list[Candidate]], wanted: int) -> None:
         for rank in range(max(map(len, candidates), default=0)):
             offers = [
-                (draft, text, found[rank].hypothesis.truncated)
+                (draft, text, found[rank].truncated)
                 for draft, found in zip(drafts, candidates, strict=True)
                 if rank < len(found)
                 and len(draft.passed) < wanted

@@ -14,7 +14,8 @@ _AMOUNT = re.compile(
     (?:\ ?(?P<scale>{"|".join(_SCALES)})\b)?)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_UNIT = re.compile(r"[ \u00a0]?([^\W\d_]+[²³]?|[%£$€¥])")
+_UNIT_WORD = r"°?[^\W\d_]+(?:/[^\W\d_]+)?[²³]?"
+_UNIT = re.compile(rf"[ \u00a0]?({_UNIT_WORD}|[%£$€¥])")
 
 
 class Quantity(NamedTuple):
@@ -39,7 +40,7 @@ def parse_quantity(value: str, decimal_mark: str = ".") -> Quantity | None:
     (True, True)
     """
     value = value.strip()
-    last_word = re.findall(r"(?<=[\d ])[^\W\d_]+[²³]?$", value)
+    last_word = re.findall(rf"(?<=[\d ]){_UNIT_WORD}$", value)
     found = next(find_quantities(value, [word.casefold() for word in last_word], decimal_mark), None)
     is_code = re.match(r"0[0-9]", value)  # 00420 is not 420
     return found.quantity if found and found.span == (0, len(value)) and not is_code else None

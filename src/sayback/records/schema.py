@@ -9,7 +9,7 @@ from typing import Any
 
 from sayback.errors import SaybackError
 from sayback.records.fields import FieldSummary, summarise
-from sayback.records.numbers import parse_quantity
+from sayback.records.numbers import find_quantities, parse_quantity
 from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
 
@@ -30,6 +30,7 @@ class Field:
     split: bool = False  # whether one value may list several: "puzzle, shooter"
     values: tuple[str, ...] = ()  # of a closed field or a flag; "" if records ask about the field
     units: tuple[str, ...] = ()
+    implied_units: tuple[str, ...] = ()  # those with which the pairs state a bare amount, "" among them
     decimal_mark: str = "."
 
     def __post_init__(self) -> None:
@@ -57,7 +58,8 @@ class Field:
         if self.kind == "number":
             said, meant = (parse_quantity(value, self.decimal_mark) for value in (found, wanted))
             if said and meant:
-                return said.states(meant)
+                is_usual = bool(meant.unit) or not self.implied_units or said.unit in ("", *self.implied_units)
+                return said.states(meant) and is_usual
         return fold(found) == fold(self.known(wanted) or wanted)
 
     def must_state(self, value: str) -> bool:
@@ -127,6 +129,7 @@ def _learn_field(
     if field.kind == "number":
         quantities = filter(None, (parse_quantity(value, field.decimal_mark) for value in counts))
         field = replace(field, units=tuple(sorted({quantity.unit for quantity in quantities} - {""})))
+        field = replace(field, implied_units=_implied_units(statements, field.decimal_mark))
     elif not field.is_copied:
         for value, _ in counts.most_common():
             if replace(field, values=values).known(value) is None:
@@ -134,16 +137,29 @@ def _learn_field(
     return replace(field, values=values)
 
 
+def _implied_units(statements: list[tuple[str, str]], decimal_mark: str) -> tuple[str, ...]:
+    units = {
+        found.quantity.unit
+        for value, text in statements
+        if (bare := parse_quantity(value, decimal_mark)) and not bare.unit
+        for found in find_quantities(text, (), decimal_mark)
+        if found.quantity.amount == bare.amount
+    }
+    return tuple(sorted(units))
+
+
 def _kind(counts: Counter[str], spelled: list[bool]) -> str:
     if not counts:
         return "closed"
-    if all(truth(value) is not None for value in counts):
+    is_spelled = sum(spelled) > 2 / 3 * len(spelled)
+    if all(truth(value) is not None for value in counts) and not (is_spelled and all(map(str.isdigit, counts))):
         return "flag"
     if _share(counts, parse_quantity) >= _MOST:
         return "number"
     # The share of values seen only once estimates how often the next record will bring a new one.
     novelty = sum(count == 1 for count in counts.values()) / counts.total()
-    if len(counts) > _MANY_VALUES or novelty > 0.3:
+    has_codes = is_spelled and any(not re.search(r"\w\w", value) for value in counts)  # such as A+ and $$
+    if len(counts) > _MANY_VALUES or novelty > 0.3 or has_codes:
         return "open"
     verbatim = sum(spelled) / len(spelled) if spelled else _share(counts, lambda value: value[:1].isupper())
     few = _FEW_VALUES if _share(counts, str.islower) < 0.5 else _FEW_WORDS

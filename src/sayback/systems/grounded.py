@@ -77,7 +77,7 @@ class GroundedSystem(System):
     def restore(cls, about: dict[str, Any], files: dict[str, bytes], **common: Any) -> "GroundedSystem":
         words = json.loads(files["words.json"])
         schema = {
-            name: Field(**field | {"values": tuple(field["values"]), "units": tuple(field["units"])})
+            name: Field(**field | {key: tuple(field[key]) for key in ("values", "units", "implied_units")})
             for name, field in about["schema"].items()
         }
         reader = EvidenceReader(

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +52,12 @@ def train_grounded(run: Run) -> GroundedSystem:
     reader.lexicon = learn_lexicon(scans, paired, schema, signs)
     lessons, wordy = prepare_lessons(reader, texts, scans)
     if not lessons:
-        raise SaybackError("the reader could account for none of the texts", "Give more pairs, or more texts.")
+        words = Counter(w.key for s in scans for span in reader.lexicon.unexplained(s) for w in s.words[slice(*span)])
+        commonest = ", ".join(repr(word) for word, _ in words.most_common(5))
+        raise SaybackError(
+            f"the reader could account for none of the texts (it failed most on {commonest or 'a repeated fact'})",
+            "Give more pairs or texts, or see each field's kind with `sayback inspect` and set it under [fields].",
+        )
     run.say(
         f"The generator learns from {len(lessons):,} of {len(texts):,} texts: those that the reader can account for."
     )
@@ -62,6 +68,7 @@ def train_grounded(run: Run) -> GroundedSystem:
     tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
     marks = Marks(tokenizer, schema)
     train, dev = _encode(taught, marks) + _encode(wordy, marks, wordy=True), _encode(held, marks)
+    run.reseed()
     system = GroundedSystem(
         method=run.method,
         network=run.network,
@@ -120,6 +127,7 @@ def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> 
 
 
 def _reader_training(run: Run, schema: dict[str, Field], pairs: list[Pair], records: list[Record]) -> ReaderTraining:
+    run.reseed()
     return ReaderTraining(
         schema,
         [(sort_out(pair.record, schema)[0], pair.text) for pair in pairs],

@@ -38,6 +38,10 @@ class Run:
     def say(self, message: str) -> None:
         Progress(self.budget, quiet=self.quiet).say(message)
 
+    def reseed(self) -> None:
+        """Before a network is made, so that its first weights do not depend on which stages this process ran."""
+        torch.manual_seed(self.seed % 2**63)
+
     def can_resume(self, checkpoint: str) -> bool:
         return self.resume and self.folder is not None and (self.folder / checkpoint).exists()
 

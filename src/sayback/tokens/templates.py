@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sayback.records import Fact, Record
 
 _ARTICLE = re.compile(r"(?<![\w'’-])([Aa])n? $")
+_UNIT = re.compile(r"(?:(?<=\d)|(?<=\d ))[a-z]+$")
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni[^mn]|us[eau]|eu|ut[aio]|ub[iu]|one\b|once\b)[aeiouàáâäåèéêëìíîïòóôöøùúûü]|hour|honest|heir|hono)"
     r"|8|1[18](?:\d\d)?(?![\d])|[FHLMNRSX](?![a-zà-ÿ]|[AEIOU][A-Z])"
@@ -46,5 +47,11 @@ def fill(template: Template, record: Record, style: Style) -> str:
             text = f"{text[: article.start()]}{article[1]}{'n' if _VOWEL_SOUND.match(value or literal) else ''} "
         if style.english and value.startswith("The ") and text.casefold().endswith(" the "):
             text = text[: -len("the ")]
+        if isinstance(slot, Fact) and text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
+            literal = literal[:1].upper() + literal[1:]
+        if (unit := _UNIT.search(value)) and re.match(
+            rf" ?{re.escape(unit[0])}\b", literal
+        ):  # the value brings its own
+            literal = literal.removeprefix(" ").removeprefix(unit[0])
         text += value + (literal[1:] if value.endswith(".") and literal.startswith(".") else literal)
     return text

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from sayback.reading.claims import Lexicon, Scan, around, label
+from sayback.reading.claims import DENIES, Lexicon, Scan, around, label
 from sayback.reading.phrases import Phrases
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
-from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
+from sayback.tokens.words import MASK, NEGATORS, keys_of, negation, sentences
 
 _FEWEST = 3  # sightings, below which a word has shown nothing
 _COMMON = 0.004  # the share of texts
@@ -18,6 +18,7 @@ _TIED = 0.6  # the share of a word's sightings that are near one fact
 _BOUND = 0.85  # the same for one field
 _BOUND_TO_COPIED = 0.95  # such a field is seldom missed, and its neighbours are mostly just grammar
 _NEGATIVE = 0.25  # the share of a fact's statements that are near a negator
+_UNDENIED = 0.01  # the share of a word's sightings
 _FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
 _IDLE = 0.5  # a fact is idle if clearly less than this share of the pairs that state it have it
 _LEADING = 0.7  # shares of a word's sightings, from which it makes a claim
@@ -59,6 +60,9 @@ def learn_lexicon(
     # What words a flag also words its opposite, with a negator.
     flags = [[label(Fact(name, v)) for v in field.values] for name, field in schema.items() if field.kind == "flag"]
     alike = {name: values for values in flags for name in values}
+    denied = Counter(
+        w.key for words, _, _ in scans for w, back in zip(words, negation(words), strict=True) if 0 < back <= DENIES
+    )
     lexicon = Lexicon(
         common=common,
         grammar=[key for key in common if texts[key] >= _GRAMMAR * len(scans)],
@@ -73,6 +77,11 @@ def learn_lexicon(
             if key not in cues and _FEWEST <= texts[key] < _GRAMMAR * len(scans)
         },
         negative=_negative(scans),
+        undenied=sorted(
+            key
+            for key, found in tied(with_fact, _TIED).items()
+            if alike.keys() & found and denied[key] < _UNDENIED * seen[key]
+        ),
         idle=_idle(pairs, schema),
     )
     return _without_claims(lexicon, scans, seen, set(telling))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sayback.reading.phrases import Phrases, find_numbers
+from sayback.reading.phrases import Phrases, find_numbers, is_mention
 from sayback.records import Record
 from sayback.records.numbers import parse_quantity
 from sayback.records.schema import Schema, worded_facts
@@ -39,7 +39,7 @@ class Gazetteer:
         self._worded = Phrases({keys_of(fact.value): None for fact in worded_facts(schema)})
         self._fields: dict[tuple[str, ...], set[str]] = {}
         self._amounts: dict[object, set[str]] = {}
-        self.spellings: dict[tuple[str, ...], str] = {}
+        self._values: dict[tuple[str, ...], str] = {}
         counts: Counter[tuple[str, ...]] = Counter()
         for fact, count in Counter(fact for record in records for fact in record).most_common():
             field = schema[fact.field]
@@ -47,16 +47,21 @@ class Gazetteer:
                 self._amounts.setdefault(quantity.amount, set()).add(fact.field)
             for phrase in self._phrases(fact.value) if field.kind == "open" else ():
                 self._fields.setdefault(phrase, set()).add(fact.field)
-                self.spellings.setdefault(phrase, fact.value)
+                self._values.setdefault(phrase, fact.value)
                 counts[phrase] += count
         # If records hardly ever bring a new value, a name that none of them has is most likely no value.
         novelty = sum(count == 1 for count in counts.values()) / max(1, counts.total())
         self._stranger = "" if novelty < _LITTLE_NOVELTY else None
         everything = Phrases({phrase: phrase for phrase in self._fields})
-        used = Counter(phrase for words in texts for _, phrase in everything.find([word.key for word in words]))
+        used = Counter(
+            phrase
+            for words in texts
+            for span, phrase in everything.find([word.key for word in words])
+            if is_mention(words, span, self._values[phrase])
+        )
         allowance = _OVERUSED * len(texts) / len(records)
         self._known = Phrases({p: f for p, f in self._fields.items() if used[p] <= 3 + allowance * counts[p]})
-        self.spellings = {p: value for p, value in self.spellings.items() if min(used[p], counts[p]) > 1}
+        self.spellings = {p: value for p, value in self._values.items() if min(used[p], counts[p]) > 1}
 
     def in_pair(self, record: Record, text: str, words: list[Word]) -> Mentioned:
         """What the record lacks is known to state no field, unless it is a value that other records have."""
@@ -71,7 +76,10 @@ class Gazetteer:
         keys = [word.key for word in words]
         own = [Mention(span, NAME, _only(fields)) for span, fields in Phrases(phrases).find(keys)]
         others = [Mention(span, NAME, None) for span, _ in self._known.find(keys)]
-        return self._settle(words, [*own, *others], self._numbers(text, words, amounts, ""), "")
+        found = [
+            m for m in (*own, *others) if is_mention(words, m.span, self._values.get(tuple(keys[slice(*m.span)]), ""))
+        ]
+        return self._settle(words, found, self._numbers(text, words, amounts, ""), "")
 
     def in_text(self, text: str, words: list[Word]) -> Mentioned:
         names = self._names(words)
@@ -84,7 +92,7 @@ class Gazetteer:
         return self._settle(words, found, self._numbers(text, words, self._amounts, None), self._stranger)
 
     def _is_lower(self, word: Word) -> bool:
-        return self.spellings.get((word.key,), "A").islower()
+        return word.shape == MARK or self.spellings.get((word.key,), "A").islower()
 
     def _phrases(self, value: str) -> list[tuple[str, ...]]:
         keys = keys_of(value)
