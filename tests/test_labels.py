@@ -120,4 +120,4 @@ def test_denying_a_wording_that_is_negative_already_is_unexplained():
         [scan(*text) for text in texts.items()] * 20, [], {"dogs": Field("flag", values=("no",))}, {}
     )
     assert [unexplained(lexicon, scan(*text)) for text in texts.items()] == [[], []]
-    assert unexplained(lexicon, scan("X is not closed to dogs.", 3)) == ["closed"]
+    assert unexplained(lexicon, scan("X is not closed to dogs.", 3)) == ["closed", "to"]
