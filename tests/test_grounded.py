@@ -183,6 +183,11 @@ def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_w
     ]
 
 
+def test_a_record_that_contradicts_itself_is_not_verified(model):
+    (result,) = model.generate([{"name": "Ash Hall", "f7": ["yes", "no"]}])
+    assert [(problem.kind, problem.value) for problem in result.problems] == [("wrong", "no")]
+
+
 def test_variants_differ_and_each_is_verified(model):
     record = {"name": "Ash Hall", "area": "riverside", "f7": "no"}
     (result,) = model.generate([record], variants=3)

@@ -27,7 +27,7 @@ from sayback.tokens.words import (
 )
 
 NEAR = 4  # words
-DENIES = 2  # words after a negator that it surely denies
+_DENIES = 2  # words after a negator that it surely denies
 
 
 class Statement(NamedTuple):
@@ -70,9 +70,7 @@ class Lexicon:
         """
         words, statements, doubts = scan
         flagged = set(doubts)
-        flagged.update(
-            i for i, back in enumerate(negation(words)) if 0 < back <= DENIES and words[i].key in self.undenied
-        )
+        flagged.update(index for index in surely_denied(words) if words[index].key in self.undenied)
         has_act = any(statement.fact.field == ACT for statement in statements)
         for first, last in sentences(words):
             here = [s for s in statements if first <= s.at < last and s.fact.field != ACT]
@@ -137,6 +135,10 @@ class Lexicon:
             cued = any(statement.fact.field in fields for statement in statements)
             return cued and (is_common or word.key not in self.wordings)
         return is_common
+
+
+def surely_denied(words: Sequence[Word]) -> list[int]:
+    return [index for index, back in enumerate(negation(words)) if 0 < back <= _DENIES]
 
 
 def _may_claim(word: Word) -> bool:

@@ -25,12 +25,15 @@ def check_texts(
 
 def sort_out(record: Record, schema: Schema) -> tuple[Record, list[Problem]]:
     """The facts that can be stated, and a problem for each value that has no wording. Its neighbour will not do."""
-    known, problems = [], []
+    known: list[Fact] = []
+    problems = []
     for fact in itemise(record, schema):
         field = schema[fact.field]
         value = fact.value if field.is_copied and fact.value.strip() else field.known(fact.value)
         if value is None or fact.subject is not None:
             problems.append(Problem(kind="unknown-value", **asdict(fact)))
+        elif field.kind == "flag" and (said := [f.value for f in known if f.field == fact.field and f.value != value]):
+            problems.append(Problem(kind="wrong", field=fact.field, value=fact.value, found=said[0]))  # yes and no
         else:
             known.append(replace(fact, value=value))
     return Record(tuple(dict.fromkeys(known))), problems

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from sayback.reading.claims import DENIES, Lexicon, Scan, around, label
+from sayback.reading.claims import Lexicon, Scan, around, label, surely_denied
 from sayback.reading.phrases import Phrases
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
-from sayback.tokens.words import MASK, NEGATORS, keys_of, negation, sentences
+from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
 
 _FEWEST = 3  # sightings, below which a word has shown nothing
 _COMMON = 0.004  # the share of texts
@@ -57,30 +57,20 @@ def learn_lexicon(
     fields = Counter(name for scan in scans for name in {statement.fact.field for statement in scan.statements})
     seldom = {name for name, count in fields.items() if count < _BOUND * len(scans)} - copied
     cues = {key: found for key, found in tied(with_field, _BOUND).items() if key not in names or seldom >= {*found}}
+    signs = {key: found for key, found in telling.items() if _FEWEST <= texts[key] < _GRAMMAR * len(scans)}
+    wordings = tied(with_fact, _TIED)
     # What words a flag also words its opposite, with a negator.
     flags = [[label(Fact(name, v)) for v in field.values] for name, field in schema.items() if field.kind == "flag"]
     alike = {name: values for values in flags for name in values}
-    denied = Counter(
-        w.key for words, _, _ in scans for w, back in zip(words, negation(words), strict=True) if 0 < back <= DENIES
-    )
+    denied = Counter(scan.words[index].key for scan in scans for index in surely_denied(scan.words))
     lexicon = Lexicon(
         common=common,
         grammar=[key for key in common if texts[key] >= _GRAMMAR * len(scans)],
-        wordings={
-            key: [name for one in found for name in alike.get(one, [one])]
-            for key, found in tied(with_fact, _TIED).items()
-        },
-        cues=_confirmed(cues, pairs)
-        | {
-            key: found
-            for key, found in telling.items()
-            if key not in cues and _FEWEST <= texts[key] < _GRAMMAR * len(scans)
-        },
+        wordings={key: [name for one in found for name in alike.get(one, [one])] for key, found in wordings.items()},
+        cues=_confirmed(cues, pairs) | {key: found for key, found in signs.items() if key not in cues},
         negative=_negative(scans),
         undenied=sorted(
-            key
-            for key, found in tied(with_fact, _TIED).items()
-            if alike.keys() & found and denied[key] < _UNDENIED * seen[key]
+            key for key in wordings if alike.keys() & wordings[key] and denied[key] < _UNDENIED * seen[key]
         ),
         idle=_idle(pairs, schema),
     )

@@ -22,8 +22,8 @@ Rows = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _FEWEST = 4  # texts
-_STANDS_IN = 0.5  # of the known wordings that are expected beside a sign, at most this share is there
 _EVERYDAY = 0.1  # a word in this share of the texts, outside any known wording, is no sign
+_STANDS_IN = 0.5  # of the known wordings that are expected beside a sign, at most this share is there
 _SELDOM = 0.7  # the same, for a sign that only raises a doubt
 _PLAINLY = 0.17  # the same, where the other facts do not tell the value
 _PLAINLY_IN_PART = 0.3  # and where a part of the value does
@@ -53,9 +53,8 @@ class Paraphrases:
         self._expected = expectations.given([text.stated for text in texts])  # [texts, facts]
         self._stated = np.array([[fact in text.stated for fact in facts] for text in texts])
         self._priors = expectations.priors
-        self._usual_gains: Matrix = ((self._expected - self._priors) * self._stated).sum(axis=0) / self._stated.sum(
-            axis=0
-        ).clip(min=1)
+        gains = (self._expected - self._priors) * self._stated
+        self._usual_gains: Matrix = gains.sum(axis=0) / self._stated.sum(axis=0).clip(min=1)
 
     def refuted(self, taught: Mapping[Sign, Fact]) -> list[Sign]:
         """The signs that were taken to state a fact, though the pairs or the loose texts that have them say not."""

@@ -1,37 +1,30 @@
-"""The losses that teach the evidence reader, and the altered texts that keep it from guessing."""
+"""The losses that teach the evidence reader, and the labelled texts that they are taken on."""
 
 import math
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from sayback.networks.interface import Tokens
-from sayback.reading.evidence import OUTSIDE, EvidenceReader
+from sayback.reading.evidence import EvidenceReader
 from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, worded_facts
 from sayback.tokens.words import (
-    CAPITAL,
-    DIGITS,
-    LOWER,
-    MARK,
     MASK,
-    NAME,
-    NEGATORS,
-    NUMBER,
-    SHAPES,
     Word,
     keys_of,
     split_words,
 )
 from sayback.training.batches import Batches
 from sayback.training.grounded.acts import label_acts
-from sayback.training.grounded.anchors import Anchors, Labels
+from sayback.training.grounded.alterations import Alterations, Labelled
+from sayback.training.grounded.anchors import Anchors
 from sayback.training.grounded.mentions import Gazetteer, Mentioned
 from sayback.training.grounded.signs import Seen
 from sayback.training.settings import TrainingSettings
@@ -41,19 +34,13 @@ READER_TRAINING = TrainingSettings(learning_rate=0.006, average=0.97, validate_e
 
 T = TypeVar("T")
 
-_FAIR_SHARE = 0.06
+_FAIR_SHARE = 0.06  # of the texts, for each field and fact
 _MOST_REPEATS = 12
 _MOST_TEXTS = 8000  # more add time and teach the reader nothing
+_MOST_WORDS = 30_000
 _MOST_SPELLINGS = 5000
-_UNLABELLED = -100  # cross_entropy's own mark for a target to skip
 _ANYWHERE = -1
-_JOINERS = ("A &", "A-", "A:", "A's", "A.", "A of", "A the", "A de")  # what may follow a word within a name
 _NOISE = 0.1  # the chance that a pair's text leaves out a fact, or adds one
-
-
-class Labelled(NamedTuple):
-    words: list[Word]
-    labels: Labels
 
 
 class ReaderTraining:
@@ -83,17 +70,12 @@ class ReaderTraining:
         self.anchors.refine(records, seen)
 
         counts = Counter(word.key for words in (*paired_words, *loose_words, *masked) for word in words)
-        vocabulary = [key for key, count in counts.most_common(30_000) if count > 2]
-        vocabulary = list(
-            dict.fromkeys([*vocabulary, *(key for f in worded_facts(schema) for key in keys_of(f.value))])
-        )
-        spellings = list(gazetteer.spellings.items())[:_MOST_SPELLINGS]
+        frequent = [key for key, count in counts.most_common(_MOST_WORDS) if count > 2]
+        of_values = [key for fact in worded_facts(schema) for key in keys_of(fact.value)]
+        spellings = {" ".join(keys): value for keys, value in islice(gazetteer.spellings.items(), _MOST_SPELLINGS)}
         questions = Questions.learn(records)
-        self.reader = EvidenceReader(
-            schema, vocabulary, {" ".join(keys): value for keys, value in spellings}, questions
-        )
-        self._any_word = [key for key in vocabulary if key.isalpha()][:1000] or ["?"]
-        self._negators = [key for key in vocabulary if key in NEGATORS][:3] or ["not"]
+        self.reader = EvidenceReader(schema, list(dict.fromkeys(frequent + of_values)), spellings, questions)
+        self._alterations = Alterations(self.reader, self.anchors)
 
         self._from_pairs = [
             Labelled(words, {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels})
@@ -101,7 +83,6 @@ class ReaderTraining:
             if not any(fact.field == ACT and fact.value in questions.acts for fact in record)
         ]
         self._with_acts = [Labelled(words, {act: _ANYWHERE}) for words, act in zip(masked, acts, strict=True) if act]
-        self._has_numbers = any(field.kind == "number" for field in schema.values())
         self._from_anchors = [Labelled(words, self.anchors.labels(words)) for words in masked]
 
     def _seen(self, text: Mentioned, words: list[Word], record: Record | None) -> Seen:
@@ -136,66 +117,22 @@ class ReaderTraining:
             ]
         if self._with_acts:
             losses.append(Loss("acts", 1, self._act_losses, batches(self._with_acts, 32)))
-        return Stage("reader", tuple(losses))
+        return Stage("reader", tuple(loss for loss in losses if loss.train.examples))
 
     def _span_losses(self, batch: list[Mentioned]) -> Tensor:
         stream = _stream()
-        words, tags = map(list, zip(*(self._tagged(text, stream) for text in batch), strict=True))
+        words, tags = map(list, zip(*(self._alterations.tagged(text, stream) for text in batch), strict=True))
         if stream.random() < 0.25:  # texts run together, so that a value need not be where texts usually have it
             words, tags = ([list(chain(*rows[i : i + 2])) for i in range(0, len(rows), 2)] for rows in (words, tags))
         tokens = self.reader.tokens(words, "shape")
         targets = Tokens.of(tags, tokens.ids.device).ids[tokens.mask]
         return nn.functional.cross_entropy(self.reader.tagger(tokens)[tokens.mask], targets, reduction="none")
 
-    def _tagged(self, text: Mentioned, stream: random.Random) -> tuple[list[Word], list[int]]:
-        """A value is by turns masked, swapped for one never seen, and left, so that its place must give it away."""
-        words: list[Word] = []
-        tags: list[int] = []
-        position = 0
-        for (first, last), mask, field in text.mentions:
-            value, draw = text.words[first:last], stream.random()
-            if mask != NAME or (draw < 0.3 and field is not None):
-                value = [Word(mask, MASK, 0, 0)]
-            elif draw < 0.7 and field:
-                value = self._invented(value, stream)
-            if self._has_numbers:  # the reader masks them before it knows that they are part of a name
-                value = [Word(NUMBER, MASK, 0, 0) if word.shape == DIGITS else word for word in value]
-            words += [*text.words[position:first], *value]
-            tags += [OUTSIDE] * (first - position)
-            if field:
-                tags += [self.reader.first_tag(field) + (index > 0) for index in range(len(value))]
-            else:
-                tags += [_UNLABELLED if field is None else OUTSIDE] * len(value)
-            position = last
-        words += text.words[position:]
-        tags += [OUTSIDE] * (len(text.words) - position)
-        for index, tag in enumerate(tags):  # a word never seen is not for that reason a value
-            if tag == OUTSIDE and words[index].shape == LOWER and stream.random() < 0.06:
-                words[index] = Word(stream.choice(["", "", stream.choice(self._any_word)]), LOWER, 0, 0)
-        return words, tags
-
-    def _invented(self, value: list[Word], stream: random.Random) -> list[Word]:
-        def word() -> Word:
-            shape = stream.randrange(SHAPES - 2) if stream.random() < 0.05 else value[-1].shape
-            known = shape in (LOWER, CAPITAL) and stream.random() < 0.4
-            return Word(self._any_word[int(len(self._any_word) * stream.random() ** 2)] if known else "", shape, 0, 0)
-
-        if stream.random() < 0.4:
-            return [old if stream.random() < 0.5 or not old.is_capitalised else word() for old in value]
-        words = [word() for _ in range(stream.choice([1, 1, 2, 2, 2, 3, 4]))]
-        if value[-1].is_capitalised and len(words) > 1 and stream.random() < 0.25:
-            place = stream.randrange(1, len(words))
-            words[place:place] = split_words(stream.choice(_JOINERS))[1:]
-        if value[-1].is_capitalised and stream.random() < 0.08:
-            words.append(Word("", DIGITS, 0, 0))
-        return words
-
     def _anchor_losses(self, batch: list[Labelled]) -> Tensor:
         stream = _stream()
         share = 0.4 if self.reader.scorer.training else 0
-        return self._label_losses(
-            [self._altered(text, stream) if stream.random() < share else text for text in batch], 0
-        )
+        altered = [self._alterations.altered(text, stream) if stream.random() < share else text for text in batch]
+        return self._label_losses(altered, 0)
 
     def _pair_losses(self, batch: list[Labelled]) -> Tensor:
         return self._label_losses(batch, _NOISE)
@@ -205,33 +142,13 @@ class ReaderTraining:
         acts = [self.reader.acts.index(fact) for text in batch for fact in text.labels]
         return nn.functional.cross_entropy(logits, torch.tensor(acts, device=logits.device), reduction="none")
 
-    def _altered(self, text: Labelled, stream: random.Random) -> Labelled:
-        """A counter-example: the same text with one fact's evidence denied, spoiled, or swapped for another value."""
-        if not (anchors := self.anchors.find(text.words)):
-            return text
-        (first, last), fact = stream.choice(anchors)
-        words = list(text.words)
-        draw = stream.random()
-        if draw > 0.75 and tuple(word.key for word in words[first:last]) == keys_of(fact.value):
-            words[first:last] = split_words(stream.choice(self.reader.schema[fact.field].values))
-            return Labelled(words or text.words, self.anchors.labels(words or text.words))
-        if draw < 0.25:
-            back = stream.randrange(4) if self.reader.schema[fact.field].kind == "flag" else 0
-            words.insert(max(0, first - back), Word(stream.choice(self._negators), LOWER, 0, 0))
-            return Labelled(words, self.anchors.labels(words))
-        spoiled = stream.choice([index for index in range(first, last) if words[index].shape != MARK])
-        words[spoiled] = Word(stream.choice(["", stream.choice(self._any_word)]), LOWER, 0, 0)
-        labels = self.anchors.labels(words)
-        return Labelled(words, {other: None for other in self.reader.labels if other.field == fact.field} | labels)
-
     def _label_losses(self, batch: list[Labelled], noise: float) -> Tensor:
         """A text states a fact as surely as the window on its anchor does, or without an anchor its best window."""
         tokens = self.reader.tokens([text.words for text in batch], "negation")
         windows = self.reader.scorer(tokens)  # [B, M, L, S]
         places = [[text.labels.get(fact) for fact in self.reader.labels] for text in batch]
-        at = tokens.ids.new_tensor([[_ANYWHERE if place is None else place for place in row] for row in places])[
-            :, None
-        ]
+        filled = [[[_ANYWHERE if place is None else place for place in row]] for row in places]
+        at = tokens.ids.new_tensor(filled)  # [B, 1, L]
         anchored = windows.gather(3, at.clamp(min=0)[..., None].expand(-1, windows.shape[1], -1, -1))[..., 0]
         logits = torch.where(at == _ANYWHERE, windows.amax(dim=-1), anchored)  # [B, M, L]
         signs = [
