@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from sayback.errors import SaybackError
 
 if TYPE_CHECKING:
+    from sayback.files.input import Input
     from sayback.model import Model, load
     from sayback.reading.problems import Problem
     from sayback.results import Result
     from sayback.trainer import train
 
 __version__ = "0.1.0"
-__all__ = ["Model", "Problem", "Result", "SaybackError", "load", "train"]
+__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "load", "train"]
 
 # Imported on first use, so that the commands that need no network never pay for PyTorch.
 _HOMES = {
+    "Input": "files.input",
     "Model": "model",
     "load": "model",
     "Problem": "reading.problems",

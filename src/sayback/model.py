@@ -11,7 +11,7 @@ import safetensors.torch
 from sayback.config import read_config
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.items import Source, read_items, read_records, read_texts
+from sayback.files.items import Source, read_items, read_text_items
 from sayback.folder import MANIFEST, RESTORE, read_folder
 from sayback.reading.problems import Problem
 from sayback.records import Record
@@ -62,7 +62,8 @@ class Model:
         if not 1 <= variants <= _MOST_VARIANTS:
             raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {_MOST_VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
-        given = read_records(records)
+        items = list(read_items(records, "records"))
+        given = [item.record or Record() for item in items]
         known, unknown = self._sort_out(given)
         return [
             Result(
@@ -71,24 +72,27 @@ class Model:
                 verified=not (problems or made.problems),
                 problems=problems + made.problems,
                 variants=None if variants == 1 else [] if problems else list(made.variants),
+                kept=item.kept,
             )
-            for record, problems, made in zip(
-                given, unknown, self._system.write(known, search, batch_size, variants), strict=True
+            for item, record, problems, made in zip(
+                items, given, unknown, self._system.write(known, search, batch_size, variants), strict=True
             )
         ]
 
     def parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> list[Result]:
         """A record for each text, in order."""
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
-        given = read_texts(texts)
+        items = read_text_items(texts)
+        given = [item.text or "" for item in items]
         return [
             Result(
                 record=format_json(read.record, read.list_fields),
                 text=text,
                 problems=[*read.problems],
                 evidence=[*read.evidence],
+                kept=item.kept,
             )
-            for text, read in zip(given, parser.read(given, batch_size), strict=True)
+            for item, text, read in zip(items, given, parser.read(given, batch_size), strict=True)
         ]
 
     def check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> list[Result]:
@@ -98,9 +102,15 @@ class Model:
         given, texts = [item.record or Record() for item in items], [item.text or "" for item in items]
         known, unknown = self._sort_out(given)
         return [
-            Result(record=format_json(record), text=text, verified=not (first or more), problems=first + more)
-            for record, text, first, more in zip(
-                given, texts, unknown, self._system.check(known, texts, batch_size), strict=True
+            Result(
+                record=format_json(record),
+                text=text,
+                verified=not (first or more),
+                problems=first + more,
+                kept=item.kept,
+            )
+            for item, record, text, first, more in zip(
+                items, given, texts, unknown, self._system.check(known, texts, batch_size), strict=True
             )
         ]
 

@@ -18,15 +18,17 @@ class Result:
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     variants: list[str] | None = None  # further verified wordings, if any were asked for
+    kept: dict[str, str] = field(default_factory=dict)  # the input's columns that are carried through
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command writes it in JSON."""
         problems = list(map(_details, self.problems))
+        kept = {"kept": self.kept} if self.kept else {}
         if self.verified is not None:
             verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
-            return verdict if self.variants is None else verdict | {"variants": self.variants}
+            return verdict | ({} if self.variants is None else {"variants": self.variants}) | kept
         evidence = list(map(_details, self.evidence))
-        return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence}
+        return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
 
 
 def _details(finding: Problem | Evidence) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from sayback.settings import require_choice
 from sayback.systems.grounded_training import train_grounded
 from sayback.systems.run import Run
 from sayback.systems.sequence import train_sequence
-from sayback.training.checkpoint import CHECKPOINTS, write_log
+from sayback.training.checkpoint import CHECKPOINTS
 from sayback.training.devices import pick_device
 from sayback.training.examples import read_material
 from sayback.training.progress import Progress
@@ -66,8 +66,7 @@ def train(
         f"Training {method} on {where}: {len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
         f"{len(material.texts):,} unpaired texts."
     )
-    if folder and not resume:
-        write_log(folder, [])  # a folder that cannot be written fails now, not after the training
+    if folder and overwrite:
         for name in CHECKPOINTS:
             (folder / name).unlink(missing_ok=True)
 

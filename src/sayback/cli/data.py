@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sayback.cli import options
 from sayback.cli.options import Seed
 from sayback.cli.output import note
 from sayback.errors import excerpt
@@ -19,9 +20,16 @@ from sayback.records.schema import learn_schema
 _VALUES_SHOWN = 3
 
 
-def inspect(file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")]) -> None:
+def inspect(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
+    text_column: options.TextColumn = None,
+    keep: options.Keep = None,
+    empty: options.Empty = None,
+    list_separator: options.ListSeparator = None,
+    encoding: options.Encoding = None,
+) -> None:
     """Show a file as it is understood: JSON Lines out, and a summary of its fields."""
-    items = list(read_items(file))
+    items = list(read_items(options.layout(text_column, keep, empty, list_separator, encoding)(file)))
     write_json_lines(sys.stdout, map(_row, items))
     sys.stdout.flush()
     records = [item.record for item in items if item.record]
@@ -42,7 +50,7 @@ def inspect(file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or
 
 def _row(item: Item) -> dict[str, Any]:
     record = {} if item.record is None else {"record": format_json(item.record)}
-    return record | ({} if item.text is None else {"text": item.text})
+    return record | ({} if item.text is None else {"text": item.text}) | ({"kept": item.kept} if item.kept else {})
 
 
 def data(

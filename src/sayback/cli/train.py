@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import sayback
+from sayback.cli import options
 from sayback.cli.options import Device, Seed
 from sayback.cli.output import note
 
@@ -38,13 +39,17 @@ def train(
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False,
+    text_column: options.TextColumn = None,
+    keep: options.Keep = None,
+    empty: options.Empty = None,
+    list_separator: options.ListSeparator = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Learn a generator and a parser."""
+    described = options.layout(text_column, keep, empty, list_separator, encoding)
     ending = sayback.train(
-        pairs,
-        records,
-        texts,
-        dev,
+        described(pairs),
+        *(None if file is None else described(file) for file in (records, texts, dev)),
         out=out,
         method=method,
         network=network,

@@ -9,7 +9,9 @@ TEXT = "text"
 RECORD = "record"
 SLOTS = "mr"
 TEXT_BESIDE_SLOTS = ("ref", "output")
-RESULT_KEYS = ("verified", "problems", "evidence", "kept", "variants")
+KEPT = "kept"
+KEPT_PREFIX = f"{KEPT}."  # of a kept column in a table of results
+RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 

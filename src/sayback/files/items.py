@@ -4,24 +4,25 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sayback.errors import SaybackError
 from sayback.files import columns
+from sayback.files.input import Input
 from sayback.files.rows import Place, name_of, parse_json_text, read_rows
 from sayback.files.tables import looks_like_header
 from sayback.records import Record
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
 
-Source = str | os.PathLike[str] | Iterable[Any]
+Source = str | os.PathLike[str] | Iterable[Any] | Input
 Shape = Literal["records", "texts", "pairs"]
 
 _EXPECTED = {
     "records": "Expected records: a column or key for each field, or slot notation in a column 'mr'.",
-    "texts": "Expected texts: one a line in a .txt file, or a column or key 'text'.",
-    "pairs": "Expected pairs: fields beside a column or key 'text', or the columns 'mr' and 'ref'.",
+    "texts": "Expected texts: one a line in a .txt file, or a column 'text' (or --text-column).",
+    "pairs": "Expected pairs: fields beside a column 'text' (or --text-column), or the columns 'mr' and 'ref'.",
 }
 
 _log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Item:
     record: Record | None
     text: str | None
     place: Place
+    kept: dict[str, str] = field(default_factory=dict)
 
 
 class Pair(NamedTuple):
@@ -47,10 +49,14 @@ def read_records(source: Source) -> list[Record]:
 
 
 def read_texts(source: Source) -> list[str]:
+    return [item.text or "" for item in read_text_items(source)]
+
+
+def read_text_items(source: Source) -> list[Item]:
     items = list(read_items(source, "texts"))
-    if isinstance(source, str | os.PathLike):
+    if _path_of(source):
         require_prose(items)
-    return [item.text or "" for item in items]
+    return items
 
 
 def read_pairs(source: Source, label: str = "pairs") -> list[Pair]:
@@ -70,29 +76,43 @@ def read_items(source: Source, shape: Shape | None = None, label: str | None = N
     """Every item, in order. With a `shape`, an item that lacks a part of that shape is refused."""
     name = source_name(source, label or shape or "input")
     unused: set[str] = set()
-    place = None
-    for place, row in _rows(source, name, shape):
+    given = source if isinstance(source, Input) else Input(source)
+    unkept = {columns.plain(column): column for column in given.keep}
+    place, has_columns = None, False
+    for place, row in _rows(given, name, shape):
         try:
+            kept: dict[str, str] = {}
+            if isinstance(row, Mapping):
+                (row, kept), has_columns = given.arrange(row), True
+                unkept = {key: column for key, column in unkept.items() if key not in map(columns.plain, kept)}
             record, text = _understand(row, shape, unused)
             _require_unicode(record, text)
             if shape:
                 _require_shape(row, record, text, shape)
         except SaybackError as error:
             raise SaybackError(error.cause, error.remedy, *place) from None
-        yield Item(record, text, place)
-    if place is None and isinstance(source, str | os.PathLike):
+        yield Item(record, text, place, kept)
+    if unkept and has_columns:
+        _log.warning("%s: there is no such column to keep: %s", name, ", ".join(unkept.values()))
+    if place is None and _path_of(source):
         _log.warning("%s: there are no items in it", name)
     if unused:
         _log.warning("%s: not read as fields: %s", name, ", ".join(sorted(unused)))
 
 
 def source_name(source: Source, label: str) -> str:
-    return name_of(os.fspath(source)) if isinstance(source, str | os.PathLike) else label
+    return label if (path := _path_of(source)) is None else name_of(path)
 
 
-def _rows(source: Any, name: str, shape: Shape | None) -> Iterable[tuple[Place, object]]:
-    if isinstance(source, str | os.PathLike):
-        return read_rows(os.fspath(source), records_expected=shape == "records")
+def _path_of(source: Source) -> str | None:
+    data = source.data if isinstance(source, Input) else source
+    return os.fspath(data) if isinstance(data, str | os.PathLike) else None
+
+
+def _rows(given: Input, name: str, shape: Shape | None) -> Iterable[tuple[Place, object]]:
+    if (path := _path_of(given)) is not None:
+        return read_rows(path, records_expected=shape == "records", codec=given.codec)
+    source: Any = given.data
     if hasattr(source, "columns"):  # iterating over a data frame would give its columns
         source = source.to_dicts() if hasattr(source, "to_dicts") else source.to_dict("records")
     if isinstance(source, Mapping | Record | bytes) or not isinstance(source, Iterable):

@@ -42,12 +42,14 @@ def ending_of(path: str | Path) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
-def read_rows(path: str | Path, *, records_expected: bool = False) -> Iterator[tuple[Place, object]]:
+def read_rows(
+    path: str | Path, *, records_expected: bool = False, codec: str = "utf-8-sig"
+) -> Iterator[tuple[Place, object]]:
     """The format follows from the file's ending or, where there is none, from its first line."""
     name = name_of(path)
     ending = ending_of(path)
     try:
-        with _opened(path) as file:
+        with _opened(path, codec) as file:
             if ending and ending not in _FORMATS:
                 raise SaybackError(f"{ending} files cannot be read", f"Save it as one of {', '.join(_FORMATS)}.")
             lines: Iterable[str] = map(_require_text, file)
@@ -58,8 +60,9 @@ def read_rows(path: str | Path, *, records_expected: bool = False) -> Iterator[t
             yield from _rows(kind, lines, name)
     except SaybackError as error:
         raise error.at(name) from None
-    except UnicodeDecodeError as error:
-        raise SaybackError("the file is not UTF-8 text", "Save it again with the encoding UTF-8.", name) from error
+    except UnicodeError as error:
+        remedy = "Save it again as UTF-8, or name its encoding with --encoding (Excel on Windows often uses cp1252)."
+        raise SaybackError(f"the file is not {codec.upper().removesuffix('-SIG')} text", remedy, name) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise SaybackError(f"the gzip file is damaged ({error})", "Compress it again.", name) from error
     except OSError as error:
@@ -80,22 +83,24 @@ def parse_json_text(text: str, line: int | None = None) -> object:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[TextIO]:
+def _opened(path: str | Path, codec: str) -> Iterator[TextIO]:
     if str(path) == STANDARD_INPUT:
-        wrapper = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline="")
+        wrapper = io.TextIOWrapper(sys.stdin.buffer, encoding=codec, newline="")
         try:
             yield wrapper
         finally:
             wrapper.detach()
     else:
         opener = gzip.open if str(path).lower().endswith(".gz") else open
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        with opener(path, "rt", encoding=codec, newline="") as file:
             yield file
 
 
 def _require_text(line: str) -> str:
     if "\0" in line:
-        raise SaybackError("the file holds NUL bytes, so it is not plain text", "Save it as UTF-8 text.")
+        raise SaybackError(
+            "the file holds NUL bytes, so it is not plain text", "Save it as UTF-8, or try --encoding utf-16."
+        )
     return line
 
 

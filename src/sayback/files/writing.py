@@ -59,14 +59,18 @@ def _write_table(file: TextIO, rows: Sequence[Row], separator: str) -> None:
     spread = bool(fields) and not (
         any(record.has_subjects for record in records) or columns.RESERVED & set(map(columns.plain, fields))
     )
-    others = [key for key in (rows[0] if rows else [columns.TEXT]) if key != columns.RECORD]
+    others = [key for key in (rows[0] if rows else [columns.TEXT]) if key not in (columns.RECORD, columns.KEPT)]
+    kept = list(dict.fromkeys(name for row in rows for name in row.get(columns.KEPT, ())))
     writer = csv.writer(file, delimiter=separator)
-    writer.writerow(map(guard, [*(fields if spread else [columns.RECORD]), *others]))
+    writer.writerow(
+        map(guard, [*(columns.KEPT_PREFIX + name for name in kept), *(fields if spread else [columns.RECORD]), *others])
+    )
     for row, record in zip(rows, records, strict=True):
         values = record.by_field()
         facts = [format_values(values[name]) if name in values else "" for name in fields]
         rest = [row[key] if isinstance(row[key], str) else _json(row[key]) for key in others]
-        writer.writerow(map(guard, [*(facts if spread else [_json(row[columns.RECORD])]), *rest]))
+        carried = [row.get(columns.KEPT, {}).get(name, "") for name in kept]
+        writer.writerow(map(guard, [*carried, *(facts if spread else [_json(row[columns.RECORD])]), *rest]))
 
 
 def _json(value: object) -> str:

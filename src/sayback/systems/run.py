@@ -12,7 +12,7 @@ from sayback.config import Config
 from sayback.records.objects import format_line
 from sayback.search.strategy import SearchSettings
 from sayback.systems.base import System
-from sayback.training.checkpoint import CHECKPOINT, Checkpoints
+from sayback.training.checkpoint import CHECKPOINT, Checkpoints, write_log
 from sayback.training.examples import Material
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
@@ -53,6 +53,8 @@ class Run:
             data, config = self.material.checksums(), asdict(self.config)
             identity = {"method": self.method, "seed": self.seed, "data": data, "config": config}
             loop.checkpoints = Checkpoints(self.folder, identity, checkpoint)
+            if not self.resume:
+                write_log(self.folder, [])  # a folder that cannot be written fails now, not after the training
         return loop
 
     def train(self, system: System, modules: nn.Module, stages: Sequence[Stage], budget: Budget) -> None:

@@ -1,0 +1,74 @@
+"""What a user can say about how a file or a list is laid out."""
+
+import codecs
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from sayback.errors import SaybackError
+from sayback.files import columns
+from sayback.records.objects import is_blank, scalar
+
+
+@dataclass(frozen=True)
+class Input:
+    """Data, with how to read it. It serves wherever data does. Columns' names match in any letter case."""
+
+    data: str | os.PathLike[str] | Iterable[Any]
+    _: KW_ONLY
+    text_column: str | None = None
+    keep: Sequence[str] = ()  # columns that are carried through to the results, and are no facts
+    empty: Sequence[str] = ()  # what a cell holds in place of nothing, such as "n/a"
+    list_separator: str | None = None  # between the values in one cell
+    encoding: str | None = None  # by default, UTF-8
+
+    def __post_init__(self) -> None:
+        for name in ("keep", "empty"):
+            if isinstance(given := getattr(self, name), str):
+                object.__setattr__(self, name, [given])
+        if self.list_separator == "":
+            raise SaybackError("the list separator is empty", "Give the mark that stands between values, such as |.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise SaybackError(f"{self.encoding!r} is no encoding", "Give one such as cp1252 or utf-16.") from None
+
+    @property
+    def codec(self) -> str:
+        return "utf-8-sig" if not self.encoding or codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+
+    def arrange(self, row: Mapping[Any, Any]) -> tuple[dict[Any, Any], dict[str, str]]:
+        """The row as if it had been laid out in the usual way, and its kept columns."""
+        keep, text = set(map(columns.plain, self.keep)), columns.plain(self.text_column or columns.TEXT)
+        has_fields = columns.SLOTS not in map(columns.plain, row)
+        arranged: dict[Any, Any] = {}
+        kept: dict[Any, Any] = {}
+        for key, cell in row.items():
+            name = columns.plain(key)
+            if name in keep:
+                kept[key] = cell
+            elif name.startswith(columns.KEPT_PREFIX):
+                kept[key.strip()[len(columns.KEPT_PREFIX) :]] = cell
+            elif name == columns.KEPT and isinstance(cell, Mapping):
+                kept |= cell
+            elif name == text:
+                arranged[columns.TEXT] = cell
+            elif name == columns.TEXT:
+                remedy = f"Rename {key!r}, or carry it through with --keep."
+                raise SaybackError(f"the texts are in {self.text_column!r}, but there is a column {key!r} too", remedy)
+            elif name == columns.RECORD and isinstance(cell, Mapping):
+                arranged[key] = {field: self._values(values) for field, values in cell.items()}
+            else:
+                arranged[key] = self._values(cell) if has_fields and name not in columns.RESERVED else cell
+        return arranged, {str(key): "" if is_blank(cell) else scalar(cell, key) for key, cell in kept.items()}
+
+    def _values(self, cell: object) -> object:
+        if not (isinstance(cell, str) and (self.empty or self.list_separator)):
+            return cell
+        empty = {"", *map(columns.plain, self.empty)}
+        if columns.plain(cell) in empty:
+            return None
+        if not self.list_separator:
+            return cell
+        return [value.strip() for value in cell.split(self.list_separator) if columns.plain(value) not in empty]
