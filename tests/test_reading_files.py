@@ -5,12 +5,16 @@ import sys
 import pytest
 
 from sayback import SaybackError
-from sayback.files.items import read_items, read_pairs, read_records, read_texts
+from sayback.files.items import read_items, read_pairs, read_records, read_text_items
 from sayback.records.objects import format_json
 
 CLEAN = 'name,size,text\nWren,"4,5",Wren is small.\nSkua,,"Skua, a boat."\n'
 EXPECTED = [({"name": "Wren", "size": "4,5"}, "Wren is small."), ({"name": "Skua"}, "Skua, a boat.")]
 FLAT = '{"name": "Wren", "size": "4,5", "text": "Wren is small."}', '{"name": "Skua", "text": "Skua, a boat."}'
+
+
+def read_texts(source):
+    return [item.text for item in read_text_items(source)]
 
 
 def understood(source):

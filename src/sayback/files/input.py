@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 from sayback.errors import SaybackError
@@ -38,15 +39,23 @@ class Input:
     def codec(self) -> str:
         return "utf-8-sig" if not self.encoding or codecs.lookup(self.encoding).name == "utf-8" else self.encoding
 
+    @cached_property
+    def _keep(self) -> set[str]:
+        return set(map(columns.plain, self.keep))
+
+    @cached_property
+    def _empty(self) -> set[str]:
+        return {"", *map(columns.plain, self.empty)}
+
     def arrange(self, row: Mapping[Any, Any]) -> tuple[dict[Any, Any], dict[str, str]]:
         """The row as if it had been laid out in the usual way, and its kept columns."""
-        keep, text = set(map(columns.plain, self.keep)), columns.plain(self.text_column or columns.TEXT)
+        text = columns.plain(self.text_column or columns.TEXT)
         has_fields = columns.SLOTS not in map(columns.plain, row)
         arranged: dict[Any, Any] = {}
         kept: dict[Any, Any] = {}
         for key, cell in row.items():
             name = columns.plain(key)
-            if name in keep:
+            if name in self._keep:
                 kept[key] = cell
             elif name.startswith(columns.KEPT_PREFIX):
                 kept[key.strip()[len(columns.KEPT_PREFIX) :]] = cell
@@ -66,9 +75,9 @@ class Input:
     def _values(self, cell: object) -> object:
         if not (isinstance(cell, str) and (self.empty or self.list_separator)):
             return cell
-        empty = {"", *map(columns.plain, self.empty)}
-        if columns.plain(cell) in empty:
+        if columns.plain(cell) in self._empty:
             return None
         if not self.list_separator:
             return cell
-        return [value.strip() for value in cell.split(self.list_separator) if columns.plain(value) not in empty]
+        values = cell.split(self.list_separator)
+        return [value.strip() for value in values if columns.plain(value) not in self._empty]

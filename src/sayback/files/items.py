@@ -48,10 +48,6 @@ def read_records(source: Source) -> list[Record]:
     return [item.record or Record() for item in read_items(source, "records")]
 
 
-def read_texts(source: Source) -> list[str]:
-    return [item.text or "" for item in read_text_items(source)]
-
-
 def read_text_items(source: Source) -> list[Item]:
     items = list(read_items(source, "texts"))
     if _path_of(source):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sayback.reading.claims import Scan, Statement
 from sayback.records import ACT, Fact, Record
@@ -11,9 +11,9 @@ from sayback.records import ACT, Fact, Record
 
 @dataclass(frozen=True)
 class Questions:
-    acts: list[str] = field(default_factory=list)  # those whose records have no values
-    fields: list[str] = field(default_factory=list)  # those that are asked about
-    topics: dict[str, str] = field(default_factory=dict)  # from a word of a field's name to that field
+    acts: list[str]  # those whose records have no values
+    fields: list[str]  # those that are asked about
+    topics: dict[str, str]  # from a word of a field's name to that field
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "Questions":

@@ -68,7 +68,8 @@ class Writer:
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
         """Up to `wanted` texts that pass for each record: greedily, from a beam, from samples, then in groups."""
         drafts = [Draft(record) for record in records]
-        for find in (self._greedy, self._beam, self._samples):
+        searches = () if self.search.temperature else (self._greedy, self._beam)
+        for find in (*searches, self._samples):
             unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
             sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
@@ -82,26 +83,21 @@ class Writer:
 
     def _greedy(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
         """A text with no slip needs no rival."""
-        if self.search.temperature:
-            return [[] for _ in sources]
         found = greedy(self._network, Tokens.of(sources, self._network.device), self._bounds)
         return [[] if self.fluency.slips(self.marks.decode_template(one.ids)) else [one] for one in found]
 
     def _beam(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
-        network, search = self._network, self.search
-        if search.temperature:
-            return [[] for _ in sources]
-        source = Tokens.of(sources, network.device)
-        return beam_search(network, source, self._bounds, search.beam, search.length_penalty)
+        source = Tokens.of(sources, self._network.device)
+        return beam_search(self._network, source, self._bounds, self.search.beam, self.search.length_penalty)
 
     def _samples(self, sources: list[tuple[int, ...]], wanted: int) -> list[list[Hypothesis]]:
-        network, search = self._network, self.search
+        source, search = Tokens.of(sources, self._network.device), self.search
         rounds = [
             sample(
-                network,
-                Tokens.of(sources, network.device),
+                self._network,
+                source,
                 self._bounds,
-                [[search.seed, number, *source] for source in sources],
+                [[search.seed, number, *ids] for ids in sources],
                 search.temperature or _TEMPERATURE,
             )
             for number in range(_SAMPLES + 2 * wanted)

@@ -64,12 +64,13 @@ class GroundedSystem(System):
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         reader = self.reader
-        words: dict[str, Any] = {
+        words = {
             "vocabulary": reader.vocabulary,
             "spellings": reader.spellings,
             "lexicon": asdict(reader.lexicon),
+            "questions": asdict(reader.questions),
+            "runs": sorted(self.fluency.seen),
         }
-        words |= {"questions": asdict(reader.questions), "runs": sorted(self.fluency.seen)}
         schema = {name: asdict(field) for name, field in reader.schema.items()}
         return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
 

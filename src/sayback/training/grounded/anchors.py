@@ -61,9 +61,8 @@ class Anchors:
         """Let the loose texts add signs, and take some away. This comes before any call of `labels`."""
         if facts := [fact for fact in self._facts if fact.value]:
             paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
-            values = {keys: fact for fact in facts if len(keys := _content(fact.value)) == 1}
-            forms = {Sign((key,), False): values.get((stem,)) for key, stem in self._stems.items() if key != stem}
-            for sign in paraphrases.refuted({sign: fact for sign, fact in forms.items() if fact} | self._learned):
+            forms = {Sign((key,), False): fact for key, fact in self._forms().items()}
+            for sign in paraphrases.refuted(forms | self._learned):
                 if not self._learned.pop(sign, None):  # "platform" only looks like "platformer"
                     del self._stems[sign.keys[0]]
             learned, self._hints = paraphrases.learn()
@@ -107,9 +106,13 @@ class Anchors:
         """Each word that is a sign of some fields, or in any inflection of one fact, with those fields."""
         learned = {keys[0]: [f.field] for (keys, denied), f in self._learned.items() if len(keys) == 1 and not denied}
         hints = {keys[0]: sorted(f) for (keys, denied), f in self._hints.items() if len(keys) == 1 and not denied}
-        values = {keys[0]: [fact.field] for fact in self._facts if len(keys := _content(fact.value)) == 1}
-        forms = {key: values[stem] for key, stem in self._stems.items() if stem in values and key != stem}
+        forms = {key: [fact.field] for key, fact in self._forms().items()}
         return hints | forms | {key: learned[stem] for key, stem in _stems(set(learned), self._seen).items()}
+
+    def _forms(self) -> dict[str, Fact]:
+        """The other inflections of each value that is one word."""
+        values = {keys[0]: fact for fact in self._facts if len(keys := _content(fact.value)) == 1}
+        return {key: values[stem] for key, stem in self._stems.items() if stem in values and key != stem}
 
     def _reach(self, words: list[Word], span: Span) -> int:
         """A negator that has already denied something, as in "not dog friendly woodland", reaches no further."""
