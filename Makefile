@@ -23,5 +23,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,meteor]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,meteor,parquet,ray,serve]"
 	touch $@

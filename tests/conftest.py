@@ -9,6 +9,7 @@ from hypothesis import settings
 
 import sayback
 from sayback.cli import main
+from tests import houses
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -60,6 +61,16 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     config = TINY | {"joint": {"warm_up_epochs": 95}, "training": TINY["training"] | {"validate_every": 100}}
     sayback.train(PAIRS, RECORDS, TEXTS, out=folder, method="joint", steps=400, config=config, quiet=True, device="cpu")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def grounded(tmp_path_factory):
+    """The folder of a grounded model of the houses. Not to be changed."""
+    folder = tmp_path_factory.mktemp("grounded")
+    config = {"grounded": {"reader_steps": 350}, "network": {"hidden": 96, "embedding": 48}}
+    pairs = [houses.MISLABELLED, *houses.PAIRS]
+    sayback.train(pairs, houses.RECORDS, houses.TEXTS, out=folder, steps=400, config=config, quiet=True)
     return folder
 
 

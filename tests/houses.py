@@ -48,3 +48,8 @@ def house(stream):
 def houses(count, seed):
     stream = random.Random(seed)
     return [house(stream) for _ in range(count)]
+
+
+PAIRS, LOOSE = houses(120, seed=0), houses(1400, seed=1)
+RECORDS, TEXTS = [record for record, _ in LOOSE[:700]], [text for _, text in LOOSE[700:]]
+MISLABELLED = {"name": "Fern Barn", "area": "hills"}, "Fern Barn is in the old town."

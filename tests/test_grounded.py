@@ -7,25 +7,14 @@ import torch
 
 import sayback
 from tests.corpus import AWKWARD
-from tests.houses import PEOPLE, houses
+from tests.houses import PAIRS, PEOPLE, RECORDS, TEXTS, houses
 
-PAIRS, LOOSE = houses(120, seed=0), houses(1400, seed=1)
-RECORDS, TEXTS = [record for record, _ in LOOSE[:700]], [text for _, text in LOOSE[700:]]
-MISLABELLED = {"name": "Fern Barn", "area": "hills"}, "Fern Barn is in the old town."
 QUICK = {"grounded": {"reader_steps": 60}, "network": {"hidden": 32}, "training": {"validate_every": 4}}
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("grounded")
-    config = {"grounded": {"reader_steps": 350}, "network": {"hidden": 96, "embedding": 48}}
-    sayback.train([MISLABELLED, *PAIRS], RECORDS, TEXTS, out=folder, steps=400, config=config, quiet=True)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def model(folder):
-    return sayback.load(folder)
+def model(grounded):
+    return sayback.load(grounded)
 
 
 def problems(model, record, text):
@@ -122,8 +111,8 @@ def test_a_value_that_a_text_repeats_is_parsed_once(model):
     assert result.record["owners"] == ["Bo Elm", "Cy Dun"]
 
 
-def test_a_generator_that_never_stops_is_truncated(folder):
-    broken = sayback.load(folder)
+def test_a_generator_that_never_stops_is_truncated(grounded):
+    broken = sayback.load(grounded)
     with torch.no_grad():
         broken._system.generator.lstm.output.bias[broken._system.tokenizer.encode_text("is")[0]] = 1000
     (result,) = broken.generate([{"name": "Ash Hall", "area": "hills"}])
@@ -169,8 +158,8 @@ def test_a_claim_that_no_fact_explains_is_unsupported(model, text, claim):
     assert any(claim in text[p.start : p.end] for p in result.problems if p.kind == "unsupported")
 
 
-def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_when_true(folder):
-    model = sayback.load(folder)
+def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_when_true(grounded):
+    model = sayback.load(grounded)
     schema = model._system.reader.schema
     schema |= {"area": replace(schema["area"], stated="optional"), "f7": replace(schema["f7"], stated="when-true")}
     record = {"name": "Ash Hall", "area": "hills", "f7": "no"}
@@ -199,10 +188,10 @@ def test_a_text_does_not_depend_on_its_neighbours(model):
     assert model.generate(RECORDS[:20], batch_size=7) == [model.generate([record])[0] for record in RECORDS[:20]]
 
 
-def test_the_check_command_sums_up_by_field(cli, write, folder):
+def test_the_check_command_sums_up_by_field(cli, write, grounded):
     rows = [{"name": "Ash Hall", "area": area, "text": "Ash Hall is in the hills."} for area in ("hills", "old town")]
-    assert cli("check", folder, write("good.jsonl", rows[:1])).status == 0
-    ran = cli("check", folder, write("both.jsonl", rows))
+    assert cli("check", grounded, write("good.jsonl", rows[:1])).status == 0
+    ran = cli("check", grounded, write("both.jsonl", rows))
     assert (ran.status, [row["verified"] for row in ran.rows]) == (1, [True, False])
     assert "1 of 2 texts are verified.\n  area: 1 wrong" in ran.err
 

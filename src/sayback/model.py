@@ -8,6 +8,7 @@ from typing import Any
 
 import safetensors.torch
 
+from sayback import limits
 from sayback.config import read_config
 from sayback.errors import SaybackError
 from sayback.files import columns
@@ -23,9 +24,8 @@ from sayback.systems.base import System
 from sayback.systems.grounded import GroundedSystem
 from sayback.systems.sequence import SequenceSystem
 from sayback.tokens.tokenizer import Tokenizer
+from sayback.training.checkpoint import read_log
 from sayback.training.devices import pick_device
-
-_MOST_VARIANTS = 100
 
 
 class Model:
@@ -45,6 +45,17 @@ class Model:
         """Every setting, in the shape of a config file."""
         return asdict(self._system.config)
 
+    @property
+    def schema(self) -> dict[str, dict[str, Any]]:
+        """For each field in its usual order: `kind`, `is_list`, `stated`, and any known `values` and `units`."""
+        shown = "kind", "is_list", "stated", "values", "units"
+        return {name: {key: getattr(field, key) for key in shown} for name, field in self._system.schema.items()}
+
+    @property
+    def log(self) -> list[dict[str, Any]]:
+        """For each validation in training: `stage`, `step`, `seconds`, and the `train` and `dev` losses."""
+        return list(self._system.log)
+
     def generate(
         self,
         records: Source,
@@ -59,8 +70,8 @@ class Model:
 
         A `temperature` above 0 samples in place of searching.
         """
-        if not 1 <= variants <= _MOST_VARIANTS:
-            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {_MOST_VARIANTS}.")
+        if not 1 <= variants <= limits.VARIANTS:
+            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
         items = list(read_items(records, "records"))
         given = [item.record or Record() for item in items]
@@ -147,6 +158,7 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
             "config": read_config(dict(about["config"]), about["network"]),
             "tokenizer": Tokenizer(files["tokenizer.json"].decode(), about["fields"]),
             "longest_text": int(about["longest_text"]),
+            "log": read_log(Path(folder)),
         }
         system: System
         if about["method"] == "grounded":

@@ -16,6 +16,7 @@ from sayback.networks.catalogue import network_kind
 from sayback.reading.parser import Parser
 from sayback.reading.problems import Problem
 from sayback.records import Record
+from sayback.records.schema import Field, Schema
 from sayback.search.strategy import SearchSettings
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import write_log
@@ -49,6 +50,10 @@ class System(ABC):
     @property
     def vocabulary(self) -> int:
         return len(self.tokenizer)
+
+    @property
+    def schema(self) -> Schema:
+        return dict.fromkeys(self.tokenizer.fields, Field())
 
     @abstractmethod
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:

@@ -13,7 +13,7 @@ from sayback.reading.problems import Problem
 from sayback.reading.questions import Questions
 from sayback.reading.readback import Writer
 from sayback.records import Record
-from sayback.records.schema import Field, itemise
+from sayback.records.schema import Field, Schema, itemise
 from sayback.search.strategy import SearchSettings
 from sayback.systems.base import System, Written
 from sayback.tokens.marks import Marks
@@ -34,6 +34,10 @@ class GroundedSystem(System):
     @property
     def vocabulary(self) -> int:
         return self.marks.vocabulary
+
+    @property
+    def schema(self) -> Schema:
+        return self.reader.schema
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
         schema = self.reader.schema

@@ -81,6 +81,14 @@ def write_log(model_folder: Path, entries: list[dict[str, Any]]) -> None:
         temporary.write_text("".join(lines), encoding="utf-8")
 
 
+def read_log(model_folder: Path) -> list[dict[str, Any]]:
+    """A model works without its log, so one that is missing or damaged is just empty."""
+    try:
+        return [json.loads(line) for line in (model_folder / LOG).read_bytes().splitlines()]
+    except (OSError, ValueError):
+        return []
+
+
 def _differences(saved: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     """Only what was saved is compared, so a checkpoint outlives the addition of a setting."""
     changed = []
