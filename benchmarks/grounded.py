@@ -8,7 +8,8 @@ from statistics import fmean
 
 import sayback
 from benchmarks import judging, machine
-from sayback.files.items import Pair, read_pairs
+from sayback.files.item import Pair
+from sayback.files.items import read_pairs
 from sayback.files.splits import split
 from sayback.metrics.alignment import group_pairs
 from sayback.metrics.slots import score_records
@@ -35,12 +36,7 @@ def generation(model: sayback.Model, corpus: str, pairs: list[Pair], keep: Path 
     texts = [made.text for made in written]
     judging.keep(keep, records, texts)
     errors = judging.find_errors(corpus, records, texts)
-    verified = [found for found, made in zip(errors, written, strict=True) if not made.problems]
-    return judging.judge(corpus, records, texts, references) | {
-        "verified": len(verified) / len(texts),
-        "wrongly_verified": fmean(found.total > 0 for found in verified),
-        "in_groups": fmean(made.in_groups for made in written),
-    }
+    return judging.judge(corpus, records, texts, references) | judging.verdicts(written, errors)
 
 
 def parse_f_score(model: sayback.Model, pairs: list[Pair]) -> float:

@@ -11,10 +11,11 @@ from benchmarks import machine
 from benchmarks.checkers import e2e, films, viggo
 from benchmarks.checkers.errors import SlotErrors, slot_error
 from sayback.files.corpora import CORPORA, corpus_files
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.metrics.texts import score_texts
 from sayback.records import Record
 from sayback.records.objects import format_json
+from sayback.systems.base import Written
 
 FOLDERS = {"films": "wikipedia-movies"}
 # Model-written.
@@ -62,6 +63,15 @@ def judge(corpus: str, records: list[Record], texts: list[str], references: list
         scores["states_all"] = fmean(not found.missing for found in errors)
         scores["adds_a_name"] = fmean(bool(found.added) for found in errors)
     return scores
+
+
+def verdicts(written: list[Written], errors: list[SlotErrors]) -> dict[str, float]:
+    verified = [found for found, made in zip(errors, written, strict=True) if not made.problems]
+    return {
+        "verified": len(verified) / len(written),
+        "wrongly_verified": sum(found.total > 0 for found in verified) / max(1, len(verified)),
+        "in_groups": fmean(made.in_groups for made in written),
+    }
 
 
 def bleu(texts: list[str], references: list[list[str]]) -> float:

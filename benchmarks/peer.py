@@ -14,7 +14,7 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from benchmarks import judging, machine
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.files.splits import split
 from sayback.metrics.alignment import group_pairs
 from sayback.records import Record

@@ -9,7 +9,7 @@ import pytest
 
 from sayback.files.corpora import CACHE_VARIABLE, CORPORA, Corpus, CorpusFile
 from sayback.files.films import read_films
-from sayback.files.items import read_pairs, read_records, read_text_items
+from sayback.files.items import read_items, read_pairs, read_records
 from sayback.files.splits import split
 
 # Each record has four rows, two in each order of its facts.
@@ -148,4 +148,4 @@ def test_a_folder_stands_in_for_the_download_and_is_checked_too(cli, upstream):
 @pytest.mark.parametrize(("name", "rows"), [("e2e", 42_061), ("e2e-cleaned", 33_525), ("viggo", 5_103)])
 def test_the_public_corpora_are_read_whole(cli, corpora, name, rows):
     assert cli("data", name, "--from", corpora / name, "--out", "d", "--split", "paper").status == 0
-    assert len(read_text_items("d/texts.jsonl")) == rows - 100
+    assert len(list(read_items("d/texts.jsonl", "texts"))) == rows - 100

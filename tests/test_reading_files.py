@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sayback import SaybackError
-from sayback.files.items import read_items, read_pairs, read_records, read_text_items
+from sayback.files.items import read_items, read_pairs, read_records
 from sayback.records.objects import format_json
 
 CLEAN = 'name,size,text\nWren,"4,5",Wren is small.\nSkua,,"Skua, a boat."\n'
@@ -14,7 +14,7 @@ FLAT = '{"name": "Wren", "size": "4,5", "text": "Wren is small."}', '{"name": "S
 
 
 def read_texts(source):
-    return [item.text for item in read_text_items(source)]
+    return [item.text for item in list(read_items(source, "texts"))]
 
 
 def understood(source):
@@ -139,7 +139,7 @@ def test_only_line_ends_end_a_line(write):
         ("a.jsonl", '{"size": {"w": 1}, "text": "x"}', "line 1: 'size' holds"),
         ("a.jsonl", '{"record": [["a", "b"]], "text": "x"}', "is not a triple"),
         ("a.jsonl", '{"a": "\\ud800", "text": "x"}', "surrogate"),
-        ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.jsonl", "[" * 100_000, "nested more than 32 deep"),
         ("a.json", f"[{FLAT[0]}, 7]", "a.json, item 2"),
         ("a.txt", "A text alone.", "there is a text, but no record"),
         ("a.docx", "", ".docx files cannot be read"),
@@ -156,5 +156,5 @@ def test_bad_input_is_named_with_its_place_and_a_remedy(write, name, content, me
 
 def test_python_values_read_like_files():
     assert understood(EXPECTED) == understood([record | {"text": text} for record, text in EXPECTED]) == EXPECTED
-    with pytest.raises(SaybackError, match="Put it in a list"):
+    with pytest.raises(SaybackError, match="Put one item in a list"):
         list(read_items({"name": "Wren"}))

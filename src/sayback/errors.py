@@ -24,6 +24,10 @@ class SaybackError(ValueError):
         return f"{place + ': ' if place else ''}{self.cause}. {self.remedy}".rstrip()
 
 
+def missing_extra(feature: str, extra: str) -> SaybackError:
+    return SaybackError(f"{feature} needs the {extra} extra", f'In a clone of sayback, run: pip install ".[{extra}]"')
+
+
 def excerpt(value: object, length: int = 60) -> str:
     """Quote a user's value in a message, on one short line."""
     quoted = repr(value)

@@ -36,6 +36,22 @@ def write_folder(folder: Path, description: Mapping[str, Any], files: Mapping[st
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The description and the files, exactly as they were written, or an error that names the file."""
+    manifest = _read_manifest(folder)
+    files = {}
+    for name, checksum in manifest["files"].items():
+        path = folder / _stored_name(name, checksum)
+        files[name] = _read(path)
+        if hashlib.sha256(files[name]).hexdigest() != checksum:
+            raise SaybackError("the file is cut short or damaged", RESTORE, path)
+    return manifest, files
+
+
+def fingerprint(folder: Path) -> str:
+    """What changes with the model, wherever its folder lies."""
+    return hashlib.sha256(json.dumps(_read_manifest(folder)).encode()).hexdigest()
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
     if not folder.is_dir():
         raise SaybackError("there is no such folder", "Give the folder that training wrote.", folder)
     try:
@@ -48,13 +64,7 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
     if version != FORMAT:
         cause = f"the model has format {version}, and this sayback reads format {FORMAT}"
         raise SaybackError(cause, "Upgrade sayback.", folder / MANIFEST)
-    files = {}
-    for name, checksum in checksums.items():
-        path = folder / _stored_name(name, checksum)
-        files[name] = _read(path)
-        if hashlib.sha256(files[name]).hexdigest() != checksum:
-            raise SaybackError("the file is cut short or damaged", RESTORE, path)
-    return manifest, files
+    return {**manifest, "files": checksums}
 
 
 def _stored_name(name: str, checksum: object) -> str:

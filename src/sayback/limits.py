@@ -1,5 +1,10 @@
 """How large an input may be. Each limit is well above what a catalogue holds, and is checked before any work."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sayback.records import Record
+
 VALUE = 10_000  # characters
 RECORD = 1_000  # facts
 TEXT = 200_000  # characters, markup included
@@ -7,3 +12,24 @@ WORDS = 5_000  # words and punctuation marks in a text, markup aside
 LINE = 2_000_000  # characters in a line of a file, a cell of a table, or an item of a JSON array
 NESTING = 32  # arrays and objects within each other
 VARIANTS = 100
+
+
+class Excess(NamedTuple):
+    what: str
+    field: str | None
+    length: int
+    limit: int
+    unit: str = "characters"
+
+    def __str__(self) -> str:
+        return f"{self.what} has {self.length:,} {self.unit}, and the limit is {self.limit:,}"
+
+
+def excesses(record: Record | None, text: str | None) -> Iterator[Excess]:
+    if text and len(text) > TEXT:
+        yield Excess("the text", None, len(text), TEXT)
+    if record and len(record) > RECORD:
+        yield Excess("the record", None, len(record), RECORD, "facts")
+    for fact in record or ():
+        if len(fact.value) > VALUE:
+            yield Excess(f"the value of {fact.field!r}", fact.field, len(fact.value), VALUE)

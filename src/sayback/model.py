@@ -1,22 +1,21 @@
 """What users hold: a model to generate, parse and check with, and to save and load."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 
-from sayback import limits
+from sayback import answers, limits
 from sayback.config import read_config
 from sayback.errors import SaybackError
-from sayback.files import columns
-from sayback.files.items import Source, read_items, read_text_items
+from sayback.files.item import Item
+from sayback.files.items import Source, read_items
 from sayback.folder import MANIFEST, RESTORE, read_folder
-from sayback.reading.problems import Problem
-from sayback.records import Record
-from sayback.records.objects import format_json
 from sayback.results import Result
 from sayback.search.strategy import SearchSettings
 from sayback.settings import BATCH_SIZE, build
@@ -26,6 +25,8 @@ from sayback.systems.sequence import SequenceSystem
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import read_log
 from sayback.training.devices import pick_device
+
+_CHUNK = 2048  # items in memory at a time: enough that a batch can be made of like lengths
 
 
 class Model:
@@ -70,60 +71,44 @@ class Model:
 
         A `temperature` above 0 samples in place of searching.
         """
-        if not 1 <= variants <= limits.VARIANTS:
-            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
-        search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
-        items = list(read_items(records, "records"))
-        given = [item.record or Record() for item in items]
-        known, unknown = self._sort_out(given)
-        return [
-            Result(
-                record=format_json(record),
-                text=made.text,
-                verified=not (problems or made.problems),
-                problems=problems + made.problems,
-                variants=None if variants == 1 else [] if problems else list(made.variants),
-                kept=item.kept,
+        return list(
+            self.iter_generate(
+                records, variants=variants, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
             )
-            for item, record, problems, made in zip(
-                items, given, unknown, self._system.write(known, search, batch_size, variants), strict=True
-            )
-        ]
+        )
 
     def parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> list[Result]:
         """A record for each text, in order."""
-        parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
-        items = read_text_items(texts)
-        given = [item.text or "" for item in items]
-        return [
-            Result(
-                record=format_json(read.record, read.list_fields),
-                text=text,
-                problems=[*read.problems],
-                evidence=[*read.evidence],
-                kept=item.kept,
-            )
-            for item, text, read in zip(items, given, parser.read(given, batch_size), strict=True)
-        ]
+        return list(self.iter_parse(texts, batch_size=batch_size, beam=beam))
 
     def check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> list[Result]:
         """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?"""
+        return list(self.iter_check(pairs, batch_size=batch_size))
+
+    def iter_generate(
+        self,
+        records: Source,
+        *,
+        variants: int = 1,
+        batch_size: int = BATCH_SIZE,
+        beam: int | None = None,
+        temperature: float | None = None,
+        seed: int | None = None,
+    ) -> Iterator[Result]:
+        """`generate` for any number of records: it reads only a little ahead of the results that it has given."""
+        if not 1 <= variants <= limits.VARIANTS:
+            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
+        search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
+        work = partial(answers.generate, self._system, search, batch_size, variants)
+        return _in_chunks(work, read_items(records, "records"), batch_size)
+
+    def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
+        parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
+        return _in_chunks(partial(answers.parse, parser, batch_size), read_items(texts, "texts"), batch_size)
+
+    def iter_check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> Iterator[Result]:
         self._search(batch_size)
-        items = list(read_items(pairs, "pairs"))
-        given, texts = [item.record or Record() for item in items], [item.text or "" for item in items]
-        known, unknown = self._sort_out(given)
-        return [
-            Result(
-                record=format_json(record),
-                text=text,
-                verified=not (first or more),
-                problems=first + more,
-                kept=item.kept,
-            )
-            for item, record, text, first, more in zip(
-                items, given, texts, unknown, self._system.check(known, texts, batch_size), strict=True
-            )
-        ]
+        return _in_chunks(partial(answers.check, self._system, batch_size), read_items(pairs, "pairs"), batch_size)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
@@ -135,18 +120,10 @@ class Model:
         given = {name: value for name, value in changes.items() if value is not None}
         return build(SearchSettings, asdict(self._system.config.search) | given, "search")
 
-    def _sort_out(self, records: Sequence[Record]) -> tuple[list[Record], list[list[Problem]]]:
-        """Of each record, the facts whose fields training had, in any letter case, and a problem for each other."""
-        knows = self._system.tokenizer.knows
-        spellings = {columns.plain(name): name for name in self._system.tokenizer.fields}
-        respelled = [columns.respell(record, spellings) for record in records]
-        return (
-            [Record(tuple(fact for fact in record if knows(fact.field))) for record in respelled],
-            [
-                [Problem(kind="unknown-field", **asdict(f)) for f in record if not knows(f.field)]
-                for record in respelled
-            ],
-        )
+
+def _in_chunks(work: Callable[[list[Item]], list[Result]], items: Iterator[Item], batch_size: int) -> Iterator[Result]:
+    while chunk := list(islice(items, max(_CHUNK, batch_size))):
+        yield from work(chunk)
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:

@@ -1,6 +1,6 @@
 """What `generate`, `parse` and `check` return for each input."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from sayback.reading.parser import Evidence
@@ -32,4 +32,4 @@ class Result:
 
 
 def _details(finding: Problem | Evidence) -> dict[str, Any]:
-    return {name: value for name, value in asdict(finding).items() if value is not None}
+    return {name: value for name, value in vars(finding).items() if value is not None}

@@ -26,7 +26,7 @@ METHODS = ("grounded", "joint", "paired")
 
 
 def train(
-    pairs: Source,
+    pairs: Source | None = None,
     records: Source | None = None,
     texts: Source | None = None,
     dev: Source | None = None,
@@ -55,13 +55,13 @@ def train(
     budget, where = Budget(minutes, steps), pick_device(device)
     folder = _output_folder(out, resume, overwrite)
     progress = Progress(budget, quiet=quiet)
-    if method == "paired" and (records is not None or texts is not None):
-        progress.say("The paired method learns from the pairs alone: the unpaired records and texts are not read.")
-        records = texts = None
 
     # The grounded generator stops on texts of its own, so no pair need be held out for it.
     dev_size = None if method == "grounded" else settings.training.dev_size
     material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=progress.say)
+    if method == "paired" and (material.records or material.texts):
+        progress.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
+        material = replace(material, records=[], texts=[])
     progress.say(
         f"Training {method} on {where}: {len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
         f"{len(material.texts):,} unpaired texts."

@@ -4,6 +4,7 @@ A command imports what it needs when it runs, so that `--help` never waits for P
 """
 
 import io
+import logging
 import os
 import sys
 from typing import Annotated
@@ -12,6 +13,7 @@ import typer
 
 import sayback
 from sayback.cli import data, demo, run, scoring, train
+from sayback.cli.output import note
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -43,13 +45,29 @@ def _root(
     """Learn to turn records into text and text into records, from pairs plus unpaired data."""
 
 
+class _Warnings(logging.Handler):
+    """Each warning once, though a file may be read twice."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._seen:
+            self._seen.add(message)
+            note(message)
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale
+    log, warnings = logging.getLogger("sayback"), _Warnings()
+    log.addHandler(warnings)
     try:
         try:
             app(arguments, prog_name="sayback")
         finally:
+            log.removeHandler(warnings)
             sys.stdout.flush()
     except sayback.SaybackError as error:
         typer.echo(f"sayback: {error}", err=True)

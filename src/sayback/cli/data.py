@@ -7,10 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import Seed
+from sayback.cli.options import Layout, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import excerpt
-from sayback.files.items import Item, read_items
+from sayback.files.item import Item
+from sayback.files.items import read_items
 from sayback.files.rows import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
@@ -20,22 +21,21 @@ from sayback.records.schema import learn_schema
 _VALUES_SHOWN = 3
 
 
+@with_layout
 def inspect(
+    layout: Layout,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
-    text_column: options.TextColumn = None,
-    keep: options.Keep = None,
-    empty: options.Empty = None,
-    list_separator: options.ListSeparator = None,
-    encoding: options.Encoding = None,
+    texts: options.JoinedTexts = None,
+    join: options.Join = None,
 ) -> None:
     """Show a file as it is understood: JSON Lines out, and a summary of its fields."""
-    items = list(read_items(options.layout(text_column, keep, empty, list_separator, encoding)(file)))
+    items = list(read_items(layout(file, texts, join)))
     write_json_lines(sys.stdout, map(_row, items))
     sys.stdout.flush()
     records = [item.record for item in items if item.record]
-    texts = sum(bool((item.text or "").strip()) for item in items)
+    written = sum(bool((item.text or "").strip()) for item in items)
     distinct = len({record.key() for record in records})
-    note(f"{name_of(file)}: {len(items):,} items, {len(records):,} records ({distinct:,} distinct), {texts:,} texts")
+    note(f"{name_of(file)}: {len(items):,} items, {len(records):,} records ({distinct:,} distinct), {written:,} texts")
     fields = summarise(records)
     schema = learn_schema(records, [(item.record, item.text) for item in items if item.record and item.text])
     width = max(map(len, fields), default=0)
@@ -53,7 +53,9 @@ def _row(item: Item) -> dict[str, Any]:
     return record | ({} if item.text is None else {"text": item.text}) | ({"kept": item.kept} if item.kept else {})
 
 
+@with_layout
 def data(
+    layout: Layout,
     source: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, films, or a file.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     folder: Annotated[
@@ -65,12 +67,16 @@ def data(
     similar: Annotated[
         bool, typer.Option("--similar", help="Keep paired the rows whose text is most like their values.")
     ] = False,
+    texts: options.JoinedTexts = None,
+    join: options.Join = None,
 ) -> None:
     """Split a corpus into pairs, unpaired records, unpaired texts, and development and test pairs."""
     from sayback.files.corpora import CORPORA
     from sayback.files.datasets import write_dataset
 
-    written = write_dataset(source, out, folder=folder, pairs=pairs, seed=seed, kind=split, similar=similar)
+    written = write_dataset(
+        layout(source, texts, join), out, folder=folder, pairs=pairs, seed=seed, kind=split, similar=similar
+    )
     for path, rows in written.items():
         note(f"{path}: {rows:,} rows")
     if source in CORPORA:

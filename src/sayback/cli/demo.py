@@ -10,6 +10,7 @@ import sayback
 from sayback.cli.options import Seed
 from sayback.cli.output import note, show
 from sayback.files.items import read_pairs
+from sayback.results import Result
 
 _STEPS = 500
 _MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under two
@@ -30,9 +31,13 @@ def demo(
         checked = model.check(corpus / "drafts.csv")
     generated = model.generate([pair.record for pair in test])
     typer.secho("\nRecords with names that training never saw, turned into text", bold=True)
-    show(generated[:_SHOWN], "text")
+    _show(generated[:_SHOWN], "text")
     typer.secho("\nTexts that training never saw, turned into records", bold=True)
-    show(model.parse([pair.text for pair in test[-_SHOWN:]]), "record")
+    _show(model.parse([pair.text for pair in test[-_SHOWN:]]), "record")
     typer.secho("\nTexts from elsewhere, checked against their records", bold=True)
-    show(checked, "text")
+    _show(checked, "text")
     typer.echo(f"\n{sum(bool(result.verified) for result in generated)} of {len(test)} generated texts are verified.")
+
+
+def _show(results: list[Result], main: str) -> None:
+    show(map(Result.to_dict, results), main)

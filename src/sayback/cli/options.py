@@ -1,43 +1,61 @@
 """Arguments that several commands take."""
 
+import inspect
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sayback.files.input import Input
+from sayback.files.writing import WRITABLE
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A model folder.")]
-Output = Annotated[
-    Path | None, typer.Option("-o", "--output", help="A file to write: .jsonl, .json, .csv, .tsv or .txt.")
-]
+Output = Annotated[Path | None, typer.Option("-o", "--output", help=f"A file to write: {', '.join(WRITABLE)}.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on where an interrupted run with this -o stopped.")]
 BatchSize = Annotated[int, typer.Option(min=1, help="Items decoded together.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. By default, the model's own.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. By default, CUDA if there is one.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Meteor = Annotated[bool, typer.Option(help="Compute METEOR, which starts Java.")]
-TextColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of texts. By default, text.")]
-Keep = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN", help="A column, such as an id, that is no fact. May repeat.")
-]
-Empty = Annotated[
-    list[str] | None, typer.Option(metavar="VALUE", help="What a cell holds in place of nothing. May repeat.")
-]
-ListSeparator = Annotated[str | None, typer.Option(metavar="MARK", help="What stands between the values in a cell.")]
-Encoding = Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")]
+JoinedTexts = Annotated[str | None, typer.Option(metavar="FILE", help="The texts, if they have a file of their own.")]
+Join = Annotated[str | None, typer.Option(metavar="COLUMN", help="Pair the records with --texts by this column.")]
 
 
-def layout(
-    text_column: str | None,
-    keep: list[str] | None,
-    empty: list[str] | None,
-    separator: str | None,
-    encoding: str | None,
-) -> Callable[[str], Input]:
-    """From a file's name to the file as these options describe it."""
-    return partial(
-        Input, text_column=text_column, keep=keep or (), empty=empty or (), list_separator=separator, encoding=encoding
-    )
+@dataclass(frozen=True)
+class Layout:
+    """How a command's files are laid out. Each field is an option."""
+
+    text_column: Annotated[str | None, typer.Option(metavar="COLUMN", help="The texts' column, if not text.")] = None
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column, such as an id, that is no fact. May repeat.")
+    ] = None
+    empty: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="What a cell holds in place of nothing. May repeat.")
+    ] = None
+    list_separator: Annotated[str | None, typer.Option(metavar="MARK", help="Between the values in a cell.")] = None
+    encoding: Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")] = None
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first.")] = None
+    locale: Annotated[str | None, typer.Option(help="How Excel showed numbers and dates, such as de.")] = None
+
+    def __call__(self, file: str, texts: str | None = None, join: str | None = None) -> Input:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return Input(file, texts=texts, join=join, **given)
+
+
+def with_layout(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes a `layout` an option for each of its fields instead."""
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "layout"]
+    added = inspect.signature(Layout).parameters
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        command(layout=Layout(**{name: arguments.pop(name) for name in added}), **arguments)
+
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *added.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,58 +1,50 @@
-"""Where results go: a file, a pipe or a terminal."""
+"""Results and messages for a person to read."""
 
 import re
-import sys
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import typer
 
-from sayback.files.rows import ending_of
-from sayback.files.writing import write_json_lines, write_rows
+from sayback.files.writing import Row
 from sayback.records.objects import format_line, parse_json
-from sayback.results import Result
 
 
-def deliver(results: Sequence[Result], output: Path | None, main: str) -> None:
+class Tally:
+    """Counts the results that pass through it."""
+
+    def __init__(self) -> None:
+        self.results = self.doubtful = 0
+        self._by_field: dict[str, Counter[str]] = {}
+
+    def count(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            self.results += 1
+            self.doubtful += bool(row["problems"])
+            for problem in row["problems"]:
+                self._by_field.setdefault(problem.get("field", "(no field)"), Counter())[problem["kind"]] += 1
+            yield row
+
+    def report(self) -> None:
+        note(f"{self.results - self.doubtful:,} of {self.results:,} texts are verified.")
+        for name, kinds in sorted(self._by_field.items(), key=lambda entry: -entry[1].total()):
+            hint = ". To carry it through, add --keep." if "unknown-field" in kinds else ""
+            note(f"  {name}: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}{hint}")
+
+
+def show(rows: Iterable[Row], main: str) -> None:
     """`main` is the part that the model made: "text" or "record"."""
-    rows = [result.to_dict() for result in results]
-    if output is not None:
-        write_rows(output, rows, main)
-        doubtful = sum(bool(result.problems) for result in results)
-        if ending_of(output) == ".txt" and doubtful:
-            state = "are unverified" if main == "text" else "have problems"
-            note(f"{output}: {doubtful:,} of {len(rows):,} lines {state}, and a .txt file cannot say which.")
-    elif sys.stdout.isatty():
-        show(results, main)
-    else:
-        write_json_lines(sys.stdout, rows)
-
-
-def show(results: Sequence[Result], main: str) -> None:
-    for result in results:
-        record = format_line(parse_json(result.record))
-        given, made = (record, result.text) if main == "text" else (result.text, record)
+    for row in rows:
+        record = format_line(parse_json(row["record"]))
+        given, made = (record, row["text"]) if main == "text" else (row["text"], record)
         typer.secho(printable(given), dim=True)
-        typer.echo(f"  {printable(made)}")
-        for variant in result.variants or ():
-            typer.echo(f"  {printable(variant)}")
-        if result.verified:
+        for line in (made, *row.get("variants", ())):
+            typer.echo(f"  {printable(line)}")
+        if row.get("verified"):
             typer.secho("  verified", fg="green")
-        for problem in result.to_dict()["problems"]:
-            kind = problem.pop("kind")
-            details = ", ".join(f"{name} {value!r}" for name, value in problem.items() if name not in ("start", "end"))
-            typer.secho(f"  ! {kind}{': ' if details else ''}{details}", fg="yellow")
-
-
-def summarise_problems(results: Sequence[Result]) -> None:
-    note(f"{sum(bool(result.verified) for result in results):,} of {len(results):,} texts are verified.")
-    by_field: dict[str, Counter[str]] = {}
-    for result in results:
-        for problem in result.problems:
-            by_field.setdefault(problem.field or "(no field)", Counter())[problem.kind] += 1
-    for name, kinds in sorted(by_field.items(), key=lambda entry: -entry[1].total()):
-        note(f"  {name}: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}")
+        for problem in row["problems"]:
+            details = [f"{name} {value!r}" for name, value in problem.items() if name not in ("kind", "start", "end")]
+            typer.secho(f"  ! {problem['kind']}{': ' if details else ''}{', '.join(details)}", fg="yellow")
 
 
 def note(message: str) -> None:

@@ -1,87 +1,74 @@
 """`generate`, `parse` and `check`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-import sayback
 from sayback.cli import options
-from sayback.cli.options import BatchSize, Beam, Device, ModelFolder, Output
-from sayback.cli.output import deliver, summarise_problems
-from sayback.files.writing import require_writable
-from sayback.folder import MANIFEST
+from sayback.cli.job import Job
+from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
 from sayback.settings import BATCH_SIZE
 
 
+@with_layout
 def generate(
+    layout: Layout,
     model: ModelFolder,
     records: Annotated[str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")],
     output: Output = None,
+    resume: Resume = False,
     variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
     seed: Annotated[int | None, typer.Option(help="For sampling.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if a text is not verified.")] = False,
-    text_column: options.TextColumn = None,
-    keep: options.Keep = None,
-    empty: options.Empty = None,
-    list_separator: options.ListSeparator = None,
-    encoding: options.Encoding = None,
     device: Device = None,
 ) -> None:
     """Write a text for each record."""
-    described = options.layout(text_column, keep, empty, list_separator, encoding)
-    if output:
-        require_writable(output, records, model / MANIFEST)
-    results = sayback.load(model, device=device).generate(
-        described(records), variants=variants, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
+    settings: dict[str, Any] = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed}
+    tally = Job(model, device, layout(records), "records", output, resume).run(
+        lambda loaded, items: loaded.iter_generate(items, batch_size=batch_size, **settings), settings
     )
-    deliver(results, output, "text")
-    if strict and not all(result.verified for result in results):
+    if output:
+        tally.report()
+    if strict and tally.doubtful:
         raise typer.Exit(1)
 
 
+@with_layout
 def parse(
+    layout: Layout,
     model: ModelFolder,
     texts: Annotated[str, typer.Argument(metavar="TEXTS", help="A file of texts, or - for standard input.")],
     output: Output = None,
+    resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
-    text_column: options.TextColumn = None,
-    keep: options.Keep = None,
-    empty: options.Empty = None,
-    list_separator: options.ListSeparator = None,
-    encoding: options.Encoding = None,
     device: Device = None,
 ) -> None:
     """Read a record from each text."""
-    described = options.layout(text_column, keep, empty, list_separator, encoding)
-    if output:
-        require_writable(output, texts, model / MANIFEST)
-    deliver(
-        sayback.load(model, device=device).parse(described(texts), batch_size=batch_size, beam=beam), output, "record"
+    Job(model, device, layout(texts), "texts", output, resume).run(
+        lambda loaded, items: loaded.iter_parse(items, batch_size=batch_size, beam=beam), {"beam": beam}
     )
 
 
+@with_layout
 def check(
+    layout: Layout,
     model: ModelFolder,
     pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with texts, or - for standard input.")],
+    texts: options.JoinedTexts = None,
+    join: options.Join = None,
     output: Output = None,
+    resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
-    text_column: options.TextColumn = None,
-    keep: options.Keep = None,
-    empty: options.Empty = None,
-    list_separator: options.ListSeparator = None,
-    encoding: options.Encoding = None,
     device: Device = None,
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
-    described = options.layout(text_column, keep, empty, list_separator, encoding)
-    if output:
-        require_writable(output, pairs, model / MANIFEST)
-    results = sayback.load(model, device=device).check(described(pairs), batch_size=batch_size)
-    deliver(results, output, "text")
-    summarise_problems(results)
-    if not all(result.verified for result in results):
+    tally = Job(model, device, layout(pairs, texts, join), "pairs", output, resume).run(
+        lambda loaded, items: loaded.iter_check(items, batch_size=batch_size), {}
+    )
+    tally.report()
+    if tally.doubtful:
         raise typer.Exit(1)

@@ -6,9 +6,21 @@ from typing import Annotated, Any
 import typer
 
 import sayback
-from sayback.cli.options import AsJson, BatchSize, Beam, Device, Meteor, ModelFolder
+from sayback.cli.options import (
+    AsJson,
+    BatchSize,
+    Beam,
+    Device,
+    Join,
+    JoinedTexts,
+    Layout,
+    Meteor,
+    ModelFolder,
+    with_layout,
+)
 from sayback.cli.output import note
 from sayback.errors import SaybackError
+from sayback.files.input import Input
 from sayback.files.items import read_items, read_records
 from sayback.files.rows import name_of
 from sayback.metrics import slots
@@ -18,9 +30,13 @@ from sayback.settings import BATCH_SIZE
 _LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
 
 
+@with_layout
 def evaluate(
+    layout: Layout,
     model: ModelFolder,
     pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with their reference texts.")],
+    texts: JoinedTexts = None,
+    join: Join = None,
     as_json: AsJson = False,
     meteor: Meteor = True,
     batch_size: BatchSize = BATCH_SIZE,
@@ -30,32 +46,34 @@ def evaluate(
     """Score a model in both directions."""
     from sayback import evaluation
 
-    loaded = sayback.load(model, device=device)
-    _report(evaluation.evaluate(loaded, pairs, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
+    source, loaded = layout(pairs, texts, join), sayback.load(model, device=device)
+    _report(evaluation.evaluate(loaded, source, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
 
 
+@with_layout
 def score(
+    layout: Layout,
     outputs: Annotated[str, typer.Argument(metavar="OUTPUTS", help="Texts, with their records or in order.")],
     references: Annotated[str, typer.Argument(metavar="REFERENCES", help="Pairs, or texts alone.")],
     as_json: AsJson = False,
     meteor: Meteor = True,
     by_slot: Annotated[bool, typer.Option("--slots", help="Score parsed records, row by row, not texts.")] = False,
 ) -> None:
-    """Score any system's outputs. No model is needed."""
+    """Score any system's outputs. No model is needed. The layout is that of the references."""
     from sayback.metrics.texts import score_texts
 
     try:
         if by_slot:
-            scores = _score_slots(outputs, references)
+            scores = _score_slots(outputs, layout(references))
         else:
-            aligned = align(list(read_items(outputs, "texts")), list(read_items(references, "texts")))
+            aligned = align(list(read_items(outputs, "texts")), list(read_items(layout(references), "texts")))
             scores = score_texts(*aligned, with_meteor=meteor)
     except SaybackError as error:
         raise error.at(f"{name_of(outputs)} against {name_of(references)}") from None
     _report(scores, as_json)
 
 
-def _score_slots(outputs: str, references: str) -> dict[str, Any]:
+def _score_slots(outputs: str, references: Input) -> dict[str, Any]:
     predicted, gold = read_records(outputs), read_records(references)
     if len(predicted) != len(gold):
         raise SaybackError(f"there are {len(predicted):,} records against {len(gold):,}", "Give one for each row.")

@@ -7,10 +7,11 @@ import typer
 
 import sayback
 from sayback.cli import options
-from sayback.cli.options import Device, Seed
+from sayback.cli.options import Device, Layout, Seed, with_layout
 from sayback.cli.output import note
 
 _INTERRUPTED = 130  # what a shell expects after Ctrl-C
+_DATA = "pairs", "records", "texts", "dev"
 _ENDINGS = {
     "converged": "The development loss stopped falling",
     "steps": "The steps are spent",
@@ -19,11 +20,14 @@ _ENDINGS = {
 }
 
 
+@with_layout
 def train(
-    pairs: Annotated[str, typer.Option(metavar="FILE", help="Records with their texts.")],
+    layout: Layout,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
+    pairs: Annotated[str | None, typer.Option(metavar="FILE", help="Records with their texts.")] = None,
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,
     texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts without records.")] = None,
+    join: options.Join = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on. For joint and paired.")] = None,
     method: Annotated[str, typer.Option(help="grounded, or the paper's joint or paired.")] = "grounded",
     network: Annotated[
@@ -39,17 +43,14 @@ def train(
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False,
-    text_column: options.TextColumn = None,
-    keep: options.Keep = None,
-    empty: options.Empty = None,
-    list_separator: options.ListSeparator = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Learn a generator and a parser."""
-    described = options.layout(text_column, keep, empty, list_separator, encoding)
+    data = {name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file}
+    if join and (file := records or pairs):
+        data["records" if records else "pairs"] = layout(file, texts, join)
+        del data["texts"]
     ending = sayback.train(
-        described(pairs),
-        *(None if file is None else described(file) for file in (records, texts, dev)),
+        *map(data.get, _DATA),
         out=out,
         method=method,
         network=network,

@@ -2,6 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
+from typing import TypeGuard
+
+from sayback.files import columns
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)*")
@@ -32,6 +36,15 @@ def parse_values(cell: str) -> str | list[str]:
     except (ValueError, RecursionError):
         return cell
     return list(values) if all(isinstance(value, str) for value in values) else cell
+
+
+def parse_row(cells: Iterable[tuple[str, object]]) -> dict[str, object]:
+    """A row by column, with the lists in its fields' cells parsed."""
+    return columns.gather((column, parse_values(cell) if _may_list(cell, column) else cell) for column, cell in cells)
+
+
+def _may_list(cell: object, column: str) -> TypeGuard[str]:
+    return isinstance(cell, str) and cell[:1] == "[" and not columns.is_reserved(column)
 
 
 def _looks_like_formula(cell: str) -> bool:

@@ -19,6 +19,10 @@ def plain(name: object) -> str:
     return str(name).strip().casefold()
 
 
+def is_reserved(name: str) -> bool:
+    return plain(name) in RESERVED or plain(name).startswith(KEPT_PREFIX)
+
+
 def respell(record: Record, spellings: Mapping[str, str]) -> Record:
     """The record with its fields' names in the letter case that `spellings` gives for their plain forms."""
     return Record(tuple(Fact(spellings.get(plain(f.field), f.field), f.value, f.subject) for f in record))

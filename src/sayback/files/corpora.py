@@ -12,7 +12,8 @@ import pooch
 
 from sayback.errors import SaybackError
 from sayback.files.films import read_films
-from sayback.files.items import Pair, read_pairs
+from sayback.files.item import Pair
+from sayback.files.items import read_pairs
 
 CACHE_VARIABLE = "SAYBACK_CACHE"
 

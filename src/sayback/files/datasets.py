@@ -4,7 +4,9 @@ from pathlib import Path
 
 from sayback.errors import SaybackError
 from sayback.files.corpora import CORPORA, corpus_files
-from sayback.files.items import Pair, read_pairs
+from sayback.files.input import Input
+from sayback.files.item import Pair
+from sayback.files.items import read_pairs
 from sayback.files.rows import STANDARD_INPUT
 from sayback.files.splits import hold_out, split
 from sayback.files.writing import Row, require_writable, write_rows
@@ -15,7 +17,7 @@ _HELD_OUT_SHARE = 0.2  # of the distinct records in a user's file: half for deve
 
 
 def write_dataset(
-    name_or_file: str,
+    source: Input,
     out: Path,
     *,
     folder: Path | None = None,
@@ -24,8 +26,8 @@ def write_dataset(
     kind: str = "disjoint",
     similar: bool = False,
 ) -> dict[Path, int]:
-    """Write the files, and return how many rows each has."""
-    train, dev, test = _read(name_or_file, folder, seed)
+    """Write the files, and return how many rows each has. `source` names a corpus or a file."""
+    train, dev, test = _read(source, folder, seed)
     parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed, similar=similar)
     files: dict[Path, list[Row]] = {
         out / "pairs.jsonl": _rows(parts.pairs),
@@ -35,7 +37,7 @@ def write_dataset(
         out / "test.jsonl": _rows(test),
     }
     for path in files:
-        require_writable(path, name_or_file)
+        require_writable(path, str(source.data), str(source.texts))
     if 0 < len(present := [path for path in files if path.exists()]) < len(files):  # all five are an earlier split
         raise SaybackError("this file would be replaced", "Move it, or choose another folder.", present[0])
     for path, rows in files.items():
@@ -43,13 +45,14 @@ def write_dataset(
     return {path: len(rows) for path, rows in files.items()}
 
 
-def _read(name_or_file: str, folder: Path | None, seed: int) -> list[list[Pair]]:
+def _read(source: Input, folder: Path | None, seed: int) -> list[list[Pair]]:
+    name_or_file = str(source.data)
     if name_or_file in CORPORA:
         return CORPORA[name_or_file].read(corpus_files(name_or_file, folder))
     if folder is not None or not (name_or_file == STANDARD_INPUT or Path(name_or_file).is_file()):
         remedy = f"Give one of {', '.join(CORPORA)}, or a file of pairs without --from."
         raise SaybackError(f"there is no corpus{'' if folder else ' or file'} of that name", remedy, name_or_file)
-    train, held = hold_out(read_pairs(name_or_file), _HELD_OUT_SHARE, seed)
+    train, held = hold_out(read_pairs(source), _HELD_OUT_SHARE, seed)
     dev, test = hold_out(held, 0.5, seed)
     if not test:
         remedy = f"Give at least {2 / _HELD_OUT_SHARE:.0f} distinct records, or train on the file as it is."

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.files.rows import read_rows
 from sayback.files.splits import hold_out
 from sayback.records.objects import parse_json

@@ -5,11 +5,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.records.objects import is_blank, scalar
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Input:
     empty: Sequence[str] = ()  # what a cell holds in place of nothing, such as "n/a"
     list_separator: str | None = None  # between the values in one cell
     encoding: str | None = None  # by default, UTF-8
+    sheet: str | None = None  # of a workbook; by default, the first
+    locale: str | None = None  # under which a workbook's numbers and dates were shown, such as "de"
+    texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None  # if `data` has only the records
+    join: str | None = None  # the column that `data` and `texts` share
 
     def __post_init__(self) -> None:
         for name in ("keep", "empty"):
@@ -30,6 +37,9 @@ class Input:
                 object.__setattr__(self, name, [given])
         if self.list_separator == "":
             raise SaybackError("the list separator is empty", "Give the mark that stands between values, such as |.")
+        if (self.join is None) != (self.texts is None):
+            raise SaybackError("joining needs the texts, and the column to join on", "Give both --texts and --join.")
+        _ = self.region
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -38,6 +48,17 @@ class Input:
     @property
     def codec(self) -> str:
         return "utf-8-sig" if not self.encoding or codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+
+    @cached_property
+    def region(self) -> "Locale | None":
+        if self.locale is None:
+            return None
+        from babel import Locale, UnknownLocaleError
+
+        try:
+            return Locale.parse(self.locale.replace("-", "_"))
+        except (UnknownLocaleError, ValueError):
+            raise SaybackError(f"{self.locale!r} is no locale", "Give one such as de or en_GB.") from None
 
     @cached_property
     def _keep(self) -> set[str]:

@@ -2,36 +2,46 @@
 
 import gzip
 import io
-import json
 import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import IO, Any, NamedTuple
 
+from sayback import limits
 from sayback.errors import SaybackError
-from sayback.files import columns
+from sayback.files.documents import parse_json_text, read_array
+from sayback.files.input import Input
+from sayback.files.parquet import read_parquet
 from sayback.files.tables import looks_like_header, read_table
+from sayback.files.webnlg import read_entries
 
 STANDARD_INPUT = "-"
-_FORMATS = {".csv": "table", ".tsv": "table", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".txt": "lines"}
-
-
-def _constant(name: str) -> str | None:
-    return None if name == "NaN" else name
-
-
-# Numbers stay as they were written.
-_loads = partial(json.loads, parse_int=str, parse_float=str, parse_constant=_constant, object_pairs_hook=columns.gather)
+_FORMATS = {
+    **dict.fromkeys([".csv", ".tsv"], "table"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    ".json": "json",
+    ".parquet": "parquet",
+    ".txt": "lines",
+    ".xml": "webnlg",
+}
+READABLE = tuple(_FORMATS)
 
 
 class Place(NamedTuple):
     file: str
     line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else self.file
+
+
+Rows = Iterator[tuple[Place, object]]
 
 
 def name_of(path: str | Path) -> str:
@@ -42,103 +52,94 @@ def ending_of(path: str | Path) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
-def read_rows(
-    path: str | Path, *, records_expected: bool = False, codec: str = "utf-8-sig"
-) -> Iterator[tuple[Place, object]]:
+def numbered(rows: Iterable[object], name: str) -> Rows:
+    """For rows that are on no line."""
+    return ((Place(f"{name}, item {number}"), row) for number, row in enumerate(rows, 1))
+
+
+def read_rows(path: str | Path, layout: Input | None = None, *, records_expected: bool = False) -> Rows:
     """The format follows from the file's ending or, where there is none, from its first line."""
-    name = name_of(path)
-    ending = ending_of(path)
+    name, ending, layout = name_of(path), ending_of(path), layout or Input(path)
     try:
-        with _opened(path, codec) as file:
+        with _opened(path) as file:
             if ending and ending not in _FORMATS:
                 raise SaybackError(f"{ending} files cannot be read", f"Save it as one of {', '.join(_FORMATS)}.")
-            lines: Iterable[str] = map(_require_text, file)
-            if ending:
-                kind = _FORMATS[ending]
+            kind = _FORMATS.get(ending)
+            if kind == "workbook":
+                from sayback.files.workbooks import read_workbook  # its libraries are slow to import
+
+                yield from ((Place(name, line), row) for line, row in read_workbook(file, name, layout))
+            elif kind in ("parquet", "webnlg"):
+                yield from numbered(read_parquet(file) if kind == "parquet" else read_entries(file), name)
             else:
-                kind, lines = _recognise(iter(lines), records_expected)
-            yield from _rows(kind, lines, name)
+                yield from _text_rows(file, layout.codec, kind, name, records_expected)
     except SaybackError as error:
         raise error.at(name) from None
     except UnicodeError as error:
         remedy = "Save it again as UTF-8, or name its encoding with --encoding (Excel on Windows often uses cp1252)."
-        raise SaybackError(f"the file is not {codec.upper().removesuffix('-SIG')} text", remedy, name) from error
+        raise SaybackError(f"the file is not {layout.codec.upper().removesuffix('-SIG')} text", remedy, name) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise SaybackError(f"the gzip file is damaged ({error})", "Compress it again.", name) from error
     except OSError as error:
         raise SaybackError(f"cannot be read ({error.strerror})", "Check the path.", name) from error
 
 
-def parse_json_text(text: str, line: int | None = None) -> object:
-    try:
-        return _loads(text)
-    except json.JSONDecodeError as error:
-        cause = f"not valid JSON ({error.msg}, at column {error.colno})"
-        remedy = (
-            "Write one whole JSON value a line, or give an array the ending .json." if line else "Mend the JSON there."
-        )
-        raise SaybackError(cause, remedy, line=line or error.lineno) from error
-    except RecursionError as error:
-        raise SaybackError("the JSON is nested too deeply", "Flatten it.", line=line) from error
-
-
-@contextmanager
-def _opened(path: str | Path, codec: str) -> Iterator[TextIO]:
+def _opened(path: str | Path) -> AbstractContextManager[Any]:
     if str(path) == STANDARD_INPUT:
-        wrapper = io.TextIOWrapper(sys.stdin.buffer, encoding=codec, newline="")
-        try:
-            yield wrapper
-        finally:
-            wrapper.detach()
-    else:
-        opener = gzip.open if str(path).lower().endswith(".gz") else open
-        with opener(path, "rt", encoding=codec, newline="") as file:
-            yield file
+        return nullcontext(sys.stdin.buffer)
+    return gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb")
 
 
-def _require_text(line: str) -> str:
-    if "\0" in line:
+def _text_rows(file: IO[bytes], codec: str, kind: str | None, name: str, records_expected: bool) -> Rows:
+    text = io.TextIOWrapper(file, encoding=codec, newline="")
+    try:
+        # A piece is a line, or as much of it as shows it to be too long.
+        pieces: Iterator[str] = map(_require_text, iter(partial(text.readline, limits.LINE + 1), ""))
+        head = []
+        for piece in pieces:
+            head.append(piece)
+            if piece.strip():
+                break
+        first = "".join(head).strip()
+        yield from _rows(kind or _recognise(first, records_expected), first, chain(head, pieces), name)
+    finally:
+        text.detach()  # or it would close standard input
+
+
+def _require_text(piece: str) -> str:
+    if "\0" in piece:
         raise SaybackError(
             "the file holds NUL bytes, so it is not plain text", "Save it as UTF-8, or try --encoding utf-16."
         )
-    return line
+    return piece
 
 
-def _recognise(lines: Iterator[str], records_expected: bool) -> tuple[str, Iterable[str]]:
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    first = "".join(head).strip()
+def _recognise(first: str, records_expected: bool) -> str:
     if re.match(r'\{\s*("|\}|$)|\[\s*([\[{"\]]|$)', first):
-        kind = "json"
-    elif looks_like_header(first) or (records_expected and re.fullmatch(r"[^\[:]*[^\[:.!?)]", first)):
-        kind = "table"
-    else:
-        kind = "lines"
-    return kind, chain(head, lines)
+        return "json"
+    is_table = looks_like_header(first) or (records_expected and re.fullmatch(r"[^\[:]*[^\[:.!?)]", first))
+    return "table" if is_table else "lines"
 
 
-def _rows(kind: str, lines: Iterable[str], name: str) -> Iterator[tuple[Place, object]]:
+def _rows(kind: str, first: str, pieces: Iterator[str], name: str) -> Rows:
+    """A .json file is an array, one object, or JSON Lines."""
+    lines = enumerate(_whole_lines(pieces), 1)
     if kind == "table":
-        yield from ((Place(name, line), row) for line, row in read_table(lines, name))
+        yield from ((Place(name, line), row) for line, row in read_table((text for _, text in lines), name))
     elif kind == "lines":
-        yield from ((Place(name, line), text.rstrip("\r\n")) for line, text in enumerate(lines, 1))
-    elif kind == "jsonl":
-        for line, text in enumerate(lines, 1):
-            if text.strip():
-                yield Place(name, line), parse_json_text(text, line)
+        yield from ((Place(name, line), text.rstrip("\r\n")) for line, text in lines)
+    elif kind == "jsonl" or not first or (first.startswith("{") and first.endswith("}")):
+        yield from ((Place(name, line), parse_json_text(text, line)) for line, text in lines if text.strip())
+    elif first.startswith("["):
+        yield from numbered(read_array(pieces), name)
     else:
-        yield from _json_rows(list(lines), name)
+        yield from ((Place(name), row) for row in read_array(chain("[", pieces, "]")))
 
 
-def _json_rows(lines: list[str], name: str) -> Iterator[tuple[Place, object]]:
-    """An array, one object, or JSON Lines under the ending .json."""
-    first = next((line.rstrip() for line in lines if line.strip()), "{}")
-    if first.startswith("{") and first.endswith("}"):
-        yield from _rows("jsonl", lines, name)
-    elif isinstance(whole := parse_json_text("".join(lines)), list):
-        yield from ((Place(f"{name}, item {number}"), row) for number, row in enumerate(whole, 1))
-    else:
-        yield Place(name), whole
+def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    for line, piece in enumerate(pieces, 1):
+        if len(piece) > limits.LINE:
+            raise SaybackError(
+                f"the line has more than {limits.LINE:,} characters", "Give each item its own line.", line=line
+            )
+        yield piece

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from sayback.errors import SaybackError
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.records import Record
 from sayback.records.record import RecordKey
 from sayback.settings import require_choice

@@ -1,4 +1,4 @@
-"""CSV and TSV as people save them: any usual separator, blank rows, a title above the header."""
+"""Tables as people save them: any usual separator, blank rows, a title above the header."""
 
 import csv
 import logging
@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
 
+from sayback import limits
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.cells import parse_values, unguard
+from sayback.files.cells import parse_row, unguard
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 100
@@ -22,12 +23,33 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 def read_table(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, object]]]:
     """Each row that is not blank, by column, with its line."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
     separator, start = _layout(sample)
+    return _below_header(_rows(chain(sample, lines), separator), start, name, ragged=False)
+
+
+def read_grid(rows: Iterable[Row], name: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """The same for a sheet, whose rows end at their last filled cell, and whose table may start in any column."""
+    rows = (row for row in rows if any(row[1]))
+    sample = list(islice(rows, _SAMPLE_LINES))
+    margin = min((next(index for index, cell in enumerate(cells) if cell) for _, cells in sample), default=0)
+    start = sample[_header_index([(line, cells[margin:]) for line, cells in sample])][0] if sample else 1
+    return _below_header(chain(sample, rows), start, name, ragged=True)
+
+
+def looks_like_header(line: str) -> bool:
+    """Whether a line names a known column, or is bare names between separators, as prose never is."""
+    line = line.strip().replace('"', "")
+    bare_names = re.fullmatch(r"[^\W\d][\w -]*(?:[,;\t|][^\W\d][\w -]*)+", line, re.ASCII)
+    return bool(bare_names) or any(_names_known(line.split(separator)) for separator in _SEPARATORS)
+
+
+def _below_header(rows: Iterable[Row], start: int, name: str, ragged: bool) -> Iterator[tuple[int, dict[str, object]]]:
     header: list[str] = []
-    short = []
-    for line, cells in _rows(chain(sample, lines), separator):
+    first_short = short = 0
+    for line, cells in rows:
         if not any(cells) and not len(cells) == len(header) == 1:  # in a lone column, "" is an item
             continue
         if line < start:
@@ -37,19 +59,12 @@ def read_table(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str,
         elif cells == header and len(header) > 1:
             _log.warning("%s, line %d: skipped as a repeat of the header", name, line)
         else:
-            if any(header[len(cells) :]):
-                short.append(line)
+            if not ragged and any(header[len(cells) :]):
+                first_short, short = first_short or line, short + 1
             yield line, _by_column(header, start, cells, line)
     if short:
         message = "%s, line %d: the row is shorter than the header, so its last cells are taken as empty (%d such rows)"
-        _log.warning(message, name, short[0], len(short))
-
-
-def looks_like_header(line: str) -> bool:
-    """Whether a line names a known column, or is bare names between separators, as prose never is."""
-    line = line.strip().replace('"', "")
-    bare_names = re.fullmatch(r"[^\W\d][\w -]*(?:[,;\t|][^\W\d][\w -]*)+", line, re.ASCII)
-    return bool(bare_names) or any(_names_known(line.split(separator)) for separator in _SEPARATORS)
+        _log.warning(message, name, first_short, short)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -113,11 +128,11 @@ def _by_column(header: list[str], header_line: int, cells: list[str], line: int)
     named: list[tuple[str, object]] = []
     for number, (column, cell) in enumerate(zip(header, cells + [""] * len(header), strict=False), 1):
         if column:
-            named.append((column, cell if slots or columns.plain(column) in columns.RESERVED else parse_values(cell)))
+            named.append((column, cell))
         elif cell:
             raise SaybackError(
                 f"column {number} holds {excerpt(cell)} but has no name on line {header_line}",
                 "Name the column, or remove it.",
                 line=line,
             )
-    return columns.gather(named)
+    return columns.gather(named) if slots else parse_row(named)

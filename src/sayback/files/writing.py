@@ -3,38 +3,64 @@
 import csv
 import gzip
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.atomic import replacing
 from sayback.files.cells import format_values, guard
+from sayback.files.parquet import arrow, write_parquet
 from sayback.files.rows import ending_of
 from sayback.records.objects import format_line, parse_json
 
 Row = Mapping[str, Any]
+Cells = Sequence[str | bool]
 
 
 def require_writable(path: Path, *inputs: str | Path) -> None:
     """Refuse a bad output path before any work is done."""
-    if ending_of(path) not in _WRITERS:
-        raise SaybackError("the ending names no format that can be written", f"Use {', '.join(_WRITERS)}.", path)
+    if ending_of(path) not in WRITABLE:
+        raise SaybackError("the ending names no format that can be written", f"Use {', '.join(WRITABLE)}.", path)
+    if ending_of(path) == ".parquet":
+        arrow()
     if path.is_dir():
         raise SaybackError("this is a folder", "Name a file to write.", path)
     if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
         raise SaybackError("the output would replace the input", "Name another file.", path)
 
 
-def write_rows(path: Path, rows: Sequence[Row], main: str = columns.TEXT) -> None:
-    """A .txt file holds only the `main` part of each row: its text or its record."""
+def write_rows(path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = ()) -> None:
+    """`rows` are gone through twice for a table, which has a column for each of `fields` even if no row fills it.
+
+    A .txt file holds only the `main` part of each row: its text or its record.
+    """
     ending = ending_of(path)
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    # Without a byte order mark, Excel does not read a table as UTF-8.
-    encoding = "utf-8-sig" if ending in (".csv", ".tsv") else "utf-8"
-    with replacing(path) as temporary, opener(temporary, "wt", encoding=encoding, newline="") as file:
-        _WRITERS[ending](file, [{main: row[main]} for row in rows] if ending == ".txt" else rows)
+    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    with replacing(path) as temporary:
+        if ending in _BINARY:
+            with tempfile.TemporaryFile(dir=path.parent) as plain, opener(temporary, "wb") as file:  # gzip cannot seek
+                try:
+                    _BINARY[ending](plain, *_tabulate(rows, fields))
+                except SaybackError as error:
+                    raise error.at(path) from None
+                plain.seek(0)
+                shutil.copyfileobj(plain, file)
+        elif ending in _SEPARATORS:
+            # Without a byte order mark, Excel does not read a table as UTF-8.
+            with opener(temporary, "wt", encoding="utf-8-sig", newline="") as file:
+                header, cells = _tabulate(rows, fields)
+                csv.writer(file, delimiter=_SEPARATORS[ending]).writerows(map(_guarded, chain([header], cells)))
+        else:
+            with opener(temporary, "wt", encoding="utf-8", newline="") as file:
+                if ending == ".txt":
+                    _write_lines(file, rows, main)
+                else:
+                    (_write_json if ending == ".json" else write_json_lines)(file, rows)
 
 
 def write_json_lines(file: TextIO, rows: Iterable[Row]) -> None:
@@ -42,45 +68,57 @@ def write_json_lines(file: TextIO, rows: Iterable[Row]) -> None:
         file.write(_json(row) + "\n")
 
 
-def _write_json(file: TextIO, rows: Sequence[Row]) -> None:
-    file.write("[\n" + ",\n".join(map(_json, rows)) + "\n]\n")
+def _write_json(file: TextIO, rows: Iterable[Row]) -> None:
+    file.write("[")
+    file.writelines(f"{',' if number else ''}\n{_json(row)}" for number, row in enumerate(rows))
+    file.write("\n]\n")
 
 
-def _write_lines(file: TextIO, rows: Sequence[Row]) -> None:
+def _write_lines(file: TextIO, rows: Iterable[Row], main: str) -> None:
     for row in rows:
-        line = " ".join(row[columns.TEXT].splitlines()) if columns.TEXT in row else None
-        file.write((format_line(parse_json(row[columns.RECORD])) if line is None else line) + "\n")
+        line = " ".join(row[main].splitlines()) if main == columns.TEXT else format_line(parse_json(row[main]))
+        file.write(line + "\n")
 
 
-def _write_table(file: TextIO, rows: Sequence[Row], separator: str) -> None:
+def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Cells]) -> None:
+    from sayback.files.workbooks import write_workbook  # its libraries are slow to import
+
+    write_workbook(file, header, rows)
+
+
+def _tabulate(rows: Iterable[Row], known: Iterable[str]) -> tuple[list[str], Iterator[Cells]]:
     """A column for each field. Where that cannot hold the records, one column `record` holds them as JSON."""
-    records = [parse_json(row[columns.RECORD]) for row in rows]
-    fields = list(dict.fromkeys(fact.field for record in records for fact in record))
-    spread = bool(fields) and not (
-        any(record.has_subjects for record in records) or columns.RESERVED & set(map(columns.plain, fields))
-    )
-    others = [key for key in (rows[0] if rows else [columns.TEXT]) if key not in (columns.RECORD, columns.KEPT)]
-    kept = list(dict.fromkeys(name for row in rows for name in row.get(columns.KEPT, ())))
-    writer = csv.writer(file, delimiter=separator)
-    writer.writerow(
-        map(guard, [*(columns.KEPT_PREFIX + name for name in kept), *(fields if spread else [columns.RECORD]), *others])
-    )
-    for row, record in zip(rows, records, strict=True):
-        values = record.by_field()
-        facts = [format_values(values[name]) if name in values else "" for name in fields]
-        rest = [row[key] if isinstance(row[key], str) else _json(row[key]) for key in others]
-        carried = [row.get(columns.KEPT, {}).get(name, "") for name in kept]
-        writer.writerow(map(guard, [*carried, *(facts if spread else [_json(row[columns.RECORD])]), *rest]))
+    fields, kept, others = dict.fromkeys(known), dict[str, None](), dict[str, None]()
+    has_subjects = False
+    for row in rows:
+        record = parse_json(row[columns.RECORD])
+        has_subjects |= record.has_subjects
+        fields |= dict.fromkeys(fact.field for fact in record)
+        kept |= dict.fromkeys(row.get(columns.KEPT, ()))
+        others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
+    spread = bool(fields) and not (has_subjects or any(map(columns.is_reserved, fields)))
+
+    def cells(row: Row) -> Cells:
+        values = parse_json(row[columns.RECORD]).by_field()
+        facts = (format_values(values[name]) if name in values else "" for name in fields)
+        return [
+            *(row.get(columns.KEPT, {}).get(name, "") for name in kept),
+            *(facts if spread else [_json(row[columns.RECORD])]),
+            *(cell if isinstance(cell := row.get(key, ""), str | bool) else _json(cell) for key in others),
+        ]
+
+    header = [*(columns.KEPT_PREFIX + name for name in kept), *(fields if spread else [columns.RECORD])]
+    return [*header, *(others or [columns.TEXT])], map(cells, rows)
+
+
+def _guarded(cells: Cells) -> list[str]:
+    return [guard(cell) if isinstance(cell, str) else _json(cell) for cell in cells]
 
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-_WRITERS: dict[str, Callable[[TextIO, Sequence[Row]], None]] = {
-    ".jsonl": write_json_lines,
-    ".json": _write_json,
-    ".csv": lambda file, rows: _write_table(file, rows, ","),
-    ".tsv": lambda file, rows: _write_table(file, rows, "\t"),
-    ".txt": _write_lines,
-}
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_BINARY = {".xlsx": _write_workbook, ".parquet": write_parquet}
+WRITABLE = (".jsonl", ".json", *_SEPARATORS, *_BINARY, ".txt")

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby
 
 from sayback.errors import SaybackError, excerpt
-from sayback.files.items import Item, Pair
+from sayback.files.item import Item, Pair
 from sayback.records import Record
 from sayback.records.objects import format_line
 

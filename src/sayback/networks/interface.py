@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -25,8 +26,10 @@ class Tokens:
     def of(cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> "Tokens":
         lengths = [len(sequence) for sequence in sequences]
         width = max(lengths)
-        padded = [[*sequence, *[PAD] * (width - len(sequence))] for sequence in sequences]
-        return cls(torch.tensor(padded, device=device), torch.tensor(lengths, device=device))
+        padded = np.full((len(lengths), width), PAD, dtype=np.int64)  # NumPy reads lists several times as fast
+        for row, sequence in zip(padded, sequences, strict=True):
+            row[: len(sequence)] = sequence
+        return cls(torch.from_numpy(padded).to(device), torch.tensor(lengths, device=device))
 
     @property
     def mask(self) -> Tensor:

@@ -35,7 +35,7 @@ def sort_out(record: Record, schema: Schema) -> tuple[Record, list[Problem]]:
         elif field.kind == "flag" and (said := [f.value for f in known if f.field == fact.field and f.value != value]):
             problems.append(Problem(kind="wrong", field=fact.field, value=fact.value, found=said[0]))  # yes and no
         else:
-            known.append(replace(fact, value=value))
+            known.append(fact if value == fact.value else replace(fact, value=value))
     return Record(tuple(dict.fromkeys(known))), problems
 
 

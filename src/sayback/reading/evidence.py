@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import nn
 
+from sayback import limits
 from sayback.networks.interface import Tokens
 from sayback.networks.readers import WINDOW, ActScorer, Tagger, WindowScorer
 from sayback.reading.claims import Lexicon, Scan, Statement
@@ -16,11 +17,23 @@ from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
 from sayback.records.numbers import parse_quantity
 from sayback.records.schema import Field, fold, worded_facts
-from sayback.tokens.words import MASK, NAME, NUMBER, Span, Word, collapse, keys_of, negation, split_words
+from sayback.tokens.words import (
+    MASK,
+    NAME,
+    NUMBER,
+    SHORT_TEXT,
+    Span,
+    Word,
+    collapse,
+    keys_of,
+    negation,
+    passages,
+    split_words,
+)
 
 UNKNOWN = 1  # 0 is padding
 OUTSIDE = 0  # a tag; a field's are `first_tag`, and the next for the words after the first
-MAX_WORDS = 5000
+_BATCH_WORDS = 10_000  # with their padding
 _STATED = 0.0  # a logit: a fact is read if the members pass it on average, and is sure if they all do
 _DOUBTED = -0.7  # short of that, any member that passes this, about one chance in three, raises a doubt
 
@@ -32,6 +45,7 @@ class EvidenceReader:
     spellings: dict[str, str]  # from the words of a known open value, joined by spaces, to that value
     questions: Questions
     lexicon: Lexicon = field(default_factory=Lexicon)
+    whole_up_to: int = SHORT_TEXT  # words: the tagger has learned from no longer passage
 
     def __post_init__(self) -> None:
         self.copied = [name for name, about in self.schema.items() if about.is_copied]
@@ -65,8 +79,8 @@ class EvidenceReader:
         words = scan.words
         if not words:
             return Reading(Record(), (Problem(kind="empty"),))
-        if len(words) > MAX_WORDS:
-            return Reading(Record(), (Problem(kind="too-long", length=len(words), limit=MAX_WORDS),))
+        if len(words) > limits.WORDS:
+            return Reading(Record(), (Problem(kind="too-long", length=len(words), limit=limits.WORDS),))
         evidence = []
         for statement in scan.statements:
             if statement.fact.field == ACT:
@@ -86,23 +100,32 @@ class EvidenceReader:
         facts = dict.fromkeys(statement.fact for statement in scan.statements)
         return Reading(Record(tuple(facts)), tuple(problems), tuple(evidence), self._lists)
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def scan(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scan]:
         scans = [Scan(split_words(text), [], []) for text in texts]
-        usable = [number for number, scan in enumerate(scans) if 0 < len(scan.words) <= MAX_WORDS]
+        usable = [number for number, scan in enumerate(scans) if 0 < len(scan.words) <= limits.WORDS]
         usable.sort(key=lambda number: len(scans[number].words))
-        for start in range(0, len(usable), batch_size):
-            batch = usable[start : start + batch_size]
+        for batch in _batches(usable, [len(scan.words) for scan in scans], batch_size):
             records = [expected[number] if expected else Record() for number in batch]
             masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
-            tags = self.tagger(self.tokens(masked, "shape")).argmax(dim=-1).tolist()
-            for number, words, row, record in zip(batch, masked, tags, records, strict=True):
-                scans[number] = self._copied_values(texts[number], scans[number].words, words, row, record)
+            for number, words, tags, record in zip(batch, masked, self._tag(masked), records, strict=True):
+                scans[number] = self._copied_values(texts[number], scans[number].words, words, tags, record)
             if self.labels:
                 self._add_worded_facts([scans[number] for number in batch])
             if self.acts:
                 self._add_acts([scans[number] for number in batch])
         return scans
+
+    def _tag(self, texts: list[list[Word]]) -> list[list[int]]:
+        spans = [passages(words, self.whole_up_to) for words in texts]
+        parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
+        lengths = list(map(len, parts))
+        tags: dict[int, list[int]] = {}
+        for batch in _batches(sorted(range(len(parts)), key=lengths.__getitem__), lengths, len(parts)):
+            rows = self.tagger(self.tokens([parts[number] for number in batch], "shape")).argmax(dim=-1).tolist()
+            tags |= {number: row[: lengths[number]] for number, row in zip(batch, rows, strict=True)}
+        numbers = iter(range(len(parts)))
+        return [[tag for _ in own for tag in tags[next(numbers)]] for own in spans]
 
     def _mask(self, text: str, words: list[Word], expected: Record) -> list[Word]:
         masks = {fact.value: NAME for fact in expected if self.schema[fact.field].kind == "open"}
@@ -185,6 +208,18 @@ class EvidenceReader:
         for scan, number in zip(scans, chosen.tolist(), strict=True):
             scan.statements.insert(0, Statement(self.acts[number], 0))
             self.questions.apply(scan)
+
+
+def _batches(ordered: Sequence[int], lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+    """`ordered` gives the shortest first. Long ones go fewer at a time."""
+    batch: list[int] = []
+    for number in ordered:
+        if batch and len(batch) >= min(size, _BATCH_WORDS // lengths[number]):
+            yield batch
+            batch = []
+        batch.append(number)
+    if batch:
+        yield batch
 
 
 def _spelling(text: str, words: Sequence[Word], span: Span) -> str:

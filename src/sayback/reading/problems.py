@@ -20,7 +20,7 @@ Kind = Literal[
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """A kind, and whichever details that kind has. `length` and `limit` count tokens."""
+    """A kind, and whichever details that kind has. `length` and `limit` count what the limit does."""
 
     kind: Kind
     subject: str | None = None

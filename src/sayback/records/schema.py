@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 from sayback.errors import SaybackError
@@ -50,11 +51,19 @@ class Field:
 
     def known(self, value: str) -> str | None:
         """The value as training spelled it, if training had it."""
+        return self._spellings.get(self._meaning(value))
+
+    @cached_property
+    def _spellings(self) -> dict[str | bool, str]:
+        return {self._meaning(value): value for value in reversed(self.values)}
+
+    def _meaning(self, value: str) -> str | bool:
         meaning = truth(value) if self.kind == "flag" else None
-        same = (v for v in self.values if fold(v) == fold(value) or (meaning is not None and truth(v) == meaning))
-        return next(same, None)
+        return fold(value) if meaning is None else meaning
 
     def states(self, found: str, wanted: str) -> bool:
+        if found == wanted:
+            return True
         if self.kind == "number":
             said, meant = (parse_quantity(value, self.decimal_mark) for value in (found, wanted))
             if said and meant:
@@ -69,6 +78,7 @@ class Field:
 Schema = Mapping[str, Field]
 
 
+@lru_cache(maxsize=1 << 12)
 def fold(value: str) -> str:
     return " ".join(unicodedata.normalize("NFC", value).casefold().split())
 
@@ -79,12 +89,16 @@ def truth(value: str) -> bool | None:
 
 def itemise(record: Record, schema: Schema) -> Record:
     """The record with each item of a list as a fact of its own, and no fact twice."""
-    facts = (
-        replace(fact, value=value)
-        for fact in record
-        for value in (_items(fact.value) if fact.field in schema and schema[fact.field].split else [fact.value])
-    )
+    facts: list[Fact] = []
+    for fact in record:
+        is_split = fact.field in schema and schema[fact.field].split
+        facts += [replace(fact, value=value) for value in _items(fact.value)] if is_split else [fact]
     return Record(tuple(dict.fromkeys(facts)))
+
+
+def to_state(record: Record, schema: Schema) -> Record:
+    """The record without the false flags that are stated only when true."""
+    return Record(tuple(f for f in record if schema[f.field].stated != "when-true" or truth(f.value) is not False))
 
 
 def learn_schema(
@@ -99,11 +113,14 @@ def learn_schema(
     for record, text in pairs:
         for fact in record:
             statements[fact.field].append((fact.value, text))
+    # A column such as "15.000 mm" does not show its decimal mark, but its neighbours may.
+    marks = {name: _decimal_mark(summary.values) for name, summary in summaries.items()}
+    usual = "," if {*marks.values()} - {None} == {","} else "."
     schema = {}
     for name, summary in summaries.items():
         given = overrides.get(name, {})
         build(Field, given, f"fields.{name}")
-        schema[name] = _learn_field(name, summary, statements[name], given)
+        schema[name] = _learn_field(name, summary, statements[name], {"decimal_mark": marks[name] or usual, **given})
     return schema
 
 
@@ -122,7 +139,6 @@ def _learn_field(
         # A few records with a field twice are more likely mistakes than lists.
         is_list=split or summary.values.total() > 1.1 * summary.records,
         split=split,
-        decimal_mark="," if _share(counts, lambda value: re.search(r"\d,\d{1,2}(?!\d)", value)) > 0.1 else ".",
     )
     field = replace(field, **given)
     values: tuple[str, ...] = ("",) if asked_about else ()
@@ -135,6 +151,11 @@ def _learn_field(
             if replace(field, values=values).known(value) is None:
                 values += (value,)
     return replace(field, values=values)
+
+
+def _decimal_mark(values: Counter[str]) -> str | None:
+    decimals = {",": r"\d,\d{1,2}(?!\d)", ".": r"(?<![\d.])\d+\.\d{1,2}(?![\d.])"}  # the last is no date
+    return next((mark for mark, shape in decimals.items() if _share(values, re.compile(shape).search) > 0.1), None)
 
 
 def _implied_units(statements: list[tuple[str, str]], decimal_mark: str) -> tuple[str, ...]:

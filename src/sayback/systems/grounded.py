@@ -13,11 +13,12 @@ from sayback.reading.problems import Problem
 from sayback.reading.questions import Questions
 from sayback.reading.readback import Writer
 from sayback.records import Record
-from sayback.records.schema import Field, Schema, itemise
+from sayback.records.schema import Field, Schema, itemise, to_state
 from sayback.search.strategy import SearchSettings
 from sayback.systems.base import System, Written
 from sayback.tokens.marks import Marks
 from sayback.tokens.templates import Style
+from sayback.tokens.words import SHORT_TEXT
 
 
 @dataclass(kw_only=True)
@@ -45,16 +46,10 @@ class GroundedSystem(System):
             self.generator, self.longest_text, search, self.marks, self.reader, self.style, self.fluency, batch_size
         )
         sorted_out = [sort_out(record, schema) for record in records]
-        # A flag that is stated only when true is left unsaid when false.
-        to_state = [
-            Record(
-                tuple(f for f in known if schema[f.field].stated == "optional" or schema[f.field].must_state(f.value))
-            )
-            for known, _ in sorted_out
-        ]
+        drafts = writer.write([to_state(known, schema) for known, _ in sorted_out], wanted)
         return [
             Written(draft.text, unknown + draft.problems, [] if unknown else draft.passed[1:], draft.in_groups)
-            for draft, (_, unknown) in zip(writer.write(to_state, wanted), sorted_out, strict=True)
+            for draft, (_, unknown) in zip(drafts, sorted_out, strict=True)
         ]
 
     def text_parser(self, search: SearchSettings) -> EvidenceReader:
@@ -73,6 +68,7 @@ class GroundedSystem(System):
             "spellings": reader.spellings,
             "lexicon": asdict(reader.lexicon),
             "questions": asdict(reader.questions),
+            "whole_up_to": reader.whole_up_to,
             "runs": sorted(self.fluency.seen),
         }
         schema = {name: asdict(field) for name, field in reader.schema.items()}
@@ -91,5 +87,6 @@ class GroundedSystem(System):
             words["spellings"],
             Questions(**words["questions"]),
             Lexicon(**words["lexicon"]),
+            words.get("whole_up_to", SHORT_TEXT),
         )
         return cls(**common, reader=reader, style=Style(**about["style"]), fluency=Fluency(frozenset(words["runs"])))

@@ -1,13 +1,14 @@
 """Training a grounded system: its reader first, then its generator on what the reader finds."""
 
 import math
+import random
 import time
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from sayback.errors import SaybackError
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.files.splits import hold_out
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
@@ -25,6 +26,7 @@ from sayback.training.grounded.lessons import Lesson, learn_style, prepare_lesso
 from sayback.training.grounded.lexicon import learn_lexicon
 from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
 from sayback.training.grounded.report import Checked, write_report
+from sayback.training.grounded.silences import find_silences
 from sayback.training.grounded.swaps import swap_values
 from sayback.training.loop import Outcome
 from sayback.training.settings import Budget
@@ -41,16 +43,14 @@ def train_grounded(run: Run) -> GroundedSystem:
     records = [pair.record for pair in material.pairs] + [item.record for item in material.records if item.record]
     if any(record.has_subjects for record in records):
         raise SaybackError("the grounded method cannot learn triples", "Use --method joint.")
-    given = [pair.text for pair in material.pairs] + [item.text or "" for item in material.texts]
-    texts = list(dict.fromkeys(map(str.strip, given)))
-
-    schema = learn_schema(records, [(pair.record, pair.text) for pair in material.pairs], config.fields)
+    texts, left_out = _usable_texts(run)
+    schema = _learn_schema(run, records)
     reader, signs, log = _train_reader(run, schema, records)
     scans = reader.scan(texts, _SCAN_BATCH)
     scan_of = dict(zip(texts, scans, strict=True))
-    paired = [(sort_out(pair.record, schema)[0], scan_of[pair.text.strip()]) for pair in material.pairs]
+    paired = [(sort_out(p.record, schema)[0], scan) for p in material.pairs if (scan := scan_of.get(p.text.strip()))]
     reader.lexicon = learn_lexicon(scans, paired, schema, signs)
-    lessons, wordy = prepare_lessons(reader, texts, scans)
+    lessons, wordy, unfit = prepare_lessons(reader, texts, scans)
     if not lessons:
         words = Counter(w.key for s in scans for span in reader.lexicon.unexplained(s) for w in s.words[slice(*span)])
         commonest = ", ".join(repr(word) for word, _ in words.most_common(5))
@@ -58,9 +58,6 @@ def train_grounded(run: Run) -> GroundedSystem:
             f"the reader could account for none of the texts (it failed most on {commonest or 'a repeated fact'})",
             "Give more pairs or texts, or see each field's kind with `sayback inspect` and set it under [fields].",
         )
-    run.say(
-        f"The generator learns from {len(lessons):,} of {len(texts):,} texts: those that the reader can account for."
-    )
 
     taught, held = hold_lessons(lessons, config.training.dev_size, run.seed)
     taught += swap_values(taught, schema, run.seed)
@@ -80,7 +77,8 @@ def train_grounded(run: Run) -> GroundedSystem:
         style=learn_style(schema, texts, scans),
         fluency=Fluency.learn(lesson.template for lesson in lessons + wordy),
     )
-    report = write_report(schema, _check_held_out(run, reader, records), _check(reader, material.pairs), lessons)
+    held_out, trained_on = _check_held_out(run, reader, records), _check(reader, material.pairs)
+    report = write_report(schema, held_out, trained_on, lessons, left_out + unfit)
     minutes, steps = run.budget.minutes, run.budget.steps
     if minutes:
         minutes = max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE)
@@ -90,6 +88,31 @@ def train_grounded(run: Run) -> GroundedSystem:
     for line in report:
         run.say(line)
     return system
+
+
+def _usable_texts(run: Run) -> tuple[list[str], Counter[str]]:
+    """The distinct texts, up to the most that the settings allow, and how many others there are for each reason."""
+    given = [pair.text for pair in run.material.pairs] + [item.text or "" for item in run.material.texts]
+    texts = distinct = list(dict.fromkeys(map(str.strip, given)))
+    most = run.config.grounded.most_characters
+    if (characters := sum(map(len, texts))) > most:
+        texts = random.Random(run.seed).sample(texts, math.ceil(len(texts) * most / characters))
+    reasons = {"an identical text": len(given) - len(distinct), "most_characters reached": len(distinct) - len(texts)}
+    return texts, Counter(reasons)
+
+
+def _learn_schema(run: Run, records: list[Record]) -> dict[str, Field]:
+    pairs, given = [(pair.record, pair.text) for pair in run.material.pairs], run.config.fields
+    schema = learn_schema(records, pairs, given)
+    silences = find_silences(schema, [(sort_out(record, schema)[0], text) for record, text in pairs])
+    if silences.fields:
+        run.say(
+            f"The pairs' texts hardly ever state these fields, so records that have them will not be verified: "
+            f"{', '.join(silences.fields)}. Carry such a column through with --keep."
+        )
+    if flags := [name for name in silences.false_flags if "stated" not in given.get(name, {})]:
+        run.say(f"These flags will be stated only when true, as in the pairs: {', '.join(flags)}.")
+    return schema | {name: replace(schema[name], stated="when-true") for name in flags}
 
 
 def _encode(lessons: list[Lesson], marks: Marks, *, wordy: bool = False) -> list[PairIds]:

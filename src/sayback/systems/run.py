@@ -63,6 +63,8 @@ class Run:
         loop.show_samples = partial(self._samples, system)
         if self.folder:
             loop.on_best = partial(system.save, self.folder)
+        if loop.checkpoints:
+            loop.checkpoints.earlier_log = system.log
         earlier, system.log = system.log, []
         outcome = asdict(loop.run(resume=self.can_resume(CHECKPOINT)))
         system.log = earlier + outcome.pop("log")

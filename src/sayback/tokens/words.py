@@ -13,10 +13,14 @@ NAME, NUMBER = "<name>", "<number>"
 
 LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
 NEGATION_REACH = 8  # words
+SHORT_TEXT = 120  # words and marks
+
+_SHORTENED = 4  # letters
+_GERMAN_ARTICLES = frozenset("der die das den dem ein eine einen einem einer".split())  # noqa: SIM905
 
 NEGATORS = frozenset(
     "not n't no non never without nor neither cannot isnt lack lacks lacking unavailable "  # noqa: SIM905
-    "nicht kein keine keinen ohne pas sans sin senza niet geen zonder não sem".split()
+    "nicht kein keine keinen keinem keiner nie ohne pas sans sin senza niet geen zonder não sem".split()
 )
 SENTENCE_ENDS = frozenset(".!?。！？")
 _ENDS_CLAUSE = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
@@ -47,9 +51,16 @@ class Span(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    return [Word(*_describe(match[0]), *match.span()) for match in _WORD.finditer(text)]
+    # Finding each word again costs less than a match object for it, and so does going round Word's own __new__.
+    words, end, new = [], 0, tuple.__new__
+    for spelling in _WORD.findall(text):
+        start = text.find(spelling, end)
+        end = start + len(spelling)
+        words.append(new(Word, (*_describe(spelling), start, end)))
+    return words
 
 
+@lru_cache(maxsize=1 << 14)
 def keys_of(text: str) -> tuple[str, ...]:
     return tuple(_describe(word)[0] for word in _WORD.findall(text))
 
@@ -76,14 +87,19 @@ def negation(words: Sequence[Word]) -> list[int]:
 
 
 def sentences(words: Sequence[Word]) -> list[Span]:
-    """A sentence ends at its mark, unless the next word is attached to it or the mark follows an initial."""
+    """A sentence ends at its mark, unless the next word is attached to it or the mark ends an abbreviation."""
     spans, first = [], 0
-    for index, word in enumerate(words[:-1]):
-        attached = words[index + 1].start == word.end and word.key.isascii()
-        if word.key in SENTENCE_ENDS and not attached and not (index and is_initial(words, index - 1)):
+    for index in [index for index, word in enumerate(words[:-1]) if word.key in SENTENCE_ENDS]:
+        attached = words[index + 1].start == words[index].end and words[index].key.isascii()
+        if not attached and not (index and (is_initial(words, index - 1) or _is_shortened(words, index - 1))):
             spans.append(Span(first, index + 1))
             first = index + 1
     return [*spans, Span(first, len(words))] if words else []
+
+
+def passages(words: Sequence[Word], whole_up_to: int = SHORT_TEXT) -> list[Span]:
+    """What is read at a time: a short text whole, and a longer one sentence by sentence."""
+    return sentences(words) if len(words) > whole_up_to else [Span(0, len(words))]
 
 
 def clauses(words: Sequence[Word]) -> list[Span]:
@@ -92,10 +108,28 @@ def clauses(words: Sequence[Word]) -> list[Span]:
     return [Span(before + 1, after) for before, after in pairwise(ends)]
 
 
+def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
+    """As German does, where most words after an article have a capital. Elsewhere a capital marks a name."""
+    after = [word for words in texts for before, word in pairwise(words) if before.key in _GERMAN_ARTICLES]
+    return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
+
+
 def is_initial(words: Sequence[Word], index: int) -> bool:
     """Whether this word is a capital letter with a full stop, in the middle of a text."""
     word = words[index]
-    return word.is_capitalised and len(word.key) == 1 and index + 2 < len(words) and words[index + 1].key == "."
+    if not (len(word.key) == 1 and word.is_capitalised and index + 2 < len(words) and words[index + 1].key == "."):
+        return False
+    return not (index and (words[index - 1].key == "°" or words[index - 1].shape == DIGITS))  # a unit
+
+
+def _is_shortened(words: Sequence[Word], index: int) -> bool:
+    """As in "ca. 40 g", or "z. B."."""
+    word, mark, following = words[index : index + 3]
+    if mark.key != "." or word.shape != LOWER or (index and words[index - 1].shape == DIGITS):
+        return False
+    if len(word.key) == len(following.key) == 1 and following.shape != DIGITS:
+        return True
+    return len(word.key) <= _SHORTENED and (following.shape == DIGITS or following.key == NUMBER)
 
 
 @lru_cache(maxsize=1 << 16)

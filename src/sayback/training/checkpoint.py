@@ -41,6 +41,7 @@ class Checkpoints:
         self._folder = model_folder
         self.path = model_folder / name
         self._identity = json.loads(json.dumps(identity))
+        self.earlier_log: list[dict[str, Any]] = []  # of the loops before this one
 
     def save(self, position: Position, weights: Weights) -> None:
         if not all(tensor.isfinite().all() for tensor in weights.state().values()):
@@ -48,7 +49,7 @@ class Checkpoints:
         about = {"format": FORMAT, "identity": self._identity, "position": asdict(position)}
         with replacing(self.path) as temporary:
             temporary.write_bytes(safetensors.torch.save(weights.state(), {"sayback": json.dumps(about)}))
-        write_log(self._folder, position.log)
+        write_log(self._folder, self.earlier_log + position.log)
 
     def restore(self, weights: Weights) -> Position:
         if not self.path.exists():

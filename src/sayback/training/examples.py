@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.columns import respell
-from sayback.files.items import Item, Pair, Source, read_items, read_pairs, require_prose
+from sayback.files.item import Item, Pair, content
+from sayback.files.items import Source, read_pairs
 from sayback.files.rows import Place
 from sayback.files.splits import hold_out
 from sayback.records import Record
 from sayback.tokens.tokenizer import Tokenizer, TokenSettings
+from sayback.training.gathering import gather, without_markup
 from sayback.training.task import Examples, Ids, PairIds
 
 _DEV_SHARE = 0.1
@@ -53,14 +55,13 @@ class Material:
         for name in ("pairs", "dev", "records", "texts"):
             digest = hashlib.sha256()
             for item in getattr(self, name):
-                facts = [(fact.subject, fact.field, fact.value) for fact in item.record or ()]
-                digest.update(ascii((facts, item.text)).encode())
+                digest.update(content(item))
             checksums[name] = digest.hexdigest()
         return checksums
 
 
 def read_material(
-    pairs: Source,
+    pairs: Source | None,
     records: Source | None,
     texts: Source | None,
     dev: Source | None,
@@ -73,10 +74,7 @@ def read_material(
 
     Without a `dev_size`, no pairs are held out.
     """
-    paired = read_pairs(pairs)
-    loose_records = [item for item in read_items(() if records is None else records, "records") if item.record]
-    loose_texts = [item for item in read_items(() if texts is None else texts, "texts") if (item.text or "").strip()]
-    require_prose(loose_texts)
+    paired, loose_records, loose_texts = gather(pairs, records, texts, say)
     spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
     others = [name for name in _field_names(loose_records) if columns.plain(name) not in spellings]
     if others and len(others) == len(_field_names(loose_records)):
@@ -87,7 +85,7 @@ def read_material(
     paired = [pair._replace(record=respell(pair.record, spellings)) for pair in paired]
     loose_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in loose_records]
     if dev is not None:
-        held = [pair._replace(record=respell(pair.record, spellings)) for pair in read_pairs(dev, "dev")]
+        held = [without_markup(p._replace(record=respell(p.record, spellings))) for p in read_pairs(dev, "dev")]
     elif dev_size is None:
         held = []
     elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:

@@ -236,6 +236,7 @@ def _stems(own: set[str], seen: Counter[str]) -> dict[str, str]:
         for stem in sorted(own):
             short, long = sorted((key, stem), key=len)
             inflected = len(short) >= _STEM and long.startswith(short) and len(long) - len(short) <= _ENDING
+            inflected |= len(stem) == _STEM - 1 and key.startswith(stem) and len(key) - len(stem) <= _ENDING // 2
             respelled = len(short) > _STEM + 1 and short[:-2] == long[: len(short) - 2] and len(long) - len(short) < 2
             if key.isalpha() and (inflected or respelled):
                 stems.setdefault(key, stem)

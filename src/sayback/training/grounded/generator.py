@@ -18,9 +18,10 @@ from sayback.training.task import PairIds, paired_batches
 class GroundedSettings:
     reader_steps: int = 500
     generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
+    most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
 
     def __post_init__(self) -> None:
-        require_positive(self, "reader_steps", "generator_steps")
+        require_positive(self, "reader_steps", "generator_steps", "most_characters")
 
 
 def hold_lessons(lessons: list[Lesson], most: int, seed: int) -> tuple[list[Lesson], list[Lesson]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
+from sayback import limits
 from sayback.reading.claims import Scan, Statement
 from sayback.reading.evidence import EvidenceReader
 from sayback.records import ACT, Fact, Record
@@ -25,21 +26,37 @@ class Lesson(NamedTuple):
     template: Template
 
 
-def prepare_lessons(
-    reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]
-) -> tuple[list[Lesson], list[Lesson]]:
-    """The lessons. Where they are few, also the uncut texts that say more than their readings, to teach grammar."""
+class Lessons(NamedTuple):
+    plain: list[Lesson]
+    wordy: list[Lesson]  # where the others are few: uncut texts that say more than their readings, to teach grammar
+    left_out: Counter[str]  # texts, by the reason
+
+
+def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]) -> Lessons:
     unexplained = [reader.lexicon.unexplained(scan) for scan in scans]
     mostly_whole = sum(not spans for spans in unexplained) >= _ENOUGH_WHOLE * len(scans)
     trigrams = Counter() if mostly_whole else Counter(gram for scan in scans for gram in _trigrams(_keys(scan)))
     openers = _openers(scans)
-    lessons, wordy = [], []
+    lessons = Lessons([], [], Counter())
     for text, scan, spans in zip(texts, scans, unexplained, strict=True):
-        if _is_tidy(scan, openers):
-            lessons += _lesson(reader, text, scan, _kept(reader, scan, spans, trigrams))
-            if spans and mostly_whole and len(texts) < PLENTY:
-                wordy += _lesson(reader, text, scan, set(range(len(scan.words))))
-    return lessons, wordy
+        kept = _kept(reader, scan, spans, trigrams)
+        is_tidy = _is_tidy(scan, openers, kept)
+        if len(scan.words) > limits.WORDS:
+            lessons.left_out[f"more than {limits.WORDS:,} words"] += 1
+        elif not scan.statements:
+            lessons.left_out["no fact that the reader finds"] += 1
+        elif not kept:
+            lessons.left_out["words in the opening sentence that no fact explains"] += 1
+        elif not is_tidy:
+            lessons.left_out["a missing capital or full stop"] += 1
+        elif lesson := _lesson(reader, text, scan, kept):
+            lessons.plain.extend(lesson)
+        else:
+            lessons.left_out["a field stated twice"] += 1
+        everything = set(range(len(scan.words)))
+        if spans and mostly_whole and len(texts) < PLENTY and _is_tidy(scan, openers, everything):
+            lessons.wordy.extend(_lesson(reader, text, scan, everything))
+    return lessons
 
 
 def _lesson(reader: EvidenceReader, text: str, scan: Scan, kept: set[int]) -> list[Lesson]:
@@ -66,9 +83,10 @@ def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> 
 
 
 def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:
-    """The words that stay. A text is lost with its first sentence, on which the others lean."""
+    """The words that stay. A text is lost with the first sentence that states anything, on which the others lean."""
     kept: set[int] = set()
     stated: set[Fact] = set()
+    has_act = any(statement.fact.field == ACT for statement in scan.statements)
     for first, last in sentences(scan.words):
         here = [s for s in scan.statements if first <= s.at < last and s.fact.field != ACT]
         spans = [span for span in unexplained if span.first < last and first < span.last]
@@ -76,7 +94,9 @@ def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams:
         if spans:
             news = {s.fact for s in here} - stated
             places = _cut(reader, scan, Span(first, last), spans, here, trigrams) if news and trigrams else set()
-        if not places and first == 0:
+        if any(s.fact in stated and not reader.schema[s.fact.field].is_name for s in here):
+            places = set()  # as in a summary below the prose
+        if not (places or kept) and (here or has_act):
             break
         kept |= places
         stated |= {s.fact for s in here if s.at in places}
@@ -119,7 +139,7 @@ def _openers(scans: Sequence[Scan]) -> set[str]:
     return {key for key, count in capitalised.items() if opening[key] > 0.8 * count > 10}
 
 
-def _is_tidy(scan: Scan, openers: set[str]) -> bool:
+def _is_tidy(scan: Scan, openers: set[str], kept: set[int]) -> bool:
     """A generator would learn a missing full stop, or a missing capital, as readily as anything else."""
     return not any(
         (scan.words[first].shape == LOWER and scan.words[first].key in openers)
@@ -128,6 +148,7 @@ def _is_tidy(scan: Scan, openers: set[str]) -> bool:
             for before, word in pairwise(scan.words[first:last])
         )
         for first, last in sentences(scan.words)
+        if first in kept
     )
 
 

@@ -9,7 +9,7 @@ from sayback.reading.claims import Lexicon, Scan, around, label, surely_denied
 from sayback.reading.phrases import Phrases
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
-from sayback.tokens.words import MASK, NEGATORS, keys_of, sentences
+from sayback.tokens.words import MASK, NEGATORS, capitalises_nouns, keys_of, sentences
 
 _FEWEST = 3  # sightings, below which a word has shown nothing
 _COMMON = 0.004  # the share of texts
@@ -46,7 +46,7 @@ def learn_lexicon(
                 found.setdefault(key, []).append(name)
         return found
 
-    names = _names(scans)
+    names = set() if capitalises_nouns([scan.words for scan in scans]) else _names(scans)
     special = names | {keys[0] for fact in worded_facts(schema) if len(keys := keys_of(fact.value)) == 1}
     common = sorted(
         key

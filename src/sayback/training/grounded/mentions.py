@@ -2,13 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sayback.reading.phrases import Phrases, find_numbers, is_mention
 from sayback.records import Record
 from sayback.records.numbers import parse_quantity
 from sayback.records.schema import Schema, worded_facts
-from sayback.tokens.words import LOWER, MARK, NAME, NUMBER, Span, Word, collapse, keys_of, sentences
+from sayback.tokens.words import (
+    LOWER,
+    MARK,
+    NAME,
+    NUMBER,
+    Span,
+    Word,
+    capitalises_nouns,
+    collapse,
+    keys_of,
+    passages,
+    sentences,
+)
 
 _ARTICLES = 15  # a value that starts with one of this many commonest words is also found without it
 _COMMON = 0.02  # the share of texts, above which a capitalised word is no rare name
@@ -29,6 +42,22 @@ class Mentioned(NamedTuple):
     def masked(self) -> list[Word]:
         return collapse(self.words, ((m.span, m.mask) for m in self.mentions if m.field))
 
+    def passages(self) -> list["Mentioned"]:
+        """A mention never ends a sentence, so that "St. Anne" stays whole."""
+        inside = {index for mention in self.mentions for index in range(mention.span.first + 1, mention.span.last)}
+        ends = [0, *(last for _, last in passages(self.words) if last not in inside)]
+        return [
+            Mentioned(
+                self.words[first:last],
+                [
+                    m._replace(span=Span(m.span.first - first, m.span.last - first))
+                    for m in self.mentions
+                    if first <= m.span.first < last
+                ],
+            )
+            for first, last in pairwise(ends)
+        ]
+
 
 class Gazetteer:
     def __init__(self, schema: Schema, records: Sequence[Record], texts: Sequence[list[Word]]) -> None:
@@ -36,6 +65,7 @@ class Gazetteer:
         in_texts = Counter(key for words in texts for key in {word.key for word in words})
         self._articles = {key for key, _ in in_texts.most_common(_ARTICLES)}
         self._common = {key for key, count in in_texts.items() if count >= max(3, _COMMON * len(texts))}
+        self._nouns = self._common if capitalises_nouns(texts) else set()
         self._worded = Phrases({keys_of(fact.value): None for fact in worded_facts(schema)})
         self._fields: dict[tuple[str, ...], set[str]] = {}
         self._amounts: dict[object, set[str]] = {}
@@ -110,7 +140,11 @@ class Gazetteer:
         """Runs of capitalised words, with any small words between them, that hold a rare one."""
         runs: list[Span] = []
         for first, last in sentences(words):
-            places = [index for index in range(first, last) if words[index].is_capitalised]
+            places = [
+                index
+                for index in range(first, last)
+                if words[index].is_capitalised and words[index].key not in self._nouns
+            ]
             start = len(runs)
             for index in places:
                 gap = words[runs[-1].last : index] if len(runs) > start else None

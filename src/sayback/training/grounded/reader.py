@@ -2,9 +2,10 @@
 
 import math
 import random
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
 import torch
@@ -14,7 +15,7 @@ from sayback.networks.interface import Tokens
 from sayback.reading.evidence import EvidenceReader
 from sayback.reading.questions import Questions
 from sayback.records import ACT, Fact, Record
-from sayback.records.schema import Field, worded_facts
+from sayback.records.schema import Field, to_state, worded_facts
 from sayback.tokens.words import (
     MASK,
     Word,
@@ -24,7 +25,7 @@ from sayback.tokens.words import (
 from sayback.training.batches import Batches
 from sayback.training.grounded.acts import label_acts
 from sayback.training.grounded.alterations import Alterations, Labelled
-from sayback.training.grounded.anchors import Anchors
+from sayback.training.grounded.anchors import Anchors, Labels
 from sayback.training.grounded.mentions import Gazetteer, Mentioned
 from sayback.training.grounded.signs import Seen
 from sayback.training.settings import TrainingSettings
@@ -37,6 +38,7 @@ T = TypeVar("T")
 _FAIR_SHARE = 0.06  # of the texts, for each field and fact
 _MOST_REPEATS = 12
 _MOST_TEXTS = 8000  # more add time and teach the reader nothing
+_MOST_CHARACTERS = 3_000_000  # in the pairs, and again in the loose texts
 _MOST_WORDS = 30_000
 _MOST_SPELLINGS = 5000
 _ANYWHERE = -1
@@ -52,7 +54,8 @@ class ReaderTraining:
         texts: Sequence[str],
         seed: int,
     ) -> None:
-        texts = random.Random(seed).sample(texts, min(len(texts), _MOST_TEXTS))
+        pairs, texts = _enough([(to_state(record, schema), text) for record, text in pairs], texts, seed)
+        records = [to_state(record, schema) for record in records]
         paired_words, loose_words = [split_words(text) for _, text in pairs], list(map(split_words, texts))
         gazetteer = Gazetteer(schema, records, paired_words + loose_words)
         self._paired = [gazetteer.in_pair(*pair, words) for pair, words in zip(pairs, paired_words, strict=True)]
@@ -73,17 +76,28 @@ class ReaderTraining:
         frequent = [key for key, count in counts.most_common(_MOST_WORDS) if count > 2]
         of_values = [key for fact in worded_facts(schema) for key in keys_of(fact.value)]
         spellings = {" ".join(keys): value for keys, value in islice(gazetteer.spellings.items(), _MOST_SPELLINGS)}
-        questions = Questions.learn(records)
-        self.reader = EvidenceReader(schema, list(dict.fromkeys(frequent + of_values)), spellings, questions)
+        self._paired, self._loose = (
+            [part for text in group for part in text.passages()] for group in (self._paired, self._loose)
+        )
+        questions, longest = Questions.learn(records), max(len(text.words) for text in self._paired + self._loose)
+        vocabulary = list(dict.fromkeys(frequent + of_values))
+        self.reader = EvidenceReader(schema, vocabulary, spellings, questions, whole_up_to=longest)
         self._alterations = Alterations(self.reader, self.anchors)
 
         self._from_pairs = [
-            Labelled(words, {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels})
+            Labelled(words, self._pair_labels(record))
             for record, words in masked_pairs
             if not any(fact.field == ACT and fact.value in questions.acts for fact in record)
         ]
         self._with_acts = [Labelled(words, {act: _ANYWHERE}) for words, act in zip(masked, acts, strict=True) if act]
-        self._from_anchors = [Labelled(words, self.anchors.labels(words)) for words in masked]
+        self._from_anchors = [
+            Labelled(words, self.anchors.labels(words)) for words in map(Mentioned.masked, self._paired + self._loose)
+        ]
+
+    def _pair_labels(self, record: Record) -> Labels:
+        """Of an optional fact, a pair does not say whether its text has it."""
+        unsure = {fact for fact in record if not self.reader.schema[fact.field].must_state(fact.value)}
+        return {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels if fact not in unsure}
 
     def _seen(self, text: Mentioned, words: list[Word], record: Record | None) -> Seen:
         anchors = self.anchors.find(words)
@@ -159,6 +173,19 @@ class ReaderTraining:
         right = nn.functional.logsigmoid(sign * logits)
         losses = -(noise + (1 - noise) * right.exp()).log() if noise else -right
         return (losses * sign.abs()).sum(dim=-1).flatten()
+
+
+def _enough(
+    pairs: list[tuple[Record, str]], texts: Sequence[str], seed: int
+) -> tuple[list[tuple[Record, str]], list[str]]:
+    def within(texts: Sequence[str]) -> int:
+        return max(1, min(_MOST_TEXTS, bisect(list(accumulate(map(len, texts))), _MOST_CHARACTERS)))
+
+    stream = random.Random(seed)
+    texts = stream.sample(texts, min(len(texts), _MOST_TEXTS))
+    if (count := within([text for _, text in pairs])) < len(pairs):
+        pairs = stream.sample(pairs, count)
+    return pairs, texts[: within(texts)]
 
 
 def _balanced(texts: list[T], kinds: Callable[[T], set[Any]]) -> list[T]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sayback.errors import excerpt
-from sayback.files.items import Pair
+from sayback.files.item import Pair
 from sayback.reading.claims import label
 from sayback.reading.problems import Problem
 from sayback.records import Fact
@@ -18,8 +18,17 @@ _TRUSTED = 0.9
 _SHOWN = 5
 
 
-def write_report(schema: Schema, held_out: Checked, trained_on: Checked, lessons: Sequence[Lesson]) -> list[str]:
-    return [*_trust(schema, held_out), *_suspects(trained_on), *_needs(schema, lessons)]
+def write_report(
+    schema: Schema, held_out: Checked, trained_on: Checked, lessons: Sequence[Lesson], left_out: Counter[str]
+) -> list[str]:
+    return [*_use(len(lessons), left_out), *_trust(schema, held_out), *_suspects(trained_on), *_needs(schema, lessons)]
+
+
+def _use(used: int, left_out: Counter[str]) -> list[str]:
+    return [
+        f"The generator learned from {used:,} of {used + left_out.total():,} texts, less what no fact explains.",
+        *(f"  {count:,} left out for {reason}" for reason, count in left_out.most_common()),
+    ]
 
 
 def _trust(schema: Schema, held_out: Checked) -> list[str]:
@@ -47,9 +56,8 @@ def _suspects(trained_on: Checked) -> list[str]:
         return []
     lines = [f"Facts in the pairs that look mislabelled: {len(suspects):,}."]
     for pair, problem in suspects[:_SHOWN]:
-        place = pair.place.file + (f", line {pair.place.line}" if pair.place.line else "")
         said = excerpt(pair.text[problem.start : problem.end])
-        lines.append(f"  {place}: {problem.field} is {excerpt(problem.value)}, but the text says {said}")
+        lines.append(f"  {pair.place}: {problem.field} is {excerpt(problem.value)}, but the text says {said}")
     return lines
 
 

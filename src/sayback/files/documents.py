@@ -1,0 +1,112 @@
+"""JSON as users have it: a value on each line, or one array of any size. Numbers stay as they were written."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from sayback import limits
+from sayback.errors import SaybackError
+from sayback.files import columns
+
+_DECODER = json.JSONDecoder(
+    parse_int=str,
+    parse_float=str,
+    parse_constant=lambda name: None if name == "NaN" else name,
+    object_pairs_hook=columns.gather,
+)
+_SPACE = re.compile(r"[ \t\r\n]*")
+_MEND = "Mend the JSON there."
+
+
+def parse_json_text(text: str, line: int | None = None) -> object:
+    try:
+        value = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        remedy = "Write one whole JSON value a line, or give an array the ending .json." if line else _MEND
+        cause = f"not valid JSON ({error.msg}, at column {error.colno})"
+        raise SaybackError(cause, remedy, line=line or error.lineno) from error
+    except RecursionError as error:
+        raise _too_deep(line) from error
+    return _shallow(value, line)
+
+
+def read_array(pieces: Iterable[str]) -> Iterator[object]:
+    """The items of an array, one at a time. `pieces` are its text, which starts with its bracket."""
+    text = _Window(iter(pieces))
+    text.take("[")
+    for number in count():
+        if text.peek() == "]":
+            break
+        if number:
+            text.take(",")
+        yield text.value()
+    text.take("]")
+    if text.peek():
+        raise SaybackError("not valid JSON (something follows the array)", _MEND, line=text.line)
+
+
+class _Window:
+    """Enough of a text to hold its next value."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self._pieces, self._text, self._at = pieces, "", 0
+        self.line = 1
+
+    def peek(self) -> str:
+        """The next character that is no space, or nothing at the end."""
+        while True:
+            self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._grow():
+                return self._text[self._at : self._at + 1]
+
+    def take(self, mark: str) -> None:
+        if self.peek() != mark:
+            raise SaybackError(f"not valid JSON (expected {mark!r})", _MEND, line=self.line)
+        self._move(self._at + 1)
+
+    def value(self) -> object:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                line = self.line + self._text.count("\n", self._at, error.pos)
+                if not self._grow():
+                    limit = f"An item may have up to {limits.LINE:,} characters."
+                    raise SaybackError(f"not valid JSON ({error.msg})", f"{_MEND} {limit}", line=line) from error
+            except RecursionError as error:
+                raise _too_deep(self.line) from error
+            else:
+                if end < len(self._text) or not self._grow():  # a number might go on
+                    self._move(end)
+                    return _shallow(value, self.line)
+
+    def _move(self, to: int) -> None:
+        self.line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _grow(self) -> bool:
+        """Double what is unread, so that a value of many lines is not parsed once for each."""
+        parts, unread = [self._text[self._at :]], len(self._text) - self._at
+        added = 0
+        while added <= unread <= limits.LINE and (piece := next(self._pieces, "")):
+            parts.append(piece)
+            added += len(piece)
+        if added:
+            self._text, self._at = "".join(parts), 0
+        return bool(added)
+
+
+def _shallow(value: object, line: int | None) -> object:
+    level = [value]
+    for _ in range(limits.NESTING + 1):
+        holders = [part.values() if isinstance(part, dict) else part for part in level if isinstance(part, dict | list)]
+        if not holders:
+            return value
+        level = [part for holder in holders for part in holder]
+    raise _too_deep(line)
+
+
+def _too_deep(line: int | None) -> SaybackError:
+    return SaybackError(f"the JSON is nested more than {limits.NESTING} deep", "Flatten it.", line=line)

@@ -1,0 +1,68 @@
+"""Cells that can be read, but are seldom what the user meant: a spreadsheet's errors, rounded codes, and ids."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sayback.errors import excerpt
+from sayback.records import Record
+
+SAMPLE = 500  # rows by which a column of ids is told
+
+_ERROR = re.compile(r"#(?:N/[AD]|NV|DIV/0!|[^\W\d_]{3,9}[!?]|#{2,})")
+_ROUNDED = re.compile(r"[1-9](?:[.,][0-9]+)?E\+[1-9][0-9]")
+_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|sku|ean|gtin|isbn|uuid|url|nr)(?![a-z]))|[a-z]I[dD]$")
+_CODE = re.compile(r"\S*[0-9]\S*")
+_FEWEST = 3  # rows, to tell ids that count up
+
+
+class Suspects:
+    """Shown each row of a table in turn, it warns once about each column."""
+
+    def __init__(self) -> None:
+        self._warned: set[tuple[str, str]] = set()
+        self._sample: list[tuple[dict[str, list[str]], str]] = []
+
+    def in_row(self, record: Record, text: str, kept: dict[str, str]) -> Iterator[str]:
+        if len(self._sample) < SAMPLE:
+            self._sample.append((record.by_field(), text))
+        for column, cell in (*((fact.field, fact.value) for fact in record), *kept.items()):
+            if cell[:1] == "#" and column not in kept and _ERROR.fullmatch(cell) and self._is_new(column, "error"):
+                yield (
+                    f"the column {column!r} holds {cell!r}, a spreadsheet's error, which is read as a value. "
+                    f"To read it as no fact, add --empty {cell!r}."
+                )
+            elif "E+" in cell and _ROUNDED.fullmatch(cell) and self._is_new(column, "rounded"):
+                keep = "" if column in kept else f" If it is an id, add --keep {column!r}."
+                yield (
+                    f"the column {column!r} holds {cell!r}, a long number that a spreadsheet has rounded. "
+                    f"Export it as text, or give the .xlsx file.{keep}"
+                )
+
+    def in_columns(self) -> Iterator[str]:
+        rows = self._sample
+        for column in rows[0][0] if rows else ():
+            values = [fields[column][0] for fields, _ in rows if column in fields]
+            is_stated = 2 * sum(value in text for value, (_, text) in zip(values, rows, strict=False)) > len(rows)
+            if len(set(values)) == len(rows) and not is_stated and _are_ids(column, values):
+                yield (
+                    f"the column {column!r} looks like ids, such as {excerpt(values[0])}, which every text would have "
+                    f"to state. To carry it through instead, add --keep {column!r}."
+                )
+
+    def _is_new(self, column: str, kind: str) -> bool:
+        is_new = (column, kind) not in self._warned
+        self._warned.add((column, kind))
+        return is_new
+
+
+def _are_ids(column: str, values: list[str]) -> bool:
+    """By the column's name, or as they count up, or as they are codes of one length and no round numbers."""
+    if _ID_NAME.search(column):
+        return True
+    if len(values) < _FEWEST or not all(map(_CODE.fullmatch, values)):
+        return False
+    if all(value.isdecimal() and len(value) < 20 for value in values):
+        counts_up = all(int(after) == int(before) + 1 for before, after in pairwise(values))
+        return counts_up or all(len(value) > 7 or value[0] == "0" for value in values)
+    return len(set(map(len, values))) == 1 and all(re.search(r"^[A-Za-z].*[0-9]{2}|[a-f].*-.*-", v) for v in values)
