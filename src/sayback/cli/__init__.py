@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import sayback
-from sayback.cli import data, demo, run, scoring, train
+from sayback.cli import data, demo, run, scoring, serve, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -24,6 +24,7 @@ for command in (
     scoring.score,
     data.inspect,
     data.data,
+    serve.serve,
 ):
     app.command()(command)
 

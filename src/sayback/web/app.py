@@ -1,0 +1,191 @@
+"""The routes."""
+
+import logging
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from importlib import resources
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import StreamingResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+import sayback
+from sayback.errors import SaybackError, excerpt
+from sayback.files.input import Input
+from sayback.files.items import Item
+from sayback.model import Model
+from sayback.web import limits, openapi, transfers
+from sayback.web.batcher import Batcher
+from sayback.web.bodies import read_body, receive
+from sayback.web.guard import Guard
+from sayback.web.replies import FAILURE, encode, refuse, reply
+from sayback.web.tasks import SHAPES, Task
+
+_STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_JSON_LINES = transfers.MEDIA_TYPES["jsonl"]
+
+_log = logging.getLogger(__name__)
+_routes = APIRouter(responses=openapi.ERRORS)
+
+
+def create_app(model: Model, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
+    """With a `local_name`, the service answers only to that name and to loopback's."""
+    app = FastAPI(
+        title="sayback",
+        version=sayback.__version__,
+        description=sayback.__doc__ or "",
+        docs_url=None,  # both of these pages load from other sites
+        redoc_url=None,
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.model, app.state.needs_key = model, bool(api_key)
+    app.include_router(_routes)
+    app.add_middleware(Guard, api_key=api_key, open_paths={"/health", *_add_page(app)}, local_name=local_name)
+    for kind in (SaybackError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, _explain)
+    openapi.complete(app.openapi(), needs_key=bool(api_key))
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.batcher = Batcher(lambda task, items: task.run(app.state.model, items))
+    yield
+    app.state.batcher.close()
+
+
+@_routes.post("/generate", openapi_extra=openapi.operation("generate"))
+async def generate(request: Request) -> Response:
+    """Write a text for each record."""
+    return await _answer("generate", request)
+
+
+@_routes.post("/parse", openapi_extra=openapi.operation("parse"))
+async def parse(request: Request) -> Response:
+    """Read a record from each text."""
+    return await _answer("parse", request)
+
+
+@_routes.post("/check", openapi_extra=openapi.operation("check"))
+async def check(request: Request) -> Response:
+    """Say whether each text, whoever wrote it, states its record and nothing else."""
+    return await _answer("check", request)
+
+
+@_routes.get("/health", openapi_extra={"security": []})
+async def health(request: Request) -> Response:
+    """Answers at once, however busy the model is."""
+    return reply({"status": "ok", "version": sayback.__version__, "needs_key": request.app.state.needs_key})
+
+
+@_routes.get("/model")
+async def about(request: Request) -> Response:
+    """The model's fields and training losses, the formats for download, and the most bytes in an upload."""
+    model: Model = request.app.state.model
+    fields = [{"name": name} | field for name, field in model.schema.items()]
+    log = [
+        {key: entry[key] for key in ("stage", "step")} | {key: _finite(entry[key]) for key in ("train", "dev")}
+        for entry in model.log
+    ]
+    return reply({"fields": fields, "log": log, "formats": transfers.formats(), "upload_limit": limits.UPLOAD})
+
+
+@_routes.post(
+    "/file",
+    response_class=StreamingResponse,
+    responses={200: openapi.content(_JSON_LINES)},
+    openapi_extra={"requestBody": openapi.content("application/octet-stream")},
+)
+async def file(
+    request: Request,
+    action: Literal["generate", "parse", "check"],
+    name: Annotated[str, Query(description="The file's name, whose ending gives its format.")],
+    text_column: str | None = None,
+    keep: Annotated[list[str] | None, Query()] = None,
+    empty: Annotated[list[str] | None, Query()] = None,
+    list_separator: str | None = None,
+    encoding: str | None = None,
+) -> Response:
+    """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
+    layout = Input(name, text_column=text_column, keep=keep or (), empty=empty or (), list_separator=list_separator)
+    try:
+        layout = replace(layout, encoding=encoding)
+    except ValueError:  # some names fail in the codecs themselves
+        raise SaybackError(f"{excerpt(encoding)} is no encoding", "Give one such as cp1252 or utf-16.") from None
+    content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
+    items, warnings = await run_in_threadpool(transfers.read_upload, content, layout, SHAPES[action])
+    return StreamingResponse(_lines(request.app.state.batcher, Task(action), items, warnings), media_type=_JSON_LINES)
+
+
+@_routes.post("/download", response_class=Response, openapi_extra={"requestBody": openapi.content(_JSON_LINES)})
+async def download(request: Request, kind: Annotated[str, Query(alias="format")]) -> Response:
+    """The body is results in JSON Lines. The answer is a file of them, in the same order."""
+    content = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
+    written = await run_in_threadpool(transfers.write_download, content, kind)
+    headers = {"Content-Disposition": f'attachment; filename="results.{kind}"'}
+    return Response(written, headers=headers, media_type=transfers.MEDIA_TYPES[kind])
+
+
+async def _answer(action: str, request: Request) -> Response:
+    body = await receive(request, limits.BODY, "Send fewer items in a request.")
+    task, items, is_single = await run_in_threadpool(read_body, action, body, request.query_params)
+    results: list[dict[str, Any]] = []
+    async for chunk in request.app.state.batcher.in_chunks(task, items):
+        results += (result.to_dict() for result in chunk)
+        if len(results) < len(items) and await request.is_disconnected():
+            raise ClientDisconnect
+    return reply(results[0] if is_single else {"results": results})
+
+
+async def _lines(batcher: Batcher, task: Task, items: list[Item], warnings: list[str]) -> AsyncIterator[bytes]:
+    yield encode({"rows": len(items), "warnings": warnings}) + b"\n"
+    try:
+        async for chunk in batcher.in_chunks(task, items):
+            yield b"".join(encode(result.to_dict()) + b"\n" for result in chunk)
+    except SaybackError as error:  # the status has gone out, so the last line has to say it
+        yield encode({"cause": error.cause, "remedy": error.remedy}) + b"\n"
+    except Exception:
+        _log.exception("A file was left unfinished")
+        yield encode(FAILURE) + b"\n"
+
+
+def _finite(losses: dict[str, float]) -> dict[str, float]:
+    return {name: value for name, value in losses.items() if math.isfinite(value)}
+
+
+def _add_page(app: FastAPI) -> list[str]:
+    """A route for each file of the page, so that no request ever names a path on disk."""
+
+    def sender(content: bytes, media_type: str) -> Callable[[Request], Awaitable[Response]]:
+        async def send(_: Request) -> Response:
+            return Response(content, media_type=media_type)
+
+        return send
+
+    paths = []
+    for part in (resources.files("sayback.web") / "static").iterdir():
+        if media_type := _STATIC_TYPES.get(part.name.rpartition(".")[2]):
+            paths.append("/" if part.name == "index.html" else f"/static/{part.name}")
+            app.router.add_route(paths[-1], sender(part.read_bytes(), media_type), include_in_schema=False)
+    return paths
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, SaybackError):
+        return refuse(error)
+    remedy = "See /openapi.json for the routes and what they take."
+    if isinstance(error, HTTPException):
+        return reply({"cause": error.detail.lower(), "remedy": remedy}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return refuse(SaybackError(f"{first['loc'][-1]} is missing or unusable ({first['msg']})", remedy))
+    if isinstance(error, ClientDisconnect):
+        return refuse(SaybackError("the request was broken off", "Send it again."))
+    return reply(FAILURE, 500)

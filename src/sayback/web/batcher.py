@@ -1,0 +1,70 @@
+"""Merging concurrent requests into one call of the model, on one thread."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from sayback.files.items import Item
+from sayback.results import Result
+from sayback.web.tasks import Task
+
+
+class Job(NamedTuple):
+    task: Task
+    items: Sequence[Item]
+    outcome: Future[list[Result]]
+
+
+class Batcher:
+    """Nothing waits for company: a batch is whatever arrived while the model was busy with the last one."""
+
+    def __init__(self, run: Callable[[Task, Sequence[Item]], list[Result]]) -> None:
+        self._run = run
+        self._waiting: list[Job] = []
+        self._lock = threading.Lock()
+        self._worker = ThreadPoolExecutor(1, "sayback-model")
+
+    def submit(self, task: Task, items: Sequence[Item]) -> Future[list[Result]]:
+        job = Job(task, items, Future())
+        with self._lock:
+            self._waiting.append(job)
+        self._worker.submit(self._take_turn)  # a turn for each job, which is idle if an earlier one took the job along
+        return job.outcome
+
+    async def in_chunks(self, task: Task, items: Sequence[Item]) -> AsyncIterator[list[Result]]:
+        """The results, in order. Each chunk joins the back of the queue, so a long input lets others through."""
+        for start in range(0, len(items), task.capacity):
+            yield await asyncio.wrap_future(self.submit(task, items[start : start + task.capacity]))
+
+    def close(self) -> None:
+        self._worker.shutdown()
+
+    def _take_turn(self) -> None:
+        """Answer the oldest job, and with it as many of the same task as fit."""
+        batch: list[Job] = []
+        with self._lock:
+            waiting, self._waiting, size = self._waiting, [], 0
+            for job in waiting:
+                if not batch or (job.task == batch[0].task and size + len(job.items) <= job.task.capacity):
+                    batch.append(job)
+                    size += len(job.items)
+                else:
+                    self._waiting.append(job)
+        if wanted := [job for job in batch if job.outcome.set_running_or_notify_cancel()]:
+            self._answer(wanted)
+
+    def _answer(self, batch: list[Job]) -> None:
+        try:
+            results = self._run(batch[0].task, [item for job in batch for item in job.items])
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0].outcome.set_exception(error)
+            else:  # one of them is to blame, and only that one should hear of it
+                for job in batch:
+                    self._answer([job])
+        else:
+            for job in batch:
+                job.outcome.set_result(results[: len(job.items)])
+                results = results[len(job.items) :]

@@ -1,0 +1,69 @@
+"""From a request's body to its task and its items."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fastapi import Request
+
+from sayback.errors import SaybackError, excerpt
+from sayback.files import columns
+from sayback.files.items import Item, read_items
+from sayback.files.rows import parse_json_text
+from sayback.web import limits
+from sayback.web.replies import Refusal
+from sayback.web.tasks import OPTIONS, SHAPES, Task
+
+PARTS = {"generate": (columns.RECORD,), "parse": (columns.TEXT,), "check": (columns.RECORD, columns.TEXT)}
+_ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS)  # so that a result can be sent back as it is
+
+
+class Asked(NamedTuple):
+    task: Task
+    items: list[Item]
+    is_single: bool
+
+
+async def receive(request: Request, limit: int, remedy: str) -> bytes:
+    """The body, refused as soon as it is known to be over the limit, whether or not it declares its length."""
+    too_large = Refusal(413, f"the request is over {limit:,} bytes", remedy)
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return bytes(body)
+
+
+def read_body(action: str, body: bytes, query: Mapping[str, str]) -> Asked:
+    """Options may stand in the body or in the query."""
+    try:
+        return _understand(action, parse_json_text(body.decode("utf-8-sig")), query)
+    except UnicodeDecodeError:
+        raise SaybackError("the body is not UTF-8 text", "Send JSON in UTF-8.") from None
+    except RecursionError:  # what the JSON parser just managed can still be too deep to quote
+        raise SaybackError("the JSON is nested too deeply", "Flatten it.") from None
+
+
+def _understand(action: str, body: object, query: Mapping[str, str]) -> Asked:
+    shape, options = SHAPES[action], OPTIONS[action]
+    single = ", ".join(f'"{part}": ...' for part in PARTS[action])
+    usage = f'Send {{"{shape}": [...]}} or {{{single}}}.' + (f" Options: {', '.join(options)}." if options else "")
+    if isinstance(body, list):
+        body = {shape: body}
+    if not isinstance(body, dict):
+        raise SaybackError("the body is not a JSON object", usage)
+    given = {key: value for key, value in body.items() if key not in options}
+    is_single = shape not in given
+    allowed = _ITEM_KEYS if is_single else (shape,)
+    if strays := [key for key in given if key not in allowed] + [key for key in query if key not in options]:
+        raise SaybackError(f"{excerpt(strays[0])} is not expected here", usage)
+    if is_single and (absent := [part for part in PARTS[action] if part not in given]):
+        raise SaybackError(f"the body has no {absent[0]}", usage)
+    rows = [{key: given[key] for key in (*PARTS[action], columns.KEPT) if key in given}] if is_single else given[shape]
+    if not isinstance(rows, list):  # above all not a string, which would be read as a path
+        raise SaybackError(f"{shape!r} is not an array", usage)
+    if len(rows) > limits.ITEMS:
+        raise Refusal(413, f"there are {len(rows):,} {shape}", f"Send at most {limits.ITEMS:,} in a request.")
+    return Asked(Task.of(action, {**query, **body}), list(read_items(rows, shape)), is_single)

@@ -1,0 +1,9 @@
+"""How much one request may ask of the service. `sayback.limits` bounds each item in it."""
+
+BODY = 2_000_000  # bytes sent to /generate, /parse or /check
+ITEMS = 1_000  # in such a body
+BEAM = 32
+UPLOAD = 20_000_000  # bytes of a file, as sent
+EXPANDED = 50_000_000  # bytes of that file once unpacked, and characters in its items
+ROWS = 100_000  # in that file
+DOWNLOAD = 200_000_000  # bytes of results to be written as a file

@@ -1,0 +1,37 @@
+"""What the service sends back: JSON, and for an error its cause and remedy."""
+
+import json
+from collections.abc import Mapping
+
+from fastapi import Response
+
+from sayback.errors import SaybackError
+
+FAILURE = {"cause": "the service failed on this input", "remedy": "Its log says why."}
+
+
+class Refusal(SaybackError):
+    """A user's mistake with a status of its own. Any other `SaybackError` is a 400."""
+
+    def __init__(self, status: int, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.status = status
+
+
+def encode(value: object) -> bytes:
+    # UTF-8 cannot hold half of a surrogate pair, and Python's escape for one is JSON's too.
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(encode(value), status, headers, "application/json")
+
+
+def refuse(error: SaybackError) -> Response:
+    status = error.status if isinstance(error, Refusal) else 400
+    place = ", ".join(filter(None, [error.file, f"line {error.line}" if error.line else None]))
+    return reply(
+        {"cause": error.cause, "remedy": error.remedy} | ({"place": place} if place else {}),
+        status,
+        {"WWW-Authenticate": "Bearer"} if status == 401 else None,
+    )

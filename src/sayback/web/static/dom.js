@@ -1,0 +1,50 @@
+// Building elements. A string only ever becomes a text node or an attribute, so users' text stays text.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export function button(label, action) {
+  const element = html("button", { type: "button" }, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+export const count = (number) => number.toLocaleString("en-GB");
+
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
+// Runs `work`, and shows in the form why it failed.
+export async function attempt(form, work) {
+  const message = form.querySelector(".error");
+  message.textContent = "";
+  try {
+    await work();
+  } catch (error) {
+    if (error.name !== "AbortError") message.textContent = error.message;
+  }
+}
+
+// `work` gets a signal, which fires when the form is submitted again: an old answer never replaces a newer one.
+export function onSubmit(form, work) {
+  let latest;
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    latest?.abort();
+    const mine = (latest = new AbortController());
+    form.classList.add("busy");
+    await attempt(form, () => work(mine.signal));
+    if (mine === latest) form.classList.remove("busy");
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  });
+  return () => latest?.abort();
+}

@@ -1,0 +1,49 @@
+// A form for a record, made from the model's fields.
+
+import { html, lines } from "./dom.js";
+
+const shown = (value) => value || "(asked about)";
+
+// Each control gets and sets the list of its field's values.
+function several({ name, values }) {
+  const boxes = values.map(() => html("input", { type: "checkbox" }));
+  const labels = boxes.map((box, index) => html("label", { class: "inline" }, box, shown(values[index])));
+  return {
+    element: html("fieldset", { class: "wide choices" }, html("legend", {}, name), labels),
+    get: () => values.filter((_, index) => boxes[index].checked),
+    set: (chosen) => boxes.forEach((box, index) => (box.checked = chosen.includes(values[index]))),
+  };
+}
+
+function choice({ name, values }) {
+  const options = values.map((value) => html("option", {}, shown(value)));
+  const select = html("select", { "aria-label": name }, html("option"), options);
+  return {
+    element: html("label", {}, name, select),
+    get: () => (select.selectedIndex > 0 ? [values[select.selectedIndex - 1]] : []),
+    set: ([chosen]) => (select.selectedIndex = values.indexOf(chosen) + 1),
+  };
+}
+
+function written({ name, kind, is_list: isList, units, values }) {
+  const question = values.includes("") ? "?" : null; // stands for a fact without a value
+  const unit = units.filter(Boolean).slice(0, 3).join(" or ");
+  const hints = [isList && "One a line", kind === "number" && (unit ? `In ${unit}` : "A number"), question && "? to ask"];
+  const placeholder = hints.filter(Boolean).join("; ");
+  const input = html(isList ? "textarea" : "input", { dir: "auto", placeholder });
+  return {
+    element: html("label", isList ? { class: "wide" } : {}, name, input),
+    get: () => lines(input.value).map((line) => (line === question ? "" : line)),
+    set: (given) => (input.value = given.map((value) => value || question).join("\n")),
+  };
+}
+
+export function recordForm(container, fields) {
+  const isChosen = ({ kind }) => kind === "closed" || kind === "flag";
+  const controls = fields.map((field) => (!isChosen(field) ? written : field.is_list ? several : choice)(field));
+  container.replaceChildren(...controls.map((control) => control.element));
+  return {
+    get: () => Object.fromEntries(fields.map(({ name }, index) => [name, controls[index].get()])),
+    set: (record) => fields.forEach(({ name }, index) => controls[index].set(record[name])),
+  };
+}

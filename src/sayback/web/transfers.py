@@ -1,0 +1,149 @@
+"""A file in and a file out, through the library's own readers and writers and a temporary folder."""
+
+import gzip
+import io
+import json
+import logging
+import re
+import threading
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sayback.errors import SaybackError, excerpt
+from sayback.files import columns
+from sayback.files.input import Input
+from sayback.files.items import Item, Shape, read_items, require_prose
+from sayback.files.writing import require_writable, write_rows
+from sayback.web import limits
+from sayback.web.replies import Refusal
+
+SPLIT_IT = "Split the file, or use the sayback command, which has no such limit."
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/jsonl",
+}
+_WARNINGS = 20  # the most that are passed on
+
+
+def formats() -> list[str]:
+    """Those of the formats for download that the library can write."""
+    writable = []
+    for name in MEDIA_TYPES:
+        with suppress(SaybackError):
+            require_writable(Path(f"results.{name}"))
+            writable.append(name)
+    return writable
+
+
+def read_upload(content: bytes, layout: Input, shape: Shape) -> tuple[list[Item], list[str]]:
+    """The items and the readers' warnings. `layout.data` is the file's name, of which only the ending is used."""
+    name = str(layout.data)
+    if _unpacked_size(content, name) > limits.EXPANDED:
+        raise Refusal(413, f"unpacked, the file is over {limits.EXPANDED:,} bytes", SPLIT_IT)
+    items: list[Item] = []
+    characters = 0
+    with _standing_in_for(name) as path, _warnings() as warnings:
+        path.write_bytes(content)
+        for item in read_items(replace(layout, data=path), shape):
+            items.append(item)
+            characters += _characters(item)  # a workbook holds a string once, however many cells show it
+            if len(items) > limits.ROWS:
+                raise Refusal(413, f"the file has over {limits.ROWS:,} rows", SPLIT_IT)
+            if characters > limits.EXPANDED:
+                raise Refusal(413, f"the file's rows hold over {limits.EXPANDED:,} characters", SPLIT_IT)
+        if shape == "texts":
+            require_prose(items)
+    return items, [warning.replace(str(path), name) for warning in warnings]
+
+
+def write_download(content: bytes, kind: str) -> bytes:
+    """Results in JSON Lines, as a file of another kind."""
+    if kind not in formats():
+        raise SaybackError(f"there is no format {excerpt(kind)}", f"Choose from: {', '.join(formats())}.")
+    with _standing_in_for(f"results.{kind}") as path:
+        try:
+            write_rows(path, _results(content))
+        except (UnicodeEncodeError, RecursionError):
+            raise SaybackError("the results hold what no file can", "Send them as they came.") from None
+        return path.read_bytes()
+
+
+def _results(content: bytes) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    for number, line in enumerate(content.splitlines(), 1):
+        if number > limits.ROWS:
+            raise Refusal(413, f"there are over {limits.ROWS:,} results", SPLIT_IT)
+        try:
+            row = json.loads(line)
+        except ValueError:
+            row = None
+        if not _is_result(row) or (rows and (row.keys() ^ rows[0].keys()) - {columns.KEPT}):
+            raise SaybackError("this is no result, or not of the first one's kind", "Send one a line.", line=number)
+        rows.append(row)
+    return rows
+
+
+def _is_result(row: Any) -> bool:
+    if not (isinstance(row, dict) and columns.RECORD in row and row.keys() <= columns.RESERVED):
+        return False
+    kept = row.get(columns.KEPT, {})
+    return isinstance(kept, dict) and all(isinstance(cell, str) for cell in (row.get(columns.TEXT), *kept.values()))
+
+
+def _unpacked_size(content: bytes, name: str) -> int:
+    """Counted no further than the limit. A damaged file is left for its reader to explain."""
+    with suppress(OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfile.BadZipFile):
+        if name.lower().endswith(".gz"):
+            with gzip.open(io.BytesIO(content)) as file:
+                content = file.read(limits.EXPANDED + 1)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return max(len(content), sum(member.file_size for member in archive.infolist()))
+    return len(content)
+
+
+def _characters(item: Item) -> int:
+    facts = sum(len(fact.field) + len(fact.value) for fact in item.record or ())
+    return facts + len(item.text or "") + sum(len(column) + len(cell) for column, cell in item.kept.items())
+
+
+@contextmanager
+def _standing_in_for(name: str) -> Iterator[Path]:
+    """A temporary path with the ending of `name`. Errors give that name in its place."""
+    ending = re.search(r"(\.[a-z0-9]{1,16})?(\.gz)?\Z", name.lower()[-20:])
+    with TemporaryDirectory(prefix="sayback-") as folder:
+        path = Path(folder) / f"file{ending[0] if ending else ''}"
+        try:
+            yield path
+        except Refusal:
+            raise
+        except SaybackError as error:
+            cause, remedy, file = (s.replace(str(path), name) for s in (error.cause, error.remedy, error.file or ""))
+            raise SaybackError(cause, remedy, file or None, error.line) from None
+
+
+class _Collector(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+        self._thread = threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread and len(self.messages) < _WARNINGS:  # other threads read other users' files
+            self.messages.append(record.getMessage())
+
+
+@contextmanager
+def _warnings() -> Iterator[list[str]]:
+    log, collector = logging.getLogger("sayback.files"), _Collector()
+    log.addHandler(collector)
+    try:
+        yield collector.messages
+    finally:
+        log.removeHandler(collector)
