@@ -188,4 +188,4 @@ async def _explain(_: Request, error: Exception) -> Response:
         return refuse(SaybackError(f"{first['loc'][-1]} is missing or unusable ({first['msg']})", remedy))
     if isinstance(error, ClientDisconnect):
         return refuse(SaybackError("the request was broken off", "Send it again."))
-    return reply(FAILURE, 500)
+    return reply(FAILURE, 500, {"Connection": "close"})  # Uvicorn logs the error, then hangs up

@@ -30,12 +30,14 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+// Returns a function that takes the files of a drop.
 export function filePanel(panel, { formats, upload_limit: limit }) {
   const find = (selector) => panel.querySelector(selector);
   const form = find("form");
   const { file: chooser, stop } = form.elements;
   // Results stay the lines that they came as, in input order. `doubtful` and `sound` hold their indices.
   let run;
+  let file;
 
   function show() {
     const { results, doubtful, sound, total, page } = run;
@@ -71,15 +73,18 @@ export function filePanel(panel, { formats, upload_limit: limit }) {
   }
 
   const abort = onSubmit(form, async (signal) => {
-    const [file] = chooser.files;
     if (!file) throw new Error("There is no file. Drop one above, or choose one.");
     if (file.size > limit) throw new Error(`The file is over ${count(limit)} bytes. Split it, or use the command.`);
+    const content = await file.arrayBuffer().catch(() => {
+      throw new Error("The file has changed or cannot be read. Choose it again.");
+    });
+    signal.throwIfAborted();
     const isParse = form.elements.task.value === "parse";
     const current = (run = { name: file.name, isParse, results: [], doubtful: [], sound: [], total: 0, page: 0 });
     current.isOver = stop.hidden = find(".blank").hidden = false;
     find(".report").hidden = true;
     try {
-      for await (const group of linesOf(await send(`file?${query(form, file)}`, file, signal))) {
+      for await (const group of linesOf(await send(`file?${query(form, file)}`, new Blob([content]), signal))) {
         signal.throwIfAborted();
         for (const line of group) take(current, line);
         show();
@@ -92,7 +97,10 @@ export function filePanel(panel, { formats, upload_limit: limit }) {
       }
     }
   });
-  stop.addEventListener("click", abort);
+  stop.addEventListener("click", () => {
+    abort();
+    find(".primary").focus();
+  });
 
   for (const [name, step] of [["previous", -1], ["next", 1]]) {
     find(`[name=${name}]`).addEventListener("click", ({ target }) => {
@@ -112,19 +120,17 @@ export function filePanel(panel, { formats, upload_limit: limit }) {
   const buttons = formats.map((format) => button(FORMATS[format], () => attempt(form, download(format))));
   find(".downloads").replaceChildren(html("span", { class: "hint" }, "Download"), ...buttons);
 
-  function chosen() {
-    if (!chooser.files.length) return;
-    find(".drop strong").textContent = chooser.files[0].name;
+  function choose([chosen]) {
+    if (!chosen) return;
+    file = chosen;
+    chooser.value = ""; // or choosing the same file again, once mended, would be no change
+    find(".drop").classList.remove("over");
+    find(".drop strong").textContent = file.name;
     form.requestSubmit();
   }
-  chooser.addEventListener("change", chosen);
+  chooser.addEventListener("change", () => choose(chooser.files));
   for (const name of ["dragover", "dragleave"]) {
     document.addEventListener(name, () => find(".drop").classList.toggle("over", name === "dragover"));
   }
-  // Returns a function that takes the files of a drop.
-  return (files) => {
-    find(".drop").classList.remove("over");
-    chooser.files = files;
-    chosen();
-  };
+  return choose;
 }
