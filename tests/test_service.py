@@ -125,7 +125,7 @@ def test_a_string_is_never_a_path(client, write):
         ("generate", b'{"record": {}, "variants": true}', "variants is True"),
         ("generate", b'{"record": {}, "beam": 1.5}', "beam is '1.5'"),
         ("generate", b'{"record": {}, "temperature": Infinity}', "temperature is"),
-        pytest.param("generate", b"[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param("generate", b"[" * 100_000, "the JSON is nested", id="deep"),
         ("parse", b'{"texts": [{"\\ud800": null}]}', "no text"),
         ("parse", b'{"text": ["a"]}', "'text' holds"),
         ("parse", b'{"text": "a", "beam": 1000}', "beam is"),
