@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import sayback
-from sayback.cli import data, demo, run, scoring, train
+from sayback.cli import data, demo, run, scoring, serve, train
 from sayback.cli.output import note
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,6 +26,7 @@ for command in (
     scoring.score,
     data.inspect,
     data.data,
+    serve.serve,
 ):
     app.command()(command)
 

@@ -42,7 +42,7 @@ class Input:
         _ = self.region
         try:
             "".encode(self.encoding or "utf-8")
-        except LookupError:
+        except (LookupError, ValueError):
             raise SaybackError(f"{self.encoding!r} is no encoding", "Give one such as cp1252 or utf-16.") from None
 
     @property

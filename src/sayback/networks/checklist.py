@@ -22,6 +22,10 @@ class Checklist(NamedTuple):
 
     def tick(self, previous: Tensor) -> tuple[Tensor, "Checklist"]:
         """What is pending after each of the `previous` [B, T] tokens, as [B, T, S], and the list after the last."""
-        ticked = (previous[:, :, None] == self.ids[:, None]).cumsum(dim=1) > 0
-        pending = self.pending[:, None] & ~ticked
+        pending = self.pending[:, None] & ~so_far(previous[:, :, None] == self.ids[:, None])
         return pending, Checklist(self.ids, pending[:, -1])
+
+
+def so_far(happens: Tensor) -> Tensor:
+    """[B, T, N]: whether each has happened at this step or before."""
+    return happens if happens.shape[1] == 1 else happens.cumsum(dim=1) > 0

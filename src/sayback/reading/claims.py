@@ -28,6 +28,7 @@ from sayback.tokens.words import (
 
 NEAR = 4  # words
 _DENIES = 2  # words after a negator that it surely denies
+_WITHIN_A_CLAIM = (*"-.,'", "'s")
 
 
 class Statement(NamedTuple):
@@ -42,6 +43,18 @@ class Scan(NamedTuple):
     words: list[Word]
     statements: list[Statement]
     doubts: list[int]  # places at which the reader could not make up its mind
+
+    def stating(self) -> "Scan":
+        """Without the sentences that state nothing, such as a shop's sales talk. An act is stated by them all."""
+        if any(statement.fact.field == ACT for statement in self.statements):
+            return self
+        places = [statement.at for statement in self.statements]
+        spans = [span for span in sentences(self.words) if any(span.first <= at < span.last for at in places)]
+        moved = {old: new for new, old in enumerate(index for span in spans for index in range(*span))}
+        if len(moved) == len(self.words):
+            return self
+        statements = [statement._replace(at=moved[statement.at]) for statement in self.statements]
+        return Scan([self.words[old] for old in moved], statements, [moved[at] for at in self.doubts if at in moved])
 
 
 @dataclass(frozen=True)
@@ -60,40 +73,51 @@ class Lexicon:
     def _common(self) -> frozenset[str]:
         return frozenset(self.common)
 
+    @cached_property
+    def _glue(self) -> frozenset[str]:
+        """The words that are explained wherever they stand."""
+        return self._common - self.cues.keys() - NEGATORS
+
     def is_common(self, key: str) -> bool:
         return key in self._common
 
-    def unexplained(self, scan: Scan) -> list[Span]:
+    def unexplained(self, scan: Scan, wordings: Sequence[Span] | None = None) -> list[Span]:
         """A sentence that states nothing is unexplained as a whole, however common its words.
 
         A clause that states nothing may have only the very commonest. A dialogue act is allowed both.
+        `wordings` saves working out each statement's again.
         """
         words, statements, doubts = scan
-        flagged = set(doubts)
+        flagged, glue = set(doubts), self._glue
         flagged.update(index for index in surely_denied(words) if words[index].key in self.undenied)
         has_act = any(statement.fact.field == ACT for statement in statements)
         for first, last in sentences(words):
             here = [s for s in statements if first <= s.at < last and s.fact.field != ACT]
-            places = [index for index in range(first, last) if _may_claim(words[index])]
-            if not has_act and not here:
-                flagged.update(places)
-            flagged.update(index for index in places if not self._explains(words[index], index, here, has_act))
-            flagged.update(index for index in places if is_initial(words, index))
+            for index, word in enumerate(words[first:last], first):
+                if (has_act or here) and word.key in glue and len(word.key) > 1:
+                    continue
+                if _may_claim(word) and (
+                    not (has_act or here) or is_initial(words, index) or not self._explains(word, index, here, has_act)
+                ):
+                    flagged.add(index)
         if not has_act:
-            stating = {i for s in statements for i in ([s.at] if s.copied else range(*self.wording(scan, s)))}
+            wordings = wordings or [self.wording(scan, statement) for statement in statements]
+            stating = {index for span in wordings for index in range(*span)}
             for first, last in clauses(words):
                 places = [index for index in range(first, last) if words[index].shape != MARK]
                 if len(places) > 1 and stating.isdisjoint(places):
                     flagged.update(index for index in places if words[index].key not in self.grammar)
         spans: list[Span] = []
         for index in sorted(flagged):
-            joined = spans and all(word.key in (*"-.,'", "'s") for word in words[spans[-1].last : index])
+            joined = spans and all(word.key in _WITHIN_A_CLAIM for word in words[spans[-1].last : index])
             spans.append(Span(spans.pop().first if joined else index, index + 1))
         return spans
 
     def wording(self, scan: Scan, statement: Statement) -> Span:
         """The words around a statement that word its fact, with the negator if it is stated by denying something."""
-        fact, at, _ = statement
+        fact, at, copied = statement
+        if copied:
+            return Span(at, at + 1)
         first, last = self.core(scan, statement)
         if label(fact) in self.negative:
             first = min([first, *(i for i in around(at, scan.words) if scan.words[i].key in NEGATORS)])
@@ -104,13 +128,12 @@ class Lexicon:
     def core(self, scan: Scan, statement: Statement) -> Span:
         """The words that are most particular to a statement's fact."""
         fact, at, _ = statement
-        own = set(keys_of(fact.value))
-        window = {index: scan.words[index].key for index in around(at, scan.words, 2)}
-        cued = [index for index, key in window.items() if fact.field in self.cues.get(key, ())]
+        own, name = keys_of(fact.value), label(fact)
+        window = [(index, scan.words[index].key) for index in around(at, scan.words, 2)]
         places = (
-            [index for index, key in window.items() if key in own]
-            or [index for index, key in window.items() if label(fact) in self.wordings.get(key, ())]
-            or cued
+            [index for index, key in window if key in own]
+            or [index for index, key in window if name in self.wordings.get(key, ())]
+            or [index for index, key in window if fact.field in self.cues.get(key, ())]
         )
         first, last = min(places, default=at), max(places, default=at) + 1
         while first > 0 and scan.words[first - 1].key in own:
@@ -120,14 +143,14 @@ class Lexicon:
         return Span(first, last)
 
     def _explains(self, word: Word, index: int, statements: list[Statement], has_act: bool) -> bool:
-        worded = [statement for statement in statements if not statement.copied]
-        if any(word.key in keys_of(s.fact.value) and abs(s.at - index) <= 2 * NEAR for s in worded):
-            return True
-        near = [label(s.fact) for s in worded if abs(s.at - index) <= NEAR]
-        if word.key in NEGATORS:  # a dialogue act brings its own: "Don't you like it?"
-            return has_act or any(name in self.negative for name in near)
-        if set(near) & set(self.wordings.get(word.key, ())):
-            return True
+        key = word.key
+        names = self.negative if key in NEGATORS else self.wordings.get(key, ())
+        for fact, at, copied in statements:
+            is_near = not copied and (distance := abs(at - index)) <= 2 * NEAR
+            if is_near and (key in keys_of(fact.value) or (distance <= NEAR and label(fact) in names)):
+                return True
+        if key in NEGATORS:  # a dialogue act brings its own: "Don't you like it?"
+            return has_act
         if word.shape == DIGITS:
             return False
         is_common = self.is_common(word.key)

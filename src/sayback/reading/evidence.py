@@ -81,19 +81,16 @@ class EvidenceReader:
             return Reading(Record(), (Problem(kind="empty"),))
         if len(words) > limits.WORDS:
             return Reading(Record(), (Problem(kind="too-long", length=len(words), limit=limits.WORDS),))
-        evidence = []
-        for statement in scan.statements:
-            if statement.fact.field == ACT:
-                first, last = 0, len(words)
-            else:
-                first, last = (
-                    Span(statement.at, statement.at + 1) if statement.copied else self.lexicon.wording(scan, statement)
-                )
-            fact = statement.fact
-            evidence.append(
-                Evidence(field=fact.field, value=fact.value, start=words[first].start, end=words[last - 1].end)
-            )
-        unexplained = [(words[first].start, words[last - 1].end) for first, last in self.lexicon.unexplained(scan)]
+        wordings = [
+            Span(0, len(words)) if statement.fact.field == ACT else self.lexicon.wording(scan, statement)
+            for statement in scan.statements
+        ]
+        evidence = [
+            Evidence(field=fact.field, value=fact.value, start=words[first].start, end=words[last - 1].end)
+            for (fact, _, _), (first, last) in zip(scan.statements, wordings, strict=True)
+        ]
+        spans = self.lexicon.unexplained(scan, wordings)
+        unexplained = [(words[first].start, words[last - 1].end) for first, last in spans]
         problems = [
             Problem(kind="unsupported", found=text[start:end], start=start, end=end) for start, end in unexplained
         ]

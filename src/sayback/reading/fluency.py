@@ -9,6 +9,8 @@ from sayback.tokens.words import SENTENCE_ENDS, keys_of
 
 _LONGEST_RUN = 4  # words
 _LIST_REACH = 3  # a value and the joining words after it
+_GAP = "…".encode()
+_ENDS = frozenset(mark.encode() for mark in SENTENCE_ENDS)
 
 
 @dataclass(frozen=True)
@@ -17,22 +19,30 @@ class Fluency:
 
     @classmethod
     def learn(cls, templates: Iterable[Template]) -> "Fluency":
-        return cls(frozenset(run for template in templates for run in _runs(template)))
+        return cls(frozenset(zlib.crc32(run) for template in templates for runs in _runs(template) for run in runs))
 
     def slips(self, template: Template) -> int:
-        return sum(run not in self.seen for run in _runs(template))
+        slips = 0
+        for runs in _runs(template):
+            for run in runs:
+                if zlib.crc32(run) in self.seen:
+                    break  # and so were the shorter ones
+                slips += 1
+        return slips
 
 
-def _runs(template: Template) -> Iterator[int]:
-    """Runs of neighbouring words; and each two neighbours with the way their sentence opens, which reaches further."""
-    words = ["", *_skeleton(template), ""]
+def _runs(template: Template) -> Iterator[Iterable[bytes]]:
+    """The runs of words that end at each word, the longest first.
+
+    Also each two neighbours with the way their sentence opens, which reaches further.
+    """
+    words = [b"", *(word.encode(errors="replace") for word in _skeleton(template)), b""]
     opening = 1
     for last in range(1, len(words)):
-        runs = [words[last + 1 - length : last + 1] for length in range(2, min(_LONGEST_RUN, last + 1) + 1)]
+        yield (b" ".join(words[first : last + 1]) for first in range(max(0, last + 1 - _LONGEST_RUN), last))
         if last >= opening + _LONGEST_RUN:
-            runs.append([*words[opening : opening + 2], "…", *words[last - 1 : last + 1]])
-        yield from (zlib.crc32(" ".join(run).encode(errors="replace")) for run in runs)
-        opening = last + 1 if words[last] in SENTENCE_ENDS else opening
+            yield [b" ".join((words[opening], words[opening + 1], _GAP, words[last - 1], words[last]))]
+        opening = last + 1 if words[last] in _ENDS else opening
 
 
 def _skeleton(template: Template) -> list[str]:

@@ -1,5 +1,6 @@
 """Writing texts and reading each one back. Most pass at once; only the others cost more."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -18,6 +19,9 @@ from sayback.search.unroll import greedy, sample
 from sayback.tokens.marks import Marks
 from sayback.tokens.templates import Style, Template, fill
 
+Source = tuple[int, ...]
+
+_MOST_ROWS = 512  # being decoded at once; more only miss the cache
 _SAMPLES = 16
 _TEMPERATURE = 0.8
 _SLIP = 0.8  # what a run of words that training never had takes off a log-probability
@@ -68,45 +72,43 @@ class Writer:
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
         """Up to `wanted` texts that pass for each record: greedily, from a beam, from samples, then in groups."""
         drafts = [Draft(record) for record in records]
-        searches = () if self.search.temperature else (self._greedy, self._beam)
-        for find in (*searches, self._samples):
+        searches = () if self.search.temperature else ((self._greedy, 1), (self._beam, self.search.beam))
+        for find, width in (*searches, (self._samples, _SAMPLES + 2 * wanted)):
             unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
             sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
-            found: dict[tuple[int, ...], list[Candidate]] = {}
-            for start in range(0, len(distinct), self.batch_size):
-                batch = distinct[start : start + self.batch_size]
-                found.update(zip(batch, map(self._rank, find(batch, wanted)), strict=True))
+            found: dict[Source, list[Candidate]] = {}
+            size = math.ceil(min(self.batch_size, _MOST_ROWS / width))
+            for start in range(0, len(distinct), size):
+                batch = distinct[start : start + size]
+                found.update(zip(batch, find(batch, wanted), strict=True))
             self._try_in_turn(unfinished, [found[source] for source in sources], wanted)
         self._write_in_groups([draft for draft in drafts if draft.record and not draft.passed])
         return drafts
 
-    def _greedy(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
+    def _greedy(self, sources: list[Source], _: int) -> list[list[Candidate]]:
         """A text with no slip needs no rival."""
-        found = greedy(self._network, Tokens.of(sources, self._network.device), self._bounds)
-        return [[] if self.fluency.slips(self.marks.decode_template(one.ids)) else [one] for one in found]
+        found = self._candidates(greedy(self._network, Tokens.of(sources, self._network.device), self._bounds))
+        return [[] if self.fluency.slips(one.template) else [one] for one in found]
 
-    def _beam(self, sources: list[tuple[int, ...]], _: int) -> list[list[Hypothesis]]:
+    def _beam(self, sources: list[Source], _: int) -> list[list[Candidate]]:
         source = Tokens.of(sources, self._network.device)
-        return beam_search(self._network, source, self._bounds, self.search.beam, self.search.length_penalty)
+        found = beam_search(self._network, source, self._bounds, self.search.beam, self.search.length_penalty)
+        return list(map(self._rank, found))
 
-    def _samples(self, sources: list[tuple[int, ...]], wanted: int) -> list[list[Hypothesis]]:
-        source, search = Tokens.of(sources, self._network.device), self.search
-        rounds = [
-            sample(
-                self._network,
-                source,
-                self._bounds,
-                [[search.seed, number, *ids] for ids in sources],
-                search.temperature or _TEMPERATURE,
-            )
-            for number in range(_SAMPLES + 2 * wanted)
-        ]
-        return [list(found) for found in zip(*rounds, strict=True)]
+    def _samples(self, sources: list[Source], wanted: int) -> list[list[Candidate]]:
+        count, search = _SAMPLES + 2 * wanted, self.search
+        source = Tokens.of([ids for ids in sources for _ in range(count)], self._network.device)
+        seeds = [[search.seed, number, *ids] for ids in sources for number in range(count)]
+        found = sample(self._network, source, self._bounds, seeds, search.temperature or _TEMPERATURE)
+        return [self._rank(found[start : start + count]) for start in range(0, len(found), count)]
+
+    def _candidates(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
+        return [Candidate(self.marks.decode_template(found.ids), found) for found in hypotheses]
 
     def _rank(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
         """The likeliest and most fluent first, unless the user asked for samples."""
-        candidates = [Candidate(self.marks.decode_template(found.ids), found) for found in hypotheses]
+        candidates = self._candidates(hypotheses)
         return candidates if self.search.temperature else sorted(candidates, key=self._merit, reverse=True)
 
     def _merit(self, candidate: Candidate) -> tuple[bool, float]:
@@ -123,7 +125,8 @@ class Writer:
                 and len(draft.passed) < wanted
                 and (text := fill(found[rank].template, draft.record, self.style))
             ]
-            self._judge(offers)
+            if offers:
+                self._judge(offers)
 
     def _judge(self, offers: list[tuple[Draft, str, bool]]) -> None:
         readings = self.reader.read([text for _, text, _ in offers], self.batch_size, [d.record for d, _, _ in offers])

@@ -10,7 +10,7 @@ from sayback.search.targets import Bounds, Hypothesis
 from sayback.tokens.tokenizer import END, START
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def beam_search(
     network: Network[Any], source: Tokens, bounds: Bounds, beam: int, length_penalty: float = 1.0
 ) -> list[list[Hypothesis]]:

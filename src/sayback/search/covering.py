@@ -7,18 +7,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sayback.networks.checklist import Checklist
+from sayback.networks.checklist import so_far
 from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
 from sayback.tokens.tokenizer import END, PAD
 
 
 @dataclass(frozen=True)
 class CoveringState:
+    """Its columns are the marks, then END, then PAD."""
+
     inner: State
-    checklist: Checklist
+    due: Tensor  # [B, M + 2]: the source's marks that have yet to come
+    free: Tensor  # [B, M + 2]: those that may come again
 
     def select(self, rows: Tensor) -> "CoveringState":
-        return CoveringState(self.inner.select(rows), self.checklist.select(rows))
+        return CoveringState(self.inner.select(rows), self.due[rows], self.free[rows])
 
 
 class Covering(Network[CoveringState]):
@@ -27,21 +30,22 @@ class Covering(Network[CoveringState]):
     def __init__(self, network: Network[Any], marks: Collection[int], repeatable: Collection[int] = ()) -> None:
         super().__init__()
         self.network = network
-        self._marks = torch.tensor(sorted(marks), dtype=torch.long, device=network.device)
-        self._repeatable = torch.tensor(sorted(repeatable), dtype=torch.long, device=network.device)
+        columns = [*sorted(marks), END, PAD]
+        self._columns = torch.tensor(columns, device=network.device)
+        self._is_mark = torch.tensor([token in marks for token in columns], device=network.device)
+        self._is_repeatable = torch.tensor([token in repeatable for token in columns], device=network.device)
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> CoveringState:
-        return CoveringState(self.network.encode(source, memory), Checklist.of(source))
+        due = (source.ids[..., None] == self._columns).any(dim=1) & self._is_mark
+        return CoveringState(self.network.encode(source, memory), due, due & self._is_repeatable)
 
     def decode(self, state: CoveringState, previous: Tensor, *, attention: bool = False) -> Decoded[CoveringState]:
         decoded = self.network.decode(state.inner, previous, attention=attention)
-        ids = state.checklist.ids[:, None]  # [B, 1, S]
-        pending, checklist = state.checklist.tick(previous)  # [B, T, S]
-        due = pending & torch.isin(ids, self._marks)
-        allowed = torch.where(due | torch.isin(ids, self._repeatable), ids, PAD)
-        ruled_out = torch.zeros_like(decoded.logits, dtype=torch.bool).index_fill_(2, self._marks, True)
-        ruled_out.scatter_(2, allowed, False)
-        ruled_out[..., END], ruled_out[..., PAD] = due.any(dim=-1), True
-        logits = decoded.logits.masked_fill(ruled_out, -torch.inf)
-        logits[..., PAD] = decoded.logits.masked_fill(~ruled_out, -torch.inf).logsumexp(dim=-1)
-        return Decoded(logits, CoveringState(decoded.state, checklist), decoded.attention)
+        due = state.due[:, None] & ~so_far(previous[..., None] == self._columns)  # [B, T, M + 2]
+        allowed = due | state.free[:, None]
+        allowed[..., -2] = ~due.any(dim=-1)
+        held = decoded.logits.index_select(2, self._columns)
+        kept = held.masked_fill(~allowed, -torch.inf)
+        kept[..., -1] = held.masked_fill(allowed, -torch.inf).logsumexp(dim=-1)
+        following = CoveringState(decoded.state, due[:, -1], state.free)
+        return Decoded(decoded.logits.index_copy(2, self._columns, kept), following, decoded.attention)

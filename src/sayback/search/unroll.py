@@ -40,7 +40,7 @@ def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choo
 
 
 def greedy(network: Network[Any], source: Tokens, bounds: Bounds) -> list[Hypothesis]:
-    return _search(network, source, bounds, lambda log_probabilities, _: log_probabilities.argmax(dim=-1))
+    return _search(network, source, bounds, lambda log_probabilities, _: log_probabilities.max(dim=-1).indices)
 
 
 def sample(
@@ -59,7 +59,7 @@ def sample(
     return _search(network, source, bounds, choose)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def _search(network: Network[Any], source: Tokens, bounds: Bounds, choose: Choice) -> list[Hypothesis]:
     found, totals = unroll(network, network.encode(source), len(source.ids), bounds, choose)
     rows = zip(found.ids.tolist(), found.lengths.tolist(), totals.tolist(), strict=True)

@@ -77,6 +77,8 @@ def collapse(words: Sequence[Word], masks: Iterable[tuple[Span, str]]) -> list[W
 
 def negation(words: Sequence[Word]) -> list[int]:
     """For each word, how many words back in its clause a negator stands, or 0."""
+    if NEGATORS.isdisjoint([word.key for word in words]):
+        return [0] * len(words)
     distances, distance = [], 0
     for word in words:
         if word.key in _ENDS_CLAUSE or distance > NEGATION_REACH:

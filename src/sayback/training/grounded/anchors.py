@@ -187,7 +187,8 @@ class Anchors:
                 if count >= _PRECISION * everywhere[sign] and sign.keys[0] not in self._stems
             }
             while covering := Counter(sign for number in left for sign in signs[number] & good):
-                sign = max(sorted(covering), key=lambda sign: 2 * covering[sign] - everywhere[sign] + hits[sign])
+                rarest_first = sorted(covering, key=lambda sign: (self._seen[sign.keys[0]], sign))
+                sign = max(rarest_first, key=lambda sign: 2 * covering[sign] - everywhere[sign] + hits[sign])
                 if covering[sign] < 2 or prior ** covering[sign] > _CHANCE:
                     break
                 claims.append((hits[sign] * -math.log(prior), sign, fact))

@@ -13,7 +13,7 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.numbers import find_quantities
 from sayback.records.schema import Schema
 from sayback.tokens.templates import Slot, Style, Template
-from sayback.tokens.words import LOWER, MARK, Span, sentences
+from sayback.tokens.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
 PLENTY = 6000  # lessons, which need no help
 _ENOUGH_WHOLE = 0.3  # with this share of the texts usable as they are, no sentence is cut into
@@ -34,7 +34,10 @@ class Lessons(NamedTuple):
 
 def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]) -> Lessons:
     unexplained = [reader.lexicon.unexplained(scan) for scan in scans]
-    mostly_whole = sum(not spans for spans in unexplained) >= _ENOUGH_WHOLE * len(scans)
+    whole = (
+        not (spans and reader.lexicon.unexplained(s.stating())) for s, spans in zip(scans, unexplained, strict=True)
+    )
+    mostly_whole = sum(whole) >= _ENOUGH_WHOLE * len(scans)
     trigrams = Counter() if mostly_whole else Counter(gram for scan in scans for gram in _trigrams(_keys(scan)))
     openers = _openers(scans)
     lessons = Lessons([], [], Counter())
@@ -54,7 +57,13 @@ def prepare_lessons(reader: EvidenceReader, texts: Sequence[str], scans: Sequenc
         else:
             lessons.left_out["a field stated twice"] += 1
         everything = set(range(len(scan.words)))
-        if spans and mostly_whole and len(texts) < PLENTY and _is_tidy(scan, openers, everything):
+        if (
+            spans
+            and mostly_whole
+            and len(texts) < PLENTY
+            and len(everything) <= SHORT_TEXT
+            and _is_tidy(scan, openers, everything)
+        ):
             lessons.wordy.extend(_lesson(reader, text, scan, everything))
     return lessons
 
@@ -113,7 +122,7 @@ def _cut(
 ) -> set[int]:
     """Cut out each span with as many neighbours as makes the join read most like the other texts, or give up."""
     keys = _keys(scan)
-    needed = {i for s in statements for i in ([s.at] if s.copied else range(*reader.lexicon.wording(scan, s)))}
+    needed = {index for statement in statements for index in range(*reader.lexicon.wording(scan, statement))}
     places = list(range(*sentence))
     for span in spans:
         inside = [position for position, index in enumerate(places) if span.first <= index < span.last]

@@ -29,6 +29,7 @@ def learn_lexicon(
     scans: Sequence[Scan], pairs: Sequence[tuple[Record, Scan]], schema: Schema, telling: Mapping[str, list[str]]
 ) -> Lexicon:
     """`telling` gives the fields of each word that is known to be a sign of their values."""
+    scans = [stating for scan in scans if (stating := scan.stating()).words]
     seen = Counter(word.key for scan in scans for word in scan.words)
     texts = Counter(key for scan in scans for key in {word.key for word in scan.words})
     copied = {statement.fact.field for scan in scans for statement in scan.statements if statement.copied}

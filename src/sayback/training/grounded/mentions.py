@@ -22,6 +22,7 @@ from sayback.tokens.words import (
     passages,
     sentences,
 )
+from sayback.training.grounded.amounts import NumberCues
 
 _ARTICLES = 15  # a value that starts with one of this many commonest words is also found without it
 _COMMON = 0.02  # the share of texts, above which a capitalised word is no rare name
@@ -65,7 +66,6 @@ class Gazetteer:
         in_texts = Counter(key for words in texts for key in {word.key for word in words})
         self._articles = {key for key, _ in in_texts.most_common(_ARTICLES)}
         self._common = {key for key, count in in_texts.items() if count >= max(3, _COMMON * len(texts))}
-        self._nouns = self._common if capitalises_nouns(texts) else set()
         self._worded = Phrases({keys_of(fact.value): None for fact in worded_facts(schema)})
         self._fields: dict[tuple[str, ...], set[str]] = {}
         self._amounts: dict[object, set[str]] = {}
@@ -79,6 +79,7 @@ class Gazetteer:
                 self._fields.setdefault(phrase, set()).add(fact.field)
                 self._values.setdefault(phrase, fact.value)
                 counts[phrase] += count
+        self._nouns = self._common - {key for keys in counts for key in keys} if capitalises_nouns(texts) else set()
         # If records hardly ever bring a new value, a name that none of them has is most likely no value.
         novelty = sum(count == 1 for count in counts.values()) / max(1, counts.total())
         self._stranger = "" if novelty < _LITTLE_NOVELTY else None
@@ -111,7 +112,7 @@ class Gazetteer:
         ]
         return self._settle(words, found, self._numbers(text, words, amounts, ""), "")
 
-    def in_text(self, text: str, words: list[Word]) -> Mentioned:
+    def in_text(self, text: str, words: list[Word], cues: NumberCues) -> Mentioned:
         names = self._names(words)
         found = [
             Mention(span, NAME, _only(fields))
@@ -119,7 +120,11 @@ class Gazetteer:
             if not any(name != span and name.first <= span.first and span.last <= name.last for name in names)
             and (span.last - span.first > 1 or words[span.first].is_capitalised or self._is_lower(words[span.first]))
         ]
-        return self._settle(words, found, self._numbers(text, words, self._amounts, None), self._stranger)
+        numbers = [
+            number if (cued := cues.field(words, number.span)) is None else number._replace(field=cued)
+            for number in self._numbers(text, words, self._amounts, None)
+        ]
+        return self._settle(words, found, numbers, self._stranger)
 
     def _is_lower(self, word: Word) -> bool:
         return word.shape == MARK or self.spellings.get((word.key,), "A").islower()

@@ -18,6 +18,7 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, to_state, worded_facts
 from sayback.tokens.words import (
     MASK,
+    NUMBER,
     Word,
     keys_of,
     split_words,
@@ -25,6 +26,7 @@ from sayback.tokens.words import (
 from sayback.training.batches import Batches
 from sayback.training.grounded.acts import label_acts
 from sayback.training.grounded.alterations import Alterations, Labelled
+from sayback.training.grounded.amounts import NumberCues
 from sayback.training.grounded.anchors import Anchors, Labels
 from sayback.training.grounded.mentions import Gazetteer, Mentioned
 from sayback.training.grounded.signs import Seen
@@ -59,7 +61,9 @@ class ReaderTraining:
         paired_words, loose_words = [split_words(text) for _, text in pairs], list(map(split_words, texts))
         gazetteer = Gazetteer(schema, records, paired_words + loose_words)
         self._paired = [gazetteer.in_pair(*pair, words) for pair, words in zip(pairs, paired_words, strict=True)]
-        self._loose = list(map(gazetteer.in_text, texts, loose_words))
+        numbers = ((text.words, m) for text in self._paired for m in text.mentions if m.mask == NUMBER)
+        cues = NumberCues((words, number.span, number.field) for words, number in numbers if number.field is not None)
+        self._loose = [gazetteer.in_text(text, words, cues) for text, words in zip(texts, loose_words, strict=True)]
 
         masked = [text.masked() for text in self._paired + self._loose]
         masked_pairs = [(record, words) for (record, _), words in zip(pairs, masked, strict=False)]
