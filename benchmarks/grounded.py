@@ -14,6 +14,7 @@ from sayback.files.splits import split
 from sayback.metrics.alignment import group_pairs
 from sayback.metrics.slots import score_records
 from sayback.records.objects import parse_json
+from sayback.training.grounded.suggestions import suggest
 
 # Model-written. Those for `dev` are for tuning.
 CLAIMS = {
@@ -75,6 +76,7 @@ def checking(model: sayback.Model, outputs: list[Path], claims: list[str]) -> di
 def main() -> None:
     parser = judging.argument_parser(__doc__)
     parser.add_argument("--loose", type=int, help="at most this many unpaired records, and as many texts")
+    parser.add_argument("--suggested", type=int, help="this many pairs chosen by `suggest`, in place of --pairs")
     parser.add_argument("--outputs", type=Path, nargs="+", help="other systems' E2E texts, to try `check` on")
     parser.add_argument("--out", type=Path, help="keep the model here")
     arguments = parser.parse_args()
@@ -82,9 +84,17 @@ def main() -> None:
     corpus = judging.read(arguments.corpus, arguments.folder)
     parts, pairs = split(corpus["train"], arguments.pairs, "disjoint", arguments.seed), corpus[arguments.score_on]
     loose = parts.records[: arguments.loose], parts.texts[: arguments.loose]
+    taught, scores = [pair[:2] for pair in parts.pairs], {}
+    if arguments.suggested:  # the corpus's own records stand in for the person who corrects the sheet
+        guessed = suggest(*loose, arguments.suggested, arguments.seed).pairs
+        corrected = {pair.text: pair.record for pair in corpus["train"]}
+        taught = [(corrected[text], text) for _, text in guessed]
+        scores["guess_f_score"] = score_records(*([record for record, _ in rows] for rows in (guessed, taught)))[
+            "f_score"
+        ]
     began = time.monotonic()
-    model = sayback.train([pair[:2] for pair in parts.pairs], *loose, seed=arguments.seed)
-    scores = {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
+    model = sayback.train(taught, *loose, seed=arguments.seed)
+    scores |= {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
     if arguments.out:
         model.save(arguments.out)
     scores |= generation(model, arguments.corpus, pairs, arguments.texts) | {"f_score": parse_f_score(model, pairs)}

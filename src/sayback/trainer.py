@@ -21,6 +21,7 @@ from sayback.training.devices import pick_device
 from sayback.training.examples import read_material
 from sayback.training.progress import Progress
 from sayback.training.settings import Budget
+from sayback.training.team import join_team
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -54,28 +55,31 @@ def train(
     settings = _with_weights(read_config(config, network), method, weights)
     budget, where = Budget(minutes, steps), pick_device(device)
     folder = _output_folder(out, resume, overwrite)
-    progress = Progress(budget, quiet=quiet)
-
     # The grounded generator stops on texts of its own, so no pair need be held out for it.
     dev_size = None if method == "grounded" else settings.training.dev_size
-    material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=progress.say)
-    if method == "paired" and (material.records or material.texts):
-        progress.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
-        material = replace(material, records=[], texts=[])
-    progress.say(
-        f"Training {method} on {where}: {len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
-        f"{len(material.texts):,} unpaired texts."
-    )
-    if folder and overwrite:
-        for name in CHECKPOINTS:
-            (folder / name).unlink(missing_ok=True)
-
-    run = Run(method, network, settings, material, budget, seed, where, folder, resume, quiet)
-    with torch.random.fork_rng([where] if where.type == "cuda" else []):  # the caller's draws are left alone
-        run.reseed()
+    with join_team(where) as team, torch.random.fork_rng([where] if where.type == "cuda" else []):
+        quiet = quiet or not team.leads
+        say = Progress(budget, quiet=quiet).say
+        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=say)
+        if method == "paired" and (material.records or material.texts):
+            say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
+            material = replace(material, records=[], texts=[])
+        if team.size > 1 and team.total([team.follow(sums := material.checksums()) != sums])[0]:
+            raise SaybackError("the processes were given different data", "Give each the same files.")
+        say(
+            f"Training {method} on {where}{f', in {team.size} processes' if team.size > 1 else ''}: "
+            f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
+            f"{len(material.texts):,} unpaired texts."
+        )
+        if folder and overwrite and team.leads:
+            for name in CHECKPOINTS:
+                (folder / name).unlink(missing_ok=True)
+        run = Run(method, network, settings, material, budget, seed, where, folder, resume, quiet, team)
+        run.reseed()  # within fork_rng, which leaves the caller's draws alone
         model = Model(train_grounded(run) if method == "grounded" else train_sequence(run))
-    if folder:
-        model.save(folder)
+        if folder and team.leads:
+            model.save(folder)
+        team.total([0])  # no member returns before the model is saved
     return model
 
 

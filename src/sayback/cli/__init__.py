@@ -12,12 +12,13 @@ from typing import Annotated
 import typer
 
 import sayback
-from sayback.cli import data, demo, run, scoring, serve, train
+from sayback.cli import data, demo, run, scoring, serve, suggest, train
 from sayback.cli.output import note
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     demo.demo,
+    suggest.suggest,
     train.train,
     run.generate,
     run.parse,

@@ -2,7 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from rich.progress import track
 
 import sayback
 from sayback.cli.output import Tally, note, show
+from sayback.cli.workers import Call, share
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.items import read_items
@@ -20,22 +22,23 @@ from sayback.files.spool import Spool
 from sayback.files.understanding import Shape
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 from sayback.folder import MANIFEST, fingerprint
-from sayback.results import Result
 
-Work = Callable[["sayback.Model", Iterable[Item]], Iterator[Result]]
+_SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}
+_WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
+_MOST_WORKERS = 8  # unless more are asked for
 
 
 @dataclass
 class Job:
     folder: Path
-    device: str | None
     source: Input
-    shape: Shape
+    call: Call
     output: Path | None
     resume: bool
+    workers: int | None
+    device: str | None
 
-    def run(self, work: Work, settings: Mapping[str, object]) -> Tally:
-        """`settings` are all else that the results depend on."""
+    def run(self) -> Tally:
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.output:
@@ -44,35 +47,47 @@ class Job:
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
         version = fingerprint(self.folder)
         total, checksum = self._survey() if can_reread else (None, None)
-        model, tally = sayback.load(self.folder, device=self.device), Tally()
-        main = "record" if self.shape == "texts" else "text"
-
-        def rows(done: int = 0) -> Iterator[Row]:
-            items = read_items(self.source, self.shape)
-            return (result.to_dict() for result in work(model, islice(items, done, None)))
-
+        rows, tally = self._prepare(total), Tally()
+        main = "record" if self.call.method == "parse" else "text"
         if self.output:
-            spool = Spool(self.output, {"model": version, "input": checksum, "options": {"of": self.shape, **settings}})
-            self._fill(spool, rows, total)
+            settings = {name: value for name, value in self.call.keywords.items() if name != "batch_size"}
+            identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
+            self._fill(spool := Spool(self.output, identity), rows, total)
             write_rows(self.output, spool, main)
-            for _ in tally.count(spool):
-                pass
+            deque(tally.count(spool), maxlen=0)
             spool.path.unlink()
             if ending_of(self.output) == ".txt" and tally.doubtful:
                 state = "are unverified" if main == "text" else "have problems"
                 counted = f"{tally.doubtful:,} of {tally.results:,} lines"
                 note(f"{self.output}: {counted} {state}, and a .txt file cannot say which.")
         elif sys.stdout.isatty():
-            show(tally.count(rows()), main)
+            show(tally.count(rows(0)), main)
         else:
-            write_json_lines(sys.stdout, tally.count(rows()))
+            write_json_lines(sys.stdout, tally.count(rows(0)))
             sys.stdout.flush()
         return tally
+
+    def _items(self, skipped: int = 0) -> Iterator[Item]:
+        return islice(read_items(self.source, _SHAPES[self.call.method]), skipped, None)
+
+    def _prepare(self, total: int | None) -> Callable[[int], Iterator[Row]]:
+        """From the number of items that are done, to the results of the others."""
+        import torch
+
+        from sayback.training.devices import pick_device
+
+        model = sayback.load(self.folder, device=self.device)
+        self.call.on(model, iter(()))  # refuses a wrong option now
+        is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.device).type == "cpu"
+        workers = self.workers or (min(torch.get_num_threads(), _MOST_WORKERS) if is_large else 1)
+        if workers == 1:
+            return lambda done: self.call.on(model, self._items(done))
+        return lambda done: share(self.folder, self.device, self.call, self._items(done), workers)
 
     def _survey(self) -> tuple[int, str]:
         """Reading is quick, so a bad last row is refused before the first is worked on."""
         count, digest = 0, hashlib.sha256()
-        for item in read_items(self.source, self.shape):
+        for item in self._items():
             count += 1
             digest.update(content(item) + ascii(item.kept).encode())
         return count, digest.hexdigest()
@@ -92,7 +107,7 @@ class Job:
                 track(rows(done), "", total, done, console=console, transient=True, disable=not console.is_terminal)
             )
         except BaseException as error:
-            if total is None or (isinstance(error, sayback.SaybackError) and not spool.count):
+            if total is None:  # it could not go on
                 spool.path.unlink(missing_ok=True)
             elif isinstance(error, KeyboardInterrupt):
                 note("Interrupted. To go on, add --resume to the same command.")

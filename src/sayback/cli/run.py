@@ -1,12 +1,13 @@
 """`generate`, `parse` and `check`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from sayback.cli import options
 from sayback.cli.job import Job
 from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
+from sayback.cli.workers import Call
 from sayback.settings import BATCH_SIZE
 
 
@@ -23,13 +24,12 @@ def generate(
     temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
     seed: Annotated[int | None, typer.Option(help="For sampling.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if a text is not verified.")] = False,
+    workers: options.Workers = None,
     device: Device = None,
 ) -> None:
     """Write a text for each record."""
-    settings: dict[str, Any] = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed}
-    tally = Job(model, device, layout(records), "records", output, resume).run(
-        lambda loaded, items: loaded.iter_generate(items, batch_size=batch_size, **settings), settings
-    )
+    keywords = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed, "batch_size": batch_size}
+    tally = Job(model, layout(records), Call("generate", keywords), output, resume, workers, device).run()
     if output:
         tally.report()
     if strict and tally.doubtful:
@@ -45,12 +45,12 @@ def parse(
     resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
+    workers: options.Workers = None,
     device: Device = None,
 ) -> None:
     """Read a record from each text."""
-    Job(model, device, layout(texts), "texts", output, resume).run(
-        lambda loaded, items: loaded.iter_parse(items, batch_size=batch_size, beam=beam), {"beam": beam}
-    )
+    call = Call("parse", {"beam": beam, "batch_size": batch_size})
+    Job(model, layout(texts), call, output, resume, workers, device).run()
 
 
 @with_layout
@@ -63,12 +63,12 @@ def check(
     output: Output = None,
     resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
+    workers: options.Workers = None,
     device: Device = None,
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
-    tally = Job(model, device, layout(pairs, texts, join), "pairs", output, resume).run(
-        lambda loaded, items: loaded.iter_check(items, batch_size=batch_size), {}
-    )
+    call = Call("check", {"batch_size": batch_size})
+    tally = Job(model, layout(pairs, texts, join), call, output, resume, workers, device).run()
     tally.report()
     if tally.doubtful:
         raise typer.Exit(1)

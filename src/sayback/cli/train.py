@@ -1,5 +1,6 @@
 """`train`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -63,6 +64,8 @@ def train(
         resume=resume,
         overwrite=overwrite,
     ).training
+    if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
+        return
     note(
         f"{_ENDINGS[ending['stopped']]} at step {ending['steps']:,}. "
         f"The best model, with a development loss of {ending['dev_loss']:.3f}, is in {out}."

@@ -70,12 +70,13 @@ class Input:
 
     def arrange(self, row: Mapping[Any, Any]) -> tuple[dict[Any, Any], dict[str, str]]:
         """The row as if it had been laid out in the usual way, and its kept columns."""
-        text = columns.plain(self.text_column or columns.TEXT)
-        has_fields = columns.SLOTS not in map(columns.plain, row)
+        names = list(map(columns.plain, row))
+        # A run's other files, such as those that sayback wrote, may have their texts in the usual place.
+        text = named if (named := columns.plain(self.text_column or "")) in names and named else columns.TEXT
+        has_fields = columns.SLOTS not in names
         arranged: dict[Any, Any] = {}
         kept: dict[Any, Any] = {}
-        for key, cell in row.items():
-            name = columns.plain(key)
+        for name, (key, cell) in zip(names, row.items(), strict=True):
             if name in self._keep:
                 kept[key] = cell
             elif name.startswith(columns.KEPT_PREFIX):

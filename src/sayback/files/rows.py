@@ -101,6 +101,10 @@ def _text_rows(file: IO[bytes], codec: str, kind: str | None, name: str, records
             if piece.strip():
                 break
         first = "".join(head).strip()
+        if first.startswith("ï»¿"):  # UTF-8's byte order mark, as the Western encodings read it
+            raise SaybackError(
+                f"the file is UTF-8, not {codec}", "Save all files in one encoding, or this one as .xlsx."
+            )
         yield from _rows(kind or _recognise(first, records_expected), first, chain(head, pieces), name)
     finally:
         text.detach()  # or it would close standard input

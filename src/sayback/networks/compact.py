@@ -46,7 +46,7 @@ class Compact(Network[CompactState]):
         inputs = self.lstm.target_embedding(previous) + pending.float() @ self.pending_embedding(ids)  # [B, T, E]
         combined, following, weights = self.lstm.attend(state.lstm, inputs)
         # One gate favours whatever is pending, so a token that training seldom had is copied as well as any.
-        logits = self.lstm.output(combined).scatter_add(
+        logits = self.lstm.output(combined).scatter_add_(
             2, ids[:, None].expand_as(pending), self.copy_gate(combined) * pending
         )
-        return Decoded(logits, CompactState(following, checklist), weights if attention else None)
+        return Decoded(logits.float(), CompactState(following, checklist), weights if attention else None)

@@ -1,6 +1,7 @@
 """The network of Qader, Portet and Labbé (2019): a Bi-LSTM encoder, an LSTM decoder, dot attention."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -77,7 +78,7 @@ class Lstm(Network[LstmState]):
 
     def decode(self, state: LstmState, previous: Tensor, *, attention: bool = False) -> Decoded[LstmState]:
         combined, following, weights = self.attend(state, self.target_embedding(previous))
-        return Decoded(self.output(combined), following, weights if attention else None)  # eq. 2: [B, T, V]
+        return Decoded(self.output(combined).float(), following, weights if attention else None)  # eq. 2: [B, T, V]
 
     def attend(self, state: LstmState, states: Tensor) -> tuple[Tensor, LstmState, Tensor]:
         """From the decoder's inputs [B, T, E] to the output layer's [B, T, H], the next state and the attention."""
@@ -116,7 +117,9 @@ class BiLstm(nn.Module):
         def mirror(sequences: Tensor) -> Tensor:
             return sequences.flatten(0, 1).index_select(0, mirrored).view(batch, width, -1)
 
-        return torch.cat([self.forwards(vectors)[0], mirror(self.backwards(mirror(vectors))[0])], dim=-1)
+        with _in_float32(vectors):
+            vectors = vectors.float()
+            return torch.cat([self.forwards(vectors)[0], mirror(self.backwards(mirror(vectors))[0])], dim=-1)
 
 
 class _DecoderLayer(nn.Module):
@@ -126,11 +129,19 @@ class _DecoderLayer(nn.Module):
 
     def forward(self, vectors: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
         """The hidden states [B, T, H], and the last cell [B, H]."""
-        if vectors.shape[1] == 1:  # the fused kernel repacks its weights at each call, which one step cannot repay
-            hidden, cell = torch.lstm_cell(vectors[:, 0], (hidden, cell), *self.lstm.parameters())
-            return hidden[:, None], cell
-        states, (_, cell) = self.lstm(vectors, (hidden[None].contiguous(), cell[None].contiguous()))
-        return states, cell[0]
+        with _in_float32(vectors):
+            vectors = vectors.float()
+            if vectors.shape[1] == 1:  # the fused kernel repacks its weights at each call, which one step cannot repay
+                hidden, cell = torch.lstm_cell(vectors[:, 0], (hidden, cell), *self.lstm.parameters())
+                return hidden[:, None], cell
+            states, (_, cell) = self.lstm(vectors, (hidden[None].contiguous(), cell[None].contiguous()))
+            return states, cell[0]
+
+
+def _in_float32(vectors: Tensor) -> AbstractContextManager[object]:
+    """A recurrence adds up its rounding errors, and autocast may run cuDNN's in float16, where gradients vanish."""
+    kind = vectors.device.type
+    return torch.autocast(kind, enabled=False) if torch.is_autocast_enabled(kind) else nullcontext()
 
 
 class _Dropout(nn.Dropout):

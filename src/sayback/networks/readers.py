@@ -47,7 +47,7 @@ class WindowScorer(nn.Module):
     def forward(self, words: Tokens) -> Tensor:
         mask = words.mask[:, None]  # [B, 1, S]
         hidden = self.window(self.embedding(words).transpose(1, 2) * mask).relu()
-        logits: Tensor = self.output(hidden).masked_fill(~mask, -torch.inf)
+        logits: Tensor = self.output(hidden).float().masked_fill(~mask, -torch.inf)
         return logits.view(len(logits), MEMBERS, -1, logits.shape[-1])[:, :, : self.labels]  # [B, M, L, S]
 
 

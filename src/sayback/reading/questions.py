@@ -20,7 +20,7 @@ class Questions:
         """Each field is asked about too seldom for pairs to teach how. So here alone, its name is a clue."""
         facts = [(act.value, f) for r in records for act in r if act.field == ACT for f in r if f.field != ACT]
         acts = {act for act, fact in facts if not fact.value} - {act for act, fact in facts if fact.value}
-        names = {fact.field: _words(fact.field) for _, fact in facts}
+        names = {fact.field: name_words(fact.field) for _, fact in facts}
         shared = Counter(word for words in names.values() for word in words)
         fields = sorted({fact.field for act, fact in facts if act in acts})
         return cls(
@@ -43,5 +43,5 @@ class Questions:
         )
 
 
-def _words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     return [word.casefold().removesuffix("s") for word in re.findall(r"[^\W_](?:(?![A-Z])[^\W_]){2,}", name)]

@@ -29,7 +29,7 @@ from sayback.training.grounded.report import Checked, write_report
 from sayback.training.grounded.silences import find_silences
 from sayback.training.grounded.swaps import swap_values
 from sayback.training.loop import Outcome
-from sayback.training.settings import Budget
+from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.task import PairIds
 
 _READER_SHARE = 0.3  # of the run's minutes, at most
@@ -81,7 +81,7 @@ def train_grounded(run: Run) -> GroundedSystem:
     report = write_report(schema, held_out, trained_on, lessons, left_out + unfit)
     minutes, steps = run.budget.minutes, run.budget.steps
     if minutes:
-        minutes = max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE)
+        minutes = run.team.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE))
     budget = Budget(minutes, steps if steps or minutes else config.grounded.generator_steps)
     run.train(system, system.generator, [generator_stage(system.generator, train, dev, config.training)], budget)
     system.training["report"] = report
@@ -126,7 +126,7 @@ def _train_reader(
     budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE, run.config.grounded.reader_steps)
     if run.can_resume(CHECKPOINT):
         budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
-    loop = run.loop(training.reader.networks, [training.stage()], READER_TRAINING, budget, READER_CHECKPOINT)
+    loop = run.loop(training.reader.networks, [training.stage()], _reader_settings(run), budget, READER_CHECKPOINT)
     return training.reader, training.anchors.telling_words(), _uninterrupted(loop.run(resume=run.resume)).log
 
 
@@ -145,8 +145,12 @@ def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> 
     steps = math.ceil(run.config.grounded.reader_steps * _TRIAL_SHARE)
     budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE * _TRIAL_SHARE, steps)
     trial = replace(run, folder=None, quiet=True)
-    _uninterrupted(trial.loop(training.reader.networks, [training.stage()], READER_TRAINING, budget, "").run())
+    _uninterrupted(trial.loop(training.reader.networks, [training.stage()], _reader_settings(run), budget, "").run())
     return _check(training.reader, held)
+
+
+def _reader_settings(run: Run) -> TrainingSettings:
+    return replace(READER_TRAINING, precision=run.config.training.precision)
 
 
 def _reader_training(run: Run, schema: dict[str, Field], pairs: list[Pair], records: list[Record]) -> ReaderTraining:

@@ -18,6 +18,7 @@ from sayback.training.loop import Loop
 from sayback.training.progress import Progress
 from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.stage import Stage
+from sayback.training.team import Team
 
 _SAMPLES = 2
 
@@ -34,6 +35,7 @@ class Run:
     folder: Path | None
     resume: bool
     quiet: bool
+    team: Team
 
     def say(self, message: str) -> None:
         Progress(self.budget, quiet=self.quiet).say(message)
@@ -43,17 +45,18 @@ class Run:
         torch.manual_seed(self.seed % 2**63)
 
     def can_resume(self, checkpoint: str) -> bool:
-        return self.resume and self.folder is not None and (self.folder / checkpoint).exists()
+        return self.team.follow(self.resume and self.folder is not None and (self.folder / checkpoint).exists())
 
     def loop(
         self, modules: nn.Module, stages: Sequence[Stage], settings: TrainingSettings, budget: Budget, checkpoint: str
     ) -> Loop:
         loop = Loop(modules.to(self.device), stages, settings, budget, self.seed, Progress(budget, quiet=self.quiet))
+        loop.team = self.team
         if self.folder:
             data, config = self.material.checksums(), asdict(self.config)
             identity = {"method": self.method, "seed": self.seed, "data": data, "config": config}
             loop.checkpoints = Checkpoints(self.folder, identity, checkpoint)
-            if not self.resume:
+            if self.team.leads and not self.resume:
                 write_log(self.folder, [])  # a folder that cannot be written fails now, not after the training
         return loop
 

@@ -75,6 +75,11 @@ def read_material(
     Without a `dev_size`, no pairs are held out.
     """
     paired, loose_records, loose_texts = gather(pairs, records, texts, say)
+    if not paired:
+        remedy = (
+            "Give --pairs, or a column to --join the records and the texts on. `sayback suggest` helps to make some."
+        )
+        raise SaybackError("there are no pairs", remedy)
     spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
     others = [name for name in _field_names(loose_records) if columns.plain(name) not in spellings]
     if others and len(others) == len(_field_names(loose_records)):

@@ -41,8 +41,6 @@ def gather(
             left_out.setdefault("empty", []).append(str(item.place))
     for reason, places in left_out.items():
         say(f"Rows left out as {reason}: {len(places):,}. The first is {places[0]}.")
-    if not paired:
-        raise SaybackError("there are no pairs", "Give --pairs, or --records and --texts with a column to --join on.")
     return paired, loose_records, loose_texts
 
 

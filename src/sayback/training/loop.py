@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -17,9 +17,11 @@ from torch import nn
 
 from sayback.errors import SaybackError
 from sayback.training.checkpoint import Checkpoints, Position
+from sayback.training.devices import mixed_precision
 from sayback.training.progress import Progress
 from sayback.training.settings import Budget, TrainingSettings
-from sayback.training.stage import Stage
+from sayback.training.stage import Loss, Stage
+from sayback.training.team import Team
 from sayback.training.weights import Weights
 
 _MOST_SKIPPED_STEPS = 10  # in a row, for a loss or a gradient that is not finite
@@ -47,6 +49,7 @@ class Loop:
     seed: int
     progress: Progress
     checkpoints: Checkpoints | None = None
+    team: Team = field(default_factory=Team)
     on_best: Callable[[], None] = lambda: None
     show_samples: Callable[[], list[str]] = list
 
@@ -54,6 +57,7 @@ class Loop:
         """Train, and leave the modules holding the best weights of the last stage that was reached."""
         self._weights = Weights(self.modules, self.settings)
         self._at = self.checkpoints.restore(self._weights) if self.checkpoints and resume else Position()
+        self._is_interrupted = False
         self._began = time.monotonic() - self._at.seconds
         with _deferred_interrupt() as self._interrupt, self.progress:
             while (stopped := self._run_stage()) is None:
@@ -85,7 +89,7 @@ class Loop:
         return stopped
 
     def _run_limit(self) -> str | None:
-        if self._interrupt.is_set():
+        if self._is_interrupted:
             return "interrupted"
         if self.budget.steps and self._at.step >= self.budget.steps:
             return "steps"
@@ -101,13 +105,12 @@ class Loop:
 
     def _step(self, batches: tuple[list[Any], ...]) -> bool:
         at = self._at
-        torch.manual_seed(random.Random(f"{self.seed} {at.step}").getrandbits(63))
+        torch.manual_seed(random.Random(f"{self.seed} {at.step}").getrandbits(63) ^ self.team.rank)
         self.modules.train()
         values = {}
         for loss, batch in zip(self._stage.losses, batches, strict=True):
-            value = loss.compute(batch).mean()
-            (loss.weight * value).backward()  # one at a time: the same sum, with one graph in memory
-            values[loss.name] = value.item()
+            values[loss.name] = self._backward(loss, self.team.share(batch))
+        self.team.add_gradients(self.modules.parameters())
         applied = self._weights.update(at.step, usable=all(map(math.isfinite, values.values())))
         if applied:
             for name, number in values.items():
@@ -116,9 +119,19 @@ class Loop:
             self.progress.say(f"Step {at.step + 1} was skipped: its loss or gradient is not finite.")
         at.step += 1
         at.stage_step += 1
-        at.seconds = time.monotonic() - self._began
+        at.seconds, self._is_interrupted = self.team.follow((time.monotonic() - self._began, self._interrupt.is_set()))
         self.progress.step(self._stage.name, at)
         return applied
+
+    def _backward(self, loss: Loss[Any], share: list[Any]) -> float:
+        """The mean over the whole team's batch. One loss at a time gives the same sum, with one graph in memory."""
+        device = next(self.modules.parameters()).device
+        with mixed_precision(device, self.settings.precision):
+            terms = loss.compute(share).float() if share else torch.zeros(0)
+        total, count = self.team.total([terms.sum().item(), terms.numel()])
+        if share:
+            (loss.weight * (terms.sum() / count)).backward()
+        return total / count
 
     def _validate(self) -> None:
         at = self._at
@@ -130,7 +143,8 @@ class Loop:
                     at.stale = 0
                 at.best_loss = entry["dev_loss"]
                 self._weights.mark_best()
-                self.on_best()
+                if self.team.leads:
+                    self.on_best()
         at.log.append(entry)
         at.recent = {}
         self._save()
@@ -163,6 +177,7 @@ class Loop:
             if loss.dev is not None:
                 dev[loss.name] = torch.cat([loss.compute(batch) for batch in loss.dev.epoch("dev")]).mean().item()
                 total += loss.weight * dev[loss.name]
+        total = self.team.follow(total)  # unlike machines would round it differently, and stop apart
         finite = math.isfinite(total)
         entry = {
             "stage": self._stage.name,
@@ -178,8 +193,8 @@ class Loop:
         return entry
 
     def _save(self) -> None:
-        self._at.seconds = time.monotonic() - self._began
-        if self.checkpoints:
+        self._at.seconds = self.team.follow(time.monotonic() - self._began)
+        if self.checkpoints and self.team.leads:
             self.checkpoints.save(self._at, self._weights)
 
 

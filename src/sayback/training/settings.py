@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sayback.settings import require_positive, require_range
+from sayback.settings import require_choice, require_positive, require_range
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,13 @@ class TrainingSettings:
     validate_every: int = 200  # steps
     patience: int = 5  # validations without a lower development loss, after which a stage ends
     dev_size: int = 1000  # the most development pairs that a validation reads
+    precision: str = "auto"  # bf16 on a GPU that has it, and otherwise fp32
 
     def __post_init__(self) -> None:
         require_positive(self, "batch_size", "batch_tokens", "learning_rate", "clip")
         require_positive(self, "validate_every", "patience", "dev_size")
         require_range(self, "average", "record_dropout", below=1)
+        require_choice("precision", self.precision, ("auto", "bf16", "fp32"))
 
 
 @dataclass(frozen=True)

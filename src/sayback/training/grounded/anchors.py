@@ -180,7 +180,7 @@ class Anchors:
             holders = [number for number, (record, _) in enumerate(pairs) if fact in record.facts]
             hits = Counter(sign for number in holders for sign in signs[number])
             left = [number for number in holders if fact not in spelled[number]]
-            prior = len(holders) / len(pairs)
+            prior = len(holders) / max(1, len(pairs))
             good = {
                 sign
                 for sign, count in hits.items()

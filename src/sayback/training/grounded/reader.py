@@ -2,10 +2,9 @@
 
 import math
 import random
-from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import torch
@@ -14,22 +13,16 @@ from torch import Tensor, nn
 from sayback.networks.interface import Tokens
 from sayback.reading.evidence import EvidenceReader
 from sayback.reading.questions import Questions
-from sayback.records import ACT, Fact, Record
+from sayback.records import ACT, Record
 from sayback.records.schema import Field, to_state, worded_facts
 from sayback.tokens.words import (
-    MASK,
-    NUMBER,
-    Word,
     keys_of,
-    split_words,
 )
 from sayback.training.batches import Batches
-from sayback.training.grounded.acts import label_acts
 from sayback.training.grounded.alterations import Alterations, Labelled
-from sayback.training.grounded.amounts import NumberCues
-from sayback.training.grounded.anchors import Anchors, Labels
-from sayback.training.grounded.mentions import Gazetteer, Mentioned
-from sayback.training.grounded.signs import Seen
+from sayback.training.grounded.anchors import Labels
+from sayback.training.grounded.distant import DistantLabels
+from sayback.training.grounded.mentions import Mentioned
 from sayback.training.settings import TrainingSettings
 from sayback.training.stage import Loss, Stage
 
@@ -39,8 +32,6 @@ T = TypeVar("T")
 
 _FAIR_SHARE = 0.06  # of the texts, for each field and fact
 _MOST_REPEATS = 12
-_MOST_TEXTS = 8000  # more add time and teach the reader nothing
-_MOST_CHARACTERS = 3_000_000  # in the pairs, and again in the loose texts
 _MOST_WORDS = 30_000
 _MOST_SPELLINGS = 5000
 _ANYWHERE = -1
@@ -56,46 +47,37 @@ class ReaderTraining:
         texts: Sequence[str],
         seed: int,
     ) -> None:
-        pairs, texts = _enough([(to_state(record, schema), text) for record, text in pairs], texts, seed)
+        pairs = [(to_state(record, schema), text) for record, text in pairs]
         records = [to_state(record, schema) for record in records]
-        paired_words, loose_words = [split_words(text) for _, text in pairs], list(map(split_words, texts))
-        gazetteer = Gazetteer(schema, records, paired_words + loose_words)
-        self._paired = [gazetteer.in_pair(*pair, words) for pair, words in zip(pairs, paired_words, strict=True)]
-        numbers = ((text.words, m) for text in self._paired for m in text.mentions if m.mask == NUMBER)
-        cues = NumberCues((words, number.span, number.field) for words, number in numbers if number.field is not None)
-        self._loose = [gazetteer.in_text(text, words, cues) for text, words in zip(texts, loose_words, strict=True)]
+        labels = DistantLabels(schema, pairs, records, texts, seed)
+        self.anchors = labels.anchors
+        self._paired = [part for text in labels.mentioned[: len(labels.pairs)] for part in text.passages()]
+        self._passages = self._paired + [p for text in labels.mentioned[len(labels.pairs) :] for p in text.passages()]
 
-        masked = [text.masked() for text in self._paired + self._loose]
-        masked_pairs = [(record, words) for (record, _), words in zip(pairs, masked, strict=False)]
-        self.anchors = Anchors(schema, masked_pairs, masked)
-        known = [*(record for record, _ in pairs), *[None] * len(texts)]
-        seen = list(map(self._seen, self._paired + self._loose, masked, known))
-        every_act = [fact for fact in worded_facts(schema) if fact.field == ACT]
-        acts = label_acts(every_act, records, seen) if every_act else [None] * len(seen)
-        for text, act in zip(seen, acts, strict=True):
-            text.stated.update([act] if act else [])
-        self.anchors.refine(records, seen)
-
-        counts = Counter(word.key for words in (*paired_words, *loose_words, *masked) for word in words)
+        written, masked = (text.words for text in labels.mentioned), (text.words for text in labels.seen)
+        counts = Counter(word.key for words in chain(written, masked) for word in words)
         frequent = [key for key, count in counts.most_common(_MOST_WORDS) if count > 2]
         of_values = [key for fact in worded_facts(schema) for key in keys_of(fact.value)]
-        spellings = {" ".join(keys): value for keys, value in islice(gazetteer.spellings.items(), _MOST_SPELLINGS)}
-        self._paired, self._loose = (
-            [part for text in group for part in text.passages()] for group in (self._paired, self._loose)
+        spellings = islice(labels.gazetteer.spellings.items(), _MOST_SPELLINGS)
+        self.reader = EvidenceReader(
+            schema,
+            list(dict.fromkeys(frequent + of_values)),
+            {" ".join(keys): value for keys, value in spellings},
+            questions := Questions.learn(records),
+            whole_up_to=max(len(text.words) for text in self._passages),
         )
-        questions, longest = Questions.learn(records), max(len(text.words) for text in self._paired + self._loose)
-        vocabulary = list(dict.fromkeys(frequent + of_values))
-        self.reader = EvidenceReader(schema, vocabulary, spellings, questions, whole_up_to=longest)
         self._alterations = Alterations(self.reader, self.anchors)
 
         self._from_pairs = [
-            Labelled(words, self._pair_labels(record))
-            for record, words in masked_pairs
-            if not any(fact.field == ACT and fact.value in questions.acts for fact in record)
+            Labelled(text.words, self._pair_labels(text.record))
+            for text in labels.seen
+            if text.record is not None and not any(f.field == ACT and f.value in questions.acts for f in text.record)
         ]
-        self._with_acts = [Labelled(words, {act: _ANYWHERE}) for words, act in zip(masked, acts, strict=True) if act]
+        self._with_acts = [
+            Labelled(text.words, {act: _ANYWHERE}) for text, act in zip(labels.seen, labels.acts, strict=True) if act
+        ]
         self._from_anchors = [
-            Labelled(words, self.anchors.labels(words)) for words in map(Mentioned.masked, self._paired + self._loose)
+            Labelled(words, self.anchors.labels(words)) for words in map(Mentioned.masked, self._passages)
         ]
 
     def _pair_labels(self, record: Record) -> Labels:
@@ -103,27 +85,13 @@ class ReaderTraining:
         unsure = {fact for fact in record if not self.reader.schema[fact.field].must_state(fact.value)}
         return {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels if fact not in unsure}
 
-    def _seen(self, text: Mentioned, words: list[Word], record: Record | None) -> Seen:
-        anchors = self.anchors.find(words)
-        taken = {words[index].start for span, _ in anchors for index in range(*span)}
-        names = [text.words[slice(*mention.span)] for mention in text.mentions]
-        taken |= {word.start for name in names if len(name) > 1 for word in name}
-        copied = (
-            Fact(mention.field, " ".join(word.key for word in name))
-            for mention, name in zip(text.mentions, names, strict=True)
-            if mention.field
-        )
-        unanchored = [word._replace(shape=MASK) if word.start in taken else word for word in words]
-        return Seen(words, unanchored, {*copied, *(fact for _, fact in anchors)}, record)
-
     def stage(self) -> Stage:
         def batches(examples: list[Any], size: int) -> Batches[Any]:
             return Batches(examples, lambda example: (len(example.words),), size, 60 * size)
 
-        everything = self._paired + self._loose
-        tagged = _balanced(everything, lambda text: {mention.field for mention in text.mentions if mention.field})
+        tagged = _balanced(self._passages, lambda text: {mention.field for mention in text.mentions if mention.field})
         losses = [
-            Loss("spans", 1, self._span_losses, batches(tagged, 32), batches(everything[-200:], 64)),
+            Loss("spans", 1, self._span_losses, batches(tagged, 32), batches(self._passages[-200:], 64)),
             Loss("paired spans", 0.5, self._span_losses, batches(self._paired, 12)),
         ]
         if self.reader.labels:
@@ -177,19 +145,6 @@ class ReaderTraining:
         right = nn.functional.logsigmoid(sign * logits)
         losses = -(noise + (1 - noise) * right.exp()).log() if noise else -right
         return (losses * sign.abs()).sum(dim=-1).flatten()
-
-
-def _enough(
-    pairs: list[tuple[Record, str]], texts: Sequence[str], seed: int
-) -> tuple[list[tuple[Record, str]], list[str]]:
-    def within(texts: Sequence[str]) -> int:
-        return max(1, min(_MOST_TEXTS, bisect(list(accumulate(map(len, texts))), _MOST_CHARACTERS)))
-
-    stream = random.Random(seed)
-    texts = stream.sample(texts, min(len(texts), _MOST_TEXTS))
-    if (count := within([text for _, text in pairs])) < len(pairs):
-        pairs = stream.sample(pairs, count)
-    return pairs, texts[: within(texts)]
 
 
 def _balanced(texts: list[T], kinds: Callable[[T], set[Any]]) -> list[T]:

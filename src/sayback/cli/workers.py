@@ -1,0 +1,70 @@
+"""Sharing a large input among processes. Much of the work is Python's, which threads cannot share."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sayback
+from sayback.files.item import Item
+from sayback.files.writing import Row
+
+_CHUNK = 1024  # items
+
+
+class Call(NamedTuple):
+    """A method of `Model`, and its keywords."""
+
+    method: str
+    keywords: Mapping[str, Any]
+
+    def on(self, model: "sayback.Model", items: Iterator[Item]) -> Iterator[Row]:
+        return (result.to_dict() for result in getattr(model, f"iter_{self.method}")(items, **self.keywords))
+
+
+def share(folder: Path, device: str | None, call: Call, items: Iterator[Item], workers: int) -> Iterator[Row]:
+    """The results in order. No more is read ahead than keeps the workers busy."""
+    pending: deque[Future[list[Row]]] = deque()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
+    try:
+        while chunk := list(islice(items, _CHUNK)):
+            pending.append(pool.submit(_work, folder, device, call, chunk))
+            if len(pending) > 2 * workers:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(folder: Path, device: str | None, call: Call, items: list[Item]) -> list[Row]:
+    return list(call.on(_load(folder, device), iter(items)))
+
+
+@cache
+def _load(folder: Path, device: str | None) -> "sayback.Model":
+    import torch
+
+    torch.set_num_threads(1)
+    model = sayback.load(folder, device=device)
+    gc.freeze()  # or each full collection would walk all of PyTorch
+    return model
