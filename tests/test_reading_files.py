@@ -106,6 +106,29 @@ def test_what_is_doubtful_gets_a_warning(write, caplog, content, count, warning)
     assert warning in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("column", "cells", "advice"),
+    [
+        ("size", ["4", "#N/A", "4"], "--empty '#N/A'"),
+        ("code", ["4,01E+12", "4,01E+12", "7"], "Export it as text"),
+        ("Artikel", ["1041", "1042", "1043"], "--keep 'Artikel'"),
+        ("shop_id", ["x", "y", "z"], "--keep 'shop_id'"),
+        ("year", ["1999", "2004", "1987"], None),
+    ],
+)
+def test_a_spreadsheets_leftovers_and_ids_get_a_warning_with_the_remedy(write, caplog, column, cells, advice):
+    records = read_records(write("a.csv", f"name;{column}\n" + "".join(f"Wren;{cell}\n" for cell in cells)))
+    assert [record.by_field()[column] for record in records] == [[cell] for cell in cells]
+    assert [repr(column) in message and advice in message for message in caplog.messages] == [True] * bool(advice)
+
+
+def test_webnlg_gives_a_pair_for_each_text(write):
+    triples = "<modifiedtripleset><mtriple>Oslo | country | Norway</mtriple></modifiedtripleset>"
+    entry = f"<entry>{triples}<lex>Oslo is in Norway.</lex><lex><text>Norway has Oslo.</text></lex></entry>"
+    pairs = understood(write("a.xml", f"<benchmark><entries>{entry}</entries></benchmark>"))
+    assert pairs == [([["Oslo", "country", "Norway"]], text) for text in ("Oslo is in Norway.", "Norway has Oslo.")]
+
+
 def test_an_empty_item_keeps_its_place(write):
     assert list(map(len, read_records(write("a.txt", "a[1]\n\na[2]\n")))) == [1, 0, 1]
     assert read_texts(write("a.csv", 'text\nA.\n""\nB.\n')) == ["A.", "", "B."]
@@ -142,6 +165,9 @@ def test_only_line_ends_end_a_line(write):
         ("a.jsonl", "[" * 100_000, "nested more than 32 deep"),
         ("a.json", f"[{FLAT[0]}, 7]", "a.json, item 2"),
         ("a.txt", "A text alone.", "there is a text, but no record"),
+        ("a.parquet", CLEAN, "not a whole Parquet file"),
+        ("a.xml", "<benchmark><entries>", "not valid XML"),
+        ("a.xml", "<shop/>", "there are no entries"),
         ("a.docx", "", ".docx files cannot be read"),
     ],
     ids=lambda value: str(value)[:30],

@@ -12,7 +12,7 @@ from sayback.records.objects import format_json
 from tests.corpus import AWKWARD
 from tests.strategies import records
 
-ENDINGS = [".jsonl", ".json", ".csv", ".tsv", ".txt", ".csv.gz"]
+ENDINGS = [".jsonl", ".json", ".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".parquet"]
 
 
 def write_results(path, pool, text="A text."):

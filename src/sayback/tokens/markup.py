@@ -73,6 +73,11 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
         elif last and (found["paragraph"] or tag in _BLOCKS or tag in _SPACED):
             goes_on = tag in _SPACED and (tag != "br" or text[position : position + 20].lstrip()[:1].islower())
             if not goes_on and last not in SENTENCE_ENDS and last not in ":;,":
+                while pieces[-1].isspace():
+                    pieces.pop()
+                    plain._parts.pop()
+                pieces[-1] = pieces[-1].rstrip()
+                length = plain._parts[-1][0] + len(pieces[-1])
                 add(".", ended, ended)
             if not pieces[-1][-1].isspace():
                 add(" ", *found.span())

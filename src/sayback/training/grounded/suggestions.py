@@ -35,12 +35,17 @@ def suggest(records: Sequence[Record], texts: Sequence[str], count: int, seed: i
     flags = _flag_words(schema)
     guesses = [_guess(labels, flags, schema, *text) for text in zip(labels.texts, labels.mentioned, strict=True)]
     targets = [{Fact(f.field, "") if schema[f.field].is_copied else f for _, f in guess} for guess in guesses]
+    wanted = [*(Fact(name, "") for name in schema if schema[name].is_copied), *worded_facts(schema)]
 
-    # A word that is not yet accounted for may be a wording, if its sentence states something.
-    wordings = [_open_words(seen.unanchored, guess) for seen, guess in zip(labels.seen, guesses, strict=True)]
+    # A word that is not yet accounted for may be a wording, if its sentence states something. A field that no text
+    # seems to state may be hidden in any sentence.
+    is_hidden = bool(schema.keys() - {fact.field for own in targets for fact in own})
+    wordings = [
+        _open_words(seen.unanchored, guess, anywhere=is_hidden)
+        for seen, guess in zip(labels.seen, guesses, strict=True)
+    ]
     shares = {sign: n / len(wordings) for sign, n in Counter(sign for own in wordings for sign in own).items()}
     weights: dict[Hashable, float] = {sign: _WORD * math.sqrt(s) for sign, s in shares.items() if s < _EVERYDAY}
-    wanted = [*(Fact(name, "") for name in schema if schema[name].is_copied), *worded_facts(schema)]
     weights |= {fact: _FLAG if schema[fact.field].kind == "flag" else 1 for fact in wanted}
     features = [
         [*own, *(sign for sign in signs if sign in weights)] for own, signs in zip(targets, wordings, strict=True)
@@ -101,7 +106,11 @@ def _flag_words(schema: Schema) -> dict[str, str]:
     return {word: name for name in flags for word in name_words(name) if counts[word] == 1 and len(word) >= _SHORTEST}
 
 
-def _open_words(words: list[Word], guess: list[tuple[int, Fact]]) -> list[Hashable]:
-    spans = [s for s in sentences(words) if any(words[s.first].start <= at < words[s.last - 1].end for at, _ in guess)]
+def _open_words(words: list[Word], guess: list[tuple[int, Fact]], *, anywhere: bool) -> list[Hashable]:
+    spans = [
+        span
+        for span in sentences(words)
+        if anywhere or any(words[span.first].start <= at < words[span.last - 1].end for at, _ in guess)
+    ]
     signs = (sign for span in spans for _, sign in find_signs(words[slice(*span)]))
     return list(dict.fromkeys(sign for sign in signs if len(sign.keys) == 1))
