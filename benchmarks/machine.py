@@ -24,5 +24,8 @@ def describe() -> dict[str, object]:
 
 def peak_gigabytes() -> float:
     """The most memory that this process has held."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9, 2)
+    return gigabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+
+
+def gigabytes(maxrss: int) -> float:
+    return round(maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)

@@ -19,7 +19,7 @@ from transformers import AutoTokenizer
 import sayback
 from benchmarks import judging, machine
 from benchmarks.peer import Peer
-from sayback.cli.workers import Call, share
+from sayback.cli.workers import Call, load_for_bulk, share
 from sayback.files.item import Pair
 from sayback.files.items import read_items
 from sayback.files.splits import split
@@ -59,9 +59,7 @@ def peer_speed(folder: Path, records: list[Record], cores: int, batch: int) -> t
 def own_speed(folder: Path, method: str, inputs: list, cores: int) -> float:
     """Results a second, as the command gets them. A text that is not verified does not count."""
     call, items = Call(method, {}), read_items(inputs, "records" if method == "generate" else "texts")
-    rows = (
-        call.on(sayback.load(folder, device="cpu"), items) if cores == 1 else share(folder, "cpu", call, items, cores)
-    )
+    rows = call.on(load_for_bulk(folder, "cpu"), items) if cores == 1 else share(folder, "cpu", call, items, cores)
     for _ in islice(rows, WARM_UP):
         pass
     began = time.perf_counter()

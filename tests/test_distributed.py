@@ -20,11 +20,11 @@ ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
 
 
-def torchrun(folder, *arguments):
+def torchrun(folder, arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    command = [sys.executable, *launch, "-m", "sayback", "train", "--device", "cpu", *arguments]
+    command = [sys.executable, *launch, "-m", "sayback", "train", "--device", "cpu", *arguments.split()]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
     ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
     assert ran.returncode == 0, ran.stderr
@@ -41,7 +41,7 @@ def test_two_processes_learn_what_one_does(write, tmp_path):
     write("pairs.jsonl", PAIRS)
     toml = TINY_TOML.replace("dropout = 0.1", "dropout = 0.0").replace("[training]", "[training]\nrecord_dropout = 0.0")
     config = write("tiny.toml", toml.replace("batch_size = 4", "batch_size = 5"))  # which leaves a batch of one
-    said = torchrun(tmp_path, *["--pairs", "pairs.jsonl", "--method", "paired", "--config", "tiny.toml", "--steps", "12", "--out", "two"])
+    said = torchrun(tmp_path, "--pairs pairs.jsonl --method paired --config tiny.toml --steps 12 --out two")
     assert (said.count("in 2 processes"), said.count("The best model")) == (1, 1)
     for name, steps in (("one", 12), ("early", 11)):
         sayback.train(PAIRS, method="paired", config=config, steps=steps, out=tmp_path / name, quiet=True, device="cpu")
@@ -53,7 +53,7 @@ def test_two_processes_learn_what_one_does(write, tmp_path):
 def test_two_processes_train_the_default_method(write, tmp_path):
     write("pairs.jsonl", [{"record": record, "text": text} for record, text in houses.PAIRS])
     write("quick.toml", "[grounded]\nreader_steps = 80\n[network]\nhidden = 32")
-    torchrun(tmp_path, *["--pairs", "pairs.jsonl", "--config", "quick.toml", "--steps", "8", "--out", "two"])
+    torchrun(tmp_path, "--pairs pairs.jsonl --config quick.toml --steps 8 --out two")
     (result,) = sayback.load(tmp_path / "two").parse(["Pell House is in the old town."])
     assert result.record == {"name": "Pell House", "area": "old town"}
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sayback.errors import SaybackError, excerpt
 
-BATCH_SIZE = 256  # items that a model handles together, unless told otherwise
+BATCH_SIZE = 512  # items that a model handles together, unless told otherwise
 
 S = TypeVar("S")
 

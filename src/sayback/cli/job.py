@@ -13,17 +13,16 @@ from rich.progress import track
 
 import sayback
 from sayback.cli.output import Tally, note, show
-from sayback.cli.workers import Call, share
+from sayback.cli.workers import Call, load_for_bulk, share
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.items import read_items
 from sayback.files.rows import STANDARD_INPUT, ending_of
 from sayback.files.spool import Spool
-from sayback.files.understanding import Shape
+from sayback.files.understanding import SHAPES
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 from sayback.folder import MANIFEST, fingerprint
 
-_SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}
 _WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
 
@@ -68,7 +67,7 @@ class Job:
         return tally
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
-        return islice(read_items(self.source, _SHAPES[self.call.method]), skipped, None)
+        return islice(read_items(self.source, SHAPES[self.call.method]), skipped, None)
 
     def _prepare(self, total: int | None) -> Callable[[int], Iterator[Row]]:
         """From the number of items that are done, to the results of the others."""
@@ -76,7 +75,7 @@ class Job:
 
         from sayback.training.devices import pick_device
 
-        model = sayback.load(self.folder, device=self.device)
+        model = load_for_bulk(self.folder, self.device)
         self.call.on(model, iter(()))  # refuses a wrong option now
         is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.device).type == "cpu"
         workers = self.workers or (min(torch.get_num_threads(), _MOST_WORKERS) if is_large else 1)

@@ -65,6 +65,12 @@ def _load(folder: Path, device: str | None) -> "sayback.Model":
     import torch
 
     torch.set_num_threads(1)
+    return load_for_bulk(folder, device)
+
+
+def load_for_bulk(folder: Path, device: str | None) -> "sayback.Model":
+    """For a process with no other job. The collector would walk all of PyTorch, and each chunk, many times."""
     model = sayback.load(folder, device=device)
-    gc.freeze()  # or each full collection would walk all of PyTorch
+    gc.freeze()
+    gc.set_threshold(200_000)
     return model

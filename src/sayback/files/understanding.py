@@ -11,6 +11,7 @@ from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
 
 Shape = Literal["records", "texts", "pairs"]
+SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
 
 
 def understand(row: object, shape: Shape | None, unused: set[str]) -> tuple[Record | None, str | None]:

@@ -12,11 +12,11 @@ from sayback.networks.lstm import Lstm, LstmSettings, LstmState
 
 @dataclass(frozen=True)
 class CompactSettings(LstmSettings):
-    embedding: int = 96
-    hidden: int = 160
+    embedding: int = 64
+    hidden: int = 128
     encoder_layers: int = 1
     decoder_layers: int = 1
-    dropout: float = 0.35
+    dropout: float = 0.3
 
 
 @dataclass(frozen=True)

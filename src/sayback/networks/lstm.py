@@ -37,8 +37,8 @@ class LstmState:
     cell: Tensor  # [layers, B, H]
 
     def select(self, rows: Tensor) -> "LstmState":
-        memory = Memory(self.memory.vectors[rows], self.memory.mask[rows])
-        return LstmState(memory, self.hidden[:, rows], self.cell[:, rows])
+        memory = Memory(*(part.index_select(0, rows) for part in self.memory))
+        return LstmState(memory, self.hidden.index_select(1, rows), self.cell.index_select(1, rows))
 
 
 class Lstm(Network[LstmState]):

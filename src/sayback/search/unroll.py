@@ -40,7 +40,13 @@ def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choo
 
 
 def greedy(network: Network[Any], source: Tokens, bounds: Bounds) -> list[Hypothesis]:
-    return _search(network, source, bounds, lambda log_probabilities, _: log_probabilities.max(dim=-1).indices)
+    return _search(network, source, bounds, _likeliest)
+
+
+def _likeliest(log_probabilities: Tensor, _: Tensor) -> Tensor:
+    if log_probabilities.is_cpu:  # NumPy's is vectorised, and ten times as fast
+        return torch.from_numpy(log_probabilities.numpy().argmax(axis=-1))
+    return log_probabilities.argmax(dim=-1)
 
 
 def sample(

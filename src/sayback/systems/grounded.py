@@ -26,9 +26,10 @@ class GroundedSystem(System):
     reader: EvidenceReader
     style: Style
     fluency: Fluency
+    pieces: list[int] | None  # the tokenizer's ids that the generator has learned to write
 
     def __post_init__(self) -> None:
-        self.marks = Marks(self.tokenizer, self.reader.schema)
+        self.marks = Marks(self.tokenizer, self.reader.schema, self.pieces)
         super().__post_init__()
         self.networks["reader"] = self.reader.networks
 
@@ -70,6 +71,7 @@ class GroundedSystem(System):
             "questions": asdict(reader.questions),
             "whole_up_to": reader.whole_up_to,
             "runs": sorted(self.fluency.seen),
+            "pieces": self.pieces,
         }
         schema = {name: asdict(field) for name, field in reader.schema.items()}
         return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
@@ -89,4 +91,5 @@ class GroundedSystem(System):
             Lexicon(**words["lexicon"]),
             words.get("whole_up_to", SHORT_TEXT),
         )
-        return cls(**common, reader=reader, style=Style(**about["style"]), fluency=Fluency(frozenset(words["runs"])))
+        style, fluency = Style(**about["style"]), Fluency(frozenset(words["runs"]))
+        return cls(**common, reader=reader, style=style, fluency=fluency, pieces=words.get("pieces"))

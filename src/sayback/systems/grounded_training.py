@@ -63,7 +63,9 @@ def train_grounded(run: Run) -> GroundedSystem:
     taught += swap_values(taught, schema, run.seed)
     literals = (literal.strip() for lesson in taught + wordy for literal in lesson.template.literals)
     tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
-    marks = Marks(tokenizer, schema)
+    spell = Marks(tokenizer, schema).encode_template
+    pieces = sorted({token for _, text in taught + wordy + held for token in spell(text) if token < len(tokenizer)})
+    marks = Marks(tokenizer, schema, pieces)
     train, dev = _encode(taught, marks) + _encode(wordy, marks, wordy=True), _encode(held, marks)
     run.reseed()
     system = GroundedSystem(
@@ -76,6 +78,7 @@ def train_grounded(run: Run) -> GroundedSystem:
         reader=reader,
         style=learn_style(schema, texts, scans),
         fluency=Fluency.learn(lesson.template for lesson in lessons + wordy),
+        pieces=pieces,
     )
     held_out, trained_on = _check_held_out(run, reader, records), _check(reader, material.pairs)
     report = write_report(schema, held_out, trained_on, lessons, left_out + unfit)

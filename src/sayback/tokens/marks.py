@@ -13,16 +13,22 @@ _ATTACHED = VALUE  # in a text, takes away the space that a mark brings before i
 
 
 class Marks:
-    """A copied field's mark is the tokenizer's token for it. The marks of worded facts follow the tokenizer's ids."""
+    """A copied field's mark is the tokenizer's token for it. The marks of worded facts follow the pieces.
 
-    def __init__(self, tokenizer: Tokenizer, schema: Schema) -> None:
+    Only the pieces in `used` have an id, if it is given: most of a step of search is spent on scoring the vocabulary.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, schema: Schema, used: Iterable[int] | None = None) -> None:
         self._tokenizer = tokenizer
+        everything = range(len(tokenizer))
+        self._tokens = sorted({*tokenizer.never_in_text, END, *(everything if used is None else used)} & {*everything})
+        self._numbers = {token: number for number, token in enumerate(self._tokens)}
         self._ids: dict[Slot, int] = {name: tokenizer.field_id(name) for name in schema if schema[name].is_copied}
-        worded = {fact: number for number, fact in enumerate(worded_facts(schema), len(tokenizer))}
+        worded = {fact: number for number, fact in enumerate(worded_facts(schema), len(self._tokens))}
         self._ids.update(worded.items())
         self._slots = {number: slot for slot, number in self._ids.items()}
         self._order = {name: place for place, name in enumerate(schema)}
-        self.vocabulary = len(tokenizer) + len(worded)
+        self.vocabulary = len(self._tokens) + len(worded)
         acts = [number for fact, number in worded.items() if fact.field == ACT]  # the whole text states an act
         self.in_text = frozenset(self._slots) - frozenset(acts)
         self.repeatable = [self._ids[name] for name, field in schema.items() if field.is_name]
@@ -41,10 +47,10 @@ class Marks:
     def encode_template(self, template: Template) -> list[int]:
         ids, literal = [], " " + template.literals[0]
         for slot, following in zip(template.slots, template.literals[1:], strict=True):
-            ids += self._tokenizer.encode_pieces(literal.removesuffix(" "))
+            ids += self._spell(literal.removesuffix(" "))
             ids += [self._ids[slot]] if literal.endswith(" ") else [_ATTACHED, self._ids[slot]]
             literal = following if isinstance(slot, str) else " " + following  # a wording starts with a whole word
-        return [*ids, *self._tokenizer.encode_pieces(literal), END]
+        return [*ids, *self._spell(literal), END]
 
     def decode_template(self, ids: Iterable[int]) -> Template:
         slots: list[Slot] = []
@@ -52,7 +58,7 @@ class Marks:
         pending: list[int] = []
         for token in (*ids, None):
             if token is None or token in self._slots:
-                literal = self._tokenizer.decode_pieces(pending)
+                literal = self._tokenizer.decode_pieces([self._tokens[number] for number in pending])
                 literal += "" if token is None or pending[-1:] == [_ATTACHED] else " "
                 literals.append(literal if slots and isinstance(slots[-1], str) else literal.removeprefix(" "))
                 slots += [] if token is None else [self._slots[token]]
@@ -60,3 +66,6 @@ class Marks:
             else:
                 pending.append(token)
         return Template(literals, slots)
+
+    def _spell(self, literal: str) -> list[int]:
+        return [self._numbers[token] for token in self._tokenizer.encode_pieces(literal)]

@@ -18,13 +18,14 @@ import sayback
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.item import Item
+from sayback.files.understanding import SHAPES
 from sayback.model import Model
 from sayback.web import limits, openapi, transfers
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import read_body, receive
 from sayback.web.guard import Guard
 from sayback.web.replies import FAILURE, encode, refuse, reply
-from sayback.web.tasks import SHAPES, Task
+from sayback.web.tasks import Task
 
 _STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _JSON_LINES = transfers.MEDIA_TYPES["jsonl"]

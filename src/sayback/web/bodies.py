@@ -10,9 +10,10 @@ from sayback.files import columns
 from sayback.files.documents import parse_json_text
 from sayback.files.item import Item
 from sayback.files.items import read_items
+from sayback.files.understanding import SHAPES
 from sayback.web import limits
 from sayback.web.replies import Refusal
-from sayback.web.tasks import OPTIONS, SHAPES, Task
+from sayback.web.tasks import OPTIONS, Task
 
 PARTS = {"generate": (columns.RECORD,), "parse": (columns.TEXT,), "check": (columns.RECORD, columns.TEXT)}
 _ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS)  # so that a result can be sent back as it is

@@ -2,10 +2,11 @@
 
 from typing import Any, get_args
 
+from sayback.files.understanding import SHAPES
 from sayback.reading.problems import Kind
 from sayback.web import limits
 from sayback.web.bodies import PARTS
-from sayback.web.tasks import OPTIONS, SHAPES
+from sayback.web.tasks import OPTIONS
 
 Schema = dict[str, Any]
 

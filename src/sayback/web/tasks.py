@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from sayback import limits as item_limits
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
-from sayback.files.understanding import Shape
 from sayback.model import Model
 from sayback.results import Result
 from sayback.web import limits
@@ -21,7 +20,6 @@ class Option(NamedTuple):
 
 
 _CALL = 64  # items: few enough that no request waits long behind them
-SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}
 _BEAM = Option(int, 1, limits.BEAM, "Beam width; 1 is greedy. By default, the model's own.")
 OPTIONS: dict[str, dict[str, Option]] = {
     "generate": {
