@@ -58,6 +58,12 @@ def test_any_number_comes_through_exactly(model, number):
     assert (f" {number}," in result.text, result.verified) == (True, True)
 
 
+@pytest.mark.parametrize("filler", ["n/a", "-", "#DIV/0!"])
+def test_a_filler_in_place_of_a_number_is_not_stated(model, filler):
+    (result,) = model.generate([{"name": "Ash Hall", "area": "hills", "founded": filler}])
+    assert (result.text, [p.kind for p in result.problems]) == ("Ash Hall is in the hills.", ["unknown-value"])
+
+
 def test_composed_and_decomposed_accents_are_equal(model):
     text = unicodedata.normalize("NFD", "Café Croft is in the hills.")
     assert problems(model, {"name": "Café Croft", "area": "hills"}, text) == []

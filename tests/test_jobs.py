@@ -1,5 +1,6 @@
 """Long runs of `generate`, `parse` and `check`: streaming, workers, and going on after an interruption."""
 
+import multiprocessing
 import shutil
 from itertools import count, islice
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 import sayback
 from sayback.cli import workers
 from sayback.cli.workers import Call
+from sayback.files.items import read_items
 from tests.houses import houses
 
 RECORDS = [{"id": str(number), **record} for number, (record, _) in enumerate(houses(30, seed=4))]
@@ -78,3 +80,13 @@ def test_an_endless_input_gives_results(grounded, method):
     endless = ({"name": f"House {number}", "text": f"House {number} is a house."} for number in count())
     results = getattr(sayback.load(grounded), f"iter_{method}")(endless)
     assert [result.text.startswith(f"House {n} ") for n, result in enumerate(islice(results, 3))] == [True] * 3
+
+
+def test_a_killed_worker_gets_a_message(grounded):
+    def items():
+        yield from read_items(RECORDS * 40)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+
+    with pytest.raises(sayback.SaybackError, match="--resume"):
+        list(workers.share(grounded, "cpu", Call("generate", {}), items(), 1))

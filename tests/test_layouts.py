@@ -27,6 +27,8 @@ def test_an_export_is_read_as_the_options_describe_it(cli, write, encoding):
         (EXPORT, ["--encoding", "utf-16"], "not UTF-16"),
         (EXPORT, ["--encoding", "hex"], "'hex' is no encoding"),
         (EXPORT, ["--list-separator", ""], "separator is empty"),
+        ('wood;price\n"oak, ash";12,50\n', ["--list-separator", ","], "--list-column"),
+        ("name,text,Text\nA,B,C\n", [], "two columns"),
         ("name,text,blurb\nA,B,C\n", ["--text-column", "blurb"], "a column 'text' too"),
     ],
 )
@@ -58,3 +60,40 @@ def test_a_kept_column_is_carried_from_result_to_result(cli, write, trained, end
 def test_a_list_in_python_can_have_a_layout_too(model):
     (result,) = model.parse(sayback.Input([{"id": 7, "blurb": TEXTS[0]}], text_column="blurb", keep="id"))
     assert (result.record, result.kept) == (RECORDS[0], {"id": "7"})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "row"),
+    [
+        ("a.csv", "\ufeffname\nCafé\n", ["--encoding", "cp1252"], {"record": {"name": "Café"}}),
+        ("a.jsonl", '{"name": "Café"}', ["--encoding", "cp1252"], {"record": {"name": "Café"}}),
+        ("a.csv", "Export;Stand 01.12.2025\nname;wood\nA;oak\n", [], {"record": {"name": "A", "wood": "oak"}}),
+        ("a.csv", 'blurb\n"A, an oak."\n', ["--text-column", "blurb"], {"text": "A, an oak."}),
+        ("a.jsonl", '{"wood": ["oak", "n/a"]}', ["--empty", "n/a"], {"record": {"wood": "oak"}}),
+        ("a.jsonl", '{"record": {"a": "b", "c": 7}}', ["--keep", "c"], {"record": {"a": "b"}, "kept": {"c": "7"}}),
+        (
+            "a.csv",
+            "wood;price\noak, ash;12,50\n",
+            ["--list-separator", ",", "--list-column", "Wood"],
+            {"record": {"wood": ["oak", "ash"], "price": "12,50"}},
+        ),
+    ],
+)
+def test_an_option_applies_only_where_it_fits(cli, write, name, content, options, row):
+    assert cli("inspect", write(name, content), *options).rows == [row]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "warning"),
+    [
+        ("a.csv", EXPORT, ["--text-column", "Beschriebung"], "no column 'Beschriebung'"),
+        ("a.tsv", 'name\tsize\nA\t"27\nB\t3\nC\t4"\n', [], 'a stray "'),
+        ("a.csv", "name;EAN\nA;\nB;4012345678901\nC;4012345678902\n", [], "--keep 'EAN'"),
+    ],
+)
+def test_a_likely_mistake_gets_a_warning(cli, write, name, content, options, warning):
+    assert warning in cli("inspect", write(name, content), *options).err
+
+
+def test_parse_says_that_it_leaves_ids_behind(cli, write, trained):
+    assert "--keep 'Nr'" in cli("parse", trained, write("a.csv", EXPORT), "--text-column", "Beschreibung").err

@@ -13,6 +13,7 @@ from sayback.tokens.markup import strip_markup
         ("<P>Gr&ouml;&szlig;e&nbsp;M<BR>und L</P>", "Größe M und L."),
         ("<style>p {color: red}</style><!-- old --><p>New.</p>", "New."),
         ("<table><tr><td>Weight</td><td>5 kg</td></tr></table>", "Weight 5 kg."),
+        ('<p><img alt="a > b">Now <del>9 €</del>5 €</p>', "Now 5 €."),
         ("Oak\n\nAsh", "Oak. Ash"),
         ("Oak\nand ash", "Oak\nand ash"),
         ("Bar {x} <3, a < b > c, R&D </s>", "Bar {x} <3, a < b > c, R&D </s>"),

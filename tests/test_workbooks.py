@@ -105,3 +105,11 @@ def test_a_text_too_long_for_a_cell_is_refused_and_not_cut(tmp_path):
     with pytest.raises(SaybackError, match="too long for an Excel cell"):
         write_rows(tmp_path / "a.xlsx", [{"record": {"a": "b"}, "text": "x" * 40_000}])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_cell_merged_over_rows_counts_in_each(workbook):
+    path = workbook(walks=[["name", "colour"], ["A", "red"], ["B"], ["C"]])
+    book = openpyxl.load_workbook(path)
+    book.active.merge_cells("B2:B3")
+    book.save(path)
+    assert [item.record.by_field().get("colour") for item in read_items(path)] == [["red"], ["red"], None]

@@ -40,6 +40,9 @@ class Layout:
         list[str] | None, typer.Option(metavar="VALUE", help="What a cell holds in place of nothing. May repeat.")
     ] = None
     list_separator: Annotated[str | None, typer.Option(metavar="MARK", help="Between the values in a cell.")] = None
+    list_columns: Annotated[
+        list[str] | None, typer.Option("--list-column", metavar="COLUMN", help="Split only here. May repeat.")
+    ] = None
     encoding: Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")] = None
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first.")] = None
     locale: Annotated[str | None, typer.Option(help="How Excel showed numbers and dates, such as de.")] = None

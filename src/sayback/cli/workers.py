@@ -7,7 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -41,6 +41,9 @@ def share(folder: Path, device: str | None, call: Call, items: Iterator[Item], w
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
+    except BrokenExecutor:
+        remedy = "Go on with fewer --workers, and with --resume if the results go to a file."
+        raise sayback.SaybackError("a worker process was killed, perhaps for lack of memory", remedy) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

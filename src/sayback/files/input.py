@@ -2,12 +2,13 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sayback.errors import SaybackError
+from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.records.objects import is_blank, scalar
 
@@ -25,6 +26,7 @@ class Input:
     keep: Sequence[str] = ()  # columns that are carried through to the results, and are no facts
     empty: Sequence[str] = ()  # what a cell holds in place of nothing, such as "n/a"
     list_separator: str | None = None  # between the values in one cell
+    list_columns: Sequence[str] = ()  # where that separator applies; by default, everywhere
     encoding: str | None = None  # by default, UTF-8
     sheet: str | None = None  # of a workbook; by default, the first
     locale: str | None = None  # under which a workbook's numbers and dates were shown, such as "de"
@@ -32,11 +34,13 @@ class Input:
     join: str | None = None  # the column that `data` and `texts` share
 
     def __post_init__(self) -> None:
-        for name in ("keep", "empty"):
+        for name in ("keep", "empty", "list_columns"):
             if isinstance(given := getattr(self, name), str):
                 object.__setattr__(self, name, [given])
         if self.list_separator == "":
             raise SaybackError("the list separator is empty", "Give the mark that stands between values, such as |.")
+        if self.list_columns and not self.list_separator:
+            raise SaybackError("the list columns have no separator", "Give --list-separator too.")
         if (self.join is None) != (self.texts is None):
             raise SaybackError("joining needs the texts, and the column to join on", "Give both --texts and --join.")
         _ = self.region
@@ -77,29 +81,41 @@ class Input:
         arranged: dict[Any, Any] = {}
         kept: dict[Any, Any] = {}
         for name, (key, cell) in zip(names, row.items(), strict=True):
+            if name == text and columns.TEXT in arranged:
+                raise SaybackError(f"there are two columns {key!r}", "Rename one, and carry it through with --keep.")
             if name in self._keep:
                 kept[key] = cell
+                arranged |= {columns.TEXT: cell} if name == text else {}
             elif name.startswith(columns.KEPT_PREFIX):
                 kept[key.strip()[len(columns.KEPT_PREFIX) :]] = cell
             elif name == columns.KEPT and isinstance(cell, Mapping):
                 kept |= cell
             elif name == text:
-                arranged[columns.TEXT] = cell
+                arranged[columns.TEXT] = "" if self.empty and self._is_empty(cell) else cell
             elif name == columns.TEXT:
                 remedy = f"Rename {key!r}, or carry it through with --keep."
                 raise SaybackError(f"the texts are in {self.text_column!r}, but there is a column {key!r} too", remedy)
             elif name == columns.RECORD and isinstance(cell, Mapping):
-                arranged[key] = {field: self._values(values) for field, values in cell.items()}
+                kept |= {field: values for field, values in cell.items() if columns.plain(field) in self._keep}
+                arranged[key] = {f: self._values(f, v) for f, v in cell.items() if columns.plain(f) not in self._keep}
             else:
-                arranged[key] = self._values(cell) if has_fields and name not in columns.RESERVED else cell
+                arranged[key] = self._values(key, cell) if has_fields and name not in columns.RESERVED else cell
         return arranged, {str(key): "" if is_blank(cell) else scalar(cell, key) for key, cell in kept.items()}
 
-    def _values(self, cell: object) -> object:
+    def _is_empty(self, cell: object) -> bool:
+        return isinstance(cell, str) and columns.plain(cell) in self._empty
+
+    def _values(self, column: object, cell: object) -> object:
+        if self.empty and isinstance(cell, list):
+            return [value for value in cell if value == "" or not self._is_empty(value)]
         if not (isinstance(cell, str) and (self.empty or self.list_separator)):
             return cell
-        if columns.plain(cell) in self._empty:
+        if self._is_empty(cell):
             return None
-        if not self.list_separator:
+        listed = not self.list_columns or columns.plain(column) in map(columns.plain, self.list_columns)
+        if not (self.list_separator and listed):
             return cell
-        values = cell.split(self.list_separator)
-        return [value.strip() for value in values if columns.plain(value) not in self._empty]
+        if self.list_separator == "," and not self.list_columns and re.search(r"\d,\d", cell):
+            cause = f"in the column {column!r}, the comma of {excerpt(cell)} may be part of a number"
+            raise SaybackError(cause, "Name each column that holds lists with --list-column.")
+        return [value.strip() for value in cell.split(self.list_separator) if not self._is_empty(value)]

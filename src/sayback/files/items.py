@@ -82,9 +82,10 @@ def _prose(items: Iterator[Item]) -> Iterator[Item]:
 def _watched(items: Iterator[Item], given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
     """The items, with a warning for what is likely a mistake."""
     unkept = {columns.plain(column): column for column in given.keep}
-    is_table = shape != "texts" and (bool(path_of(given)) or is_frame(given.data))
-    suspects, count = Suspects(), 0
+    is_table = bool(path_of(given)) or is_frame(given.data)
+    suspects, count, has_text = Suspects(are_facts=shape != "texts"), 0, False
     for count, item in enumerate(items, 1):
+        has_text |= item.text is not None
         for column in item.kept if unkept else ():
             unkept.pop(columns.plain(column), None)
         for warning in suspects.in_row(item.record, item.text or "", item.kept) if is_table and item.record else ():
@@ -96,6 +97,8 @@ def _watched(items: Iterator[Item], given: Input, name: str, shape: Shape | None
         _log.warning("%s: %s", name, warning)
     if unkept and count and (shape != "texts" or ending_of(name) not in ("", ".txt")):
         _log.warning("%s: there is no such column to keep: %s", name, ", ".join(unkept.values()))
+    if given.text_column and count and not (has_text or shape):
+        _log.warning("%s: there is no column %r for the texts", name, given.text_column)
     if not count and path_of(given):
         _log.warning("%s: there are no items in it", name)
 

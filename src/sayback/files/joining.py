@@ -29,6 +29,8 @@ def join(records: Iterable[Item], texts: Iterable[Item], column: str) -> Iterato
         database.executemany("INSERT INTO texts VALUES (?, ?)", rows)
         matched, example = False, None
         for item in records:
+            if item.text and not example:
+                _log.warning("%s: the records' own texts are not used, as the texts are joined to them", item.place)
             example = example or item
             found = []
             if key := _id(item, column):

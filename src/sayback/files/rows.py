@@ -1,5 +1,6 @@
 """From a file to its rows: objects, arrays or lines, not yet understood as records or texts."""
 
+import codecs
 import gzip
 import io
 import re
@@ -7,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -30,7 +32,6 @@ _FORMATS = {
     ".txt": "lines",
     ".xml": "webnlg",
 }
-READABLE = tuple(_FORMATS)
 
 
 class Place(NamedTuple):
@@ -72,11 +73,16 @@ def read_rows(path: str | Path, layout: Input | None = None, *, records_expected
             elif kind in ("parquet", "webnlg"):
                 yield from numbered(read_parquet(file) if kind == "parquet" else read_entries(file), name)
             else:
-                yield from _text_rows(file, layout.codec, kind, name, records_expected)
+                # One --encoding serves all of a command's files, and those that sayback wrote are UTF-8.
+                is_json = kind in ("json", "jsonl") and not codecs.lookup(layout.codec).name.startswith("utf")
+                if layout.encoding and (is_json or file.peek(3).startswith(codecs.BOM_UTF8)):
+                    layout = replace(layout, encoding=None)
+                yield from _text_rows(file, layout, kind, name, records_expected)
     except SaybackError as error:
         raise error.at(name) from None
     except UnicodeError as error:
-        remedy = "Save it again as UTF-8, or name its encoding with --encoding (Excel on Windows often uses cp1252)."
+        other = ", or name its encoding with --encoding (Excel on Windows often uses cp1252)"
+        remedy = f"Save it again as UTF-8{'' if ending in ('.json', '.jsonl') else other}."
         raise SaybackError(f"the file is not {layout.codec.upper().removesuffix('-SIG')} text", remedy, name) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise SaybackError(f"the gzip file is damaged ({error})", "Compress it again.", name) from error
@@ -90,8 +96,8 @@ def _opened(path: str | Path) -> AbstractContextManager[Any]:
     return gzip.open(path) if str(path).lower().endswith(".gz") else Path(path).open("rb")
 
 
-def _text_rows(file: IO[bytes], codec: str, kind: str | None, name: str, records_expected: bool) -> Rows:
-    text = io.TextIOWrapper(file, encoding=codec, newline="")
+def _text_rows(file: IO[bytes], layout: Input, kind: str | None, name: str, records_expected: bool) -> Rows:
+    text = io.TextIOWrapper(file, encoding=layout.codec, newline="")
     try:
         # A piece is a line, or as much of it as shows it to be too long.
         pieces: Iterator[str] = map(_require_text, iter(partial(text.readline, limits.LINE + 1), ""))
@@ -101,11 +107,9 @@ def _text_rows(file: IO[bytes], codec: str, kind: str | None, name: str, records
             if piece.strip():
                 break
         first = "".join(head).strip()
-        if first.startswith("ï»¿"):  # UTF-8's byte order mark, as the Western encodings read it
-            raise SaybackError(
-                f"the file is UTF-8, not {codec}", "Save all files in one encoding, or this one as .xlsx."
-            )
-        yield from _rows(kind or _recognise(first, records_expected), first, chain(head, pieces), name)
+        yield from _rows(
+            kind or _recognise(first, records_expected), first, chain(head, pieces), name, layout.text_column
+        )
     finally:
         text.detach()  # or it would close standard input
 
@@ -125,11 +129,12 @@ def _recognise(first: str, records_expected: bool) -> str:
     return "table" if is_table else "lines"
 
 
-def _rows(kind: str, first: str, pieces: Iterator[str], name: str) -> Rows:
+def _rows(kind: str, first: str, pieces: Iterator[str], name: str, text_column: str | None) -> Rows:
     """A .json file is an array, one object, or JSON Lines."""
     lines = enumerate(_whole_lines(pieces), 1)
     if kind == "table":
-        yield from ((Place(name, line), row) for line, row in read_table((text for _, text in lines), name))
+        rows = read_table((text for _, text in lines), name, text_column)
+        yield from ((Place(name, line), row) for line, row in rows)
     elif kind == "lines":
         yield from ((Place(name, line), text.rstrip("\r\n")) for line, text in lines)
     elif kind == "jsonl" or not first or (first.startswith("{") and first.endswith("}")):

@@ -11,7 +11,7 @@ SAMPLE = 500  # rows by which a column of ids is told
 
 _ERROR = re.compile(r"#(?:N/[AD]|NV|DIV/0!|[^\W\d_]{3,9}[!?]|#{2,})")
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]+)?E\+[1-9][0-9]")
-_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|sku|ean|gtin|isbn|uuid|url|nr)(?![a-z]))|[a-z]I[dD]$")
+_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|sku|ean|gtin|isbn|uuid|url|nr)(?![a-z]))|[a-z]I[dD]$|nummer$")
 _CODE = re.compile(r"\S*[0-9]\S*")
 _FEWEST = 3  # rows, to tell ids that count up
 
@@ -19,14 +19,15 @@ _FEWEST = 3  # rows, to tell ids that count up
 class Suspects:
     """Shown each row of a table in turn, it warns once about each column."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, are_facts: bool = True) -> None:
+        self._are_facts = are_facts
         self._warned: set[tuple[str, str]] = set()
         self._sample: list[tuple[dict[str, list[str]], str]] = []
 
     def in_row(self, record: Record, text: str, kept: dict[str, str]) -> Iterator[str]:
         if len(self._sample) < SAMPLE:
             self._sample.append((record.by_field(), text))
-        for column, cell in (*((fact.field, fact.value) for fact in record), *kept.items()):
+        for column, cell in (*((fact.field, fact.value) for fact in record if self._are_facts), *kept.items()):
             if cell[:1] == "#" and column not in kept and _ERROR.fullmatch(cell) and self._is_new(column, "error"):
                 yield (
                     f"the column {column!r} holds {cell!r}, a spreadsheet's error, which is read as a value. "
@@ -41,13 +42,14 @@ class Suspects:
 
     def in_columns(self) -> Iterator[str]:
         rows = self._sample
-        for column in rows[0][0] if rows else ():
+        for column in dict.fromkeys(column for fields, _ in rows for column in fields):
             values = [fields[column][0] for fields, _ in rows if column in fields]
-            is_stated = 2 * sum(value in text for value, (_, text) in zip(values, rows, strict=False)) > len(rows)
-            if len(set(values)) == len(rows) and not is_stated and _are_ids(column, values):
+            is_stated = 2 * sum(row[column][0] in text for row, text in rows if column in row) > len(values)
+            if 2 * len(set(values)) > len(rows) and not is_stated and _are_ids(column, values):
+                fate = "every text would have to state" if self._are_facts else "are left behind"
                 yield (
-                    f"the column {column!r} looks like ids, such as {excerpt(values[0])}, which every text would have "
-                    f"to state. To carry it through instead, add --keep {column!r}."
+                    f"the column {column!r} looks like ids, such as {excerpt(values[0])}, which {fate}. "
+                    f"To carry it through instead, add --keep {column!r}."
                 )
 
     def _is_new(self, column: str, kind: str) -> bool:

@@ -15,18 +15,22 @@ from sayback.files.cells import parse_row, unguard
 _SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 100
 _NAMED = {columns.TEXT, columns.RECORD, columns.SLOTS}
+_SWALLOWED = re.compile(r"\n[^\s<][^\t\n]*\t")
+_DATE = re.compile(r"\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d")
 
 _log = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 
-def read_table(lines: Iterable[str], name: str) -> Iterator[tuple[int, dict[str, object]]]:
+def read_table(
+    lines: Iterable[str], name: str, text_column: str | None = None
+) -> Iterator[tuple[int, dict[str, object]]]:
     """Each row that is not blank, by column, with its line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
-    separator, start = _layout(sample)
+    separator, start = _layout(sample, text_column)
     return _below_header(_rows(chain(sample, lines), separator), start, name, ragged=False)
 
 
@@ -61,6 +65,8 @@ def _below_header(rows: Iterable[Row], start: int, name: str, ragged: bool) -> I
         else:
             if not ragged and any(header[len(cells) :]):
                 first_short, short = first_short or line, short + 1
+            if not ragged and any(_SWALLOWED.search(cell) for cell in cells if "\t" in cell):
+                _log.warning('%s, line %d: a quoted cell seems to hold further rows. Look for a stray ".', name, line)
             yield line, _by_column(header, start, cells, line)
     if short:
         message = "%s, line %d: the row is shorter than the header, so its last cells are taken as empty (%d such rows)"
@@ -79,7 +85,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
         raise SaybackError(f"the row cannot be read ({error})", remedy, line=line) from error
 
 
-def _layout(sample: list[str]) -> tuple[str, int]:
+def _layout(sample: list[str], text_column: str | None) -> tuple[str, int]:
     """The separator that best explains the first lines, and the header's line."""
     ranked = []
     for separator in _SEPARATORS:
@@ -89,30 +95,31 @@ def _layout(sample: list[str]) -> tuple[str, int]:
                 if any(row[1]):
                     rows.append(row)
         if rows:
-            first = _header_index(rows)
+            first = _header_index(rows, text_column)
             line, header = rows[first]
             fitting = sum(len(cells) == len(header) for _, cells in rows[first:])
             is_table = len(header) > 1 and (first == 0 or 2 * fitting > len(rows) - first + 1)
             # Commas turn up inside cells far more often than the other separators do, so they lose a tie.
-            rank = _names_known(header), is_table, fitting, separator != ",", len(header)
+            rank = _names_known(header, text_column), is_table, fitting, separator != ",", len(header)
             ranked.append((rank, separator, line))
     _, separator, line = max(ranked, key=lambda layout: layout[0], default=((), ",", 1))
     return separator, line
 
 
-def _header_index(rows: list[Row]) -> int:
-    """A title is a lone cell, or a short row set off by a blank one, above a table of several columns."""
+def _header_index(rows: list[Row], text_column: str | None = None) -> int:
+    """A title is a lone cell, a short row set off by a blank one, or a dated row above one of plain names."""
     for index, ((line, cells), (next_line, next_cells)) in enumerate(pairwise([*rows, (0, [])])):
         filled = sum(map(bool, cells))
         set_off = next_line > line + 1 and filled < sum(map(bool, next_cells))
         comment = cells[0].startswith("# ") and len(cells) != len(next_cells)
-        if _names_known(cells) or not ((filled == 1 and cells[0]) or set_off or comment):
+        dated = any(map(_DATE.search, cells)) and all(next_cells) and re.fullmatch(r"\D+", "".join(next_cells))
+        if _names_known(cells, text_column) or not ((filled == 1 and cells[0]) or set_off or comment or dated):
             return index
     return 0
 
 
-def _names_known(cells: list[str]) -> bool:
-    return any(columns.plain(cell) in _NAMED for cell in cells)
+def _names_known(cells: list[str], text_column: str | None = None) -> bool:
+    return not {*_NAMED, columns.plain(text_column or columns.TEXT)}.isdisjoint(map(columns.plain, cells))
 
 
 def _by_column(header: list[str], header_line: int, cells: list[str], line: int) -> dict[str, object]:
@@ -132,7 +139,7 @@ def _by_column(header: list[str], header_line: int, cells: list[str], line: int)
         elif cell:
             raise SaybackError(
                 f"column {number} holds {excerpt(cell)} but has no name on line {header_line}",
-                "Name the column, or remove it.",
+                "Name the column or remove it, or remove any title above the header.",
                 line=line,
             )
     return columns.gather(named) if slots else parse_row(named)

@@ -6,12 +6,14 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
+from xml.parsers import expat
 from zipfile import BadZipFile
 
 import openpyxl
 from babel import Locale
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from sayback.errors import SaybackError, excerpt
@@ -30,10 +32,11 @@ _log = logging.getLogger(__name__)
 def read_workbook(file: IO[bytes], name: str, layout: Input) -> Iterator[tuple[int, dict[str, object]]]:
     try:
         sheet = _choose(_sheets(file, formulas=False), name, layout.sheet)
-        yield from read_grid(_rows(sheet, _formulas(file, sheet.title), layout.region), name)
+        rows = _rows(sheet, _formulas(file, sheet.title), layout.region)
+        yield from read_grid(_filled_down(rows, _merges(sheet)), name)
     except SaybackError:
         raise
-    except (BadZipFile, ParseError, KeyError, IndexError, TypeError, ValueError) as error:
+    except (BadZipFile, ParseError, expat.ExpatError, KeyError, IndexError, TypeError, ValueError) as error:
         remedy = "Open it, and save it again as .xlsx without a password."
         raise SaybackError(f"not a whole Excel workbook ({error})", remedy) from error
 
@@ -78,6 +81,8 @@ def _choose(sheets: list[Any], name: str, wanted: str | None) -> Any:
     if wanted and len(filled) > 1:
         raise SaybackError(f"there is no sheet {wanted!r}", f"It has: {', '.join(sheet.title for sheet in sheets)}.")
     first, *others = [sheet for sheet in filled if sheet.sheet_state == "visible"] or filled
+    if wanted:
+        _log.warning("%s: there is no sheet %r, so its only one, %r, is read.", name, wanted, first.title)
     if others:
         titles = ", ".join(repr(sheet.title) for sheet in others)
         _log.warning("%s: only the sheet %r is read, not %s. Choose another with --sheet.", name, first.title, titles)
@@ -97,6 +102,34 @@ def _rows(sheet: Any, formulas: Iterator[tuple[int, Sequence[Any]]], locale: Loc
                     cause = f"the formula in {cell.coordinate} has never been worked out"
                     raise SaybackError(cause, "Open the file in a spreadsheet, and save it.", line=line)
         yield line, [_text(cell, locale).strip() for cell in cells]
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """For each row in which merged cells start, their first column and last row. Read-only sheets leave these out."""
+    merges: dict[int, list[tuple[int, int]]] = {}
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        if tag.endswith("mergeCell"):
+            column, top, _, bottom = range_boundaries(attributes["ref"])
+            merges.setdefault(top, []).append((column - 1, bottom))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = note
+    with sheet._get_source() as source:
+        parser.ParseFile(source)
+    return merges
+
+
+def _filled_down(rows: Iterable[Row], merges: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
+    """A cell that is merged over several rows is shown in each of them."""
+    spanning: list[tuple[int, int, str]] = []
+    for line, cells in rows:
+        spanning = [merge for merge in spanning if line <= merge[1]]
+        for column, _, text in spanning if any(cells) else ():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        spanning += [(column, last, cells[column]) for column, last in merges.get(line, ()) if column < len(cells)]
+        yield line, cells
 
 
 def _text(cell: Any, locale: Locale | None) -> str:

@@ -29,7 +29,7 @@ def sort_out(record: Record, schema: Schema) -> tuple[Record, list[Problem]]:
     problems = []
     for fact in itemise(record, schema):
         field = schema[fact.field]
-        value = fact.value if field.is_copied and fact.value.strip() else field.known(fact.value)
+        value = fact.value if field.can_copy(fact.value) else field.known(fact.value)
         if value is None or fact.subject is not None:
             problems.append(Problem(kind="unknown-value", **asdict(fact)))
         elif field.kind == "flag" and (said := [f.value for f in known if f.field == fact.field and f.value != value]):

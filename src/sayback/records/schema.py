@@ -14,8 +14,8 @@ from sayback.records.numbers import find_quantities, parse_quantity
 from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
 
-_TRUTH = dict.fromkeys(["yes", "y", "true", "1", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
-_TRUTH |= dict.fromkeys(["no", "n", "false", "0", "nein", "falsch", "non", "faux", "nee", "não"], False)
+_TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
+_TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)
 _LIST_SEPARATOR = re.compile(r",\s+|\s*[;|]\s*")
 _FEW_VALUES = 12  # a field with no more than these, each seen again and again, is a choice among them
 _FEW_WORDS = 25  # the same for ordinary words, which texts inflect as they do not inflect names
@@ -48,6 +48,12 @@ class Field:
     def is_name(self) -> bool:
         """Whether a text may well give the value again, as it does that of its subject."""
         return self.kind == "open" and not self.is_list
+
+    def can_copy(self, value: str) -> bool:
+        """In place of a number, "n/a" or a spreadsheet's error is nothing to state."""
+        if self.kind == "number":
+            return bool(re.match(r"(?!#\D).*\d", value) or parse_quantity(value))
+        return self.is_copied and bool(value.strip())
 
     def known(self, value: str) -> str | None:
         """The value as training spelled it, if training had it."""

@@ -13,14 +13,15 @@ _BLOCKS = frozenset(
     "header hr li main ol p pre section summary table tr ul".split()
 )
 _SPACED = frozenset({"br", "dt", "img", "td", "th"})
+_ATTRIBUTES = r"""(?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?"""
 # A lone <b> or </s> may well be what its writer meant to say.
 _IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(_BLOCKS))})(?:[\s/][^<>]*+)?>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>")
 _PLAIN = r"(?P<entity>&#?\w++;)|(?P<paragraph>\n\s*+(?:[-*•]\ |(?<=\n\n)|(?<=\n\r\n)))"
 _IN_PLAIN_TEXT = re.compile(_PLAIN)
 _IN_HTML = re.compile(
-    rf"{_PLAIN}|<!--.*?(?:-->|\Z)|<(?P<hidden>script|style|head)(?=[\s>]).*?(?:</(?P=hidden)\s*>|\Z)"
-    r"|</?(?P<tag>[a-z][\w:-]*+)(?:[\s/][^<>]*+)?>|<[!?][^<>]*+>",
+    rf"{_PLAIN}|<!--.*?(?:-->|\Z)|<(?P<hidden>script|style|head|del|s|strike)(?=[\s>]).*?(?:</(?P=hidden)\s*>|\Z)"
+    rf"|</?(?P<tag>[a-z][\w:-]*+){_ATTRIBUTES}>|<[!?][^<>]*+>",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -20,7 +20,7 @@ _FIRST_FIELD = VALUE + 1
 
 @dataclass(frozen=True)
 class TokenSettings:
-    vocabulary: int = 50_000  # the most words and pieces, the 256 bytes included
+    vocabulary: int = 16_000  # the most words and pieces, the 256 bytes included; memory grows with it
     min_count: int = 5  # a rarer word is spelled in pieces
     max_length: int = 1024  # tokens in a record or a text
 

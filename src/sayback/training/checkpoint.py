@@ -48,7 +48,10 @@ class Checkpoints:
             raise SaybackError("the weights are no longer finite", "Lower learning_rate, and train again.")
         about = {"format": FORMAT, "identity": self._identity, "position": asdict(position)}
         with replacing(self.path) as temporary:
-            temporary.write_bytes(safetensors.torch.save(weights.state(), {"sayback": json.dumps(about)}))
+            try:  # straight to the file: as bytes, it would take its size in memory twice more
+                safetensors.torch.save_file(weights.state(), temporary, {"sayback": json.dumps(about)})
+            except safetensors.SafetensorError as error:
+                raise SaybackError(f"cannot be written ({error})", "Choose another place.", self.path) from error
         write_log(self._folder, self.earlier_log + position.log)
 
     def restore(self, weights: Weights) -> Position:

@@ -1,5 +1,6 @@
 """The routes."""
 
+import inspect
 import logging
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -15,7 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 import sayback
-from sayback.errors import SaybackError
+from sayback.errors import SaybackError, excerpt
 from sayback.files.input import Input
 from sayback.files.item import Item
 from sayback.files.understanding import SHAPES
@@ -111,17 +112,21 @@ async def file(
     keep: Annotated[list[str] | None, Query()] = None,
     empty: Annotated[list[str] | None, Query()] = None,
     list_separator: str | None = None,
+    list_columns: Annotated[list[str] | None, Query()] = None,
     encoding: str | None = None,
     sheet: str | None = None,
     locale: str | None = None,
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
+    if strays := sorted(request.query_params.keys() - inspect.signature(file).parameters.keys()):
+        raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
     layout = Input(
         name,
         text_column=text_column,
         keep=keep or (),
         empty=empty or (),
         list_separator=list_separator,
+        list_columns=list_columns or (),
         encoding=encoding,
         sheet=sheet,
         locale=locale,

@@ -56,6 +56,8 @@ def _understand(action: str, body: object, query: Mapping[str, str]) -> Asked:
         body = {shape: body}
     if not isinstance(body, dict):
         raise SaybackError("the body is not a JSON object", usage)
+    if isinstance(body.get("variants"), list) and columns.RECORD in body:  # a result's, not the option
+        del body["variants"]
     given = {key: value for key, value in body.items() if key not in options}
     is_single = shape not in given
     allowed = _ITEM_KEYS if is_single else (shape,)
