@@ -1,6 +1,7 @@
 """JSON notation: an object of fields, or an array of [subject, field, value] triples."""
 
 import json
+import sys
 from collections.abc import Container, Mapping
 from numbers import Number
 from typing import Any
@@ -87,4 +88,4 @@ def _triple(triple: Any) -> Fact:
 def _field(field: object) -> str:
     if not isinstance(field, str) or not field.strip():
         raise SaybackError(f"{excerpt(field)} is not a field's name", "Name every field.")
-    return field.strip()
+    return sys.intern(field.strip())  # one string for all the rows that have it

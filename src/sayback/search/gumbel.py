@@ -43,7 +43,7 @@ def straight_through_sample(
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
         noise = gumbel_noise(torch.rand_like(log_probabilities)) if noisy else torch.zeros_like(log_probabilities)
-        noises.append(noise.new_zeros(batch, noise.shape[1]).index_copy_(0, rows, noise))
+        noises.append(noise.new_zeros(batch, noise.shape[1]).index_copy_(0, rows, bounds.restrict(noise)))
         return (log_probabilities + noise).argmax(dim=-1)
 
     state = network.encode(source)
@@ -53,10 +53,11 @@ def straight_through_sample(
     groups = []
     for rows in _like_lengths(drawn.lengths):
         target = drawn.select(rows)
+        scores = noises[0].new_empty(*target.ids.shape, noises[0].shape[1])  # [rows, T, V]: large, so filled in place
+        for step in range(scores.shape[1]):
+            scores[:, step] = noises[step][rows]
         # Dropout may move this pass's argmax; the ids stay those that were drawn.
-        logits = network.decode(state.select(rows), target.shifted()).logits  # [rows, T, V]
-        noise = torch.stack([step[rows] for step in noises[: logits.shape[1]]], dim=1)
-        soft = relax(logits + bounds.restrict(noise), temperature)
+        soft = relax(scores.add_(network.decode(state.select(rows), target.shifted()).logits), temperature)
         groups.append((rows, Tokens(target.ids, target.lengths, soft, straight_through=True)))
     return groups
 
