@@ -39,6 +39,7 @@ class Tokenizer:
         self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
         self._field_ids = {field: _FIRST_FIELD + index for index, field in enumerate(fields)}
         self._first_piece = _FIRST_FIELD + len(fields)
+        self._piece_ids = list(range(self._first_piece, len(self)))  # one object for each, which every sequence shares
 
     @classmethod
     def learn(cls, records: Sequence[Record], texts: Iterable[str], settings: TokenSettings) -> "Tokenizer":
@@ -86,7 +87,7 @@ class Tokenizer:
         return self.decode_pieces(ids).removeprefix(" ")
 
     def encode_pieces(self, string: str) -> list[int]:
-        return [self._first_piece + piece for piece in self._pieces.encode(string).ids]
+        return [self._piece_ids[piece] for piece in self._pieces.encode(string).ids]
 
     def decode_pieces(self, ids: Iterable[int]) -> str:
         return str(self._pieces.decode([token - self._first_piece for token in ids if token >= self._first_piece]))
