@@ -96,9 +96,8 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
     files = (arguments.data / f"{name}.jsonl" for name in ("pairs", "records", "texts", "dev"))
     material = read_material(*files, dev_size=1, seed=0, say=print)
     examples = material.encode(system.tokenizer, system.config.tokens.max_length)
-    task = Task(
-        system.generator, system.parser, system.text_bounds, system.record_bounds, examples, system.config.training
-    )
+    bounds = system.text_bounds, system.record_bounds
+    task = Task(system.generator, system.parser, *bounds, examples, system.config.training, len(system.tokenizer))
     losses = joint_losses(task, system.config.joint)
     system.networks.train()
     torch.manual_seed(0)

@@ -19,7 +19,7 @@ def task():
     torch.manual_seed(0)
     generator, parser = (Lstm(10, LstmSettings(embedding=8, hidden=12)) for _ in range(2))
     bounds = Bounds(8, (0, 1))
-    return Task(generator, parser, bounds, bounds, Examples(PAIRS, PAIRS, RECORDS, TEXTS), TrainingSettings())
+    return Task(generator, parser, bounds, bounds, Examples(PAIRS, PAIRS, RECORDS, TEXTS), TrainingSettings(), 10)
 
 
 @pytest.mark.parametrize("estimator", ["gumbel", "argmax"])

@@ -65,7 +65,15 @@ def train_sequence(run: Run) -> SequenceSystem:
         longest_text=int(HEADROOM * max(map(len, [*(pair.text for pair in examples.pairs), *examples.texts]))),
         longest_record=int(HEADROOM * max(map(len, [*(pair.record for pair in examples.pairs), *examples.records]))),
     )
-    task = Task(system.generator, system.parser, system.text_bounds, system.record_bounds, examples, config.training)
+    task = Task(
+        system.generator,
+        system.parser,
+        system.text_bounds,
+        system.record_bounds,
+        examples,
+        config.training,
+        len(tokenizer),
+    )
     stages = joint_stages(task, config.joint) if run.method == "joint" else paired_stages(task)
     run.train(system, system.networks, stages, run.budget)
 

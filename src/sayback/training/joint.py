@@ -13,11 +13,13 @@ from sayback.networks.interface import Network, Tokens
 from sayback.search.gumbel import straight_through_sample
 from sayback.search.targets import Bounds
 from sayback.settings import require_choice, require_positive, require_range
+from sayback.training.batches import Batches
 from sayback.training.paired import paired_losses, token_losses
 from sayback.training.stage import Loss, Stage
 from sayback.training.task import Ids, Task
 
 _WARM_UP_SHARE = 1 / 3  # of the run's minutes, at most
+_MOST_SCORES = 12_000_000  # in a batch of a cycle, should every sample run to its limit
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,19 @@ def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
     generate, parse = paired_losses(task, settings.alpha, settings.beta)
     # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
     records = replace(task.unpaired_batches(task.examples.records), size=generate.train.mean_size())
+    texts = task.unpaired_batches(task.examples.texts)
     losses: tuple[Loss[Any], ...] = (
         generate,
         parse,
-        Loss("text cycle", settings.gamma, text_cycle, task.unpaired_batches(task.examples.texts)),
-        Loss("record cycle", settings.delta, record_cycle, records),
+        Loss("text cycle", settings.gamma, text_cycle, _bounded(texts, task, task.record_bounds)),
+        Loss("record cycle", settings.delta, record_cycle, _bounded(records, task, task.text_bounds)),
     )
     return tuple(loss for loss in losses if loss.weight and loss.train.examples)
+
+
+def _bounded(batches: Batches[Ids], task: Task, drawn: Bounds) -> Batches[Ids]:
+    """A cycle holds several scores for each token of the vocabulary, at each step of each sample."""
+    return replace(batches, size=min(batches.size, math.ceil(_MOST_SCORES / (drawn.max_length * task.vocabulary))))
 
 
 def joint_stages(task: Task, settings: JointSettings) -> list[Stage]:

@@ -31,6 +31,7 @@ class Task:
     record_bounds: Bounds
     examples: Examples
     settings: TrainingSettings
+    vocabulary: int
 
     def unpaired_batches(self, sequences: list[Ids]) -> Batches[Ids]:
         return Batches(sequences, lambda ids: (len(ids),), self.settings.batch_size, self.settings.batch_tokens)
