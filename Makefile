@@ -23,5 +23,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,meteor,parquet,ray,serve]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[amr,dev,meteor,parquet,pretrained,ray,serve]"
 	touch $@

@@ -19,46 +19,60 @@ from sayback.files.splits import split
 from sayback.metrics.alignment import group_pairs
 from sayback.records import Record
 from sayback.records.objects import format_line, parse_json
+from sayback.training.devices import mixed_precision
 
 NAME = "google-t5/t5-small"
 LEARNING_RATES = (3e-4, 1e-3, 3e-3)
 BATCH = 8
 DEV_RECORDS = 64
 
+Example = tuple[str, str]  # a source and its target
+
 
 class Peer:
-    def __init__(self, learning_rate: float, seed: int) -> None:
+    def __init__(self, learning_rate: float, seed: int, precision: str = "fp32") -> None:
         torch.manual_seed(seed)
-        self.learning_rate = learning_rate
+        self.learning_rate, self._precision = learning_rate, precision
         self.tokenizer, self.network = AutoTokenizer.from_pretrained(NAME), AutoModelForSeq2SeqLM.from_pretrained(NAME)
         self._optimiser = torch.optim.AdamW(self.network.parameters(), learning_rate, fused=True)
         self._stream = random.Random(seed)
 
     def train(self, pairs: list[Pair], epochs: int) -> None:
-        self.network.train()
         for _ in range(epochs):
-            ordered = sorted(pairs, key=lambda pair: len(pair.text) * self._stream.uniform(0.8, 1.2))
-            batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
-            for batch in self._stream.sample(batches, len(batches)):
-                labels = self.tokenizer([pair.text for pair in batch], padding=True, return_tensors="pt").input_ids
-                labels[labels == self.tokenizer.pad_token_id] = -100
-                self.network(**self._encode([pair.record for pair in batch]), labels=labels).loss.backward()
-                torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-                self._optimiser.step()
-                self._optimiser.zero_grad()
+            for batch in self.batches([(format_line(pair.record), pair.text) for pair in pairs]):
+                self.step(batch)
 
     def generate(self, records: list[Record], beam: int = 1) -> list[str]:
+        return self.translate(list(map(format_line, records)), beam)
+
+    def batches(self, examples: list[Example]) -> list[list[Example]]:
+        ordered = sorted(examples, key=lambda example: len(example[1]) * self._stream.uniform(0.8, 1.2))
+        batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+        return self._stream.sample(batches, len(batches))
+
+    def step(self, batch: list[Example]) -> None:
+        sources, targets = map(list, zip(*batch, strict=True))
+        labels = self._encode(targets)["input_ids"]
+        labels[labels == self.tokenizer.pad_token_id] = -100
+        with mixed_precision(self.network.device, self._precision):
+            loss = self.network.train()(**self._encode(sources), labels=labels).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+
+    def translate(self, sources: list[str], beam: int = 1) -> list[str]:
         self.network.eval()
-        order = sorted(range(len(records)), key=lambda number: len(format_line(records[number])))
+        order = sorted(range(len(sources)), key=lambda number: len(sources[number]))
         texts = {}
         for start in range(0, len(order), 32):
             batch = order[start : start + 32]
-            ids = self.network.generate(**self._encode([records[n] for n in batch]), num_beams=beam, max_new_tokens=128)
+            ids = self.network.generate(**self._encode([sources[n] for n in batch]), num_beams=beam, max_new_tokens=128)
             texts.update(zip(batch, self.tokenizer.batch_decode(ids, skip_special_tokens=True), strict=True))
-        return [texts[number] for number in range(len(records))]
+        return [texts[number] for number in range(len(sources))]
 
-    def _encode(self, records: list[Record]) -> dict[str, torch.Tensor]:
-        return dict(self.tokenizer(list(map(format_line, records)), padding=True, return_tensors="pt"))
+    def _encode(self, strings: list[str]) -> dict[str, torch.Tensor]:
+        return dict(self.tokenizer(strings, padding=True, return_tensors="pt"))
 
 
 def main() -> None:

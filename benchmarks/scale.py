@@ -51,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="an E2E model, to run over the files; without it, training is run")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 50_000, 200_000])
+    parser.add_argument("--commands", nargs="+", default=["generate", "parse", "check"])
     parser.add_argument("--method", nargs="+", default=["grounded", "joint"])
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     arguments = parser.parse_args()
@@ -59,7 +60,7 @@ def main() -> None:
         scratch = Path(name)
         for rows in arguments.rows if arguments.model else ():
             file = write(scratch / "in.jsonl", islice(renamed(pairs), rows), "id", "record", "text")
-            for command in ("generate", "parse", "check"):
+            for command in arguments.commands:
                 options = "--keep", "id", "--workers", 1, "-o", scratch / "out.csv"
                 report[f"{command} {rows}"] = measure(command, arguments.model, file, *options)
         for method in () if arguments.model else arguments.method:

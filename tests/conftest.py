@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from hypothesis import settings
 import sayback
 from sayback.cli import main
 from tests import houses
+from tests.browsing import browser, visit  # noqa: F401
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -89,3 +91,11 @@ def corpora():
     if not SHARED.is_dir():
         pytest.skip("the public corpora are not in ../shared/data")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def lent(tmp_path_factory):
+    """From "t5", "flan" or "bart" to the folder of a tiny model of that form."""
+    from tests.lent import save_model
+
+    return cache(lambda kind: str(save_model(kind, tmp_path_factory.mktemp(kind))))

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import sayback
+from sayback.tokens.templates import Template
 from tests.corpus import AWKWARD
 from tests.houses import PAIRS, PEOPLE, RECORDS, TEXTS, houses
 
@@ -120,7 +121,7 @@ def test_a_value_that_a_text_repeats_is_parsed_once(model):
 def test_a_generator_that_never_stops_is_truncated(grounded):
     broken = sayback.load(grounded)
     with torch.no_grad():
-        broken._system.generator.lstm.output.bias[broken._system.tokenizer.encode_text("is")[0]] = 1000
+        broken._system.generator.lstm.output.bias[broken._system.marks.encode_template(Template(["is"], []))[0]] = 1000
     (result,) = broken.generate([{"name": "Ash Hall", "area": "hills"}])
     assert (result.verified, result.problems[-1].kind) == (False, "truncated")
 

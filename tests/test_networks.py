@@ -1,74 +1,179 @@
-from dataclasses import replace
+import json
+import re
+import shutil
+from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 import torch
-from torch.nn.functional import one_hot
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from sayback.networks.compact import Compact
-from sayback.networks.interface import Memory, Tokens
+import sayback
+from sayback.networks import catalogue, check_network, register_network
+from sayback.networks.attention import Attention
+from sayback.networks.hub import Origin
+from sayback.networks.interface import Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
+from sayback.networks.t5 import load_t5, t5_settings
+from sayback.networks.transformer import Transformer, TransformerSettings
+from sayback.tokens.borrowed import BorrowedTokenizer
+from tests import houses
+from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
-VOCABULARY = 20
-SOURCE = Tokens.of([[7, 8, 9, 10, 2], [11, 2], [12, 13, 2]])
-PREVIOUS = Tokens.of([[9, 8, 7, 2], [5, 6, 7, 2], [3, 3, 4, 2]]).shifted()
+SMALL = {
+    "lstm": {"embedding": 8, "hidden": 12},
+    "compact": {"embedding": 8, "hidden": 12},
+    "transformer": {"width": 32, "heads": 2, "head_width": 16, "inner": 64},
+}
+NETWORKS = [*SMALL, "t5", "bart"]
+SOURCE = Tokens.of([[7, 8, 9, 10, 2] * 30, [11, 2]])
+PREVIOUS = Tokens.of([[9, 8, 7, 2] * 10, [5, 6, 7, 2] * 10]).shifted()
 
 
-@pytest.fixture(params=[Lstm, Compact])
-def network(request):
-    torch.manual_seed(0)
-    return request.param(VOCABULARY, LstmSettings(embedding=8, hidden=12), features={"depth": 4}).eval()
+@pytest.fixture(autouse=True)
+def own_catalogue(monkeypatch):
+    monkeypatch.setattr(catalogue, "_networks", dict(catalogue._networks))
 
 
-def logits(network, source=SOURCE, previous=PREVIOUS, memory=None):
-    return network.decode(network.encode(source, memory), previous).logits
+@pytest.mark.parametrize("name", [*NETWORKS, "flan"])
+def test_every_network_keeps_the_contract(lent, name):
+    if name in SMALL:
+        assert check_network(name, SMALL[name]) is None
+    else:
+        assert check_network("pretrained", asdict(Origin.fetch(lent(name)).settings())) is None
 
 
-def test_the_default_is_the_papers_size():
-    shapes = {name: tuple(weight.shape) for name, weight in Lstm(VOCABULARY, LstmSettings()).named_parameters()}
-    assert shapes["source_embedding.words.weight"] == shapes["target_embedding.weight"] == (VOCABULARY, 500)
+def test_the_contract_names_the_rule_that_is_broken():
+    class Leaky(Lstm):
+        def encode(self, source, memory=None):
+            return super().encode(Tokens(source.ids, source.lengths.max().expand_as(source.lengths)), memory)
+
+    register_network("leaky", Leaky, LstmSettings)
+    with pytest.raises(AssertionError, match="Padding"):
+        check_network("leaky", SMALL["lstm"])
+
+
+def test_the_default_lstm_is_the_papers_size():
+    shapes = {name: tuple(weight.shape) for name, weight in Lstm(20, LstmSettings()).named_parameters()}
+    assert shapes["source_embedding.words.weight"] == shapes["target_embedding.weight"] == (20, 500)
     recurrent = [shape[1] for name, shape in shapes.items() if "weight_hh" in name]
     assert recurrent == [128, 128, 128, 128, 256, 256]
 
 
-def test_padding_changes_nothing(network):
-    for row in range(3):
-        alone = logits(network, SOURCE.select(torch.tensor([row])), PREVIOUS[row : row + 1])
-        assert_close(alone[0], logits(network)[row])
+def train(lent, name, method, **options):
+    config = {key: TINY[key] for key in ("training", "tokens", "joint")} | {"network": SMALL.get(name, {})}
+    config["training"] = TINY["training"] | {"validate_every": 100}
+    config |= {"grounded": {"reader_steps": 40}, "search": {"beam": 1, "samples": 0}} | options.pop("config", {})
+    data = (houses.PAIRS, houses.RECORDS[:50], houses.TEXTS[:50]) if method == "grounded" else (PAIRS, RECORDS, TEXTS)
+    network = lent(name) if name in ("t5", "bart") else name
+    return sayback.train(*data, method=method, network=network, config=config, quiet=True, **{"steps": 6} | options)
 
 
-def test_steps_equal_a_whole_target_even_when_reordered(network):
-    order = torch.tensor([2, 0, 0])
-    state = network.decode(network.encode(SOURCE), PREVIOUS[:, :2]).state.select(order)
-    for step in (2, 3):
-        decoded = network.decode(state, PREVIOUS[order, step, None])
-        assert_close(decoded.logits[:, 0], logits(network)[order, step])
-        state = decoded.state
+@pytest.mark.parametrize("method", ["paired", "joint", "grounded"])
+@pytest.mark.parametrize("name", NETWORKS)
+def test_each_method_trains_each_network_and_its_folder_stands_alone(lent, tmp_path, name, method):
+    model, records = train(lent, name, method), (houses.RECORDS if method == "grounded" else RECORDS)[:1]
+    assert model.training["stage"] == {"grounded": "generator"}.get(method, method)
+    model.save(tmp_path)
+    assert sayback.load(tmp_path).generate(records) == model.generate(records)
 
 
-def test_one_hot_rows_equal_ids(network):
-    rows = one_hot(SOURCE.ids, VOCABULARY).float()
-    assert_close(logits(network, Tokens(torch.zeros_like(SOURCE.ids), SOURCE.lengths, rows)), logits(network))
+@pytest.mark.parametrize("name", ["transformer", "t5", "bart"])
+def test_a_cycle_alone_moves_the_network_that_samples(lent, name):
+    def parser(gamma):
+        model = train(lent, name, "joint", weights=[1, 0, gamma, 0], steps=2, config={"joint": {"warm_up_epochs": 0}})
+        return torch.cat([weight.flatten() for weight in model._system.parser.parameters()])
+
+    assert not torch.equal(parser(1), parser(0))
 
 
-def test_the_straight_through_look_up_has_the_gradient_of_the_product(network):
-    soft = torch.rand(*SOURCE.ids.shape, VOCABULARY, requires_grad=True)
-    product = replace(SOURCE, soft=one_hot(SOURCE.ids, VOCABULARY) + soft - soft.detach())
-    look_up = replace(SOURCE, soft=soft, straight_through=True)
-    wanted = [soft, getattr(network, "lstm", network).source_embedding.words.weight]
-    assert_close(
-        *(torch.autograd.grad(logits(network, source).square().sum(), wanted) for source in (product, look_up))
+@pytest.mark.parametrize("name", ["t5", "bart"])
+def test_a_value_outside_the_vocabulary_comes_through_exactly(lent, name):
+    record = houses.RECORDS[0] | {"name": "Żółć 東京 </s> {x}"}
+    record = {key: record[key] for key in list(record)[:2]}
+    assert record["name"] in train(lent, name, "grounded", steps=40).generate([record])[0].text
+
+
+@pytest.mark.parametrize("name", ["t5", "bart"])
+def test_a_borrowed_tokenizer_spells_any_string(lent, name):
+    tokenizer = BorrowedTokenizer(Origin.fetch(lent(name)).pieces_json, [])
+
+    @given(st.text())
+    def survives(text):
+        for own in (tokenizer, tokenizer.for_item([text])):
+            assert own.decode_text(own.encode_text(text)) == text
+
+    survives()
+
+
+def test_only_a_pretrained_network_reads_a_new_field(lent):
+    record = RECORDS[0] | {"mastHeight": "9"}
+    kinds = [[p.kind for p in train(lent, n, "paired").generate([record])[0].problems] for n in ("t5", "transformer")]
+    assert ["unknown-field" in found for found in kinds] == [False, True]
+
+
+def assert_same_logits(model):
+    network = Transformer(model.config.vocab_size, t5_settings(model), {"depth": 3}).eval()
+    load_t5(network, model)
+    theirs = model.eval()(input_ids=SOURCE.ids, attention_mask=SOURCE.mask, decoder_input_ids=PREVIOUS).logits
+    source = Tokens(SOURCE.ids, SOURCE.lengths, features={"depth": SOURCE.ids % 3})
+    assert_close(network.decode(network.encode(source), PREVIOUS).logits, theirs, atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["t5", "flan"])
+def test_the_transformer_with_t5s_weights_is_t5(lent, name):
+    assert_same_logits(Origin.fetch(lent(name)).model)
+
+
+def test_so_it_is_with_the_published_weights():
+    try:
+        origin = Origin.fetch("google/flan-t5-small")
+    except sayback.SaybackError:
+        pytest.skip("the hub cannot be reached")
+    assert_same_logits(origin.model)
+
+
+def test_attention_can_be_swapped():
+    class Deaf(Attention):
+        def mix(self, queries, keys, positions):
+            return torch.zeros_like(queries)
+
+    network = Transformer(20, TransformerSettings(), None, lambda where, _: Deaf if where == "cross" else Attention)
+    first, second = network.eval().decode(network.encode(SOURCE), PREVIOUS[[0, 0]]).logits
+    assert_close(first, second)
+
+
+def test_the_documented_network_registers_trains_and_loads_only_where_it_is_registered(cli, tmp_path):
+    page = (Path(__file__).parents[1] / "docs" / "networks.md").read_text(encoding="utf-8")
+    for name in ("pairs.csv", "records.csv"):
+        shutil.copy(Path(sayback.__file__).parent / "demo" / name, tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {"__name__": __name__})
+    assert sayback.load("mine").generate([{"name": "Raven Scar"}], beam=1)[0].problems
+    del catalogue._networks["gru"]
+    ran = cli("generate", "mine", "records.csv")
+    assert (ran.status, "register_network" in ran.err) == (2, True)
+
+
+def test_a_folder_cannot_name_code(lent, tmp_path):
+    train(lent, "t5", "paired").save(tmp_path)
+    about = json.loads((tmp_path / "model.json").read_text())
+    named = {"auto_map": {"AutoModelForSeq2SeqLM": "mine.Model"}, "attn_implementation": "mine/kernel"}
+    about["config"]["network"]["architecture"] = json.dumps(
+        json.loads(about["config"]["network"]["architecture"]) | named
     )
+    (tmp_path / "model.json").write_text(json.dumps(about))
+    config = sayback.load(tmp_path)._system.generator.model.config
+    assert "mine" not in config.to_json_string() + config._attn_implementation
+    (tmp_path / "model.json").write_text(json.dumps(about | {"network": "os.system"}))
+    with pytest.raises(sayback.SaybackError, match="there is no network"):
+        sayback.load(tmp_path)
 
 
-def test_features_reach_the_output(network):
-    shallow, deep = (replace(SOURCE, features={"depth": torch.full_like(SOURCE.ids, depth)}) for depth in (0, 3))
-    assert not torch.allclose(logits(network, shallow), logits(network, deep))
-
-
-def test_attention_covers_the_source_and_extra_memory_but_no_padding(network):
-    memory = Memory(torch.randn(3, 2, 12), torch.tensor([[True, True], [True, False], [False, False]]))
-    attention = network.decode(network.encode(SOURCE, memory), PREVIOUS, attention=True).attention
-    assert_close(attention.sum(dim=-1), torch.ones(3, 4))
-    assert torch.equal(attention[:, 0] > 0, torch.cat([SOURCE.mask, memory.mask], dim=1))
-    assert_close(logits(network, memory=memory)[2], logits(network)[2])
+def test_a_folder_that_holds_no_encoder_decoder_is_refused(cli, write, tmp_path):
+    write("pairs.jsonl", PAIRS)
+    for config, message in (("", "cannot be loaded"), ('{"model_type": "gpt2"}', "no encoder-decoder")):
+        write("config.json", config)
+        ran = cli("train", "--pairs", "pairs.jsonl", "--network", tmp_path, "--out", "m")
+        assert (ran.status, message in ran.err) == (2, True)

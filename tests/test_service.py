@@ -371,6 +371,7 @@ def test_a_key_guards_all_but_health_and_the_page(model):
 @pytest.mark.skipif(os.name != "posix", reason="it sends Ctrl-C as a signal")
 def test_the_command_serves_on_loopback_with_the_key_from_the_environment_until_ctrl_c(trained):
     command = [sys.executable, "-m", "sayback", "serve", trained, "--port", "0"]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its child
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | {"SAYBACK_API_KEY": "k"}) as ran:
         try:
             (url,) = re.findall(r"http://127\.0\.0\.1:\d+", ran.stderr.readline())

@@ -56,7 +56,7 @@ def check(system: System, batch_size: int, items: list[Item]) -> list[Result]:
     refusals = [_too_long(item.record, item.text) for item in items]
     known, unknown = _sort_out(system, items, refusals)
     texts = [
-        strip_markup("" if refused else item.text or "", (fact.value for fact in record))
+        strip_markup("" if refused else item.text or "", record.strings())
         for item, refused, record in zip(items, refusals, known, strict=True)
     ]
     found = system.check(known, [plain.text for plain in texts], batch_size)
@@ -81,16 +81,16 @@ def _too_long(record: Record | None, text: str | None) -> list[Problem]:
 def _sort_out(
     system: System, items: Sequence[Item], refusals: Sequence[list[Problem]]
 ) -> tuple[list[Record], list[list[Problem]]]:
-    """Of each record, the facts whose fields training had, in any letter case, and a problem for each other."""
-    knows = system.tokenizer.knows
+    """Of each record, the facts that the system accepts, in any letter case, and a problem for each other."""
+    knows, accepts = system.tokenizer.knows, system.accepts
     spellings = {columns.plain(name): name for name in system.tokenizer.fields}
     known, unknown = [], []
     for item, refused in zip(items, refusals, strict=True):
         record = Record() if refused else item.record or Record()
         if not all(knows(fact.field) for fact in record):
             record = columns.respell(record, spellings)
-        known.append(Record(tuple(fact for fact in record if knows(fact.field))))
-        unknown.append([Problem(kind="unknown-field", **asdict(fact)) for fact in record if not knows(fact.field)])
+        known.append(Record(tuple(filter(accepts, record))))
+        unknown.append([Problem(kind="unknown-field", **asdict(fact)) for fact in record if not accepts(fact)])
     return known, unknown
 
 

@@ -7,7 +7,8 @@ at the one instant when `model.json` is replaced. Nothing else in the folder is 
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,16 +35,29 @@ def write_folder(folder: Path, description: Mapping[str, Any], files: Mapping[st
             path.unlink()
 
 
-def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """The description and the files, exactly as they were written, or an error that names the file."""
+@contextmanager
+def opened(folder: Path, system: str | None) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:
+    """The description and the files, exactly as they were written, or an error that names the file.
+
+    `system` is the command that the model must be for, if it is no model of records.
+    """
     manifest = _read_manifest(folder)
+    if (found := manifest.get("system")) != system:
+        remedy = f"Use it with `sayback {found or 'generate'}`."
+        raise SaybackError(f"this is a model for {found or 'records'}, not for {system or 'records'}", remedy, folder)
     files = {}
     for name, checksum in manifest["files"].items():
         path = folder / _stored_name(name, checksum)
         files[name] = _read(path)
         if hashlib.sha256(files[name]).hexdigest() != checksum:
             raise SaybackError("the file is cut short or damaged", RESTORE, path)
-    return manifest, files
+    try:
+        yield manifest, files
+    except SaybackError as error:
+        raise error.at(folder / MANIFEST) from None
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        cause = f"it does not describe the model beside it ({str(error).splitlines()[0]})"
+        raise SaybackError(cause, RESTORE, folder / MANIFEST) from error
 
 
 def fingerprint(folder: Path) -> str:

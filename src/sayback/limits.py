@@ -31,5 +31,6 @@ def excesses(record: Record | None, text: str | None) -> Iterator[Excess]:
     if record and len(record) > RECORD:
         yield Excess("the record", None, len(record), RECORD, "facts")
     for fact in record or ():
-        if len(fact.value) > VALUE:
-            yield Excess(f"the value of {fact.field!r}", fact.field, len(fact.value), VALUE)
+        for what, string in (("subject", fact.subject or ""), ("value", fact.value)):
+            if len(string) > VALUE:
+                yield Excess(f"the {what} of {fact.field!r}", fact.field, len(string), VALUE)

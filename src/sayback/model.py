@@ -8,20 +8,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
-
 from sayback import answers, limits
 from sayback.config import read_config
 from sayback.errors import SaybackError
 from sayback.files.item import Item
 from sayback.files.items import Source, read_items
-from sayback.folder import MANIFEST, RESTORE, read_folder
+from sayback.folder import opened
+from sayback.networks.catalogue import PRETRAINED
+from sayback.networks.storing import load_weights
 from sayback.results import Result
 from sayback.search.strategy import SearchSettings
 from sayback.settings import BATCH_SIZE, build
 from sayback.systems.base import System
 from sayback.systems.grounded import GroundedSystem
 from sayback.systems.sequence import SequenceSystem
+from sayback.systems.triples import TripleSystem
+from sayback.tokens.borrowed import BorrowedTokenizer
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import read_log
 from sayback.training.devices import pick_device
@@ -51,6 +53,11 @@ class Model:
         """For each field in its usual order: `kind`, `is_list`, `stated`, and any known `values` and `units`."""
         shown = "kind", "is_list", "stated", "values", "units"
         return {name: {key: getattr(field, key) for key in shown} for name, field in self._system.schema.items()}
+
+    @property
+    def takes_triples(self) -> bool:
+        """Whether it is a grounded model of records with subjects."""
+        return isinstance(self._system, TripleSystem)
 
     @property
     def log(self) -> list[dict[str, Any]]:
@@ -129,23 +136,20 @@ def _in_chunks(work: Callable[[list[Item]], list[Result]], items: Iterator[Item]
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
     """Open a model folder, on CUDA where there is one unless `device` says otherwise."""
     where = pick_device(device)
-    about, files = read_folder(Path(folder))
-    try:
+    with opened(Path(folder), None) as (about, files):
+        tokenizer = BorrowedTokenizer if about["network"] == PRETRAINED else Tokenizer
         common: dict[str, Any] = {name: about[name] for name in ("method", "network", "training")} | {
             "config": read_config(dict(about["config"]), about["network"]),
-            "tokenizer": Tokenizer(files["tokenizer.json"].decode(), about["fields"]),
+            "tokenizer": tokenizer(files["tokenizer.json"].decode(), about["fields"]),
             "longest_text": int(about["longest_text"]),
             "log": read_log(Path(folder)),
         }
         system: System
         if about["method"] == "grounded":
-            system = GroundedSystem.restore(about, files, **common)
+            system = (TripleSystem if about.get("triples") else GroundedSystem).restore(about, files, **common)
         else:
             system = SequenceSystem(**common, longest_record=int(about["longest_record"]))
         for name, network in system.networks.items():
-            network.load_state_dict(safetensors.torch.load(files[f"{name}.safetensors"]))
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        cause = f"it does not describe the model beside it ({str(error).splitlines()[0]})"
-        raise SaybackError(cause, RESTORE, Path(folder) / MANIFEST) from error
+            load_weights(network, files[f"{name}.safetensors"])
     system.networks.to(where)
     return Model(system)

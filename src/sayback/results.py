@@ -22,14 +22,14 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command writes it in JSON."""
-        problems = list(map(_details, self.problems))
+        problems = list(map(details, self.problems))
         kept = {"kept": self.kept} if self.kept else {}
         if self.verified is not None:
             verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
             return verdict | ({} if self.variants is None else {"variants": self.variants}) | kept
-        evidence = list(map(_details, self.evidence))
+        evidence = list(map(details, self.evidence))
         return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
 
 
-def _details(finding: Problem | Evidence) -> dict[str, Any]:
+def details(finding: Problem | Evidence) -> dict[str, Any]:
     return {name: value for name, value in vars(finding).items() if value is not None}

@@ -2,26 +2,22 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-
-import torch
+from dataclasses import asdict, replace
 
 from sayback.config import Config, ConfigSource, read_config
 from sayback.errors import SaybackError
 from sayback.files.items import Source
-from sayback.folder import MANIFEST
 from sayback.model import Model
+from sayback.networks.catalogue import PRETRAINED, names_pretrained
+from sayback.networks.hub import Origin
 from sayback.settings import require_choice
 from sayback.systems.grounded_training import train_grounded
-from sayback.systems.run import Run
+from sayback.systems.run import RecordRun
 from sayback.systems.sequence import train_sequence
-from sayback.training.checkpoint import CHECKPOINTS
-from sayback.training.devices import pick_device
+from sayback.systems.triples_training import train_triples
 from sayback.training.examples import read_material
-from sayback.training.progress import Progress
+from sayback.training.run import start_run
 from sayback.training.settings import Budget
-from sayback.training.team import join_team
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -52,35 +48,28 @@ def train(
     """
     require_choice("method", method, METHODS)
     network = network or ("compact" if method == "grounded" else "lstm")
-    settings = _with_weights(read_config(config, network), method, weights)
-    budget, where = Budget(minutes, steps), pick_device(device)
-    folder = _output_folder(out, resume, overwrite)
-    # The grounded generator stops on texts of its own, so no pair need be held out for it.
-    dev_size = None if method == "grounded" else settings.training.dev_size
-    with join_team(where) as team, torch.random.fork_rng([where] if where.type == "cuda" else []):
-        quiet = quiet or not team.leads
-        say = Progress(budget, quiet=quiet).say
-        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=say)
+    with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+        origin = Origin.fetch(network) if names_pretrained(network) else None
+        network = PRETRAINED if origin else network
+        settings = _with_weights(read_config(config, network, origin.defaults() if origin else None), method, weights)
+        # The grounded generator stops on texts of its own, so no pair need be held out for it.
+        dev_size = None if method == "grounded" else settings.training.dev_size
+        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say)
         if method == "paired" and (material.records or material.texts):
-            say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
+            run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
-        if team.size > 1 and team.total([team.follow(sums := material.checksums()) != sums])[0]:
-            raise SaybackError("the processes were given different data", "Give each the same files.")
-        say(
-            f"Training {method} on {where}{f', in {team.size} processes' if team.size > 1 else ''}: "
+        run.begin({"method": method, "network": network, "data": material.checksums(), "config": asdict(settings)})
+        run.say(
+            f"Training {method} on {run.device}{f', in {run.team.size} processes' if run.team.size > 1 else ''}: "
             f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
             f"{len(material.texts):,} unpaired texts."
         )
-        if folder and overwrite and team.leads:
-            for name in CHECKPOINTS:
-                (folder / name).unlink(missing_ok=True)
-        run = Run(method, network, settings, material, budget, seed, where, folder, resume, quiet, team)
-        run.reseed()  # within fork_rng, which leaves the caller's draws alone
-        model = Model(train_grounded(run) if method == "grounded" else train_sequence(run))
-        if folder and team.leads:
-            model.save(folder)
-        team.total([0])  # no member returns before the model is saved
-    return model
+        grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_grounded
+        system = (grounded if method == "grounded" else train_sequence)(
+            RecordRun(**vars(run), method=method, network=network, config=settings, material=material, origin=origin)
+        )
+        run.end(system)
+    return Model(system)
 
 
 def _with_weights(config: Config, method: str, weights: Sequence[float] | None) -> Config:
@@ -92,19 +81,3 @@ def _with_weights(config: Config, method: str, weights: Sequence[float] | None) 
         raise SaybackError(f"there are {len(weights)} weights", "Give four: alpha, beta, gamma and delta.")
     alpha, beta, gamma, delta = map(float, weights)
     return replace(config, joint=replace(config.joint, alpha=alpha, beta=beta, gamma=gamma, delta=delta))
-
-
-def _output_folder(out: str | os.PathLike[str] | None, resume: bool, overwrite: bool) -> Path | None:
-    if resume and (out is None or overwrite):
-        raise SaybackError("resuming needs the folder of the run, as it is", "Give --out, and no --overwrite.")
-    if out is None:
-        return None
-    folder = Path(out)
-    if any(path.is_file() for path in (folder, *folder.parents)):
-        raise SaybackError("a file stands where this folder would be", "Choose another folder.", folder)
-    if resume and not any((folder / name).exists() for name in CHECKPOINTS):
-        raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", folder)
-    if not (resume or overwrite) and any((folder / name).exists() for name in (MANIFEST, *CHECKPOINTS)):
-        remedy = "Go on with --resume, replace it with --overwrite, or choose another folder."
-        raise SaybackError("the folder already holds a model", remedy, folder)
-    return folder

@@ -56,7 +56,10 @@ def _row(item: Item) -> dict[str, Any]:
 @with_layout
 def data(
     layout: Layout,
-    source: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, films, or a file.")],
+    source: Annotated[
+        str,
+        typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, films, webnlg, massive-amr, or a file."),
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     folder: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Read the corpus from here; download nothing.")
@@ -71,13 +74,12 @@ def data(
     join: options.Join = None,
 ) -> None:
     """Split a corpus into pairs, unpaired records, unpaired texts, and development and test pairs."""
-    from sayback.files.corpora import CORPORA
-    from sayback.files.datasets import write_dataset
+    from sayback.files.datasets import CREDITS, write_dataset
 
     written = write_dataset(
         layout(source, texts, join), out, folder=folder, pairs=pairs, seed=seed, kind=split, similar=similar
     )
     for path, rows in written.items():
         note(f"{path}: {rows:,} rows")
-    if source in CORPORA:
-        note(CORPORA[source].credit)
+    if source in CREDITS:
+        note(CREDITS[source])

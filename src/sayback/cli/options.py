@@ -22,6 +22,13 @@ BatchSize = Annotated[int, typer.Option(min=1, help="Items decoded together.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. By default, the model's own.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. By default, CUDA if there is one.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
+Minutes = Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")]
+Steps = Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")]
+ResumeTraining = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")]
+Encoding = Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Meteor = Annotated[bool, typer.Option(help="Compute METEOR, which starts Java.")]
 JoinedTexts = Annotated[str | None, typer.Option(metavar="FILE", help="The texts, if they have a file of their own.")]
@@ -43,7 +50,7 @@ class Layout:
     list_columns: Annotated[
         list[str] | None, typer.Option("--list-column", metavar="COLUMN", help="Split only here. May repeat.")
     ] = None
-    encoding: Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")] = None
+    encoding: Encoding = None
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first.")] = None
     locale: Annotated[str | None, typer.Option(help="How Excel showed numbers and dates, such as de.")] = None
 

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,7 +24,7 @@ _ENDINGS = {
 @with_layout
 def train(
     layout: Layout,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")],
+    out: options.Out,
     pairs: Annotated[str | None, typer.Option(metavar="FILE", help="Records with their texts.")] = None,
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,
     texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts without records.")] = None,
@@ -32,25 +32,25 @@ def train(
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on. For joint and paired.")] = None,
     method: Annotated[str, typer.Option(help="grounded, or the paper's joint or paired.")] = "grounded",
     network: Annotated[
-        str | None, typer.Option(help="compact, or the paper's lstm. By default, the method's own.")
+        str | None, typer.Option(help="compact, lstm, transformer, or a pretrained model's hub name or folder.")
     ] = None,
     weights: Annotated[
         str | None, typer.Option(metavar="A,B,G,D", help="Of joint's four losses. By default, 1,0.1,1,0.1.")
     ] = None,
-    minutes: Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")] = None,
-    steps: Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")] = None,
+    minutes: options.Minutes = None,
+    steps: options.Steps = None,
     seed: Seed = 0,
     device: Device = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False,
+    config: options.Config = None,
+    resume: options.ResumeTraining = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Learn a generator and a parser."""
     data = {name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file}
     if join and (file := records or pairs):
         data["records" if records else "pairs"] = layout(file, texts, join)
         del data["texts"]
-    ending = sayback.train(
+    model = sayback.train(
         *map(data.get, _DATA),
         out=out,
         method=method,
@@ -63,7 +63,11 @@ def train(
         config=config,
         resume=resume,
         overwrite=overwrite,
-    ).training
+    )
+    report_ending(model.training, out)
+
+
+def report_ending(ending: dict[str, Any], out: Path) -> None:
     if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
         return
     note(

@@ -73,6 +73,8 @@ def _load(folder: Path, device: str | None) -> "sayback.Model":
 
 def load_for_bulk(folder: Path, device: str | None) -> "sayback.Model":
     """For a process with no other job. The collector would walk all of PyTorch, and each chunk, many times."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "32")  # PyTorch keeps a kernel for each of 1,024 shapes, some 300 MB in the end
     model = sayback.load(folder, device=device)
     gc.freeze()
     gc.set_threshold(200_000)

@@ -14,13 +14,16 @@ from sayback.errors import SaybackError
 from sayback.files.films import read_films
 from sayback.files.item import Pair
 from sayback.files.items import read_pairs
+from sayback.files.webnlg_release import read_webnlg
 
 CACHE_VARIABLE = "SAYBACK_CACHE"
+_WEBNLG = "https://gitlab.com/shimorina/webnlg-dataset/-/archive/master/"
 
 
 class CorpusFile(NamedTuple):
     name: str
-    sha256: str
+    sha256: str | None  # None if its host makes it anew for each download
+    url: str | None = None  # if it is not under the corpus's
 
 
 def _read_three(paths: list[Path]) -> list[list[Pair]]:
@@ -85,21 +88,30 @@ CORPORA = {
         ),
         read_films,
     ),
+    "webnlg": Corpus(
+        "WebNLG 3.0, by Gardent, Shimorina, Narayan and Perez-Beltrachini (2017), under CC BY-NC-SA 4.0.",
+        _WEBNLG,
+        (CorpusFile("webnlg-v3.0-en.tar", None, f"{_WEBNLG}webnlg-dataset-master.tar.gz?path=release_v3.0/en"),),
+        read_webnlg,
+    ),
 }
 
 
 def corpus_files(name: str, folder: Path | None = None) -> list[Path]:
     """A corpus's files: from `folder`, or else from the cache or upstream."""
-    corpus = CORPORA[name]
+    return [fetch(name, CORPORA[name].url, file, folder) for file in CORPORA[name].files]
+
+
+def fetch(corpus: str, url: str, file: CorpusFile, folder: Path | None) -> Path:
     if folder is not None:
-        return [_find(folder, file) for file in corpus.files]
-    cache = pooch.create(pooch.os_cache("sayback"), corpus.url, env=CACHE_VARIABLE).path / name
-    return [_download(corpus.url + file.name, file, cache) for file in corpus.files]
+        return _find(folder, file)
+    cache = pooch.create(pooch.os_cache("sayback"), url, env=CACHE_VARIABLE).path / corpus
+    return _download(file.url or url + file.name, file, cache)
 
 
 def _download(url: str, file: CorpusFile, cache: Path) -> Path:
     try:
-        return Path(pooch.retrieve(url, f"sha256:{file.sha256}", file.name, cache))
+        return Path(pooch.retrieve(url, file.sha256 and f"sha256:{file.sha256}", file.name, cache))
     except (OSError, ValueError) as error:  # requests raises kinds of OSError, and a wrong checksum ValueError
         cause = f"the download failed ({error})" if isinstance(error, OSError) else "the checksum is not as expected"
         raise SaybackError(cause, "Try again, or give --from a folder that holds the corpus.", url) from error
@@ -113,7 +125,7 @@ def _find(folder: Path, file: CorpusFile) -> Path:
                     checksum = hashlib.sha256(content.read()).hexdigest()
             except (OSError, EOFError, zlib.error) as error:
                 raise SaybackError(f"cannot be read ({error})", "Copy it again.", path) from error
-            if checksum != file.sha256:
+            if file.sha256 not in (None, checksum):
                 remedy = "Copy it again. To split a file of your own, give its path in place of the corpus's name."
                 raise SaybackError("the checksum is not that of the published file", remedy, path)
             return path

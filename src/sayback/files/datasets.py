@@ -1,8 +1,9 @@
-"""From a named corpus, or a user's own pairs, to the five files of a data set."""
+"""From a named corpus, or a user's own pairs, to the files of a data set."""
 
 from pathlib import Path
 
 from sayback.errors import SaybackError
+from sayback.files import massive
 from sayback.files.corpora import CORPORA, corpus_files
 from sayback.files.input import Input
 from sayback.files.item import Pair
@@ -12,6 +13,7 @@ from sayback.files.splits import hold_out, split
 from sayback.files.writing import Row, require_writable, write_rows
 from sayback.records.objects import format_json
 
+CREDITS = {name: corpus.credit for name, corpus in CORPORA.items()} | {massive.NAME: massive.CREDIT}
 DEFAULT_PAIRS = 100
 _HELD_OUT_SHARE = 0.2  # of the distinct records in a user's file: half for development, half for test
 
@@ -27,18 +29,24 @@ def write_dataset(
     similar: bool = False,
 ) -> dict[Path, int]:
     """Write the files, and return how many rows each has. `source` names a corpus or a file."""
-    train, dev, test = _read(source, folder, seed)
-    parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed, similar=similar)
-    files: dict[Path, list[Row]] = {
-        out / "pairs.jsonl": _rows(parts.pairs),
-        out / "records.jsonl": [{"record": format_json(record)} for record in parts.records],
-        out / "texts.jsonl": [{"text": text} for text in parts.texts],
-        out / "dev.jsonl": _rows(dev),
-        out / "test.jsonl": _rows(test),
-    }
+    if source.data == massive.NAME:
+        if pairs is not None or similar:
+            raise SaybackError(f"{massive.NAME} keeps all of its pairs", "Leave out --pairs and --similar.")
+        named = massive.read_massive(folder)
+    else:
+        train, dev, test = _read(source, folder, seed)
+        parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed, similar=similar)
+        named = {
+            "pairs": _rows(parts.pairs),
+            "records": [{"record": format_json(record)} for record in parts.records],
+            "texts": [{"text": text} for text in parts.texts],
+            "dev": _rows(dev),
+            "test": _rows(test),
+        }
+    files = {out / f"{name}.jsonl": rows for name, rows in named.items()}
     for path in files:
         require_writable(path, str(source.data), str(source.texts))
-    if 0 < len(present := [path for path in files if path.exists()]) < len(files):  # all five are an earlier split
+    if 0 < len(present := [path for path in files if path.exists()]) < len(files):  # all of them are an earlier split
         raise SaybackError("this file would be replaced", "Move it, or choose another folder.", present[0])
     for path, rows in files.items():
         write_rows(path, rows)
@@ -50,7 +58,7 @@ def _read(source: Input, folder: Path | None, seed: int) -> list[list[Pair]]:
     if name_or_file in CORPORA:
         return CORPORA[name_or_file].read(corpus_files(name_or_file, folder))
     if folder is not None or not (name_or_file == STANDARD_INPUT or Path(name_or_file).is_file()):
-        remedy = f"Give one of {', '.join(CORPORA)}, or a file of pairs without --from."
+        remedy = f"Give one of {', '.join(CREDITS)}, or a file of pairs without --from."
         raise SaybackError(f"there is no corpus{'' if folder else ' or file'} of that name", remedy, name_or_file)
     train, held = hold_out(read_pairs(source), _HELD_OUT_SHARE, seed)
     dev, test = hold_out(held, 0.5, seed)

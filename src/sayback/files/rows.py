@@ -58,14 +58,20 @@ def numbered(rows: Iterable[object], name: str) -> Rows:
     return ((Place(f"{name}, item {number}"), row) for number, row in enumerate(rows, 1))
 
 
-def read_rows(path: str | Path, layout: Input | None = None, *, records_expected: bool = False) -> Rows:
-    """The format follows from the file's ending or, where there is none, from its first line."""
+def read_rows(
+    path: str | Path, layout: Input | None = None, *, records_expected: bool = False, other_files: str | None = None
+) -> Rows:
+    """The format follows from the file's ending or, where there is none, from its first line.
+
+    `other_files` is the format to take where the ending is not known, and the file is not JSON.
+    """
     name, ending, layout = name_of(path), ending_of(path), layout or Input(path)
     try:
         with _opened(path) as file:
-            if ending and ending not in _FORMATS:
+            may_be_json = not ending and other_files and file.peek(1).lstrip(codecs.BOM_UTF8).startswith((b"{", b"["))
+            kind = _FORMATS.get(ending, None if may_be_json else other_files)
+            if ending and not kind:
                 raise SaybackError(f"{ending} files cannot be read", f"Save it as one of {', '.join(_FORMATS)}.")
-            kind = _FORMATS.get(ending)
             if kind == "workbook":
                 from sayback.files.workbooks import read_workbook  # its libraries are slow to import
 

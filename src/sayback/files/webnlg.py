@@ -1,5 +1,6 @@
 """WebNLG's XML: entries of triples, each with any number of texts."""
 
+import re
 from collections.abc import Iterator
 from typing import IO
 from xml.etree import ElementTree
@@ -17,7 +18,7 @@ def read_entries(file: IO[bytes]) -> Iterator[dict[str, object]]:
         for _, entry in ElementTree.iterparse(file):
             if entry.tag == "entry":
                 is_empty = False
-                triples = [(triple.text or "").strip().split(" | ", 2) for triple in entry.iter("mtriple")]
+                triples = [_plain((triple.text or "").strip().split(" | ", 2)) for triple in entry.iter("mtriple")]
                 row: dict[str, object] = {columns.RECORD: triples}
                 texts = [(lex.findtext("text") or lex.text or "").strip() for lex in entry.iter("lex")]
                 yield from [row | {columns.TEXT: text} for text in texts] or [row]
@@ -26,3 +27,18 @@ def read_entries(file: IO[bytes]) -> Iterator[dict[str, object]]:
         raise SaybackError(f"not valid XML ({error})", _EXPECTED) from error
     if is_empty:
         raise SaybackError("there are no entries in it", _EXPECTED)
+
+
+def _plain(triple: list[str]) -> list[str]:
+    """
+    >>> _plain(["Ada_Byron", "timeAtSea", '"52.0"(minutes)']), _plain(["A", "b_c", '"x_y"@en'])
+    (['Ada Byron', 'timeAtSea', '52.0 (minutes)'], ['A', 'b_c', 'x_y'])
+    """
+    plain = []
+    for place, part in enumerate(triple):
+        if literal := re.fullmatch(r'"([^"]*)"(?:@[\w-]+|\^\^\S+| ?(\(.*\)))?', part.strip()):
+            part = " ".join(filter(None, literal.groups()))
+        elif place != 1:
+            part = part.replace("_", " ")
+        plain.append(part.strip())
+    return plain

@@ -89,17 +89,17 @@ def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Cells
 def _tabulate(rows: Iterable[Row], known: Iterable[str]) -> tuple[list[str], Iterator[Cells]]:
     """A column for each field. Where that cannot hold the records, one column `record` holds them as JSON."""
     fields, kept, others = dict.fromkeys(known), dict[str, None](), dict[str, None]()
-    has_subjects = False
+    has_subjects, has_records = False, True
     for row in rows:
-        record = parse_json(row[columns.RECORD])
+        record, has_records = parse_json(row.get(columns.RECORD, {})), columns.RECORD in row
         has_subjects |= record.has_subjects
         fields |= dict.fromkeys(fact.field for fact in record)
         kept |= dict.fromkeys(row.get(columns.KEPT, ()))
         others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
-    spread = bool(fields) and not (has_subjects or any(map(columns.is_reserved, fields)))
+    spread = not has_records or (bool(fields) and not (has_subjects or any(map(columns.is_reserved, fields))))
 
     def cells(row: Row) -> Cells:
-        values = parse_json(row[columns.RECORD]).by_field()
+        values = parse_json(row.get(columns.RECORD, {})).by_field()
         facts = (format_values(values[name]) if name in values else "" for name in fields)
         return [
             *(row.get(columns.KEPT, {}).get(name, "") for name in kept),

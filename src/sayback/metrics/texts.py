@@ -1,4 +1,4 @@
-"""BLEU, ROUGE-L and METEOR of outputs that each have any number of references."""
+"""BLEU, ROUGE-L, METEOR and chrF of outputs that each have any number of references."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 from sayback.metrics.meteor import OPTIONS, MeteorUnavailable, meteor
 from sayback.metrics.rouge import BETA, rouge_l
@@ -36,6 +37,12 @@ def score_texts(
             "meteor": meteor_settings,
         },
     }
+
+
+def score_characters(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[float, str]:
+    """chrF from 0 to 1, and its settings."""
+    chrf = CHRF(lowercase=True)
+    return chrf.corpus_score(outputs, list(zip_longest(*references))).score / 100, f"sacreBLEU {chrf.get_signature()}"
 
 
 def _one_line(text: str) -> str:

@@ -32,6 +32,7 @@ class Compact(Network[CompactState]):
     def __init__(self, vocabulary: int, settings: CompactSettings, features: Mapping[str, int] | None = None) -> None:
         super().__init__()
         self.lstm = Lstm(vocabulary, settings, features)
+        self.width = self.lstm.width
         self.pending_embedding = nn.Embedding(vocabulary, settings.embedding)
         self.copy_gate = nn.Linear(settings.hidden, 1)
         nn.init.normal_(self.pending_embedding.weight, std=0.3)  # several are summed

@@ -1,4 +1,4 @@
-"""Embedding ids or soft one-hot rows, with their per-token features."""
+"""Embedding ids or soft one-hot rows, with their per-token features; and dropout."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,17 +16,21 @@ class SourceEmbedding(nn.Module):
         self.features = nn.ModuleDict({name: nn.Embedding(size, width) for name, size in features.items()})
 
     def forward(self, tokens: Tokens) -> Tensor:
-        vectors: Tensor  # [B, S, width]
-        if tokens.soft is None:
-            vectors = self.words(tokens.ids)
-        elif tokens.straight_through:
-            looked_up, table = self.words(tokens.ids), self.words.weight.detach()
-            vectors = _StraightThrough.apply(looked_up, tokens.soft, table)  # type: ignore[no-untyped-call]
-        else:
-            vectors = tokens.soft @ self.words.weight
-        for name, ids in tokens.features.items():
-            vectors = vectors + self.features[name](ids)
-        return vectors
+        return embed(tokens, self.words, self.features, self.words.weight)
+
+
+def embed(tokens: Tokens, words: nn.Module, features: nn.ModuleDict, table: Tensor) -> Tensor:
+    """[B, S, width]. `table` is what `words` gives for each id."""
+    vectors: Tensor
+    if tokens.soft is None:
+        vectors = words(tokens.ids)
+    elif tokens.straight_through:
+        vectors = _StraightThrough.apply(words(tokens.ids), tokens.soft, table.detach())  # type: ignore[no-untyped-call]
+    else:
+        vectors = tokens.soft @ table
+    for name, ids in tokens.features.items():
+        vectors = vectors + features[name](ids)
+    return vectors
 
 
 class _StraightThrough(torch.autograd.Function):
@@ -41,3 +45,12 @@ class _StraightThrough(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (table,) = context.saved_tensors
         return gradient, gradient @ table.T, None
+
+
+class Dropout(nn.Dropout):
+    """Dropout from uniform draws, which a CPU makes faster than Bernoulli ones."""
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return vectors
+        return vectors * torch.rand_like(vectors).ge_(self.p).div_(1 - self.p)

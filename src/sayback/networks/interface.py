@@ -23,13 +23,16 @@ class Tokens:
     features: Mapping[str, Tensor] = field(default_factory=dict)  # each [B, S]: an id for each token
 
     @classmethod
-    def of(cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> "Tokens":
+    def of(
+        cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu", **features: Sequence[Sequence[int]]
+    ) -> "Tokens":
         lengths = [len(sequence) for sequence in sequences]
         width = max(lengths)
         padded = np.full((len(lengths), width), PAD, dtype=np.int64)  # NumPy reads lists several times as fast
         for row, sequence in zip(padded, sequences, strict=True):
             row[: len(sequence)] = sequence
-        return cls(torch.from_numpy(padded).to(device), torch.tensor(lengths, device=device))
+        named = {name: cls.of(ids, device).ids for name, ids in features.items()}
+        return cls(torch.from_numpy(padded).to(device), torch.tensor(lengths, device=device), features=named)
 
     @property
     def mask(self) -> Tensor:
@@ -55,6 +58,12 @@ class Memory(NamedTuple):
     vectors: Tensor  # [B, M, width]
     mask: Tensor  # [B, M]: true where there is a vector
 
+    def select(self, rows: Tensor) -> "Memory":
+        return Memory(self.vectors.index_select(0, rows), self.mask.index_select(0, rows))
+
+    def followed_by(self, more: "Memory | None") -> "Memory":
+        return self if more is None else Memory(*(torch.cat(parts, dim=1) for parts in zip(self, more, strict=True)))
+
 
 class State(Protocol):
     """All that a decoder carries from one call to the next."""
@@ -74,6 +83,8 @@ class Decoded(Generic[S]):
 
 
 class Network(nn.Module, ABC, Generic[S]):
+    width: int  # of the vectors that its decoder attends to
+
     @abstractmethod
     def encode(self, source: Tokens, memory: Memory | None = None) -> S:
         """The decoder's first state. It attends to the source, followed by any extra `memory`."""

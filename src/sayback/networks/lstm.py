@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from sayback.errors import SaybackError
-from sayback.networks.embedding import SourceEmbedding
+from sayback.networks.embedding import Dropout, SourceEmbedding
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
 from sayback.settings import require_positive, require_range
 
@@ -37,14 +37,14 @@ class LstmState:
     cell: Tensor  # [layers, B, H]
 
     def select(self, rows: Tensor) -> "LstmState":
-        memory = Memory(*(part.index_select(0, rows) for part in self.memory))
-        return LstmState(memory, self.hidden.index_select(1, rows), self.cell.index_select(1, rows))
+        return LstmState(self.memory.select(rows), self.hidden.index_select(1, rows), self.cell.index_select(1, rows))
 
 
 class Lstm(Network[LstmState]):
     def __init__(self, vocabulary: int, settings: LstmSettings, features: Mapping[str, int] | None = None) -> None:
         super().__init__()
         embedding, hidden = settings.embedding, settings.hidden
+        self.width = hidden
         self.source_embedding = SourceEmbedding(vocabulary, embedding, features or {})
         self.encoder = nn.ModuleList(
             BiLstm(hidden if layer else embedding, hidden) for layer in range(settings.encoder_layers)
@@ -55,7 +55,7 @@ class Lstm(Network[LstmState]):
         )
         self.combine = nn.Linear(2 * hidden, hidden)
         self.output = nn.Linear(hidden, vocabulary)
-        self.dropout = _Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
         # With the usual small start, the quickest way to fit the words' frequencies is to saturate the
         # tanh before this layer, and learning then stalls for hundreds of steps.
         nn.init.normal_(self.output.weight, std=_OUTPUT_GAIN / hidden**0.5)
@@ -70,11 +70,7 @@ class Lstm(Network[LstmState]):
         rows = torch.arange(len(vectors), device=vectors.device)
         last = torch.cat([forwards[rows, source.lengths - 1], backwards[:, 0]], dim=-1)  # [B, H]
         hidden = last.repeat(len(self.decoder), 1, 1)
-
-        mask = source.mask
-        if memory is not None:
-            vectors, mask = torch.cat([vectors, memory.vectors], dim=1), torch.cat([mask, memory.mask], dim=1)
-        return LstmState(Memory(vectors, mask), hidden, torch.zeros_like(hidden))
+        return LstmState(Memory(vectors, source.mask).followed_by(memory), hidden, torch.zeros_like(hidden))
 
     def decode(self, state: LstmState, previous: Tensor, *, attention: bool = False) -> Decoded[LstmState]:
         combined, following, weights = self.attend(state, self.target_embedding(previous))
@@ -142,12 +138,3 @@ def _in_float32(vectors: Tensor) -> AbstractContextManager[object]:
     """A recurrence adds up its rounding errors, and autocast may run cuDNN's in float16, where gradients vanish."""
     kind = vectors.device.type
     return torch.autocast(kind, enabled=False) if torch.is_autocast_enabled(kind) else nullcontext()
-
-
-class _Dropout(nn.Dropout):
-    """Dropout from uniform draws, which a CPU makes faster than Bernoulli ones."""
-
-    def forward(self, vectors: Tensor) -> Tensor:
-        if not (self.training and self.p):
-            return vectors
-        return vectors * torch.rand_like(vectors).ge_(self.p).div_(1 - self.p)

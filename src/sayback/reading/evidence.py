@@ -102,7 +102,7 @@ class EvidenceReader:
         scans = [Scan(split_words(text), [], []) for text in texts]
         usable = [number for number, scan in enumerate(scans) if 0 < len(scan.words) <= limits.WORDS]
         usable.sort(key=lambda number: len(scans[number].words))
-        for batch in _batches(usable, [len(scan.words) for scan in scans], batch_size):
+        for batch in batches(usable, [len(scan.words) for scan in scans], batch_size):
             records = [expected[number] if expected else Record() for number in batch]
             masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
             for number, words, tags, record in zip(batch, masked, self._tag(masked), records, strict=True):
@@ -118,7 +118,7 @@ class EvidenceReader:
         parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
         lengths = list(map(len, parts))
         tags: dict[int, list[int]] = {}
-        for batch in _batches(sorted(range(len(parts)), key=lengths.__getitem__), lengths, len(parts)):
+        for batch in batches(sorted(range(len(parts)), key=lengths.__getitem__), lengths, len(parts)):
             rows = self.tagger(self.tokens([parts[number] for number in batch], "shape")).argmax(dim=-1).tolist()
             tags |= {number: row[: lengths[number]] for number, row in zip(batch, rows, strict=True)}
         numbers = iter(range(len(parts)))
@@ -207,7 +207,7 @@ class EvidenceReader:
             self.questions.apply(scan)
 
 
-def _batches(ordered: Sequence[int], lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+def batches(ordered: Sequence[int], lengths: Sequence[int], size: int) -> Iterator[list[int]]:
     """`ordered` gives the shortest first. Long ones go fewer at a time."""
     batch: list[int] = []
     for number in ordered:

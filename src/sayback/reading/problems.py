@@ -15,6 +15,8 @@ Kind = Literal[
     "too-long",
     "empty",
     "unchecked",
+    "malformed",
+    "unknown-language",
 ]
 
 
@@ -31,3 +33,4 @@ class Problem:
     end: int | None = None
     length: int | None = None
     limit: int | None = None
+    message: str | None = None

@@ -1,16 +1,15 @@
 """Writing texts and reading each one back. Most pass at once; only the others cost more."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sayback.networks.interface import Network, Tokens
-from sayback.reading.comparison import compare
-from sayback.reading.evidence import EvidenceReader
 from sayback.reading.fluency import Fluency
 from sayback.reading.problems import Problem
-from sayback.records import ACT, Record
+from sayback.records import Record
 from sayback.search.beam import beam_search
 from sayback.search.covering import Covering
 from sayback.search.strategy import SearchSettings
@@ -22,7 +21,6 @@ from sayback.tokens.templates import Style, Template, fill
 Source = tuple[int, ...]
 
 _MOST_ROWS = 512  # being decoded at once; more only miss the cache
-_SAMPLES = 16
 _TEMPERATURE = 0.8
 _SLIP = 0.8  # what a run of words that training never had takes off a log-probability
 
@@ -55,12 +53,11 @@ class Draft:
 
 
 @dataclass
-class Writer:
+class Writer(ABC):
     generator: Network[Any]
     longest_text: int
     search: SearchSettings
     marks: Marks
-    reader: EvidenceReader
     style: Style
     fluency: Fluency
     batch_size: int
@@ -69,12 +66,24 @@ class Writer:
         self._network = Covering(self.generator, self.marks.in_text, self.marks.repeatable)
         self._bounds = Bounds(self.longest_text, self.marks.never_in_text)
 
+    @abstractmethod
+    def problems(self, records: Sequence[Record], texts: Sequence[str]) -> list[list[Problem]]: ...
+
+    @abstractmethod
+    def halves(self, record: Record) -> list[Record]:
+        """Two smaller records that say it all between them, or none."""
+
+    @abstractmethod
+    def plainest(self, record: Record) -> str | None:
+        """Any text that a record with no halves may have without the generator."""
+
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Draft]:
         """Up to `wanted` texts that pass for each record: greedily, from a beam, from samples, then in groups."""
         drafts = [Draft(record) for record in records]
+        fitting = [draft for draft in drafts if draft.record and self.marks.fits(draft.record)]
         searches = () if self.search.temperature else ((self._greedy, 1), (self._beam, self.search.beam))
-        for find, width in (*searches, (self._samples, _SAMPLES + 2 * wanted)):
-            unfinished = [draft for draft in drafts if draft.record and len(draft.passed) < wanted]
+        for find, width in (*searches, (self._samples, self.search.samples + 2 * wanted)):
+            unfinished = [draft for draft in fitting if len(draft.passed) < wanted]
             sources = [tuple(self.marks.encode_record(draft.record)) for draft in unfinished]
             distinct = sorted(set(sources), key=lambda source: (len(source), source))
             found: dict[Source, list[Candidate]] = {}
@@ -97,7 +106,7 @@ class Writer:
         return list(map(self._rank, found))
 
     def _samples(self, sources: list[Source], wanted: int) -> list[list[Candidate]]:
-        count, search = _SAMPLES + 2 * wanted, self.search
+        count, search = self.search.samples + 2 * wanted, self.search
         source = Tokens.of([ids for ids in sources for _ in range(count)], self._network.device)
         seeds = [[search.seed, number, *ids] for ids in sources for number in range(count)]
         found = sample(self._network, source, self._bounds, seeds, search.temperature or _TEMPERATURE)
@@ -123,42 +132,30 @@ class Writer:
                 for draft, found in zip(drafts, candidates, strict=True)
                 if rank < len(found)
                 and len(draft.passed) < wanted
-                and (text := fill(found[rank].template, draft.record, self.style))
+                and (text := fill(found[rank].template, self.marks.slot_values(draft.record), self.style))
             ]
             if offers:
                 self._judge(offers)
 
     def _judge(self, offers: list[tuple[Draft, str, bool]]) -> None:
-        readings = self.reader.read([text for _, text, _ in offers], self.batch_size, [d.record for d, _, _ in offers])
-        for (draft, text, truncated), reading in zip(offers, readings, strict=True):
-            problems = compare(draft.record, reading, self.reader.schema)
+        found = self.problems([draft.record for draft, _, _ in offers], [text for _, text, _ in offers])
+        for (draft, text, truncated), problems in zip(offers, found, strict=True):
             if truncated:
                 problems.append(Problem(kind="truncated", limit=self.longest_text))
             draft.offer(text, problems)
 
     def _write_in_groups(self, drafts: list[Draft]) -> None:
-        """Half of the facts at a time, each half with what the record is about. One value alone is just named."""
-        halves = [self._halves(draft.record) for draft in drafts]
+        halves = [self.halves(draft.record) for draft in drafts]
         parts = iter(self.write([half for pair in halves for half in pair]) if any(halves) else ())
         offers = []
         for draft, pair in zip(drafts, halves, strict=True):
             if pair:
                 offers.append((draft, " ".join(filter(None, (next(parts).text for _ in pair)))))
-            elif len(draft.record) == 1 and self.reader.schema[(fact := draft.record.facts[0]).field].kind == "open":
-                offers.append((draft, fact.value if fact.value.endswith(tuple(".!?")) else f"{fact.value}."))
+            elif text := self.plainest(draft.record):
+                offers.append((draft, text))
         trials = [Draft(draft.record) for draft, _ in offers]
         self._judge([(trial, text, False) for trial, (_, text) in zip(trials, offers, strict=True)])
         for trial, (draft, text) in zip(trials, offers, strict=True):
-            if trial.passed:  # such a text reads worse, so nothing less makes up for it
-                draft.offer(text, [])
+            if trial.passed or not draft.text:  # such a text reads worse, so nothing less makes up for it
+                draft.offer(text, trial.problems)
                 draft.in_groups = True
-
-    def _halves(self, record: Record) -> list[Record]:
-        schema = self.reader.schema
-        fields = [name for name in schema if name in record.by_field()]
-        subject = next((name for name in fields if schema[name].is_name), None)
-        rest = [name for name in fields if name not in (ACT, subject)]
-        if len(rest) < 2:
-            return []
-        left_out = rest[(len(rest) + 1) // 2 :], rest[: (len(rest) + 1) // 2]
-        return [replace(record, facts=tuple(fact for fact in record if fact.field not in out)) for out in left_out]

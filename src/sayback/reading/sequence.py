@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sayback.networks.interface import Network
+from sayback.networks.interface import Network, Tokens
 from sayback.reading.parser import Reading
 from sayback.reading.problems import Problem
 from sayback.records import Record
@@ -38,7 +38,8 @@ class Direction:
         usable.sort(key=len)
         for start in range(0, len(usable), batch_size):
             batch = usable[start : start + batch_size]
-            for ids, found in zip(batch, search(self.network, batch, self.bounds, self.search), strict=True):
+            best = search(self.network, Tokens.of(batch, self.network.device), self.bounds, self.search)
+            for ids, found in zip(batch, best, strict=True):
                 problems = (Problem(kind="truncated", limit=self.bounds.max_length),) if found.truncated else ()
                 outputs[tuple(ids)] = found.ids, problems
         return [outputs[tuple(source)] for source in sources]
@@ -52,8 +53,9 @@ class SequenceParser:
     tokenizer: Tokenizer
 
     def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
-        sources = [self.tokenizer.encode_text(text.strip()) for text in texts]
+        tokenizers = [self.tokenizer.for_item([text.strip()]) for text in texts]
+        sources = [own.encode_text(text.strip()) for own, text in zip(tokenizers, texts, strict=True)]
         return [
-            Reading(Record(tuple(dict.fromkeys(self.tokenizer.decode_record(ids)))), problems)
-            for ids, problems in self.direction.run(sources, batch_size)
+            Reading(Record(tuple(dict.fromkeys(own.decode_record(ids)))), problems)
+            for own, (ids, problems) in zip(tokenizers, self.direction.run(sources, batch_size), strict=True)
         ]

@@ -1,5 +1,6 @@
 """What a pool of records says about its fields."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -28,3 +29,12 @@ def summarise(records: Iterable[Record]) -> dict[str, FieldSummary]:
             places[name] = places.get(name, 0.0) + position / len(fields)
     order = sorted(summaries, key=lambda name: (places[name] / summaries[name].records, name))
     return {name: summaries[name] for name in order}
+
+
+def field_words(name: str) -> str:
+    """
+    >>> field_words("birthPlace"), field_words("ICAOLocation_id"), field_words("1stRunway")
+    ('birth place', 'ICAO location id', '1st runway')
+    """
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_", " ", name).split()
+    return " ".join(word if word.isupper() else word.lower() for word in words) or name

@@ -43,6 +43,10 @@ class Record:
     def has_subjects(self) -> bool:
         return any(fact.subject is not None for fact in self.facts)
 
+    def strings(self) -> list[str]:
+        """Each subject and value."""
+        return [part for fact in self.facts for part in (fact.subject, fact.value) if part]
+
     def by_field(self) -> dict[str, list[str]]:
         values: dict[str, list[str]] = {}
         for fact in self.facts:

@@ -7,6 +7,8 @@ from torch import Tensor
 
 from sayback.tokens.tokenizer import END
 
+HEADROOM = 1.25  # a target may be this much longer than the longest in training
+
 
 @dataclass(frozen=True)
 class Bounds:

@@ -6,22 +6,21 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import safetensors.torch
 from torch import nn
 
 from sayback.config import Config
-from sayback.errors import SaybackError
 from sayback.folder import write_folder
 from sayback.networks.catalogue import network_kind
+from sayback.networks.storing import dump_weights
 from sayback.reading.parser import Parser
 from sayback.reading.problems import Problem
-from sayback.records import Record
+from sayback.reading.readback import Draft
+from sayback.records import Fact, Record
 from sayback.records.schema import Field, Schema
 from sayback.search.strategy import SearchSettings
+from sayback.tokens.borrowed import BorrowedTokenizer
 from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import write_log
-
-HEADROOM = 1.25  # an output may be this much longer than the longest in training
 
 
 class Written(NamedTuple):
@@ -30,10 +29,15 @@ class Written(NamedTuple):
     variants: Sequence[str] = ()
     in_groups: bool = False
 
+    @classmethod
+    def of(cls, draft: Draft, unknown: list[Problem]) -> "Written":
+        """`unknown` are the problems of the facts that were left out of the draft."""
+        return cls(draft.text, unknown + draft.problems, [] if unknown else draft.passed[1:], draft.in_groups)
+
 
 @dataclass(kw_only=True)
 class System(ABC):
-    """Its methods take records whose fields the tokenizer knows."""
+    """Its methods take records whose facts it `accepts`."""
 
     method: str
     network: str
@@ -44,7 +48,7 @@ class System(ABC):
     log: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.generator = network_kind(self.network).make(self.vocabulary, self.config.network)
+        self.generator = network_kind(self.network).make(self.vocabulary, self.config.network, {})
         self.networks = nn.ModuleDict({"generator": self.generator})
 
     @property
@@ -54,6 +58,13 @@ class System(ABC):
     @property
     def schema(self) -> Schema:
         return dict.fromkeys(self.tokenizer.fields, Field())
+
+    def accepts(self, fact: Fact) -> bool:
+        return self.tokenizer.knows(fact.field) or self.tokenizer.reads_words
+
+    def origins(self, tokenizer: BorrowedTokenizer) -> list[list[int]]:
+        """For each of its networks' ids, those of the pretrained model that it starts from."""
+        return list(map(tokenizer.origins, range(len(tokenizer))))
 
     @abstractmethod
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
@@ -74,8 +85,6 @@ class System(ABC):
         return record
 
     def save(self, folder: Path) -> None:
-        if not all(weight.isfinite().all() for weight in self.networks.parameters()):
-            raise SaybackError("the weights are not finite, so they were not saved", "Train again.", folder)
         description, files = self.particulars()
         description = {
             "method": self.method,
@@ -88,7 +97,7 @@ class System(ABC):
         }
         files["tokenizer.json"] = self.tokenizer.pieces_json.encode()
         for name, network in self.networks.items():
-            files[f"{name}.safetensors"] = safetensors.torch.save(network.state_dict())
+            files[f"{name}.safetensors"] = dump_weights(network)
         write_folder(folder, description, files)
         if self.log:
             write_log(folder, self.log)

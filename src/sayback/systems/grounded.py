@@ -11,11 +11,12 @@ from sayback.reading.evidence import EvidenceReader
 from sayback.reading.fluency import Fluency
 from sayback.reading.problems import Problem
 from sayback.reading.questions import Questions
-from sayback.reading.readback import Writer
-from sayback.records import Record
+from sayback.reading.writers import FieldWriter
+from sayback.records import Fact, Record
 from sayback.records.schema import Field, Schema, itemise, to_state
 from sayback.search.strategy import SearchSettings
 from sayback.systems.base import System, Written
+from sayback.tokens.borrowed import BorrowedTokenizer
 from sayback.tokens.marks import Marks
 from sayback.tokens.templates import Style
 from sayback.tokens.words import SHORT_TEXT
@@ -41,17 +42,20 @@ class GroundedSystem(System):
     def schema(self) -> Schema:
         return self.reader.schema
 
+    def accepts(self, fact: Fact) -> bool:
+        return self.tokenizer.knows(fact.field)
+
+    def origins(self, tokenizer: BorrowedTokenizer) -> list[list[int]]:
+        return self.marks.origins(tokenizer)
+
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
         schema = self.reader.schema
-        writer = Writer(
-            self.generator, self.longest_text, search, self.marks, self.reader, self.style, self.fluency, batch_size
+        writer = FieldWriter(
+            self.generator, self.longest_text, search, self.marks, self.style, self.fluency, batch_size, self.reader
         )
         sorted_out = [sort_out(record, schema) for record in records]
         drafts = writer.write([to_state(known, schema) for known, _ in sorted_out], wanted)
-        return [
-            Written(draft.text, unknown + draft.problems, [] if unknown else draft.passed[1:], draft.in_groups)
-            for draft, (_, unknown) in zip(drafts, sorted_out, strict=True)
-        ]
+        return [Written.of(draft, unknown) for draft, (_, unknown) in zip(drafts, sorted_out, strict=True)]
 
     def text_parser(self, search: SearchSettings) -> EvidenceReader:
         return self.reader

@@ -1,11 +1,8 @@
 """Training a grounded system: its reader first, then its generator on what the reader finds."""
 
-import math
-import random
 import time
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from sayback.errors import SaybackError
 from sayback.files.item import Pair
@@ -15,38 +12,35 @@ from sayback.reading.evidence import EvidenceReader
 from sayback.reading.fluency import Fluency
 from sayback.records import Record
 from sayback.records.schema import Field, itemise, learn_schema
-from sayback.systems.base import HEADROOM
+from sayback.search.targets import HEADROOM
 from sayback.systems.grounded import GroundedSystem
-from sayback.systems.run import Run
+from sayback.systems.run import RecordRun
+from sayback.systems.two_steps import SCAN_BATCH, train_generator, train_reader, usable_texts
 from sayback.tokens.marks import Marks
 from sayback.tokens.tokenizer import Tokenizer
-from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
-from sayback.training.grounded.generator import generator_stage, hold_lessons
+from sayback.training.grounded.generator import hold_lessons
 from sayback.training.grounded.lessons import Lesson, learn_style, prepare_lessons
 from sayback.training.grounded.lexicon import learn_lexicon
 from sayback.training.grounded.reader import READER_TRAINING, ReaderTraining
 from sayback.training.grounded.report import Checked, write_report
 from sayback.training.grounded.silences import find_silences
 from sayback.training.grounded.swaps import swap_values
-from sayback.training.loop import Outcome
-from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.task import PairIds
 
-_READER_SHARE = 0.3  # of the run's minutes, at most
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
 _FEWEST_HELD_OUT = 10
-_SCAN_BATCH = 128
 
 
-def train_grounded(run: Run) -> GroundedSystem:
+def train_grounded(run: RecordRun) -> GroundedSystem:
     began, config, material = time.monotonic(), run.config, run.material
-    records = [pair.record for pair in material.pairs] + [item.record for item in material.records if item.record]
-    if any(record.has_subjects for record in records):
-        raise SaybackError("the grounded method cannot learn triples", "Use --method joint.")
-    texts, left_out = _usable_texts(run)
+    records = material.all_records()
+    texts, left_out = usable_texts(run)
     schema = _learn_schema(run, records)
-    reader, signs, log = _train_reader(run, schema, records)
-    scans = reader.scan(texts, _SCAN_BATCH)
+    training = _reader_training(run, schema, material.pairs, records)
+    reader, signs = training.reader, training.anchors.telling_words()
+    log = train_reader(run, reader.networks, training.stage(), READER_TRAINING, config.grounded.reader_steps)
+    del training  # its labels are the largest thing in memory
+    scans = reader.scan(texts, SCAN_BATCH)
     scan_of = dict(zip(texts, scans, strict=True))
     paired = [(sort_out(p.record, schema)[0], scan) for p in material.pairs if (scan := scan_of.get(p.text.strip()))]
     reader.lexicon = learn_lexicon(scans, paired, schema, signs)
@@ -62,7 +56,9 @@ def train_grounded(run: Run) -> GroundedSystem:
     taught, held = hold_lessons(lessons, config.training.dev_size, run.seed)
     taught += swap_values(taught, schema, run.seed)
     literals = (literal.strip() for lesson in taught + wordy for literal in lesson.template.literals)
-    tokenizer = Tokenizer(Tokenizer.learn([], literals, config.tokens).pieces_json, list(reader.schema))
+    tokenizer = run.borrowed_tokenizer(list(schema)) or Tokenizer(
+        Tokenizer.learn([], literals, config.tokens).pieces_json, list(schema)
+    )
     spell = Marks(tokenizer, schema).encode_template
     pieces = sorted({token for _, text in taught + wordy + held for token in spell(text) if token < len(tokenizer)})
     marks = Marks(tokenizer, schema, pieces)
@@ -82,29 +78,11 @@ def train_grounded(run: Run) -> GroundedSystem:
     )
     held_out, trained_on = _check_held_out(run, reader, records), _check(reader, material.pairs)
     report = write_report(schema, held_out, trained_on, lessons, left_out + unfit)
-    minutes, steps = run.budget.minutes, run.budget.steps
-    if minutes:
-        minutes = run.team.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _READER_SHARE))
-    budget = Budget(minutes, steps if steps or minutes else config.grounded.generator_steps)
-    run.train(system, system.generator, [generator_stage(system.generator, train, dev, config.training)], budget)
-    system.training["report"] = report
-    for line in report:
-        run.say(line)
+    train_generator(run, system, train, dev, began, report)
     return system
 
 
-def _usable_texts(run: Run) -> tuple[list[str], Counter[str]]:
-    """The distinct texts, up to the most that the settings allow, and how many others there are for each reason."""
-    given = [pair.text for pair in run.material.pairs] + [item.text or "" for item in run.material.texts]
-    texts = distinct = list(dict.fromkeys(map(str.strip, given)))
-    most = run.config.grounded.most_characters
-    if (characters := sum(map(len, texts))) > most:
-        texts = random.Random(run.seed).sample(texts, math.ceil(len(texts) * most / characters))
-    reasons = {"an identical text": len(given) - len(distinct), "most_characters reached": len(distinct) - len(texts)}
-    return texts, Counter(reasons)
-
-
-def _learn_schema(run: Run, records: list[Record]) -> dict[str, Field]:
+def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
     pairs, given = [(pair.record, pair.text) for pair in run.material.pairs], run.config.fields
     schema = learn_schema(records, pairs, given)
     silences = find_silences(schema, [(sort_out(record, schema)[0], text) for record, text in pairs])
@@ -122,18 +100,7 @@ def _encode(lessons: list[Lesson], marks: Marks, *, wordy: bool = False) -> list
     return [PairIds(marks.encode_record(record, wordy=wordy), marks.encode_template(text)) for record, text in lessons]
 
 
-def _train_reader(
-    run: Run, schema: dict[str, Field], records: list[Record]
-) -> tuple[EvidenceReader, dict[str, list[str]], list[dict[str, Any]]]:
-    training = _reader_training(run, schema, run.material.pairs, records)
-    budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE, run.config.grounded.reader_steps)
-    if run.can_resume(CHECKPOINT):
-        budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
-    loop = run.loop(training.reader.networks, [training.stage()], _reader_settings(run), budget, READER_CHECKPOINT)
-    return training.reader, training.anchors.telling_words(), _uninterrupted(loop.run(resume=run.resume)).log
-
-
-def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> Checked:
+def _check_held_out(run: RecordRun, reader: EvidenceReader, records: list[Record]) -> Checked:
     """Without development pairs, a second reader learns from half of the pairs and is tried on the others.
 
     So the model itself loses no pair, and the report errs on the side of caution.
@@ -145,18 +112,14 @@ def _check_held_out(run: Run, reader: EvidenceReader, records: list[Record]) -> 
         return []
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")
     training = _reader_training(run, reader.schema, seen, records)
-    steps = math.ceil(run.config.grounded.reader_steps * _TRIAL_SHARE)
-    budget = Budget(run.budget.minutes and run.budget.minutes * _READER_SHARE * _TRIAL_SHARE, steps)
-    trial = replace(run, folder=None, quiet=True)
-    _uninterrupted(trial.loop(training.reader.networks, [training.stage()], _reader_settings(run), budget, "").run())
+    trial, steps = replace(run, folder=None, resume=False, quiet=True), run.config.grounded.reader_steps
+    train_reader(trial, training.reader.networks, training.stage(), READER_TRAINING, steps, _TRIAL_SHARE)
     return _check(training.reader, held)
 
 
-def _reader_settings(run: Run) -> TrainingSettings:
-    return replace(READER_TRAINING, precision=run.config.training.precision)
-
-
-def _reader_training(run: Run, schema: dict[str, Field], pairs: list[Pair], records: list[Record]) -> ReaderTraining:
+def _reader_training(
+    run: RecordRun, schema: dict[str, Field], pairs: list[Pair], records: list[Record]
+) -> ReaderTraining:
     run.reseed()
     return ReaderTraining(
         schema,
@@ -169,10 +132,4 @@ def _reader_training(run: Run, schema: dict[str, Field], pairs: list[Pair], reco
 
 def _check(reader: EvidenceReader, pairs: list[Pair]) -> Checked:
     records = [Record(tuple(fact for fact in pair.record if fact.field in reader.schema)) for pair in pairs]
-    return list(zip(pairs, check_texts(reader, records, [pair.text for pair in pairs], _SCAN_BATCH), strict=True))
-
-
-def _uninterrupted(outcome: Outcome) -> Outcome:
-    if outcome.stopped == "interrupted":
-        raise KeyboardInterrupt  # there is no model yet to hand over
-    return outcome
+    return list(zip(pairs, check_texts(reader, records, [pair.text for pair in pairs], SCAN_BATCH), strict=True))

@@ -8,10 +8,12 @@ from sayback.networks.catalogue import network_kind
 from sayback.reading.problems import Problem
 from sayback.reading.sequence import Direction, SequenceParser
 from sayback.records import Record
+from sayback.records.fields import summarise
+from sayback.search.covering import Covering
 from sayback.search.strategy import SearchSettings
-from sayback.search.targets import Bounds
-from sayback.systems.base import HEADROOM, System, Written
-from sayback.systems.run import Run
+from sayback.search.targets import HEADROOM, Bounds
+from sayback.systems.base import System, Written
+from sayback.systems.run import RecordRun
 from sayback.training.joint import joint_stages
 from sayback.training.paired import paired_stages
 from sayback.training.task import Task
@@ -23,17 +25,20 @@ class SequenceSystem(System):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.parser = network_kind(self.network).make(len(self.tokenizer), self.config.network)
+        self.parser = network_kind(self.network).make(len(self.tokenizer), self.config.network, {})
         self.networks["parser"] = self.parser
         self.text_bounds = Bounds(self.longest_text, self.tokenizer.never_in_text)
         self.record_bounds = Bounds(self.longest_record, self.tokenizer.never_in_record)
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        sources = [self.tokenizer.encode_record(self.tokenizer.arrange(record)) for record in records]
-        direction = Direction(self.generator, self.text_bounds, search, self.config.tokens.max_length)
+        tokenizers = [self.tokenizer.for_item(record.strings()) for record in records]
+        sources = [own.encode_record(own.arrange(record)) for own, record in zip(tokenizers, records, strict=True)]
+        stand_ins = self.tokenizer.stand_ins
+        generator = Covering(self.generator, stand_ins, stand_ins) if stand_ins else self.generator
+        direction = Direction(generator, self.text_bounds, search, self.config.tokens.max_length)
         written = []
-        for ids, problems in direction.run(sources, batch_size):
-            text = self.tokenizer.decode_text(ids)
+        for own, (ids, problems) in zip(tokenizers, direction.run(sources, batch_size), strict=True):
+            text = own.decode_text(ids)
             written.append(Written(text, [*problems, *([_unchecked(text)] if ids else [])]))
         return written
 
@@ -53,9 +58,11 @@ def _unchecked(text: str) -> Problem:
     return Problem(kind="unchecked" if text.strip() else "empty")
 
 
-def train_sequence(run: Run) -> SequenceSystem:
+def train_sequence(run: RecordRun) -> SequenceSystem:
     config = run.config
-    tokenizer = run.material.learn_tokenizer(config.tokens)
+    tokenizer = run.borrowed_tokenizer(list(summarise(run.material.all_records()))) or run.material.learn_tokenizer(
+        config.tokens
+    )
     examples = run.material.encode(tokenizer, config.tokens.max_length)
     system = SequenceSystem(
         method=run.method,

@@ -1,9 +1,11 @@
 """Records and templates to ids and back. Each slot is one token, its mark, the same in the record and in the text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sayback.records import ACT, Fact, Record
+from sayback.records.fields import field_words
 from sayback.records.schema import Schema, worded_facts
+from sayback.tokens.borrowed import BorrowedTokenizer
 from sayback.tokens.templates import Slot, Template
 from sayback.tokens.tokenizer import END, FIELD, SUBJECT, VALUE, Tokenizer
 
@@ -24,15 +26,32 @@ class Marks:
         self._tokens = sorted({*tokenizer.never_in_text, END, *(everything if used is None else used)} & {*everything})
         self._numbers = {token: number for number, token in enumerate(self._tokens)}
         self._ids: dict[Slot, int] = {name: tokenizer.field_id(name) for name in schema if schema[name].is_copied}
-        worded = {fact: number for number, fact in enumerate(worded_facts(schema), len(self._tokens))}
-        self._ids.update(worded.items())
-        self._slots = {number: slot for slot, number in self._ids.items()}
         self._order = {name: place for place, name in enumerate(schema)}
-        self.vocabulary = len(self._tokens) + len(worded)
-        acts = [number for fact, number in worded.items() if fact.field == ACT]  # the whole text states an act
-        self.in_text = frozenset(self._slots) - frozenset(acts)
         self.repeatable = [self._ids[name] for name, field in schema.items() if field.is_name]
-        self.never_in_text = (*sorted({*tokenizer.never_in_text, *acts} - self.in_text - {_ATTACHED}),)
+        self.vocabulary = len(self._tokens)
+        self._add(list(worded_facts(schema)))
+
+    def _add(self, slots: Sequence[Slot]) -> None:
+        self._ids |= {slot: number for number, slot in enumerate(slots, self.vocabulary)}
+        self.vocabulary += len(slots)
+        self._slots = {number: slot for slot, number in self._ids.items()}
+        # The whole text states an act.
+        acts = [number for slot, number in self._ids.items() if isinstance(slot, Fact) and slot.field == ACT]
+        self.in_text = frozenset(self._slots) - frozenset(acts)
+        self.never_in_text = (*sorted({*self._tokenizer.never_in_text, *acts} - self.in_text - {_ATTACHED}),)
+
+    def origins(self, tokenizer: BorrowedTokenizer) -> list[list[int]]:
+        added = (self._slots[number] for number in range(len(self._tokens), self.vocabulary))
+        words = (f"{field_words(slot.field)} {slot.value}" if isinstance(slot, Fact) else "" for slot in added)
+        return [*map(tokenizer.origins, self._tokens), *map(tokenizer.origins_of, words)]
+
+    def fits(self, record: Record) -> bool:
+        """Whether it can be written in one go."""
+        return True
+
+    def slot_values(self, record: Record) -> Record:
+        """What each slot of its template is filled with."""
+        return record
 
     def encode_record(self, record: Record, *, wordy: bool = False) -> list[int]:
         """The same ids whatever the order of the facts, and whatever the copied values."""

@@ -1,12 +1,14 @@
 """Texts with slots. The grounded generator never sees an open value or a number, so it cannot mangle one."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sayback.records import Fact, Record
 
 _ARTICLE = re.compile(r"(?<![\w'’-])([Aa])n? $")
+_BRACKETED_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)")
 _UNIT = re.compile(r"(?:(?<=\d)|(?<=\d ))[a-z]+$")
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni[^mn]|us[eau]|eu|ut[aio]|ub[iu]|one\b|once\b)[aeiouàáâäåèéêëìíîïòóôöøùúûü]|hour|honest|heir|hono)"
@@ -38,6 +40,10 @@ class Style:
         return self.between.join(values[:-1]) + self.before_last + values[-1]
 
 
+def is_english(words: Counter[str]) -> bool:
+    return min(words["a"], words["is"] + words["the"]) > 0.005 * words.total()
+
+
 def fill(template: Template, record: Record, style: Style) -> str:
     values = record.by_field()
     text = template.literals[0]
@@ -49,9 +55,8 @@ def fill(template: Template, record: Record, style: Style) -> str:
             text = text[: -len("the ")]
         if isinstance(slot, Fact) and text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
             literal = literal[:1].upper() + literal[1:]
-        if (unit := _UNIT.search(value)) and re.match(
-            rf" ?{re.escape(unit[0])}\b", literal
-        ):  # the value brings its own
+        unit = _UNIT.search(value) or _BRACKETED_UNIT.search(value)
+        if unit and re.match(rf" ?{re.escape(unit[0])}\b", literal):  # the value brings its own
             literal = literal.removeprefix(" ").removeprefix(unit[0])
         text += value + (literal[1:] if value.endswith(".") and literal.startswith(".") else literal)
     return text

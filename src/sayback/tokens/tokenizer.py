@@ -33,13 +33,18 @@ class Tokenizer:
     FIELD, its name, VALUE; a subject goes first, after SUBJECT. Every sequence closes with END.
     """
 
+    reads_words = False  # whether a field that training never had can mean anything to the network
+    stand_ins = range(0)  # the ids that `for_item` may give to words
+
     def __init__(self, pieces_json: str, fields: Sequence[str]) -> None:
         self.pieces_json = pieces_json
         self.fields = tuple(fields)
         self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
         self._field_ids = {field: _FIRST_FIELD + index for index, field in enumerate(fields)}
         self._first_piece = _FIRST_FIELD + len(fields)
-        self._piece_ids = list(range(self._first_piece, len(self)))  # one object for each, which every sequence shares
+        self._piece_ids = [
+            self._first_piece + piece for piece in range(self._pieces.get_vocab_size())
+        ]  # shared objects
 
     @classmethod
     def learn(cls, records: Sequence[Record], texts: Iterable[str], settings: TokenSettings) -> "Tokenizer":
@@ -53,7 +58,7 @@ class Tokenizer:
             initial_alphabet=byte_level.alphabet(),
             show_progress=False,
         )
-        values = (part for record in records for fact in record for part in (fact.subject, fact.value) if part)
+        values = (string for record in records for string in record.strings())
         pieces.train_from_iterator((" " + string for string in chain(texts, values)), trainer)
         return cls(pieces.to_str(), list(summarise(records)))
 
@@ -70,6 +75,10 @@ class Tokenizer:
 
     def knows(self, field: str) -> bool:
         return field in self._field_ids
+
+    def for_item(self, source: Iterable[str], target: Iterable[str] | None = None) -> "Tokenizer":
+        """The tokenizer for an item with these strings in it."""
+        return self
 
     def arrange(self, record: Record) -> Record:
         """Put the facts in the fields' usual order, so that the order of a user's columns changes nothing.
@@ -95,16 +104,21 @@ class Tokenizer:
     def field_id(self, field: str) -> int:
         return self._field_ids[field]
 
+    def field_of(self, token: int) -> str:
+        return self.fields[token - _FIRST_FIELD]
+
+    def encode_field(self, field: str) -> list[int]:
+        return [self._field_ids[field]] if self.knows(field) else [FIELD, *self._spell(field), VALUE]
+
+    def decode_field(self, words: str) -> str:
+        return words
+
     def encode_record(self, record: Record) -> list[int]:
         ids = []
         for fact in record:
             if fact.subject is not None:
                 ids += [SUBJECT, *self._spell(fact.subject)]
-            if self.knows(fact.field):
-                ids.append(self._field_ids[fact.field])
-            else:
-                ids += [FIELD, *self._spell(fact.field), VALUE]
-            ids += self._spell(fact.value)
+            ids += [*self.encode_field(fact.field), *self._spell(fact.value)]
         return [*ids, END]
 
     def decode_record(self, ids: Iterable[int]) -> Record:
@@ -115,8 +129,8 @@ class Tokenizer:
             if marker == SUBJECT:
                 subject = string
             elif marker == FIELD:
-                field = string.strip()
-            elif name := (field if marker == VALUE else self.fields[marker - _FIRST_FIELD]):
+                field = self.decode_field(string.strip())
+            elif name := (field if marker == VALUE else self.field_of(marker)):
                 facts.append(Fact(name, string, subject))
                 subject = field = None
         return Record(tuple(facts))

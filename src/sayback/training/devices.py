@@ -23,6 +23,8 @@ def pick_device(name: str | None = None) -> torch.device:
 def mixed_precision(device: torch.device, precision: str) -> torch.autocast:
     """bf16 has float32's range, so no loss need be scaled. Weights, losses and recurrences stay in float32."""
     is_native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    enabled = is_native if precision == "auto" else precision == "bf16"
+    if precision == "native" and device.type == "cpu":
+        is_native = torch.cpu._is_avx512_bf16_supported()
+    enabled = is_native if precision in ("auto", "native") else precision == "bf16"
     # A cycle first draws without gradients, and weights that were cast then would stay without them.
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=False)

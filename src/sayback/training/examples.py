@@ -28,10 +28,12 @@ class Material:
     records: list[Item]
     texts: list[Item]
 
+    def all_records(self) -> list[Record]:
+        return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
+
     def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
-        records = [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
         texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
-        return Tokenizer.learn(records, (text.strip() for text in texts), settings)
+        return Tokenizer.learn(self.all_records(), (text.strip() for text in texts), settings)
 
     def encode(self, tokenizer: Tokenizer, max_length: int) -> Examples:
         def bounded(ids: Ids, what: str, place: Place) -> Ids:
@@ -40,13 +42,20 @@ class Material:
                 raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *place)
             return ids
 
-        def record(item: Item | Pair) -> Ids:
-            return bounded(tokenizer.encode_record(tokenizer.arrange(item.record or Record())), "record", item.place)
+        def record(item: Item | Pair, own: Tokenizer | None = None) -> Ids:
+            facts = item.record or Record()
+            own = own or tokenizer.for_item(facts.strings())
+            return bounded(own.encode_record(own.arrange(facts)), "record", item.place)
 
-        def text(item: Item | Pair) -> Ids:
-            return bounded(tokenizer.encode_text((item.text or "").strip()), "text", item.place)
+        def text(item: Item | Pair, own: Tokenizer | None = None) -> Ids:
+            words = (item.text or "").strip()
+            return bounded((own or tokenizer.for_item([words])).encode_text(words), "text", item.place)
 
-        pairs, dev = ([PairIds(record(pair), text(pair)) for pair in part] for part in (self.pairs, self.dev))
+        def both(pair: Pair) -> PairIds:
+            own = tokenizer.for_item(pair.record.strings(), [pair.text.strip()])
+            return PairIds(record(pair, own), text(pair, own))
+
+        pairs, dev = (list(map(both, part)) for part in (self.pairs, self.dev))
         return Examples(pairs, dev, list(map(record, self.records)), list(map(text, self.texts)))
 
     def checksums(self) -> dict[str, str]:
@@ -85,7 +94,7 @@ def read_material(
     if others and len(others) == len(_field_names(loose_records)):
         remedy = f"Expected records with fields like those of the pairs: {', '.join(spellings.values())}."
         raise SaybackError(f"no pair has any of its fields ({', '.join(others)})", remedy, loose_records[0].place.file)
-    if others:
+    if others and not any(pair.record.has_subjects for pair in paired):  # triples' loose texts show that too
         say(f"No pair shows how these fields of the records are worded: {', '.join(others)}.")
     paired = [pair._replace(record=respell(pair.record, spellings)) for pair in paired]
     loose_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in loose_records]

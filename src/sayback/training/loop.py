@@ -97,7 +97,8 @@ class Loop:
 
     def _stage_limit(self) -> bool:
         at, stage = self._at, self._stage
-        return at.stale >= self.settings.patience or at.stage_step == stage.steps or self._time_spent() >= stage.until
+        is_spent = (stage.steps is not None and at.stage_step >= stage.steps) or self._time_spent() >= stage.until
+        return is_spent or at.stale >= self.settings.patience
 
     def _time_spent(self) -> float:
         """As a share of the budget."""

@@ -12,6 +12,7 @@ class TrainingSettings:
     batch_tokens: int = 640
     batch_size: int = 64
     learning_rate: float = 0.001
+    matrix_rate: float = 0.0  # above 0, the linear layers learn by Muon at this rate, and only the rest by Adam
     clip: float = 5.0  # the largest norm of a gradient
     average: float = 0.99  # the decay of the running average of the weights; that average is the model
     # The share of a record's tokens that a sequence-to-sequence parser's decoder does not see in training. With all of
@@ -20,13 +21,13 @@ class TrainingSettings:
     validate_every: int = 200  # steps
     patience: int = 5  # validations without a lower development loss, after which a stage ends
     dev_size: int = 1000  # the most development pairs that a validation reads
-    precision: str = "auto"  # bf16 on a GPU that has it, and otherwise fp32
+    precision: str = "auto"  # bf16 on a GPU that has it, and otherwise fp32; native takes a CPU's bf16 too
 
     def __post_init__(self) -> None:
         require_positive(self, "batch_size", "batch_tokens", "learning_rate", "clip")
         require_positive(self, "validate_every", "patience", "dev_size")
-        require_range(self, "average", "record_dropout", below=1)
-        require_choice("precision", self.precision, ("auto", "bf16", "fp32"))
+        require_range(self, "average", "record_dropout", "matrix_rate", below=1)
+        require_choice("precision", self.precision, ("auto", "native", "bf16", "fp32"))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
+from sayback.training.muon import Muon
 from sayback.training.settings import TrainingSettings
 
 
@@ -15,7 +17,7 @@ class Weights:
         self._live = {name: weight for name, weight in modules.named_parameters() if weight.requires_grad}
         self._average = {name: weight.detach().clone() for name, weight in self._live.items()}
         self._best = {name: weight.detach().clone() for name, weight in self._live.items()}
-        self._optimiser = torch.optim.Adam(self._live.values(), settings.learning_rate, fused=True)
+        self._optimisers = _optimisers(modules, list(self._live.values()), settings)
 
     @torch.no_grad()
     def update(self, step: int, *, usable: bool = True) -> bool:
@@ -23,12 +25,14 @@ class Weights:
         norm = nn.utils.clip_grad_norm_(self._live.values(), self._settings.clip, foreach=True)
         applied = usable and bool(norm.isfinite())
         if applied:
-            self._optimiser.step()
+            for optimiser in self._optimisers.values():
+                optimiser.step()
             # A short memory at first, or the random start would linger in the average.
             decay = min(self._settings.average, step / (step + 10))
             for name, weight in self._live.items():
                 self._average[name].lerp_(weight, 1 - decay)
-        self._optimiser.zero_grad()
+        for weight in self._live.values():
+            weight.grad = None
         return applied
 
     def mark_best(self) -> None:
@@ -50,22 +54,33 @@ class Weights:
 
     def state(self) -> dict[str, Tensor]:
         state = {f"{kind}/{name}": tensor for kind, group in self._groups().items() for name, tensor in group.items()}
-        for index, moments in self._optimiser.state_dict()["state"].items():
-            state |= {f"adam/{index}/{name}": tensor for name, tensor in moments.items()}
+        for kind, optimiser in self._optimisers.items():
+            for index, moments in optimiser.state_dict()["state"].items():
+                state |= {f"{kind}/{index}/{name}": tensor for name, tensor in moments.items()}
         return state
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         for kind, group in self._groups().items():
             _copy({name: state[f"{kind}/{name}"] for name in group}, group)
-        moments: dict[int, dict[str, Tensor]] = {}
-        for key, tensor in state.items():
-            if key.startswith("adam/"):
-                _, index, name = key.split("/")
-                moments.setdefault(int(index), {})[name] = tensor
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        for kind, optimiser in self._optimisers.items():
+            moments: dict[int, dict[str, Tensor]] = {}
+            for key, tensor in state.items():
+                if key.startswith(f"{kind}/"):
+                    _, index, name = key.split("/")
+                    moments.setdefault(int(index), {})[name] = tensor
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
 
     def _groups(self) -> dict[str, Mapping[str, Tensor]]:
         return {"live": self._live, "average": self._average, "best": self._best}
+
+
+def _optimisers(modules: nn.Module, weights: list[nn.Parameter], settings: TrainingSettings) -> dict[str, Optimizer]:
+    tables = {layer.weight for layer in modules.modules() if isinstance(layer, nn.Embedding)}
+    linear = {layer.weight for layer in modules.modules() if isinstance(layer, nn.Linear) and settings.matrix_rate}
+    matrices = dict.fromkeys(weight for weight in weights if weight in linear and weight not in tables)
+    others = (weight for weight in weights if weight not in matrices)
+    adam = torch.optim.Adam(others, settings.learning_rate, fused=True)
+    return {"adam": adam, "muon": Muon(list(matrices), settings.matrix_rate)} if matrices else {"adam": adam}
 
 
 @torch.no_grad()

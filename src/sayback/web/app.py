@@ -95,7 +95,8 @@ async def about(request: Request) -> Response:
         {key: entry[key] for key in ("stage", "step")} | {key: _finite(entry[key]) for key in ("train", "dev")}
         for entry in model.log
     ]
-    return reply({"fields": fields, "log": log, "formats": [*transfers.MEDIA_TYPES], "upload_limit": limits.UPLOAD})
+    files = {"formats": [*transfers.MEDIA_TYPES], "upload_limit": limits.UPLOAD}
+    return reply({"fields": fields, "triples": model.takes_triples, "log": log} | files)
 
 
 @_routes.post(

@@ -12,7 +12,7 @@ from sayback.reading.evidence import EvidenceReader
 from sayback.records import ACT, Fact, Record
 from sayback.records.numbers import find_quantities
 from sayback.records.schema import Schema
-from sayback.tokens.templates import Slot, Style, Template
+from sayback.tokens.templates import Slot, Style, Template, is_english
 from sayback.tokens.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
 PLENTY = 6000  # lessons, which need no help
@@ -88,7 +88,7 @@ def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> 
             gaps["before_last" if len(found) > 1 else "between_two"].update(found[-1:])
     usual = {name: counts.most_common(1)[0][0] for name, counts in gaps.items() if counts}
     words = Counter(word.key for scan in scans for word in scan.words)
-    return Style(**usual, english=min(words["a"], words["is"] + words["the"]) > 0.005 * words.total())
+    return Style(**usual, english=is_english(words))
 
 
 def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:

@@ -21,10 +21,15 @@ _SHOWN = 5
 def write_report(
     schema: Schema, held_out: Checked, trained_on: Checked, lessons: Sequence[Lesson], left_out: Counter[str]
 ) -> list[str]:
-    return [*_use(len(lessons), left_out), *_trust(schema, held_out), *_suspects(trained_on), *_needs(schema, lessons)]
+    return [
+        *report_use(len(lessons), left_out),
+        *_trust(schema, held_out),
+        *_suspects(trained_on),
+        *_needs(schema, lessons),
+    ]
 
 
-def _use(used: int, left_out: Counter[str]) -> list[str]:
+def report_use(used: int, left_out: Counter[str]) -> list[str]:
     return [
         f"The generator learned from {used:,} of {used + left_out.total():,} texts, less what no fact explains.",
         *(f"  {count:,} left out for {reason}" for reason, count in left_out.most_common()),

@@ -48,8 +48,8 @@ function acceptDrops(takeFiles) {
 }
 
 function start(model) {
-  const takePair = readPanel(byId("read"), model.fields);
-  generatePanel(byId("generate"), model.fields, (record, text) => {
+  const takePair = readPanel(byId("read"), model);
+  generatePanel(byId("generate"), model, (record, text) => {
     select(byId("read-tab"));
     takePair(record, text);
   });

@@ -38,7 +38,30 @@ function written({ name, kind, is_list: isList, units, values }) {
   };
 }
 
-export function recordForm(container, fields) {
+function tripleForm(container, fields) {
+  const list = html("datalist", { id: `properties-${container.closest("section").id}` });
+  list.append(...fields.map(({ name }) => html("option", { value: name })));
+  const rows = [];
+  const add = (triple = ["", "", ""]) => {
+    const inputs = ["Subject", "Property", "Value"].map((name) => html("input", { dir: "auto", "aria-label": name, placeholder: name }));
+    inputs.forEach((input, index) => (input.value = triple[index]));
+    inputs[1].setAttribute("list", list.id);
+    const row = html("div", { class: "wide triple" }, inputs);
+    row.addEventListener("input", () => rows.at(-1) === inputs && add()); // there is always an empty row
+    rows.push(inputs);
+    container.append(row);
+  };
+  const set = (triples) => {
+    rows.length = 0;
+    container.replaceChildren(list);
+    [...triples, undefined].forEach((triple) => add(triple));
+  };
+  set([]);
+  return { get: () => rows.map((inputs) => inputs.map(({ value }) => value.trim())).filter((row) => row.some(Boolean)), set };
+}
+
+export function recordForm(container, { fields, triples }) {
+  if (triples) return tripleForm(container, fields);
   const isChosen = ({ kind }) => kind === "closed" || kind === "flag";
   const controls = fields.map((field) => (!isChosen(field) ? written : field.is_list ? several : choice)(field));
   container.replaceChildren(...controls.map((control) => control.element));

@@ -52,7 +52,7 @@ export function verdict({ verified, problems }) {
 }
 
 export function problemList({ problems }) {
-  const items = problems.map((p) => html("li", {}, html("b", {}, p.kind), " ", EXPLANATIONS[p.kind]?.(p)));
+  const items = problems.map((p) => html("li", {}, html("b", {}, p.kind), " ", p.message ?? EXPLANATIONS[p.kind]?.(p)));
   return items.length ? html("ul", { class: "problems", "aria-label": "Problems" }, items) : null;
 }
 

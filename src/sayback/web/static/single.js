@@ -20,9 +20,9 @@ function deliver(panel, ...cards) {
   cards[0].scrollIntoView({ block: "nearest" }); // on a narrow screen, it lies below the form
 }
 
-export function generatePanel(panel, fields, edit) {
+export function generatePanel(panel, model, edit) {
   const form = panel.querySelector("form");
-  const record = recordForm(form.querySelector(".fields"), fields);
+  const record = recordForm(form.querySelector(".fields"), model);
   onSubmit(form, async (signal) => {
     const given = record.get();
     const first = await ask("generate", { record: given, variants: form.elements.variants.value }, signal);
@@ -34,11 +34,11 @@ export function generatePanel(panel, fields, edit) {
 }
 
 // Returns a function that puts a pair in the panel.
-export function readPanel(panel, fields) {
+export function readPanel(panel, model) {
   const form = panel.querySelector("form");
   const { text, against } = form.elements;
   const container = form.querySelector(".fields");
-  const record = recordForm(container, fields);
+  const record = recordForm(container, model);
   const arrange = () => {
     container.hidden = !against.checked;
     form.querySelector(".primary").textContent = against.checked ? "Check" : "Parse";

@@ -1,0 +1,155 @@
+"""MASSIVE-AMR: a model against copying the text of the nearest training graph, in each language.
+
+The judges of language and of names read the PENMAN and the texts for themselves, and share nothing with the model.
+"""
+
+import argparse
+import json
+import math
+import re
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks import judging, machine
+from sayback import amr
+from sayback.files.massive import read_massive
+from sayback.files.writing import Row
+from sayback.metrics.texts import score_characters
+
+WITHOUT = {"graph_embeddings": False, "denoising": 0.0, "language_model": 0.0}
+
+
+def names(graph: str) -> list[str]:
+    return [" ".join(re.findall(r'"([^"]*)"', words)) for words in re.findall(r'/ name((?: :op\d+ "[^"]*")+)', graph)]
+
+
+class LanguageJudge:
+    """Naive Bayes over words, and runs of up to four characters. The graph's names are taken out first."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.counts: dict[str, Counter[str]] = {}
+        for row in rows:
+            self.counts.setdefault(row["language"], Counter()).update(self._runs(row["text"]))
+        self.totals = {language: counts.total() for language, counts in self.counts.items()}
+
+    def agrees(self, row: Row, text: str) -> bool:
+        for name in names(row["graph"]):
+            text = text.replace(name, " ")
+        runs = self._runs(text)
+
+        def likelihood(language: str) -> float:
+            return sum(math.log((self.counts[language][run] + 0.05) / self.totals[language]) for run in runs)
+
+        return max(self.counts, key=likelihood) == row["language"]
+
+    @staticmethod
+    def _runs(text: str) -> list[str]:
+        text = f" {' '.join(text.split())} "
+        runs = [text[start : start + size] for size in (2, 3, 4) for start in range(len(text) - size + 1)]
+        return runs + [f"<{word}>" for word in text.split()] * 4
+
+
+def nearest(train: list[Row], rows: list[Row]) -> list[Row]:
+    """By the cosine of TF-IDF vectors of the concepts, roles and constants."""
+
+    def terms(row: Row) -> Counter[str]:
+        return Counter(re.findall(r'(?<=/ )[^\s()]+|:[\w-]+|"[^"]*"|(?<= )\d+', row["graph"]))
+
+    frequencies = Counter(term for row in train for term in terms(row))
+
+    def vector(row: Row) -> dict[str, float]:
+        weights = {term: n * math.log((len(train) + 1) / (frequencies[term] + 0.5)) for term, n in terms(row).items()}
+        return {term: weight / math.hypot(*weights.values()) for term, weight in weights.items()}
+
+    holders: dict[str, list[tuple[int, float]]] = {}
+    for number, row in enumerate(train):
+        for term, weight in vector(row).items():
+            holders.setdefault(term, []).append((number, weight))
+    found = []
+    for row in rows:
+        scores = [0.0] * len(train)
+        for term, weight in vector(row).items():
+            for number, other in holders.get(term, ()):
+                scores[number] += weight * other
+        found.append(train[scores.index(max(scores))])
+    return found
+
+
+def with_own_names(neighbour: Row, row: Row) -> str:
+    swaps = dict(zip(names(neighbour["graph"]), names(row["graph"]), strict=False))
+    pattern = "|".join(map(re.escape, sorted(filter(None, swaps), key=len, reverse=True)))
+    return re.sub(pattern, lambda found: swaps[found[0]], neighbour["text"]) if pattern else neighbour["text"]
+
+
+def without_concepts(row: Row, text: str) -> str:
+    """Without the graph's English words, unless English was asked for."""
+    english = {*re.findall(r"[a-z]{3,}", " ".join(re.findall(r"/ (\S+)", row["graph"])))}
+    return text if row["language"] == "en" else " ".join(word for word in text.split() if word not in english)
+
+
+def score(train: list[Row], rows: list[Row], results: list[amr.AmrResult], judge: LanguageJudge) -> dict[str, float]:
+    references, texts = [[row["text"]] for row in rows], [result.text for result in results]
+    neighbours = nearest(train, rows)
+    return {
+        "bleu": judging.bleu(texts, references),
+        "chrf": score_characters(texts, references)[0],
+        "nearest_bleu": judging.bleu([row["text"] for row in neighbours], references),
+        "nearest_chrf": score_characters([row["text"] for row in neighbours], references)[0],
+        "renamed_nearest_chrf": score_characters(list(map(with_own_names, neighbours, rows)), references)[0],
+        "language": fmean(map(judge.agrees, rows, texts)),
+        "language_but_for_concepts": fmean(map(judge.agrees, rows, map(without_concepts, rows, texts))),
+        "references_language": fmean(judge.agrees(row, row["text"]) for row in rows),
+        "names": fmean(name in text for row, text in zip(rows, texts, strict=True) for name in names(row["graph"])),
+        "truncated": fmean(any(p.kind == "truncated" for p in result.problems) for result in results),
+        "new_concept": fmean(any(p.kind == "unknown-value" for p in result.problems) for result in results),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--languages", nargs="+", help="train on these alone")
+    parser.add_argument("--without", nargs="+", choices=WITHOUT, default=[])
+    parser.add_argument("--config", type=json.loads, default={}, help="as JSON")
+    parser.add_argument("--english-names", action="store_true", help="score on graphs whose names are not localised")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--model", type=Path, help="keep the model here, or score the one that is here")
+    arguments = parser.parse_args()
+
+    folder = arguments.folder and arguments.folder / "amr-massive"
+    corpus = read_massive(folder)
+    judge = LanguageJudge(corpus["texts"])
+    languages = arguments.languages or sorted(judge.counts)
+
+    def own(rows: list[Row], *wanted: str) -> list[Row]:
+        return [row for row in rows if row["language"] in wanted]
+
+    began = time.monotonic()
+    if arguments.model and arguments.model.exists():
+        model = amr.load(arguments.model)
+    else:
+        config = arguments.config | {
+            "amr": arguments.config.get("amr", {}) | {k: WITHOUT[k] for k in arguments.without}
+        }
+        pairs, texts, dev = (own(corpus[part], *languages) for part in ("pairs", "texts", "dev"))
+        model = amr.train(pairs, None, texts, dev, steps=arguments.steps, seed=arguments.seed, config=config)
+        if arguments.model:
+            model.save(arguments.model)
+    report = {"seconds": round(time.monotonic() - began), "peak_gigabytes": machine.peak_gigabytes(), **model.training}
+
+    corpus = read_massive(folder, localised=False) if arguments.english_names else corpus
+    scores = {}
+    for language in languages:
+        rows = own(corpus[arguments.score_on], language)
+        scores[language] = score(own(corpus["pairs"], language), rows, model.generate(rows), judge)
+    scores["mean"] = {name: fmean(each[name] for each in scores.values()) for name in scores[languages[0]]}
+    report["scores"] = {key: {name: round(n, 4) for name, n in each.items()} for key, each in scores.items()}
+    print(json.dumps({"arguments": vars(arguments), **report, "machine": machine.describe()}, default=str))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+"""Multilingual AMR-to-text (Fan and Gardent 2020): one model writes a graph out in any language that it has learned."""
+
+from sayback.amr.evaluation import evaluate
+from sayback.amr.model import AmrModel, AmrResult, load
+from sayback.amr.training import train
+
+__all__ = ["AmrModel", "AmrResult", "evaluate", "load", "train"]

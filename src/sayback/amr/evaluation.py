@@ -1,0 +1,26 @@
+"""Scoring an AMR model against references, language by language."""
+
+from statistics import fmean
+from typing import Any
+
+from sayback.amr.material import read_parsed
+from sayback.amr.model import AmrModel
+from sayback.files.items import Source
+from sayback.metrics.texts import score_characters, score_texts
+
+
+def evaluate(model: AmrModel, pairs: Source, *, beam: int | None = None) -> dict[str, Any]:
+    """`bleu` and `chrf` under `languages`, and their means. Pairs with one graph and language are one item."""
+    references: dict[tuple[str, str], list[str]] = {}
+    for item, _ in read_parsed(pairs, "pairs", "graph", "language", "text"):
+        references.setdefault((item.language, item.graph), []).append(item.text)
+    results = model.generate([{"language": language, "graph": graph} for language, graph in references], beam=beam)
+    languages, settings = {}, {}
+    for language in sorted({result.language for result in results}):
+        own = [result for result in results if result.language == language]
+        texts, wanted = [result.text for result in own], [references[language, result.graph] for result in own]
+        words, (chrf, signature) = score_texts(texts, wanted, with_meteor=False), score_characters(texts, wanted)
+        languages[language] = {"bleu": words["bleu"], "chrf": chrf, "items": len(own), "failed": texts.count("")}
+        settings = {"bleu": words["settings"]["bleu"], "chrf": signature}
+    means = {name: fmean(scores[name] for scores in languages.values()) for name in ("bleu", "chrf")}
+    return {**means, "items": len(results), "languages": languages, "settings": settings}

@@ -1,0 +1,156 @@
+"""Reading what an AMR run learns from, and turning it into ids."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sayback.amr.alignment import Aligner
+from sayback.amr.items import GraphItem, read_graphs
+from sayback.amr.model import Language
+from sayback.amr.tokens import GRAPH, MARKS, MASK, Encoded, GraphMarks, control
+from sayback.errors import SaybackError
+from sayback.files.items import Source
+from sayback.records.graphs import Part, linearise, penman
+from sayback.tokens.tokenizer import Tokenizer, TokenSettings
+
+_HELD_OUT = 0.1
+_FEWEST_TO_HOLD_OUT = 20
+_TURNED = 4  # one pair in this many counts its marks from another start, or the later marks would never be learned
+
+
+class Parsed(NamedTuple):
+    item: GraphItem
+    parts: list[Part]
+
+
+class Example(NamedTuple):
+    source: Encoded
+    target: list[int]
+
+
+class Examples(NamedTuple):
+    pairs: list[Example]
+    dev: list[Example]
+    graphs: list[Example]
+    texts: list[Example]
+    languages: dict[str, Language]
+
+
+@dataclass(frozen=True)
+class Material:
+    pairs: list[Parsed]
+    dev: list[Parsed]
+    graphs: list[Parsed]
+    texts: list[GraphItem]
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({item.language for item, _ in self.pairs})
+
+    def checksum(self) -> str:
+        parts = *([item for item, _ in each] for each in (self.pairs, self.dev, self.graphs)), self.texts
+        return hashlib.sha256(ascii([[item[1:] for item in part] for part in parts]).encode()).hexdigest()
+
+    def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
+        parts = [part for each in self.pairs + self.graphs for part in each.parts]
+        texts = [item.text for item in (*(item for item, _ in self.pairs), *self.texts)]
+        pieces = Tokenizer.learn([], texts, settings).pieces_json
+        counts = Counter(f"{kind} {text}" for kind, text, _, _ in parts if kind in ("role", "concept"))
+        whole = sorted(name for name, _ in counts.most_common(settings.vocabulary))
+        return Tokenizer(pieces, [GRAPH, MASK, *map(control, self.languages), *whole])
+
+    def encode(self, marks: GraphMarks, max_length: int) -> Examples:
+        def example(item: GraphItem, source: Encoded, target: Iterable[int]) -> Example:
+            if (length := max(len(source.ids), len(target := list(target)))) > max_length:
+                cause = f"the graph or its text has {length:,} tokens, and the limit is {max_length:,}"
+                raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *item.place)
+            return Example(source, target)
+
+        examples = Examples([], [], [], [], {})
+        for language in self.languages:
+            pairs, dev = ([p for p in part if p.item.language == language] for part in (self.pairs, self.dev))
+            # Development pairs are aligned among the others, so that what is new in them counts as rare.
+            aligners = (Aligner([(parts, item.text) for item, parts in among]) for among in (pairs, pairs + dev))
+            opener, words, first = control(language), dict[str, str](), len(examples.pairs)
+            for into, parsed, aligner in zip((examples.pairs, examples.dev), (pairs, dev), aligners, strict=True):
+                for number, (item, parts) in enumerate(parsed):
+                    spans = aligner.align(parts, item.text)
+                    start = number // _TURNED if parsed is pairs and number % _TURNED == 0 else 0
+                    numbers = {at: mark % MARKS for mark, at in enumerate(sorted(spans)[:MARKS], start)}
+                    source = marks.encode_graph(parts, opener, numbers)
+                    into.append(example(item, source, marks.encode_text(item.text, spans, numbers)))
+                    if parsed is pairs:
+                        rare = (at for at in numbers if aligner.is_rare(parts[at]))
+                        words |= {parts[at].text: item.text[slice(*spans[at])] for at in rare}
+            nothing = marks.encode_graph([], opener, {})
+            items = [item for item in (*(item for item, _ in pairs), *self.texts) if item.language == language]
+            texts = [example(item, nothing, marks.encode_text(item.text, {}, {})) for item in items]
+            examples.texts.extend({tuple(text.target): text for text in texts}.values())
+            pieces = {token for each in (*examples.pairs[first:], *texts) for token in each.target}
+            examples.languages[language] = Language(sorted(pieces), words)
+        for item, parts in {_shape(each.parts): each for each in self.pairs + self.graphs}.values():
+            copied = [at for at, part in enumerate(parts) if part.kind in ("name", "number")]
+            source = marks.encode_graph(parts, GRAPH, dict(zip(copied, range(MARKS), strict=False)))
+            examples.graphs.append(example(item, source, source.ids[1:]))
+        return examples
+
+
+def read_material(
+    pairs: Source,
+    graphs: Source | None,
+    texts: Source | None,
+    dev: Source | None,
+    seed: int,
+    say: Callable[[str], None],
+) -> Material:
+    penman()
+    paired = read_parsed(pairs, "pairs", "graph", "language", "text")
+    if dev is not None:
+        held = read_parsed(dev, "dev", "graph", "language", "text")
+    elif len(shapes := list(dict.fromkeys(_shape(parts) for _, parts in paired))) < _FEWEST_TO_HOLD_OUT:
+        held = paired
+        say("There are too few graphs to hold any out, so the development loss is that of the training pairs.")
+    else:
+        chosen = set(random.Random(seed).sample(shapes, int(_HELD_OUT * len(shapes))))
+        kept = {item.language for item, parts in paired if _shape(parts) not in chosen}
+        is_held = [_shape(parts) in chosen and item.language in kept for item, parts in paired]
+        held, paired = ([p for p, out in zip(paired, is_held, strict=True) if out == side] for side in (True, False))
+        say(f"Holding out {len(held):,} pairs for the development loss.")
+    loose = [] if texts is None else _complete(texts, "texts", "language", "text")
+    material = Material(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), loose)
+    languages = material.languages
+    for item in (*(item for item, _ in held), *loose):
+        if item.language not in languages:
+            remedy = f"Give pairs in it, or keep to {', '.join(languages)}."
+            raise SaybackError(f"no pair is in {item.language!r}", remedy, *item.place)
+    return material
+
+
+def read_parsed(source: Source, name: str, *needed: str) -> list[Parsed]:
+    parsed, known = [], {}
+    for item in _complete(source, name, *needed):
+        try:
+            if item.graph not in known:
+                known[item.graph] = linearise(item.graph)
+        except SaybackError as error:
+            raise error.at(*item.place) from None
+        parsed.append(Parsed(item, known[item.graph]))
+    return parsed
+
+
+def _complete(source: Source, name: str, *needed: str) -> list[GraphItem]:
+    if not (items := list(read_graphs(source, name))):
+        raise SaybackError(f"there are no {name}", f"Give items that have a {', a '.join(needed)}.")
+    for item in items:
+        if lacking := [key for key in needed if not getattr(item, key)]:
+            remedy = "Give it in a column of that name, or in PENMAN after `# ::language` and `# ::snt`."
+            raise SaybackError(f"the item has no {lacking[0]}", remedy, *item.place)
+    return items
+
+
+def _shape(parts: list[Part]) -> tuple[str, ...]:
+    """What a graph has in every language, where names may differ."""
+    return tuple("" if part.kind == "name" else part.text for part in parts)

@@ -1,0 +1,54 @@
+"""The settings of an AMR model and its training."""
+
+from dataclasses import dataclass, fields
+
+from sayback.config import ConfigSource, Sections, read_sections
+from sayback.errors import SaybackError
+from sayback.networks.transformer import TransformerSettings
+from sayback.search.strategy import SearchSettings
+from sayback.settings import require_positive, require_range
+from sayback.tokens.tokenizer import TokenSettings
+from sayback.training.settings import TrainingSettings
+
+_DEFAULTS: Sections = {
+    "network": {"dropout": 0.15},
+    "tokens": {"vocabulary": 6000},
+    "training": {
+        "learning_rate": 0.004,
+        "matrix_rate": 0.01,
+        "batch_size": 128,
+        "batch_tokens": 1536,
+        "clip": 1.0,
+        "validate_every": 200,
+        "patience": 3,
+        "precision": "native",
+    },
+}
+
+
+@dataclass(frozen=True)
+class AmrSettings:
+    graph_embeddings: bool = True  # of each token's depth, and of the branch of the root that it lies under
+    denoising: float = 0.04  # the share of the run spent on graphs alone
+    language_model: float = 0.3  # and on texts alone
+    graph_dropout: float = 0.1  # the share of a graph's tokens that are masked when its text is taught
+    steps: int = 2500  # of a run that is given neither minutes nor steps
+
+    def __post_init__(self) -> None:
+        require_range(self, "denoising", "language_model", "graph_dropout", below=1)
+        require_positive(self, "steps")
+        if self.denoising + self.language_model >= 1:
+            raise SaybackError("pretraining would take the whole run", "Lower denoising or language_model.")
+
+
+@dataclass(frozen=True)
+class AmrConfig:
+    network: TransformerSettings
+    tokens: TokenSettings
+    training: TrainingSettings
+    search: SearchSettings
+    amr: AmrSettings
+
+
+def read_amr_config(source: ConfigSource) -> AmrConfig:
+    return AmrConfig(**read_sections(source, {field.name: field.type for field in fields(AmrConfig)}, _DEFAULTS))

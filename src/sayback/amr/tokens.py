@@ -1,0 +1,71 @@
+"""Graphs and their texts to ids and back. What is copied is one token, its mark, the same on both sides."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+
+from sayback.amr.alignment import Spans
+from sayback.networks.interface import Tokens
+from sayback.records.graphs import Part
+from sayback.tokens.marks import Marks
+from sayback.tokens.templates import Template
+from sayback.tokens.tokenizer import END, SUBJECT, VALUE, Tokenizer
+
+MARKS = 32
+FEATURES = {"depth": 16, "branch": 16}  # deeper and later ones share the last embedding
+GRAPH, MASK = "<graph>", "<mask>"  # the language in which denoising writes, and what it hides behind
+_BRACKETS = {"open": SUBJECT, "close": VALUE}
+
+
+class Encoded(NamedTuple):
+    ids: Sequence[int]
+    depths: Sequence[int]
+    branches: Sequence[int]
+
+
+def control(language: str) -> str:
+    return f"<to {language}>"
+
+
+class GraphMarks(Marks):
+    """The tokenizer's fields are the control tokens, and the roles and concepts that training has."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer, {})
+        self._add([str(number) for number in range(MARKS)])
+
+    def encode_graph(self, parts: Sequence[Part], opener: str, marks: Mapping[int, int]) -> Encoded:
+        """`marks` are the numbers of the parts that are copied, by their places."""
+        rows = [(self._tokenizer.field_id(opener), 0, 0)]
+        for at, (kind, text, depth, branch) in enumerate(parts):
+            if at in marks:
+                ids = [self._ids[str(marks[at])]]
+            elif kind in _BRACKETS:
+                ids = [_BRACKETS[kind]]
+            elif kind in ("role", "concept") and self._tokenizer.knows(whole := f"{kind} {text}"):
+                ids = [self._tokenizer.field_id(whole)]
+            else:
+                ids = self._spell(" " + text)
+            rows += [(token, min(depth, FEATURES["depth"] - 1), min(branch, FEATURES["branch"] - 1)) for token in ids]
+        return Encoded(*zip(*rows, (END, 0, 0), strict=True))
+
+    def encode_text(self, text: str, spans: Spans, marks: Mapping[int, int]) -> list[int]:
+        places = sorted(marks, key=spans.__getitem__)
+        edges = [0, *(edge for at in places for edge in spans[at]), len(text)]
+        literals = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        return self.encode_template(Template(literals, [str(marks[at]) for at in places]))
+
+    def decode_text(self, ids: Iterable[int], copied: Sequence[str]) -> str:
+        literals, slots = self.decode_template(ids)
+        fillings = [*(copied[int(str(slot))] for slot in slots), ""]
+        return "".join(literal + filling for literal, filling in zip(literals, fillings, strict=True)).strip()
+
+    def banned(self, used: Collection[int]) -> tuple[int, ...]:
+        """For a language whose texts have `used` these ids."""
+        return tuple(sorted({*range(len(self._tokenizer))} - {*used, END} | {*self.never_in_text}))
+
+
+def batch(sources: Sequence[Encoded], device: torch.device, *, with_features: bool) -> Tokens:
+    ids, depths, branches = zip(*sources, strict=True)
+    return Tokens.of(ids, device, **({"depth": depths, "branch": branches} if with_features else {}))

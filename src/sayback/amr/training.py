@@ -1,0 +1,121 @@
+"""`train`: the encoder learns to mend graphs, the decoder learns each language, and then both learn from pairs."""
+
+import math
+import os
+import random
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from sayback.amr.material import Example, Examples, read_material
+from sayback.amr.model import AmrModel
+from sayback.amr.settings import read_amr_config
+from sayback.amr.tokens import MASK, GraphMarks, batch
+from sayback.config import ConfigSource
+from sayback.files.items import Source
+from sayback.networks.interface import Tokens
+from sayback.search.targets import HEADROOM
+from sayback.training.batches import Batches
+from sayback.training.checkpoint import CHECKPOINT
+from sayback.training.paired import token_losses
+from sayback.training.run import start_run
+from sayback.training.settings import Budget
+from sayback.training.stage import Loss, Stage
+
+_MASKED = 0.25  # of a graph's tokens, in denoising
+_SHUFFLED = 3  # places, the furthest that denoising moves a token
+_PRETRAINING_DEV = 200
+
+
+def train(
+    pairs: Source,
+    graphs: Source | None = None,
+    texts: Source | None = None,
+    dev: Source | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    config: ConfigSource = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> AmrModel:
+    """Learn from pairs of a graph and a text in some language, and from any graphs and texts alone."""
+    settings = read_amr_config(config)
+    budget = Budget(minutes, settings.amr.steps if minutes is None and steps is None else steps)
+    with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+        material = read_material(pairs, graphs, texts, dev, seed, run.say)
+        tokenizer = material.learn_tokenizer(settings.tokens)
+        examples = material.encode(GraphMarks(tokenizer), settings.tokens.max_length)
+        run.begin({"data": material.checksum(), "config": asdict(settings)})
+        run.say(
+            f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(material.languages)}; "
+            f"{len(examples.graphs):,} graphs and {len(examples.texts):,} texts to pretrain on."
+        )
+        model = AmrModel(
+            config=settings,
+            tokenizer=tokenizer,
+            known=examples.languages,
+            concepts=frozenset(part.text for _, parts in material.pairs for part in parts if part.kind == "concept"),
+            longest_text=math.ceil(HEADROOM * max(len(example.target) for example in examples.pairs)),
+        )
+        stages = list(_stages(model, examples, budget, seed))
+        shown, greedy = [material.dev[0].item, material.dev[-1].item], replace(settings.search, beam=1)
+        loop = run.loop(model.network, stages, settings.training, budget, CHECKPOINT)
+        run.finish(model, loop, lambda: [f"{made.language}: {made.text}" for made in model.write(shown, greedy)])
+        if model.training["stage"] != stages[-1].name:
+            run.say("The run ended in its pretraining, before any pair was used. Resume it with more to spend.")
+        run.end(model)
+    return model
+
+
+def _stages(model: AmrModel, examples: Examples, budget: Budget, seed: int) -> Iterator[Stage]:
+    settings, training = model.config.amr, model.config.training
+
+    def loss(
+        name: str, train: list[Example], dev: list[Example], size: int, masked: float, shuffled: int
+    ) -> Loss[Example]:
+        dev = random.Random(seed).sample(dev, min(len(dev), size))
+        parts = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in (train, dev))
+        return Loss(name, 1, partial(_losses, model, masked, shuffled), *parts)
+
+    spent = 0.0
+    for name, share, alone, noise in (
+        ("denoising", settings.denoising, examples.graphs, (_MASKED, _SHUFFLED)),
+        ("language model", settings.language_model, examples.texts, (0, 0)),
+    ):
+        steps = None if budget.steps is None else int(share * budget.steps)
+        if share:
+            spent += share
+            yield Stage(name, (loss(name, alone, alone, _PRETRAINING_DEV, *noise),), steps, spent)
+    yield Stage("pairs", (loss("text", examples.pairs, examples.dev, training.dev_size, settings.graph_dropout, 0),))
+
+
+def _lengths(example: Example) -> tuple[int, int]:
+    return len(example.source.ids), len(example.target)
+
+
+def _losses(model: AmrModel, masked: float, shuffled: int, examples: list[Example]) -> Tensor:
+    network, (sources, targets) = model.network, zip(*examples, strict=True)
+    source = batch(sources, network.device, with_features=model.config.amr.graph_embeddings)
+    if network.training:
+        source = _garbled(source, model.tokenizer.field_id(MASK), len(model.tokenizer), masked, shuffled)
+    return token_losses(network, source, Tokens.of(targets, network.device))
+
+
+def _garbled(source: Tokens, mask: int, first_mark: int, masked: float, shuffled: int) -> Tokens:
+    """The control token and the end stay, and no mark is masked. A token that moves takes its features along."""
+    places = torch.arange(source.ids.shape[1], device=source.ids.device)
+    inner = (places > 0) & (places < source.lengths[:, None] - 1)  # [B, S]
+    draws, moves = torch.rand(2, *source.ids.shape, device=places.device)
+    ids = source.ids.masked_fill(inner & (source.ids < first_mark) & (draws < masked), mask)
+    moved = torch.minimum(places + moves * (shuffled + 1), source.lengths[:, None] - 1.5 + moves / 4)
+    order = torch.where(inner, moved, places).argsort(dim=1)
+    features = {name: values.gather(1, order) for name, values in source.features.items()}
+    return replace(source, ids=ids.gather(1, order), features=features)

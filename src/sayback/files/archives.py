@@ -1,0 +1,25 @@
+"""The files in a corpus's archive, which is never unpacked."""
+
+import re
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from sayback.errors import SaybackError
+
+
+def members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], IO[bytes]]]:
+    """Those in whose name the pattern is found."""
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                if (
+                    (found := re.search(pattern, member.name))
+                    and member.isfile()
+                    and (file := archive.extractfile(member))
+                ):
+                    yield found, file
+    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
+        raise SaybackError("the archive is cut short or damaged", "Delete it, and fetch it again.", path) from error

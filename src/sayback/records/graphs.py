@@ -1,0 +1,137 @@
+"""AMR graphs in PENMAN notation, simplified and laid out in a line."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from babel.dates import get_month_names
+
+from sayback import limits
+from sayback.errors import SaybackError, excerpt, missing_extra
+
+_REMEDY = "Write it like (w / want-01 :ARG0 (b / boy))."
+_BRACKET_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[()"]')
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?<![^\s)])#.*')
+_NUMBER = re.compile(r"[+-]?\d[\d.,:/]*")
+
+
+class Part(NamedTuple):
+    kind: Literal["concept", "role", "name", "number", "open", "close"]
+    text: str
+    depth: int  # 0 at the root
+    branch: int  # which of the root's it lies under, from 1
+
+
+def linearise(graph: str) -> list[Part]:
+    """Depth first, without variables, sense numbers and wiki links. A node that comes again is its concept.
+
+    >>> parts = linearise('(w / want-01 :ARG0 (p / person :name (n / name :op1 "Ada")) :ARG1 (g / go-02 :ARG0 p))')
+    >>> " ".join(part.text for part in parts)
+    'want :ARG0 person Ada :ARG1 ( go :ARG0 person )'
+    """
+    tree = parse_tree(graph)
+    concepts: dict[str, str] = {}
+    recalled = {_bare(t) for _, edges in tree.nodes() for role, t in edges if role != "/" and isinstance(t, str)}
+    for variable, edges in tree.nodes():
+        if concepts.setdefault(variable, concept := _concept(variable, edges)) != concept and variable in recalled:
+            raise SaybackError(f"two nodes are called {excerpt(variable)}", "Rename one.")
+    return list(_parts(tree.node, concepts, 0, 0))
+
+
+def parse_tree(graph: str) -> Any:
+    graph = without_comments(graph)
+    _require_one_graph(graph.strip())
+    library = penman()
+    try:
+        return library.parse(graph)
+    except library.DecodeError as error:
+        raise SaybackError(f"the graph is not PENMAN ({error.message}, in its line {error.lineno})", _REMEDY) from None
+
+
+def without_comments(graph: str) -> str:
+    return _STRING_OR_COMMENT.sub(r"\1", graph)
+
+
+def open_brackets(line: str) -> int:
+    return sum((found == "(") - (found == ")") for found in _BRACKET_OR_STRING.findall(without_comments(line)))
+
+
+def name_of(node: Any) -> str | None:
+    """What a node such as (n / name :op1 "New" :op2 "York") spells."""
+    edges = dict(node[1]) if isinstance(node, tuple) else {}
+    concept, _ = edges.pop("/", None), edges.pop(":wiki", None)
+    is_spelled = all(role.startswith(":op") and isinstance(word, str) for role, word in edges.items())
+    if _bare(concept or "") != "name" or not is_spelled:
+        return None
+    return " ".join(_constant(edges[role]) for role in sorted(edges, key=lambda role: (len(_bare(role)), role))) or None
+
+
+def penman() -> Any:
+    try:
+        import penman as library
+    except ImportError:
+        raise missing_extra("reading AMR", "amr") from None
+    return library
+
+
+def _require_one_graph(graph: str) -> None:
+    """The library would pass over whatever follows the last bracket."""
+    if not graph:
+        raise SaybackError("there is no graph", _REMEDY)
+    if not graph.startswith("("):
+        raise SaybackError(f"the graph does not start with a bracket: {excerpt(graph, 30)}", _REMEDY)
+    depth = 0
+    for found in _BRACKET_OR_STRING.finditer(graph):
+        depth += (found[0] == "(") - (found[0] == ")")
+        if found[0] == '"':
+            raise SaybackError("a quotation mark in the graph is never closed", "Close it.")
+        if depth > limits.NESTING:
+            raise SaybackError(f"the graph is more than {limits.NESTING} nodes deep", "Split it.")
+        if depth == 0 and (rest := graph[found.end() :].strip()):
+            raise SaybackError(f"{excerpt(rest, 30)} follows the graph's last bracket", "Balance the brackets.")
+    if depth:
+        raise SaybackError(f"the graph lacks {depth} of its closing brackets", "Balance the brackets.")
+
+
+def _concept(variable: str, edges: list[Any]) -> str:
+    if not (concept := dict(edges).get("/")):
+        raise SaybackError(f"the node {excerpt(variable)} has no concept", _REMEDY)
+    return re.sub(r"(?<=.)-\d\d$", "", _constant(concept))
+
+
+def _parts(node: Any, concepts: Mapping[str, str], depth: int, branch: int) -> Iterator[Part]:
+    variable, edges = node
+    names = [name for role, target in edges if _bare(role) == ":name" and (name := name_of(target))]
+    edges = [(r, t) for r, t in edges if _bare(r) not in ("/", ":wiki") and not (_bare(r) == ":name" and name_of(t))]
+    if depth and edges:
+        yield Part("open", "(", depth, branch)
+    own = name_of(node)
+    yield Part("name", own, depth, branch) if own else Part("concept", _concept(*node), depth, branch)
+    yield from (Part("name", name, depth, branch) for name in names)
+    for number, (role, target) in enumerate([] if own else edges, 1):
+        place = depth + 1, branch or number
+        yield Part("role", _bare(role), *place)
+        if not target or target[0] is None:
+            raise SaybackError(f"the role {role} of {excerpt(variable)} leads nowhere", _REMEDY)
+        if isinstance(target, tuple):
+            yield from _parts(target, concepts, *place)
+        elif re.fullmatch(r"[a-z]\d*", _bare(target)) and _bare(target) not in concepts:
+            raise SaybackError(f"no node is called {excerpt(target)}", "Give it a concept, or quote it.")
+        elif _bare(role) == ":month" and re.fullmatch(r"0?[1-9]|1[0-2]", _bare(target)):  # so that it can be worded
+            yield Part("concept", get_month_names(locale="en")[int(_bare(target))], *place)
+        elif _NUMBER.fullmatch(text := _constant(target)):
+            yield Part("number", text, *place)
+        else:
+            yield Part("name", text, *place) if target[0] == '"' else Part("concept", concepts.get(text, text), *place)
+    if depth and edges:
+        yield Part("close", ")", depth, branch)
+
+
+def _bare(token: str) -> str:
+    """Without an alignment, such as ~e.3."""
+    return re.sub(r"~(?:[a-z]\.?)?[\d,]+$", "", token)
+
+
+def _constant(token: str) -> str:
+    token = _bare(token)
+    return re.sub(r"\\(.)", r"\1", token[1:-1]) if token.startswith('"') else token

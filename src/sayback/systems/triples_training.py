@@ -1,0 +1,114 @@
+"""Training a grounded system on records with subjects."""
+
+import time
+from collections import Counter
+
+from sayback.errors import SaybackError
+from sayback.files.item import Item, Pair
+from sayback.reading.fluency import Fluency
+from sayback.reading.triples.checking import check_triples
+from sayback.reading.triples.knowledge import Knowledge
+from sayback.reading.triples.reader import Scene, TripleReader
+from sayback.records import Record
+from sayback.search.targets import HEADROOM
+from sayback.systems.run import RecordRun
+from sayback.systems.triples import TripleSystem, stated_triples, triple_marks
+from sayback.systems.two_steps import SCAN_BATCH, train_generator, train_reader, usable_texts
+from sayback.tokens.templates import Style, is_english
+from sayback.tokens.tokenizer import Tokenizer
+from sayback.training.grounded.generator import hold_lessons
+from sayback.training.grounded.report import report_use
+from sayback.training.task import PairIds
+from sayback.training.triples.labels import Labelled, label_pairs, label_texts
+from sayback.training.triples.lessons import Read, learn_places, learn_wordings, lesson, sort_lessons
+from sayback.training.triples.reader import READER_TRAINING, make_reader, reader_stage
+
+_EPOCHS = 8  # of the reader, unless that is under `reader_steps` or over `_MOST_STEPS` times it
+_MOST_STEPS = 6
+_COMMON_ENOUGH = 0.002  # the share of the lessons that must be as large as a record, for it to be written in one go
+
+
+def train_triples(run: RecordRun) -> TripleSystem:
+    began, config, material = time.monotonic(), run.config, run.material
+    _require_triples(run)
+    pairs = [(stated_triples(pair.record), pair.text.strip()) for pair in material.pairs]
+    records = [record for record, _ in pairs] + [stated_triples(item.record or Record()) for item in material.records]
+    knowledge = Knowledge(list(dict.fromkeys(fact for record in records for fact in record)))
+    texts, left_out = usable_texts(run)
+    paired = label_pairs(pairs)
+    if not paired:
+        raise SaybackError("no pair's text spells out both ends of a triple", "Give entities as texts name them.")
+    of_pairs = {each.scene.text for each in paired}
+    loose = [text for text in texts if text not in of_pairs]
+    labelled = label_texts(loose, knowledge)
+
+    run.reseed()
+    reader = make_reader(knowledge, paired + labelled)
+    stage = reader_stage(reader, paired, labelled, run.seed)
+    least = config.grounded.reader_steps
+    steps = min(max(least, _EPOCHS * len(stage.losses[-1].train.epoch("count"))), _MOST_STEPS * least)
+    log = train_reader(run, reader.networks, stage, READER_TRAINING, steps)
+    read = _read(reader, paired, loose)
+    reader.wordings = learn_wordings([(scene, facts) for scene, facts in read if facts])
+    usable, unfit = sort_lessons(reader, read)
+    if not usable:
+        raise SaybackError("the reader could account for none of the texts", "Give more pairs or texts.")
+
+    sizes = sorted((len(facts) for _, facts in usable), reverse=True)
+    most_facts = sizes[int(_COMMON_ENOUGH * len(sizes))]
+    around = (word for scene, _ in usable for word in _around(scene))
+    tokenizer = run.borrowed_tokenizer(knowledge.fields) or Tokenizer(
+        Tokenizer.learn([], [*around, *sorted(knowledge.kinds) * config.tokens.min_count], config.tokens).pieces_json,
+        knowledge.fields,
+    )
+    marks = triple_marks(tokenizer, knowledge, most_facts)
+    lessons = [lesson(scene, facts, marks.slot_values) for scene, facts in usable if marks.fits(Record(tuple(facts)))]
+    unfit["too many triples"] = len(usable) - len(lessons)
+    train, dev = (
+        [PairIds(marks.encode_record(record), marks.encode_template(template)) for record, template in part]
+        for part in hold_lessons(lessons, config.training.dev_size, run.seed)
+    )
+    run.reseed()
+    system = TripleSystem(
+        method=run.method,
+        network=run.network,
+        config=config,
+        tokenizer=tokenizer,
+        longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
+        log=log,
+        reader=reader,
+        style=Style(english=is_english(Counter(word.key for scene, _ in usable for word in scene.words))),
+        fluency=Fluency.learn(template for _, template in lessons),
+        places=learn_places(usable),
+        most_facts=most_facts,
+    )
+    train_generator(run, system, train, dev, began, report_use(len(lessons), left_out + unfit) + _trust(run, reader))
+    return system
+
+
+def _require_triples(run: RecordRun) -> None:
+    items: list[Pair | Item] = [*run.material.pairs, *run.material.records]
+    for item in items:
+        if any(fact.subject is None for fact in item.record or ()):
+            cause = "this record has a fact without a subject, but others are triples"
+            raise SaybackError(cause, "Give every fact a subject, or train on each kind of record apart.", *item.place)
+
+
+def _read(reader: TripleReader, paired: list[Labelled], loose: list[str]) -> list[Read]:
+    scenes = reader.scenes(loose, SCAN_BATCH)
+    found = map(reader.facts, reader.score(scenes, SCAN_BATCH))
+    return [*((each.scene, each.facts) for each in paired), *zip(scenes, found, strict=True)]
+
+
+def _around(scene: Scene) -> list[str]:
+    return [scene.text[word.start : word.end] for at, word in enumerate(scene.words) if at not in scene.entities]
+
+
+def _trust(run: RecordRun, reader: TripleReader) -> list[str]:
+    if not (dev := run.material.dev):
+        return ["Without --dev, nothing says how far to trust the reader."]
+    records = [stated_triples(pair.record) for pair in dev]
+    found = check_triples(reader, records, [pair.text for pair in dev], SCAN_BATCH)
+    missed = sum(problem.kind in ("missing", "wrong") for problems in found for problem in problems)
+    facts = sum(map(len, records))
+    return [f"In {len(dev):,} development pairs, the reader found {facts - missed:,} of {facts:,} triples."]

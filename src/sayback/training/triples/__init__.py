@@ -1,0 +1,1 @@
+"""How the triple reader and its generator get their lessons, from a few pairs and the loose data."""

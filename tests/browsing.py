@@ -1,0 +1,42 @@
+"""Fixtures that open the page in Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("there is no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the page. At the end, it has asked no other origin, and its console has only the refusals expected."""
+    page = browser.new_page()
+    errors, requests, expected, origins = [], [], [], []
+    page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
+
+    def open_page(url, tab=None, refusals=()):
+        origins.append(f"{url}/")
+        expected.extend(refusals)
+        page.goto(url)
+        if tab:
+            page.get_by_role("tab", name=tab).click()
+        return page
+
+    yield open_page
+    page.close()
+    assert len(errors) == len(expected), errors
+    assert all(f"status of {status}" in error for status, error in zip(expected, errors, strict=True))
+    assert all(request.startswith(tuple(origins)) for request in requests)

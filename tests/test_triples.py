@@ -1,0 +1,181 @@
+import json
+import random
+from itertools import product
+
+import pytest
+from playwright.sync_api import expect
+
+import sayback
+from sayback.files.items import read_pairs
+from sayback.reading.triples.entities import Entities
+from sayback.records import Fact, Record
+from sayback.tokens.templates import Style, Template, fill
+from sayback.tokens.words import split_words
+from tests.test_service import serving
+
+STREAM = random.Random(0)
+NAMES = [
+    "".join(parts).title() for parts in product(["bal", "dor", "fen", "kir", "mos", "tav"], "aeiou", ["n", "ld", "sk"])
+]
+PEOPLE = [f"{first} {last}" for first, last in zip(NAMES[:40], NAMES[:39:-1], strict=False)]
+TOWNS, LANDS = NAMES[40:70], NAMES[70:80]
+WORDINGS = {
+    "birthPlace": ["was born in", "has the birth place"],
+    "deathPlace": ["died in"],
+    "mentor": ["was taught by", "has the mentor"],
+    "spouse": ["married", "has the spouse"],
+    "employer": ["worked for", "has the employer"],
+}
+FACTS = {
+    person: {name: STREAM.choice(TOWNS if "Place" in name else PEOPLE[20:]) for name in WORDINGS}
+    for person in PEOPLE[:20]
+}
+LAND = {town: STREAM.choice(LANDS) for town in TOWNS}
+
+
+def pair():
+    person = STREAM.choice(PEOPLE[:20])
+    values = {FACTS[person][name]: name for name in STREAM.sample(list(WORDINGS), STREAM.randint(1, 3))}
+    record = [[person, name, value] for value, name in values.items()]
+    text = f"{person} {' and '.join(f'{STREAM.choice(WORDINGS[name])} {value}' for _, name, value in record)}."
+    if (town := record[-1][2]) in LAND and STREAM.random() < 0.5:
+        record, text = [*record, [town, "country", LAND[town]]], f"{text} {town} lies in {LAND[town]}."
+    return {"record": record, "text": text}
+
+
+PAIRS = [pair() for _ in range(60)]
+RECORDS, TEXTS = [{"record": pair()["record"]} for _ in range(300)], [pair()["text"] for _ in range(500)]
+NEW = [["Łucja Żak", "birthPlace", "Ørsta"], ["Ørsta", "country", "Vestland"], ["Łucja Żak", "spouse", "Ode Marsh"]]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("triples")
+    config = {"grounded": {"reader_steps": 250}, "network": {"hidden": 96, "embedding": 48}}
+    sayback.train(PAIRS, RECORDS, TEXTS, out=out, steps=300, config=config, quiet=True)
+    return out
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return sayback.load(folder)
+
+
+def test_new_entities_are_stated_verified_and_parsed_back(model):
+    (result,) = model.generate([{"record": NEW}])
+    assert result.verified and all(entity in result.text for triple in NEW for entity in triple[::2])
+    (parsed,) = model.parse([result.text])
+    assert sorted(parsed.record) == sorted(NEW)
+    assert [(each.subject, result.text[each.start : each.end]) for each in parsed.evidence] == [
+        (subject, value) for subject, _, value in parsed.record
+    ]
+
+
+def test_triples_that_share_no_entity_are_stated_apart(model):
+    record = [["Ode Marsh", "deathPlace", "Quito"], ["Ivy Cole", "deathPlace", "Lima"]]
+    assert model.generate([{"record": record}])[0].text == "Ivy Cole died in Lima. Ode Marsh died in Quito."
+    text = "Ode Marsh died in Quito and married Ivy Cole. Ivy Cole died in Lima."
+    assert "added" in [problem.kind for problem in model.check([{"record": record, "text": text}])[0].problems]
+
+
+def test_the_page_takes_triples(visit, model):
+    with serving(model) as url:
+        panel = visit(url).get_by_role("tabpanel")
+        for row, triple in enumerate(NEW):
+            for name, cell in zip(("Subject", "Property", "Value"), triple, strict=True):
+                panel.get_by_label(name).nth(row).fill(cell)
+        panel.get_by_label("Value").first.press("Enter")
+        expect(panel.locator(".verdict").first).to_have_text("Verified")
+        panel.get_by_role("button", name="Edit and check").first.click()
+        expect(panel.get_by_label("Subject").nth(1)).to_have_value("Ørsta")
+        expect(panel.locator(".verdict")).to_have_text("Verified")
+
+
+def test_the_order_of_the_triples_changes_nothing(model):
+    assert len({result.text for result in model.generate([{"record": NEW}, {"record": NEW[::-1]}])}) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("Ode Marsh was born in Ørsta and married Ivy Cole.", set()),
+        ("Ode Marsh was born in Ørsta.", {"missing"}),
+        ("Ode Marsh died in Ørsta and married Ivy Cole.", {"missing"}),
+        ("Ivy Cole was born in Ørsta and married Ode Marsh.", {"missing"}),
+        ("Ode Marsh was born in Quito and married Ivy Cole.", {"wrong"}),
+        ("Ode Marsh was born in Ørsta and married Ivy Cole and died in Quito.", {"added"}),
+        ("Ode Marsh was born in Ørsta and secretly married Ivy Cole.", {"unsupported"}),
+        ("Ode Marsh was not born in Ørsta and married Ivy Cole.", {"unsupported"}),
+        ("", {"empty"}),
+    ],
+)
+def test_check_finds_each_kind_of_fault(model, text, kinds):
+    record = [["Ode Marsh", "birthPlace", "Ørsta"], ["Ode Marsh", "spouse", "Ivy Cole"]]
+    (result,) = model.check([{"record": record, "text": text}])
+    assert result.verified == (not kinds) and kinds <= {problem.kind for problem in result.problems}
+    assert all(problem.subject for problem in result.problems if problem.field)
+
+
+def test_a_fact_that_is_no_triple_or_has_a_new_property_is_not_verified(model):
+    results = model.generate([{"spouse": "Ivy Cole"}, {"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
+    assert [result.problems[0].kind for result in results] == ["unknown-value", "unknown-field"]
+
+
+def test_a_pretrained_network_takes_a_new_property_and_it_is_verified_only_in_its_own_words(lent):
+    config = {"grounded": {"reader_steps": 250}}
+    model = sayback.train(PAIRS, RECORDS, TEXTS, network=lent("t5"), steps=2, config=config, quiet=True)
+    texts = "Ode Marsh has the sponsor Ivy Cole.", "Ode Marsh married Ivy Cole.", "Ivy Cole has the sponsor Ode Marsh."
+    results = model.check([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]], "text": text} for text in texts])
+    assert [result.verified for result in results] == [True, False, False]
+
+
+def test_the_commands_take_triples_through_a_table(cli, write, folder):
+    assert cli("generate", folder, write("in.jsonl", [{"record": NEW}]), "-o", "out.csv").status == 0
+    assert cli("check", folder, "out.csv").status == 0
+    scores = json.loads(cli("evaluate", folder, write("test.jsonl", PAIRS), "--json", "--no-meteor").out)
+    assert min(scores["f_score"], scores["verified"]) > 0.9
+
+
+def test_triples_and_other_records_cannot_be_mixed():
+    with pytest.raises(sayback.SaybackError, match="without a subject"):
+        sayback.train(PAIRS, [{"spouse": "Ivy Cole"}], quiet=True)
+
+
+@pytest.mark.parametrize(
+    ("entity", "spelling"),
+    [
+        ("1932-03-15", "March 15th, 1932"),
+        ("Mermaid (Train song)", "Mermaid"),
+        ("São Paulo", "Sao Paulo"),
+        ("United States", "U.S"),
+        ("2989.0", "2,989"),
+        ("1932-09-15", "15 Sept. 1932"),
+        ("60.0 (kilometres)", "60 km"),
+    ],
+)
+def test_an_entity_is_found_as_people_spell_it(entity, spelling):
+    words = split_words(text := f"It is {spelling}.")
+    ((span, entities),) = Entities([entity]).find(text, words)
+    assert (text[words[span.first].start : words[span.last - 1].end], list(entities)) == (spelling, [entity])
+
+
+@pytest.mark.parametrize(
+    ("entity", "text"), [("6", "It is -6 high."), ("52.0 (minutes)", "It took 52 days."), ("C++", "It is in C#.")]
+)
+def test_another_sign_unit_or_symbol_is_another_entity(entity, text):
+    assert Entities([entity]).find(text, split_words(text)) == []
+
+
+def test_a_unit_that_a_value_brings_is_not_said_again():
+    template, record = (
+        Template(["It covers ", " square metres."], ["area"]),
+        Record((Fact("area", "9 (square metres)"),)),
+    )
+    assert fill(template, record, Style()) == "It covers 9 (square metres)."
+
+
+def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
+    assert cli("data", "webnlg", "--from", corpora / "webnlg", "--out", "d", "--pairs", 500).status == 0
+    entities = {entity for pair in read_pairs("d/dev.jsonl") for entity in pair.record.strings()}
+    assert {"Alan Bean", "1932-03-15"} <= entities and not any(entity[0] == entity[-1] == '"' for entity in entities)
+    assert len(read_pairs("d/test.jsonl")) == 5_150
