@@ -97,10 +97,10 @@ def test_ctrl_c_keeps_the_best_model_and_the_run_can_go_on(straight, cli, write,
 
 @pytest.mark.parametrize(
     ("change", "named"),
-    [({"seed": 1}, "seed"), ({"texts": TEXTS[1:]}, "texts"), ({"weights": (1, 1, 1, 0.1)}, "beta")],
+    [({"seed": 1}, "dev, seed"), ({"texts": TEXTS[1:]}, "texts"), ({"weights": (1, 1, 1, 0.1)}, "beta")],
 )
 def test_resuming_a_different_run_is_refused(straight, change, named):
-    with pytest.raises(sayback.SaybackError, match=f"differs from the saved one in its .*{named}"):
+    with pytest.raises(sayback.SaybackError, match=f"differs from the saved one in its {named}"):
         train(straight, steps=20, resume=True, **change)
 
 
