@@ -15,9 +15,8 @@ from sayback.records.schema import Field, itemise, learn_schema
 from sayback.search.targets import HEADROOM
 from sayback.systems.grounded import GroundedSystem
 from sayback.systems.run import RecordRun
-from sayback.systems.two_steps import SCAN_BATCH, train_generator, train_reader, usable_texts
+from sayback.systems.two_steps import SCAN_BATCH, generator_tokenizer, train_generator, train_reader, usable_texts
 from sayback.tokens.marks import Marks
-from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.grounded.generator import hold_lessons
 from sayback.training.grounded.lessons import Lesson, learn_style, prepare_lessons
 from sayback.training.grounded.lexicon import learn_lexicon
@@ -56,9 +55,7 @@ def train_grounded(run: RecordRun) -> GroundedSystem:
     taught, held = hold_lessons(lessons, config.training.dev_size, run.seed)
     taught += swap_values(taught, schema, run.seed)
     literals = (literal.strip() for lesson in taught + wordy for literal in lesson.template.literals)
-    tokenizer = run.borrowed_tokenizer(list(schema)) or Tokenizer(
-        Tokenizer.learn([], literals, config.tokens).pieces_json, list(schema)
-    )
+    tokenizer = generator_tokenizer(run, list(schema), literals)
     spell = Marks(tokenizer, schema).encode_template
     pieces = sorted({token for _, text in taught + wordy + held for token in spell(text) if token < len(tokenizer)})
     marks = Marks(tokenizer, schema, pieces)

@@ -13,9 +13,8 @@ from sayback.records import Record
 from sayback.search.targets import HEADROOM
 from sayback.systems.run import RecordRun
 from sayback.systems.triples import TripleSystem, stated_triples, triple_marks
-from sayback.systems.two_steps import SCAN_BATCH, train_generator, train_reader, usable_texts
+from sayback.systems.two_steps import SCAN_BATCH, generator_tokenizer, train_generator, train_reader, usable_texts
 from sayback.tokens.templates import Style, is_english
-from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.grounded.generator import hold_lessons
 from sayback.training.grounded.report import report_use
 from sayback.training.task import PairIds
@@ -57,9 +56,8 @@ def train_triples(run: RecordRun) -> TripleSystem:
     sizes = sorted((len(facts) for _, facts in usable), reverse=True)
     most_facts = sizes[int(_COMMON_ENOUGH * len(sizes))]
     around = (word for scene, _ in usable for word in _around(scene))
-    tokenizer = run.borrowed_tokenizer(knowledge.fields) or Tokenizer(
-        Tokenizer.learn([], [*around, *sorted(knowledge.kinds) * config.tokens.min_count], config.tokens).pieces_json,
-        knowledge.fields,
+    tokenizer = generator_tokenizer(
+        run, knowledge.fields, [*around, *sorted(knowledge.kinds) * config.tokens.min_count]
     )
     marks = triple_marks(tokenizer, knowledge, most_facts)
     lessons = [lesson(scene, facts, marks.slot_values) for scene, facts in usable if marks.fits(Record(tuple(facts)))]

@@ -4,6 +4,7 @@ import math
 import random
 import time
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from torch import nn
 
 from sayback.systems.base import System
 from sayback.systems.run import RecordRun
+from sayback.tokens.tokenizer import Tokenizer
 from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
 from sayback.training.grounded.generator import generator_stage
 from sayback.training.loop import Outcome
@@ -46,6 +48,13 @@ def train_reader(
     if outcome.stopped == "interrupted":
         raise KeyboardInterrupt  # there is no model yet to hand over
     return outcome.log
+
+
+def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[str]) -> Tokenizer:
+    """A pretrained network's, or else one learned from the `words` that lie between the slots."""
+    if borrowed := run.borrowed_tokenizer(fields):
+        return borrowed
+    return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
 
 
 def train_generator(
