@@ -5,6 +5,7 @@ from typing import Any
 
 from sayback.reading.parser import Evidence
 from sayback.reading.problems import Problem
+from sayback.reading.sourcing import Citation
 from sayback.records.objects import JsonRecord
 
 
@@ -33,3 +34,9 @@ class Result:
 
 def details(finding: Problem | Evidence) -> dict[str, Any]:
     return {name: value for name, value in vars(finding).items() if value is not None}
+
+
+def sourced(text: str, sources: list[Citation], problems: list[Problem]) -> dict[str, Any]:
+    """A free text as JSON. Nothing checks more of it than its names and numbers, so it is never verified."""
+    cited = [source._asdict() for source in sources]
+    return {"text": text, "sources": cited, "verified": False, "problems": list(map(details, problems))}

@@ -10,7 +10,7 @@ BETA = 1.2
 def rouge_l(output: str, references: Sequence[str]) -> float:
     """The F-measure of the best precision and the best recall, which may come from different references."""
     candidate = words(output)
-    matches = [(_common_length(candidate, reference), len(reference)) for reference in map(words, references)]
+    matches = [(common_length(candidate, reference), len(reference)) for reference in map(words, references)]
     if not any(common for common, _ in matches):
         return 0.0
     precision = max(common for common, _ in matches) / len(candidate)
@@ -18,10 +18,10 @@ def rouge_l(output: str, references: Sequence[str]) -> float:
     return (1 + BETA**2) * precision * recall / (recall + BETA**2 * precision)
 
 
-def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
+def common_length(first: Sequence[str], second: Sequence[str]) -> int:
     """The length of the longest common subsequence, with a row of the usual table held in one integer's bits.
 
-    >>> _common_length("abcbdab", "bdcaba")
+    >>> common_length("abcbdab", "bdcaba")
     4
     """
     places: dict[str, int] = {}

@@ -14,10 +14,10 @@ class Keys(NamedTuple):
     keys: Tensor  # [B, H, S, D]
     values: Tensor  # [B, H, S, D]
     mask: Tensor | None  # [B, S]: true where there is a key; None if everywhere
+    extremes: Tensor | None = None  # of each chunk of the keys, for attention that chooses among chunks
 
     def select(self, rows: Tensor) -> "Keys":
-        mask = None if self.mask is None else self.mask.index_select(0, rows)
-        return Keys(self.keys.index_select(0, rows), self.values.index_select(0, rows), mask)
+        return Keys._make(None if part is None else part.index_select(0, rows) for part in self)
 
     def followed_by(self, more: "Keys") -> "Keys":
         return Keys(torch.cat([self.keys, more.keys], dim=2), torch.cat([self.values, more.values], dim=2), None)

@@ -1,6 +1,7 @@
 """Embedding ids or soft one-hot rows, with their per-token features; and dropout."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -17,6 +18,21 @@ class SourceEmbedding(nn.Module):
 
     def forward(self, tokens: Tokens) -> Tensor:
         return embed(tokens, self.words, self.features, self.words.weight)
+
+
+class GatedEmbedding(SourceEmbedding):
+    """Each word decides how much of each feature to take (Fan et al. 2019)."""
+
+    def __init__(self, vocabulary: int, width: int, features: Mapping[str, int]) -> None:
+        super().__init__(vocabulary, width, features)
+        self.gates = nn.ModuleDict({name: nn.Linear(width, width) for name in features})
+
+    def forward(self, tokens: Tokens) -> Tensor:
+        vectors = words = super().forward(replace(tokens, features={}))
+        for name, ids in tokens.features.items():
+            feature = self.features[name](ids)
+            vectors = vectors + self.gates[name](words + feature).sigmoid() * feature
+        return vectors
 
 
 def embed(tokens: Tokens, words: nn.Module, features: nn.ModuleDict, table: Tensor) -> Tensor:

@@ -1,7 +1,8 @@
 """A model from the Hugging Face hub or a folder, as the start of training."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from statistics import median
 from typing import Any
@@ -18,6 +19,30 @@ _RELATIVE_RATE = 0.0015  # Adam's steps ignore the weights' size, and T5's are t
 _LONGEST = 1024
 
 
+@contextmanager
+def fetching(source: str) -> Iterator[None]:
+    """Whatever goes wrong in loading a model becomes an error that names it."""
+    log = transformers().utils.logging
+    log.disable_progress_bar()
+    usual = log.get_verbosity()
+    log.set_verbosity_error()  # its advice is for whoever published the model
+    try:
+        yield
+    except SaybackError as error:
+        raise error.at(source) from None
+    except (OSError, ValueError, ImportError) as error:
+        cause = f"the pretrained model cannot be loaded ({str(error).strip().splitlines()[0].rstrip('.')})"
+        raise SaybackError(cause, "Give its name on the Hugging Face hub, or its folder.", source) from error
+    finally:
+        log.set_verbosity(usual)
+
+
+def pieces_of(tokenizer: Any) -> str:
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise SaybackError("its tokenizer has no tokenizer.json form", "Choose a model that has one.")
+    return str(tokenizer.backend_tokenizer.to_str())
+
+
 @dataclass(frozen=True)
 class Origin:
     source: str
@@ -27,21 +52,13 @@ class Origin:
     @classmethod
     def fetch(cls, source: str) -> "Origin":
         library = transformers()
-        library.utils.logging.disable_progress_bar()
-        try:
+        with fetching(source):
             config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
             if not config.is_encoder_decoder:
                 raise SaybackError("this model is no encoder-decoder", "Choose one such as google-t5/t5-small.")
             tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             model = library.AutoModelForSeq2SeqLM.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
-        except SaybackError as error:
-            raise error.at(source) from None
-        except (OSError, ValueError, ImportError) as error:
-            cause = f"the pretrained model cannot be loaded ({str(error).strip().splitlines()[0].rstrip('.')})"
-            raise SaybackError(cause, "Give its name on the Hugging Face hub, or its folder.", source) from error
-        if not hasattr(tokenizer, "backend_tokenizer"):
-            raise SaybackError("its tokenizer has no tokenizer.json form", "Choose a model that has one.", source)
-        return cls(source, model, tokenizer.backend_tokenizer.to_str())
+            return cls(source, model, pieces_of(tokenizer))
 
     def settings(self) -> PretrainedSettings:
         config = self.model.config.to_dict()

@@ -51,11 +51,12 @@ class Transformer(Network[TransformerState]):
         settings: TransformerSettings,
         features: Mapping[str, int] | None = None,
         attentions: Attentions = lambda *_: Attention,
+        embedding: type[SourceEmbedding] = SourceEmbedding,
     ) -> None:
         super().__init__()
         self.width = width = settings.width
         sizes = width, settings.heads, settings.head_width
-        self.embedding = SourceEmbedding(vocabulary, width, features or {})
+        self.embedding = embedding(vocabulary, width, features or {})
         self.encoder = nn.ModuleList(
             _Layer(settings, attentions("encoder", layer)(*sizes)) for layer in range(settings.encoder_layers)
         )

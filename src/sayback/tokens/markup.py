@@ -66,7 +66,7 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
         if visible := piece.rstrip():
             last, ended = visible[-1], start + len(visible) if is_verbatim else end
 
-    for found in (_IN_HTML if _is_html(blanked) else _IN_PLAIN_TEXT).finditer(blanked):
+    for found in (_IN_HTML if is_html(blanked) else _IN_PLAIN_TEXT).finditer(blanked):
         add(text[position : found.start()], position, found.start(), True)
         position, tag = found.end(), (found.groupdict().get("tag") or "").lower()
         if found["entity"]:
@@ -87,6 +87,6 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
     return plain
 
 
-def _is_html(text: str) -> bool:
+def is_html(text: str) -> bool:
     tags = {(name.lower(), bool(closes)) for closes, name in _TAG.findall(text)}
     return bool(_IS_HTML.search(text)) or any((name, False) in tags for name, closes in tags if closes)

@@ -1,0 +1,43 @@
+"""Holding any network to free text that does not loop, and does not stop too soon."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
+from sayback.tokens.tokenizer import END, PAD
+
+
+@dataclass(frozen=True)
+class UnrepeatingState:
+    inner: State
+    said: Tensor  # [B, steps so far]
+
+    def select(self, rows: Tensor) -> "UnrepeatingState":
+        return UnrepeatingState(self.inner.select(rows), self.said[rows])
+
+
+class Unrepeating(Network[UnrepeatingState]):
+    """No run of `run` tokens comes twice, and the end comes after `shortest` tokens. It decodes a step at a time."""
+
+    def __init__(self, network: Network[Any], run: int, shortest: int = 0) -> None:
+        super().__init__()
+        self.network, self._run, self._shortest = network, run, shortest
+
+    def encode(self, source: Tokens, memory: Memory | None = None) -> UnrepeatingState:
+        return UnrepeatingState(self.network.encode(source, memory), source.ids[:, :0])
+
+    def decode(
+        self, state: UnrepeatingState, previous: Tensor, *, attention: bool = False
+    ) -> Decoded[UnrepeatingState]:
+        decoded = self.network.decode(state.inner, previous, attention=attention)
+        said, logits = torch.cat([state.said, previous], dim=1), decoded.logits
+        if said.shape[1] >= self._run:
+            runs = said.unfold(1, self._run, 1)  # [B, runs, run]
+            again = (runs[..., :-1] == said[:, None, 1 - self._run :]).all(dim=-1)
+            logits[:, -1].scatter_(1, runs[..., -1].masked_fill(~again, PAD), -torch.inf)
+        if said.shape[1] <= self._shortest:
+            logits[:, -1, END] = -torch.inf
+        return Decoded(logits, UnrepeatingState(decoded.state, said), decoded.attention)
