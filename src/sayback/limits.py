@@ -12,6 +12,11 @@ WORDS = 5_000  # words and punctuation marks in a text, markup aside
 LINE = 2_000_000  # characters in a line of a file, a cell of a table, or an item of a JSON array
 NESTING = 32  # arrays and objects within each other
 VARIANTS = 100
+DOCUMENTS = 10_000_000  # characters in all the documents of a query
+KNOWLEDGE = 200_000_000  # characters in a file of knowledge
+SENTENCES = 2_000_000  # in it
+TURN = 2_000  # characters in a turn of a conversation
+TURNS = 1_000
 
 
 class Excess(NamedTuple):

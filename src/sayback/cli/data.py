@@ -58,7 +58,10 @@ def data(
     layout: Layout,
     source: Annotated[
         str,
-        typer.Argument(metavar="NAME_OR_FILE", help="e2e, e2e-cleaned, viggo, films, webnlg, massive-amr, or a file."),
+        typer.Argument(
+            metavar="NAME_OR_FILE",
+            help="e2e, e2e-cleaned, viggo, films, webnlg, massive-amr, wikigenbench, eli5-sample, wow, or a file.",
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     folder: Annotated[

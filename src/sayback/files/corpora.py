@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import os
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -105,8 +106,11 @@ def corpus_files(name: str, folder: Path | None = None) -> list[Path]:
 def fetch(corpus: str, url: str, file: CorpusFile, folder: Path | None) -> Path:
     if folder is not None:
         return _find(folder, file)
-    cache = pooch.create(pooch.os_cache("sayback"), url, env=CACHE_VARIABLE).path / corpus
-    return _download(file.url or url + file.name, file, cache)
+    return _download(file.url or url + file.name, file, cache_folder() / corpus)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or pooch.os_cache("sayback")).expanduser()
 
 
 def _download(url: str, file: CorpusFile, cache: Path) -> Path:

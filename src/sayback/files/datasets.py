@@ -1,9 +1,10 @@
 """From a named corpus, or a user's own pairs, to the files of a data set."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from sayback.errors import SaybackError
-from sayback.files import massive
+from sayback.files import lecture_corpora, massive
 from sayback.files.corpora import CORPORA, corpus_files
 from sayback.files.input import Input
 from sayback.files.item import Pair
@@ -13,7 +14,14 @@ from sayback.files.splits import hold_out, split
 from sayback.files.writing import Row, require_writable, write_rows
 from sayback.records.objects import format_json
 
-CREDITS = {name: corpus.credit for name, corpus in CORPORA.items()} | {massive.NAME: massive.CREDIT}
+# Corpora of the lecture's systems, which have files of their own.
+_WHOLE: dict[str, tuple[str, Callable[[Path | None], dict[str, list[Row]]]]] = {
+    massive.NAME: (massive.CREDIT, massive.read_massive),
+    "wikigenbench": (lecture_corpora.WIKIGENBENCH, lecture_corpora.read_wikigenbench),
+    "eli5-sample": (lecture_corpora.ELI5, lecture_corpora.read_eli5),
+    "wow": (lecture_corpora.WOW, lecture_corpora.read_wow),
+}
+CREDITS = {name: corpus.credit for name, corpus in CORPORA.items()} | {name: whole[0] for name, whole in _WHOLE.items()}
 DEFAULT_PAIRS = 100
 _HELD_OUT_SHARE = 0.2  # of the distinct records in a user's file: half for development, half for test
 
@@ -29,10 +37,10 @@ def write_dataset(
     similar: bool = False,
 ) -> dict[Path, int]:
     """Write the files, and return how many rows each has. `source` names a corpus or a file."""
-    if source.data == massive.NAME:
+    if (name := str(source.data)) in _WHOLE:
         if pairs is not None or similar:
-            raise SaybackError(f"{massive.NAME} keeps all of its pairs", "Leave out --pairs and --similar.")
-        named = massive.read_massive(folder)
+            raise SaybackError(f"{name} keeps all of its pairs", "Leave out --pairs and --similar.")
+        named = _WHOLE[name][1](folder)
     else:
         train, dev, test = _read(source, folder, seed)
         parts = split(train, min(DEFAULT_PAIRS, len(train)) if pairs is None else pairs, kind, seed, similar=similar)

@@ -114,7 +114,7 @@ def path_of(source: Source) -> str | None:
 
 def _read(given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
     unused: set[str] = set()
-    for place, row in _rows(given, name, shape):
+    for place, row in rows_of(given, name, shape):
         if isinstance(row, Item):  # already read
             yield row
             continue
@@ -133,7 +133,7 @@ def _read(given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
         _log.warning("%s: not read as fields: %s", source_name(given, name), ", ".join(sorted(unused)))
 
 
-def _rows(given: Input, name: str, shape: Shape | None) -> Rows:
+def rows_of(given: Input, name: str, shape: Shape | None) -> Rows:
     if (path := path_of(given)) is not None:
         return read_rows(path, given, records_expected=shape == "records")
     source: Any = given.data

@@ -7,7 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -66,24 +66,47 @@ def read_rows(
     `other_files` is the format to take where the ending is not known, and the file is not JSON.
     """
     name, ending, layout = name_of(path), ending_of(path), layout or Input(path)
+    with _reading(path, layout) as file:
+        may_be_json = not ending and other_files and file.peek(1).lstrip(codecs.BOM_UTF8).startswith((b"{", b"["))
+        kind = _FORMATS.get(ending, None if may_be_json else other_files)
+        if ending and not kind:
+            raise SaybackError(f"{ending} files cannot be read", f"Save it as one of {', '.join(_FORMATS)}.")
+        if kind == "workbook":
+            from sayback.files.workbooks import read_workbook  # its libraries are slow to import
+
+            yield from ((Place(name, line), row) for line, row in read_workbook(file, name, layout))
+        elif kind in ("parquet", "webnlg"):
+            yield from numbered(read_parquet(file) if kind == "parquet" else read_entries(file), name)
+        else:
+            # One --encoding serves all of a command's files, and those that sayback wrote are UTF-8.
+            is_json = kind in ("json", "jsonl") and not codecs.lookup(layout.codec).name.startswith("utf")
+            if layout.encoding and (is_json or file.peek(3).startswith(codecs.BOM_UTF8)):
+                layout = replace(layout, encoding=None)
+            yield from _text_rows(file, layout, kind, name, records_expected)
+
+
+def read_text(path: str | Path, layout: Input, limit: int) -> str:
+    """A whole file of plain text, of up to `limit` characters."""
+    with _reading(path, layout) as file:
+        if len(content := file.read(4 * limit + 1)) > 4 * limit or len(text := _decoded(content, layout)) > limit:
+            raise SaybackError(f"the file has more than {limit:,} characters", "Give a part of it.")
+        return text
+
+
+def _decoded(content: bytes, layout: Input) -> str:
+    if content.startswith(b"%PDF") or (b"\0" in content and not layout.encoding):
+        remedy = "Save it as plain text in UTF-8, or leave it out. For UTF-16, give --encoding utf-16."
+        raise SaybackError("the file is binary, not plain text", remedy)
+    return _require_text(content.decode(layout.codec))
+
+
+@contextmanager
+def _reading(path: str | Path, layout: Input) -> Iterator[Any]:
+    """The open file. Whatever goes wrong with it becomes an error that names it."""
+    name, ending = name_of(path), ending_of(path)
     try:
         with _opened(path) as file:
-            may_be_json = not ending and other_files and file.peek(1).lstrip(codecs.BOM_UTF8).startswith((b"{", b"["))
-            kind = _FORMATS.get(ending, None if may_be_json else other_files)
-            if ending and not kind:
-                raise SaybackError(f"{ending} files cannot be read", f"Save it as one of {', '.join(_FORMATS)}.")
-            if kind == "workbook":
-                from sayback.files.workbooks import read_workbook  # its libraries are slow to import
-
-                yield from ((Place(name, line), row) for line, row in read_workbook(file, name, layout))
-            elif kind in ("parquet", "webnlg"):
-                yield from numbered(read_parquet(file) if kind == "parquet" else read_entries(file), name)
-            else:
-                # One --encoding serves all of a command's files, and those that sayback wrote are UTF-8.
-                is_json = kind in ("json", "jsonl") and not codecs.lookup(layout.codec).name.startswith("utf")
-                if layout.encoding and (is_json or file.peek(3).startswith(codecs.BOM_UTF8)):
-                    layout = replace(layout, encoding=None)
-                yield from _text_rows(file, layout, kind, name, records_expected)
+            yield file
     except SaybackError as error:
         raise error.at(name) from None
     except UnicodeError as error:

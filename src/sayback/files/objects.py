@@ -1,0 +1,25 @@
+"""Rows that are objects with keys of their own, from a file or a list."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from sayback.errors import SaybackError
+from sayback.files import columns
+from sayback.files.input import Input
+from sayback.files.items import Source, rows_of, source_name
+from sayback.files.rows import Place
+
+T = TypeVar("T")
+
+
+def read_objects(source: Source, label: str, make: Callable[[Any, Place], T]) -> Iterator[T]:
+    """What `make` makes of each row, whose keys it sees in lower case. Its errors are given the row's place."""
+    for place, row in rows_of(source if isinstance(source, Input) else Input(source), source_name(source, label), None):
+        try:
+            yield make(plain_keys(row), place)
+        except SaybackError as error:
+            raise error.at(*place) from None
+
+
+def plain_keys(row: object) -> Any:
+    return {columns.plain(key): value for key, value in row.items()} if isinstance(row, Mapping) else row
