@@ -22,6 +22,21 @@ CONFIGS = {
 }
 
 
+def save_encoder(folder, texts):
+    """Without positions, and with random layers that add little, its mean over a text is a bag of words."""
+    pieces = tokenizers.Tokenizer(models.WordLevel(unk_token="[UNK]"))
+    pieces.normalizer, pieces.pre_tokenizer = tokenizers.normalizers.Lowercase(), pre_tokenizers.Whitespace()
+    pieces.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=["[PAD]", "[UNK]"], show_progress=False))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=pieces, pad_token="[PAD]").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    model = transformers.BertModel(transformers.BertConfig(vocab_size=pieces.get_vocab_size(), **sizes))
+    for table in (model.embeddings.position_embeddings, model.embeddings.token_type_embeddings):
+        torch.nn.init.zeros_(table.weight)
+    model.save_pretrained(folder)
+    return str(folder)
+
+
 def save_model(kind, folder):
     """T5's tokenizer has no piece for a character that it never saw. BART's has the bytes."""
     pieces = tokenizers.Tokenizer(models.BPE(unk_token="<unk>"))

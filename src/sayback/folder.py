@@ -18,7 +18,9 @@ from sayback.files.atomic import replacing
 FORMAT = 1
 MANIFEST = "model.json"
 RESTORE = "Restore the folder from a copy, or train again."
-_STORED_NAME = re.compile(r"(generator|parser|reader|tokenizer|words)-[0-9a-f]{12}\.(safetensors|json)")
+_STORED_NAME = re.compile(
+    r"(encoder|generator|parser|reader|tokenizer|utterances|words)-[0-9a-f]{12}\.(safetensors|json)"
+)
 
 
 def write_folder(folder: Path, description: Mapping[str, Any], files: Mapping[str, bytes]) -> None:

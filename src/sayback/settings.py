@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from sayback.errors import SaybackError, excerpt
 
 BATCH_SIZE = 512  # items that a model handles together, unless told otherwise
+FLAN = "google/flan-t5-small"  # what longform and dialog start from, unless told otherwise
+MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"  # and what dialog fetches by
 
 S = TypeVar("S")
 

@@ -28,6 +28,7 @@ Steps = Annotated[int | None, typer.Option(help="Stop at this step, resumed runs
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")]
 ResumeTraining = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")]
+T5 = Annotated[str, typer.Option("--network", help="The hub name or folder of the T5 to start from.")]
 Encoding = Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Meteor = Annotated[bool, typer.Option(help="Compute METEOR, which starts Java.")]

@@ -1,15 +1,20 @@
 """Results and messages for a person to read."""
 
+import json
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import typer
 
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 from sayback.records.objects import format_line, parse_json
+
+_LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
+_LABELS |= {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "f1": "F1"}
 
 
 class Tally:
@@ -68,6 +73,40 @@ def deliver(rows: Iterable[Row], output: Path | None, given: str, *inputs: str |
             show_problems(row)
     else:
         write_json_lines(sys.stdout, rows)
+
+
+def deliver_sourced(row: Row, output: Path | None) -> None:
+    """One free text."""
+    if output:
+        write_rows(output, [row])
+        if row["problems"]:
+            note(f"The text has problems: {', '.join(dict.fromkeys(each['kind'] for each in row['problems']))}.")
+    elif sys.stdout.isatty():
+        show_sourced(row)
+    else:
+        write_json_lines(sys.stdout, [row])
+
+
+def show_sourced(row: Row) -> None:
+    typer.echo(printable(row["text"]))
+    show_problems(row)
+    for source in row["sources"]:
+        typer.secho(printable(f"  source, {source['document']}: {source['sentence']}"), fg="green")
+    for item in row.get("fetched", ()):
+        typer.secho(printable(f"  fetched from {item['source']}, {item['nearness']:.2f}: {item['text']}"), dim=True)
+
+
+def show_scores(scores: dict[str, Any], as_json: bool) -> None:
+    settings = scores["settings"]
+    if as_json:
+        typer.echo(json.dumps(scores))
+        if scores.get("meteor", 0) is None:
+            note(f"No METEOR: {settings['meteor']}.")
+        return
+    for name, value in scores.items():
+        if name != "settings":
+            figure = "none" if value is None else f"{value:.4f}" if isinstance(value, float) else f"{value:,}"
+            typer.echo(f"{_LABELS.get(name, name):<12}{figure:>7}  {settings.get(name, '')}".rstrip())
 
 
 def note(message: str) -> None:

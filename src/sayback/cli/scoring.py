@@ -1,6 +1,5 @@
 """`evaluate` and `score`."""
 
-import json
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +17,7 @@ from sayback.cli.options import (
     ModelFolder,
     with_layout,
 )
-from sayback.cli.output import note
+from sayback.cli.output import show_scores
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.items import read_items, read_records
@@ -26,8 +25,6 @@ from sayback.files.rows import name_of
 from sayback.metrics import slots
 from sayback.metrics.alignment import align
 from sayback.settings import BATCH_SIZE
-
-_LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
 
 
 @with_layout
@@ -47,7 +44,7 @@ def evaluate(
     from sayback import evaluation
 
     source, loaded = layout(pairs, texts, join), sayback.load(model, device=device)
-    _report(evaluation.evaluate(loaded, source, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
+    show_scores(evaluation.evaluate(loaded, source, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
 
 
 @with_layout
@@ -70,7 +67,7 @@ def score(
             scores = score_texts(*aligned, with_meteor=meteor)
     except SaybackError as error:
         raise error.at(f"{name_of(outputs)} against {name_of(references)}") from None
-    _report(scores, as_json)
+    show_scores(scores, as_json)
 
 
 def _score_slots(outputs: str, references: Input) -> dict[str, Any]:
@@ -78,16 +75,3 @@ def _score_slots(outputs: str, references: Input) -> dict[str, Any]:
     if len(predicted) != len(gold):
         raise SaybackError(f"there are {len(predicted):,} records against {len(gold):,}", "Give one for each row.")
     return {**slots.score_records(predicted, gold), "items": len(gold), "settings": {"f_score": slots.SETTINGS}}
-
-
-def _report(scores: dict[str, Any], as_json: bool) -> None:
-    settings = scores["settings"]
-    if as_json:
-        typer.echo(json.dumps(scores))
-        if scores.get("meteor", 0) is None:
-            note(f"No METEOR: {settings['meteor']}.")
-        return
-    for name, value in scores.items():
-        if name != "settings":
-            figure = "none" if value is None else f"{value:.4f}" if isinstance(value, float) else f"{value:,}"
-            typer.echo(f"{_LABELS.get(name, name):<11}{figure:>7}  {settings.get(name, '')}".rstrip())

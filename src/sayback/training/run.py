@@ -66,11 +66,16 @@ class Run:
         return self.team.follow(self.resume and self.folder is not None and (self.folder / checkpoint).exists())
 
     def loop(
-        self, modules: nn.Module, stages: Sequence[Stage], settings: TrainingSettings, budget: Budget, checkpoint: str
+        self,
+        modules: nn.Module,
+        stages: Sequence[Stage],
+        settings: TrainingSettings,
+        budget: Budget,
+        checkpoint: str | None,
     ) -> Loop:
         loop = Loop(modules.to(self.device), stages, settings, budget, self.seed, Progress(budget, quiet=self.quiet))
         loop.team = self.team
-        if self.folder:
+        if self.folder and checkpoint:
             loop.checkpoints = Checkpoints(self.folder, self.identity, checkpoint)
             if self.team.leads and not self.resume:
                 write_log(self.folder, [])  # a folder that cannot be written fails now, not after the training

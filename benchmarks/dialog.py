@@ -1,0 +1,106 @@
+"""`dialog` on Wizard of Wikipedia, trained on nine tenths of its validation file: replies, recall and speed."""
+
+import argparse
+import json
+import random
+import time
+from pathlib import Path
+from statistics import fmean, median, stdev
+
+import torch
+
+from benchmarks import judging, machine
+from sayback import dialog
+from sayback.dialog.conversations import Exchange, read_conversations
+from sayback.dialog.evaluation import score_replies
+from sayback.dialog.mapping import JOINED, LAST, plain_query, views_of
+from sayback.files.lecture_corpora import read_wow
+from sayback.metrics.overlap import unigram_f1
+
+VARIANTS = {
+    "both": {},
+    "knowledge": {"utterances": 0},
+    "utterances": {"knowledge": 0},
+    "neither": {"knowledge": 0, "utterances": 0},
+}
+
+
+class Study:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments, self.corpus = arguments, read_wow(arguments.folder and arguments.folder / "dialog-wow")
+        conversations = read_conversations(self.corpus[arguments.score_on], "conversations")
+        self.exchanges = [exchange for each in conversations for exchange in each]
+        folder = arguments.out / arguments.fetch
+        if not (folder / "model.json").exists():  # it is given no sentence that only the test set has
+            config = {"dialog": VARIANTS[arguments.fetch]}
+            dialog.train(self.corpus["train"], dev=self.corpus["dev"], seed=arguments.seed, config=config).save(folder)
+        self.model = dialog.load(folder)
+
+    def sample(self, size: int) -> list[Exchange]:
+        return random.Random(0).sample(self.exchanges, min(size, len(self.exchanges)))
+
+    def replies(self) -> dict[str, float]:
+        """With the gain over `neither`, and its standard error, if that has been scored."""
+        exchanges, out, part = self.sample(self.arguments.turns), self.arguments.out, self.arguments.score_on
+        replies = self.model.replies([each.history for each in exchanges], self.model.index(self.corpus["knowledge"]))
+        scores = {name: score or 0 for name, score in score_replies(replies, exchanges).items()}
+        rows = [r.to_dict() | {"f1": unigram_f1(r.text, e.reply.text)} for r, e in zip(replies, exchanges, strict=True)]
+        (out / f"{self.arguments.fetch}-{part}.json").write_text(json.dumps(rows, indent=1))
+        if (plain := out / f"neither-{part}.json").exists():
+            gains = [ours["f1"] - other["f1"] for ours, other in zip(rows, json.loads(plain.read_text()), strict=True)]
+            scores |= {"gain": fmean(gains), "gain_error": stdev(gains) / len(gains) ** 0.5}
+        if self.model.config.dialog.knowledge:
+            tops = (unigram_f1(r.fetched[0].text, e.reply.text) for r, e in zip(replies, exchanges, strict=True))
+            scores["top_sentence_f1"] = fmean(tops)
+        return scores | {"minutes": self.model.training["seconds"] / 60}
+
+    @torch.no_grad()
+    def recall(self) -> dict[str, float]:
+        """At 5, over every turn with a gold sentence: by the mapping, and by the frozen encoder in three ways."""
+        known, store = (
+            [each for each in self.exchanges if each.reply.knowledge],
+            self.model.index(self.corpus["knowledge"]),
+        )
+        views = views_of([each.history for each in known], self.model.encoder)
+        queries = {"last_turn": views[:, LAST], "last_four": views[:, JOINED], "their_sum": plain_query(views)}
+        hits = {
+            name: [
+                any(store.items[number].sentence == each.reply.knowledge for number in row)
+                for each, row in zip(known, store.nearest(query, 5), strict=True)
+            ]
+            for name, query in (queries | {"mapping": self.model.network.mappings["knowledge"](views)}).items()
+        }
+        leads = [ours - other for ours, other in zip(hits["mapping"], hits["their_sum"], strict=True)]
+        return {name: fmean(each) for name, each in hits.items()} | {"lead_error": stdev(leads) / len(leads) ** 0.5}
+
+    def speed(self) -> dict[str, float]:
+        """The store is filled up to 100,000 with short sentences made from the films corpus's casts."""
+        films = [pair.record.by_field() for pair in judging.read("films", self.arguments.folder)["train"]]
+        filling = (f"{name} is in {film['title'][0]}." for film in films for name in film.get("cast", ()))
+        sentences = list(dict.fromkeys([*(row["text"] for row in self.corpus["knowledge"]), *filling]))[:100_000]
+        began = time.monotonic()
+        store, seconds = self.model.index(sentences), []
+        indexing = time.monotonic() - began
+        for exchange in self.sample(30):
+            began = time.monotonic()
+            self.model.reply(exchange.history, store)
+            seconds.append(time.monotonic() - began)
+        scores = {"sentences": len(store), "indexing": indexing, "median": median(seconds), "slowest": max(seconds)}
+        return scores | {"peak_gigabytes": machine.peak_gigabytes()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=("replies", "recall", "speed"))
+    parser.add_argument("--fetch", choices=VARIANTS, default="both", help="the model; trained unless --out holds it")
+    parser.add_argument("--turns", type=int, default=1000, help="score the replies on this many random turns")
+    parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    parser.add_argument("--out", type=Path, default=Path("runs/dialog"))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    arguments = parser.parse_args()
+    judging.report(arguments, getattr(Study(arguments), arguments.measure)())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""What `longform` and `dialog` share: a writer of free text, which starts from a T5 and cites its sources."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from torch import nn
+
+from sayback.folder import write_folder
+from sayback.networks.hub import Origin
+from sayback.networks.storing import dump_weights
+from sayback.networks.t5 import load_t5
+from sayback.networks.transformer import Transformer, TransformerSettings
+from sayback.reading.problems import Problem
+from sayback.reading.sourcing import Citation, trace
+from sayback.search.targets import Bounds, Hypothesis
+from sayback.settings import build
+from sayback.tokens.borrowed import BorrowedTokenizer
+from sayback.training.checkpoint import read_log, write_log
+
+# For Flan-T5-small. With so few steps, the running average must have a short memory.
+TRAINING = {"learning_rate": 0.0007, "clip": 1.0, "average": 0.9, "patience": 3, "precision": "native"}
+
+C = TypeVar("C")
+
+
+@dataclass(kw_only=True)
+class Writer(Generic[C]):
+    config: C
+    sizes: TransformerSettings
+    tokenizer: BorrowedTokenizer
+    longest_text: int
+    training: dict[str, Any] = field(default_factory=dict)
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def _bounds(self) -> Bounds:
+        return Bounds(self.longest_text, self.tokenizer.never_in_text)
+
+    def _finish(
+        self, found: Hypothesis, own: BorrowedTokenizer, sources: Sequence[Citation], given: Sequence[str]
+    ) -> tuple[str, list[Citation], list[Problem]]:
+        """The text, the sources that it rests on, and its problems."""
+        text = own.decode_text(found.ids).strip()
+        cited, problems = trace(text, sources, given, lambda word: len(own.encode_pieces(f" {word}")) == 1)
+        problems += [Problem(kind="truncated", limit=self.longest_text)] * found.truncated
+        return text, cited, problems + [Problem(kind="empty")] * (not text)
+
+    def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:
+        config: Any = self.config
+        common = {"sizes": asdict(self.sizes), "longest_text": self.longest_text, "config": asdict(config)}
+        own = {"tokenizer.json": self.tokenizer.pieces_json.encode(), "generator.safetensors": dump_weights(network)}
+        write_folder(folder, {**about, **common, "training": self.training}, {**own, **files})
+        if self.log:
+            write_log(folder, self.log)
+
+
+def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
+    """A `Writer`'s fields, but for its config."""
+    return {
+        "sizes": build(TransformerSettings, about["sizes"], "sizes"),
+        "tokenizer": BorrowedTokenizer(files["tokenizer.json"].decode(), ()),
+        "longest_text": int(about["longest_text"]),
+        "training": about["training"],
+        "log": read_log(folder),
+    }
+
+
+def lend(origin: Origin, tokenizer: BorrowedTokenizer, network: Transformer) -> None:
+    """The tables of words, nearly half of the weights, stay as they are: a few texts would only skew them."""
+    load_t5(network, origin.model, origin.weights(list(map(tokenizer.origins, range(len(tokenizer))))))
+    for table in filter(None, (network.embedding.words, network.output)):
+        table.requires_grad_(False)

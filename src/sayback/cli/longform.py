@@ -1,0 +1,132 @@
+"""`longform graph`, `longform train`, `longform generate` and `longform evaluate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sayback.cli import options
+from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output, Seed
+from sayback.cli.output import deliver_sourced, note, printable, show_scores
+from sayback.cli.train import report_ending
+from sayback.errors import SaybackError
+from sayback.files.atomic import replacing
+from sayback.files.input import Input
+from sayback.files.writing import require_writable
+from sayback.settings import FLAN
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Answer a query from many or long documents.")
+
+Query = Annotated[str, typer.Option(help="A question, or a title.")]
+Documents = Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Text files, or folders of them.")]
+Budget = Annotated[int | None, typer.Option(help="Tokens of the graph to read. By default, as in training.")]
+
+_SHOWN = 30  # edges, on a terminal
+
+
+@app.command()
+def graph(
+    query: Query,
+    documents: Documents,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="A .json file to write.")] = None,
+    picture: Annotated[Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf to draw.")] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Make the knowledge graph of a query. It needs no model."""
+    from sayback.longform.picture import draw, require_drawable
+    from sayback.longform.topics import graph as make_graph
+
+    if output and output.suffix.lower() != ".json":
+        raise SaybackError("a graph is written as JSON", "Give a name that ends in .json.", output)
+    if output:
+        require_writable(output, *documents)
+    if picture:
+        require_drawable(picture)
+    made = make_graph(query, documents, encoding=encoding)
+    if output:
+        with replacing(output) as temporary:
+            temporary.write_text(json.dumps(made.to_dict(), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    elif sys.stdout.isatty():
+        for edge in made.edges[:_SHOWN]:
+            typer.echo(printable(f"{edge.weight:>4}  {edge.subject.name} | {edge.predicate} | {edge.object.name}"))
+    else:
+        typer.echo(json.dumps(made.to_dict(), ensure_ascii=False))
+    if picture:
+        draw(made, picture)
+    note(f"{len(made.nodes):,} nodes and {len(made.edges):,} edges, from {len(made.documents):,} documents.")
+    if not made.nodes:
+        note("No sentence of the documents has a word of the query.")
+
+
+@app.command()
+def train(
+    out: options.Out,
+    topics: Annotated[str, typer.Option(metavar="FILE", help="Items with a query, its documents and a text.")],
+    dev: Annotated[str | None, typer.Option(metavar="FILE", help="Such items to stop on.")] = None,
+    network: options.T5 = FLAN,
+    minutes: options.Minutes = None,
+    steps: options.Steps = None,
+    seed: Seed = 0,
+    device: Device = None,
+    config: options.Config = None,
+    resume: options.ResumeTraining = False,
+    overwrite: options.Overwrite = False,
+    encoding: Encoding = None,
+) -> None:
+    """Learn to write a text from a query's graph."""
+    from sayback import longform
+
+    model = longform.train(
+        Input(topics, encoding=encoding),
+        Input(dev, encoding=encoding) if dev else None,
+        out=out,
+        network=network,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        device=device,
+        config=config,
+        resume=resume,
+        overwrite=overwrite,
+    )
+    report_ending(model.training, out)
+
+
+@app.command()
+def generate(
+    model: ModelFolder,
+    query: Query,
+    documents: Documents,
+    output: Output = None,
+    budget: Budget = None,
+    beam: Beam = None,
+    device: Device = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write a text for a query, with its sources."""
+    from sayback import longform
+    from sayback.longform.topics import topic_of
+
+    if output:
+        require_writable(output, *documents)
+    topic = topic_of(query, documents, encoding)
+    deliver_sourced(longform.load(model, device=device).write(topic, budget, beam).to_dict(), output)
+
+
+@app.command()
+def evaluate(
+    model: ModelFolder,
+    topics: Annotated[str, typer.Argument(metavar="TOPICS", help="Items with a query, documents and a reference.")],
+    as_json: AsJson = False,
+    budget: Budget = None,
+    beam: Beam = None,
+    device: Device = None,
+    encoding: Encoding = None,
+) -> None:
+    """Score a model by ROUGE."""
+    from sayback import longform
+
+    loaded = longform.load(model, device=device)
+    show_scores(longform.evaluate(loaded, Input(topics, encoding=encoding), budget=budget, beam=beam), as_json)

@@ -1,0 +1,75 @@
+"""The frozen encoder, which gives each sentence a vector of length 1."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+import tokenizers
+import torch
+from torch import Tensor
+
+from sayback.errors import SaybackError
+from sayback.networks.hub import fetching, pieces_of
+from sayback.networks.interface import Tokens
+from sayback.networks.pretrained import plain_config, transformers
+from sayback.networks.storing import dump_weights, load_weights
+from sayback.settings import MINI_LM
+
+_LONGEST = 256  # tokens; a longer text is found by its start
+_BATCH_TOKENS = 2048
+_CHUNK = 4096  # texts, among which those of like length share a batch
+
+
+class FrozenEncoder:
+    def __init__(self, architecture: Mapping[str, object], pieces_json: str) -> None:
+        library = transformers()
+        self._described = {"architecture": plain_config(architecture), "pieces": pieces_json}
+        self.model = library.AutoModel.from_config(library.AutoConfig.for_model(**plain_config(architecture)))
+        self.model.eval().requires_grad_(False)
+        self.width: int = self.model.config.hidden_size
+        self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
+        self._pieces.no_padding()
+        self._pieces.enable_truncation(min(_LONGEST, getattr(self.model.config, "max_position_embeddings", _LONGEST)))
+
+    @classmethod
+    def fetch(cls, source: str) -> "FrozenEncoder":
+        library = transformers()
+        with fetching(source):
+            model = library.AutoModel.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
+            if model.config.is_encoder_decoder:
+                raise SaybackError("this model is no sentence encoder", f"Choose one such as {MINI_LM}.")
+            tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            encoder = cls(model.config.to_dict(), pieces_of(tokenizer))
+        encoder.model.load_state_dict(model.state_dict())
+        return encoder
+
+    @classmethod
+    def restore(cls, files: Mapping[str, bytes]) -> "FrozenEncoder":
+        described = json.loads(files["encoder.json"])
+        encoder = cls(described["architecture"], described["pieces"])
+        load_weights(encoder.model, files["encoder.safetensors"])
+        return encoder
+
+    def files(self) -> dict[str, bytes]:
+        return {"encoder.json": json.dumps(self._described).encode(), "encoder.safetensors": dump_weights(self.model)}
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        return hashlib.sha256(b"".join(self.files().values())).digest()
+
+    @torch.no_grad()
+    def __call__(self, texts: Sequence[str], progress: Callable[[int], None] = lambda _: None) -> Tensor:
+        """[N, width], on the CPU: the mean over each text's tokens."""
+        vectors = torch.empty(len(texts), self.width)
+        for start in range(0, len(texts), _CHUNK):
+            ids = [each.ids or [0] for each in self._pieces.encode_batch(list(texts[start : start + _CHUNK]))]
+            waiting = sorted(range(len(ids)), key=lambda at: len(ids[at]))
+            while waiting:
+                rows = [waiting.pop() for _ in range(min(len(waiting), _BATCH_TOKENS // len(ids[waiting[-1]])))]
+                batch = Tokens.of([ids[at] for at in rows], self.model.device)
+                states = self.model(input_ids=batch.ids, attention_mask=batch.mask).last_hidden_state
+                total = (states * batch.mask[..., None]).sum(dim=1)
+                vectors[torch.tensor(rows) + start] = torch.nn.functional.normalize(total, dim=-1).cpu()
+            progress(start + len(ids))
+        return vectors

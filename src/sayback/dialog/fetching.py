@@ -1,0 +1,68 @@
+"""What a batch of conversations fetches, and how that and the conversations become tokens."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from sayback.dialog.network import Fetcher, Items
+from sayback.dialog.store import Store
+from sayback.reading.sourcing import Citation
+from sayback.tokens.borrowed import BorrowedTokenizer
+
+_LABELS = {"knowledge": "Fact:", "utterances": "Example:"}
+_CONTEXT = 240  # characters, within which earlier turns go with the last
+
+
+class Found(NamedTuple):
+    """For one conversation, from one source."""
+
+    items: list[Citation]
+    nearness: Tensor
+
+
+def fetch(
+    network: Fetcher,
+    stores: Mapping[str, Store],
+    counts: Mapping[str, int],
+    views: Tensor,
+    barred: Sequence[Collection[int]] = (),
+) -> list[dict[str, Found]]:
+    """`barred` are the utterances that each conversation may not fetch."""
+    fetched: list[dict[str, Found]] = [{} for _ in views]
+    for name, count in counts.items():
+        store, queries = stores[name], network.mappings[name](views.to(network.writer.device))
+        nearest = store.nearest(queries, count, barred if name == "utterances" else ())
+        for own, query, numbers in zip(fetched, queries, nearest, strict=True):
+            keys = store.keys[torch.tensor(numbers, dtype=torch.long)].to(query.device)
+            own[name] = Found([store.items[number] for number in numbers], keys @ query)
+    return fetched
+
+
+def context_of(history: Sequence[str]) -> str:
+    """The latest turns. The earlier ones have their say in what is fetched.
+
+    >>> context_of(["Hello.", "Hi.", "Tea?"])
+    'A: Hello. B: Hi. A: Tea? B:'
+    """
+    context = "B:"
+    for back, turn in enumerate(reversed(history)):
+        if back and len(context) + len(turn) > _CONTEXT:
+            break
+        context = f"{'B' if back % 2 else 'A'}: {turn} {context}"
+    return context
+
+
+def strings_of(history: Sequence[str], found: Mapping[str, Found]) -> list[str]:
+    return [context_of(history), *(item.sentence for each in found.values() for item in each.items)]
+
+
+def as_items(fetched: Sequence[Mapping[str, Found]], tokenizers: Sequence[BorrowedTokenizer]) -> dict[str, list[Items]]:
+    return {
+        name: [
+            Items([own.encode_text(f"{_LABELS[name]} {i.sentence}") for i in found[name].items], found[name].nearness)
+            for found, own in zip(fetched, tokenizers, strict=True)
+        ]
+        for name in fetched[0]
+    }

@@ -1,0 +1,43 @@
+"""The settings of a dialog model and its training."""
+
+from dataclasses import dataclass, fields
+
+from sayback.borrowing import TRAINING
+from sayback.config import ConfigSource, Sections, read_sections
+from sayback.search.strategy import SearchSettings
+from sayback.settings import require_positive, require_range
+from sayback.training.settings import TrainingSettings
+
+_DEFAULTS: Sections = {
+    "training": TRAINING | {"batch_size": 8, "batch_tokens": 2048, "validate_every": 100, "dev_size": 100},
+    "search": {"beam": 1},
+}
+
+
+@dataclass(frozen=True)
+class DialogSettings:
+    knowledge: int = 5  # sentences fetched for a reply; 0 turns the source off
+    utterances: int = 3  # training replies fetched; the same
+    tokens: bool = True  # the decoder sees each fetched token, and not only the gated sum
+    guidance: float = 0.7  # the share of training turns whose own knowledge is put first among what is fetched
+    steps: int = 200  # of a run that is given neither minutes nor steps
+
+    def __post_init__(self) -> None:
+        require_range(self, "knowledge", "utterances", below=51)
+        require_range(self, "guidance", below=1)
+        require_positive(self, "steps")
+
+    @property
+    def sources(self) -> dict[str, int]:
+        return {name: count for name in ("knowledge", "utterances") if (count := getattr(self, name))}
+
+
+@dataclass(frozen=True)
+class DialogConfig:
+    training: TrainingSettings
+    search: SearchSettings
+    dialog: DialogSettings
+
+
+def read_dialog_config(source: ConfigSource) -> DialogConfig:
+    return DialogConfig(**read_sections(source, {f.name: f.type for f in fields(DialogConfig)}, _DEFAULTS))

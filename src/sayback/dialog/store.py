@@ -1,0 +1,90 @@
+"""A source to fetch from: texts, the frozen encoder's key for each, and a faiss index of the keys."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+from torch import Tensor
+
+from sayback import limits
+from sayback.dialog.conversations import Exchange
+from sayback.dialog.encoder import FrozenEncoder
+from sayback.dialog.keeping import vectors_of
+from sayback.errors import SaybackError, excerpt, missing_extra
+from sayback.files.input import Input
+from sayback.files.items import Source, path_of, source_name
+from sayback.files.objects import read_objects
+from sayback.files.rows import Place, ending_of, read_text
+from sayback.reading.sourcing import Citation
+from sayback.tokens.passages import paragraphs, split_sentences
+
+_PLAIN_ENDINGS = ("", ".txt", ".md", ".html", ".htm", ".pdf")
+
+
+def faiss() -> ModuleType:
+    try:
+        import faiss as library
+    except ImportError:
+        raise missing_extra("dialog", "dialog") from None
+    return library
+
+
+class Store:
+    def __init__(self, items: Sequence[Citation], keys: Tensor) -> None:
+        self.items, self.keys = items, keys
+        self._index = faiss().IndexFlatIP(keys.shape[1])
+        self._index.add(keys.numpy())
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def nearest(self, queries: Tensor, count: int, barred: Sequence[Collection[int]] = ()) -> list[list[int]]:
+        """For each query, the numbers of up to `count` items, by inner product, less any that are `barred` to it."""
+        reach = min(len(self), count + max(map(len, barred), default=0))
+        _, found = self._index.search(queries.detach().float().cpu().contiguous().numpy(), reach)
+        rows = zip(found.tolist(), barred or [()] * len(queries), strict=True)
+        return [[number for number in row if number >= 0 and number not in bar][:count] for row, bar in rows]
+
+
+def read_knowledge(source: Source) -> list[Citation]:
+    """The distinct sentences of a text file; or else its items, each of which stays whole if it is short."""
+    name, items = source_name(source, "knowledge"), dict[str, Citation]()
+    if (path := path_of(source)) and ending_of(path) in _PLAIN_ENDINGS:
+        text = read_text(path, source if isinstance(source, Input) else Input(path), limits.KNOWLEDGE)
+        found: Iterable[Citation] = (Citation(s, name) for part in paragraphs(text) for s in split_sentences(part))
+    else:
+        found = (item for row in read_objects(source, "knowledge", _items) for item in row)
+    for item in found:
+        if len(item.sentence) > limits.TURN:
+            cause = f"the sentence {excerpt(item.sentence)} has more than {limits.TURN:,} characters"
+            raise SaybackError(cause, "Split it, with full stops or empty lines.", item.document)
+        items.setdefault(item.sentence, item)
+        if len(items) > limits.SENTENCES:
+            raise SaybackError(f"there are more than {limits.SENTENCES:,} sentences", "Give a part of them.", name)
+    if not items:
+        raise SaybackError("the knowledge is empty", "Give a text file with at least one sentence.", name)
+    return list(items.values())
+
+
+def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, needed: bool) -> list[Citation]:
+    """Those of the source, and those that the replies name."""
+    items = {item.sentence: item for item in (() if source is None else read_knowledge(source))}
+    for exchange in exchanges:
+        if sentence := exchange.reply.knowledge:
+            items.setdefault(sentence, Citation(sentence, str(exchange.place)))
+    if needed and not items:
+        raise SaybackError("there is no knowledge to fetch from", "Give --knowledge, or give turns their knowledge.")
+    return list(items.values())
+
+
+def _items(row: Any, place: Place) -> Iterator[Citation]:
+    if not isinstance(text := row.get("text") if isinstance(row, Mapping) else row, str):
+        raise SaybackError("the item has no text", "Give a .txt file, or a column 'text'.")
+    text = " ".join(text.split())
+    parts = [text] if len(text) <= limits.TURN // 2 else split_sentences(text)
+    return (Citation(part, str(place)) for part in parts if part)
+
+
+def index(items: Sequence[Citation], encoder: FrozenEncoder) -> Store:
+    faiss()
+    return Store(items, vectors_of([item.sentence for item in items], encoder))

@@ -1,0 +1,9 @@
+"""Answers from very long input (Fan, Gardent, Braud and Bordes 2019): documents become a graph, and that a text."""
+
+from sayback.longform.evaluation import evaluate
+from sayback.longform.knowledge import Graph
+from sayback.longform.model import Answer, LongformModel, load
+from sayback.longform.topics import graph
+from sayback.longform.training import train
+
+__all__ = ["Answer", "Graph", "LongformModel", "evaluate", "graph", "load", "train"]

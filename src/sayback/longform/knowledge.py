@@ -1,0 +1,152 @@
+"""The local knowledge graph of a query: like nodes and edges merged, and what is far from the query left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sayback.errors import SaybackError, excerpt
+from sayback.longform.extraction import Sentence, Triple
+from sayback.longform.merging import Merger, full_names
+from sayback.longform.relevance import Rarity
+from sayback.reading.sourcing import Citation
+from sayback.tokens.passages import FUNCTION_WORDS, stems
+from sayback.tokens.words import keys_of
+
+_NEAR = 0.15  # of the overlap with the query that the nearest sentence has
+_SHARED = 0.15  # of its own words, the least that any other sentence must share with the near ones
+_LINKED = 0.25  # the most relevance that it can have by that
+_SENTENCE = 40  # words, which few sentences exceed
+_USUAL = 0.3  # the share of function words in prose
+_IDLE = frozenset("has have had is are was were been also a an the".split())  # noqa: SIM905
+
+
+@dataclass(eq=False)
+class Node:
+    """`weight` counts the sentences that have it, and `rank` is that of the most relevant document that does."""
+
+    name: str
+    weight: int = 0
+    rank: int = 0
+    relevance: float = 0.0  # of its most relevant sentence
+
+
+@dataclass(eq=False)
+class Edge:
+    subject: Node
+    predicate: str
+    object: Node
+    rank: int
+    relevance: float = 0.0
+    sources: list[Citation] = field(default_factory=list)
+
+    @property
+    def weight(self) -> int:
+        return len(self.sources)
+
+
+@dataclass
+class Graph:
+    """A node without edges is a phrase that no triple has."""
+
+    query: str
+    documents: list[str]  # the most relevant first
+    nodes: list[Node]  # the heaviest first
+    edges: list[Edge]
+    importance: dict[str, float]  # of each stem, from the relevance of the sentences that have it
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "query": self.query,
+            "documents": self.documents,
+            "nodes": [{"name": node.name, "weight": node.weight, "rank": node.rank} for node in self.nodes],
+            "edges": [
+                {"subject": edge.subject.name, "predicate": edge.predicate, "object": edge.object.name}
+                | {"weight": edge.weight, "rank": edge.rank, "sources": [each._asdict() for each in edge.sources]}
+                for edge in self.edges
+            ],
+        }
+
+
+class _Statement(NamedTuple):
+    source: Citation
+    rank: int
+    triples: list[Triple]
+    names: list[str]  # its nodes
+    stems: list[str]
+
+
+def require_query(query: str) -> None:
+    if not stems(query):
+        raise SaybackError(f"the query {excerpt(query)} names no subject", "Give a title or a question.")
+
+
+def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]]) -> Graph:
+    wanted = set(stems(query))
+    stemmed = [[stems(sentence.text) for sentence in sentences] for _, sentences in documents]
+    rarity = Rarity([sentence for document in stemmed for sentence in document])
+    nearness = [rarity.similarity(wanted, (stem for each in document for stem in each)) for document in stemmed]
+    ranked = [documents[at] for at in sorted(range(len(documents)), key=lambda at: -nearness[at])]
+    statements = [each for rank, document in enumerate(ranked, 1) for each in _statements(*document, rank)]
+
+    merger, nodes, spellings = Merger(rarity), dict[object, Node](), dict[Node, Counter[str]]()
+    edges, mentions = dict[object, Edge](), dict[str, dict[int, float]]()
+    for statement, relevance in _relevant(statements, wanted, rarity):
+        own = {name: nodes.setdefault(merger.node(name), Node(name, 0, statement.rank)) for name in statement.names}
+        for node, name in {node: name for name, node in reversed(own.items())}.items():
+            node.weight, node.relevance = node.weight + 1, max(node.relevance, relevance)
+            spellings.setdefault(node, Counter())[name] += 1
+        for subject, predicate, object_ in statement.triples:
+            if own[subject] is not own[object_]:
+                edge = Edge(own[subject], predicate, own[object_], statement.rank)
+                edge = edges.setdefault((edge.subject, _predicate_key(predicate), edge.object), edge)
+                edge.relevance = max(edge.relevance, relevance)
+                edge.sources += [statement.source] * (statement.source not in edge.sources[-1:])
+        for stem in set(statement.stems):
+            mentions.setdefault(stem, defaultdict(float))[statement.rank] += relevance
+    in_triples = {name for statement in statements for triple in statement.triples for name in triple[::2]}
+    for node, counts in spellings.items():
+        node.name = max(counts, key=lambda name: (name in in_triples, counts[name]))
+    return Graph(
+        query,
+        [name for name, _ in ranked],
+        sorted(nodes.values(), key=lambda node: -node.weight),
+        sorted(edges.values(), key=lambda edge: -edge.weight),
+        # A second document that has a word says more for it than a second sentence does.
+        {stem: sum(total**0.5 for total in by_document.values()) for stem, by_document in mentions.items()},
+    )
+
+
+def _statements(document: str, sentences: Sequence[Sentence], rank: int) -> Iterator[_Statement]:
+    full = full_names(name for sentence in sentences for name in sentence.people)
+    for text, triples, phrases, _ in sentences:
+        triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]
+        ends = [name for subject, _, object_ in triples for name in (subject, object_)]
+        phrases = [full.get(phrase, phrase) for phrase in phrases if stems(phrase)]
+        names = [*ends, *(phrase for phrase in phrases if not any(phrase.lower() in end.lower() for end in ends))]
+        yield _Statement(Citation(text, document), rank, triples, names, stems(" ".join([text, *ends])))
+
+
+def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity) -> Iterator[tuple[_Statement, float]]:
+    """Those that overlap the query, or the sentences that do. A resolved pronoun counts as its name."""
+    overlaps = [rarity.mass(query.intersection(statement.stems)) for statement in statements]
+    best = max(overlaps, default=0) or 1
+    near = (statement for statement, overlap in zip(statements, overlaps, strict=True) if overlap >= _NEAR * best)
+    context = {stem for statement in near for stem in statement.stems}
+    for statement, overlap in zip(statements, overlaps, strict=True):
+        shared = rarity.mass(context.intersection(statement.stems)) / (rarity.mass(set(statement.stems)) or 1)
+        if shared >= _SHARED:
+            yield statement, max(overlap / best, _LINKED * shared) * _prose(statement)
+
+
+def _prose(statement: _Statement) -> float:
+    """A menu overlaps any query by its sheer length, and has few function words."""
+    words = statement.source.sentence.lower().split()
+    usual = sum(word in FUNCTION_WORDS for word in words) / len(words)
+    return min(1, _SENTENCE / len(words)) * min(1, 0.2 + usual / _USUAL)
+
+
+def _predicate_key(predicate: str) -> tuple[str, ...]:
+    """ "has won" is "won", but "was" is not "is"."""
+    keys = keys_of(predicate)
+    return tuple(key for key in keys if key not in _IDLE) or keys

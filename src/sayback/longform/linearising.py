@@ -1,0 +1,81 @@
+"""A graph as a sequence: the parts that say most within a budget, read out breadth first from the heaviest node."""
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sayback.longform.knowledge import Edge, Graph, Node
+from sayback.tokens.passages import content_words, stem
+
+_EDGE_WORTH = 3.0  # an edge says how its words belong together, which a bare phrase does not
+
+
+class Piece(NamedTuple):
+    """Words with their graph weight and their document's rank. A mark has neither."""
+
+    text: str
+    weight: int = 0
+    rank: int = 0
+
+
+def linearise(graph: Graph, budget: int, length: Callable[[str], int]) -> list[Piece]:
+    """At most `budget` tokens, by `length`. A subject comes once, with all its edges; bare phrases come last."""
+    edges, phrases = _select(graph, budget, length)
+    pieces = []
+    for subject, own in breadth_first(edges):
+        pieces.append(_named(subject))
+        for at, edge in enumerate(own, 1):
+            predicate = Piece(f" {edge.predicate}", edge.weight, edge.rank)
+            pieces += [predicate, _named(edge.object), Piece("." if at == len(own) else ";")]
+    return pieces + [piece for node in phrases for piece in (_named(node), Piece(","))]
+
+
+def _named(node: Node) -> Piece:
+    return Piece(f" {node.name}", node.weight, node.rank)
+
+
+def _select(graph: Graph, budget: int, length: Callable[[str], int]) -> tuple[list[Edge], list[Node]]:
+    """Greedily, the part with the most importance for each token, counting only words not yet said."""
+    parts: list[Edge | Node] = [*graph.edges, *graph.nodes]
+    said, subjects, chosen = set[str](), set[Node](), list[Edge | Node]()
+
+    def words(part: Edge | Node) -> str:
+        if isinstance(part, Node):
+            return f" {part.name},"
+        subject = "" if part.subject in subjects else f" {part.subject.name}"
+        return f"{subject} {part.predicate} {part.object.name};"
+
+    def worth(part: Edge | Node) -> float:
+        new = (word for word in dict.fromkeys(content_words(words(part))) if word not in said)
+        gain = sum(graph.importance.get(stem(word), 0) for word in new)
+        return gain * part.relevance**0.5 * (_EDGE_WORTH if isinstance(part, Edge) else 1) / (len(words(part)) / 4 + 2)
+
+    waiting = [(-worth(part), at) for at, part in enumerate(parts)]
+    heapq.heapify(waiting)
+    while waiting and budget > 1:
+        _, at = heapq.heappop(waiting)
+        part = parts[at]
+        if not (now := worth(part)):
+            continue
+        if waiting and now < -waiting[0][0]:
+            heapq.heappush(waiting, (-now, at))
+        elif (cost := length(words(part)[:-1]) + 1) <= budget:
+            budget -= cost
+            said.update(content_words(words(part)))
+            chosen.append(part)
+            if isinstance(part, Edge):
+                subjects.add(part.subject)
+    return [part for part in chosen if isinstance(part, Edge)], [part for part in chosen if isinstance(part, Node)]
+
+
+def breadth_first(edges: list[Edge]) -> Iterator[tuple[Node, list[Edge]]]:
+    leaving: dict[Node, list[Edge]] = {}
+    for edge in sorted(edges, key=lambda edge: -edge.weight):
+        leaving.setdefault(edge.subject, []).append(edge)
+    for start in sorted(leaving, key=lambda node: (-node.weight, -len(leaving[node]))):
+        queue = deque([start])
+        while queue:
+            if own := leaving.pop(node := queue.popleft(), None):
+                yield node, own
+                queue.extend(edge.object for edge in own)

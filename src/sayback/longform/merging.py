@@ -1,0 +1,51 @@
+"""Which names are one node."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sayback.longform.relevance import Rarity
+from sayback.tokens.passages import stems
+from sayback.tokens.words import NEGATORS, keys_of
+
+_ALIKE = 0.8  # of the TF-IDF mass of two names together, the share that they must have in common
+_COMPARED = 50  # for each of a name's rarest stems, the latest nodes that have it
+_LIMITING = NEGATORS | {"few", "some", "most", "all", "other", "another", "more", "over", "under", "before", "after"}
+
+
+def key_of(name: str) -> frozenset[str]:
+    return frozenset([*stems(name), *_LIMITING.intersection(keys_of(name))] or keys_of(name))
+
+
+class Merger:
+    def __init__(self, rarity: Rarity) -> None:
+        self._rarity = rarity
+        self._nodes: dict[frozenset[str], frozenset[str]] = {}
+        self._holding: defaultdict[str, list[frozenset[str]]] = defaultdict(list)
+
+    def node(self, name: str) -> frozenset[str]:
+        """The key of the node that this name joins, or else starts."""
+        if (key := key_of(name)) not in self._nodes:
+            rarest = sorted(key, key=lambda stem: (-self._rarity[stem], stem))[:2]
+            others = (other for stem in rarest for other in self._holding[stem][-_COMPARED:])
+            self._nodes[key] = next((other for other in others if self._are_alike(key, other)), key)
+            for stem in key if self._nodes[key] is key else ():
+                self._holding[stem].append(key)
+        return self._nodes[key]
+
+    def _are_alike(self, first: frozenset[str], second: frozenset[str]) -> bool:
+        if any(stem in _LIMITING or stem.isdigit() for stem in first ^ second):
+            return False
+        return self._rarity.mass(first & second) >= _ALIKE * self._rarity.mass(first | second)
+
+
+def full_names(names: Iterable[str]) -> dict[str, str]:
+    """From a surname to the one person in a document who has it.
+
+    >>> full_names(["Albert Einstein", "Plato", "Marie Curie", "Pierre Curie"])
+    {'Einstein': 'Albert Einstein'}
+    """
+    endings = defaultdict(set)
+    for name in names:
+        if 2 <= len(words := name.split()) <= 3 and all(word.istitle() for word in words):
+            endings[words[-1]].add(name)
+    return {surname: found.pop() for surname, found in endings.items() if len(found) == 1}

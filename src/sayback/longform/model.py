@@ -1,0 +1,88 @@
+"""What users hold: a model that writes a text for a query, from its documents."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sayback.borrowing import Writer, stored_parts
+from sayback.files.prose import Documents
+from sayback.folder import opened
+from sayback.longform.settings import LongformConfig, read_longform_config
+from sayback.longform.tokens import FEATURES, batch, encode, pieces_of, strings_of
+from sayback.longform.topics import Topic, topic_of
+from sayback.networks.embedding import GatedEmbedding
+from sayback.networks.long import long_attentions
+from sayback.networks.storing import load_weights
+from sayback.networks.transformer import Transformer
+from sayback.reading.problems import Problem
+from sayback.reading.sourcing import Citation
+from sayback.results import sourced
+from sayback.search.strategy import search
+from sayback.search.unrepeating import Unrepeating
+from sayback.training.devices import pick_device
+
+_RUN = 4  # tokens, of which no run comes twice
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    query: str
+    text: str
+    sources: list[Citation]
+    problems: list[Problem]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"query": self.query} | sourced(self.text, self.sources, self.problems)
+
+
+@dataclass(kw_only=True)
+class LongformModel(Writer[LongformConfig]):
+    """Made by `sayback.longform.train` or `sayback.longform.load`."""
+
+    shortest_text: int
+
+    def __post_init__(self) -> None:
+        self.network = Transformer(len(self.tokenizer), self.sizes, FEATURES, long_attentions, GatedEmbedding).eval()
+
+    def generate(
+        self,
+        query: str,
+        documents: Documents,
+        *,
+        budget: int | None = None,
+        beam: int | None = None,
+        encoding: str | None = None,
+    ) -> Answer:
+        """`budget` is how many tokens of the graph to read. By default, as many as in training."""
+        return self.write(topic_of(query, documents, encoding), budget, beam)
+
+    def write(self, topic: Topic, budget: int | None = None, beam: int | None = None) -> Answer:
+        settings = self.config.longform if budget is None else replace(self.config.longform, budget=budget)
+        searching = self.config.search if beam is None else replace(self.config.search, beam=beam)
+        if not (pieces := pieces_of(topic, self.tokenizer, settings)):
+            nothing = Problem(kind="empty", message="No sentence of the documents has a word of the query.")
+            return Answer(query=topic.query, text="", sources=[], problems=[nothing])
+        own = self.tokenizer.for_item(strings_of(topic, pieces))
+        source = batch([encode(topic, pieces, own)], self.network.device)
+        shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # from little, more could only be invented
+        (found,) = search(Unrepeating(self.network, _RUN, shortest), source, self._bounds, searching)
+        sentences = [Citation(sentence.text, name) for name, each in topic.sentences for sentence in each]
+        text, sources, problems = self._finish(found, own, sentences, [topic.query])
+        return Answer(query=topic.query, text=text, sources=sources, problems=problems)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        self._save(Path(folder), {"system": "longform", "shortest_text": self.shortest_text}, self.network, {})
+
+
+def load(folder: str | os.PathLike[str], *, device: str | None = None) -> LongformModel:
+    where = pick_device(device)
+    with opened(Path(folder), "longform") as (about, files):
+        model = LongformModel(
+            config=read_longform_config(dict(about["config"])),
+            shortest_text=int(about["shortest_text"]),
+            **stored_parts(Path(folder), about, files),
+        )
+        load_weights(model.network, files["generator.safetensors"])
+    model.network.to(where)
+    return model

@@ -1,0 +1,100 @@
+"""`train`: a pretrained T5 learns to write each topic's text from its graph."""
+
+import hashlib
+import math
+import os
+from dataclasses import asdict
+from functools import partial
+from typing import NamedTuple
+
+from torch import Tensor
+
+from sayback.borrowing import lend
+from sayback.config import ConfigSource
+from sayback.errors import SaybackError
+from sayback.files.items import Source
+from sayback.longform.model import LongformModel
+from sayback.longform.settings import LongformSettings, read_longform_config
+from sayback.longform.tokens import Encoded, batch, encode, pieces_of, strings_of
+from sayback.longform.topics import Topic, read_topics
+from sayback.networks.hub import Origin
+from sayback.networks.interface import Tokens
+from sayback.networks.t5 import t5_settings
+from sayback.networks.transformer import Transformer
+from sayback.search.targets import HEADROOM
+from sayback.settings import FLAN
+from sayback.tokens.borrowed import BorrowedTokenizer
+from sayback.training.batches import Batches
+from sayback.training.checkpoint import CHECKPOINT
+from sayback.training.holding import with_dev
+from sayback.training.paired import token_losses
+from sayback.training.run import start_run
+from sayback.training.settings import Budget
+from sayback.training.stage import Loss, Stage
+
+_LONGEST_TEXT = 2048  # tokens
+
+
+class _Example(NamedTuple):
+    source: Encoded
+    target: list[int]
+
+
+def train(
+    topics: Source,
+    dev: Source | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    network: str = FLAN,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    config: ConfigSource = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> LongformModel:
+    """Learn from items that each have a query, its documents and a text."""
+    settings, budget = read_longform_config(config), Budget(minutes, steps)
+    with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+        given = read_topics(topics, "topics"), None if dev is None else read_topics(dev, "dev")
+        taught, held = with_dev(*given, settings.training.dev_size, seed, run.say)
+        origin = Origin.fetch(network)
+        sizes, tokenizer = t5_settings(origin.model), BorrowedTokenizer(origin.pieces_json, ())
+        run.say(f"Reading the documents of {len(taught):,} topics, and of {len(held):,} for the development loss.")
+        parts = [[_example(topic, tokenizer, settings.longform) for topic in part] for part in (taught, held)]
+        checksum = hashlib.sha256(repr(parts).encode()).hexdigest()
+        run.begin({"data": checksum, "network": network, "config": asdict(settings)})
+        lengths = sorted(len(example.target) for example in parts[0])
+        model = LongformModel(
+            config=settings,
+            sizes=sizes,
+            tokenizer=tokenizer,
+            longest_text=math.ceil(HEADROOM * lengths[-1]),
+            shortest_text=lengths[len(lengths) // 4] - 1,
+        )
+        lend(origin, tokenizer, model.network)
+        size, tokens = settings.training.batch_size, settings.training.batch_tokens
+        full = settings.longform.budget  # nearly every source fills it, so there is nothing to bucket by
+        batches = [Batches(part, lambda _: (full,), size, tokens) for part in parts]
+        if budget == Budget():
+            budget = Budget(steps=math.ceil(settings.longform.epochs * len(batches[0].epoch("count"))))
+        stage = Stage("texts", (Loss("text", 1, partial(_losses, model.network), *batches),))
+        run.finish(model, run.loop(model.network, [stage], settings.training, budget, CHECKPOINT), list)
+        run.end(model)
+    return model
+
+
+def _example(topic: Topic, tokenizer: BorrowedTokenizer, settings: LongformSettings) -> _Example:
+    pieces = pieces_of(topic, tokenizer, settings)
+    own = tokenizer.for_item(strings_of(topic, pieces), [topic.text])
+    if len(target := own.encode_text(topic.text)) > _LONGEST_TEXT:
+        cause = f"the text has {len(target):,} tokens, and the limit is {_LONGEST_TEXT:,}"
+        raise SaybackError(cause, "Shorten it.", *topic.place)
+    return _Example(encode(topic, pieces, own), target)
+
+
+def _losses(network: Transformer, examples: list[_Example]) -> Tensor:
+    sources, targets = zip(*examples, strict=True)
+    return token_losses(network, batch(sources, network.device), Tokens.of(targets, network.device))

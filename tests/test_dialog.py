@@ -1,0 +1,148 @@
+import io
+
+import pytest
+import torch
+
+from sayback import SaybackError, dialog
+from sayback.dialog import keeping
+from sayback.dialog.conversations import read_conversations
+from sayback.dialog.lessons import Teacher, make_lessons
+from sayback.dialog.mapping import views_of
+from sayback.dialog.store import read_knowledge
+from tests.lent import save_encoder
+
+PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
+FACTS = [f"{boat} {boat} berth {port}." for boat, port in PORTS.items()]
+TALKS = [
+    {"turns": [f"where is {boat}", {"text": f"it lies in {port}.", "knowledge": fact}, "thanks", "sail well."]}
+    for (boat, port), fact in zip(PORTS.items(), FACTS, strict=True)
+]
+CONFIG = {
+    "training": {"learning_rate": 0.01, "average": 0, "precision": "fp32"},
+    "dialog": {"knowledge": 2, "utterances": 1},
+}
+
+
+@pytest.fixture(scope="module")
+def train(lent, tmp_path_factory):
+    encoder = save_encoder(tmp_path_factory.mktemp("encoder"), [*FACTS, "where is thanks it lies in sail well hull"])
+    options = {"network": lent("flan"), "encoder": encoder, "config": CONFIG, "quiet": True}
+    return lambda talks=TALKS, **more: dialog.train(talks, **options | more)
+
+
+@pytest.fixture(scope="module")
+def folder(train, tmp_path_factory):
+    train(steps=130, out=(folder := tmp_path_factory.mktemp("dialog")))
+    return folder
+
+
+@pytest.fixture
+def model(folder):
+    return dialog.load(folder)
+
+
+def lessons_of(model):
+    exchanges = [exchange for each in read_conversations(TALKS, "talks") for exchange in each]
+    store, views = model.index(FACTS), views_of([each.history for each in exchanges], model.encoder)
+    return Teacher(model, store), make_lessons(exchanges, views, store, exchanges, are_stored=True)
+
+
+def test_a_reply_shows_its_source_and_all_that_it_fetched(cli, write, folder):
+    files = "--knowledge", write("k.txt", "\n".join(FACTS)), "--history", write("h.txt", "\nwhere is Zorba\n")
+    (row,) = cli("dialog", "reply", folder, *files).rows
+    assert (row["text"], row["problems"]) == ("it lies in Quito.", [])
+    assert [source["sentence"] for source in row["sources"]] == FACTS[:1]
+    assert [each["source"] for each in row["fetched"]] == ["knowledge", "knowledge", "utterances"]
+    scores = cli("dialog", "evaluate", folder, write("t.jsonl", TALKS), "--json").rows[0]
+    assert (scores["f1"] > 0.7, scores["recall"], scores["items"]) == (True, 1, 8)
+
+
+def test_other_knowledge_needs_no_training_and_a_name_that_it_lacks_is_flagged(model):
+    reply = model.reply(["where is Zorba"], ["Zorba hull."])
+    assert [each.text for each in reply.fetched if each.source == "knowledge"] == ["Zorba hull."]
+    assert [problem.kind for problem in reply.problems] == ["unsupported"]
+
+
+def test_a_training_turn_fetches_neither_its_own_reply_nor_its_own_conversation(model):
+    teacher, lessons = lessons_of(model)
+    assert model.reply(["where is Zorba"], FACTS).fetched[-1].text == "it lies in Quito."
+    for lesson, found in zip(lessons, teacher.fetch(lessons), strict=True):
+        own = TALKS[lesson.exchange.conversation]["turns"][1]["text"]
+        assert found["utterances"].items[0].sentence not in (own, lesson.exchange.reply.text)
+
+
+@pytest.mark.parametrize("tokens", [True, False])
+def test_the_replys_loss_reaches_both_mappings_and_not_the_frozen_encoder(train, tokens):
+    model = train(steps=1, config={"dialog": {"tokens": tokens}})
+    teacher, lessons = lessons_of(model)
+    teacher.reply_losses(lessons).sum().backward()
+    assert all(mapping.offset.grad.abs().sum() > 0 for mapping in model.network.mappings.values())
+    assert all(weight.grad is None for weight in model.encoder.model.parameters())
+
+
+def test_the_mapping_learns_which_turn_to_fetch_by(train):
+    boats = list(PORTS)
+    talks = [
+        {"turns": [boat, "well", "thanks", "well", other, {"text": "sail.", "knowledge": fact}]}
+        for boat, fact in zip(boats, FACTS, strict=True)
+        for other in boats
+    ]
+    model = train(talks, steps=1, config={"dialog": {"knowledge": 1}})
+    assert dialog.evaluate(model, talks)["recall"] == 1
+    for weight in model.network.mappings.parameters():
+        torch.nn.init.zeros_(weight)
+    assert dialog.evaluate(model, talks)["recall"] < 0.6
+
+
+def test_neighbours_change_no_reply(model):
+    histories, store = [["where is Kyoto"], ["where is Vaduz", "it lies in Kyoto.", "thanks"]], model.index(FACTS)
+    assert [each.text for each in model.replies(histories, store)] == [model.reply(h, store).text for h in histories]
+
+
+def test_chat_goes_on_after_a_turn_that_is_too_long(cli, write, folder, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{'a' * 3000}\nwhere is Zorba\n/new\nwhere is Kyoto\n/quit\nx\n"))
+    ran = cli("dialog", "chat", folder, "--knowledge", write("k.txt", " ".join(FACTS)))
+    assert [line for line in ran.out.splitlines() if line[0] != " "] == ["it lies in Quito.", "it lies in Lagos."]
+    assert ran.out.count("fetched from knowledge") == 4
+    assert "the limit is 2,000" in ran.err
+
+
+def test_a_large_index_is_made_once_and_again_if_its_file_is_damaged(model, monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(keeping, "_WORTH_KEEPING", 2)
+    monkeypatch.setenv("SAYBACK_CACHE", str(tmp_path))
+    first, second = model.index(FACTS), model.index(FACTS)
+    next(tmp_path.rglob("*.safetensors")).unlink()
+    model.index(FACTS[1:])
+    next(tmp_path.rglob("*.safetensors")).write_bytes(b"cut")
+    assert torch.equal(first.keys, second.keys)
+    assert torch.allclose(model.index(FACTS[1:]).keys, first.keys[1:], atol=1e-5)
+    assert caplog.text.count("Indexing") == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b" \n", "the knowledge is empty"), (b"PK\3\4\0\0", "binary"), (b"word " * 500, "more than 2,000 characters")],
+)
+def test_unusable_knowledge_is_refused(write, content, message):
+    with pytest.raises(SaybackError, match=f"k.txt: .*{message}"):
+        read_knowledge(write("k.txt", content))
+
+
+def test_no_history_no_knowledge_and_no_turns_are_refused(model, train):
+    with pytest.raises(SaybackError, match="nothing to reply to"):
+        model.reply([" "], FACTS)
+    with pytest.raises(SaybackError, match="no knowledge to fetch from"):
+        train([["hello", "hi"]])
+    with pytest.raises(SaybackError, match="item 2: the conversation has no list"):
+        train([TALKS[0], {"text": "hello"}])
+
+
+def test_a_model_that_fetches_nothing_still_replies(train, tmp_path):
+    train([["hello", "sail well."]], steps=1, config={"dialog": {"knowledge": 0, "utterances": 0}}, out=tmp_path)
+    assert dialog.load(tmp_path).reply(["hello"], FACTS).fetched == []
+
+
+def test_a_resumed_run_equals_a_straight_one(train, tmp_path):
+    train(steps=2, out=tmp_path)
+    resumed, straight = train(steps=4, out=tmp_path, resume=True), train(steps=4)
+    torch.testing.assert_close(resumed.network.state_dict(), straight.network.state_dict(), atol=0, rtol=0)
