@@ -125,8 +125,8 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, default=Path("runs/table1/joint"))
-    parser.add_argument("--data", type=Path, default=Path("runs/table1/data"))
+    parser.add_argument("model", type=Path, help="a joint model of the paper's size")
+    parser.add_argument("data", type=Path, help="the folder that `sayback data` wrote")
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()

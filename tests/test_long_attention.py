@@ -78,6 +78,9 @@ def test_features_pass_through_their_gate():
 def test_an_unrepeating_search_has_no_run_twice_and_does_not_stop_early():
     network, source, bounds = long_network(), Tokens.of([ids(9), ids(5, 1)]), Bounds(40, (0, 1))
     assert len(set(greedy(network, source, bounds)[0].ids)) < 5
-    for found in greedy(Unrepeating(network, 2, shortest=30), source, bounds):
-        runs = list(zip(found.ids, found.ids[1:], strict=False))
-        assert len(set(runs)) == len(runs) >= 30
+    for spared, longest in ((False, 2), (True, 8)):
+        mask = torch.full((network.embedding.words.num_embeddings,), spared)
+        for found in greedy(Unrepeating(network, 2, mask, shortest=30), source, bounds):
+            pairs, runs = (list(zip(*(found.ids[at:] for at in range(n)), strict=False)) for n in (2, longest))
+            assert len(set(runs)) == len(runs) >= 20
+            assert (len(set(pairs)) < len(pairs)) == spared

@@ -22,7 +22,7 @@ def task():
     return Task(generator, parser, bounds, bounds, Examples(PAIRS, PAIRS, RECORDS, TEXTS), TrainingSettings(), 10)
 
 
-@pytest.mark.parametrize("estimator", ["gumbel", "argmax"])
+@pytest.mark.parametrize("estimator", ["gumbel", "argmax", "policy", "back-translation"])
 @pytest.mark.parametrize(
     ("name", "reached"),
     [
@@ -35,6 +35,8 @@ def task():
 def test_a_gradient_reaches_every_weight_that_it_should_and_no_other(task, estimator, name, reached):
     (loss,) = (loss for loss in joint_losses(task, JointSettings(estimator=estimator)) if loss.name == name)
     loss.compute(loss.train.examples).mean().backward()
+    if estimator == "back-translation":
+        reached = {"text cycle": {"generator"}, "record cycle": {"parser"}}.get(name, reached)
     for role in ("generator", "parser"):
         gradients = [weight.grad for weight in getattr(task, role).parameters()]
         if role in reached:

@@ -16,6 +16,7 @@ from sayback.systems.run import RecordRun
 from sayback.systems.sequence import train_sequence
 from sayback.systems.triples_training import train_triples
 from sayback.training.examples import read_material
+from sayback.training.rewards import Reward
 from sayback.training.run import start_run
 from sayback.training.settings import Budget
 
@@ -32,6 +33,7 @@ def train(
     method: str = "grounded",
     network: str | None = None,
     weights: Sequence[float] | None = None,
+    reward: Reward | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 0,
@@ -45,6 +47,7 @@ def train(
 
     With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run.
     Ctrl-C ends the run and returns the best model.
+    With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
     """
     require_choice("method", method, METHODS)
     network = network or ("compact" if method == "grounded" else "lstm")
@@ -52,21 +55,24 @@ def train(
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
         settings = _with_weights(read_config(config, network, origin.defaults() if origin else None), method, weights)
+        settings = _for_reward(settings, method) if reward else settings
         # The grounded generator stops on texts of its own, so no pair need be held out for it.
         dev_size = None if method == "grounded" else settings.training.dev_size
         material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say)
         if method == "paired" and (material.records or material.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
-        run.begin({"method": method, "network": network, "data": material.checksums(), "config": asdict(settings)})
+        identity = {"method": method, "network": network, "data": material.checksums(), "reward": bool(reward)}
+        run.begin(identity | {"config": asdict(settings)})
         run.say(
             f"Training {method} on {run.device}{f', in {run.team.size} processes' if run.team.size > 1 else ''}: "
             f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
             f"{len(material.texts):,} unpaired texts."
         )
         grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_grounded
+        parts = {"config": settings, "material": material, "origin": origin, "reward": reward}
         system = (grounded if method == "grounded" else train_sequence)(
-            RecordRun(**vars(run), method=method, network=network, config=settings, material=material, origin=origin)
+            RecordRun(**vars(run) | parts, method=method, network=network)
         )
         run.end(system)
     return Model(system)
@@ -81,3 +87,9 @@ def _with_weights(config: Config, method: str, weights: Sequence[float] | None) 
         raise SaybackError(f"there are {len(weights)} weights", "Give four: alpha, beta, gamma and delta.")
     alpha, beta, gamma, delta = map(float, weights)
     return replace(config, joint=replace(config.joint, alpha=alpha, beta=beta, gamma=gamma, delta=delta))
+
+
+def _for_reward(config: Config, method: str) -> Config:
+    if method != "joint":
+        raise SaybackError(f"the {method} method takes no reward", "Leave it out, or use the joint method.")
+    return replace(config, joint=replace(config.joint, estimator="policy"))

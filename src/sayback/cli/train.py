@@ -37,6 +37,9 @@ def train(
     weights: Annotated[
         str | None, typer.Option(metavar="A,B,G,D", help="Of joint's four losses. By default, 1,0.1,1,0.1.")
     ] = None,
+    reward: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Python that defines reward(record, text), for joint.")
+    ] = None,
     minutes: options.Minutes = None,
     steps: options.Steps = None,
     seed: Seed = 0,
@@ -46,6 +49,8 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Learn a generator and a parser."""
+    from sayback.training.rewards import read_reward
+
     data = {name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file}
     if join and (file := records or pairs):
         data["records" if records else "pairs"] = layout(file, texts, join)
@@ -56,6 +61,7 @@ def train(
         method=method,
         network=network,
         weights=None if weights is None else _numbers(weights),
+        reward=reward and read_reward(reward),
         minutes=minutes,
         steps=steps,
         seed=seed,

@@ -88,7 +88,8 @@ class DialogModel(Writer[DialogConfig]):
         tokenizers = [self.tokenizer.for_item(strings_of(*both)) for both in zip(histories, fetched, strict=True)]
         contexts = [own.encode_text(context_of(history)) for own, history in zip(tokenizers, histories, strict=True)]
         network = self.network.knowing(as_items(fetched, tokenizers), tokens=self.config.dialog.tokens)
-        best = search(Unrepeating(network, _RUN), Tokens.of(contexts, network.device), self._bounds, settings)
+        source = Tokens.of(contexts, network.device)
+        best = search(Unrepeating(network, _RUN, self._within_names), source, self._bounds, settings)
         replies = []
         for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):
             # Neither another conversation's reply nor the model's own earlier one vouches for a name.

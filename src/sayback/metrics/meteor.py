@@ -18,6 +18,11 @@ class MeteorUnavailable(Exception):
 
 
 def meteor(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
+    return meteor_by_item(outputs, references)[1]
+
+
+def meteor_by_item(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[list[float], float]:
+    """Each output's score, and that of the corpus, which is not their mean."""
     command = [_java(), "-Xmx2G", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-jar", _jar().name]
     with tempfile.TemporaryFile() as errors:
         try:
@@ -37,7 +42,9 @@ def meteor(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float
             raise MeteorUnavailable(f"Java could not run METEOR: {said or error}") from error
 
 
-def _converse(process: "subprocess.Popen[str]", outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
+def _converse(
+    process: "subprocess.Popen[str]", outputs: Sequence[str], references: Sequence[Sequence[str]]
+) -> tuple[list[float], float]:
     assert process.stdin and process.stdout
     counts = []
     for output, group in zip(outputs, references, strict=True):
@@ -47,8 +54,8 @@ def _converse(process: "subprocess.Popen[str]", outputs: Sequence[str], referenc
         counts.append(process.stdout.readline().strip())
     print("EVAL", *counts, sep=" ||| ", file=process.stdin, flush=True)
     process.stdin.close()
-    *_, corpus_score = process.stdout.read().split()
-    return float(corpus_score)
+    *scores, corpus_score = map(float, process.stdout.read().split())
+    return scores, corpus_score
 
 
 def _java() -> str:

@@ -13,9 +13,7 @@ class Checklist(NamedTuple):
 
     @classmethod
     def of(cls, source: Tokens) -> "Checklist":
-        if source.soft is None or source.straight_through:
-            return cls(source.ids, source.mask)
-        return cls(source.soft.argmax(dim=-1), source.mask)
+        return cls(source.hard, source.mask)
 
     def select(self, rows: Tensor) -> "Checklist":
         return Checklist(self.ids[rows], self.pending[rows])

@@ -45,9 +45,11 @@ class Compact(Network[CompactState]):
         ids = state.checklist.ids  # [B, S]
         pending, checklist = state.checklist.tick(previous)  # [B, T, S]
         inputs = self.lstm.target_embedding(previous) + pending.float() @ self.pending_embedding(ids)  # [B, T, E]
-        combined, following, weights = self.lstm.attend(state.lstm, inputs)
-        # One gate favours whatever is pending, so a token that training seldom had is copied as well as any.
-        logits = self.lstm.output(combined).scatter_add_(
-            2, ids[:, None].expand_as(pending), self.copy_gate(combined) * pending
-        )
-        return Decoded(logits.float(), CompactState(following, checklist), weights if attention else None)
+
+        def output(combined: Tensor) -> Tensor:
+            """One gate favours whatever is pending, so a token that training seldom had is copied as well as any."""
+            logits: Tensor = self.lstm.output(combined)
+            return logits.scatter_add_(2, ids[:, None].expand_as(pending), self.copy_gate(combined) * pending)
+
+        decoded = self.lstm.attend(state.lstm, inputs, output, attention=attention)
+        return Decoded(decoded.logits, CompactState(decoded.state, checklist), decoded.attention, decoded.penalty)

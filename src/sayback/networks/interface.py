@@ -1,7 +1,8 @@
 """What search and training know of a network. Shapes: B batch, S source, T target, V vocabulary."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -38,6 +39,14 @@ class Tokens:
     def mask(self) -> Tensor:
         """[B, S]: true where there is a token."""
         return torch.arange(self.ids.shape[1], device=self.ids.device) < self.lengths[:, None]
+
+    @property
+    def hard(self) -> Tensor:
+        """[B, S]: the ids, or the likeliest of each soft row that is read in their place."""
+        return self.ids if self.soft is None or self.straight_through else self.soft.argmax(dim=-1)
+
+    def tolist(self) -> list[list[int]]:
+        return [ids[:length] for ids, length in zip(self.ids.tolist(), self.lengths.tolist(), strict=True)]
 
     def select(self, rows: Tensor) -> "Tokens":
         """These rows, padded only to the longest of them."""
@@ -80,6 +89,7 @@ class Decoded(Generic[S]):
     logits: Tensor  # [B, T, V]
     state: S
     attention: Tensor | None  # [B, T, S + M], when asked for
+    penalty: Tensor | None = None  # [B, T]: what training adds to each token's loss
 
 
 class Network(nn.Module, ABC, Generic[S]):
@@ -96,3 +106,13 @@ class Network(nn.Module, ABC, Generic[S]):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """Without dropout, for a while."""
+        training = self.training
+        self.eval()
+        try:
+            yield
+        finally:
+            self.train(training)

@@ -1,6 +1,6 @@
 """The network of Qader, Portet and Labbé (2019): a Bi-LSTM encoder, an LSTM decoder, dot attention."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from sayback.errors import SaybackError
 from sayback.networks.embedding import Dropout, SourceEmbedding
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
+from sayback.networks.pointing import Coverage, Pointer
 from sayback.settings import require_positive, require_range
 
 _OUTPUT_GAIN = 2.4
@@ -22,10 +23,13 @@ class LstmSettings:
     encoder_layers: int = 2
     decoder_layers: int = 2
     dropout: float = 0.2
+    pointer: bool = False
+    coverage: float = 0.0  # the weight of the coverage loss; 0 turns coverage off
 
     def __post_init__(self) -> None:
         require_positive(self, "embedding", "hidden", "encoder_layers", "decoder_layers")
         require_range(self, "dropout", below=1)
+        require_range(self, "coverage")
         if self.hidden % 2:
             raise SaybackError(f"hidden is {self.hidden}", "Give an even number: two directions share it.")
 
@@ -35,9 +39,13 @@ class LstmState:
     memory: Memory
     hidden: Tensor  # [layers, B, H]
     cell: Tensor  # [layers, B, H]
+    source: Tensor | None = None  # [B, S]: the ids that a pointer copies
+    covered: Tensor | None = None  # [B, S + M]: the attention so far, for coverage
 
     def select(self, rows: Tensor) -> "LstmState":
-        return LstmState(self.memory.select(rows), self.hidden.index_select(1, rows), self.cell.index_select(1, rows))
+        layers = self.hidden.index_select(1, rows), self.cell.index_select(1, rows)
+        extras = (None if part is None else part.index_select(0, rows) for part in (self.source, self.covered))
+        return LstmState(self.memory.select(rows), *layers, *extras)
 
 
 class Lstm(Network[LstmState]):
@@ -59,6 +67,9 @@ class Lstm(Network[LstmState]):
         # With the usual small start, the quickest way to fit the words' frequencies is to saturate the
         # tanh before this layer, and learning then stalls for hundreds of steps.
         nn.init.normal_(self.output.weight, std=_OUTPUT_GAIN / hidden**0.5)
+        self.pointer = Pointer(hidden) if settings.pointer else None
+        self.coverage = Coverage(hidden) if settings.coverage else None
+        self._coverage_weight = settings.coverage
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> LstmState:
         vectors = self.source_embedding(source)  # [B, S, E]
@@ -70,14 +81,17 @@ class Lstm(Network[LstmState]):
         rows = torch.arange(len(vectors), device=vectors.device)
         last = torch.cat([forwards[rows, source.lengths - 1], backwards[:, 0]], dim=-1)  # [B, H]
         hidden = last.repeat(len(self.decoder), 1, 1)
-        return LstmState(Memory(vectors, source.mask).followed_by(memory), hidden, torch.zeros_like(hidden))
+        memory = Memory(vectors, source.mask).followed_by(memory)
+        covered = torch.zeros_like(memory.mask, dtype=torch.float32) if self.coverage else None
+        return LstmState(memory, hidden, torch.zeros_like(hidden), source.hard if self.pointer else None, covered)
 
     def decode(self, state: LstmState, previous: Tensor, *, attention: bool = False) -> Decoded[LstmState]:
-        combined, following, weights = self.attend(state, self.target_embedding(previous))
-        return Decoded(self.output(combined).float(), following, weights if attention else None)  # eq. 2: [B, T, V]
+        return self.attend(state, self.target_embedding(previous), self.output, attention=attention)
 
-    def attend(self, state: LstmState, states: Tensor) -> tuple[Tensor, LstmState, Tensor]:
-        """From the decoder's inputs [B, T, E] to the output layer's [B, T, H], the next state and the attention."""
+    def attend(
+        self, state: LstmState, states: Tensor, output: Callable[[Tensor], Tensor], *, attention: bool
+    ) -> Decoded[LstmState]:
+        """`decode`, from the decoder's inputs [B, T, E], with `output` as the last layer."""
         # The context is not fed back into the decoder, so a whole target is one fused call a layer.
         cells, hiddens = [], []
         for layer, hidden, cell in zip(self.decoder, state.hidden, state.cell, strict=True):
@@ -85,11 +99,20 @@ class Lstm(Network[LstmState]):
             hiddens.append(states[:, -1])
             cells.append(cell)
         vectors, mask = state.memory
-        scores = states @ vectors.transpose(1, 2)  # eq. 5: [B, T, S]
-        weights = scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1)  # eq. 4
+        scores = (states @ vectors.transpose(1, 2)).masked_fill(~mask[:, None], -torch.inf)  # eq. 5: [B, T, S]
+        penalty, covered = None, None
+        if self.coverage:
+            weights, repeated, covered = self.coverage(scores, states, state.covered)
+            penalty = self._coverage_weight * repeated
+        else:
+            weights = scores.softmax(dim=-1)  # eq. 4
         context = weights @ vectors  # eq. 3: [B, T, H]
-        combined = self.combine(torch.cat([states, context], dim=-1)).tanh()
-        return self.dropout(combined), LstmState(state.memory, torch.stack(hiddens), torch.stack(cells)), weights
+        combined = self.dropout(self.combine(torch.cat([states, context], dim=-1)).tanh())
+        logits = output(combined).float()  # eq. 2: [B, T, V]
+        if self.pointer:
+            logits = self.pointer(logits, combined, weights, state.source)
+        following = LstmState(state.memory, torch.stack(hiddens), torch.stack(cells), state.source, covered)
+        return Decoded(logits, following, weights if attention else None, penalty)
 
 
 class BiLstm(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from sayback.errors import SaybackError
-from sayback.networks.interface import Network, Tokens
+from sayback.networks.interface import Network, State, Tokens
 from sayback.search.targets import Bounds
 from sayback.search.unroll import unroll
 
@@ -26,6 +26,21 @@ def relax(logits: Tensor, temperature: float) -> Tensor:
     return (logits if temperature == 1 else logits / temperature).softmax(dim=-1)
 
 
+def draw(
+    network: Network[Any], state: State, batch: int, bounds: Bounds, *, noisy: bool
+) -> tuple[Tokens, list[Tensor]]:
+    """A sample for each row, or without noise its argmax; and each step's noise [B, V], which holds the bounds."""
+    noises: list[Tensor] = []
+
+    def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
+        noise = gumbel_noise(torch.rand_like(log_probabilities)) if noisy else torch.zeros_like(log_probabilities)
+        noises.append(noise.new_zeros(batch, noise.shape[1]).index_copy_(0, rows, bounds.restrict(noise)))
+        return (log_probabilities + noise).argmax(dim=-1)
+
+    with network.evaluating():  # the decoder's dropout would only garble it
+        return unroll(network, state, batch, bounds, choose)[0], noises
+
+
 def straight_through_sample(
     network: Network[Any], source: Tokens, bounds: Bounds, temperature: float = 1.0, *, noisy: bool = True
 ) -> list[tuple[Tensor, Tokens]]:
@@ -38,20 +53,10 @@ def straight_through_sample(
     Drawn lengths cannot be bucketed beforehand, so the targets come in groups of like length, each
     with the numbers of its rows in `source`.
     """
-    noises: list[Tensor] = []  # for each step, [B, V]
-    batch = len(source.ids)
-
-    def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
-        noise = gumbel_noise(torch.rand_like(log_probabilities)) if noisy else torch.zeros_like(log_probabilities)
-        noises.append(noise.new_zeros(batch, noise.shape[1]).index_copy_(0, rows, bounds.restrict(noise)))
-        return (log_probabilities + noise).argmax(dim=-1)
-
     state = network.encode(source)
-    training = network.training
-    drawn, _ = unroll(network.eval(), state, batch, bounds, choose)  # the decoder's dropout would only garble it
-    network.train(training)
+    drawn, noises = draw(network, state, len(source.ids), bounds, noisy=noisy)
     groups = []
-    for rows in _like_lengths(drawn.lengths):
+    for rows in like_lengths(drawn.lengths):
         target = drawn.select(rows)
         scores = noises[0].new_empty(*target.ids.shape, noises[0].shape[1])  # [rows, T, V]: large, so filled in place
         for step in range(scores.shape[1]):
@@ -62,7 +67,7 @@ def straight_through_sample(
     return groups
 
 
-def _like_lengths(lengths: Tensor) -> list[Tensor]:
+def like_lengths(lengths: Tensor) -> list[Tensor]:
     """The rows as a short group and a long one, cut where that saves the most padding, if anywhere."""
     ordered, rows = lengths.sort(stable=True)
     short = torch.arange(1, len(rows) + 1, device=rows.device)

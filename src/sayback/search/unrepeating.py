@@ -9,6 +9,8 @@ from torch import Tensor
 from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
 from sayback.tokens.tokenizer import END, PAD
 
+_LENIENCE = 4
+
 
 @dataclass(frozen=True)
 class UnrepeatingState:
@@ -20,11 +22,15 @@ class UnrepeatingState:
 
 
 class Unrepeating(Network[UnrepeatingState]):
-    """No run of `run` tokens comes twice, and the end comes after `shortest` tokens. It decodes a step at a time."""
+    """No run of `run` tokens comes twice, and the end comes after `shortest` tokens. It decodes a step at a time.
 
-    def __init__(self, network: Network[Any], run: int, shortest: int = 0) -> None:
+    A `spared` [V] token may end a longer repeat. Banning the rest of a word or a name would only misspell it.
+    """
+
+    def __init__(self, network: Network[Any], run: int, spared: Tensor, shortest: int = 0) -> None:
         super().__init__()
-        self.network, self._run, self._shortest = network, run, shortest
+        self.network, self._shortest = network, shortest
+        self._runs = {run: spared.to(network.device), _LENIENCE * run: torch.zeros_like(spared, device=network.device)}
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> UnrepeatingState:
         return UnrepeatingState(self.network.encode(source, memory), source.ids[:, :0])
@@ -34,9 +40,11 @@ class Unrepeating(Network[UnrepeatingState]):
     ) -> Decoded[UnrepeatingState]:
         decoded = self.network.decode(state.inner, previous, attention=attention)
         said, logits = torch.cat([state.said, previous], dim=1), decoded.logits
-        if said.shape[1] >= self._run:
-            runs = said.unfold(1, self._run, 1)  # [B, runs, run]
-            again = (runs[..., :-1] == said[:, None, 1 - self._run :]).all(dim=-1)
+        for run, spared in self._runs.items():
+            if said.shape[1] < run:
+                break
+            runs = said.unfold(1, run, 1)  # [B, runs, run]
+            again = (runs[..., :-1] == said[:, None, 1 - run :]).all(dim=-1) & ~spared[runs[..., -1]]
             logits[:, -1].scatter_(1, runs[..., -1].masked_fill(~again, PAD), -torch.inf)
         if said.shape[1] <= self._shortest:
             logits[:, -1, END] = -torch.inf

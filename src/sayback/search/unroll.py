@@ -68,5 +68,4 @@ def sample(
 @torch.inference_mode()
 def _search(network: Network[Any], source: Tokens, bounds: Bounds, choose: Choice) -> list[Hypothesis]:
     found, totals = unroll(network, network.encode(source), len(source.ids), bounds, choose)
-    rows = zip(found.ids.tolist(), found.lengths.tolist(), totals.tolist(), strict=True)
-    return [Hypothesis(ids[:length], total) for ids, length, total in rows]
+    return list(map(Hypothesis, found.tolist(), totals.tolist()))

@@ -14,6 +14,7 @@ from sayback.systems.base import System
 from sayback.tokens.borrowed import BorrowedTokenizer
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.examples import Material
+from sayback.training.rewards import Reward
 from sayback.training.run import Run
 from sayback.training.settings import Budget
 from sayback.training.stage import Stage
@@ -28,6 +29,7 @@ class RecordRun(Run):
     config: Config
     material: Material
     origin: Origin | None  # of a pretrained network
+    reward: Reward | None = None
 
     def borrowed_tokenizer(self, fields: Sequence[str]) -> BorrowedTokenizer | None:
         return BorrowedTokenizer(self.origin.pieces_json, fields) if self.origin else None

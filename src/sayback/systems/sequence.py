@@ -16,6 +16,7 @@ from sayback.systems.base import System, Written
 from sayback.systems.run import RecordRun
 from sayback.training.joint import joint_stages
 from sayback.training.paired import paired_stages
+from sayback.training.rewards import on_ids
 from sayback.training.task import Task
 
 
@@ -80,6 +81,7 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         examples,
         config.training,
         len(tokenizer),
+        on_ids(run.reward, tokenizer) if run.reward else None,
     )
     stages = joint_stages(task, config.joint) if run.method == "joint" else paired_stages(task)
     run.train(system, system.networks, stages, run.budget)

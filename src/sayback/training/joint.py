@@ -2,19 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
-import torch
-from torch import Tensor
-
 from sayback.errors import SaybackError
-from sayback.networks.interface import Network, Tokens
-from sayback.search.gumbel import straight_through_sample
 from sayback.search.targets import Bounds
 from sayback.settings import require_choice, require_positive, require_range
 from sayback.training.batches import Batches
-from sayback.training.paired import paired_losses, token_losses
+from sayback.training.cycles import ESTIMATORS, Cycle
+from sayback.training.paired import paired_losses
 from sayback.training.stage import Loss, Stage
 from sayback.training.task import Ids, Task
 
@@ -35,32 +30,17 @@ class JointSettings:
     def __post_init__(self) -> None:
         require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
         require_positive(self, "temperature")
-        require_choice("estimator", self.estimator, ("gumbel", "argmax"))
+        require_choice("estimator", self.estimator, ESTIMATORS)
         if not self.alpha + self.beta:
             raise SaybackError("the weights alpha and beta are both 0", "Give one of them a weight above 0.")
 
 
-def cycle_losses(
-    there: Network[Any],
-    back: Network[Any],
-    bounds: Bounds,
-    settings: JointSettings,
-    sequences: list[Ids],
-    word_dropout: float = 0.0,
-) -> Tensor:
-    """Equation 9 when the parser goes first, and equation 8 when the generator does."""
-    original = Tokens.of(sequences, there.device)
-    noisy = settings.estimator == "gumbel"
-    groups = straight_through_sample(there, original, bounds, settings.temperature, noisy=noisy)
-    return torch.cat([token_losses(back, between, original.select(rows), word_dropout) for rows, between in groups])
-
-
 def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
     """The terms of equation 10 that have both a weight and examples."""
-    text_cycle = partial(cycle_losses, task.parser, task.generator, task.record_bounds, settings)
-    record_cycle = partial(
-        cycle_losses, task.generator, task.parser, task.text_bounds, settings, word_dropout=task.settings.record_dropout
-    )
+    reward, way = task.reward, (settings.estimator, settings.temperature)
+    text_reward = (lambda text, record: reward(record, text)) if reward else None
+    text_cycle = Cycle(task.parser, task.generator, task.record_bounds, *way, reward=text_reward)
+    record_cycle = Cycle(task.generator, task.parser, task.text_bounds, *way, task.settings.record_dropout, reward)
     generate, parse = paired_losses(task, settings.alpha, settings.beta)
     # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
     records = replace(task.unpaired_batches(task.examples.records), size=generate.train.mean_size())
@@ -68,8 +48,8 @@ def joint_losses(task: Task, settings: JointSettings) -> tuple[Loss[Any], ...]:
     losses: tuple[Loss[Any], ...] = (
         generate,
         parse,
-        Loss("text cycle", settings.gamma, text_cycle, _bounded(texts, task, task.record_bounds)),
-        Loss("record cycle", settings.delta, record_cycle, _bounded(records, task, task.text_bounds)),
+        Loss("text cycle", settings.gamma, text_cycle.losses, _bounded(texts, task, task.record_bounds)),
+        Loss("record cycle", settings.delta, record_cycle.losses, _bounded(records, task, task.text_bounds)),
     )
     return tuple(loss for loss in losses if loss.weight and loss.train.examples)
 

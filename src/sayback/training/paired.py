@@ -15,13 +15,16 @@ from sayback.training.task import PairIds, Task, paired_batches
 def token_losses(network: Network[Any], source: Tokens, target: Tokens, word_dropout: float = 0.0) -> Tensor:
     """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9.
 
-    In training, a share `word_dropout` of the tokens before it is hidden from the decoder.
+    In training, a share `word_dropout` of the tokens before it is hidden from the decoder, and any penalty is added.
     """
     previous = target.shifted()
     if word_dropout and network.training:
         previous = previous.masked_fill(torch.rand(previous.shape, device=previous.device) < word_dropout, PAD)
-    logits = network.decode(network.encode(source), previous).logits
-    losses = nn.functional.cross_entropy(logits.flatten(0, 1), target.ids.flatten(), ignore_index=PAD, reduction="none")
+    decoded = network.decode(network.encode(source), previous)
+    logits = decoded.logits.flatten(0, 1)
+    losses = nn.functional.cross_entropy(logits, target.ids.flatten(), ignore_index=PAD, reduction="none")
+    if decoded.penalty is not None and network.training:
+        losses = losses + decoded.penalty.flatten()
     return losses[target.mask.flatten()]
 
 

@@ -1,5 +1,6 @@
 """What a method trains, and on what."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -32,6 +33,7 @@ class Task:
     examples: Examples
     settings: TrainingSettings
     vocabulary: int
+    reward: Callable[[Ids, Ids], float] | None = None  # of a record and a text
 
     def unpaired_batches(self, sequences: list[Ids]) -> Batches[Ids]:
         return Batches(sequences, lambda ids: (len(ids),), self.settings.batch_size, self.settings.batch_tokens)

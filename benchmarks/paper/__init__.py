@@ -1,0 +1,1 @@
+"""The experiments of Qader, Portet and Labbé (2019)."""

@@ -1,0 +1,56 @@
+"""Write tables of Qader, Portet and Labbé (2019). Finished runs are skipped, and a stopped one is resumed."""
+
+import argparse
+import json
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmarks.paper import reports
+from benchmarks.paper.grid import TABLES
+from benchmarks.paper.runs import Setup, finish
+from sayback.metrics.meteor import MeteorUnavailable, meteor
+
+
+def write(name: str, setup: Setup) -> None:
+    table, file = TABLES[name], setup.folder / f"{name}-{setup.score_on}.md"
+    results = {run: json.loads(setup.result_file(run).read_bytes()) for run in table.rows}
+    special = {"table3": reports.samples, "figure3": partial(reports.curves, picture=file.with_suffix(".png"))}
+    machines = dict.fromkeys(json.dumps(result["machine"]) for result in results.values())
+    text = "\n".join([*special.get(name, reports.scores)(table, results), "", *machines, ""])
+    file.write_text(text, encoding="utf-8")
+    print(f"{file}\n\n{text}")
+
+
+def main() -> None:
+    cores = os.cpu_count() or 1
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.paper", description=__doc__)
+    parser.add_argument("tables", nargs="+", choices=TABLES)
+    parser.add_argument("--full", action="store_true", help="the paper's network, until it stops improving")
+    parser.add_argument("--minutes", type=float, help="the most for a run; without --full, 10")
+    parser.add_argument("--jobs", type=int, default=min(2, cores), help="runs at once, which share the cores")
+    parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    parser.add_argument("--out", type=Path, default=Path("runs/paper"))
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    given = parser.parse_args()
+
+    minutes, threads = given.minutes or (None if given.full else 10), max(1, cores // given.jobs)
+    setup = Setup(given.out, given.folder, given.full, minutes, given.score_on, threads)
+    wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
+    if waiting := [run for run in wanted if not setup.result_file(run).exists()]:
+        try:
+            meteor(["now"], [["and not after an hour of training"]])
+        except MeteorUnavailable as reason:
+            sys.exit(str(reason))
+    print(f"{len(wanted) - len(waiting)} of {len(wanted)} runs are finished.", file=sys.stderr)
+    with ProcessPoolExecutor(given.jobs, max_tasks_per_child=1) as pool:
+        for run, _ in zip(waiting, pool.map(partial(finish, setup=setup), waiting), strict=True):
+            print(f"Finished {run.name}.", file=sys.stderr)
+    for name in given.tables:
+        write(name, setup)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Which runs each table needs, and what the paper reports for them."""
+
+from dataclasses import dataclass, replace
+
+NLG, NLU = ("bleu", "rouge_l", "meteor"), ("precision", "recall", "f_score")
+OPTIONS = {
+    "pointer": {"network": {"pointer": True}},
+    "coverage": {"network": {"coverage": 0.2}},
+    "policy": {"joint": {"estimator": "policy"}},
+    "back-translation": {"joint": {"estimator": "back-translation"}},
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    method: str
+    weights: tuple[float, ...] | None = None
+    option: str = ""
+    corpus: str = "e2e"
+    pairs: int = 10_000
+    seed: int = 0
+
+    @property
+    def label(self) -> str:
+        weights = ", ".join(f"{weight:g}" for weight in self.weights or ())
+        return " ".join(filter(None, (f"`{self.method}`", weights, self.option and f"with {self.option}")))
+
+    @property
+    def name(self) -> str:
+        parts = self.corpus, self.pairs, self.method, *(self.weights or ()), self.option, f"seed{self.seed}"
+        return "-".join(filter(None, map(str, parts)))
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: dict[Run, tuple[float, ...]]  # with the paper's scores, if it has any
+    scores: tuple[str, ...] = NLG + NLU
+
+
+PAIRED, BEST = Run("paired"), Run("joint", (1, 0.1, 1, 0.1))
+_FIVE = PAIRED, *(Run("joint", w) for w in ((0.25, 0.25, 1, 1), (0.1, 0.1, 1, 1), (1, 0.1, 1, 1))), BEST
+_FILMS = [replace(run, corpus="films", pairs=10_500) for run in _FIVE]
+_ZEROS = BEST, *(Run("joint", w) for w in ((0, 0.1, 1, 0.1), (1, 0, 1, 0.1), (1, 0.1, 0, 0.1), (1, 0.1, 1, 0)))
+_TABLE_1 = (
+    (0.60, 0.64, 0.42, 0.74, 0.83, 0.78),
+    (0.64, 0.66, 0.43, 0.73, 0.78, 0.76),
+    (0.64, 0.67, 0.42, 0.73, 0.74, 0.74),
+    (0.63, 0.67, 0.43, 0.72, 0.78, 0.75),
+    (0.64, 0.67, 0.45, 0.77, 0.83, 0.80),
+)
+_TABLE_2 = (
+    (0.08, 0.24, 0.11, 0.20, 0.33, 0.25),
+    (0.02, 0.15, 0.07, 0.20, 0.43, 0.27),
+    (0.04, 0.18, 0.08, 0.08, 0.22, 0.12),
+    (0.08, 0.26, 0.12, 0.18, 0.42, 0.25),
+    (0.09, 0.26, 0.12, 0.20, 0.35, 0.26),
+)
+_TABLE_5 = (0.64, 0.67, 0.45), (0.62, 0.66, 0.42), (0.63, 0.67, 0.42), (0.50, 0.58, 0.36), (0.63, 0.66, 0.44)
+_TABLE_6 = (0.77, 0.83, 0.80), (0.74, 0.79, 0.76), (0.74, 0.71, 0.73), (0.68, 0.73, 0.70), (0.75, 0.73, 0.74)
+_CURVES = PAIRED, BEST, Run("grounded")
+
+TABLES = {
+    "headline": Table({PAIRED: _TABLE_1[0], BEST: _TABLE_1[-1]}),
+    "table1": Table(dict(zip(_FIVE, _TABLE_1, strict=True))),
+    "table2": Table(dict(zip(_FILMS, _TABLE_2, strict=True))),
+    "table3": Table(dict.fromkeys((PAIRED, BEST, _FILMS[0], _FILMS[-1]), ())),
+    "table5": Table(dict(zip(_ZEROS, _TABLE_5, strict=True)), NLG),
+    "table6": Table(dict(zip(_ZEROS, _TABLE_6, strict=True)), NLU),
+    "figure3": Table({replace(run, pairs=n): () for n in (1_250, 2_500, 5_000, 10_000) for run in _CURVES}),
+    "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS)}),
+    "seeds": Table({replace(run, seed=seed): () for run in (PAIRED, BEST) for seed in range(3)}),
+}

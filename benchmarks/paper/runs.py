@@ -1,0 +1,99 @@
+"""One run of the grid: trained, or resumed where it stopped, then scored. Its result is a file."""
+
+import json
+import random
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+import sayback
+from benchmarks import judging, machine
+from benchmarks.checkers.errors import slot_error
+from benchmarks.paper.grid import OPTIONS, Run
+from sayback.files.atomic import replacing
+from sayback.files.item import Pair
+from sayback.files.splits import split
+from sayback.metrics.alignment import group_pairs
+from sayback.metrics.meteor import meteor_by_item
+from sayback.metrics.slots import score_records
+from sayback.metrics.texts import score_texts
+from sayback.records.objects import format_line, parse_json
+from sayback.training.checkpoint import CHECKPOINT
+
+SMALL = {
+    "network": {"embedding": 96, "hidden": 192, "encoder_layers": 1, "decoder_layers": 1},
+    "tokens": {"vocabulary": 3000},
+    "training": {"learning_rate": 0.003, "dev_size": 500},
+}
+_SMALL_FILMS_TEST = 1000  # pairs
+
+
+@dataclass(frozen=True)
+class Setup:
+    out: Path
+    corpora: Path | None
+    is_full: bool
+    minutes: float | None
+    score_on: str
+    threads: int
+
+    @property
+    def folder(self) -> Path:
+        """Runs of another size or length are not taken for these."""
+        return self.out / f"{'full' if self.is_full else 'small'}{f'-{self.minutes:g}min' if self.minutes else ''}"
+
+    def result_file(self, run: Run) -> Path:
+        return self.folder / run.name / f"{self.score_on}.json"
+
+
+def finish(run: Run, setup: Setup) -> None:
+    torch.set_num_threads(setup.threads)
+    corpus = judging.read(run.corpus, setup.corpora)
+    model, pairs = _trained(run, setup, corpus), corpus[setup.score_on]
+    if run.corpus == "films" and not setup.is_full:
+        pairs = random.Random(0).sample(pairs, _SMALL_FILMS_TEST)
+    result = _scored(model, run.corpus, pairs) | {"share": run.pairs / len(corpus["train"])}
+    result |= {"training": model.training, "peak_gigabytes": machine.peak_gigabytes(), "machine": machine.describe()}
+    with replacing(setup.result_file(run)) as temporary:
+        temporary.write_text(json.dumps(result), encoding="utf-8")
+
+
+def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.Model:
+    folder = setup.folder / run.name
+    if (folder / "dev.json").exists() or (folder / "test.json").exists():
+        return sayback.load(folder)
+    parts = split(corpus["train"], run.pairs, "paper", run.seed, similar=run.corpus == "films")
+    sizes, option = {} if setup.is_full or run.method == "grounded" else SMALL, OPTIONS.get(run.option, {})
+    is_resumed = (folder / CHECKPOINT).exists()
+    model = sayback.train(
+        [pair[:2] for pair in parts.pairs],
+        parts.records,
+        parts.texts,
+        None if run.method == "grounded" else [pair[:2] for pair in corpus["dev"]],
+        out=folder,
+        method=run.method,
+        weights=run.weights,
+        minutes=None if run.method == "grounded" else setup.minutes,  # its own defaults take less
+        seed=run.seed,
+        config={name: sizes.get(name, {}) | option.get(name, {}) for name in sizes | option},
+        resume=is_resumed,
+        overwrite=not is_resumed,
+        quiet=True,
+    )
+    if model.training["stopped"] == "interrupted":
+        raise KeyboardInterrupt
+    return model
+
+
+def _scored(model: sayback.Model, corpus: str, pairs: list[Pair]) -> dict[str, Any]:
+    records, references = group_pairs(pairs)
+    texts = [result.text for result in model.generate(records)]
+    parsed = [parse_json(result.record) for result in model.parse([pair.text for pair in pairs])]
+    meteors, meteor = meteor_by_item(texts, references)
+    scores = score_texts(texts, references, with_meteor=False) | {"meteor": meteor}
+    scores |= score_records(parsed, [model._system.comparable(pair.record) for pair in pairs])
+    scores["slot_error"] = slot_error(judging.find_errors(corpus, records, texts))
+    items = {"records": list(map(format_line, records)), "references": references, "texts": texts, "meteors": meteors}
+    return {"scores": scores, **items}
