@@ -149,3 +149,16 @@ def test_a_folder_stands_in_for_the_download_and_is_checked_too(cli, upstream):
 def test_the_public_corpora_are_read_whole(cli, corpora, name, rows):
     assert cli("data", name, "--from", corpora / name, "--out", "d", "--split", "paper").status == 0
     assert len(list(read_items("d/texts.jsonl", "texts"))) == rows - 100
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "counts"),
+    [
+        ("wikigenbench", "long-wikigenbench", {"train": 205, "dev": 34, "test": 56}),
+        ("eli5-sample", "long-eli5-sample", {"test": 10}),
+        ("wow", "dialog-wow", {"train": 882, "dev": 99, "test": 965, "knowledge": 4900}),
+    ],
+)
+def test_the_lectures_corpora_have_their_fixed_splits(cli, corpora, tmp_path, name, folder, counts):
+    assert cli("data", name, "--from", corpora / folder, "--out", "d").status == 0
+    assert {file.stem: file.read_bytes().count(b"\n") for file in (tmp_path / "d").iterdir()} == counts

@@ -184,3 +184,10 @@ def test_python_values_read_like_files():
     assert understood(EXPECTED) == understood([record | {"text": text} for record, text in EXPECTED]) == EXPECTED
     with pytest.raises(SaybackError, match="Put one item in a list"):
         list(read_items({"name": "Wren"}))
+
+
+def test_numbered_slots_are_lists_and_a_tables_numbered_columns_are_not(cli, write):
+    slots = "name1[acme], key_people1[ann (chair)], key_people2[bo]"
+    for file in (write("a.txt", slots), write("a.csv", f'mr,ref\n"{slots}",Acme.')):
+        assert cli("inspect", file).rows[0]["record"] == {"name": "acme", "key_people": ["ann (chair)", "bo"]}
+    assert cli("inspect", write("b.csv", "line1,city1\na,b")).rows[0]["record"] == {"line1": "a", "city1": "b"}

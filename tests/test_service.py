@@ -30,9 +30,9 @@ PATIENCE = 60  # seconds, after which something has hung
 
 
 @contextmanager
-def serving(model, **options):
+def serving(model, create_app=create_app, port=0, **options):
     """The address of a real server on a free port."""
-    with listening.listen("127.0.0.1", 0) as listener:
+    with listening.listen("127.0.0.1", port) as listener:
         server = listening.server_for(create_app(model, **options))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

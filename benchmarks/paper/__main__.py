@@ -32,12 +32,13 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, help="the most for a run; without --full, 10")
     parser.add_argument("--jobs", type=int, default=min(2, cores), help="runs at once, which share the cores")
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    parser.add_argument("--company", type=Path, help="the Wikipedia Company corpus as one file of pairs, for Table 2")
     parser.add_argument("--out", type=Path, default=Path("runs/paper"))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     given = parser.parse_args()
 
     minutes, threads = given.minutes or (None if given.full else 10), max(1, cores // given.jobs)
-    setup = Setup(given.out, given.folder, given.full, minutes, given.score_on, threads)
+    setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads)
     wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
     if waiting := [run for run in wanted if not setup.result_file(run).exists()]:
         try:

@@ -1,6 +1,7 @@
 """One run of the grid: trained, or resumed where it stopped, then scored. Its result is a file."""
 
 import json
+import math
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,9 @@ from benchmarks import judging, machine
 from benchmarks.checkers.errors import slot_error
 from benchmarks.paper.grid import OPTIONS, Run
 from sayback.files.atomic import replacing
+from sayback.files.films import as_in_the_paper
 from sayback.files.item import Pair
+from sayback.files.items import read_pairs
 from sayback.files.splits import split
 from sayback.metrics.alignment import group_pairs
 from sayback.metrics.meteor import meteor_by_item
@@ -34,6 +37,7 @@ _SMALL_FILMS_TEST = 1000  # pairs
 class Setup:
     out: Path
     corpora: Path | None
+    company: Path | None  # takes the films' place
     is_full: bool
     minutes: float | None
     score_on: str
@@ -44,24 +48,30 @@ class Setup:
         """Runs of another size or length are not taken for these."""
         return self.out / f"{'full' if self.is_full else 'small'}{f'-{self.minutes:g}min' if self.minutes else ''}"
 
+    def folder_of(self, run: Run) -> Path:
+        return self.folder / (run.name.replace("films", "company") if self.company else run.name)
+
     def result_file(self, run: Run) -> Path:
-        return self.folder / run.name / f"{self.score_on}.json"
+        return self.folder_of(run) / f"{self.score_on}.json"
 
 
 def finish(run: Run, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
-    corpus = judging.read(run.corpus, setup.corpora)
+    if is_company := run.corpus == "films" and setup.company is not None:
+        corpus = dict(zip(("train", "dev", "test"), as_in_the_paper(read_pairs(setup.company)), strict=True))
+    else:
+        corpus = judging.read(run.corpus, setup.corpora)
     model, pairs = _trained(run, setup, corpus), corpus[setup.score_on]
     if run.corpus == "films" and not setup.is_full:
-        pairs = random.Random(0).sample(pairs, _SMALL_FILMS_TEST)
-    result = _scored(model, run.corpus, pairs) | {"share": run.pairs / len(corpus["train"])}
+        pairs = random.Random(0).sample(pairs, min(len(pairs), _SMALL_FILMS_TEST))
+    result = _scored(model, None if is_company else run.corpus, pairs) | {"share": run.pairs / len(corpus["train"])}
     result |= {"training": model.training, "peak_gigabytes": machine.peak_gigabytes(), "machine": machine.describe()}
     with replacing(setup.result_file(run)) as temporary:
         temporary.write_text(json.dumps(result), encoding="utf-8")
 
 
 def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.Model:
-    folder = setup.folder / run.name
+    folder = setup.folder_of(run)
     if (folder / "dev.json").exists() or (folder / "test.json").exists():
         return sayback.load(folder)
     parts = split(corpus["train"], run.pairs, "paper", run.seed, similar=run.corpus == "films")
@@ -87,13 +97,13 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
     return model
 
 
-def _scored(model: sayback.Model, corpus: str, pairs: list[Pair]) -> dict[str, Any]:
+def _scored(model: sayback.Model, checker: str | None, pairs: list[Pair]) -> dict[str, Any]:
     records, references = group_pairs(pairs)
     texts = [result.text for result in model.generate(records)]
     parsed = [parse_json(result.record) for result in model.parse([pair.text for pair in pairs])]
     meteors, meteor = meteor_by_item(texts, references)
     scores = score_texts(texts, references, with_meteor=False) | {"meteor": meteor}
     scores |= score_records(parsed, [model._system.comparable(pair.record) for pair in pairs])
-    scores["slot_error"] = slot_error(judging.find_errors(corpus, records, texts))
+    scores["slot_error"] = slot_error(judging.find_errors(checker, records, texts)) if checker else math.nan
     items = {"records": list(map(format_line, records)), "references": references, "texts": texts, "meteors": meteors}
     return {"scores": scores, **items}

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import sayback
-from sayback.cli import amr, data, demo, dialog, longform, run, scoring, serve, suggest, train
+from sayback.cli import amr, data, demo, dialog, longform, rate, run, scoring, serve, suggest, train
 from sayback.cli.output import note
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -30,6 +30,7 @@ for command in (
     serve.serve,
 ):
     app.command()(command)
+app.add_typer(rate.app, name="rate")
 app.add_typer(amr.app, name="amr")
 app.add_typer(longform.app, name="longform")
 app.add_typer(dialog.app, name="dialog")

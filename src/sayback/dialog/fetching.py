@@ -1,6 +1,7 @@
 """What a batch of conversations fetches, and how that and the conversations become tokens."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -8,10 +9,12 @@ from torch import Tensor
 
 from sayback.dialog.network import Fetcher, Items
 from sayback.dialog.store import Store
+from sayback.metrics.overlap import unigram_f1
 from sayback.reading.sourcing import Citation
 from sayback.tokens.borrowed import BorrowedTokenizer
 
 _LABELS = {"knowledge": "Fact:", "utterances": "Example:"}
+_TOLD = 0.35  # the overlap in words between a sentence and a reply that has told it
 _CONTEXT = 240  # characters, within which earlier turns go with the last
 
 
@@ -26,6 +29,7 @@ def fetch(
     network: Fetcher,
     stores: Mapping[str, Store],
     counts: Mapping[str, int],
+    histories: Sequence[Sequence[str]],
     views: Tensor,
     barred: Sequence[Collection[int]] = (),
 ) -> list[dict[str, Found]]:
@@ -33,11 +37,23 @@ def fetch(
     fetched: list[dict[str, Found]] = [{} for _ in views]
     for name, count in counts.items():
         store, queries = stores[name], network.mappings[name](views.to(network.writer.device))
-        nearest = store.nearest(queries, count, barred if name == "utterances" else ())
+        nearest = (
+            store.nearest(queries, count, barred) if name == "utterances" else fresh(store, queries, count, histories)
+        )
         for own, query, numbers in zip(fetched, queries, nearest, strict=True):
             keys = store.keys[torch.tensor(numbers, dtype=torch.long)].to(query.device)
             own[name] = Found([store.items[number] for number in numbers], keys @ query)
     return fetched
+
+
+def fresh(knowledge: Store, queries: Tensor, count: int, histories: Sequence[Sequence[str]]) -> list[list[int]]:
+    """The nearest sentences, but for those that earlier replies have told, which are always among the nearest."""
+
+    def is_told(number: int, history: Sequence[str]) -> bool:
+        return any(unigram_f1(knowledge.items[number].sentence, reply) >= _TOLD for reply in history[-2::-2])
+
+    rows = zip(knowledge.nearest(queries, 3 * count), histories, strict=True)
+    return [sorted(row, key=partial(is_told, history=history))[:count] for row, history in rows]
 
 
 def context_of(history: Sequence[str]) -> str:

@@ -67,7 +67,8 @@ class Teacher:
         model, settings = self.model, self.model.config.dialog
         stores = {"knowledge": self.knowledge, "utterances": model.utterances}
         views, barred = torch.stack([lesson.views for lesson in lessons]), [lesson.barred for lesson in lessons]
-        fetched = fetch(model.network, stores, settings.sources, views, barred)
+        histories = [lesson.exchange.history for lesson in lessons]
+        fetched = fetch(model.network, stores, settings.sources, histories, views, barred)
         for lesson, found, draw in zip(lessons, fetched, torch.rand(len(lessons)).tolist(), strict=True):
             if model.network.training and settings.knowledge and lesson.gold is not None and draw < settings.guidance:
                 found["knowledge"] = _guided(found["knowledge"], self.knowledge.items[lesson.gold])

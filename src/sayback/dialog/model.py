@@ -78,7 +78,7 @@ class DialogModel(Writer[DialogConfig]):
             raise SaybackError("the knowledge was indexed by another model", "Index it with this one.")
         settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
         stores, views = {"knowledge": knowledge, "utterances": self.utterances}, views_of(histories, self.encoder)
-        fetched = fetch(self.network, stores, self.config.dialog.sources, views)
+        fetched = fetch(self.network, stores, self.config.dialog.sources, histories, views)
         parts = (slice(start, start + _BATCH) for start in range(0, len(histories), _BATCH))
         return [reply for part in parts for reply in self._write(histories[part], fetched[part], settings)]
 

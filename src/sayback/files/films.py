@@ -1,5 +1,6 @@
 """The Wikipedia films corpus: a title, year, genres and cast, each with the opening of the film's article."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,16 @@ def read_films(paths: list[Path]) -> list[list[Pair]]:
     for place, film in (row for path in paths for row in read_rows(path)):
         abstract = " ".join((film.get("extract") or "").split())
         # Films that share an abstract are mostly filed under an article about just one of them.
-        if len(abstract.split()) in _WORDS and (abstract not in by_abstract or abstract.startswith(film["title"])):
+        if abstract and (abstract not in by_abstract or abstract.startswith(film["title"])):
             cast = list(dict.fromkeys(filter(_is_name, film["cast"])))
             record = {"title": film["title"], "year": film["year"], "genres": film["genres"], "cast": cast}
             by_abstract[abstract] = Pair(parse_json(record), abstract, place)
-    train, held = hold_out(list(by_abstract.values()), _HELD_OUT_SHARE, seed=0)
+    return as_in_the_paper(by_abstract.values())
+
+
+def as_in_the_paper(pairs: Iterable[Pair]) -> list[list[Pair]]:
+    """Filtered, and split into training, development and test, as its Wikipedia Company corpus was."""
+    train, held = hold_out([pair for pair in pairs if len(pair.text.split()) in _WORDS], _HELD_OUT_SHARE, seed=0)
     return [train, *hold_out(held, 0.5, seed=0)]
 
 

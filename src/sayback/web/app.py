@@ -3,16 +3,13 @@
 import inspect
 import logging
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import resources
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 import sayback
@@ -21,14 +18,12 @@ from sayback.files.input import Input
 from sayback.files.item import Item
 from sayback.files.understanding import SHAPES
 from sayback.model import Model
-from sayback.web import limits, openapi, transfers
+from sayback.web import limits, openapi, site, transfers
 from sayback.web.batcher import Batcher
-from sayback.web.bodies import read_body, receive
-from sayback.web.guard import Guard
-from sayback.web.replies import FAILURE, encode, refuse, reply
+from sayback.web.bodies import read_body
+from sayback.web.replies import FAILURE, encode, receive, reply
 from sayback.web.tasks import Task
 
-_STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _JSON_LINES = transfers.MEDIA_TYPES["jsonl"]
 
 _log = logging.getLogger(__name__)
@@ -48,9 +43,7 @@ def create_app(model: Model, *, api_key: str | None = None, local_name: str | No
     )
     app.state.model, app.state.needs_key = model, bool(api_key)
     app.include_router(_routes)
-    app.add_middleware(Guard, api_key=api_key, open_paths={"/health", *_add_page(app)}, local_name=local_name)
-    for kind in (SaybackError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _explain)
+    site.complete(app, "", api_key, local_name, "See /openapi.json for the routes and what they take.")
     openapi.complete(app.openapi(), needs_key=bool(api_key))
     return app
 
@@ -171,34 +164,3 @@ async def _lines(batcher: Batcher, task: Task, items: list[Item], warnings: list
 
 def _finite(losses: dict[str, float]) -> dict[str, float]:
     return {name: value for name, value in losses.items() if math.isfinite(value)}
-
-
-def _add_page(app: FastAPI) -> list[str]:
-    """A route for each file of the page, so that no request ever names a path on disk."""
-
-    def sender(content: bytes, media_type: str) -> Callable[[Request], Awaitable[Response]]:
-        async def send(_: Request) -> Response:
-            return Response(content, media_type=media_type)
-
-        return send
-
-    paths = []
-    for part in (resources.files("sayback.web") / "static").iterdir():
-        if media_type := _STATIC_TYPES.get(part.name.rpartition(".")[2]):
-            paths.append("/" if part.name == "index.html" else f"/static/{part.name}")
-            app.router.add_route(paths[-1], sender(part.read_bytes(), media_type), include_in_schema=False)
-    return paths
-
-
-async def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, SaybackError):
-        return refuse(error)
-    remedy = "See /openapi.json for the routes and what they take."
-    if isinstance(error, HTTPException):
-        return reply({"cause": error.detail.lower(), "remedy": remedy}, error.status_code, error.headers)
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        return refuse(SaybackError(f"{first['loc'][-1]} is missing or unusable ({first['msg']})", remedy))
-    if isinstance(error, ClientDisconnect):
-        return refuse(SaybackError("the request was broken off", "Send it again."))
-    return reply(FAILURE, 500, {"Connection": "close"})  # Uvicorn logs the error, then hangs up

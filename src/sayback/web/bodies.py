@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from fastapi import Request
-
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.documents import parse_json_text
@@ -23,19 +21,6 @@ class Asked(NamedTuple):
     task: Task
     items: list[Item]
     is_single: bool
-
-
-async def receive(request: Request, limit: int, remedy: str) -> bytes:
-    """The body, refused as soon as it is known to be over the limit, whether or not it declares its length."""
-    too_large = Refusal(413, f"the request is over {limit:,} bytes", remedy)
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
-    return bytes(body)
 
 
 def read_body(action: str, body: bytes, query: Mapping[str, str]) -> Asked:

@@ -1,9 +1,9 @@
-"""What the service sends back: JSON, and for an error its cause and remedy."""
+"""Bytes in and out: a bounded body, JSON, and for an error its cause and remedy."""
 
 import json
 from collections.abc import Mapping
 
-from fastapi import Response
+from fastapi import Request, Response
 
 from sayback.errors import SaybackError
 
@@ -16,6 +16,19 @@ class Refusal(SaybackError):
     def __init__(self, status: int, cause: str, remedy: str) -> None:
         super().__init__(cause, remedy)
         self.status = status
+
+
+async def receive(request: Request, limit: int, remedy: str) -> bytes:
+    """The body, refused as soon as it is known to be over the limit, whether or not it declares its length."""
+    too_large = Refusal(413, f"the request is over {limit:,} bytes", remedy)
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return bytes(body)
 
 
 def encode(value: object) -> bytes:

@@ -16,11 +16,11 @@ export async function send(route, body, signal) {
   try {
     response = await fetch(route, { method: body === undefined ? "GET" : "POST", headers, body, signal });
   } catch (error) {
-    throw signal?.aborted ? error : new Error("The service does not answer. Start it again with sayback serve.");
+    throw signal?.aborted ? error : new Error("The service does not answer. Once it is started again, try once more.");
   }
   if (response.ok) return response;
   const unexplained = { cause: `the answer has status ${response.status}`, remedy: "Try again." };
-  throw failure(await response.json().catch(() => unexplained));
+  throw Object.assign(failure(await response.json().catch(() => unexplained)), { status: response.status });
 }
 
 export const ask = async (route, body, signal) => (await send(route, JSON.stringify(body), signal)).json();

@@ -1,0 +1,49 @@
+"""The routes of a study. They serve its page alone, and never name a system."""
+
+from typing import Annotated
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field, StrictInt, ValidationError
+
+from sayback.errors import SaybackError
+from sayback.rating.design import QUESTIONS
+from sayback.rating.study import Study, UnknownRater
+from sayback.web.replies import Refusal, receive, reply
+from sayback.web.site import complete
+
+_BODY = 100_000  # bytes
+
+
+class _Sent(BaseModel):
+    rater: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    item: Annotated[StrictInt, Field(gt=0, lt=2**31)] | None = None
+    answers: list[dict[str, StrictInt]] = []
+
+
+def create_app(study: Study, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.get("/study")
+    def about() -> Response:
+        return reply({"questions": QUESTIONS, "pages": study.per_rater, "texts": len(study.systems)})
+
+    @app.post("/join")
+    def join() -> Response:
+        return reply({"rater": study.join()})
+
+    @app.post("/page")
+    async def page(request: Request) -> Response:
+        """Takes any answers, and gives the rater's next page."""
+        try:
+            sent = _Sent.model_validate_json(await receive(request, _BODY, "Use the study's page."))
+            if sent.item is not None:
+                await run_in_threadpool(study.rate, sent.rater, sent.item, sent.answers)
+            return reply(await run_in_threadpool(study.page, sent.rater))
+        except ValidationError:
+            raise SaybackError("the request is not what the page sends", "Load the page again.") from None
+        except UnknownRater as error:
+            raise Refusal(404, error.cause, error.remedy) from None
+
+    complete(app, "rating", api_key, local_name, "Open the study's page.")
+    return app
