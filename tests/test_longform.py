@@ -9,6 +9,8 @@ from sayback import SaybackError, limits, longform
 from sayback.files.prose import read_documents
 from sayback.longform.extraction import extract
 from sayback.longform.linearising import linearise
+from sayback.longform.merging import Merger
+from sayback.longform.relevance import Rarity
 
 pytestmark = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="spaCy's English model is not installed")
 
@@ -165,3 +167,35 @@ def test_a_resumed_run_equals_a_straight_one(lent, tmp_path):
 def test_a_topic_without_its_text_is_refused_with_its_line(cli, write):
     path = write("t.jsonl", [TOPICS[0], TOPICS[1] | {"text": " "}])
     assert "line 2: the item has no text" in cli("longform", "train", "--topics", path, "--out", "m").err
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("1.5 percent", "5.1 percent"),
+        ("$5", "£5"),
+        ("May 2020", "2020"),
+        ("the hepatitis A virus", "the hepatitis virus"),
+        ("a flight from Paris to London", "a flight from London to Paris"),
+    ],
+)
+def test_names_that_share_their_stems_but_not_their_meaning_stay_apart(names):
+    merger = Merger(Rarity([]))
+    assert merger.node(names[0]) != merger.node(names[1])
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Use a <div> and a </div>, or a <script> tag.", "The shop opens at nine."],
+        ["cats purr", "dogs bark", "The museum opens on every weekday morning at nine or so", "Tickets are free"],
+        ["Acme Inc. was founded on Jan. 5, 1990.", "It is No. 1 in town."],
+    ],
+)
+def test_a_sentence_a_line_is_read_as_it_stands(sentences):
+    assert [sentence.text for sentence in extract("\n".join(sentences))] == sentences
+
+
+def test_no_output_goes_among_the_documents(cli, write):
+    write("a.txt", LECTURE)
+    assert "among the documents" in cli("longform", "graph", "--query", QUERY, ".", "-o", "g.json").err

@@ -21,6 +21,7 @@ def result(poor):
         "scores": dict.fromkeys((*NLG, *NLU, "slot_error"), 1 - len(poor) / 40),
         "training": {"steps": 1, "seconds": 1},
         "machine": {},
+        "corpus": "boats",
     }
 
 
@@ -39,6 +40,7 @@ def test_finished_runs_are_not_trained_again_and_every_table_is_written(name, tm
         made = result(range(30 if run == PAIRED else 5)) | {"share": run.pairs / 42_061}
         setup.result_file(run).write_text(json.dumps(made))
     monkeypatch.setattr("sys.argv", ["paper", name, "--out", str(tmp_path), "--from", str(tmp_path)])
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
     runner.main()
     written = (setup.folder / f"{name}-test.md").read_text(encoding="utf-8")
     expected = {"table1": "| 0.875† (0.64) |", "table3": "Reference: boat", "figure3": "| 3% | 6% | 12% | 24% |"}

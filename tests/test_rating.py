@@ -77,7 +77,7 @@ def test_raters_at_once_cover_the_items_evenly_and_the_report_finds_the_better_s
     assert found["wilcoxon"]["joint"]["plain"]["coverage"] == pytest.approx(2 / 2**8)
     assert found["wilcoxon"]["joint"]["plain"]["grammar"] == 1
     assert (found["agreement"]["coverage"], found["agreement"]["grammar"]) == (1, None)
-    assert "4.00† p=0.008" in cli("rate", "report", study.path).out
+    assert "4.00† p=0.0078" in cli("rate", "report", study.path).out
     cli("rate", "export", study.path, "-o", "r.csv")
     exported = list(csv.DictReader(Path("r.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert Counter((row["system"], row["coverage"], row["text"][:2]) for row in exported)["plain", "2", "'="] == 24

@@ -186,8 +186,10 @@ def test_python_values_read_like_files():
         list(read_items({"name": "Wren"}))
 
 
-def test_numbered_slots_are_lists_and_a_tables_numbered_columns_are_not(cli, write):
+def test_numbered_fields_are_lists_if_asked_and_otherwise_get_a_hint(cli, write):
     slots = "name1[acme], key_people1[ann (chair)], key_people2[bo]"
     for file in (write("a.txt", slots), write("a.csv", f'mr,ref\n"{slots}",Acme.')):
-        assert cli("inspect", file).rows[0]["record"] == {"name": "acme", "key_people": ["ann (chair)", "bo"]}
-    assert cli("inspect", write("b.csv", "line1,city1\na,b")).rows[0]["record"] == {"line1": "a", "city1": "b"}
+        asked, plain = cli("inspect", file, "--numbered"), cli("inspect", file)
+        assert asked.rows[0]["record"] == {"name": "acme", "key_people": ["ann (chair)", "bo"]}
+        assert list(plain.rows[0]["record"]) == ["name1", "key_people1", "key_people2"]
+        assert ("--numbered" in asked.err, "--numbered" in plain.err) == (False, True)

@@ -22,6 +22,7 @@ def traced(text, given=()):
         ("Rogers coached at North Carolina in 2012.", ["North Carolina", "2012"]),
         ("Wylie Alaska played five seasons.", ["Wylie Alaska", "five"]),
         ("Fairbanks has 450 seats, and twenty rinks from the 1990s.", ["Fairbanks", "450", "twenty", "1990"]),
+        ("Hmm, OK. It opened in May at 3:20, and in the US.", ["3:20", "US"]),
         ("He went home. He joined the US team in Łódź.", ["US", "Łódź"]),
     ],
 )

@@ -2,26 +2,36 @@
 
 import argparse
 import json
+import multiprocessing
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from benchmarks.paper import reports
-from benchmarks.paper.grid import TABLES
+from benchmarks.paper.grid import TABLES, Run
 from benchmarks.paper.runs import Setup, finish
+from sayback import SaybackError
 from sayback.metrics.meteor import MeteorUnavailable, meteor
 
 
 def write(name: str, setup: Setup) -> None:
-    table, file = TABLES[name], setup.folder / f"{name}-{setup.score_on}.md"
+    table, file = TABLES[name], setup.folder / f"{name}{'-company' * bool(setup.company)}-{setup.score_on}.md"
     results = {run: json.loads(setup.result_file(run).read_bytes()) for run in table.rows}
     special = {"table3": reports.samples, "figure3": partial(reports.curves, picture=file.with_suffix(".png"))}
-    machines = dict.fromkeys(json.dumps(result["machine"]) for result in results.values())
+    machines = dict.fromkeys(f"{result['corpus']}; {json.dumps(result['machine'])}" for result in results.values())
     text = "\n".join([*special.get(name, reports.scores)(table, results), "", *machines, ""])
     file.write_text(text, encoding="utf-8")
     print(f"{file}\n\n{text}")
+
+
+def attempt(run: Run, setup: Setup) -> str:
+    """One run's failure does not stop the others."""
+    try:
+        finish(run, setup)
+    except SaybackError as error:
+        return f"{run.name} failed: {error}"
+    return f"{run.name} is finished."
 
 
 def main() -> None:
@@ -46,11 +56,15 @@ def main() -> None:
         except MeteorUnavailable as reason:
             sys.exit(str(reason))
     print(f"{len(wanted) - len(waiting)} of {len(wanted)} runs are finished.", file=sys.stderr)
-    with ProcessPoolExecutor(given.jobs, max_tasks_per_child=1) as pool:
-        for run, _ in zip(waiting, pool.map(partial(finish, setup=setup), waiting), strict=True):
-            print(f"Finished {run.name}.", file=sys.stderr)
+    with multiprocessing.get_context("spawn").Pool(given.jobs, maxtasksperchild=1) as pool:
+        for outcome in pool.imap_unordered(partial(attempt, setup=setup), waiting):
+            print(outcome, file=sys.stderr)
+    missing = {run for run in wanted if not setup.result_file(run).exists()}
     for name in given.tables:
-        write(name, setup)
+        if missing.isdisjoint(TABLES[name].rows):
+            write(name, setup)
+    if missing:
+        sys.exit(f"Runs that failed: {len(missing)}. Their tables are not written.")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class Run:
     weights: tuple[float, ...] | None = None
     option: str = ""
     corpus: str = "e2e"
-    pairs: int = 10_000
+    pairs: int = 10_000  # 0 for 30% of the training set, as in Table 2
     seed: int = 0
 
     @property
@@ -27,7 +27,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        parts = self.corpus, self.pairs, self.method, *(self.weights or ()), self.option, f"seed{self.seed}"
+        parts = self.corpus, self.pairs or "", self.method, *(self.weights or ()), self.option, f"seed{self.seed}"
         return "-".join(filter(None, map(str, parts)))
 
 
@@ -39,7 +39,7 @@ class Table:
 
 PAIRED, BEST = Run("paired"), Run("joint", (1, 0.1, 1, 0.1))
 _FIVE = PAIRED, *(Run("joint", w) for w in ((0.25, 0.25, 1, 1), (0.1, 0.1, 1, 1), (1, 0.1, 1, 1))), BEST
-_FILMS = [replace(run, corpus="films", pairs=10_500) for run in _FIVE]
+_FILMS = [replace(run, corpus="films", pairs=0) for run in _FIVE]
 _ZEROS = BEST, *(Run("joint", w) for w in ((0, 0.1, 1, 0.1), (1, 0, 1, 0.1), (1, 0.1, 0, 0.1), (1, 0.1, 1, 0)))
 _TABLE_1 = (
     (0.60, 0.64, 0.42, 0.74, 0.83, 0.78),

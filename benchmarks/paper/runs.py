@@ -1,7 +1,6 @@
 """One run of the grid: trained, or resumed where it stopped, then scored. Its result is a file."""
 
 import json
-import math
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,8 +44,9 @@ class Setup:
 
     @property
     def folder(self) -> Path:
-        """Runs of another size or length are not taken for these."""
-        return self.out / f"{'full' if self.is_full else 'small'}{f'-{self.minutes:g}min' if self.minutes else ''}"
+        """Runs of another size or budget are not taken for these."""
+        budget = f"-{self.minutes:g}min-x{self.threads}" if self.minutes else ""
+        return self.out / f"{'full' if self.is_full else 'small'}{budget}"
 
     def folder_of(self, run: Run) -> Path:
         return self.folder / (run.name.replace("films", "company") if self.company else run.name)
@@ -65,6 +65,7 @@ def finish(run: Run, setup: Setup) -> None:
     if run.corpus == "films" and not setup.is_full:
         pairs = random.Random(0).sample(pairs, min(len(pairs), _SMALL_FILMS_TEST))
     result = _scored(model, None if is_company else run.corpus, pairs) | {"share": run.pairs / len(corpus["train"])}
+    result["corpus"] = f"{setup.company if is_company else run.corpus}, {len(pairs):,} {setup.score_on} pairs"
     result |= {"training": model.training, "peak_gigabytes": machine.peak_gigabytes(), "machine": machine.describe()}
     with replacing(setup.result_file(run)) as temporary:
         temporary.write_text(json.dumps(result), encoding="utf-8")
@@ -74,7 +75,8 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
     folder = setup.folder_of(run)
     if (folder / "dev.json").exists() or (folder / "test.json").exists():
         return sayback.load(folder)
-    parts = split(corpus["train"], run.pairs, "paper", run.seed, similar=run.corpus == "films")
+    pairs = run.pairs or round(0.3 * len(corpus["train"]))
+    parts = split(corpus["train"], pairs, "paper", run.seed, similar=run.corpus == "films")
     sizes, option = {} if setup.is_full or run.method == "grounded" else SMALL, OPTIONS.get(run.option, {})
     is_resumed = (folder / CHECKPOINT).exists()
     model = sayback.train(
@@ -104,6 +106,6 @@ def _scored(model: sayback.Model, checker: str | None, pairs: list[Pair]) -> dic
     meteors, meteor = meteor_by_item(texts, references)
     scores = score_texts(texts, references, with_meteor=False) | {"meteor": meteor}
     scores |= score_records(parsed, [model._system.comparable(pair.record) for pair in pairs])
-    scores["slot_error"] = slot_error(judging.find_errors(checker, records, texts)) if checker else math.nan
+    scores["slot_error"] = slot_error(judging.find_errors(checker, records, texts)) if checker else None
     items = {"records": list(map(format_line, records)), "references": references, "texts": texts, "meteors": meteors}
     return {"scores": scores, **items}

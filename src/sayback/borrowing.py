@@ -55,7 +55,7 @@ class Writer(Generic[C]):
         """The text, the sources that it rests on, and its problems."""
         text = own.decode_text(found.ids).strip()
         cited, problems = trace(text, sources, given, lambda word: len(own.encode_pieces(f" {word}")) == 1)
-        problems += [Problem(kind="truncated", limit=self.longest_text)] * found.truncated
+        problems += [Problem(kind="truncated", limit=len(found.ids))] * found.truncated
         return text, cited, problems + [Problem(kind="empty")] * (not text)
 
     def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:

@@ -42,6 +42,7 @@ def graph(
         raise SaybackError("a graph is written as JSON", "Give a name that ends in .json.", output)
     if output:
         require_writable(output, *documents)
+    _require_apart(documents, output, picture)
     if picture:
         require_drawable(picture)
     made = make_graph(query, documents, encoding=encoding)
@@ -51,11 +52,13 @@ def graph(
     elif sys.stdout.isatty():
         for edge in made.edges[:_SHOWN]:
             typer.echo(printable(f"{edge.weight:>4}  {edge.subject.name} | {edge.predicate} | {edge.object.name}"))
+        if len(made.edges) > _SHOWN:
+            note(f"These are the {_SHOWN} heaviest edges. -o writes them all.")
     else:
         typer.echo(json.dumps(made.to_dict(), ensure_ascii=False))
     if picture:
         draw(made, picture)
-    note(f"{len(made.nodes):,} nodes and {len(made.edges):,} edges, from {len(made.documents):,} documents.")
+    note(f"Documents: {len(made.documents):,}. Nodes: {len(made.nodes):,}. Edges: {len(made.edges):,}.")
     if not made.nodes:
         note("No sentence of the documents has a word of the query.")
 
@@ -111,6 +114,7 @@ def generate(
 
     if output:
         require_writable(output, *documents)
+    _require_apart(documents, output)
     topic = topic_of(query, documents, encoding)
     deliver_sourced(longform.load(model, device=device).write(topic, budget, beam).to_dict(), output)
 
@@ -130,3 +134,9 @@ def evaluate(
 
     loaded = longform.load(model, device=device)
     show_scores(longform.evaluate(loaded, Input(topics, encoding=encoding), budget=budget, beam=beam), as_json)
+
+
+def _require_apart(documents: list[str], *outputs: Path | None) -> None:
+    for output in filter(None, outputs):
+        if any(output.resolve().is_relative_to(Path(given).resolve()) for given in documents):
+            raise SaybackError("the output would be among the documents", "Write it outside their folder.", output)

@@ -54,6 +54,7 @@ class Layout:
     encoding: Encoding = None
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first.")] = None
     locale: Annotated[str | None, typer.Option(help="How Excel showed numbers and dates, such as de.")] = None
+    numbered: Annotated[bool, typer.Option("--numbered", help="Read cast1, cast2 and so on as one list.")] = False
 
     def __call__(self, file: str, texts: str | None = None, join: str | None = None) -> Input:
         given = {name: value for name, value in vars(self).items() if value is not None}

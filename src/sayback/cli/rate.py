@@ -45,7 +45,7 @@ def create(
     samples = draw_samples(systems, layout(references), items, seed)
     create_study(study, samples, per_rater)
     twice = max(2, -(-2 * len(samples) // per_rater))
-    note(f"{study} has {len(samples):,} records, each with the texts of: {', '.join(samples[0].texts)}.")
+    note(f"Records in {study}: {len(samples):,}. Each has the texts of: {', '.join(samples[0].texts)}.")
     note(f"With {twice:,} raters, each record is rated about twice. Start it with sayback rate serve.")
 
 
@@ -68,7 +68,7 @@ def serve(
 @app.command()
 def report(
     study: StudyFile,
-    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="To test against; else the first.")] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the first file's.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Give each system's mean ratings, Wilcoxon tests, and the agreement between raters."""
@@ -86,13 +86,15 @@ def report(
 @app.command()
 def export(study: StudyFile, output: Output = None) -> None:
     """Write every rating, with its text and record."""
+    if not (rows := Study(study).rows()):
+        note("Nobody has rated anything yet.")
     if output is None:
-        write_json_lines(sys.stdout, Study(study).rows())
+        write_json_lines(sys.stdout, rows)
     elif ending_of(output) == ".txt":
         raise SaybackError("a .txt file cannot hold ratings", "Use .csv, .xlsx or .jsonl.", output)
     else:
         require_writable(output, study)
-        write_rows(output, Study(study).rows())
+        write_rows(output, rows)
 
 
 def _named(given: str) -> tuple[str, str]:
@@ -104,7 +106,7 @@ def _table(found: dict[str, Any], baseline: str) -> Iterator[str]:
     rows = [["", *(title for title, _ in QUESTIONS.values())]]
     for system, means in found["means"].items():
         tests = found["wilcoxon"][baseline].get(system)
-        marks = {q: f"{'†' if tests[q] < _LEVEL else ' '} p={tests[q]:.3f}" if tests else "" for q in QUESTIONS}
+        marks = {q: f"{'†' if tests[q] < _LEVEL else ' '} p={tests[q]:.2g}" if tests else "" for q in QUESTIONS}
         rows.append([system, *(f"{means[q]:.2f}{marks[q]}" for q in QUESTIONS)])
     rows.append(["agreement", *("none" if alpha is None else f"{alpha:.2f}" for alpha in found["agreement"].values())])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -53,7 +53,10 @@ def read_history(source: Source) -> list[str]:
             raise SaybackError("the turns are no list", _EXPECTED)
         return [_turn(plain_keys(turn)).text for turn in turns if not (isinstance(turn, str) and not turn.strip())]
 
-    if not (turns := [turn for row in read_objects(source, "history", make) for turn in row]):
+    rows = list(filter(None, read_objects(source, "history", make)))
+    if len(rows) > 1 and max(map(len, rows)) > 1:
+        raise SaybackError("there are several conversations", "Give one.", source_name(source, "history"))
+    if not (turns := [turn for row in rows for turn in row]):
         raise SaybackError("there is nothing to reply to", "Give one turn a line.", source_name(source, "history"))
     return turns
 
@@ -66,7 +69,8 @@ def _exchanges(turns: list[Turn], number: int, place: Place) -> Iterator[Exchang
 
 
 def _turn(given: object) -> Turn:
-    parts = (given.get("text"), given.get("knowledge") or "") if isinstance(given, Mapping) else (given, "")
+    keys = given if isinstance(given, Mapping) else {"text": given}
+    parts = keys.get("text", keys.get("content")), keys.get("knowledge") or ""
     if not (isinstance(parts[0], str) and isinstance(parts[1], str) and parts[0].strip()):
         raise SaybackError(f"the turn {excerpt(given)} has no text", _EXPECTED)
     if (length := max(len(parts[0]), len(parts[1]))) > limits.TURN:

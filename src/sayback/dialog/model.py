@@ -26,6 +26,7 @@ from sayback.networks.storing import load_weights
 from sayback.reading.problems import Problem
 from sayback.reading.sourcing import Citation
 from sayback.results import sourced
+from sayback.search.leaning import Leaning
 from sayback.search.strategy import SearchSettings, search
 from sayback.search.unrepeating import Unrepeating
 from sayback.training.devices import pick_device
@@ -89,6 +90,10 @@ class DialogModel(Writer[DialogConfig]):
         contexts = [own.encode_text(context_of(history)) for own, history in zip(tokenizers, histories, strict=True)]
         network = self.network.knowing(as_items(fetched, tokenizers), tokens=self.config.dialog.tokens)
         source = Tokens.of(contexts, network.device)
+        if self.config.dialog.knowledge:
+            nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
+            sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
+            network = Leaning(network, sentences, self.config.dialog.leaning)
         best = search(Unrepeating(network, _RUN, self._within_names), source, self._bounds, settings)
         replies = []
         for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):

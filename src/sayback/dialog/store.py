@@ -1,6 +1,7 @@
 """A source to fetch from: texts, the frozen encoder's key for each, and a faiss index of the keys."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -18,7 +19,7 @@ from sayback.files.rows import Place, ending_of, read_text
 from sayback.reading.sourcing import Citation
 from sayback.tokens.passages import paragraphs, split_sentences
 
-_PLAIN_ENDINGS = ("", ".txt", ".md", ".html", ".htm", ".pdf")
+_PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf")
 
 
 def faiss() -> ModuleType:
@@ -49,7 +50,9 @@ class Store:
 def read_knowledge(source: Source) -> list[Citation]:
     """The distinct sentences of a text file; or else its items, each of which stays whole if it is short."""
     name, items = source_name(source, "knowledge"), dict[str, Citation]()
-    if (path := path_of(source)) and ending_of(path) in _PLAIN_ENDINGS:
+    if (path := path_of(source)) and Path(path).is_dir():
+        raise SaybackError("this is a folder", "Join its documents into one text file.", name)
+    if path and ending_of(path) in _PLAIN_ENDINGS:
         text = read_text(path, source if isinstance(source, Input) else Input(path), limits.KNOWLEDGE)
         found: Iterable[Citation] = (Citation(s, name) for part in paragraphs(text) for s in split_sentences(part))
     else:

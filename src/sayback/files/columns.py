@@ -28,6 +28,14 @@ def respell(record: Record, spellings: Mapping[str, str]) -> Record:
     return Record(tuple(Fact(spellings.get(plain(f.field), f.field), f.value, f.subject) for f in record))
 
 
+def unnumbered(record: Record) -> Record:
+    """
+    >>> unnumbered(Record((Fact("name1", "Up"), Fact("cast_1", "Ed"), Fact("cast_2", "Jo")))).by_field()
+    {'name': ['Up'], 'cast': ['Ed', 'Jo']}
+    """
+    return Record(tuple(Fact(f.field.rstrip("0123456789").rstrip("_ ") or f.field, f.value, f.subject) for f in record))
+
+
 def gather(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """A row in which a name that repeats lists its values, where a plain dict would keep only the last."""
     row: dict[str, Any] = {}

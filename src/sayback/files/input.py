@@ -30,6 +30,7 @@ class Input:
     encoding: str | None = None  # by default, UTF-8
     sheet: str | None = None  # of a workbook; by default, the first
     locale: str | None = None  # under which a workbook's numbers and dates were shown, such as "de"
+    numbered: bool = False  # fields such as cast1 and cast2 are one list
     texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None  # if `data` has only the records
     join: str | None = None  # the column that `data` and `texts` share
 

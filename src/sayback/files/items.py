@@ -123,6 +123,7 @@ def _read(given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
             if isinstance(row, Mapping):
                 row, kept = given.arrange(row)
             record, text = understand(row, shape, unused)
+            record = columns.unnumbered(record) if record and given.numbered else record
             _require_unicode(record, text, kept)
             if shape:
                 _require_shape(row, record, text, shape)

@@ -97,7 +97,7 @@ def _decoded(content: bytes, layout: Input) -> str:
     if content.startswith(b"%PDF") or (b"\0" in content and not layout.encoding):
         remedy = "Save it as plain text in UTF-8, or leave it out. For UTF-16, give --encoding utf-16."
         raise SaybackError("the file is binary, not plain text", remedy)
-    return _require_text(content.decode(layout.codec))
+    return _require_text(content.decode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else layout.codec))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Cells that can be read, but are seldom what the user meant: a spreadsheet's errors, rounded codes, and ids."""
+"""Cells that can be read, but are seldom what the user meant: a spreadsheet's errors, rounded codes, ids, lists."""
 
 import re
 from collections.abc import Iterator
@@ -27,6 +27,9 @@ class Suspects:
     def in_row(self, record: Record, text: str, kept: dict[str, str]) -> Iterator[str]:
         if len(self._sample) < SAMPLE:
             self._sample.append((record.by_field(), text))
+        is_numbered = all(fact.field[-1].isdigit() for fact in record) and sum(f.field[-1] == "1" for f in record) > 1
+        if is_numbered and self._are_facts and self._is_new("", "numbered"):
+            yield "every field ends in a number. To read those that differ only in it as one list, add --numbered."
         for column, cell in (*((fact.field, fact.value) for fact in record if self._are_facts), *kept.items()):
             if cell[:1] == "#" and column not in kept and _ERROR.fullmatch(cell) and self._is_new(column, "error"):
                 yield (

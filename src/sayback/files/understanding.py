@@ -8,6 +8,7 @@ from sayback.files import columns
 from sayback.files.documents import parse_json_text
 from sayback.records import Record
 from sayback.records.objects import is_blank, parse_json, scalar
+from sayback.records.slots import parse_slots
 
 Shape = Literal["records", "texts", "pairs"]
 SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
@@ -63,7 +64,7 @@ def as_notation(line: str) -> Record | None:
         if line.startswith("{") and line.endswith("}"):
             return _record(line)
         if line.endswith(("]", "])")) and not line.partition("[")[0].endswith(" "):
-            return parse_json(line)
+            return parse_slots(line)
     except SaybackError:
         pass
     return None

@@ -13,6 +13,7 @@ _APART = {"relcl", "appos", "advcl", "parataxis", "dep", "intj"}  # no part of a
 _FACTUAL = {"after", "although", "as", "because", "since", "though", "when", "where", "while"}
 _HEDGES = {"allegedly", "almost", "barely", "formerly", "hardly", "longer", "no", "nearly", "possibly", "previously"}
 _HEDGES |= {"probably", "rarely", "reportedly", "seldom", "sometimes", "supposedly", "usually", "often", "neither"}
+_HEDGES |= {"falsely", "mistakenly", "wrongly"}
 _LONGEST = 14  # tokens in a phrase
 _CARRIED = 6  # an object up to this long goes into the predicate of the verb's prepositions
 
@@ -28,6 +29,7 @@ class Sentence(NamedTuple):
     triples: list[Triple]
     phrases: list[str]
     people: list[str]
+    places: list[str]
 
 
 def extract(text: str) -> list[Sentence]:
@@ -35,14 +37,15 @@ def extract(text: str) -> list[Sentence]:
     antecedents, found = Antecedents(), []
     for sentence, parsed in parse(text):
         if parsed is None:
-            found.append(Sentence(sentence, [], [sentence] if len(sentence) < 60 else [], []))
+            found.append(Sentence(sentence, [], [sentence] if len(sentence) < 60 else [], [], []))
             continue
         antecedents.sentence += 1
         triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed))) if _is_statement(parsed) else []
         chunks = (chunk for chunk in (*parsed.noun_chunks, *parsed.ents) if chunk.root.pos_ != "PRON")
         phrases = [chunk.text for chunk in chunks if len(chunk) <= _LONGEST]
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
-        found.append(Sentence(sentence, triples, list(dict.fromkeys(phrases)), people))
+        places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
+        found.append(Sentence(sentence, triples, list(dict.fromkeys(phrases)), people, places))
     return found
 
 
@@ -121,9 +124,11 @@ class _Reader:
         while last + 1 in own:
             last += 1
         words = list(head.doc[first : last + 1])
+        if head.dep_ == "pobj" and any(map(str.isdigit, head.doc[head.head.i + 1 : first].text)):
+            return None  # the parser gave its number to another word
         while words and (words[-1].is_punct or words[-1].pos_ in ("CCONJ", "ADP")) and words[-1].text != "%":
             words.pop()
-        while words and words[0].is_punct:
+        while words and words[0].is_punct and not words[0].like_num:
             words.pop(0)
         if not 0 < len(words) <= _LONGEST or any(word.tag_ in ("WP", "WDT", "WP$", "PRP") for word in words):
             return None

@@ -1,6 +1,6 @@
 """The local knowledge graph of a query: like nodes and edges merged, and what is far from the query left out."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -118,8 +118,11 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
 
 
 def _statements(document: str, sentences: Sequence[Sentence], rank: int) -> Iterator[_Statement]:
-    full = full_names(name for sentence in sentences for name in sentence.people)
-    for text, triples, phrases, _ in sentences:
+    known = full_names(name for sentence in sentences for name in sentence.people)
+    met: dict[str, str] = {}
+    for text, triples, phrases, people, places in sentences:
+        met |= {surname: name for surname, name in full_names(people).items() if surname in known}
+        full = ChainMap({place: place for place in places}, met)
         triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]
         ends = [name for subject, _, object_ in triples for name in (subject, object_)]
         phrases = [full.get(phrase, phrase) for phrase in phrases if stems(phrase)]

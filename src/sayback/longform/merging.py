@@ -1,5 +1,6 @@
 """Which names are one node."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -10,10 +11,13 @@ from sayback.tokens.words import NEGATORS, keys_of
 _ALIKE = 0.8  # of the TF-IDF mass of two names together, the share that they must have in common
 _COMPARED = 50  # for each of a name's rarest stems, the latest nodes that have it
 _LIMITING = NEGATORS | {"few", "some", "most", "all", "other", "another", "more", "over", "under", "before", "after"}
+# What stems lose: a number's form, a name that is spelled like a function word, and which way something goes.
+_EXACT = re.compile(r"[-−$£€¥]?\d+(?:[-–.,:/]\d+)*|\bMay\b|(?<=\w )[AI]\b|\bfrom \w+")
 
 
 def key_of(name: str) -> frozenset[str]:
-    return frozenset([*stems(name), *_LIMITING.intersection(keys_of(name))] or keys_of(name))
+    exact = [f"={' '.join(found)}"] if (found := _EXACT.findall(name)) else []
+    return frozenset([*stems(name), *_LIMITING.intersection(keys_of(name)), *exact] or keys_of(name))
 
 
 class Merger:
@@ -33,7 +37,7 @@ class Merger:
         return self._nodes[key]
 
     def _are_alike(self, first: frozenset[str], second: frozenset[str]) -> bool:
-        if any(stem in _LIMITING or stem.isdigit() for stem in first ^ second):
+        if any(stem in _LIMITING or stem[0] == "=" for stem in first ^ second):
             return False
         return self._rarity.mass(first & second) >= _ALIKE * self._rarity.mass(first | second)
 

@@ -67,7 +67,8 @@ class LongformModel(Writer[LongformConfig]):
         source = batch([encode(topic, pieces, own)], self.network.device)
         shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # from little, more could only be invented
         network = Unrepeating(self.network, _RUN, self._within_names, shortest)
-        (found,) = search(network, source, self._bounds, searching)
+        bounds = replace(self._bounds, max_length=min(self.longest_text, 2 * source.ids.shape[1]))
+        (found,) = search(network, source, bounds, searching)
         sentences = [Citation(sentence.text, name) for name, each in topic.sentences for sentence in each]
         text, sources, problems = self._finish(found, own, sentences, [topic.query])
         return Answer(query=topic.query, text=text, sources=sources, problems=problems)

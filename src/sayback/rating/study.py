@@ -20,7 +20,7 @@ _PATIENCE = 30  # seconds to wait for another writer
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE study (per_rater INTEGER NOT NULL);
+CREATE TABLE study (id TEXT NOT NULL, per_rater INTEGER NOT NULL);
 CREATE TABLE items (item INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE texts (item INTEGER REFERENCES items, system TEXT, text TEXT NOT NULL, PRIMARY KEY (item, system));
 CREATE TABLE raters (rater INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE);
@@ -65,7 +65,7 @@ def create_study(path: Path, samples: Sequence[Sample], per_rater: int) -> None:
         temporary.write_bytes(b"")
         with _connected(temporary) as database:
             database.executescript(_TABLES)
-            database.execute("INSERT INTO study VALUES (?)", [min(per_rater, len(samples))])
+            database.execute("INSERT INTO study VALUES (?, ?)", [secrets.token_hex(8), min(per_rater, len(samples))])
             for item, (record, texts) in enumerate(samples, 1):
                 database.execute("INSERT INTO items VALUES (?, ?)", [item, json.dumps(format_json(record))])
                 database.executemany("INSERT INTO texts VALUES (?, ?, ?)", [(item, *each) for each in texts.items()])
@@ -83,7 +83,7 @@ class Study:
                 raise SaybackError("this is no study", "Give the file that sayback rate create wrote.", path)
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
                 raise SaybackError(f"the study has format {version}", "Upgrade sayback.", path)
-            (self.per_rater,) = database.execute("SELECT per_rater FROM study").fetchone()
+            self.id, self.per_rater = database.execute("SELECT id, per_rater FROM study").fetchone()
             self.systems = [
                 name for (name,) in database.execute("SELECT system FROM texts WHERE item = 1 ORDER BY rowid")
             ]
@@ -164,4 +164,6 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", _PATIENCE, uri=True)) as database, database:
             yield database
     except sqlite3.Error as error:
-        raise SaybackError(f"the study cannot be used ({error})", "Check the file and its disk.", path) from error
+        raise SaybackError(
+            f"the study cannot be used ({error})", "Check that it is a study's file, and its disk.", path
+        ) from error

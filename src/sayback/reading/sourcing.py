@@ -14,6 +14,8 @@ _SPELLED = frozenset(
     "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty "  # noqa: SIM905
     "seventy eighty ninety hundred thousand million billion trillion".split()
 )
+_EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
+_COMPOUND = re.compile(r"(?<![\d:–-])\d\d?[:–-]\d\d?(?![\d:–-])")  # a time or a score
 
 
 class Citation(NamedTuple):
@@ -51,16 +53,22 @@ def trace(
 def _mentions(sentence: str, is_common: Callable[[str], bool]) -> Iterator[tuple[int, int, Callable[[str], bool]]]:
     """The span of each name and number, and a test of whether another sentence has it."""
     counted = set[int]()
+    for compound in _COMPOUND.finditer(sentence):
+        counted.update(range(*compound.span()))
+        yield *compound.span(), _has_spelling(re.sub("[–-]", "[–-]", compound[0]))
     for found in find_quantities(sentence):
-        counted.update(range(*found.amount_span))
-        if sentence[slice(*found.amount_span)].lower() != "one":  # mostly a pronoun
-            yield *found.amount_span, _has_amount(found.quantity.amount)
+        start, end = found.amount_span
+        if start not in counted and sentence[start:end].lower() != "one":  # mostly a pronoun
+            yield start, end, _has_amount(found.quantity.amount)
+        counted.update(range(start, end))
     words = split_words(sentence)
     for word in words:
         if (word.shape == DIGITS or word.key in _SPELLED) and word.start not in counted:  # "1990s", "A380"
             yield word.start, word.end, _has_words([word])
     for name in _names(sentence, words, is_common):
-        yield name[0].start, name[-1].end, _has_words(name)
+        spelling = sentence[name[0].start : name[-1].end]
+        by_case = spelling.lower() in FUNCTION_WORDS  # "US" is not "us"
+        yield name[0].start, name[-1].end, _has_spelling(r"\.?".join(spelling)) if by_case else _has_words(name)
 
 
 def _names(sentence: str, words: Sequence[Word], is_common: Callable[[str], bool]) -> Iterator[list[Word]]:
@@ -68,7 +76,9 @@ def _names(sentence: str, words: Sequence[Word], is_common: Callable[[str], bool
     for at, word in enumerate(words):
         opens = not at or words[at - 1].key in SENTENCE_ENDS | set(':"“(')
         spelling = sentence[word.start : word.end]
-        is_plain = word.key in FUNCTION_WORDS and (spelling.istitle() or opens)
+        is_plain = word.key in _EXCLAMATIONS or (
+            word.key in FUNCTION_WORDS and (opens or (spelling.istitle() and spelling != "May"))
+        )
         leads = at + 1 < len(words) and words[at + 1].is_capitalised and words[at + 1].key not in FUNCTION_WORDS
         if word.is_capitalised and not is_plain and not (opens and not leads and is_common(word.key)):
             name.append(word)
@@ -82,6 +92,10 @@ def _names(sentence: str, words: Sequence[Word], is_common: Callable[[str], bool
 def _has_amount(amount: object) -> Callable[[str], bool]:
     ordinal = re.compile(rf"(?<![\d.,]){re.escape(str(amount))}(?:st|nd|rd|th)\b")
     return lambda other: bool(ordinal.search(other)) or any(f.quantity.amount == amount for f in find_quantities(other))
+
+
+def _has_spelling(pattern: str) -> Callable[[str], bool]:
+    return lambda other: bool(re.search(rf"\b{pattern}\b", other))
 
 
 def _has_words(words: Sequence[Word]) -> Callable[[str], bool]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sayback.errors import SaybackError, excerpt
 from sayback.records.record import Fact, Record
-from sayback.records.slots import format_slots, parse_slots, unnumbered
+from sayback.records.slots import format_slots, parse_slots
 
 JsonRecord = dict[str, str | list[str]] | list[list[str | None]]
 
@@ -24,7 +24,7 @@ def parse_json(value: object) -> Record:
     if isinstance(value, Record):
         return value
     if isinstance(value, str):
-        return unnumbered(parse_slots(value))
+        return parse_slots(value)
     if isinstance(value, Mapping):
         return Record(tuple(fact for field, cell in value.items() for fact in _facts(field, cell)))
     if isinstance(value, list | tuple):
@@ -45,7 +45,7 @@ def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
 
 def format_line(record: Record) -> str:
     """The record on one line: in slot notation where that can hold it, and otherwise as JSON."""
-    slots = "" if record.has_subjects or unnumbered(record) != record else format_slots(record)
+    slots = "" if record.has_subjects else format_slots(record)
     if record and (not slots or slots.startswith("{") or len(slots.splitlines()) > 1):
         return json.dumps(format_json(record), ensure_ascii=False)
     return slots

@@ -5,7 +5,6 @@ backslash and, in a field or an act, also a separator or a parenthesis.
 """
 
 import re
-from collections import Counter
 
 from sayback.errors import SaybackError, excerpt
 from sayback.records.record import ACT, Fact, Record
@@ -41,23 +40,6 @@ def parse_slots(notation: str) -> Record:
         separator = _SEPARATOR.match(body, end + 1)
         position = separator.end() if separator else end + 1
     return Record(tuple(facts))
-
-
-def unnumbered(record: Record) -> Record:
-    """The Wikipedia Company corpus numbers every field, and a list's values count up. Nothing less is taken for that.
-
-    >>> unnumbered(parse_slots("name1[Acme], key_people1[Ann], key_people2[Bo]")).by_field()
-    {'name': ['Acme'], 'key_people': ['Ann', 'Bo']}
-    >>> [list(unnumbered(parse_slots(slots)).by_field()) for slots in ("f1[a], f2[b]", "name[a], line1[b], line2[c]")]
-    [['f1', 'f2'], ['name', 'line1', 'line2']]
-    """
-    facts, counts = [], Counter[str]()
-    for fact in record:
-        counts[name := fact.field.rstrip("0123456789")] += 1
-        if not name.strip() or fact.field != f"{name}{counts[name]}":
-            return record
-        facts.append(Fact(name.strip(), fact.value))
-    return Record(tuple(facts)) if len(counts) > 1 else record
 
 
 def format_slots(record: Record) -> str:

@@ -32,7 +32,8 @@ class Cycle:
         if self.estimator == "policy":
             return self._by_policy(original)
         if self.estimator == "back-translation":
-            drawn = self._draw(original, noisy=False)
+            with torch.no_grad(), self.there.evaluating():
+                drawn, _ = draw(self.there, self.there.encode(original), len(sequences), self.bounds, noisy=False)
             groups = [(rows, drawn.select(rows)) for rows in like_lengths(drawn.lengths)]
         else:
             noisy = self.estimator == "gumbel"
@@ -41,10 +42,6 @@ class Cycle:
 
     def _back(self, between: Tokens, original: Tokens) -> Tensor:
         return token_losses(self.back, between, original, self.word_dropout)
-
-    @torch.no_grad()
-    def _draw(self, original: Tokens, *, noisy: bool) -> Tokens:
-        return draw(self.there, self.there.encode(original), len(original.ids), self.bounds, noisy=noisy)[0]
 
     def _by_policy(self, original: Tokens) -> Tensor:
         """REINFORCE, whose baseline is the reward of the greedy output (Rennie et al. 2017)."""

@@ -1,4 +1,4 @@
-"""The routes of a study. They serve its page alone, and never name a system."""
+"""The routes of a study. None names a system."""
 
 from typing import Annotated
 
@@ -26,7 +26,7 @@ def create_app(study: Study, *, api_key: str | None = None, local_name: str | No
 
     @app.get("/study")
     def about() -> Response:
-        return reply({"questions": QUESTIONS, "pages": study.per_rater, "texts": len(study.systems)})
+        return reply({"id": study.id, "questions": QUESTIONS, "pages": study.per_rater, "texts": len(study.systems)})
 
     @app.post("/join")
     def join() -> Response:

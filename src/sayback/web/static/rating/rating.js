@@ -50,16 +50,21 @@ function show(next) {
 }
 
 async function introduce() {
-  if (location.hash) useKey(decodeURIComponent(location.hash.slice(1)));
-  study = await ask("study");
+  try {
+    if (location.hash) useKey(decodeURIComponent(location.hash.slice(1)));
+    study = await ask("study");
+  } catch (error) {
+    if (error.status !== 401 && error.name !== "URIError") throw error;
+    throw new Error("This study needs its key. Open the whole link that you were sent, with the part after the #.");
+  }
   document.querySelector("#task").textContent =
     `There are ${study.pages} pages to rate. Each has a record, and ${study.texts} texts about it in a random order. ` +
     "Read the record, then answer four questions about each text.";
 }
 
-// Another study may have had this address before, and its token means nothing here.
+// A study that was restored from a copy may not know the token.
 async function resume() {
-  rater = localStorage.getItem("rater");
+  rater = localStorage.getItem(study.id);
   try {
     if (rater) show(await ask("page", { rater }));
   } catch (error) {
@@ -73,7 +78,7 @@ onSubmit(welcome, async (signal) => {
   await resume();
   if (rater) return;
   ({ rater } = await ask("join", {}, signal));
-  localStorage.setItem("rater", rater);
+  localStorage.setItem(study.id, rater);
   show(await ask("page", { rater }, signal));
 });
 
@@ -86,7 +91,7 @@ onSubmit(page, async (signal) => {
 });
 
 onSubmit(thanks, () => {
-  localStorage.removeItem("rater");
+  localStorage.removeItem(study.id);
   reveal(welcome);
 });
 
