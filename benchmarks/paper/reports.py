@@ -38,7 +38,8 @@ def scores(table: Table, results: Mapping[Run, Result]) -> Iterator[str]:
             cells += ["" if (error := result["scores"]["slot_error"]) is None else f"{error:.1%}", p]
         label = run.label + (f", seed {run.seed}" if any(other.seed for other in table.rows) else "")
         yield _line([label, *cells, f"{result['training']['steps']:,}", f"{result['training']['seconds'] / 60:.1f}"])
-    yield f"\nIn brackets, the paper's figure, on its own corpus. †: p < {_LEVEL} by t-test. Both tests are against the first row."
+    yield "\nIn brackets, the paper's figure, on its own corpus."
+    yield f"†: p < {_LEVEL} by t-test. Both tests are against the first row."
 
 
 def samples(table: Table, results: Mapping[Run, Result]) -> Iterator[str]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import regex
 import torch
 from torch import Tensor, nn
 
@@ -25,8 +24,6 @@ from sayback.training.checkpoint import read_log, write_log
 # For Flan-T5-small. With so few steps, the running average must have a short memory.
 TRAINING = {"learning_rate": 0.0007, "clip": 1.0, "average": 0.9, "patience": 3, "precision": "native"}
 
-_BETWEEN_NAMES = regex.compile(r" \p{Ll}| ?[.!?;]")
-
 C = TypeVar("C")
 
 
@@ -44,10 +41,10 @@ class Writer(Generic[C]):
         return Bounds(self.longest_text, self.tokenizer.never_in_text)
 
     @cached_property
-    def _within_names(self) -> Tensor:
-        """[V]: the pieces that go on with a word, or begin a capitalised one or a number."""
+    def _within_words(self) -> Tensor:
+        """[V]: the pieces that go on with a word."""
         pieces = (self.tokenizer.decode_pieces([token]) for token in range(len(self.tokenizer)))
-        return torch.tensor([not _BETWEEN_NAMES.match(piece) for piece in pieces])
+        return torch.tensor([piece[:1].isalnum() for piece in pieces])
 
     def _finish(
         self, found: Hypothesis, own: BorrowedTokenizer, sources: Sequence[Citation], given: Sequence[str]

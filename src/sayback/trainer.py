@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 from sayback.config import Config, ConfigSource, read_config
 from sayback.errors import SaybackError
@@ -70,7 +71,7 @@ def train(
             f"{len(material.texts):,} unpaired texts."
         )
         grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_grounded
-        parts = {"config": settings, "material": material, "origin": origin, "reward": reward}
+        parts: dict[str, Any] = {"config": settings, "material": material, "origin": origin, "reward": reward}
         system = (grounded if method == "grounded" else train_sequence)(
             RecordRun(**vars(run) | parts, method=method, network=network)
         )

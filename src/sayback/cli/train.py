@@ -61,7 +61,7 @@ def train(
         method=method,
         network=network,
         weights=None if weights is None else _numbers(weights),
-        reward=reward and read_reward(reward),
+        reward=read_reward(reward) if reward else None,
         minutes=minutes,
         steps=steps,
         seed=seed,

@@ -94,7 +94,7 @@ class DialogModel(Writer[DialogConfig]):
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
             network = Leaning(network, sentences, self.config.dialog.leaning)
-        best = search(Unrepeating(network, _RUN, self._within_names), source, self._bounds, settings)
+        best = search(Unrepeating(network, _RUN, self._within_words), source, self._bounds, settings)
         replies = []
         for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):
             # Neither another conversation's reply nor the model's own earlier one vouches for a name.

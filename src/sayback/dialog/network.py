@@ -55,7 +55,7 @@ class Fetcher(nn.Module):
     @torch.no_grad()
     def _read(self, items: Sequence[list[int]]) -> list[Tensor]:
         """By the writer's own encoder. It learns from the conversation alone, which halves the cost of a step."""
-        order, vectors = sorted(range(len(items)), key=lambda at: len(items[at])), {}
+        order, vectors = sorted(range(len(items)), key=lambda at: len(items[at])), dict[int, Tensor]()
         for start in range(0, len(order), _TOGETHER):
             group = order[start : start + _TOGETHER]
             read = self.writer.read(Tokens.of([items[at] for at in group], self.writer.device)).vectors

@@ -3,6 +3,7 @@
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterator
+from math import sqrt
 from typing import NamedTuple
 
 from sayback.longform.knowledge import Edge, Graph, Node
@@ -49,7 +50,7 @@ def _select(graph: Graph, budget: int, length: Callable[[str], int]) -> tuple[li
     def worth(part: Edge | Node) -> float:
         new = (word for word in dict.fromkeys(content_words(words(part))) if word not in said)
         gain = sum(graph.importance.get(stem(word), 0) for word in new)
-        return gain * part.relevance**0.5 * (_EDGE_WORTH if isinstance(part, Edge) else 1) / (len(words(part)) / 4 + 2)
+        return gain * sqrt(part.relevance) * (_EDGE_WORTH if isinstance(part, Edge) else 1) / (len(words(part)) / 4 + 2)
 
     waiting = [(-worth(part), at) for at, part in enumerate(parts)]
     heapq.heapify(waiting)

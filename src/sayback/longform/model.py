@@ -66,7 +66,7 @@ class LongformModel(Writer[LongformConfig]):
         own = self.tokenizer.for_item(strings_of(topic, pieces))
         source = batch([encode(topic, pieces, own)], self.network.device)
         shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # from little, more could only be invented
-        network = Unrepeating(self.network, _RUN, self._within_names, shortest)
+        network = Unrepeating(self.network, _RUN, self._within_words, shortest)
         bounds = replace(self._bounds, max_length=min(self.longest_text, 2 * source.ids.shape[1]))
         (found,) = search(network, source, bounds, searching)
         sentences = [Citation(sentence.text, name) for name, each in topic.sentences for sentence in each]

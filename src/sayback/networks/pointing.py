@@ -16,7 +16,7 @@ class Pointer(nn.Module):
     def forward(self, logits: Tensor, states: Tensor, attention: Tensor, source: Tensor) -> Tensor:
         """Log-probabilities [B, T, V]. Extra memory, which follows the `source` [B, S] ids, has nothing to copy."""
         copied = self.gate(states).float().sigmoid() * attention[..., : source.shape[1]]  # [B, T, S]
-        generated = logits.softmax(dim=-1) * (1 - copied.sum(dim=-1, keepdim=True))
+        generated: Tensor = logits.softmax(dim=-1) * (1 - copied.sum(dim=-1, keepdim=True))
         return generated.scatter_add(2, source[:, None].expand_as(copied), copied).clamp_min(_FLOOR).log()
 
 

@@ -24,7 +24,7 @@ class UnrepeatingState:
 class Unrepeating(Network[UnrepeatingState]):
     """No run of `run` tokens comes twice, and the end comes after `shortest` tokens. It decodes a step at a time.
 
-    A `spared` [V] token may end a longer repeat. Banning the rest of a word or a name would only misspell it.
+    A `spared` [V] token may end a longer repeat. Banning the rest of a word would only misspell it.
     """
 
     def __init__(self, network: Network[Any], run: int, spared: Tensor, shortest: int = 0) -> None:
