@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import fmean, median, stdev
 
@@ -52,6 +53,11 @@ class Study:
         if self.model.config.dialog.knowledge:
             tops = (unigram_f1(r.fetched[0].text, e.reply.text) for r, e in zip(replies, exchanges, strict=True))
             scores["top_sentence_f1"] = fmean(tops)
+        said = Counter(
+            word for row in self.corpus["train"] for t in row["turns"][1::2] for word in t["text"].lower().split()
+        )
+        commonest = " ".join(word for word, _ in said.most_common(20))
+        scores["commonest_words_f1"] = fmean(unigram_f1(commonest, each.reply.text) for each in exchanges)
         return scores | {"minutes": self.model.training["seconds"] / 60}
 
     @torch.no_grad()

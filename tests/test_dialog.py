@@ -19,7 +19,7 @@ TALKS = [
 ]
 CONFIG = {
     "training": {"learning_rate": 0.01, "average": 0, "precision": "fp32"},
-    "dialog": {"knowledge": 2, "utterances": 1},
+    "dialog": {"knowledge": 2, "utterances": 1, "leaning": 0},
 }
 
 
@@ -146,3 +146,11 @@ def test_a_resumed_run_equals_a_straight_one(train, tmp_path):
     train(steps=2, out=tmp_path)
     resumed, straight = train(steps=4, out=tmp_path, resume=True), train(steps=4)
     torch.testing.assert_close(resumed.network.state_dict(), straight.network.state_dict(), atol=0, rtol=0)
+
+
+def test_what_a_reply_has_told_is_not_fetched_again_but_what_the_user_asks_about_is(model):
+    def nearest(*history):
+        return model.reply(history, FACTS).fetched[0].text
+
+    assert nearest(FACTS[0], "sail well.", "where is Zorba") == FACTS[0]
+    assert nearest("where is Zorba", FACTS[0], "where is Zorba") != FACTS[0]

@@ -7,6 +7,7 @@ from sayback.networks import Tokens
 from sayback.networks.embedding import GatedEmbedding
 from sayback.networks.long import Compressed, Local, TopK, long_attentions
 from sayback.networks.transformer import Transformer, TransformerSettings
+from sayback.search.leaning import Leaning
 from sayback.search.targets import Bounds
 from sayback.search.unrepeating import Unrepeating
 from sayback.search.unroll import greedy
@@ -84,3 +85,11 @@ def test_an_unrepeating_search_has_no_run_twice_and_does_not_stop_early():
             pairs, runs = (list(zip(*(found.ids[at:] for at in range(n)), strict=False)) for n in (2, longest))
             assert len(set(runs)) == len(runs) >= 20
             assert (len(set(pairs)) < len(pairs)) == spared
+
+
+def test_a_strong_leaning_tells_its_sentence_in_order_after_a_free_start():
+    network, source, bounds = long_network(), Tokens.of([ids(9), ids(5, 1)]), Bounds(6, (0, 1, 2))
+    free = greedy(network, source, bounds)
+    sentences = [[found.ids[1], *(token for token in range(10, 19) if token not in found.ids)] for found in free]
+    leaned = greedy(Leaning(network, Tokens.of(sentences), 1000, free=2), source, bounds)
+    assert [found.ids for found in leaned] == [f.ids[:2] + s[1:5] for f, s in zip(free, sentences, strict=True)]

@@ -32,6 +32,7 @@ class Writer(Generic[C]):
     config: C
     sizes: TransformerSettings
     tokenizer: BorrowedTokenizer
+    shortest_text: int  # left to itself, search prefers a short and empty text
     longest_text: int
     training: dict[str, Any] = field(default_factory=dict)
     log: list[dict[str, Any]] = field(default_factory=list)
@@ -57,7 +58,8 @@ class Writer(Generic[C]):
 
     def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:
         config: Any = self.config
-        common = {"sizes": asdict(self.sizes), "longest_text": self.longest_text, "config": asdict(config)}
+        lengths = {"shortest_text": self.shortest_text, "longest_text": self.longest_text}
+        common = {"sizes": asdict(self.sizes), **lengths, "config": asdict(config)}
         own = {"tokenizer.json": self.tokenizer.pieces_json.encode(), "generator.safetensors": dump_weights(network)}
         write_folder(folder, {**about, **common, "training": self.training}, {**own, **files})
         if self.log:
@@ -69,6 +71,7 @@ def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, byt
     return {
         "sizes": build(TransformerSettings, about["sizes"], "sizes"),
         "tokenizer": BorrowedTokenizer(files["tokenizer.json"].decode(), ()),
+        "shortest_text": int(about["shortest_text"]),
         "longest_text": int(about["longest_text"]),
         "training": about["training"],
         "log": read_log(folder),

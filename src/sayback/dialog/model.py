@@ -93,8 +93,9 @@ class DialogModel(Writer[DialogConfig]):
         if self.config.dialog.knowledge:
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
-            network = Leaning(network, sentences, self.config.dialog.leaning)
-        best = search(Unrepeating(network, _RUN, self._within_words), source, self._bounds, settings)
+            network = Leaning(network, sentences, self.config.dialog.leaning, self.shortest_text // 3)
+        network = Unrepeating(network, _RUN, self._within_words, self.shortest_text)
+        best = search(network, source, self._bounds, settings)
         replies = []
         for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):
             # Neither another conversation's reply nor the model's own earlier one vouches for a name.

@@ -20,7 +20,7 @@ class DialogSettings:
     utterances: int = 3  # training replies fetched; the same
     tokens: bool = True  # the decoder sees each fetched token, and not only the gated sum
     guidance: float = 0.7  # the share of training turns whose own knowledge is put first among what is fetched
-    leaning: float = 2.0  # what search adds to the logit of each unsaid token of the nearest sentence
+    leaning: float = 3.0  # what search adds to the logit of each unsaid token of the nearest sentence
     steps: int = 200  # of a run that is given neither minutes nor steps
 
     def __post_init__(self) -> None:

@@ -69,11 +69,13 @@ def train(
         data = _checksum(taught + held, sentences)
         run.begin({"data": data, "network": network, "encoder": encoder, "config": asdict(settings)})
         run.say(f"Training on {run.device}: {len(taught):,} replies, and {len(store):,} sentences of knowledge.")
+        lengths = sorted(len(tokenizer.encode_text(exchange.reply.text)) for exchange in taught)
         model = DialogModel(
             config=settings,
             sizes=sizes,
             tokenizer=tokenizer,
-            longest_text=math.ceil(HEADROOM * max(len(tokenizer.encode_text(e.reply.text)) for e in taught)),
+            shortest_text=lengths[len(lengths) // 3] - 1,
+            longest_text=math.ceil(HEADROOM * lengths[-1]),
             encoder=frozen,
             utterances=Store([Citation(e.reply.text, UTTERANCE) for e in taught], plain_query(views[0])),
         )

@@ -40,8 +40,6 @@ class Answer:
 class LongformModel(Writer[LongformConfig]):
     """Made by `sayback.longform.train` or `sayback.longform.load`."""
 
-    shortest_text: int
-
     def __post_init__(self) -> None:
         self.network = Transformer(len(self.tokenizer), self.sizes, FEATURES, long_attentions, GatedEmbedding).eval()
 
@@ -74,7 +72,7 @@ class LongformModel(Writer[LongformConfig]):
         return Answer(query=topic.query, text=text, sources=sources, problems=problems)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        self._save(Path(folder), {"system": "longform", "shortest_text": self.shortest_text}, self.network, {})
+        self._save(Path(folder), {"system": "longform"}, self.network, {})
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> LongformModel:
@@ -82,7 +80,6 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Longfo
     with opened(Path(folder), "longform") as (about, files):
         model = LongformModel(
             config=read_longform_config(dict(about["config"])),
-            shortest_text=int(about["shortest_text"]),
             **stored_parts(Path(folder), about, files),
         )
         load_weights(model.network, files["generator.safetensors"])

@@ -1,4 +1,4 @@
-"""Leaning any network towards the words of a given sentence."""
+"""Leaning any network towards telling a given sentence."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,26 +16,29 @@ from sayback.tokens.tokenizer import PAD
 class LeaningState:
     inner: State
     checklist: Checklist
+    step: int = 0
 
     def select(self, rows: Tensor) -> "LeaningState":
-        return LeaningState(self.inner.select(rows), self.checklist.select(rows))
+        return LeaningState(self.inner.select(rows), self.checklist.select(rows), self.step)
 
 
 class Leaning(Network[LeaningState]):
-    """An unsaid token of a row's sentence has `bonus` added to its logit, and the next in order twice that."""
+    """After a `free` start, each unsaid token of a row's sentence has `bonus` added to its logit, and the
+    next in order twice that. It decodes a step at a time.
+    """
 
-    def __init__(self, network: Network[Any], sentences: Tokens, bonus: float) -> None:
+    def __init__(self, network: Network[Any], sentences: Tokens, bonus: float, free: int) -> None:
         super().__init__()
-        self.network, self._sentences, self._bonus = network, sentences, bonus
+        self.network, self._sentences, self._bonus, self._free = network, sentences, bonus, free
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> LeaningState:
         return LeaningState(self.network.encode(source, memory), Checklist.of(self._sentences))
 
     def decode(self, state: LeaningState, previous: Tensor, *, attention: bool = False) -> Decoded[LeaningState]:
         decoded = self.network.decode(state.inner, previous, attention=attention)
-        pending, checklist = state.checklist.tick(previous)  # [B, T, S]
-        ids = checklist.ids[:, None].expand_as(pending)
-        follows = (previous[..., None] == pad(ids, (1, -1), value=PAD)) & (ids != PAD)
-        bonuses = self._bonus * torch.where(follows, 2.0, pending.float())
-        logits = decoded.logits + torch.zeros_like(decoded.logits).scatter_reduce_(2, ids, bonuses, "amax")
-        return Decoded(logits, LeaningState(decoded.state, checklist), decoded.attention)
+        _, checklist = state.checklist.tick(previous)
+        logits, (ids, pending) = decoded.logits[:, 0], checklist  # [B, V], [B, S]
+        if state.step >= self._free:
+            bonuses = self._bonus * pending.float() * (1 + (previous == pad(ids, (1, -1), value=PAD)))
+            logits = logits + torch.zeros_like(logits).scatter_reduce_(1, ids, bonuses, "amax")
+        return Decoded(logits[:, None], LeaningState(decoded.state, checklist, state.step + 1), decoded.attention)
