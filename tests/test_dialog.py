@@ -102,7 +102,7 @@ def test_neighbours_change_no_reply(model):
 def test_chat_goes_on_after_a_turn_that_is_too_long(cli, write, folder, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(f"{'a' * 3000}\nwhere is Zorba\n/new\nwhere is Kyoto\n/quit\nx\n"))
     ran = cli("dialog", "chat", folder, "--knowledge", write("k.txt", " ".join(FACTS)))
-    assert [line for line in ran.out.splitlines() if line[0] != " "] == ["it lies in Quito.", "it lies in Lagos."]
+    assert [line[:16] for line in ran.out.splitlines() if line[0] != " "] == ["it lies in Quito", "it lies in Lagos"]
     assert ran.out.count("fetched from knowledge") == 4
     assert "the limit is 2,000" in ran.err
 

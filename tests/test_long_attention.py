@@ -87,9 +87,10 @@ def test_an_unrepeating_search_has_no_run_twice_and_does_not_stop_early():
             assert (len(set(pairs)) < len(pairs)) == spared
 
 
-def test_a_strong_leaning_tells_its_sentence_in_order_after_a_free_start():
-    network, source, bounds = long_network(), Tokens.of([ids(9), ids(5, 1)]), Bounds(6, (0, 1, 2))
-    free = greedy(network, source, bounds)
-    sentences = [[found.ids[1], *(token for token in range(10, 19) if token not in found.ids)] for found in free]
-    leaned = greedy(Leaning(network, Tokens.of(sentences), 1000, free=2), source, bounds)
-    assert [found.ids for found in leaned] == [f.ids[:2] + s[1:5] for f, s in zip(free, sentences, strict=True)]
+def test_a_strong_leaning_tells_its_sentence_in_order_after_the_first_pause():
+    network, source, bounds = long_network(), Tokens.of([ids(9)]), Bounds(6, (0, 1, 2))
+    (free,), pauses = greedy(network, source, bounds), torch.zeros(network.embedding.words.num_embeddings, dtype=bool)
+    sentence = [token for token in range(19, 9, -1) if token not in free.ids]
+    assert greedy(Leaning(network, Tokens.of([sentence]), 1000, pauses), source, bounds) == [free]
+    pauses[free.ids[0]] = True
+    assert greedy(Leaning(network, Tokens.of([sentence]), 1000, pauses), source, bounds)[0].ids[1:] == sentence[:5]

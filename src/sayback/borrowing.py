@@ -42,10 +42,13 @@ class Writer(Generic[C]):
         return Bounds(self.longest_text, self.tokenizer.never_in_text)
 
     @cached_property
+    def _pieces(self) -> list[str]:
+        return [self.tokenizer.decode_pieces([token]) for token in range(len(self.tokenizer))]
+
+    @cached_property
     def _within_words(self) -> Tensor:
         """[V]: the pieces that go on with a word."""
-        pieces = (self.tokenizer.decode_pieces([token]) for token in range(len(self.tokenizer)))
-        return torch.tensor([piece[:1].isalnum() for piece in pieces])
+        return torch.tensor([piece[:1].isalnum() for piece in self._pieces])
 
     def _finish(
         self, found: Hypothesis, own: BorrowedTokenizer, sources: Sequence[Citation], given: Sequence[str]

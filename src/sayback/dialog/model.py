@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,6 +66,10 @@ class DialogModel(Writer[DialogConfig]):
     def __post_init__(self) -> None:
         self.network = Fetcher(len(self.tokenizer), self.sizes, self.encoder.width, self.config.dialog.sources).eval()
 
+    @cached_property
+    def _pauses(self) -> torch.Tensor:
+        return torch.tensor([piece in (",", ".", "!", "?", " but") for piece in self._pieces])
+
     def index(self, knowledge: Source | Store) -> Store:
         """A text file or a list of sentences, made ready for any number of replies."""
         return knowledge if isinstance(knowledge, Store) else index(read_knowledge(knowledge), self.encoder)
@@ -93,7 +98,7 @@ class DialogModel(Writer[DialogConfig]):
         if self.config.dialog.knowledge:
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
-            network = Leaning(network, sentences, self.config.dialog.leaning, self.shortest_text // 3)
+            network = Leaning(network, sentences, self.config.dialog.leaning, self._pauses)
         network = Unrepeating(network, _RUN, self._within_words, self.shortest_text)
         best = search(network, source, self._bounds, settings)
         replies = []

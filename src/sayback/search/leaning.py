@@ -16,29 +16,33 @@ from sayback.tokens.tokenizer import PAD
 class LeaningState:
     inner: State
     checklist: Checklist
-    step: int = 0
+    is_on: Tensor  # [B, 1]
 
     def select(self, rows: Tensor) -> "LeaningState":
-        return LeaningState(self.inner.select(rows), self.checklist.select(rows), self.step)
+        return LeaningState(self.inner.select(rows), self.checklist.select(rows), self.is_on[rows])
 
 
 class Leaning(Network[LeaningState]):
-    """After a `free` start, each unsaid token of a row's sentence has `bonus` added to its logit, and the
-    next in order twice that. It decodes a step at a time.
+    """After the first of the `pauses` [V], each unsaid token of a row's sentence has `bonus` added to its logit,
+    and the next in order twice that. Begun within a clause, it would splice two together. It decodes a step at a time.
     """
 
-    def __init__(self, network: Network[Any], sentences: Tokens, bonus: float, free: int) -> None:
+    def __init__(self, network: Network[Any], sentences: Tokens, bonus: float, pauses: Tensor) -> None:
         super().__init__()
-        self.network, self._sentences, self._bonus, self._free = network, sentences, bonus, free
+        self.network, self._sentences, self._bonus = network, sentences, bonus
+        self._pauses = pauses.to(network.device)
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> LeaningState:
-        return LeaningState(self.network.encode(source, memory), Checklist.of(self._sentences))
+        is_on = torch.zeros_like(source.mask[:, :1])
+        return LeaningState(self.network.encode(source, memory), Checklist.of(self._sentences), is_on)
 
     def decode(self, state: LeaningState, previous: Tensor, *, attention: bool = False) -> Decoded[LeaningState]:
         decoded = self.network.decode(state.inner, previous, attention=attention)
         _, checklist = state.checklist.tick(previous)
         logits, (ids, pending) = decoded.logits[:, 0], checklist  # [B, V], [B, S]
-        if state.step >= self._free:
-            bonuses = self._bonus * pending.float() * (1 + (previous == pad(ids, (1, -1), value=PAD)))
-            logits = logits + torch.zeros_like(logits).scatter_reduce_(1, ids, bonuses, "amax")
-        return Decoded(logits[:, None], LeaningState(decoded.state, checklist, state.step + 1), decoded.attention)
+        is_next = previous == pad(ids, (1, -1), value=PAD)
+        is_next[:, :1] = self._pauses[previous]
+        is_on = state.is_on | is_next[:, :1]
+        bonuses = self._bonus * (pending & is_on).float() * (1 + is_next)
+        logits = logits + torch.zeros_like(logits).scatter_reduce_(1, ids, bonuses, "amax")
+        return Decoded(logits[:, None], LeaningState(decoded.state, checklist, is_on), decoded.attention)
