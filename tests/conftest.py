@@ -1,11 +1,13 @@
 import json
+import os
 import shutil
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings
 
 import sayback
@@ -19,6 +21,24 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)  # these networks are too small to gain from more
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+SLOWEST = ["test_tutorial", "test_triples", "test_shop", "test_distributed", "test_metrics", "test_networks"]
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that no process is left to finish one alone."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+
+
+def once(tmp_path_factory, name, train):
+    """A model's folder, trained by whichever process asks first."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            train(out=folder, quiet=True)
+    return folder
 
 
 class Ran(NamedTuple):
@@ -67,20 +87,18 @@ def write(tmp_path):
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """The folder of a model that has learned the test corpus by heart. Not to be changed."""
-    folder = tmp_path_factory.mktemp("trained")
     config = TINY | {"joint": {"warm_up_epochs": 95}, "training": TINY["training"] | {"validate_every": 100}}
-    sayback.train(PAIRS, RECORDS, TEXTS, out=folder, method="joint", steps=400, config=config, quiet=True, device="cpu")
-    return folder
+    train = partial(sayback.train, PAIRS, RECORDS, TEXTS, method="joint", steps=400, config=config, device="cpu")
+    return once(tmp_path_factory, "trained", train)
 
 
 @pytest.fixture(scope="session")
 def grounded(tmp_path_factory):
     """The folder of a grounded model of the houses. Not to be changed."""
-    folder = tmp_path_factory.mktemp("grounded")
     config = {"grounded": {"reader_steps": 350}, "network": {"hidden": 96, "embedding": 48}}
     pairs = [houses.MISLABELLED, *houses.PAIRS]
-    sayback.train(pairs, houses.RECORDS, houses.TEXTS, out=folder, steps=400, config=config, quiet=True)
-    return folder
+    train = partial(sayback.train, pairs, houses.RECORDS, houses.TEXTS, steps=400, config=config)
+    return once(tmp_path_factory, "grounded", train)
 
 
 @pytest.fixture(scope="session")

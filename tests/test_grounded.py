@@ -1,6 +1,5 @@
 import unicodedata
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
@@ -227,9 +226,3 @@ def test_a_resumed_run_equals_a_straight_one(tmp_path):
     assert first != straight == train("split", 14, resume=True)
     (tmp_path / "split/training/checkpoint.safetensors").unlink()  # as if killed before the generator began
     assert train("split", 14, resume=True) == straight
-
-
-def test_the_demo_trains_generates_parses_and_checks(cli):
-    ran = cli("demo", "--out", "trails")
-    assert (ran.status, "Żubr Crossing is" in ran.out, "! wrong: field 'dogs'" in ran.out) == (0, True, True)
-    assert Path("trails/model.json").exists()

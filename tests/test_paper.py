@@ -44,5 +44,5 @@ def test_finished_runs_are_not_trained_again_and_every_table_is_written(name, tm
     runner.main()
     written = (setup.folder / f"{name}-test.md").read_text(encoding="utf-8")
     expected = {"table1": "| 0.875† (0.64) |", "table3": "Reference: boat", "figure3": "| 3% | 6% | 12% | 24% |"}
-    assert expected.get(name, "| 0.875") in written
+    assert expected.get(name.partition("-")[0], "| 0.875") in written
     assert (setup.folder / "figure3-test.png").exists() == (name == "figure3")

@@ -15,7 +15,6 @@ from sayback.rating.design import QUESTIONS
 from sayback.rating.report import alpha
 from sayback.rating.study import Study
 from sayback.web.rating import create_app
-from tests.browsing import browser, visit  # noqa: F401
 from tests.test_service import serving
 
 RECORDS = [{"boat": f"Wren {number}", "hull": ["red", "<b>blue</b>"]} for number in range(8)]
@@ -89,7 +88,7 @@ def test_agreement_is_that_of_krippendorffs_worked_example():
     assert alpha(texts) == pytest.approx(0.815, abs=5e-4)
 
 
-def test_in_chromium_a_rater_is_held_to_every_question_and_goes_on_after_a_restart(study, visit):  # noqa: F811
+def test_in_chromium_a_rater_is_held_to_every_question_and_goes_on_after_a_restart(study, visit):
     def answer(page):
         for text in page.locator("#texts section").all():
             score = SCORES[text.locator(".text").inner_text()[:2]]

@@ -20,7 +20,7 @@ def write(name: str, setup: Setup) -> None:
     results = {run: json.loads(setup.result_file(run).read_bytes()) for run in table.rows}
     special = {"table3": reports.samples, "figure3": partial(reports.curves, picture=file.with_suffix(".png"))}
     machines = dict.fromkeys(f"{result['corpus']}; {json.dumps(result['machine'])}" for result in results.values())
-    text = "\n".join([*special.get(name, reports.scores)(table, results), "", *machines, ""])
+    text = "\n".join([*special.get(name.partition("-")[0], reports.scores)(table, results), "", *machines, ""])
     file.write_text(text, encoding="utf-8")
     print(f"{file}\n\n{text}")
 

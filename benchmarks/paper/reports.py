@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -43,12 +42,10 @@ def scores(table: Table, results: Mapping[Run, Result]) -> Iterator[str]:
 
 
 def samples(table: Table, results: Mapping[Run, Result]) -> Iterator[str]:
-    """Two random records of each corpus."""
-    for _, group in groupby(table.rows, lambda run: run.corpus):
-        first = results[(runs := list(group))[0]]
-        for at in random.Random(0).sample(range(len(first["records"])), 2):
-            yield f"- `{first['records'][at]}`\n  - Reference: {first['references'][at][0]}"
-            yield from (f"  - {run.label}: {results[run]['texts'][at]}" for run in runs)
+    first = results[next(iter(table.rows))]
+    for at in random.Random(0).sample(range(len(first["records"])), 2):
+        yield f"- `{first['records'][at]}`\n  - Reference: {first['references'][at][0]}"
+        yield from (f"  - {run.label}: {results[run]['texts'][at]}" for run in table.rows)
 
 
 def curves(table: Table, results: Mapping[Run, Result], picture: Path) -> Iterator[str]:
