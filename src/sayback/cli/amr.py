@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import AsJson, Beam, Device, ModelFolder, Output, Seed
+from sayback.cli.options import AsJson, Beam, Device, ModelFolder, Output
 from sayback.cli.output import deliver, note
 from sayback.cli.train import report_ending
 from sayback.files.input import Input
@@ -17,19 +17,14 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write AMR g
 
 
 @app.command()
+@options.with_training
 def train(
+    training: options.Training,
     out: options.Out,
     pairs: Annotated[str, typer.Option(metavar="FILE", help="Graphs, each with a text and its language.")],
     graphs: Annotated[str | None, typer.Option(metavar="FILE", help="Graphs without texts.")] = None,
     texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts, each with its language.")] = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on.")] = None,
-    minutes: options.Minutes = None,
-    steps: options.Steps = None,
-    seed: Seed = 0,
-    device: Device = None,
-    config: options.Config = None,
-    resume: options.ResumeTraining = False,
-    overwrite: options.Overwrite = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Learn one model for all the languages of the pairs."""
@@ -39,13 +34,7 @@ def train(
         Input(pairs, encoding=encoding),
         *(Input(file, encoding=encoding) if file else None for file in (graphs, texts, dev)),
         out=out,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
+        **vars(training),
     )
     report_ending(model.training, out)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output, Seed
+from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output
 from sayback.cli.output import deliver_sourced, note, show_scores, show_sourced
 from sayback.cli.train import report_ending
 from sayback.errors import SaybackError
@@ -20,20 +20,15 @@ _KNOWLEDGE = typer.Option(metavar="FILE", help="Text to fetch sentences from.")
 
 
 @app.command()
+@options.with_training
 def train(
+    training: options.Training,
     out: options.Out,
     conversations: Annotated[str, typer.Option(metavar="FILE", help="Each a list of turns.")],
     knowledge: Annotated[str | None, _KNOWLEDGE] = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Conversations to stop on.")] = None,
     network: options.T5 = FLAN,
     encoder: Annotated[str, typer.Option(help="The frozen sentence encoder's hub name or folder.")] = MINI_LM,
-    minutes: options.Minutes = None,
-    steps: options.Steps = None,
-    seed: Seed = 0,
-    device: Device = None,
-    config: options.Config = None,
-    resume: options.ResumeTraining = False,
-    overwrite: options.Overwrite = False,
     encoding: Encoding = None,
 ) -> None:
     """Learn to fetch, and to reply from what is fetched."""
@@ -45,13 +40,7 @@ def train(
         out=out,
         network=network,
         encoder=encoder,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
+        **vars(training),
     )
     report_ending(model.training, out)
 

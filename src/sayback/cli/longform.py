@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output, Seed
+from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output
 from sayback.cli.output import deliver_sourced, note, printable, show_scores
 from sayback.cli.train import report_ending
 from sayback.errors import SaybackError
@@ -64,18 +64,13 @@ def graph(
 
 
 @app.command()
+@options.with_training
 def train(
+    training: options.Training,
     out: options.Out,
     topics: Annotated[str, typer.Option(metavar="FILE", help="Items with a query, its documents and a text.")],
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Such items to stop on.")] = None,
     network: options.T5 = FLAN,
-    minutes: options.Minutes = None,
-    steps: options.Steps = None,
-    seed: Seed = 0,
-    device: Device = None,
-    config: options.Config = None,
-    resume: options.ResumeTraining = False,
-    overwrite: options.Overwrite = False,
     encoding: Encoding = None,
 ) -> None:
     """Learn to write a text from a query's graph."""
@@ -86,13 +81,7 @@ def train(
         Input(dev, encoding=encoding) if dev else None,
         out=out,
         network=network,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
+        **vars(training),
     )
     report_ending(model.training, out)
 

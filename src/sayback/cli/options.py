@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,11 +23,6 @@ Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. 
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. By default, CUDA if there is one.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
-Minutes = Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")]
-Steps = Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")]
-ResumeTraining = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")]
 T5 = Annotated[str, typer.Option("--network", help="The hub name or folder of the T5 to start from.")]
 Encoding = Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -61,16 +56,32 @@ class Layout:
         return Input(file, texts=texts, join=join, **given)
 
 
-def with_layout(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command that takes a `layout` an option for each of its fields instead."""
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "layout"]
-    added = inspect.signature(Layout).parameters
+@dataclass(frozen=True)
+class Training:
+    """What every command that trains passes on as it is. Each field is an option."""
+
+    minutes: Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")] = None
+    steps: Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")] = None
+    seed: Seed = 0
+    device: Device = None
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False
+
+
+def _spread(group: str, kind: type, command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes a `group` of options an option for each of its fields instead."""
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != group]
+    added = inspect.signature(kind).parameters
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        command(layout=Layout(**{name: arguments.pop(name) for name in added}), **arguments)
+        command(**{group: kind(**{name: arguments.pop(name) for name in added})}, **arguments)
 
     parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *added.values())]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+with_layout, with_training = partial(_spread, "layout", Layout), partial(_spread, "training", Training)

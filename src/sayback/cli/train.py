@@ -8,7 +8,7 @@ import typer
 
 import sayback
 from sayback.cli import options
-from sayback.cli.options import Device, Layout, Seed, with_layout
+from sayback.cli.options import Layout, with_layout
 from sayback.cli.output import note
 
 _INTERRUPTED = 130  # what a shell expects after Ctrl-C
@@ -22,7 +22,9 @@ _ENDINGS = {
 
 
 @with_layout
+@options.with_training
 def train(
+    training: options.Training,
     layout: Layout,
     out: options.Out,
     pairs: Annotated[str | None, typer.Option(metavar="FILE", help="Records with their texts.")] = None,
@@ -40,13 +42,6 @@ def train(
     reward: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Python that defines reward(record, text), for joint.")
     ] = None,
-    minutes: options.Minutes = None,
-    steps: options.Steps = None,
-    seed: Seed = 0,
-    device: Device = None,
-    config: options.Config = None,
-    resume: options.ResumeTraining = False,
-    overwrite: options.Overwrite = False,
 ) -> None:
     """Learn a generator and a parser."""
     from sayback.training.rewards import read_reward
@@ -62,13 +57,7 @@ def train(
         network=network,
         weights=None if weights is None else _numbers(weights),
         reward=read_reward(reward) if reward else None,
-        minutes=minutes,
-        steps=steps,
-        seed=seed,
-        device=device,
-        config=config,
-        resume=resume,
-        overwrite=overwrite,
+        **vars(training),
     )
     report_ending(model.training, out)
 
