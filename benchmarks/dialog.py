@@ -81,7 +81,7 @@ class Study:
 
     def speed(self) -> dict[str, float]:
         """The store is filled up to 100,000 with short sentences made from the films corpus's casts."""
-        films = [pair.record.by_field() for pair in judging.read("films", self.arguments.folder)["train"]]
+        films = [p.record.by_field() for part in judging.read("films", self.arguments.folder).values() for p in part]
         filling = (f"{name} is in {film['title'][0]}." for film in films for name in film.get("cast", ()))
         sentences = list(dict.fromkeys([*(row["text"] for row in self.corpus["knowledge"]), *filling]))[:100_000]
         began = time.monotonic()

@@ -26,7 +26,7 @@ def understood(source):
     [
         ("a.csv", CLEAN),
         ("A.CSV", "\ufeff" + CLEAN.replace("\n", "\r\n")),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)),
         ("a.csv", "name;size;text\nWren;4,5;Wren is small.\nSkua;;Skua, a boat."),
         ("a.csv", "sep=;\nname;size;text;\nWren;4,5;Wren is small.;\nSkua;;Skua, a boat.;"),
         ("a.tsv", "name\tsize\ttext\nWren\t4,5\tWren is small.\nSkua\t\tSkua, a boat.\n"),
@@ -157,7 +157,7 @@ def test_only_line_ends_end_a_line(write):
         ("a.csv", "name,text\n", "no pairs"),
         ("a.csv", "name,text\nCafé,ok\n".encode("cp1252"), "not UTF-8"),
         ("a.csv", "name,text\nA,ok\n".encode("utf-16-le"), "NUL bytes"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "gzip file is damaged"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "gzip file is damaged"),
         ("a.jsonl", FLAT[0] + '\n{"name": \n', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", '{"size": {"w": 1}, "text": "x"}', "line 1: 'size' holds"),
         ("a.jsonl", '{"record": [["a", "b"]], "text": "x"}', "is not a triple"),

@@ -301,7 +301,7 @@ def test_a_file_is_limited_as_sent_as_unpacked_and_in_its_rows(client, monkeypat
         archive.writestr("sheet.xml", " " * 2_001)
     for name, content, cause in [
         ("a.csv", b"a" * 501, "over 500 bytes"),
-        ("a.csv.gz", gzip.compress(b"a" * 2_001), "unpacked"),
+        ("a.csv.gz", gzip.compress(b"a" * 2_001, mtime=0), "unpacked"),
         ("a.xlsx", workbook.getvalue(), "unpacked"),
         ("a.csv", b"name\n" + b"A\n" * 21, "over 20 rows"),
         ("a.csv", b"n" * 200 + b"\n" + b"A\n" * 20, "2,000 characters"),
