@@ -58,7 +58,13 @@ class Setup:
 def finish(run: Run, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
     if is_company := run.corpus == "films" and setup.company is not None:
-        corpus = dict(zip(("train", "dev", "test"), as_in_the_paper(read_pairs(setup.company)), strict=True))
+        corpus = dict(
+            zip(
+                ("train", "dev", "test"),
+                as_in_the_paper(read_pairs(sayback.Input(setup.company, numbered=True))),
+                strict=True,
+            )
+        )
     else:
         corpus = judging.read(run.corpus, setup.corpora)
     model, pairs = _trained(run, setup, corpus), corpus[setup.score_on]
