@@ -9,9 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.paper import reports
-from benchmarks.paper.grid import TABLES, Run
-from benchmarks.paper.runs import Setup, finish
-from sayback import SaybackError
+from benchmarks.paper.grid import TABLES
+from benchmarks.paper.runs import Setup, attempt
 from sayback.metrics.meteor import MeteorUnavailable, meteor
 
 
@@ -23,15 +22,6 @@ def write(name: str, setup: Setup) -> None:
     text = "\n".join([*special.get(name.partition("-")[0], reports.scores)(table, results), "", *machines, ""])
     file.write_text(text, encoding="utf-8")
     print(f"{file}\n\n{text}")
-
-
-def attempt(run: Run, setup: Setup) -> str:
-    """One run's failure does not stop the others."""
-    try:
-        finish(run, setup)
-    except SaybackError as error:
-        return f"{run.name} failed: {error}"
-    return f"{run.name} is finished."
 
 
 def main() -> None:

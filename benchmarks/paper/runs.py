@@ -55,7 +55,16 @@ class Setup:
         return self.folder_of(run) / f"{self.score_on}.json"
 
 
-def finish(run: Run, setup: Setup) -> None:
+def attempt(run: Run, setup: Setup) -> str:
+    """One run's failure does not stop the others."""
+    try:
+        _finish(run, setup)
+    except sayback.SaybackError as error:
+        return f"{run.name} failed: {error}"
+    return f"{run.name} is finished."
+
+
+def _finish(run: Run, setup: Setup) -> None:
     torch.set_num_threads(setup.threads)
     if is_company := run.corpus == "films" and setup.company is not None:
         corpus = dict(
