@@ -34,7 +34,7 @@ def test_a_real_difference_is_significant_and_an_even_trade_is_not():
 
 @pytest.mark.parametrize("name", TABLES)
 def test_finished_runs_are_not_trained_again_and_every_table_is_written(name, tmp_path, monkeypatch):
-    setup = Setup(tmp_path, None, None, False, 10, "test", 1)
+    setup = Setup(tmp_path, None, None, False, 9, "test", 1)
     for run in TABLES[name].rows:
         setup.folder_of(run).mkdir(parents=True)
         made = result(range(30 if run == PAIRED else 5)) | {"share": run.pairs / 42_061}

@@ -25,8 +25,8 @@ from sayback.records.objects import format_line, parse_json
 from sayback.training.checkpoint import CHECKPOINT
 
 SMALL = {
-    "network": {"embedding": 96, "hidden": 192, "encoder_layers": 1, "decoder_layers": 1},
-    "tokens": {"vocabulary": 3000},
+    "network": {"embedding": 64, "hidden": 128, "encoder_layers": 1, "decoder_layers": 1},
+    "tokens": {"vocabulary": 1000},
     "training": {"learning_rate": 0.003, "dev_size": 500},
 }
 _SMALL_FILMS_TEST = 1000  # pairs
