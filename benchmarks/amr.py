@@ -113,7 +113,6 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", help="train on these alone")
     parser.add_argument("--without", nargs="+", choices=WITHOUT, default=[])
     parser.add_argument("--config", type=json.loads, default={}, help="as JSON")
-    parser.add_argument("--english-names", action="store_true", help="score on graphs whose names are not localised")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
@@ -141,7 +140,6 @@ def main() -> None:
             model.save(arguments.model)
     report = {"seconds": round(time.monotonic() - began), "peak_gigabytes": machine.peak_gigabytes(), **model.training}
 
-    corpus = read_massive(folder, localised=False) if arguments.english_names else corpus
     scores = {}
     for language in languages:
         rows = own(corpus[arguments.score_on], language)

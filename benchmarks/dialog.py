@@ -105,6 +105,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     arguments = parser.parse_args()
+    arguments.out /= f"seed{arguments.seed}"
     judging.report(arguments, getattr(Study(arguments), arguments.measure)())
 
 

@@ -127,7 +127,6 @@ def write(arguments: argparse.Namespace) -> dict[str, float]:
     scores = score_answers(answers, [topic.text for topic in scored])
     length = int(median(len(topic.text.split()) for topic in taught))
     extracts = [rouge(" ".join(" ".join(by_tf_idf(topic)).split()[:length]), topic.text) for topic in scored]
-    del scores["settings"]
     scores |= {f"extractive_{name}": fmean(each[name] for each in extracts) for name in extracts[0]}
     return scores | {"minutes": model.training["seconds"] / 60, "steps": model.training["steps"]}
 
@@ -137,11 +136,7 @@ def answer(arguments: argparse.Namespace) -> dict[str, float]:
     model, asked = longform.load(arguments.out / "graph"), read_eli5(_folder(arguments, "long-eli5-sample"))["test"]
     answers = [model.write(topic) for topic in read_topics(asked, "questions")]
     _keep(arguments.out / "eli5.jsonl", answers)
-    return {
-        name: score
-        for name, score in score_answers(answers, [row["text"] for row in asked]).items()
-        if name != "settings"
-    }
+    return score_answers(answers, [row["text"] for row in asked])
 
 
 def _keep(path: Path, answers: list[longform.Answer]) -> None:
@@ -158,6 +153,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     arguments = parser.parse_args()
+    arguments.out /= f"seed{arguments.seed}"
     arguments.out.mkdir(parents=True, exist_ok=True)
     judging.report(arguments, measures[arguments.measure](arguments))
 

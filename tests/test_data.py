@@ -1,5 +1,7 @@
 import gzip
 import hashlib
+import random
+import tarfile
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -7,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from sayback import SaybackError
+from sayback.files import datasets
+from sayback.files.archives import members
 from sayback.files.corpora import CACHE_VARIABLE, CORPORA, Corpus, CorpusFile
 from sayback.files.films import read_films
 from sayback.files.items import read_items, read_pairs, read_records
@@ -162,3 +167,24 @@ def test_the_public_corpora_are_read_whole(cli, corpora, name, rows):
 def test_the_lectures_corpora_have_their_fixed_splits(cli, corpora, tmp_path, name, folder, counts):
     assert cli("data", name, "--from", corpora / folder, "--out", "d").status == 0
     assert {file.stem: file.read_bytes().count(b"\n") for file in (tmp_path / "d").iterdir()} == counts
+
+
+def test_a_corpus_of_one_file_replaces_nothing(cli, write, monkeypatch):
+    monkeypatch.setitem(datasets._WHOLE, "eli5-sample", ("", lambda _: {"test": [{"text": "theirs"}]}))
+    mine = write("test.jsonl", "my own")
+    assert "this file would be replaced" in cli("data", "eli5-sample", "--out", ".").err
+    assert Path(mine).read_text() == "my own"
+
+
+def test_an_archive_that_is_cut_within_a_file_is_named(tmp_path):
+    (tmp_path / "big").write_bytes(random.Random(0).randbytes(100_000))
+    with tarfile.open(path := tmp_path / "all.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "big", "big")
+    path.write_bytes(path.read_bytes()[:50_000])
+    with pytest.raises(SaybackError, match="cut short"):
+        [file.read() for _, file in members(path, "big")]
+
+
+def test_an_error_in_one_file_does_not_take_another_files_line():
+    assert SaybackError("gone", file="a.txt").at("topics.jsonl", 7).place == "a.txt"
+    assert SaybackError("gone", file="a.txt").at("a.txt", 7).place == "a.txt, line 7"

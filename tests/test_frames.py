@@ -59,3 +59,8 @@ def test_a_class_label_is_read_by_its_name():
 def test_what_is_not_yet_a_table_is_refused(source):
     with pytest.raises(SaybackError, match="choose a dataset's split, or collect a lazy frame"):
         understood(source)
+
+
+def test_columns_of_one_name_are_a_list():
+    frame = pd.DataFrame([["Wren", "Ada", "Bo", "Wren."]], columns=["name", "crew", "crew", "text"])
+    assert understood(frame) == [({"name": "Wren", "crew": ["Ada", "Bo"]}, "Wren.")]

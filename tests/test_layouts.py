@@ -97,3 +97,13 @@ def test_a_likely_mistake_gets_a_warning(cli, write, name, content, options, war
 
 def test_parse_says_that_it_leaves_ids_behind(cli, write, trained):
     assert "--keep 'Nr'" in cli("parse", trained, write("a.csv", EXPORT), "--text-column", "Beschreibung").err
+
+
+def test_a_list_is_kept_as_json(cli, write):
+    (row,) = cli("inspect", write("a.jsonl", '{"name": "Wren", "tags": ["ä", 7]}'), "--keep", "tags").rows
+    assert row["kept"] == {"tags": '["ä", "7"]'}
+
+
+def test_an_error_shows_a_control_character_and_does_not_pass_it_on(cli):
+    said = cli("inspect", "\x1b[2Jgone.csv").err
+    assert ("\x1b" in said, "\\x1b[2Jgone.csv" in said) == (False, True)

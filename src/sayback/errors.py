@@ -17,11 +17,16 @@ class SaybackError(ValueError):
 
     def at(self, file: object, line: int | None = None) -> "SaybackError":
         """The same error, placed by a caller that knows where the input came from."""
+        if self.file and self.file != str(file):  # the caller's line is not a line of that file
+            line = None
         return SaybackError(self.cause, self.remedy, self.file or file, self.line or line)
 
+    @property
+    def place(self) -> str:
+        return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
+
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None]))
-        return f"{place + ': ' if place else ''}{self.cause}. {self.remedy}".rstrip()
+        return f"{self.place + ': ' if self.place else ''}{self.cause}. {self.remedy}".rstrip()
 
 
 def missing_extra(feature: str, extra: str) -> SaybackError:

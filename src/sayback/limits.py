@@ -1,9 +1,10 @@
 """How large an input may be. Each limit is well above what a catalogue holds, and is checked before any work."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sayback.records import Record
+if TYPE_CHECKING:
+    from sayback.records import Record
 
 VALUE = 10_000  # characters
 RECORD = 1_000  # facts
@@ -30,7 +31,7 @@ class Excess(NamedTuple):
         return f"{self.what} has {self.length:,} {self.unit}, and the limit is {self.limit:,}"
 
 
-def excesses(record: Record | None, text: str | None) -> Iterator[Excess]:
+def excesses(record: "Record | None", text: str | None) -> Iterator[Excess]:
     if text and len(text) > TEXT:
         yield Excess("the text", None, len(text), TEXT)
     if record and len(record) > RECORD:

@@ -1,4 +1,4 @@
-"""Checking and building the frozen dataclasses that hold settings."""
+"""Checking and building the frozen dataclasses that hold settings, and the defaults that the command shows."""
 
 import dataclasses
 import math

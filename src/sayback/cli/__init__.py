@@ -76,7 +76,7 @@ def main(arguments: list[str] | None = None) -> None:
             log.removeHandler(warnings)
             sys.stdout.flush()
     except sayback.SaybackError as error:
-        typer.echo(f"sayback: {error}", err=True)
+        note(f"sayback: {error}")
         sys.exit(2)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

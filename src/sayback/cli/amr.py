@@ -1,6 +1,7 @@
 """`amr train`, `amr generate` and `amr evaluate`."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
@@ -8,10 +9,10 @@ import typer
 
 from sayback.cli import options
 from sayback.cli.options import AsJson, Beam, Device, ModelFolder, Output
-from sayback.cli.output import deliver, note
+from sayback.cli.output import note, printable, show_problems
 from sayback.cli.train import report_ending
 from sayback.files.input import Input
-from sayback.files.writing import Row
+from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write AMR graphs out in many languages.")
 
@@ -55,7 +56,17 @@ def generate(
     from sayback import amr
 
     results = amr.load(model, device=device).iter_generate(Input(graphs, encoding=encoding), language, beam=beam)
-    deliver(_counted(result.to_dict() for result in results), output, "graph", graphs)
+    rows = _counted(result.to_dict() for result in results)
+    if output:
+        require_writable(output, graphs)
+        write_rows(output, list(rows))
+    elif sys.stdout.isatty():
+        for row in rows:
+            typer.secho(printable(" ".join(row["graph"].split())), dim=True)
+            typer.echo(f"  {printable(row['text'])}")
+            show_problems(row)
+    else:
+        write_json_lines(sys.stdout, rows)
 
 
 def _counted(rows: Iterable[Row]) -> Iterator[Row]:

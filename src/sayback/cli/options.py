@@ -16,7 +16,8 @@ ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A model folder
 Output = Annotated[Path | None, typer.Option("-o", "--output", help=f"A file to write: {', '.join(WRITABLE)}.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on where an interrupted run with this -o stopped.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="Processes. By default, one for each core if the file is large.")
+    int | None,
+    typer.Option(min=1, max=256, help="Processes. For a large file, by default one a core, up to 8."),
 ]
 BatchSize = Annotated[int, typer.Option(min=1, help="Items decoded together.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. By default, the model's own.")]

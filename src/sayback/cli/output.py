@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
+from sayback.files.writing import Row, write_json_lines, write_rows
 from sayback.records.objects import format_line, parse_json
 
 _LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
@@ -61,22 +61,8 @@ def show_problems(row: Row) -> None:
         typer.secho(f"  ! {problem['kind']}{': ' if said else ''}{said}", fg="yellow")
 
 
-def deliver(rows: Iterable[Row], output: Path | None, given: str, *inputs: str | Path) -> None:
-    """Results that have no record. `given` is the key of what each text was made from."""
-    if output:
-        require_writable(output, *inputs)
-        write_rows(output, list(rows))
-    elif sys.stdout.isatty():
-        for row in rows:
-            typer.secho(printable(" ".join(row[given].split())), dim=True)
-            typer.echo(f"  {printable(row['text'])}")
-            show_problems(row)
-    else:
-        write_json_lines(sys.stdout, rows)
-
-
 def deliver_sourced(row: Row, output: Path | None) -> None:
-    """One free text."""
+    """Write or show one result of longform or dialog, with its sources."""
     if output:
         write_rows(output, [row])
         if row["problems"]:

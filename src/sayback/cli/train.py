@@ -31,7 +31,7 @@ def train(
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,
     texts: Annotated[str | None, typer.Option(metavar="FILE", help="Texts without records.")] = None,
     join: options.Join = None,
-    dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on. For joint and paired.")] = None,
+    dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on; grounded reports on them.")] = None,
     method: Annotated[str, typer.Option(help="grounded, or the paper's joint or paired.")] = "grounded",
     network: Annotated[
         str | None, typer.Option(help="compact, lstm, transformer, or a pretrained model's hub name or folder.")

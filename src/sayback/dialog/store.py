@@ -57,7 +57,10 @@ def read_knowledge(source: Source) -> list[Citation]:
         found: Iterable[Citation] = (Citation(s, name) for part in paragraphs(text) for s in split_sentences(part))
     else:
         found = (item for row in read_objects(source, "knowledge", _items) for item in row)
+    characters = 0
     for item in found:
+        if (characters := characters + len(item.sentence)) > limits.KNOWLEDGE:
+            raise SaybackError(f"there are more than {limits.KNOWLEDGE:,} characters", "Give a part of them.", name)
         if len(item.sentence) > limits.TURN:
             cause = f"the sentence {excerpt(item.sentence)} has more than {limits.TURN:,} characters"
             raise SaybackError(cause, "Split it, with full stops or empty lines.", item.document)

@@ -1,5 +1,6 @@
 """The files in a corpus's archive, which is never unpacked."""
 
+import io
 import re
 import tarfile
 import zlib
@@ -11,7 +12,7 @@ from sayback.errors import SaybackError
 
 
 def members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], IO[bytes]]]:
-    """Those in whose name the pattern is found."""
+    """Each file whose name matches, with the match. It is read here, where damage to it is caught."""
     try:
         with tarfile.open(path) as archive:
             for member in archive:
@@ -20,6 +21,6 @@ def members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], IO[bytes]
                     and member.isfile()
                     and (file := archive.extractfile(member))
                 ):
-                    yield found, file
+                    yield found, io.BytesIO(file.read())
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
         raise SaybackError("the archive is cut short or damaged", "Delete it, and fetch it again.", path) from error

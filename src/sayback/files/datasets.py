@@ -10,7 +10,7 @@ from sayback.files.input import Input
 from sayback.files.item import Pair
 from sayback.files.items import read_pairs
 from sayback.files.rows import STANDARD_INPUT
-from sayback.files.splits import hold_out, split
+from sayback.files.splits import HELD_OUT_SHARE, split, three_ways
 from sayback.files.writing import Row, require_writable, write_rows
 from sayback.records.objects import format_json
 
@@ -23,7 +23,6 @@ _WHOLE: dict[str, tuple[str, Callable[[Path | None], dict[str, list[Row]]]]] = {
 }
 CREDITS = {name: corpus.credit for name, corpus in CORPORA.items()} | {name: whole[0] for name, whole in _WHOLE.items()}
 DEFAULT_PAIRS = 100
-_HELD_OUT_SHARE = 0.2  # of the distinct records in a user's file: half for development, half for test
 
 
 def write_dataset(
@@ -54,7 +53,9 @@ def write_dataset(
     files = {out / f"{name}.jsonl": rows for name, rows in named.items()}
     for path in files:
         require_writable(path, str(source.data), str(source.texts))
-    if 0 < len(present := [path for path in files if path.exists()]) < len(files):  # all of them are an earlier split
+    present = [path for path in files if path.exists()]
+    is_earlier_split = len(present) == len(files) > 1
+    if present and not is_earlier_split:
         raise SaybackError("this file would be replaced", "Move it, or choose another folder.", present[0])
     for path, rows in files.items():
         write_rows(path, rows)
@@ -68,10 +69,9 @@ def _read(source: Input, folder: Path | None, seed: int) -> list[list[Pair]]:
     if folder is not None or not (name_or_file == STANDARD_INPUT or Path(name_or_file).is_file()):
         remedy = f"Give one of {', '.join(CREDITS)}, or a file of pairs without --from."
         raise SaybackError(f"there is no corpus{'' if folder else ' or file'} of that name", remedy, name_or_file)
-    train, held = hold_out(read_pairs(source), _HELD_OUT_SHARE, seed)
-    dev, test = hold_out(held, 0.5, seed)
+    train, dev, test = three_ways(read_pairs(source), seed)
     if not test:
-        remedy = f"Give at least {2 / _HELD_OUT_SHARE:.0f} distinct records, or train on the file as it is."
+        remedy = f"Give at least {2 / HELD_OUT_SHARE:.0f} distinct records, or train on the file as it is."
         raise SaybackError("there are too few records to hold any out", remedy, name_or_file)
     return [train, dev, test]
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from sayback.files.item import Pair
 from sayback.files.rows import read_rows
-from sayback.files.splits import hold_out
+from sayback.files.splits import three_ways
 from sayback.records.objects import parse_json
 
 _WORDS = range(7, 106)  # the paper's filter on the length of an abstract
-_HELD_OUT_SHARE = 0.2  # half for development and half for test, as in the paper
 
 
 def read_films(paths: list[Path]) -> list[list[Pair]]:
@@ -29,8 +28,7 @@ def read_films(paths: list[Path]) -> list[list[Pair]]:
 
 def as_in_the_paper(pairs: Iterable[Pair]) -> list[list[Pair]]:
     """Filtered, and split into training, development and test, as its Wikipedia Company corpus was."""
-    train, held = hold_out([pair for pair in pairs if len(pair.text.split()) in _WORDS], _HELD_OUT_SHARE, seed=0)
-    return [train, *hold_out(held, 0.5, seed=0)]
+    return three_ways([pair for pair in pairs if len(pair.text.split()) in _WORDS], seed=0)
 
 
 def _is_name(item: str) -> bool:

@@ -4,6 +4,8 @@ import datetime
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sayback.files.columns import gather
+
 _BATCH = 1000  # rows
 _FLOAT32_DIGITS = 9
 
@@ -18,8 +20,8 @@ def read_frame(frame: Any) -> Iterator[object]:
     if hasattr(kind, "iter_rows"):
         rows = frame.iter_rows(named=True)
     elif hasattr(kind, "itertuples"):
-        names = frame.columns
-        rows = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None))
+        names, cells = frame.columns, frame.itertuples(index=False, name=None)
+        return (gather(zip(names, map(untyped, row), strict=True)) for row in cells)
     elif hasattr(kind, "to_batches"):
         rows = (row for batch in frame.to_batches(_BATCH) for row in batch.to_pylist())
     else:

@@ -1,6 +1,7 @@
 """What a user can say about how a file or a list is laid out."""
 
 import codecs
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,7 +102,7 @@ class Input:
                 arranged[key] = {f: self._values(f, v) for f, v in cell.items() if columns.plain(f) not in self._keep}
             else:
                 arranged[key] = self._values(key, cell) if has_fields and name not in columns.RESERVED else cell
-        return arranged, {str(key): "" if is_blank(cell) else scalar(cell, key) for key, cell in kept.items()}
+        return arranged, {str(key): _as_kept(cell, key) for key, cell in kept.items()}
 
     def _is_empty(self, cell: object) -> bool:
         return isinstance(cell, str) and columns.plain(cell) in self._empty
@@ -120,3 +121,9 @@ class Input:
             cause = f"in the column {column!r}, the comma of {excerpt(cell)} may be part of a number"
             raise SaybackError(cause, "Name each column that holds lists with --list-column.")
         return [value.strip() for value in cell.split(self.list_separator) if not self._is_empty(value)]
+
+
+def _as_kept(cell: object, column: str) -> str:
+    if isinstance(cell, list) and cell:
+        return json.dumps([_as_kept(part, column) for part in cell], ensure_ascii=False)
+    return "" if is_blank(cell) else scalar(cell, column)

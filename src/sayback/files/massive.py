@@ -25,7 +25,7 @@ _TEXTS = CorpusFile(_ARCHIVE, None, f"https://amazon-massive-nlu-dataset.s3.amaz
 _SLOT = re.compile(r"\[(\w+) : ([^]]*)]")
 
 
-def read_massive(folder: Path | None, *, localised: bool = True) -> dict[str, list[Row]]:
+def read_massive(folder: Path | None) -> dict[str, list[Row]]:
     """`pairs`, `dev` and `test`, and as `texts` the other utterances of the training partition."""
     penman()
     graphs = {row["id"]: row for row in _rows(fetch(NAME, _URL, _GRAPHS, folder))}
@@ -34,7 +34,7 @@ def read_massive(folder: Path | None, *, localised: bool = True) -> dict[str, li
         for row in utterances:
             said = {"language": locale[:2], "text": row["utt"]}
             if english := graphs.get(row["id"]):
-                graph = localise(english["raw_amr"], english["annot_utt"], row["annot_utt"] if localised else "")
+                graph = localise(english["raw_amr"], english["annot_utt"], row["annot_utt"])
                 parts[row["partition"].replace("train", "pairs")].append({"id": row["id"], "graph": graph, **said})
             elif row["partition"] == "train":
                 parts["texts"].append(said)

@@ -16,8 +16,8 @@ from typing import IO, Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError
-from sayback.files.documents import parse_json_text, read_array
 from sayback.files.input import Input
+from sayback.files.json_text import parse_json_text, read_array
 from sayback.files.parquet import read_parquet
 from sayback.files.tables import looks_like_header, read_table
 from sayback.files.webnlg import read_entries

@@ -13,6 +13,7 @@ from sayback.records.record import RecordKey
 from sayback.settings import require_choice
 
 SPLITS = ("disjoint", "paper")
+HELD_OUT_SHARE = 0.2  # of the distinct records: half for development and half for test, as in the paper
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int, *, similar: bo
     texts = [row.text for row in with_text]
     stream.shuffle(texts)  # or line n of the texts would describe line n of the records
     return Split(shuffled[:pairs], [row.record for row in with_record], texts)
+
+
+def three_ways(rows: Sequence[Pair], seed: int) -> list[list[Pair]]:
+    """For training, development and test."""
+    train, held = hold_out(rows, HELD_OUT_SHARE, seed)
+    return [train, *hold_out(held, 0.5, seed)]
 
 
 def hold_out(rows: Sequence[Pair], share: float, seed: int, fewest: int = 0) -> tuple[list[Pair], list[Pair]]:

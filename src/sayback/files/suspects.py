@@ -19,7 +19,7 @@ _FEWEST = 3  # rows, to tell ids that count up
 class Suspects:
     """Shown each row of a table in turn, it warns once about each column."""
 
-    def __init__(self, *, are_facts: bool = True) -> None:
+    def __init__(self, *, are_facts: bool) -> None:
         self._are_facts = are_facts
         self._warned: set[tuple[str, str]] = set()
         self._sample: list[tuple[dict[str, list[str]], str]] = []

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.documents import parse_json_text
+from sayback.files.json_text import parse_json_text
 from sayback.records import Record
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots

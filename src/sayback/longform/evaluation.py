@@ -15,7 +15,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """ROUGE, and the share of texts that have a name or number that no document holds."""
     read = read_topics(topics, "topics")
-    return score_answers([model.write(topic, budget, beam) for topic in read], [topic.text for topic in read])
+    scores = score_answers([model.write(topic, budget, beam) for topic in read], [topic.text for topic in read])
+    return scores | {"settings": {"rouge_1": ROUGE_SETTINGS}}
 
 
 def score_answers(answers: Sequence[Answer], references: Sequence[str]) -> dict[str, Any]:
@@ -23,5 +24,4 @@ def score_answers(answers: Sequence[Answer], references: Sequence[str]) -> dict[
     return {name: fmean(each[name] for each in scores) for name in scores[0]} | {
         "unsupported": fmean(any(problem.kind == "unsupported" for problem in each.problems) for each in answers),
         "items": len(answers),
-        "settings": {"rouge_1": ROUGE_SETTINGS},
     }

@@ -110,6 +110,7 @@ async def file(
     encoding: str | None = None,
     sheet: str | None = None,
     locale: str | None = None,
+    numbered: bool = False,
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
     if strays := sorted(request.query_params.keys() - inspect.signature(file).parameters.keys()):
@@ -124,6 +125,7 @@ async def file(
         encoding=encoding,
         sheet=sheet,
         locale=locale,
+        numbered=numbered,
     )
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     items, warnings = await run_in_threadpool(transfers.read_upload, content, layout, SHAPES[action])

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.documents import parse_json_text
 from sayback.files.item import Item
 from sayback.files.items import read_items
+from sayback.files.json_text import parse_json_text
 from sayback.files.understanding import SHAPES
 from sayback.web import limits
 from sayback.web.replies import Refusal
@@ -29,8 +29,6 @@ def read_body(action: str, body: bytes, query: Mapping[str, str]) -> Asked:
         return _understand(action, parse_json_text(body.decode("utf-8-sig")), query)
     except UnicodeDecodeError:
         raise SaybackError("the body is not UTF-8 text", "Send JSON in UTF-8.") from None
-    except RecursionError:  # what the JSON parser just managed can still be too deep to quote
-        raise SaybackError("the JSON is nested too deeply", "Flatten it.") from None
 
 
 def _understand(action: str, body: object, query: Mapping[str, str]) -> Asked:

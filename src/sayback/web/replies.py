@@ -42,9 +42,8 @@ def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = 
 
 def refuse(error: SaybackError) -> Response:
     status = error.status if isinstance(error, Refusal) else 400
-    place = ", ".join(filter(None, [error.file, f"line {error.line}" if error.line else None]))
     return reply(
-        {"cause": error.cause, "remedy": error.remedy} | ({"place": place} if place else {}),
+        {"cause": error.cause, "remedy": error.remedy} | ({"place": error.place} if error.place else {}),
         status,
         {"WWW-Authenticate": "Bearer"} if status == 401 else None,
     )

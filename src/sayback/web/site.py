@@ -17,7 +17,7 @@ _STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"
 
 
 def complete(app: FastAPI, page: str, api_key: str | None, local_name: str | None, remedy: str) -> None:
-    """`page` is a folder within static/ whose files go before its own. `remedy` is for a wrong route."""
+    """`page` is a folder within static/ whose files replace those of the same name. `remedy` is for a wrong route."""
     app.add_middleware(Guard, api_key=api_key, open_paths={"/health", *_add_page(app, page)}, local_name=local_name)
     for kind in (SaybackError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, partial(_explain, remedy))
