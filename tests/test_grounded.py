@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import sayback
+from sayback.evaluation import evaluate
 from sayback.tokens.templates import Template
 from tests.corpus import AWKWARD
 from tests.houses import PAIRS, PEOPLE, RECORDS, TEXTS, houses
@@ -226,3 +227,22 @@ def test_a_resumed_run_equals_a_straight_one(tmp_path):
     assert first != straight == train("split", 14, resume=True)
     (tmp_path / "split/training/checkpoint.safetensors").unlink()  # as if killed before the generator began
     assert train("split", 14, resume=True) == straight
+
+
+def test_a_resumed_run_may_not_gain_a_field_setting(tmp_path):
+    given = {"pairs": PAIRS[:19], "out": tmp_path, "steps": 1, "quiet": True}
+    sayback.train(**given, config=QUICK)
+    with pytest.raises(sayback.SaybackError, match="differs from the saved one in its fields"):
+        sayback.train(**given, config=QUICK | {"fields": {"area": {"stated": "optional"}}}, resume=True)
+
+
+def test_halves_that_were_cut_off_do_not_pass_as_a_whole(model, monkeypatch):
+    monkeypatch.setattr("sayback.reading.readback.Candidate.truncated", property(lambda _: True))
+    (result,) = model.generate([{"name": "Ash Hall", "area": "hills", "f7": "yes"}])
+    assert (result.verified, result.problems[-1].kind) == (False, "truncated")
+
+
+def test_a_list_is_scored_by_its_items_under_a_name_in_any_case(model):
+    text = "Ash Hall is a house. It is built of stone and brick."
+    pairs = [({"NAME": "Ash Hall", "Material": "stone, brick"}, text)]
+    assert evaluate(model, pairs, with_meteor=False)["f_score"] == 1

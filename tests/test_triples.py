@@ -8,9 +8,11 @@ from playwright.sync_api import expect
 import sayback
 from sayback.files.items import read_pairs
 from sayback.reading.triples.entities import Entities
+from sayback.reading.triples.reader import Scene
 from sayback.records import Fact, Record
 from sayback.tokens.templates import Style, Template, fill
 from sayback.tokens.words import split_words
+from sayback.training.triples.lessons import lesson
 from tests.test_service import serving
 
 STREAM = random.Random(0)
@@ -179,3 +181,10 @@ def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
     entities = {entity for pair in read_pairs("d/dev.jsonl") for entity in pair.record.strings()}
     assert {"Alan Bean", "1932-03-15"} <= entities and not any(entity[0] == entity[-1] == '"' for entity in entities)
     assert len(read_pairs("d/test.jsonl")) == 5_150
+
+
+def test_a_text_without_a_full_stop_is_taught_with_one():
+    text = "Orlo lies in Pell"
+    scene = Scene(text, split_words(text), {0: "Orlo", 3: "Pell"})
+    taught = lesson(scene, [Fact("region", "Pell", "Orlo")], lambda _: Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
+    assert list(taught.template.literals) == ["", " lies in ", "."]

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
 from sayback.config import Config, ConfigSource, read_config
 from sayback.errors import SaybackError
@@ -46,8 +45,8 @@ def train(
 ) -> Model:
     """Learn a model from pairs, and from any unpaired records and texts.
 
-    With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run.
-    Ctrl-C ends the run and returns the best model.
+    With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run, and
+    Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
     With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
     """
     require_choice("method", method, METHODS)
@@ -64,17 +63,23 @@ def train(
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
         identity = {"method": method, "network": network, "data": material.checksums(), "reward": bool(reward)}
-        run.begin(identity | {"config": asdict(settings)})
+        run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
         run.say(
             f"Training {method} on {run.device}{f', in {run.team.size} processes' if run.team.size > 1 else ''}: "
             f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
             f"{len(material.texts):,} unpaired texts."
         )
         grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_grounded
-        parts: dict[str, Any] = {"config": settings, "material": material, "origin": origin, "reward": reward}
-        system = (grounded if method == "grounded" else train_sequence)(
-            RecordRun(**vars(run) | parts, method=method, network=network)
+        record_run = RecordRun(
+            **vars(run),
+            method=method,
+            network=network,
+            config=settings,
+            material=material,
+            origin=origin,
+            reward=reward,
         )
+        system = (grounded if method == "grounded" else train_sequence)(record_run)
         run.end(system)
     return Model(system)
 

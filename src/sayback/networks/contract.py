@@ -22,7 +22,7 @@ Maker = Callable[[], Network[Any]]
 
 
 def check_network(name: str, settings: Mapping[str, Any] | None = None) -> None:
-    """Raise an AssertionError, with a note that names the rule, if the network breaks one."""
+    """Raise an AssertionError, whose message names the rule, if the network breaks one."""
     kind = network_kind(name)
     built: Any = build(kind.settings, settings or {}, "network")
 

@@ -65,9 +65,9 @@ class EvidenceReader:
 
     def tokens(self, texts: Sequence[Sequence[Word]], feature: str) -> Tokens:
         device = self.tagger.output.weight.device
-        words = Tokens.of([[self._ids.get(word.key, UNKNOWN) for word in text] for text in texts], device)
+        ids = [[self._ids.get(word.key, UNKNOWN) for word in text] for text in texts]
         values = [[word.shape for word in text] if feature == "shape" else negation(text) for text in texts]
-        return Tokens(words.ids, words.lengths, features={feature: Tokens.of(values, device).ids})
+        return Tokens.of(ids, device, **{feature: values})
 
     def read(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Reading]:
         """The open values of an `expected` record are looked for too, but what field each states is still read."""
@@ -77,10 +77,8 @@ class EvidenceReader:
 
     def reading(self, text: str, scan: Scan) -> Reading:
         words = scan.words
-        if not words:
-            return Reading(Record(), (Problem(kind="empty"),))
-        if len(words) > limits.WORDS:
-            return Reading(Record(), (Problem(kind="too-long", length=len(words), limit=limits.WORDS),))
+        if refusal := refuse(words):
+            return Reading(Record(), (refusal,))
         wordings = [
             Span(0, len(words)) if statement.fact.field == ACT else self.lexicon.wording(scan, statement)
             for statement in scan.statements
@@ -100,9 +98,7 @@ class EvidenceReader:
     @torch.inference_mode()
     def scan(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scan]:
         scans = [Scan(split_words(text), [], []) for text in texts]
-        usable = [number for number, scan in enumerate(scans) if 0 < len(scan.words) <= limits.WORDS]
-        usable.sort(key=lambda number: len(scans[number].words))
-        for batch in batches(usable, [len(scan.words) for scan in scans], batch_size):
+        for batch in batches([0 if refuse(scan.words) else len(scan.words) for scan in scans], batch_size):
             records = [expected[number] if expected else Record() for number in batch]
             masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
             for number, words, tags, record in zip(batch, masked, self._tag(masked), records, strict=True):
@@ -118,7 +114,7 @@ class EvidenceReader:
         parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
         lengths = list(map(len, parts))
         tags: dict[int, list[int]] = {}
-        for batch in batches(sorted(range(len(parts)), key=lengths.__getitem__), lengths, len(parts)):
+        for batch in batches(lengths, len(parts)):
             rows = self.tagger(self.tokens([parts[number] for number in batch], "shape")).argmax(dim=-1).tolist()
             tags |= {number: row[: lengths[number]] for number, row in zip(batch, rows, strict=True)}
         numbers = iter(range(len(parts)))
@@ -133,7 +129,7 @@ class EvidenceReader:
         }
         values = {keys_of(value): value for value in masks}
         found = [hit for hit in Phrases(values).find([word.key for word in words]) if is_mention(words, *hit)]
-        exact = [(span, value) for span, value in found if _spelling(text, words, span) == value]
+        exact = [(span, value) for span, value in found if span.spelling(text, words) == value]
         # A film called "It" is not each "it" in its text.
         spelled = {value for _, value in exact}
         kept = set(exact) | {(span, value) for span, value in found if value not in spelled}
@@ -159,7 +155,7 @@ class EvidenceReader:
                 tags[index] = earlier[spelled] = tags[index] or earlier.get(spelled, OUTSIDE)
         for (first, last), name in self._tagged(masked, tags):
             span = Span(firsts[masked[first].start], lasts[masked[last - 1].end])
-            value = _spelling(text, words, span)
+            value = span.spelling(text, words)
             if last - first == 1 and self.lexicon.is_common(masked[first].key) and masked[first].is_capitalised:
                 continue  # an everyday word that begins a sentence
             if self.schema[name].kind == "open" and not any(fold(fact.value) == fold(value) for fact in expected):
@@ -207,17 +203,19 @@ class EvidenceReader:
             self.questions.apply(scan)
 
 
-def batches(ordered: Sequence[int], lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """`ordered` gives the shortest first. Long ones go fewer at a time."""
+def refuse(words: Sequence[Word]) -> Problem | None:
+    if len(words) > limits.WORDS:
+        return Problem(kind="too-long", length=len(words), limit=limits.WORDS)
+    return None if words else Problem(kind="empty")
+
+
+def batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
+    """The numbers of the lengths above 0, shortest first. Long ones go fewer at a time."""
     batch: list[int] = []
-    for number in ordered:
+    for number in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__):
         if batch and len(batch) >= min(size, _BATCH_WORDS // lengths[number]):
             yield batch
             batch = []
         batch.append(number)
     if batch:
         yield batch
-
-
-def _spelling(text: str, words: Sequence[Word], span: Span) -> str:
-    return text[words[span.first].start : words[span.last - 1].end]

@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
 
     @property
     def truncated(self) -> bool:
-        """Every text that the generator learned from ends with a mark."""
+        """Every text that the generator learned from ends with punctuation."""
         return self.hypothesis.truncated or (self.template.literals[-1].rstrip() or "a")[-1].isalnum()
 
 
@@ -44,6 +44,10 @@ class Draft:
     text: str = ""
     problems: list[Problem] = field(default_factory=lambda: [Problem(kind="empty")])
     in_groups: bool = False
+
+    @property
+    def truncated(self) -> bool:
+        return any(problem.kind == "truncated" for problem in self.problems)
 
     def offer(self, text: str, problems: list[Problem]) -> None:
         if not problems and text not in self.passed:
@@ -150,12 +154,14 @@ class Writer(ABC):
         offers = []
         for draft, pair in zip(drafts, halves, strict=True):
             if pair:
-                offers.append((draft, " ".join(filter(None, (next(parts).text for _ in pair)))))
-            elif text := self.plainest(draft.record):
-                offers.append((draft, text))
-        trials = [Draft(draft.record) for draft, _ in offers]
-        self._judge([(trial, text, False) for trial, (_, text) in zip(trials, offers, strict=True)])
-        for trial, (draft, text) in zip(trials, offers, strict=True):
+                own = [next(parts) for _ in pair]
+                text = " ".join(half.text for half in own if half.text)
+                offers.append((draft, text, any(half.truncated for half in own)))
+            elif plainest := self.plainest(draft.record):
+                offers.append((draft, plainest, False))
+        trials = [Draft(draft.record) for draft, _, _ in offers]
+        self._judge([(trial, text, truncated) for trial, (_, text, truncated) in zip(trials, offers, strict=True)])
+        for trial, (draft, text, _) in zip(trials, offers, strict=True):
             if trial.passed or not draft.text:  # such a text reads worse, so nothing less makes up for it
                 draft.offer(text, trial.problems)
                 draft.in_groups = True

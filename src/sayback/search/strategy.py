@@ -29,8 +29,7 @@ def search(network: Network[Any], source: Tokens, bounds: Bounds, settings: Sear
     """The best target for each source."""
     if settings.temperature:
         # Seeding from the source itself makes a sample independent of its place in the input.
-        rows = zip(source.ids.tolist(), source.lengths.tolist(), strict=True)
-        return sample(network, source, bounds, [[settings.seed, *ids[:end]] for ids, end in rows], settings.temperature)
+        return sample(network, source, bounds, [[settings.seed, *ids] for ids in source.tolist()], settings.temperature)
     if settings.beam == 1:
         return greedy(network, source, bounds)
     return [found[0] for found in beam_search(network, source, bounds, settings.beam, settings.length_penalty)]

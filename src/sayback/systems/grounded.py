@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from sayback.files import columns
 from sayback.reading.claims import Lexicon
 from sayback.reading.comparison import check_texts, sort_out
 from sayback.reading.evidence import EvidenceReader
@@ -64,7 +65,8 @@ class GroundedSystem(System):
         return check_texts(self.reader, records, texts, batch_size)
 
     def comparable(self, record: Record) -> Record:
-        return itemise(record, self.reader.schema)
+        schema = self.reader.schema
+        return itemise(columns.respell(record, {columns.plain(name): name for name in schema}), schema)
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         reader = self.reader

@@ -21,6 +21,7 @@ from sayback.training.stage import Stage
 from sayback.training.task import PairIds
 
 READER_SHARE = 0.3  # of the run's minutes, at most
+_GENERATOR_SHARE = 0.3  # at least, even if that overruns them
 SCAN_BATCH = 128
 
 
@@ -63,7 +64,7 @@ def train_generator(
     """With what is left of the run that `began`."""
     minutes, steps = run.budget.minutes, run.budget.steps
     if minutes:
-        minutes = run.team.follow(max(minutes - (time.monotonic() - began) / 60, minutes * READER_SHARE))
+        minutes = run.team.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _GENERATOR_SHARE))
     budget = Budget(minutes, steps if steps or minutes else run.config.grounded.generator_steps)
     run.train(system, system.generator, [generator_stage(system.generator, train, dev, run.config.training)], budget)
     system.training["report"] = report

@@ -29,7 +29,8 @@ _IN_HTML = re.compile(
 @dataclass
 class Plain:
     text: str
-    _parts: list[tuple[int, int, int, bool]] = field(default_factory=list)  # its start; theirs, their end; if verbatim
+    # Of each part: its start here, its start and end in the text as given, and whether it is copied verbatim.
+    _parts: list[tuple[int, int, int, bool]] = field(default_factory=list)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
         """Where this span stands in the text as given."""

@@ -42,9 +42,8 @@ class Tokenizer:
         self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
         self._field_ids = {field: _FIRST_FIELD + index for index, field in enumerate(fields)}
         self._first_piece = _FIRST_FIELD + len(fields)
-        self._piece_ids = [
-            self._first_piece + piece for piece in range(self._pieces.get_vocab_size())
-        ]  # shared objects
+        # One int object for each id, so that long lists of ids share their memory.
+        self._piece_ids = [self._first_piece + piece for piece in range(self._pieces.get_vocab_size())]
 
     @classmethod
     def learn(cls, records: Sequence[Record], texts: Iterable[str], settings: TokenSettings) -> "Tokenizer":

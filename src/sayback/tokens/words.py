@@ -49,6 +49,9 @@ class Span(NamedTuple):
     first: int
     last: int
 
+    def spelling(self, text: str, words: Sequence[Word]) -> str:
+        return text[words[self.first].start : words[self.last - 1].end]
+
 
 def split_words(text: str) -> list[Word]:
     # Finding each word again costs less than a match object for it, and so does going round Word's own __new__.

@@ -8,6 +8,7 @@ from sayback.errors import SaybackError
 from sayback.files.item import Item, Pair
 from sayback.files.items import Source, is_joined, read_items, read_pairs, require_prose
 from sayback.files.suspects import SAMPLE
+from sayback.records import Record
 from sayback.tokens.markup import strip_markup
 
 
@@ -30,7 +31,7 @@ def gather(
         if excess := next(limits.excesses(item.record, item.text), None):
             left_out.setdefault("past a limit", []).append(f"{item.place}: {excess}")
             continue
-        text = strip_markup(item.text or "", (fact.value for fact in item.record or ())).text.strip()
+        text = strip_markup(item.text or "", (item.record or Record()).strings()).text.strip()
         if item.record and text:
             paired.append(Pair(item.record, text, item.place))
         elif item.record:
@@ -45,7 +46,7 @@ def gather(
 
 
 def without_markup(pair: Pair) -> Pair:
-    text = strip_markup(pair.text, (fact.value for fact in pair.record)).text
+    text = strip_markup(pair.text, pair.record.strings()).text
     if not text.strip():
         raise SaybackError("the pair's text is only markup", "Fill it in, or take the row out.", *pair.place)
     return pair._replace(text=text)

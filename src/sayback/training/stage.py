@@ -1,9 +1,11 @@
 """What a method hands the loop: stages, each with its own losses."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic
 
+import torch
 from torch import Tensor
 
 from sayback.training.batches import Batches, E
@@ -26,3 +28,8 @@ class Stage:
     losses: tuple[Loss[Any], ...]
     steps: int | None = None
     until: float = 1.0  # the share of the run's minutes by which it must have ended
+
+
+def step_stream() -> random.Random:
+    """For a loss's own random choices. It is drawn from PyTorch's stream, which the loop seeds at each step."""
+    return random.Random(int(torch.randint(2**62, ())))

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from sayback.reading.evidence import refuse
 from sayback.reading.problems import Kind, Problem
-from sayback.reading.triples.reader import SURE, Findings, Scene, TripleReader, refuse
+from sayback.reading.triples.reader import SURE, Findings, Scene, TripleReader
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
 
@@ -36,7 +37,7 @@ def check_triples(
 
 
 def _compare(reader: TripleReader, record: Record, scene: Scene, findings: Findings) -> list[Problem]:
-    if refusal := refuse(scene):
+    if refusal := refuse(scene.words):
         return [refusal]
 
     def problem(kind: Kind, fact: Fact, at: int, value: str | None = None) -> Problem:

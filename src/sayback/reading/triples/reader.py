@@ -7,11 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sayback import limits
 from sayback.networks.interface import Tokens
 from sayback.networks.readers import Tagger
 from sayback.networks.relations import TURNS, RelationScorer
-from sayback.reading.evidence import UNKNOWN, batches
+from sayback.reading.evidence import UNKNOWN, batches, refuse
 from sayback.reading.parser import Evidence, Reading
 from sayback.reading.problems import Problem
 from sayback.reading.triples.entities import SHORTENED, Entities, Mention, literals
@@ -125,7 +124,7 @@ class TripleReader:
         """The entities of an `expected` record are looked for first."""
         split = list(map(split_words, texts))
         scenes = [Scene(text, words, {}) for text, words in zip(texts, split, strict=True)]
-        for batch in _by_length([len(words) if len(words) <= limits.WORDS else 0 for words in split], batch_size):
+        for batch in batches([0 if refuse(words) else len(words) for words in split], batch_size):
             rows = self.tagger(self.tagger_input([split[number] for number in batch])).argmax(dim=-1).tolist()
             for number, tags in zip(batch, rows, strict=True):
                 text, words = texts[number], split[number]
@@ -138,7 +137,7 @@ class TripleReader:
     @torch.inference_mode()
     def score(self, scenes: Sequence[Scene], batch_size: int) -> list[Findings]:
         findings: list[Findings] = [{} for _ in scenes]
-        for batch in _by_length([len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in scenes], batch_size):
+        for batch in batches([len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in scenes], batch_size):
             words, pairs = self.scorer_input([scenes[number] for number in batch])
             chances = probabilities(self.scorer(words, words.ids.new_tensor(pairs)))[:, :-1]  # [P, L]
             passing = chances >= STATED
@@ -175,7 +174,7 @@ class TripleReader:
         return [Problem(kind="unsupported", found=scene.text[start:end], start=start, end=end) for start, end in ends]
 
     def _reading(self, scene: Scene, findings: Findings) -> Reading:
-        if refusal := refuse(scene):
+        if refusal := refuse(scene.words):
             return Reading(Record(), (refusal,))
         facts = self.facts(findings)
         words = (scene.words[findings[fact].at] for fact in facts)
@@ -206,7 +205,7 @@ class TripleReader:
             if hit.entities[entity] == SHORTENED and not any(self.knowledge.are_linked(entity, e) for e in named)
         ]
         known, new = [mention for mention in known if mention.span not in guessed], new + guessed
-        spelled = {span: text[words[span.first].start : words[span.last - 1].end] for span in new}
+        spelled = {span: span.spelling(text, words) for span in new}
         return known + [Mention(span, dates.get(span, spelled[span])) for span in new]
 
 
@@ -215,21 +214,15 @@ def probabilities(logits: Tensor) -> Tensor:
     return nn.functional.pad(logits, (0, 1)).softmax(dim=-1)
 
 
-def refuse(scene: Scene) -> Problem | None:
-    if len(scene.words) > limits.WORDS:
-        return Problem(kind="too-long", length=len(scene.words), limit=limits.WORDS)
-    return None if scene.words else Problem(kind="empty")
-
-
 def find_entities(text: str, words: Sequence[Word], record: Record) -> list[Mention]:
     """Where a hit may be either of two entities, it is one that has had no mention yet, and then the closest."""
     mentions, seen = [], set()
     for span, entities in Entities(dict.fromkeys(record.strings())).find(text, words):
-        spelled = text[words[span.first].start : words[span.last - 1].end]
+        spelled = span.spelling(text, words)
         entity = min(entities, key=lambda entity: (entity != spelled, entity in seen, entities[entity]))
         mentions.append(Mention(span, entity))
         seen.add(entity)
-    exact = {e for (first, last), e in mentions if text[words[first].start : words[last - 1].end] == e}
+    exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
     # A band called "The The" is not each "the" in its text, nor is the value "City" each "city".
     return [m for m in mentions if m.entity not in exact or m.entity.islower() or not _is_lower(words, m.span)]
 
@@ -266,10 +259,3 @@ def _tagged(tags: list[int]) -> list[Span]:
 
 def _overlap(first: Span, second: Span) -> bool:
     return first.first < second.last and second.first < first.last
-
-
-def _by_length(lengths: list[int], batch_size: int) -> Iterator[list[int]]:
-    """The numbers of those above 0, in batches."""
-    return batches(
-        sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__), lengths, batch_size
-    )

@@ -23,7 +23,7 @@ Labels = dict[Fact, int | None]  # where each fact is stated, or None. Of a fact
 
 _STEM = 4  # letters that two forms of a word share, at least
 _ENDING = 4  # letters that one has more than the other, at most
-_PRECISION = 0.85
+_PRECISION = 0.85  # the share of a word's pairs that must hold the fact
 _AGREE = 0.75  # the same, for a sign that is expected because its opposite was learned
 _CHANCE = 0.002  # of a word going with a fact that often by luck
 _DENIED = 3  # words between a negator and a value that it denies, at most

@@ -15,7 +15,7 @@ from sayback.records.schema import Schema
 from sayback.tokens.templates import Slot, Style, Template, is_english
 from sayback.tokens.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
-PLENTY = 6000  # lessons, which need no help
+PLENTY = 6000  # with this many, lessons are not eked out with wordy texts or swapped values
 _ENOUGH_WHOLE = 0.3  # with this share of the texts usable as they are, no sentence is cut into
 _REACH = 4  # words that a cut may take on either side of what is unexplained
 _LONGEST_JOINER = 2  # words between the items of a list

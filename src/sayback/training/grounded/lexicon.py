@@ -21,8 +21,8 @@ _NEGATIVE = 0.25  # the share of a fact's statements that are near a negator
 _UNDENIED = 0.01  # the share of a word's sightings
 _FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
 _IDLE = 0.5  # a fact is idle if clearly less than this share of the pairs that state it have it
-_LEADING = 0.7  # shares of a word's sightings, from which it makes a claim
-_SPARE = 0.3
+_LEADING = 0.7  # a word makes a claim if this share of its sightings lead up to something unexplained
+_SPARE = 0.3  # or this share are where texts usually do without it
 
 
 def learn_lexicon(

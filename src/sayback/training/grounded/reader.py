@@ -1,7 +1,6 @@
 """The losses that teach the evidence reader, and the labelled texts that they are taken on."""
 
 import math
-import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
@@ -24,7 +23,7 @@ from sayback.training.grounded.anchors import Labels
 from sayback.training.grounded.distant import DistantLabels
 from sayback.training.grounded.mentions import Mentioned
 from sayback.training.settings import TrainingSettings
-from sayback.training.stage import Loss, Stage
+from sayback.training.stage import Loss, Stage, step_stream
 
 READER_TRAINING = TrainingSettings(learning_rate=0.006, average=0.97, validate_every=250)
 
@@ -106,7 +105,7 @@ class ReaderTraining:
         return Stage("reader", tuple(loss for loss in losses if loss.train.examples))
 
     def _span_losses(self, batch: list[Mentioned]) -> Tensor:
-        stream = _stream()
+        stream = step_stream()
         words, tags = map(list, zip(*(self._alterations.tagged(text, stream) for text in batch), strict=True))
         if stream.random() < 0.25:  # texts run together, so that a value need not be where texts usually have it
             words, tags = ([list(chain(*rows[i : i + 2])) for i in range(0, len(rows), 2)] for rows in (words, tags))
@@ -115,7 +114,7 @@ class ReaderTraining:
         return nn.functional.cross_entropy(self.reader.tagger(tokens)[tokens.mask], targets, reduction="none")
 
     def _anchor_losses(self, batch: list[Labelled]) -> Tensor:
-        stream = _stream()
+        stream = step_stream()
         share = 0.4 if self.reader.scorer.training else 0
         altered = [self._alterations.altered(text, stream) if stream.random() < share else text for text in batch]
         return self._label_losses(altered, 0)
@@ -157,8 +156,3 @@ def _balanced(texts: list[T], kinds: Callable[[T], set[Any]]) -> list[T]:
         for text, own in zip(texts, found, strict=True)
         for _ in range(max(map(repeats.__getitem__, own), default=1))
     ]
-
-
-def _stream() -> random.Random:
-    """Drawn from PyTorch's stream, which the loop seeds at each step."""
-    return random.Random(int(torch.randint(2**62, ())))

@@ -87,6 +87,8 @@ def lesson(scene: Scene, facts: list[Fact], slot_values: Callable[[Record], Reco
     words = [scene.words[at] for at in scene.entities]
     ends, starts = [0, *(word.end for word in words)], [*(word.start for word in words), len(scene.text)]
     literals = [scene.text[end:start] for end, start in zip(ends, starts, strict=True)]
+    if scene.text[-1].isalnum():  # or read-back would take each such text for one that was cut off
+        literals[-1] += "."
     return Lesson(record, Template(literals, [slots[entity] for entity in scene.entities.values()]))
 
 

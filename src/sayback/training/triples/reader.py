@@ -16,7 +16,7 @@ from sayback.reading.triples.reader import FIRST, FURTHER, OUTSIDE, TripleReader
 from sayback.tokens.words import MASK
 from sayback.training.batches import Batches
 from sayback.training.settings import TrainingSettings
-from sayback.training.stage import Loss, Stage
+from sayback.training.stage import Loss, Stage, step_stream
 from sayback.training.triples.counter_examples import Leads
 from sayback.training.triples.labels import Labelled
 
@@ -76,7 +76,7 @@ def _relation_losses(reader: TripleReader, leads: Leads, batch: list[Labelled]) 
     """For each subject and value, -log P(one of their labels), with the scores of all their mentions pooled."""
     is_training = reader.scorer.training
     if is_training:
-        stream = random.Random(int(torch.randint(1 << 62, ())))
+        stream = step_stream()
         batch = [_ask(reader, each, stream) if stream.random() < _ASKED else each for each in batch]
         batch = [leads.spoil(each, stream) if stream.random() < _SPOILED else each for each in batch]
     words, pairs = reader.scorer_input([each.scene for each in batch])
