@@ -37,7 +37,7 @@ def save_encoder(folder, texts):
     return str(folder)
 
 
-def save_model(kind, folder):
+def save_model(kind, folder, more_texts=()):
     """T5's tokenizer has no piece for a character that it never saw. BART's has the bytes."""
     pieces = tokenizers.Tokenizer(models.BPE(unk_token="<unk>"))
     if kind == "bart":
@@ -46,7 +46,7 @@ def save_model(kind, folder):
         pieces.pre_tokenizer, pieces.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
     special = ["<pad>", "</s>", "<unk>"]
     trainer = trainers.BpeTrainer(vocab_size=300, special_tokens=special, show_progress=False)
-    pieces.train_from_iterator([" " + text for text in WORDS], trainer)
+    pieces.train_from_iterator([" " + text for text in (*WORDS, *more_texts)], trainer)
     transformers.PreTrainedTokenizerFast(tokenizer_object=pieces, pad_token="<pad>").save_pretrained(folder)
     torch.manual_seed(0)
     transformers.AutoModelForSeq2SeqLM.from_config(CONFIGS[kind]()).save_pretrained(folder)

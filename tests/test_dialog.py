@@ -9,7 +9,7 @@ from sayback.dialog.conversations import read_conversations
 from sayback.dialog.lessons import Teacher, make_lessons
 from sayback.dialog.mapping import views_of
 from sayback.dialog.store import read_knowledge
-from tests.lent import save_encoder
+from tests.lent import save_encoder, save_model
 
 PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
 FACTS = [f"{boat} {boat} berth {port}." for boat, port in PORTS.items()]
@@ -17,6 +17,7 @@ TALKS = [
     {"turns": [f"where is {boat}", {"text": f"it lies in {port}.", "knowledge": fact}, "thanks", "sail well."]}
     for (boat, port), fact in zip(PORTS.items(), FACTS, strict=True)
 ]
+TEXTS = [*FACTS, "where is thanks it lies in sail well hull", "A: B: Fact: Example:"]
 CONFIG = {
     "training": {"learning_rate": 0.01, "average": 0, "precision": "fp32"},
     "dialog": {"knowledge": 2, "utterances": 1, "leaning": 0},
@@ -24,15 +25,17 @@ CONFIG = {
 
 
 @pytest.fixture(scope="module")
-def train(lent, tmp_path_factory):
-    encoder = save_encoder(tmp_path_factory.mktemp("encoder"), [*FACTS, "where is thanks it lies in sail well hull"])
-    options = {"network": lent("flan"), "encoder": encoder, "config": CONFIG, "quiet": True}
+def train(tmp_path_factory):
+    """The network can spell every word. A tiny one is thrown by a stand-in for a word that it learned as bytes."""
+    encoder = save_encoder(tmp_path_factory.mktemp("encoder"), TEXTS)
+    network = str(save_model("flan", tmp_path_factory.mktemp("network"), TEXTS))
+    options = {"network": network, "encoder": encoder, "config": CONFIG, "quiet": True}
     return lambda talks=TALKS, **more: dialog.train(talks, **options | more)
 
 
 @pytest.fixture(scope="module")
 def folder(train, tmp_path_factory):
-    train(steps=130, out=(folder := tmp_path_factory.mktemp("dialog")))
+    train(steps=100, out=(folder := tmp_path_factory.mktemp("dialog")))
     return folder
 
 
