@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.paper", description=__doc__)
     parser.add_argument("tables", nargs="+", choices=TABLES)
     parser.add_argument("--full", action="store_true", help="the paper's network, until it stops improving")
-    parser.add_argument("--minutes", type=float, help="the most that a run trains; without --full, 9")
+    parser.add_argument("--minutes", type=float, help="the most that a run trains; without --full, 8")
     parser.add_argument("--jobs", type=int, default=min(2, cores), help="runs at once, which share the cores")
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--company", type=Path, help="the Wikipedia Company corpus as one file of pairs, for Table 2")
@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     given = parser.parse_args()
 
-    minutes, threads = given.minutes or (None if given.full else 9), max(1, cores // given.jobs)
+    minutes, threads = given.minutes or (None if given.full else 8), max(1, cores // given.jobs)
     setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads)
     wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
     if waiting := [run for run in wanted if not setup.result_file(run).exists()]:
