@@ -39,7 +39,8 @@ def test_finished_runs_are_not_trained_again_and_every_table_is_written(name, tm
         setup.folder_of(run).mkdir(parents=True)
         made = result(range(30 if run == PAIRED else 5)) | {"share": run.pairs / 42_061}
         setup.result_file(run).write_text(json.dumps(made))
-    monkeypatch.setattr("sys.argv", ["paper", name, "--out", str(tmp_path), "--from", str(tmp_path)])
+    options = ["--minutes", "9", "--out", str(tmp_path), "--from", str(tmp_path)]
+    monkeypatch.setattr("sys.argv", ["paper", name, *options])
     monkeypatch.setattr("os.cpu_count", lambda: 1)
     runner.main()
     written = (setup.folder / f"{name}-test.md").read_text(encoding="utf-8")
