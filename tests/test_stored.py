@@ -1,0 +1,71 @@
+"""What users stored with format 1 still opens. The files in format1/ were written by that release: never remake them.
+
+Their data is model-written, and the study's answers are made up by rule.
+"""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sayback
+from tests import corpus, houses
+
+
+def lovely(text):
+    return text.replace(" is a house.", " is a lovely house.")
+
+
+LOVELY = [(record, lovely(text)) for record, text in houses.PAIRS], houses.RECORDS, list(map(lovely, houses.TEXTS))
+GROUNDED = {"grounded": {"reader_steps": 350}, "network": {"hidden": 48, "embedding": 24}}
+JOINT = corpus.TINY | {"network": corpus.TINY["network"] | {"hidden": 8, "embedding": 8}}
+JOB_RECORDS = [
+    {"name": "Ash Hall", "area": "hills"},
+    {"name": "Elm Barn", "door": "90 cm"},
+    {"name": "Ivy Court", "area": "riverside", "f7": "no"},
+    {"name": "Dun Mills", "area": "old town"},
+    {"name": "Lark Croft", "area": "hills", "f7": "yes"},
+    {"name": "Cole Lodge", "area": "old town", "founded": "1801"},
+]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parent / "format1", tmp_path / "format1"))
+
+
+def test_a_grounded_model_writes_parses_and_checks(stored):
+    model, text = sayback.load(stored / "grounded"), "Ash Hall is in the hills."
+    assert model.generate(JOB_RECORDS[:1])[0].text == text
+    assert model.parse([text])[0].record == JOB_RECORDS[0]
+    assert [result.verified for result in model.check([(record, text) for record in JOB_RECORDS[:2]])] == [True, False]
+
+
+def test_a_joint_model_opens_with_its_log(stored):
+    model = sayback.load(stored / "joint")
+    assert model.training["steps"] == 8
+    assert [entry["step"] for entry in model.log] == [4, 8]
+
+
+def test_a_joint_run_goes_on_from_its_checkpoint(stored):
+    data, before = (corpus.PAIRS, corpus.RECORDS, corpus.TEXTS), sayback.load(stored / "joint").log
+    model = sayback.train(*data, method="joint", out=stored / "joint", steps=12, config=JOINT, resume=True, quiet=True)
+    assert model.training["steps"] == 12
+    assert model.log[:2] == before
+
+
+def test_an_unfinished_job_goes_on(stored, cli, write):
+    output = stored / "texts.jsonl"
+    ran = cli("generate", stored / "grounded", write("records.jsonl", JOB_RECORDS), "-o", output, "--resume")
+    assert ran.status == 0
+    assert "Going on after 4 of 6 items" in ran.err
+    assert [json.loads(line)["record"] for line in output.read_text().splitlines()] == JOB_RECORDS
+
+
+def test_a_study_keeps_its_ratings(stored, cli):
+    assert cli("rate", "export", stored / "study.db", "-o", "ratings.csv").status == 0
+    with Path("ratings.csv").open(encoding="utf-8-sig") as file:
+        scores = [(row["system"], row["coverage"]) for row in csv.DictReader(file)]
+    assert sorted(scores) == sorted(2 * [("joint", "4"), ("plain", "2"), ("reference", "5")])
