@@ -14,9 +14,9 @@ from statistics import fmean
 
 from benchmarks import judging, machine
 from sayback import amr
-from sayback.files.massive import read_massive
+from sayback.corpora.massive import read_massive
 from sayback.files.writing import Row
-from sayback.metrics.texts import score_characters
+from sayback.scoring.texts import score_characters
 
 WITHOUT = {"graph_embeddings": False, "denoising": 0.0, "language_model": 0.0}
 

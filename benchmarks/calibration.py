@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.checkers import e2e
 from benchmarks.checkers.errors import SlotErrors, slot_error
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.records.objects import format_json, format_line
 
 

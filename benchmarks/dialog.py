@@ -12,11 +12,11 @@ import torch
 
 from benchmarks import judging, machine
 from sayback import dialog
+from sayback.corpora.lecture import read_wow
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.evaluation import score_replies
 from sayback.dialog.mapping import JOINED, LAST, plain_query, views_of
-from sayback.files.lecture_corpora import read_wow
-from sayback.metrics.overlap import unigram_f1
+from sayback.scoring.overlap import unigram_f1
 
 VARIANTS = {
     "both": {},

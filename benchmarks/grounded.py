@@ -8,13 +8,13 @@ from statistics import fmean
 
 import sayback
 from benchmarks import judging, machine
+from sayback.corpora.splits import split
 from sayback.files.item import Pair
-from sayback.files.items import read_pairs
-from sayback.files.splits import split
-from sayback.metrics.alignment import group_pairs
-from sayback.metrics.slots import score_records
+from sayback.files.reading import read_pairs
+from sayback.grounded.training.fields.suggestions import suggest
 from sayback.records.objects import parse_json
-from sayback.training.grounded.suggestions import suggest
+from sayback.scoring.alignment import group_pairs
+from sayback.scoring.slots import score_records
 
 # Model-written. Those for `dev` are for tuning.
 CLAIMS = {
@@ -75,7 +75,7 @@ def checking(model: sayback.Model, outputs: list[Path], claims: list[str]) -> di
 
 def main() -> None:
     parser = judging.argument_parser(__doc__)
-    parser.add_argument("--loose", type=int, help="at most this many unpaired records, and as many texts")
+    parser.add_argument("--unpaired", type=int, help="at most this many unpaired records, and as many texts")
     parser.add_argument("--suggested", type=int, help="this many pairs chosen by `suggest`, in place of --pairs")
     parser.add_argument("--outputs", type=Path, nargs="+", help="other systems' E2E texts, to try `check` on")
     parser.add_argument("--out", type=Path, help="keep the model here")
@@ -83,17 +83,17 @@ def main() -> None:
 
     corpus = judging.read(arguments.corpus, arguments.folder)
     parts, pairs = split(corpus["train"], arguments.pairs, "disjoint", arguments.seed), corpus[arguments.score_on]
-    loose = parts.records[: arguments.loose], parts.texts[: arguments.loose]
+    unpaired = parts.records[: arguments.unpaired], parts.texts[: arguments.unpaired]
     taught, scores = [pair[:2] for pair in parts.pairs], {}
     if arguments.suggested:  # the corpus's own records stand in for the person who corrects the sheet
-        guessed = suggest(*loose, arguments.suggested, arguments.seed).pairs
+        guessed = suggest(*unpaired, arguments.suggested, arguments.seed).pairs
         corrected = {pair.text: pair.record for pair in corpus["train"]}
         taught = [(corrected[text], text) for _, text in guessed]
         scores["guess_f_score"] = score_records(*([record for record, _ in rows] for rows in (guessed, taught)))[
             "f_score"
         ]
     began = time.monotonic()
-    model = sayback.train(taught, *loose, seed=arguments.seed)
+    model = sayback.train(taught, *unpaired, seed=arguments.seed)
     scores |= {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
     if arguments.out:
         model.save(arguments.out)

@@ -20,12 +20,12 @@ from torch import Tensor, nn
 
 import sayback
 from benchmarks import machine
+from sayback.joint.training.joint import joint_losses
+from sayback.joint.training.task import JointTask
 from sayback.networks.interface import Network, Tokens
-from sayback.search.targets import Bounds
-from sayback.tokens.tokenizer import END, PAD, START
-from sayback.training.examples import read_material
-from sayback.training.joint import joint_losses
-from sayback.training.task import Task
+from sayback.networks.search.targets import Bounds
+from sayback.networks.tokens.tokenizer import END, PAD, START
+from sayback.training.material import read_material
 from sayback.training.weights import Weights
 
 WAYS = ("sayback", "plain, padded to the batch's longest", "plain, padded to the corpus's longest")
@@ -57,7 +57,7 @@ def unrolled_sample(network: Network[Any], source: Tokens, bounds: Bounds) -> To
     return Tokens(soft.argmax(dim=-1), lengths, soft)
 
 
-def plain_step(task: Task, weights: list[float], sizes: list[int], to_corpus: bool) -> Step:
+def plain_step(task: JointTask, weights: list[float], sizes: list[int], to_corpus: bool) -> Step:
     generator, parser, examples = task.generator, task.parser, task.examples
     parameters = [*generator.parameters(), *parser.parameters()]
     optimiser = torch.optim.Adam(parameters, task.settings.learning_rate)
@@ -73,13 +73,13 @@ def plain_step(task: Task, weights: list[float], sizes: list[int], to_corpus: bo
         pairs = stream.sample(examples.pairs, sizes[0])
         records = padded([pair.record for pair in pairs], record_width)
         texts = padded([pair.text for pair in pairs], text_width)
-        loose_texts = padded(stream.sample(examples.texts, sizes[2]), text_width)
-        loose_records = padded(stream.sample(examples.records, sizes[3]), record_width)
+        unpaired_texts = padded(stream.sample(examples.texts, sizes[2]), text_width)
+        unpaired_records = padded(stream.sample(examples.records, sizes[3]), record_width)
         losses = (
             unrolled_loss(generator, records, texts),
             unrolled_loss(parser, texts, records),
-            unrolled_loss(generator, unrolled_sample(parser, loose_texts, task.record_bounds), loose_texts),
-            unrolled_loss(parser, unrolled_sample(generator, loose_records, task.text_bounds), loose_records),
+            unrolled_loss(generator, unrolled_sample(parser, unpaired_texts, task.record_bounds), unpaired_texts),
+            unrolled_loss(parser, unrolled_sample(generator, unpaired_records, task.text_bounds), unpaired_records),
         )
         sum(weight * loss for weight, loss in zip(weights, losses, strict=True)).backward()
         nn.utils.clip_grad_norm_(parameters, task.settings.clip)
@@ -97,7 +97,7 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
     material = read_material(*files, dev_size=1, seed=0, say=print)
     examples = material.encode(system.tokenizer, system.config.tokens.max_length)
     bounds = system.text_bounds, system.record_bounds
-    task = Task(system.generator, system.parser, *bounds, examples, system.config.training, len(system.tokenizer))
+    task = JointTask(system.generator, system.parser, *bounds, examples, system.config.training, len(system.tokenizer))
     losses = joint_losses(task, system.config.joint)
     system.networks.train()
     torch.manual_seed(0)

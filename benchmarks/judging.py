@@ -10,12 +10,12 @@ from statistics import fmean
 from benchmarks import machine
 from benchmarks.checkers import e2e, films, viggo
 from benchmarks.checkers.errors import SlotErrors, slot_error
-from sayback.files.corpora import CORPORA, corpus_files
+from sayback.corpora.downloads import CORPORA, corpus_files
 from sayback.files.item import Pair
-from sayback.metrics.texts import score_texts
 from sayback.records import Record
 from sayback.records.objects import format_json
-from sayback.systems.base import Written
+from sayback.scoring.texts import score_texts
+from sayback.system import Written
 
 FOLDERS = {"films": "wikipedia-movies"}
 # Model-written.

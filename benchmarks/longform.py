@@ -16,21 +16,21 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from benchmarks import judging, machine
 from sayback import longform
-from sayback.files.lecture_corpora import read_eli5, read_wikigenbench
-from sayback.files.prose import Document
+from sayback.corpora.lecture import read_eli5, read_wikigenbench
+from sayback.longform.attention import long_attentions
+from sayback.longform.documents import Document
 from sayback.longform.evaluation import score_answers
 from sayback.longform.settings import LongformSettings
 from sayback.longform.tokens import FEATURES, Encoded, batch, pieces_of
 from sayback.longform.topics import Topic, read_topics
-from sayback.metrics.overlap import rouge
 from sayback.networks.attention import Attention
 from sayback.networks.embedding import GatedEmbedding
-from sayback.networks.hub import Origin
-from sayback.networks.long import long_attentions
+from sayback.networks.origin import Origin
 from sayback.networks.t5 import t5_settings
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer
+from sayback.scoring.overlap import rouge
 from sayback.settings import FLAN
-from sayback.tokens.borrowed import BorrowedTokenizer
 
 
 def topics(arguments: argparse.Namespace, part: str) -> list[Topic]:
@@ -100,7 +100,7 @@ def _content_words(text: str) -> list[str]:
 
 def coverage(arguments: argparse.Namespace) -> dict[str, float]:
     """The share of a reference's distinct content words that the input has."""
-    tokenizer, kept = BorrowedTokenizer(Origin.fetch(FLAN).pieces_json, ()), {}
+    tokenizer, kept = PretrainedTokenizer(Origin.fetch(FLAN).pieces_json, ()), {}
     for topic in topics(arguments, arguments.score_on):
         selected = Topic(topic.query, [Document("", " ".join(by_tf_idf(topic)))])
         inputs = {"documents": " ".join(document.text for document in topic.documents)}

@@ -14,12 +14,12 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from benchmarks import judging, machine
+from sayback.corpora.splits import split
+from sayback.devices import mixed_precision
 from sayback.files.item import Pair
-from sayback.files.splits import split
-from sayback.metrics.alignment import group_pairs
 from sayback.records import Record
 from sayback.records.objects import format_line, parse_json
-from sayback.training.devices import mixed_precision
+from sayback.scoring.alignment import group_pairs
 
 NAME = "google-t5/t5-small"
 LEARNING_RATES = (3e-4, 1e-3, 3e-3)

@@ -1,4 +1,4 @@
-"""Time and memory of the real commands: over files of growing size, and in training on ten times E2E's loose data."""
+"""Time and memory of the commands: over files of growing size, and in training on ten times E2E's unpaired data."""
 
 import argparse
 import json
@@ -12,8 +12,8 @@ from itertools import count, islice
 from pathlib import Path
 
 from benchmarks import judging, machine
+from sayback.corpora.splits import split
 from sayback.files.item import Pair
-from sayback.files.splits import split
 from sayback.files.writing import write_json_lines
 from sayback.records.objects import format_json
 
@@ -65,12 +65,12 @@ def main() -> None:
                 report[f"{command} {rows}"] = measure(command, arguments.model, file, *options)
         for method in () if arguments.model else arguments.method:
             taught = ({"record": format_json(p.record), "text": p.text} for p in split(pairs, 100, "paper", 0).pairs)
-            loose = renamed(pairs)
+            unpaired = renamed(pairs)
             report[method] = measure(
                 *("train", "--method", method, "--out", scratch / method),
                 *("--pairs", write(scratch / "pairs.jsonl", taught, "record", "text")),
-                *("--records", write(scratch / "records.jsonl", islice(loose, 10 * LOOSE), "record")),
-                *("--texts", write(scratch / "texts.jsonl", islice(loose, 10 * LOOSE), "text")),
+                *("--records", write(scratch / "records.jsonl", islice(unpaired, 10 * LOOSE), "record")),
+                *("--texts", write(scratch / "texts.jsonl", islice(unpaired, 10 * LOOSE), "text")),
                 *(() if method == "grounded" else ("--steps", 60)),  # memory peaks with the first steps
             )
     print(json.dumps(report | {"machine": machine.describe()}, indent=2))

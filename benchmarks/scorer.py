@@ -4,9 +4,9 @@ import argparse
 import csv
 from pathlib import Path
 
-from sayback.files.items import read_items
-from sayback.metrics.alignment import align
-from sayback.metrics.texts import score_texts
+from sayback.files.reading import read_items
+from sayback.scoring.alignment import align
+from sayback.scoring.texts import score_texts
 
 COLUMNS = {"bleu": "BLEU", "rouge_l": "ROUGE_L", "meteor": "METEOR"}
 

@@ -22,7 +22,7 @@ import numpy as np
 
 import sayback
 from benchmarks.machine import describe
-from sayback.files.items import read_records
+from sayback.files.reading import read_records
 from sayback.records import Record
 
 TIMEOUT = 60  # seconds, after which a request is lost

@@ -20,9 +20,9 @@ import sayback
 from benchmarks import judging, machine
 from benchmarks.peer import Peer
 from sayback.cli.workers import Call, load_for_bulk, share
+from sayback.corpora.splits import split
 from sayback.files.item import Pair
-from sayback.files.items import read_items
-from sayback.files.splits import split
+from sayback.files.reading import read_items
 from sayback.records import Record
 from sayback.records.objects import format_line
 

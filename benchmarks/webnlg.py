@@ -15,11 +15,11 @@ from statistics import fmean
 
 import sayback
 from benchmarks import judging, machine
-from sayback.files.splits import Split, split
-from sayback.metrics.alignment import group_pairs
-from sayback.metrics.slots import score_records
+from sayback.corpora.splits import Split, split
 from sayback.records import Fact, Record
 from sayback.records.objects import parse_json
+from sayback.scoring.alignment import group_pairs
+from sayback.scoring.slots import score_records
 
 # From records and texts to a text for each record, whether it is verified, and a record for each text.
 Answers = tuple[list[str], list[bool], list[Record]]

@@ -9,11 +9,11 @@ import torch
 import sayback
 from sayback import amr
 from sayback.amr.alignment import Aligner
+from sayback.amr.graphs import linearise
 from sayback.amr.items import read_graphs
 from sayback.amr.training import _garbled
-from sayback.files import massive
+from sayback.corpora import massive
 from sayback.networks.interface import Tokens
-from sayback.records.graphs import linearise
 
 ANIMALS = {"cat": "Katze", "cow": "Kuh", "goat": "Ziege"}
 VERBS = {"see-01": ("sees", "sieht"), "feed-01": ("feeds", "füttert")}

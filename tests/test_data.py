@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 
 from sayback import SaybackError
-from sayback.files import datasets
-from sayback.files.archives import members
-from sayback.files.corpora import CACHE_VARIABLE, CORPORA, Corpus, CorpusFile
-from sayback.files.films import read_films
-from sayback.files.items import read_items, read_pairs, read_records
-from sayback.files.splits import split
+from sayback.corpora import datasets
+from sayback.corpora.archives import members
+from sayback.corpora.downloads import CORPORA, Corpus, CorpusFile
+from sayback.corpora.films import read_films
+from sayback.corpora.splits import split
+from sayback.files.cache import CACHE_VARIABLE
+from sayback.files.reading import read_items, read_pairs, read_records
 
 # Each record has four rows, two in each order of its facts.
 ROWS = [

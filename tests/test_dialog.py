@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from sayback import SaybackError, dialog
-from sayback.dialog import keeping
+from sayback.dialog import embedding_cache
 from sayback.dialog.conversations import read_conversations
-from sayback.dialog.lessons import Teacher, make_lessons
+from sayback.dialog.examples import Teacher, make_examples
 from sayback.dialog.mapping import views_of
 from sayback.dialog.store import read_knowledge
 from tests.lent import save_encoder, save_model
@@ -44,10 +44,10 @@ def model(folder):
     return dialog.load(folder)
 
 
-def lessons_of(model):
+def examples_of(model):
     exchanges = [exchange for each in read_conversations(TALKS, "talks") for exchange in each]
     store, views = model.index(FACTS), views_of([each.history for each in exchanges], model.encoder)
-    return Teacher(model, store), make_lessons(exchanges, views, store, exchanges, are_stored=True)
+    return Teacher(model, store), make_examples(exchanges, views, store, exchanges, are_stored=True)
 
 
 def test_a_reply_shows_its_source_and_all_that_it_fetched(cli, write, folder):
@@ -67,18 +67,18 @@ def test_other_knowledge_needs_no_training_and_a_name_that_it_lacks_is_flagged(m
 
 
 def test_a_training_turn_fetches_neither_its_own_reply_nor_its_own_conversation(model):
-    teacher, lessons = lessons_of(model)
+    teacher, examples = examples_of(model)
     assert model.reply(["where is Zorba"], FACTS).fetched[-1].text == "it lies in Quito."
-    for lesson, found in zip(lessons, teacher.fetch(lessons), strict=True):
-        own = TALKS[lesson.exchange.conversation]["turns"][1]["text"]
-        assert found["utterances"].items[0].sentence not in (own, lesson.exchange.reply.text)
+    for example, found in zip(examples, teacher.fetch(examples), strict=True):
+        own = TALKS[example.exchange.conversation]["turns"][1]["text"]
+        assert found["utterances"].items[0].sentence not in (own, example.exchange.reply.text)
 
 
 @pytest.mark.parametrize("tokens", [True, False])
 def test_the_replys_loss_reaches_both_mappings_and_not_the_frozen_encoder(train, tokens):
     model = train(steps=1, config={"dialog": {"tokens": tokens}})
-    teacher, lessons = lessons_of(model)
-    teacher.reply_losses(lessons).sum().backward()
+    teacher, examples = examples_of(model)
+    teacher.reply_losses(examples).sum().backward()
     assert all(mapping.offset.grad.abs().sum() > 0 for mapping in model.network.mappings.values())
     assert all(weight.grad is None for weight in model.encoder.model.parameters())
 
@@ -111,7 +111,7 @@ def test_chat_goes_on_after_a_turn_that_is_too_long(cli, write, folder, monkeypa
 
 
 def test_a_large_index_is_made_once_and_again_if_its_file_is_damaged(model, monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(keeping, "_WORTH_KEEPING", 2)
+    monkeypatch.setattr(embedding_cache, "_WORTH_KEEPING", 2)
     monkeypatch.setenv("SAYBACK_CACHE", str(tmp_path))
     first, second = model.index(FACTS), model.index(FACTS)
     next(tmp_path.rglob("*.safetensors")).unlink()

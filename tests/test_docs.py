@@ -3,7 +3,7 @@ import tomllib
 from dataclasses import asdict
 from pathlib import Path
 
-from sayback.config import read_config
+from sayback.model_config import read_config
 
 
 def test_the_documented_settings_are_all_the_settings_with_their_defaults():

@@ -4,13 +4,13 @@ import pytest
 import torch
 
 import sayback
+from sayback.joint.training.cycles import Cycle
 from sayback.networks import check_network
 from sayback.networks.interface import Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
-from sayback.search.targets import Bounds
-from sayback.search.unroll import greedy
-from sayback.training.cycles import Cycle
-from sayback.training.paired import token_losses
+from sayback.networks.search.targets import Bounds
+from sayback.networks.search.unroll import greedy
+from sayback.training.losses import token_losses
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 BOTH = {"pointer": True, "coverage": 0.5}

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 import sayback
-from sayback.evaluation import evaluate
-from sayback.tokens.templates import Template
+from sayback.api.evaluation import evaluate
+from sayback.records.templates import Template
 from tests.corpus import AWKWARD
 from tests.houses import PAIRS, PEOPLE, RECORDS, TEXTS, houses
 
@@ -121,7 +121,7 @@ def test_a_value_that_a_text_repeats_is_parsed_once(model):
 def test_a_generator_that_never_stops_is_truncated(grounded):
     broken = sayback.load(grounded)
     with torch.no_grad():
-        broken._system.generator.lstm.output.bias[broken._system.marks.encode_template(Template(["is"], []))[0]] = 1000
+        broken._system.generator.lstm.output.bias[broken._system.slots.encode_template(Template(["is"], []))[0]] = 1000
     (result,) = broken.generate([{"name": "Ash Hall", "area": "hills"}])
     assert (result.verified, result.problems[-1].kind) == (False, "truncated")
 
@@ -237,7 +237,7 @@ def test_a_resumed_run_may_not_gain_a_field_setting(tmp_path):
 
 
 def test_halves_that_were_cut_off_do_not_pass_as_a_whole(model, monkeypatch):
-    monkeypatch.setattr("sayback.reading.readback.Candidate.truncated", property(lambda _: True))
+    monkeypatch.setattr("sayback.grounded.writer.Candidate.truncated", property(lambda _: True))
     (result,) = model.generate([{"name": "Ash Hall", "area": "hills", "f7": "yes"}])
     assert (result.verified, result.problems[-1].kind) == (False, "truncated")
 

@@ -10,7 +10,7 @@ import pytest
 import sayback
 from sayback.cli import workers
 from sayback.cli.workers import Call
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from tests.houses import houses
 
 RECORDS = [{"id": str(number), **record} for number, (record, _) in enumerate(houses(30, seed=4))]

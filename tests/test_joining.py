@@ -1,7 +1,7 @@
 import pytest
 
 from sayback import Input, SaybackError
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.training.gathering import gather
 
 RECORDS = "SKU;name\n007;Wren\n008;Skua\n009;Tern\n"

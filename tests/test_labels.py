@@ -1,20 +1,20 @@
-"""What the grounded method works out from loose texts before any network trains. The corpus is model-written."""
+"""What the grounded method works out from unpaired texts before any network trains. The corpus is model-written."""
 
 import random
 
 import pytest
 
-from sayback.reading.claims import Scan, Statement
-from sayback.reading.questions import Questions
+from sayback.grounded.fields.lexicon import Detection, Scan
+from sayback.grounded.fields.questions import Questions
+from sayback.grounded.training.fields.lexicon import learn_lexicon
+from sayback.grounded.training.fields.reader import ReaderTraining
+from sayback.grounded.training.fields.swaps import swap_values
+from sayback.grounded.training.generator import Example
 from sayback.records import Fact, Record
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field, learn_schema
-from sayback.tokens.templates import Style, Template, fill
-from sayback.tokens.words import NAME, Span, collapse, split_words
-from sayback.training.grounded.lessons import Lesson
-from sayback.training.grounded.lexicon import learn_lexicon
-from sayback.training.grounded.reader import ReaderTraining
-from sayback.training.grounded.swaps import swap_values
+from sayback.records.templates import Style, Template, fill
+from sayback.text.words import NAME, Span, collapse, split_words
 
 BOOKS = [
     f"{first} {second}" for first in ("Red", "Old", "Far", "Dim", "Wet") for second in ("Sky", "Oak", "Bay", "Inn")
@@ -65,9 +65,9 @@ def test_under_an_asking_act_a_field_is_asked_about_and_not_stated():
     questions = Questions.learn([parse_json(record) for record in records])
 
     def read(act):
-        found = [Statement(Fact("@act", act), 0), Statement(Fact("is_signed", "yes"), 3)]
+        found = [Detection(Fact("@act", act), 0), Detection(Fact("is_signed", "yes"), 3)]
         questions.apply(scan := Scan(split_words("Which colours of autographed books?"), found, []))
-        return [statement.fact for statement in scan.statements[1:]]
+        return [detection.fact for detection in scan.detections[1:]]
 
     assert read("quiz") == [Fact("cover_colour", ""), Fact("is_signed", "")]
     assert read("tell") == [Fact("is_signed", "yes")]
@@ -75,8 +75,8 @@ def test_under_an_asking_act_a_field_is_asked_about_and_not_stated():
 
 def test_a_value_that_no_text_has_takes_the_place_of_another():
     schema = {"tone": Field("closed", values=("Dry", "Odd"))}
-    lesson = Lesson(Record((Fact("tone", "Dry"),)), Template(["It is a ", "dry tale."], [Fact("tone", "Dry")]))
-    swapped = swap_values([lesson] * 30, schema, 0)
+    example = Example(Record((Fact("tone", "Dry"),)), Template(["It is a ", "dry tale."], [Fact("tone", "Dry")]))
+    swapped = swap_values([example] * 30, schema, 0)
     assert {(record, fill(template, record, Style(english=True))) for record, template in swapped} == {
         (Record((Fact("tone", "Odd"),)), "It is an odd tale.")
     }
@@ -86,8 +86,8 @@ def scan_of(text, *facts):
     """The first word is a name, and any other fact is stated where its value is."""
     words = collapse(split_words(text), [(Span(0, 1), NAME)])
     keys = [word.key for word in words]
-    statements = [Statement(Fact("name", "X"), 0, True), *(Statement(fact, keys.index(fact.value)) for fact in facts)]
-    return Scan(words, statements, [])
+    detections = [Detection(Fact("name", "X"), 0, True), *(Detection(fact, keys.index(fact.value)) for fact in facts)]
+    return Scan(words, detections, [])
 
 
 def unexplained(lexicon, scan):
@@ -114,7 +114,7 @@ def test_denying_a_wording_that_is_negative_already_is_unexplained():
     texts = {"X is closed to dogs.": 2, "X does not take dogs.": 3}
 
     def scan(text, at):
-        return (found := scan_of(text))._replace(statements=[*found.statements, Statement(no, at)])
+        return (found := scan_of(text))._replace(detections=[*found.detections, Detection(no, at)])
 
     lexicon = learn_lexicon(
         [scan(*text) for text in texts.items()] * 20, [], {"dogs": Field("flag", values=("no",))}, {}

@@ -4,7 +4,7 @@ import pytest
 
 import sayback
 from sayback import SaybackError, limits
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.training.gathering import gather
 
 HOUSE = {"name": "Pell House"}

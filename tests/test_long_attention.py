@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
+from sayback.dialog.logit_bias import LogitBias
+from sayback.longform.attention import Compressed, Local, TopK, long_attentions
 from sayback.networks import Tokens
 from sayback.networks.embedding import GatedEmbedding
-from sayback.networks.long import Compressed, Local, TopK, long_attentions
+from sayback.networks.search.no_repeat_ngram import NoRepeatNgram
+from sayback.networks.search.targets import Bounds
+from sayback.networks.search.unroll import greedy
 from sayback.networks.transformer import Transformer, TransformerSettings
-from sayback.search.leaning import Leaning
-from sayback.search.targets import Bounds
-from sayback.search.unrepeating import Unrepeating
-from sayback.search.unroll import greedy
 
 SIZES = TransformerSettings(width=16, heads=2, head_width=8, inner=16, encoder_layers=2, decoder_layers=1)
 
@@ -81,7 +81,7 @@ def test_an_unrepeating_search_has_no_run_twice_and_does_not_stop_early():
     assert len(set(greedy(network, source, bounds)[0].ids)) < 5
     for spared, longest in ((False, 2), (True, 8)):
         mask = torch.full((network.embedding.words.num_embeddings,), spared)
-        for found in greedy(Unrepeating(network, 2, mask, shortest=30), source, bounds):
+        for found in greedy(NoRepeatNgram(network, 2, mask, shortest=30), source, bounds):
             pairs, runs = (list(zip(*(found.ids[at:] for at in range(n)), strict=False)) for n in (2, longest))
             assert len(set(runs)) == len(runs) >= 20
             assert (len(set(pairs)) < len(pairs)) == spared
@@ -91,6 +91,6 @@ def test_a_strong_leaning_tells_its_sentence_in_order_after_the_first_pause():
     network, source, bounds = long_network(), Tokens.of([ids(9)]), Bounds(6, (0, 1, 2))
     (free,), pauses = greedy(network, source, bounds), torch.zeros(network.embedding.words.num_embeddings, dtype=bool)
     sentence = [token for token in range(19, 9, -1) if token not in free.ids]
-    assert greedy(Leaning(network, Tokens.of([sentence]), 1000, pauses), source, bounds) == [free]
+    assert greedy(LogitBias(network, Tokens.of([sentence]), 1000, pauses), source, bounds) == [free]
     pauses[free.ids[0]] = True
-    assert greedy(Leaning(network, Tokens.of([sentence]), 1000, pauses), source, bounds)[0].ids[1:] == sentence[:5]
+    assert greedy(LogitBias(network, Tokens.of([sentence]), 1000, pauses), source, bounds)[0].ids[1:] == sentence[:5]

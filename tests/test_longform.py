@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from sayback import SaybackError, limits, longform
-from sayback.files.prose import read_documents
+from sayback.longform.documents import read_documents
 from sayback.longform.extraction import extract
 from sayback.longform.linearising import linearise
 from sayback.longform.merging import Merger

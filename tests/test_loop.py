@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayback import SaybackError
+from sayback.settings import TrainingSettings
 from sayback.training.batches import Batches
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import Checkpoints
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
-from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.stage import Loss, Stage
 
 SETTINGS = TrainingSettings(learning_rate=0.1, average=0, validate_every=2, patience=3)

@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
+from sayback.joint.training.joint import joint_losses, joint_stages
+from sayback.joint.training.task import JointTask
+from sayback.model_config import JointSettings
 from sayback.networks.lstm import Lstm, LstmSettings
-from sayback.search.targets import Bounds
-from sayback.tokens.tokenizer import START
-from sayback.training.joint import JointSettings, joint_losses, joint_stages
-from sayback.training.settings import TrainingSettings
-from sayback.training.task import Examples, PairIds, Task
+from sayback.networks.search.targets import Bounds
+from sayback.networks.tokens.tokenizer import START
+from sayback.settings import TrainingSettings
+from sayback.training.examples import Examples, PairIds
 
 RECORDS, TEXTS = [[6, 7, 2], [6, 8, 9, 2]], [[9, 8, 7, 2], [7, 2]]
 PAIRS = list(map(PairIds, RECORDS, TEXTS))
@@ -19,7 +21,7 @@ def task():
     torch.manual_seed(0)
     generator, parser = (Lstm(10, LstmSettings(embedding=8, hidden=12)) for _ in range(2))
     bounds = Bounds(8, (0, 1))
-    return Task(generator, parser, bounds, bounds, Examples(PAIRS, PAIRS, RECORDS, TEXTS), TrainingSettings(), 10)
+    return JointTask(generator, parser, bounds, bounds, Examples(PAIRS, PAIRS, RECORDS, TEXTS), TrainingSettings(), 10)
 
 
 @pytest.mark.parametrize("estimator", ["gumbel", "argmax", "policy", "back-translation"])

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sayback
-from sayback.tokens.markup import strip_markup
+from sayback.text.markup import strip_markup
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks.scorer import differences
-from sayback.metrics.rouge import rouge_l
-from sayback.metrics.slots import score_records
 from sayback.records.objects import parse_json
+from sayback.scoring.rouge import rouge_l
+from sayback.scoring.slots import score_records
 from tests.corpus import PAIRS
 
 needs_meteor = pytest.mark.skipif(

@@ -13,12 +13,12 @@ from torch.testing import assert_close
 import sayback
 from sayback.networks import catalogue, check_network, register_network
 from sayback.networks.attention import Attention
-from sayback.networks.hub import Origin
 from sayback.networks.interface import Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
+from sayback.networks.origin import Origin
 from sayback.networks.t5 import load_t5, t5_settings
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer, TransformerSettings
-from sayback.tokens.borrowed import BorrowedTokenizer
 from tests import houses
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
@@ -98,7 +98,7 @@ def test_a_value_outside_the_vocabulary_comes_through_exactly(lent, name):
 
 @pytest.mark.parametrize("name", ["t5", "bart"])
 def test_a_borrowed_tokenizer_spells_any_string(lent, name):
-    tokenizer = BorrowedTokenizer(Origin.fetch(lent(name)).pieces_json, [])
+    tokenizer = PretrainedTokenizer(Origin.fetch(lent(name)).pieces_json, [])
 
     @given(st.text())
     def survives(text):

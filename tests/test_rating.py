@@ -11,9 +11,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from sayback.rating.design import QUESTIONS
-from sayback.rating.report import alpha
-from sayback.rating.study import Study
+from sayback.scoring.rating.design import QUESTIONS
+from sayback.scoring.rating.report import alpha
+from sayback.scoring.rating.study import Study
 from sayback.web.rating import create_app
 from tests.test_service import serving
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sayback import SaybackError
-from sayback.files.items import read_items, read_pairs, read_records
+from sayback.files.reading import read_items, read_pairs, read_records
 from sayback.records.objects import format_json
 
 CLEAN = 'name,size,text\nWren,"4,5",Wren is small.\nSkua,,"Skua, a boat."\n'

@@ -3,10 +3,10 @@ from decimal import Decimal
 import pytest
 
 from sayback import SaybackError
-from sayback.files.items import read_pairs
-from sayback.records.numbers import find_quantities, parse_quantity
+from sayback.files.reading import read_pairs
 from sayback.records.objects import parse_json
 from sayback.records.schema import learn_schema
+from sayback.text.numbers import find_quantities, parse_quantity
 from tests.houses import houses
 
 

@@ -8,16 +8,16 @@ import torch
 from torch.testing import assert_close
 
 from sayback import SaybackError
+from sayback.joint.training import gumbel
+from sayback.joint.training.gumbel import gumbel_noise, relax, straight_through_sample
 from sayback.networks.interface import Decoded, Network, Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
-from sayback.search import gumbel
-from sayback.search.beam import beam_search
-from sayback.search.covering import Covering
-from sayback.search.gumbel import gumbel_noise, relax, straight_through_sample
-from sayback.search.targets import Bounds
-from sayback.search.unroll import greedy, sample
-from sayback.tokens.tokenizer import END, PAD, START
-from sayback.training.paired import token_losses
+from sayback.networks.search.beam import beam_search
+from sayback.networks.search.slot_constraints import SlotConstraints
+from sayback.networks.search.targets import Bounds
+from sayback.networks.search.unroll import greedy, sample
+from sayback.networks.tokens.tokenizer import END, PAD, START
+from sayback.training.losses import token_losses
 
 BOUNDS = Bounds(12, banned=(PAD, START))
 SOURCES = [[3 + number % 3] * (1 + number % 4) + [3 + number % 2, END] for number in range(12)]
@@ -76,7 +76,7 @@ def test_a_wide_beam_finds_the_most_probable_target(network):
 
 
 def test_a_covering_target_has_each_mark_of_its_source_once_and_no_other():
-    network = Covering(Fixed(0, 0, 0.3, 0.2, 0.2, 0.1, 0.1, 0.1), marks=[3, 4, 5, 6], repeatable=[6])
+    network = SlotConstraints(Fixed(0, 0, 0.3, 0.2, 0.2, 0.1, 0.1, 0.1), marks=[3, 4, 5, 6], repeatable=[6])
     sources = [[3, 5, END], [6, END], [END]] * 30
     drawn = sample(network, Tokens.of(sources), Bounds(200, BOUNDS.banned), [[seed] for seed in range(90)])
     marks = [sorted(token for token in found.ids if token in range(3, 7)) for found in drawn]
@@ -86,7 +86,7 @@ def test_a_covering_target_has_each_mark_of_its_source_once_and_no_other():
 
 
 def test_a_covering_target_keeps_the_probability_that_the_network_gave_it():
-    network = Covering(Fixed(0, 0, 0.7, 0.1, 0.2), marks=[3, 4])
+    network = SlotConstraints(Fixed(0, 0, 0.7, 0.1, 0.2), marks=[3, 4])
     best = beam_search(network, Tokens.of([[3, END]]), BOUNDS, 3)[0][0]
     assert (best.ids, math.exp(best.log_probability)) == ([3, END], pytest.approx(0.1 * 0.7))
 

@@ -17,7 +17,7 @@ import pytest
 
 import sayback
 from sayback.files.item import Item
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.files.rows import Place
 from sayback.web import limits, listening, transfers
 from sayback.web.app import create_app

@@ -6,7 +6,7 @@ import sayback
 from benchmarks.checkers import shop
 from benchmarks.shop.__main__ import described
 from benchmarks.shop.export import write_export
-from sayback.files.items import read_records
+from sayback.files.reading import read_records
 
 
 @pytest.fixture(scope="module")

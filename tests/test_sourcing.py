@@ -1,6 +1,6 @@
 import pytest
 
-from sayback.reading.sourcing import Citation, trace
+from sayback.checking.sources import Citation, trace
 
 SOURCES = [
     Citation("Wylie Rogers is an American ice hockey goaltender.", "a.txt"),

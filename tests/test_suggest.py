@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from sayback.files.items import read_pairs
-from sayback.metrics.slots import score_records
+from sayback.files.reading import read_pairs
 from sayback.records.objects import parse_json
+from sayback.scoring.slots import score_records
 from tests.houses import AREAS, LOOSE, RECORDS, TEXTS
 
 TRUTH = {text: record for record, text in LOOSE}

@@ -2,18 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayback.reading.fluency import Fluency
+from sayback.grounded.fluency import Fluency
+from sayback.networks.tokens.slots import SlotVocabulary
+from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Fact
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field, worded_facts
-from sayback.tokens.marks import Marks
-from sayback.tokens.templates import Style, Template, fill
-from sayback.tokens.tokenizer import Tokenizer
+from sayback.records.templates import Style, Template, fill
 from tests.strategies import strings
 from tests.test_tokenizer import TOKENIZER
 
 SCHEMA = {"name": Field(), "cast": Field(is_list=True), "tone": Field("closed", True, values=("odd", "dry", "grim"))}
-MARKS = Marks(Tokenizer(TOKENIZER.pieces_json, list(SCHEMA)), SCHEMA)
+MARKS = SlotVocabulary(Tokenizer(TOKENIZER.pieces_json, list(SCHEMA)), SCHEMA)
 ODD, DRY, GRIM = worded_facts(SCHEMA)
 
 

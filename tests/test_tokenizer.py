@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayback.networks.tokens.tokenizer import END, Tokenizer, TokenSettings
 from sayback.records.objects import parse_json
-from sayback.tokens.tokenizer import END, Tokenizer, TokenSettings
 from tests.corpus import AWKWARD, RECORDS, TEXTS
 from tests.strategies import records, strings
 

@@ -8,7 +8,8 @@ import pytest
 import torch
 
 import sayback
-from sayback.training.checkpoint import CHECKPOINT, LOG
+from sayback.files.model_folder import LOG
+from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.progress import Progress
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY, TINY_TOML
 

@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
-from sayback.files.items import read_pairs
-from sayback.reading.triples.entities import Entities
-from sayback.reading.triples.reader import Scene
+from sayback.files.reading import read_pairs
+from sayback.grounded.training.triples.examples import example
+from sayback.grounded.triples.reader import Scene
 from sayback.records import Fact, Record
-from sayback.tokens.templates import Style, Template, fill
-from sayback.tokens.words import split_words
-from sayback.training.triples.lessons import lesson
+from sayback.records.templates import Style, Template, fill
+from sayback.text.entities import Entities
+from sayback.text.words import split_words
 from tests.test_service import serving
 
 STREAM = random.Random(0)
@@ -186,5 +186,5 @@ def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
 def test_a_text_without_a_full_stop_is_taught_with_one():
     text = "Orlo lies in Pell"
     scene = Scene(text, split_words(text), {0: "Orlo", 3: "Pell"})
-    taught = lesson(scene, [Fact("region", "Pell", "Orlo")], lambda _: Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
+    taught = example(scene, [Fact("region", "Pell", "Orlo")], lambda _: Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
     assert list(taught.template.literals) == ["", " lies in ", "."]

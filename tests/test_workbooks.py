@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from sayback import Input, SaybackError
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.files.writing import write_rows
 from tests.test_reading_files import EXPECTED, understood
 

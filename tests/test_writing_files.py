@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayback.files.atomic import replacing
-from sayback.files.items import read_items, read_records
+from sayback.files.reading import read_items, read_records
 from sayback.files.writing import write_rows
 from sayback.records import Fact, Record
 from sayback.records.objects import format_json

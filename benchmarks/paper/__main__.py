@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.paper import reports
 from benchmarks.paper.grid import TABLES
 from benchmarks.paper.runs import Setup, attempt
-from sayback.metrics.meteor import MeteorUnavailable, meteor
+from sayback.scoring.meteor import MeteorUnavailable, meteor
 
 
 def write(name: str, setup: Setup) -> None:

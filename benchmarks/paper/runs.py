@@ -12,16 +12,16 @@ import sayback
 from benchmarks import judging, machine
 from benchmarks.checkers.errors import slot_error
 from benchmarks.paper.grid import OPTIONS, Run
+from sayback.corpora.films import as_in_the_paper
+from sayback.corpora.splits import split
 from sayback.files.atomic import replacing
-from sayback.files.films import as_in_the_paper
 from sayback.files.item import Pair
-from sayback.files.items import read_pairs
-from sayback.files.splits import split
-from sayback.metrics.alignment import group_pairs
-from sayback.metrics.meteor import meteor_by_item
-from sayback.metrics.slots import score_records
-from sayback.metrics.texts import score_texts
+from sayback.files.reading import read_pairs
 from sayback.records.objects import format_line, parse_json
+from sayback.scoring.alignment import group_pairs
+from sayback.scoring.meteor import meteor_by_item
+from sayback.scoring.slots import score_records
+from sayback.scoring.texts import score_texts
 from sayback.training.checkpoint import CHECKPOINT
 
 SMALL = {

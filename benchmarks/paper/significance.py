@@ -8,7 +8,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.significance import PairedTest
 from scipy.stats import ttest_rel
 
-from sayback.metrics.rouge import rouge_l
+from sayback.scoring.rouge import rouge_l
 
 Result = Mapping[str, Any]
 

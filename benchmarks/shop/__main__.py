@@ -11,7 +11,7 @@ from benchmarks.checkers import shop
 from benchmarks.checkers.errors import slot_error
 from benchmarks.shop.catalogue import UNSTATED
 from benchmarks.shop.export import write_export
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 
 ARTICLES, DESCRIBED, NEW = 3000, 1500, 500
 SEEDS = {"train": 0, "dev": 1, "test": 2}
@@ -39,12 +39,12 @@ def main() -> None:
     arguments = parser.parse_args()
 
     items = list(read_items(described(*write_export(arguments.out / "train", ARTICLES, DESCRIBED, SEEDS["train"]))))
-    paired, loose = items[: arguments.pairs], items[arguments.pairs :]
+    paired, unpaired = items[: arguments.pairs], items[arguments.pairs :]
     began = time.monotonic()
     model = sayback.train(
         [(item.record, item.text) for item in paired],
-        [item.record for item in loose if not item.text],
-        [item.text for item in loose if item.text],
+        [item.record for item in unpaired if not item.text],
+        [item.text for item in unpaired if item.text],
         out=arguments.out / "model",
         overwrite=True,
         seed=arguments.seed,

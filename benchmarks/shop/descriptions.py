@@ -88,7 +88,7 @@ _TALK = [
     "klarem Wasser) und lassen Sie es (gut|im Schatten|an der Luft) trocknen.",
     "Der Versand erfolgt (in der Regel|meist) innerhalb von (2|3|5) Werktagen und ist ab (29|50|75) € kostenlos.",
     "Bei Nichtgefallen können Sie die Ware (14|30|100) Tage lang (kostenlos|ohne Angabe von Gründen) zurücksenden.",
-    "Bei Fragen (hilft|antwortet) Ihnen unser (Kundendienst|Team|Service) (gern|schnell) per (Telefon|E-Mail|Chat).",
+    "Bei Fragen (hilft|antwortet) Ihnen unser (Kundendienst|Processes|Service) (gern|schnell) per (Telefon|E-Mail|Chat).",
     "Die Abbildung kann (leicht|geringfügig) vom Original abweichen, und (Zubehör|Dekoration) ist nicht enthalten.",
     "So (bleibt|wird) (jede Wanderung|jeder Ausflug|jedes Wochenende|jede Reise) (ein Vergnügen|ein Erlebnis|"
     "unvergesslich).",

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sayback.reading.parser import Evidence
-from sayback.reading.problems import Problem
-from sayback.reading.sourcing import Citation
+from sayback.checking.parser import Evidence
+from sayback.checking.problems import Problem
+from sayback.checking.sources import Citation
 from sayback.records.objects import JsonRecord
 
 

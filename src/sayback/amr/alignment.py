@@ -7,7 +7,7 @@ from itertools import groupby
 
 import regex
 
-from sayback.records.graphs import Part
+from sayback.amr.graphs import Part
 
 Spans = dict[int, tuple[int, int]]  # from a part's place in its graph to characters of the text
 

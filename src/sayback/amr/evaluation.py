@@ -5,8 +5,8 @@ from typing import Any
 
 from sayback.amr.material import read_parsed
 from sayback.amr.model import AmrModel
-from sayback.files.items import Source
-from sayback.metrics.texts import score_characters, score_texts
+from sayback.files.reading import Source
+from sayback.scoring.texts import score_characters, score_texts
 
 
 def evaluate(model: AmrModel, pairs: Source, *, beam: int | None = None) -> dict[str, Any]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from sayback import limits
+from sayback.amr.graphs import open_brackets, without_comments
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.frames import is_frame, read_frame
 from sayback.files.input import Input
-from sayback.files.items import Source
+from sayback.files.reading import Source
 from sayback.files.rows import Place, Rows, ending_of, numbered, read_rows
-from sayback.records.graphs import open_brackets, without_comments
 from sayback.records.objects import is_blank, scalar
 
 _SPELLINGS = {"amr": "graph", "lang": "language", "snt": "text"}

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sayback.amr.alignment import Aligner
+from sayback.amr.graphs import Part, linearise, penman
 from sayback.amr.items import GraphItem, read_graphs
 from sayback.amr.model import Language
-from sayback.amr.tokens import GRAPH, MARKS, MASK, Encoded, GraphMarks, control
+from sayback.amr.tokens import GRAPH, MASK, MOST_COPIED, Encoded, GraphVocabulary, control
 from sayback.errors import SaybackError
-from sayback.files.items import Source
-from sayback.records.graphs import Part, linearise, penman
-from sayback.tokens.tokenizer import Tokenizer, TokenSettings
+from sayback.files.reading import Source
+from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 
 _HELD_OUT = 0.1
 _FEWEST_TO_HOLD_OUT = 20
@@ -26,21 +26,21 @@ class Parsed(NamedTuple):
     parts: list[Part]
 
 
-class Example(NamedTuple):
+class GraphExample(NamedTuple):
     source: Encoded
     target: list[int]
 
 
-class Examples(NamedTuple):
-    pairs: list[Example]
-    dev: list[Example]
-    graphs: list[Example]
-    texts: list[Example]
+class GraphExamples(NamedTuple):
+    pairs: list[GraphExample]
+    dev: list[GraphExample]
+    graphs: list[GraphExample]
+    texts: list[GraphExample]
     languages: dict[str, Language]
 
 
 @dataclass(frozen=True)
-class Material:
+class GraphMaterial:
     pairs: list[Parsed]
     dev: list[Parsed]
     graphs: list[Parsed]
@@ -62,14 +62,14 @@ class Material:
         whole = sorted(name for name, _ in counts.most_common(settings.vocabulary))
         return Tokenizer(pieces, [GRAPH, MASK, *map(control, self.languages), *whole])
 
-    def encode(self, marks: GraphMarks, max_length: int) -> Examples:
-        def example(item: GraphItem, source: Encoded, target: Iterable[int]) -> Example:
+    def encode(self, marks: GraphVocabulary, max_length: int) -> GraphExamples:
+        def example(item: GraphItem, source: Encoded, target: Iterable[int]) -> GraphExample:
             if (length := max(len(source.ids), len(target := list(target)))) > max_length:
                 cause = f"the graph or its text has {length:,} tokens, and the limit is {max_length:,}"
                 raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *item.place)
-            return Example(source, target)
+            return GraphExample(source, target)
 
-        examples = Examples([], [], [], [], {})
+        examples = GraphExamples([], [], [], [], {})
         for language in self.languages:
             pairs, dev = ([p for p in part if p.item.language == language] for part in (self.pairs, self.dev))
             # Development pairs are aligned among the others, so that what is new in them counts as rare.
@@ -79,7 +79,7 @@ class Material:
                 for number, (item, parts) in enumerate(parsed):
                     spans = aligner.align(parts, item.text)
                     start = number // _TURNED if parsed is pairs and number % _TURNED == 0 else 0
-                    numbers = {at: mark % MARKS for mark, at in enumerate(sorted(spans)[:MARKS], start)}
+                    numbers = {at: mark % MOST_COPIED for mark, at in enumerate(sorted(spans)[:MOST_COPIED], start)}
                     source = marks.encode_graph(parts, opener, numbers)
                     into.append(example(item, source, marks.encode_text(item.text, spans, numbers)))
                     if parsed is pairs:
@@ -93,7 +93,7 @@ class Material:
             examples.languages[language] = Language(sorted(pieces), words)
         for item, parts in {_shape(each.parts): each for each in self.pairs + self.graphs}.values():
             copied = [at for at, part in enumerate(parts) if part.kind in ("name", "number")]
-            source = marks.encode_graph(parts, GRAPH, dict(zip(copied, range(MARKS), strict=False)))
+            source = marks.encode_graph(parts, GRAPH, dict(zip(copied, range(MOST_COPIED), strict=False)))
             examples.graphs.append(example(item, source, source.ids[1:]))
         return examples
 
@@ -105,7 +105,7 @@ def read_material(
     dev: Source | None,
     seed: int,
     say: Callable[[str], None],
-) -> Material:
+) -> GraphMaterial:
     penman()
     paired = read_parsed(pairs, "pairs", "graph", "language", "text")
     if dev is not None:
@@ -119,10 +119,10 @@ def read_material(
         is_held = [_shape(parts) in chosen and item.language in kept for item, parts in paired]
         held, paired = ([p for p, out in zip(paired, is_held, strict=True) if out == side] for side in (True, False))
         say(f"Holding out {len(held):,} pairs for the development loss.")
-    loose = [] if texts is None else _complete(texts, "texts", "language", "text")
-    material = Material(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), loose)
+    unpaired = [] if texts is None else _complete(texts, "texts", "language", "text")
+    material = GraphMaterial(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), unpaired)
     languages = material.languages
-    for item in (*(item for item, _ in held), *loose):
+    for item in (*(item for item, _ in held), *unpaired):
         if item.language not in languages:
             remedy = f"Give pairs in it, or keep to {', '.join(languages)}."
             raise SaybackError(f"no pair is in {item.language!r}", remedy, *item.place)

@@ -8,23 +8,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sayback.amr.graphs import linearise, penman
 from sayback.amr.items import GraphItem, language_code, read_graphs
 from sayback.amr.settings import AmrConfig, read_amr_config
-from sayback.amr.tokens import FEATURES, MARKS, Encoded, GraphMarks, batch, control
+from sayback.amr.tokens import FEATURES, MOST_COPIED, Encoded, GraphVocabulary, batch, control
+from sayback.checking.problems import Problem
+from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.items import Source
-from sayback.folder import opened, write_folder
+from sayback.files.model_folder import opened, read_log, write_folder, write_log
+from sayback.files.reading import Source
+from sayback.networks.search.slot_constraints import SlotConstraints
+from sayback.networks.search.strategy import SearchSettings, search
+from sayback.networks.search.targets import Bounds
 from sayback.networks.storing import dump_weights, load_weights
+from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.networks.transformer import Transformer
-from sayback.reading.problems import Problem
-from sayback.records.graphs import linearise, penman
 from sayback.results import details
-from sayback.search.covering import Covering
-from sayback.search.strategy import SearchSettings, search
-from sayback.search.targets import Bounds
-from sayback.tokens.tokenizer import Tokenizer
-from sayback.training.checkpoint import read_log, write_log
-from sayback.training.devices import pick_device
 
 _CHUNK = 2048
 _BATCH_TOKENS = 2048
@@ -71,9 +70,9 @@ class AmrModel:
     log: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._marks = GraphMarks(self.tokenizer)
+        self._vocabulary = GraphVocabulary(self.tokenizer)
         features = FEATURES if self.config.amr.graph_embeddings else {}
-        self.network = Transformer(self._marks.vocabulary, self.config.network, features).eval()
+        self.network = Transformer(self._vocabulary.vocabulary, self.config.network, features).eval()
 
     @property
     def languages(self) -> list[str]:
@@ -102,9 +101,9 @@ class AmrModel:
         return results
 
     def _write(self, items: Sequence[GraphItem], plans: list[_Plan], settings: SearchSettings) -> list[AmrResult]:
-        network, texts = Covering(self.network, self._marks.in_text), [""] * len(items)
+        network, texts = SlotConstraints(self.network, self._vocabulary.in_text), [""] * len(items)
         for language in {plan.language for plan in plans if plan.source}:
-            bounds = Bounds(self.longest_text, self._marks.banned(self.known[language].pieces))
+            bounds = Bounds(self.longest_text, self._vocabulary.banned(self.known[language].pieces))
             waiting = sorted(
                 (len(plan.source.ids), number, plan.source)
                 for number, plan in enumerate(plans)
@@ -116,7 +115,7 @@ class AmrModel:
                     [ids for *_, ids in part], network.device, with_features=self.config.amr.graph_embeddings
                 )
                 for (_, number, _), found in zip(part, search(network, source, bounds, settings), strict=True):
-                    texts[number] = self._marks.decode_text(found.ids, plans[number].copied)
+                    texts[number] = self._vocabulary.decode_text(found.ids, plans[number].copied)
                     if found.truncated:
                         plans[number].problems.append(Problem(kind="truncated", limit=self.longest_text))
                     plans[number].problems.append(Problem(kind="unchecked" if texts[number] else "empty"))
@@ -145,10 +144,10 @@ class AmrModel:
                     copied[at] = words.get(text, text.replace("-", " "))
                 if not (copy_concepts and text in words):
                     problems.append(Problem(kind="unknown-value" if copy_concepts else "missing", value=text))
-        if len(copied) > MARKS:
-            message = f"{item.place}: the graph has more than {MARKS} names, numbers and new concepts. Split it."
-            return _Plan(language, [Problem(kind="too-long", length=len(copied), limit=MARKS, message=message)])
-        source = self._marks.encode_graph(parts, control(language), {at: mark for mark, at in enumerate(copied)})
+        if len(copied) > MOST_COPIED:
+            message = f"{item.place}: the graph has more than {MOST_COPIED} names, numbers and new concepts. Split it."
+            return _Plan(language, [Problem(kind="too-long", length=len(copied), limit=MOST_COPIED, message=message)])
+        source = self._vocabulary.encode_graph(parts, control(language), {at: mark for mark, at in enumerate(copied)})
         if (length := len(source.ids)) > (limit := self.config.tokens.max_length):
             message = f"{item.place}: the graph has more than {limit:,} tokens. Split it."
             return _Plan(language, [Problem(kind="too-long", length=length, limit=limit, message=message)])

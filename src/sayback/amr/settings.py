@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, fields
 
-from sayback.config import ConfigSource, Sections, read_sections
 from sayback.errors import SaybackError
+from sayback.model_config import ConfigSource, Sections, read_sections
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.tokens.tokenizer import TokenSettings
 from sayback.networks.transformer import TransformerSettings
-from sayback.search.strategy import SearchSettings
-from sayback.settings import require_positive, require_range
-from sayback.tokens.tokenizer import TokenSettings
-from sayback.training.settings import TrainingSettings
+from sayback.settings import TrainingSettings, require_positive, require_range
 
 _DEFAULTS: Sections = {
     "network": {"dropout": 0.15},

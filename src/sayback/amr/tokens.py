@@ -6,13 +6,13 @@ from typing import NamedTuple
 import torch
 
 from sayback.amr.alignment import Spans
+from sayback.amr.graphs import Part
 from sayback.networks.interface import Tokens
-from sayback.records.graphs import Part
-from sayback.tokens.marks import Marks
-from sayback.tokens.templates import Template
-from sayback.tokens.tokenizer import END, SUBJECT, VALUE, Tokenizer
+from sayback.networks.tokens.slots import SlotVocabulary
+from sayback.networks.tokens.tokenizer import END, SUBJECT, VALUE, Tokenizer
+from sayback.records.templates import Template
 
-MARKS = 32
+MOST_COPIED = 32
 FEATURES = {"depth": 16, "branch": 16}  # deeper and later ones share the last embedding
 GRAPH, MASK = "<graph>", "<mask>"  # the language in which denoising writes, and what it hides behind
 _BRACKETS = {"open": SUBJECT, "close": VALUE}
@@ -28,12 +28,12 @@ def control(language: str) -> str:
     return f"<to {language}>"
 
 
-class GraphMarks(Marks):
+class GraphVocabulary(SlotVocabulary):
     """The tokenizer's fields are the control tokens, and the roles and concepts that training has."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__(tokenizer, {})
-        self._add([str(number) for number in range(MARKS)])
+        self._add([str(number) for number in range(MOST_COPIED)])
 
     def encode_graph(self, parts: Sequence[Part], opener: str, marks: Mapping[int, int]) -> Encoded:
         """`marks` are the numbers of the parts that are copied, by their places."""

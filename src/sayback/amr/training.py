@@ -10,19 +10,19 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from sayback.amr.material import Example, Examples, read_material
+from sayback.amr.material import GraphExample, GraphExamples, read_material
 from sayback.amr.model import AmrModel
 from sayback.amr.settings import read_amr_config
-from sayback.amr.tokens import MASK, GraphMarks, batch
-from sayback.config import ConfigSource
-from sayback.files.items import Source
+from sayback.amr.tokens import MASK, GraphVocabulary, batch
+from sayback.files.reading import Source
+from sayback.model_config import ConfigSource
 from sayback.networks.interface import Tokens
-from sayback.search.targets import HEADROOM
+from sayback.networks.search.targets import HEADROOM
 from sayback.training.batches import Batches
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
-from sayback.training.paired import token_losses
+from sayback.training.losses import token_losses
 from sayback.training.run import start_run
-from sayback.training.settings import Budget
 from sayback.training.stage import Loss, Stage
 
 _MASKED = 0.25  # of a graph's tokens, in denoising
@@ -52,7 +52,7 @@ def train(
     with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         material = read_material(pairs, graphs, texts, dev, seed, run.say)
         tokenizer = material.learn_tokenizer(settings.tokens)
-        examples = material.encode(GraphMarks(tokenizer), settings.tokens.max_length)
+        examples = material.encode(GraphVocabulary(tokenizer), settings.tokens.max_length)
         run.begin({"data": material.checksum(), "config": asdict(settings)})
         run.say(
             f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(material.languages)}; "
@@ -75,12 +75,12 @@ def train(
     return model
 
 
-def _stages(model: AmrModel, examples: Examples, budget: Budget, seed: int) -> Iterator[Stage]:
+def _stages(model: AmrModel, examples: GraphExamples, budget: Budget, seed: int) -> Iterator[Stage]:
     settings, training = model.config.amr, model.config.training
 
     def loss(
-        name: str, train: list[Example], dev: list[Example], size: int, masked: float, shuffled: int
-    ) -> Loss[Example]:
+        name: str, train: list[GraphExample], dev: list[GraphExample], size: int, masked: float, shuffled: int
+    ) -> Loss[GraphExample]:
         dev = random.Random(seed).sample(dev, min(len(dev), size))
         parts = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in (train, dev))
         return Loss(name, 1, partial(_losses, model, masked, shuffled), *parts)
@@ -97,11 +97,11 @@ def _stages(model: AmrModel, examples: Examples, budget: Budget, seed: int) -> I
     yield Stage("pairs", (loss("text", examples.pairs, examples.dev, training.dev_size, settings.graph_dropout, 0),))
 
 
-def _lengths(example: Example) -> tuple[int, int]:
+def _lengths(example: GraphExample) -> tuple[int, int]:
     return len(example.source.ids), len(example.target)
 
 
-def _losses(model: AmrModel, masked: float, shuffled: int, examples: list[Example]) -> Tensor:
+def _losses(model: AmrModel, masked: float, shuffled: int, examples: list[GraphExample]) -> Tensor:
     network, (sources, targets) = model.network, zip(*examples, strict=True)
     source = batch(sources, network.device, with_features=model.config.amr.graph_embeddings)
     if network.training:

@@ -11,7 +11,7 @@ from sayback.cli.options import Layout, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import excerpt
 from sayback.files.item import Item
-from sayback.files.items import read_items
+from sayback.files.reading import read_items
 from sayback.files.rows import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
@@ -77,7 +77,7 @@ def data(
     join: options.Join = None,
 ) -> None:
     """Split a corpus into pairs, unpaired records, unpaired texts, and development and test pairs."""
-    from sayback.files.datasets import CREDITS, write_dataset
+    from sayback.corpora.datasets import CREDITS, write_dataset
 
     written = write_dataset(
         layout(source, texts, join), out, folder=folder, pairs=pairs, seed=seed, kind=split, similar=similar

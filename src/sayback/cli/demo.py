@@ -9,7 +9,7 @@ import typer
 import sayback
 from sayback.cli.options import Seed
 from sayback.cli.output import note, show
-from sayback.files.items import read_pairs
+from sayback.files.reading import read_pairs
 from sayback.results import Result
 
 _STEPS = 500

@@ -16,12 +16,12 @@ from sayback.cli.output import Tally, note, show
 from sayback.cli.workers import Call, load_for_bulk, share
 from sayback.files.input import Input
 from sayback.files.item import Item, content
-from sayback.files.items import read_items
+from sayback.files.model_folder import MANIFEST, fingerprint
+from sayback.files.reading import read_items
+from sayback.files.row_parsing import SHAPES
 from sayback.files.rows import STANDARD_INPUT, ending_of
 from sayback.files.spool import Spool
-from sayback.files.understanding import SHAPES
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
-from sayback.folder import MANIFEST, fingerprint
 
 _WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
@@ -73,7 +73,7 @@ class Job:
         """From the number of items that are done, to the results of the others."""
         import torch
 
-        from sayback.training.devices import pick_device
+        from sayback.devices import pick_device
 
         model = load_for_bulk(self.folder, self.device)
         self.call.on(model, iter(()))  # refuses a wrong option now

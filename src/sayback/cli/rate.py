@@ -17,8 +17,8 @@ from sayback.cli.serve import Host, Port, listening
 from sayback.errors import SaybackError, missing_extra
 from sayback.files.rows import ending_of
 from sayback.files.writing import require_writable, write_json_lines, write_rows
-from sayback.rating.design import QUESTIONS, draw_samples
-from sayback.rating.study import Study, create_study
+from sayback.scoring.rating.design import QUESTIONS, draw_samples
+from sayback.scoring.rating.study import Study, create_study
 from sayback.settings import require_choice
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Have people rate several systems' texts.")
@@ -74,7 +74,7 @@ def report(
     """Give each system's mean ratings, Wilcoxon tests, and the agreement between raters."""
     if not find_spec("scipy"):
         raise missing_extra("a report", "rate")
-    from sayback.rating.report import report as make_report
+    from sayback.scoring.rating.report import report as make_report
 
     opened = Study(study)
     require_choice("system", baseline := baseline or opened.systems[1], tuple(opened.systems))

@@ -20,10 +20,10 @@ from sayback.cli.options import (
 from sayback.cli.output import show_scores
 from sayback.errors import SaybackError
 from sayback.files.input import Input
-from sayback.files.items import read_items, read_records
+from sayback.files.reading import read_items, read_records
 from sayback.files.rows import name_of
-from sayback.metrics import slots
-from sayback.metrics.alignment import align
+from sayback.scoring import slots
+from sayback.scoring.alignment import align
 from sayback.settings import BATCH_SIZE
 
 
@@ -41,7 +41,7 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Score a model in both directions."""
-    from sayback import evaluation
+    from sayback.api import evaluation
 
     source, loaded = layout(pairs, texts, join), sayback.load(model, device=device)
     show_scores(evaluation.evaluate(loaded, source, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
@@ -57,7 +57,7 @@ def score(
     by_slot: Annotated[bool, typer.Option("--slots", help="Score parsed records, row by row, not texts.")] = False,
 ) -> None:
     """Score any system's outputs. No model is needed. The layout is that of the references."""
-    from sayback.metrics.texts import score_texts
+    from sayback.scoring.texts import score_texts
 
     try:
         if by_slot:

@@ -26,9 +26,9 @@ def suggest(
     seed: Seed = 0,
 ) -> None:
     """Write the pairs most worth making, each with its record guessed, for a person to correct."""
-    from sayback.reading.claims import label
+    from sayback.grounded.fields.lexicon import label
+    from sayback.grounded.training.fields import suggestions
     from sayback.training.gathering import gather
-    from sayback.training.grounded import suggestions
 
     if output:
         require_writable(output, records, texts)
@@ -36,15 +36,15 @@ def suggest(
             raise SaybackError("a .txt file cannot hold pairs", "Write a sheet, such as .xlsx or .csv.", output)
         if output.exists() and not overwrite:
             raise SaybackError("the file is there, and may hold corrections", "Move it, or add --overwrite.", output)
-    _, loose_records, loose_texts = gather(None, layout(records), layout(texts), note)
-    for file, items in ((records, loose_records), (texts, loose_texts)):
+    _, unpaired_records, unpaired_texts = gather(None, layout(records), layout(texts), note)
+    for file, items in ((records, unpaired_records), (texts, unpaired_texts)):
         if not items:
             raise SaybackError("there is nothing in it to suggest pairs from", "Check the file.", name_of(file))
-    pool = [item.record for item in loose_records if item.record]
+    pool = [item.record for item in unpaired_records if item.record]
     if any(record.has_subjects for record in pool):
         raise SaybackError("pairs cannot be suggested for triples", "Choose some texts yourself.", name_of(records))
-    kept = {item.text or "": item.kept for item in reversed(loose_texts)}
-    pairs, fields, uncovered = suggestions.suggest(pool, [item.text or "" for item in loose_texts], count, seed)
+    kept = {item.text or "": item.kept for item in reversed(unpaired_texts)}
+    pairs, fields, uncovered = suggestions.suggest(pool, [item.text or "" for item in unpaired_texts], count, seed)
     rows = [
         {"record": format_json(record), "text": text} | ({"kept": kept[text]} if kept[text] else {})
         for record, text in pairs

@@ -44,7 +44,7 @@ def train(
     ] = None,
 ) -> None:
     """Learn a generator and a parser."""
-    from sayback.training.rewards import read_reward
+    from sayback.joint.training.rewards import read_reward
 
     data = {name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file}
     if join and (file := records or pairs):

@@ -10,9 +10,10 @@ import torch
 from torch import Tensor
 
 from sayback.errors import SaybackError
-from sayback.networks.hub import fetching, pieces_of
+from sayback.hub import fetching, transformers
 from sayback.networks.interface import Tokens
-from sayback.networks.pretrained import plain_config, transformers
+from sayback.networks.origin import pieces_of
+from sayback.networks.pretrained import plain_config
 from sayback.networks.storing import dump_weights, load_weights
 from sayback.settings import MINI_LM
 

@@ -7,8 +7,8 @@ from typing import Any
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.model import DialogModel, Reply
 from sayback.dialog.store import gather_knowledge, index
-from sayback.files.items import Source
-from sayback.metrics.overlap import F1_SETTINGS, unigram_f1
+from sayback.files.reading import Source
+from sayback.scoring.overlap import F1_SETTINGS, unigram_f1
 
 
 def evaluate(

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from sayback.checking.sources import Citation
 from sayback.dialog.network import Fetcher, Items
 from sayback.dialog.store import Store
-from sayback.metrics.overlap import unigram_f1
-from sayback.reading.sourcing import Citation
-from sayback.tokens.borrowed import BorrowedTokenizer
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.scoring.overlap import unigram_f1
 
 _LABELS = {"knowledge": "Fact:", "utterances": "Example:"}
 _TOLD = 0.35  # the overlap in words between a sentence and a reply that has told it
@@ -74,7 +74,9 @@ def strings_of(history: Sequence[str], found: Mapping[str, Found]) -> list[str]:
     return [context_of(history), *(item.sentence for each in found.values() for item in each.items)]
 
 
-def as_items(fetched: Sequence[Mapping[str, Found]], tokenizers: Sequence[BorrowedTokenizer]) -> dict[str, list[Items]]:
+def as_items(
+    fetched: Sequence[Mapping[str, Found]], tokenizers: Sequence[PretrainedTokenizer]
+) -> dict[str, list[Items]]:
     return {
         name: [
             Items([own.encode_text(f"{_LABELS[name]} {i.sentence}") for i in found[name].items], found[name].nearness)

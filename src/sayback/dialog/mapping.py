@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from sayback.dialog.embedding_cache import vectors_of
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.keeping import vectors_of
 
 # The last turn, the two before it, the first, which sets the topic, the mean of the latest, and the last four as one.
 VIEWS = 6

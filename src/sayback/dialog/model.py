@@ -11,26 +11,26 @@ from typing import Any, NamedTuple
 import safetensors.torch
 import torch
 
-from sayback.borrowing import Writer, stored_parts
+from sayback.checking.problems import Problem
+from sayback.checking.sources import Citation
+from sayback.devices import pick_device
 from sayback.dialog.conversations import read_history
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, as_items, context_of, fetch, strings_of
+from sayback.dialog.logit_bias import LogitBias
 from sayback.dialog.mapping import views_of
 from sayback.dialog.network import Fetcher
 from sayback.dialog.settings import DialogConfig, read_dialog_config
 from sayback.dialog.store import Store, index, read_knowledge
 from sayback.errors import SaybackError
-from sayback.files.items import Source
-from sayback.folder import opened
+from sayback.files.model_folder import opened
+from sayback.files.reading import Source
 from sayback.networks.interface import Tokens
+from sayback.networks.search.no_repeat_ngram import NoRepeatNgram
+from sayback.networks.search.strategy import SearchSettings, search
 from sayback.networks.storing import load_weights
-from sayback.reading.problems import Problem
-from sayback.reading.sourcing import Citation
 from sayback.results import sourced
-from sayback.search.leaning import Leaning
-from sayback.search.strategy import SearchSettings, search
-from sayback.search.unrepeating import Unrepeating
-from sayback.training.devices import pick_device
+from sayback.t5_writer import T5Writer, stored_parts
 
 UTTERANCE = "a training reply"
 _RUN = 3  # tokens, of which no run comes twice
@@ -57,7 +57,7 @@ class Reply:
 
 
 @dataclass(kw_only=True)
-class DialogModel(Writer[DialogConfig]):
+class DialogModel(T5Writer[DialogConfig]):
     """Made by `sayback.dialog.train` or `sayback.dialog.load`."""
 
     encoder: FrozenEncoder
@@ -98,8 +98,8 @@ class DialogModel(Writer[DialogConfig]):
         if self.config.dialog.knowledge:
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
-            network = Leaning(network, sentences, self.config.dialog.leaning, self._pauses)
-        network = Unrepeating(network, _RUN, self._within_words, self.shortest_text)
+            network = LogitBias(network, sentences, self.config.dialog.leaning, self._pauses)
+        network = NoRepeatNgram(network, _RUN, self._within_words, self.shortest_text)
         best = search(network, source, self._bounds, settings)
         replies = []
         for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, fields
 
-from sayback.borrowing import TRAINING
-from sayback.config import ConfigSource, Sections, read_sections
-from sayback.search.strategy import SearchSettings
-from sayback.settings import require_positive, require_range
-from sayback.training.settings import TrainingSettings
+from sayback.model_config import ConfigSource, Sections, read_sections
+from sayback.networks.search.strategy import SearchSettings
+from sayback.settings import TrainingSettings, require_positive, require_range
+from sayback.t5_writer import TRAINING
 
 _DEFAULTS: Sections = {
     "training": TRAINING | {"batch_size": 8, "batch_tokens": 2048, "validate_every": 100, "dev_size": 100},

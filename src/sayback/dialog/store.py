@@ -8,16 +8,16 @@ from typing import Any
 from torch import Tensor
 
 from sayback import limits
+from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange
+from sayback.dialog.embedding_cache import vectors_of
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.keeping import vectors_of
 from sayback.errors import SaybackError, excerpt, missing_extra
 from sayback.files.input import Input
-from sayback.files.items import Source, path_of, source_name
 from sayback.files.objects import read_objects
+from sayback.files.reading import Source, path_of, source_name
 from sayback.files.rows import Place, ending_of, read_text
-from sayback.reading.sourcing import Citation
-from sayback.tokens.passages import paragraphs, split_sentences
+from sayback.text.passages import paragraphs, split_sentences
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf")
 

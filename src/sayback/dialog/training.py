@@ -5,28 +5,28 @@ import math
 import os
 from dataclasses import asdict
 
-from sayback.borrowing import lend
-from sayback.config import ConfigSource
+from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.encoder import FrozenEncoder
+from sayback.dialog.examples import Teacher, TurnExample, make_examples
 from sayback.dialog.fetching import context_of
-from sayback.dialog.lessons import Lesson, Teacher, make_lessons
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.model import UTTERANCE, DialogModel
 from sayback.dialog.settings import read_dialog_config
 from sayback.dialog.store import Store, faiss, gather_knowledge, index
-from sayback.files.items import Source
-from sayback.networks.hub import Origin
+from sayback.files.reading import Source
+from sayback.model_config import ConfigSource
+from sayback.networks.origin import Origin
+from sayback.networks.search.targets import HEADROOM
 from sayback.networks.t5 import t5_settings
-from sayback.reading.sourcing import Citation
-from sayback.search.targets import HEADROOM
-from sayback.settings import FLAN, MINI_LM
-from sayback.tokens.borrowed import BorrowedTokenizer
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.settings import FLAN, MINI_LM, TrainingSettings
+from sayback.t5_writer import init_weights
 from sayback.training.batches import Batches
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
-from sayback.training.holding import with_dev
+from sayback.training.dev_split import with_dev
 from sayback.training.run import Run, start_run
-from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.stage import Loss, Stage
 
 _MAPPING = TrainingSettings(batch_size=128, learning_rate=0.01, average=0.9, validate_every=100)
@@ -60,7 +60,7 @@ def train(
         taught, held = ([exchange for each in part for exchange in each] for part in parts)
         sentences = gather_knowledge(knowledge, taught + held, needed=bool(settings.dialog.knowledge))
         origin, frozen = Origin.fetch(network), FrozenEncoder.fetch(encoder)
-        sizes, tokenizer = t5_settings(origin.model), BorrowedTokenizer(origin.pieces_json, ())
+        sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
         frozen.model.to(run.device)
         store, views = (
             index(sentences, frozen),
@@ -79,17 +79,17 @@ def train(
             encoder=frozen,
             utterances=Store([Citation(e.reply.text, UTTERANCE) for e in taught], plain_query(views[0])),
         )
-        lend(origin, tokenizer, model.network.writer)
+        init_weights(origin, tokenizer, model.network.writer)
         model.network.to(run.device)
-        lessons = [
-            make_lessons(part, own, store, taught, are_stored=part is taught or dev is None)
+        examples = [
+            make_examples(part, own, store, taught, are_stored=part is taught or dev is None)
             for part, own in zip((taught, held), views, strict=True)
         ]
         teacher = Teacher(model, store)
         if settings.dialog.knowledge:
-            _teach_mapping(run, teacher, lessons)
-        training, lessons[1] = settings.training, lessons[1][: settings.training.dev_size]
-        batches = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in lessons)
+            _teach_mapping(run, teacher, examples)
+        training, examples[1] = settings.training, examples[1][: settings.training.dev_size]
+        batches = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in examples)
         stage = Stage("replies", (Loss("reply", 1, teacher.reply_losses, *batches),))
         shown = [exchange.history for exchange in held[:2]]
         loop = run.loop(model.network, [stage], training, budget, CHECKPOINT)
@@ -98,9 +98,9 @@ def train(
     return model
 
 
-def _teach_mapping(run: Run, teacher: Teacher, lessons: list[list[Lesson]]) -> None:
+def _teach_mapping(run: Run, teacher: Teacher, examples: list[list[TurnExample]]) -> None:
     """It takes seconds, so it has no checkpoint. Without known sentences, the replies' loss alone teaches it."""
-    taught, held = ([lesson for lesson in part if lesson.gold is not None] for part in lessons)
+    taught, held = ([example for example in part if example.gold is not None] for part in examples)
     if taught:
         batches = (Batches(part, lambda _: (1,), *[_MAPPING.batch_size] * 2) for part in (taught, held or taught))
         stage = Stage("mapping", (Loss("fetch", 1, teacher.mapping_losses, *batches),))
@@ -109,9 +109,9 @@ def _teach_mapping(run: Run, teacher: Teacher, lessons: list[list[Lesson]]) -> N
             raise KeyboardInterrupt
 
 
-def _lengths(lesson: Lesson) -> tuple[int]:
+def _lengths(example: TurnExample) -> tuple[int]:
     """In tokens, roughly. Bucketing by the reply would give each batch replies of one length."""
-    return (1 + len(context_of(lesson.exchange.history)) // 4,)
+    return (1 + len(context_of(example.exchange.history)) // 4,)
 
 
 def _checksum(exchanges: list[Exchange], sentences: list[Citation]) -> str:

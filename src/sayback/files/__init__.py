@@ -1,1 +1,1 @@
-"""Reading and writing users' files, and the public corpora."""
+"""Reading and writing users' files, and the model folder. No PyTorch."""

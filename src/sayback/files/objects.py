@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.input import Input
-from sayback.files.items import Source, rows_of, source_name
+from sayback.files.reading import Source, rows_of, source_name
 from sayback.files.rows import Place
 
 T = TypeVar("T")

@@ -18,8 +18,8 @@ from openpyxl.utils.escape import unescape
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
+from sayback.files.excel_formats import shown
 from sayback.files.input import Input
-from sayback.files.shown import shown
 from sayback.files.tables import Row, read_grid
 
 _LONGEST_CELL = 32_767  # Excel's own limits

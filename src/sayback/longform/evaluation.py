@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from sayback.files.items import Source
+from sayback.files.reading import Source
 from sayback.longform.model import Answer, LongformModel
 from sayback.longform.topics import read_topics
-from sayback.metrics.overlap import ROUGE_SETTINGS, rouge
+from sayback.scoring.overlap import ROUGE_SETTINGS, rouge
 
 
 def evaluate(

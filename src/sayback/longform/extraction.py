@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sayback.longform.parsing import parse
 from sayback.longform.pronouns import Antecedents
-from sayback.tokens.passages import FUNCTION_WORDS
+from sayback.text.passages import FUNCTION_WORDS
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")

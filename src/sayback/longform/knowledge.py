@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sayback.checking.sources import Citation
 from sayback.errors import SaybackError, excerpt
 from sayback.longform.extraction import Sentence, Triple
 from sayback.longform.merging import Merger, full_names
 from sayback.longform.relevance import Rarity
-from sayback.reading.sourcing import Citation
-from sayback.tokens.passages import FUNCTION_WORDS, stems
-from sayback.tokens.words import keys_of
+from sayback.text.passages import FUNCTION_WORDS, stems
+from sayback.text.words import keys_of
 
 _NEAR = 0.15  # of the overlap with the query that the nearest sentence has
 _SHARED = 0.15  # of its own words, the least that any other sentence must share with the near ones

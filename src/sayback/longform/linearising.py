@@ -7,7 +7,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from sayback.longform.knowledge import Edge, Graph, Node
-from sayback.tokens.passages import content_words, stem
+from sayback.text.passages import content_words, stem
 
 _EDGE_WORTH = 3.0  # an edge says how its words belong together, which a bare phrase does not
 

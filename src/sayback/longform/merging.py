@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from sayback.longform.relevance import Rarity
-from sayback.tokens.passages import stems
-from sayback.tokens.words import NEGATORS, keys_of
+from sayback.text.passages import stems
+from sayback.text.words import NEGATORS, keys_of
 
 _ALIKE = 0.8  # of the TF-IDF mass of two names together, the share that they must have in common
 _COMPARED = 50  # for each of a name's rarest stems, the latest nodes that have it

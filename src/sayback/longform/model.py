@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sayback.borrowing import Writer, stored_parts
-from sayback.files.prose import Documents
-from sayback.folder import opened
+from sayback.checking.problems import Problem
+from sayback.checking.sources import Citation
+from sayback.devices import pick_device
+from sayback.files.model_folder import opened
+from sayback.longform.attention import long_attentions
+from sayback.longform.documents import Documents
 from sayback.longform.settings import LongformConfig, read_longform_config
 from sayback.longform.tokens import FEATURES, batch, encode, pieces_of, strings_of
 from sayback.longform.topics import Topic, topic_of
 from sayback.networks.embedding import GatedEmbedding
-from sayback.networks.long import long_attentions
+from sayback.networks.search.no_repeat_ngram import NoRepeatNgram
+from sayback.networks.search.strategy import search
 from sayback.networks.storing import load_weights
 from sayback.networks.transformer import Transformer
-from sayback.reading.problems import Problem
-from sayback.reading.sourcing import Citation
 from sayback.results import sourced
-from sayback.search.strategy import search
-from sayback.search.unrepeating import Unrepeating
-from sayback.training.devices import pick_device
+from sayback.t5_writer import T5Writer, stored_parts
 
 _RUN = 4  # tokens, of which no run comes twice
 
@@ -37,7 +37,7 @@ class Answer:
 
 
 @dataclass(kw_only=True)
-class LongformModel(Writer[LongformConfig]):
+class LongformModel(T5Writer[LongformConfig]):
     """Made by `sayback.longform.train` or `sayback.longform.load`."""
 
     def __post_init__(self) -> None:
@@ -64,7 +64,7 @@ class LongformModel(Writer[LongformConfig]):
         own = self.tokenizer.for_item(strings_of(topic, pieces))
         source = batch([encode(topic, pieces, own)], self.network.device)
         shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # from little, more could only be invented
-        network = Unrepeating(self.network, _RUN, self._within_words, shortest)
+        network = NoRepeatNgram(self.network, _RUN, self._within_words, shortest)
         bounds = replace(self._bounds, max_length=min(self.longest_text, 2 * source.ids.shape[1]))
         (found,) = search(network, source, bounds, searching)
         sentences = [Citation(sentence.text, name) for name, each in topic.sentences for sentence in each]

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from sayback.errors import SaybackError, missing_extra
-from sayback.tokens.passages import paragraphs, split_sentences
+from sayback.text.passages import paragraphs, split_sentences
 
 MODEL = "en_core_web_sm"
 _LONGEST = 120  # words; text without punctuation is parsed in pieces of this length

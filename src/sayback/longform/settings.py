@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, fields
 
-from sayback.borrowing import TRAINING
-from sayback.config import ConfigSource, Sections, read_sections
 from sayback.errors import SaybackError
-from sayback.search.strategy import SearchSettings
-from sayback.settings import require_choice, require_positive
-from sayback.training.settings import TrainingSettings
+from sayback.model_config import ConfigSource, Sections, read_sections
+from sayback.networks.search.strategy import SearchSettings
+from sayback.settings import TrainingSettings, require_choice, require_positive
+from sayback.t5_writer import TRAINING
 
 BUDGETS = range(16, 20_001)
 

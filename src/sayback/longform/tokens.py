@@ -11,8 +11,8 @@ from sayback.longform.linearising import Piece, linearise
 from sayback.longform.settings import LongformSettings
 from sayback.longform.topics import Topic
 from sayback.networks.interface import Tokens
-from sayback.tokens.borrowed import BorrowedTokenizer
-from sayback.tokens.tokenizer import END
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.networks.tokens.tokenizer import END
 
 FEATURES = {"position": 32, "weight": 16, "relevance": 16}
 _LONGEST_QUERY = 512  # tokens
@@ -24,7 +24,7 @@ class Encoded(NamedTuple):
     relevance: list[int]
 
 
-def pieces_of(topic: Topic, tokenizer: BorrowedTokenizer, settings: LongformSettings) -> list[Piece]:
+def pieces_of(topic: Topic, tokenizer: PretrainedTokenizer, settings: LongformSettings) -> list[Piece]:
     """Within the budget, which the query is no part of."""
     if settings.source == "graph":
         return linearise(topic.graph, settings.budget, lambda text: len(tokenizer.encode_pieces(text)))
@@ -41,7 +41,7 @@ def strings_of(topic: Topic, pieces: Sequence[Piece]) -> list[str]:
     return [topic.query, "".join(piece.text for piece in pieces)]
 
 
-def encode(topic: Topic, pieces: Sequence[Piece], tokenizer: BorrowedTokenizer) -> Encoded:
+def encode(topic: Topic, pieces: Sequence[Piece], tokenizer: PretrainedTokenizer) -> Encoded:
     if len(tokenizer.encode_text(topic.query)) > _LONGEST_QUERY:
         raise SaybackError(f"the query has more than {_LONGEST_QUERY} tokens", "Shorten it.", *topic.place)
     encoded = Encoded([], [], [])

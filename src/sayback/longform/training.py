@@ -9,27 +9,27 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from sayback.borrowing import lend
-from sayback.config import ConfigSource
 from sayback.errors import SaybackError
-from sayback.files.items import Source
+from sayback.files.reading import Source
 from sayback.longform.model import LongformModel
 from sayback.longform.settings import LongformSettings, read_longform_config
 from sayback.longform.tokens import Encoded, batch, encode, pieces_of, strings_of
 from sayback.longform.topics import Topic, read_topics
-from sayback.networks.hub import Origin
+from sayback.model_config import ConfigSource
 from sayback.networks.interface import Tokens
+from sayback.networks.origin import Origin
+from sayback.networks.search.targets import HEADROOM
 from sayback.networks.t5 import t5_settings
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer
-from sayback.search.targets import HEADROOM
 from sayback.settings import FLAN
-from sayback.tokens.borrowed import BorrowedTokenizer
+from sayback.t5_writer import init_weights
 from sayback.training.batches import Batches
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
-from sayback.training.holding import with_dev
-from sayback.training.paired import token_losses
+from sayback.training.dev_split import with_dev
+from sayback.training.losses import token_losses
 from sayback.training.run import start_run
-from sayback.training.settings import Budget
 from sayback.training.stage import Loss, Stage
 
 _LONGEST_TEXT = 2048  # tokens
@@ -61,7 +61,7 @@ def train(
         given = read_topics(topics, "topics"), None if dev is None else read_topics(dev, "dev")
         taught, held = with_dev(*given, settings.training.dev_size, seed, run.say)
         origin = Origin.fetch(network)
-        sizes, tokenizer = t5_settings(origin.model), BorrowedTokenizer(origin.pieces_json, ())
+        sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
         run.say(f"Reading the documents of {len(taught):,} topics, and of {len(held):,} for the development loss.")
         parts = [[_example(topic, tokenizer, settings.longform) for topic in part] for part in (taught, held)]
         checksum = hashlib.sha256(repr(parts).encode()).hexdigest()
@@ -74,7 +74,7 @@ def train(
             longest_text=math.ceil(HEADROOM * lengths[-1]),
             shortest_text=lengths[len(lengths) // 4] - 1,
         )
-        lend(origin, tokenizer, model.network)
+        init_weights(origin, tokenizer, model.network)
         size, tokens = settings.training.batch_size, settings.training.batch_tokens
         full = settings.longform.budget  # nearly every source fills it, so there is nothing to bucket by
         batches = [Batches(part, lambda _: (full,), size, tokens) for part in parts]
@@ -86,7 +86,7 @@ def train(
     return model
 
 
-def _example(topic: Topic, tokenizer: BorrowedTokenizer, settings: LongformSettings) -> _Example:
+def _example(topic: Topic, tokenizer: PretrainedTokenizer, settings: LongformSettings) -> _Example:
     pieces = pieces_of(topic, tokenizer, settings)
     own = tokenizer.for_item(strings_of(topic, pieces), [topic.text])
     if len(target := own.encode_text(topic.text)) > _LONGEST_TEXT:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sayback.tokens.tokenizer import PAD, START
+from sayback.networks.tokens.tokenizer import PAD, START
 
 
 @dataclass(frozen=True)

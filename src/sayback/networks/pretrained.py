@@ -5,16 +5,16 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from sayback.errors import SaybackError, missing_extra
+from sayback.errors import SaybackError
+from sayback.hub import transformers
 from sayback.networks.embedding import embed
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
-from sayback.tokens.tokenizer import END, PAD, START
+from sayback.networks.tokens.tokenizer import END, PAD, START
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,6 @@ class PretrainedSettings:
     source: str = ""
     architecture: str = "{}"  # its config, as JSON
     tied: bool = True  # the output layer is the embedding
-
-
-def transformers() -> ModuleType:
-    try:
-        import transformers as library
-    except ImportError:
-        raise missing_extra("a pretrained network", "pretrained") from None
-    return library
 
 
 def plain_config(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from typing import Any
 
 from sayback.errors import SaybackError
 from sayback.records.fields import FieldSummary, summarise
-from sayback.records.numbers import find_quantities, parse_quantity
 from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
+from sayback.text.numbers import find_quantities, parse_quantity
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
 _TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)

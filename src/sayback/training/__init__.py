@@ -1,1 +1,1 @@
-"""One training loop, and a small file for each method that gives its losses."""
+"""The one training loop, with its batches, checkpoints and processes."""

@@ -11,13 +11,13 @@ import safetensors.torch
 
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
+from sayback.files.model_folder import write_log
 from sayback.training.weights import Weights
 
 FORMAT = 1
 CHECKPOINT = "training/checkpoint.safetensors"
 READER_CHECKPOINT = "training/reader.safetensors"
 CHECKPOINTS = CHECKPOINT, READER_CHECKPOINT
-LOG = "training/log.jsonl"
 
 
 @dataclass
@@ -77,20 +77,6 @@ class Checkpoints:
                 "Resume with the same files and settings, or train into another folder.",
                 self.path,
             )
-
-
-def write_log(model_folder: Path, entries: list[dict[str, Any]]) -> None:
-    with replacing(model_folder / LOG) as temporary:
-        lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
-        temporary.write_text("".join(lines), encoding="utf-8")
-
-
-def read_log(model_folder: Path) -> list[dict[str, Any]]:
-    """A model works without its log, so one that is missing or damaged is just empty."""
-    try:
-        return [json.loads(line) for line in (model_folder / LOG).read_bytes().splitlines()]
-    except (OSError, ValueError):
-        return []
 
 
 def _differences(saved: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:

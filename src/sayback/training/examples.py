@@ -1,117 +1,24 @@
-"""Reading what a run learns from, and turning it into ids."""
+"""Training examples as ids."""
 
-import hashlib
-import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from sayback.errors import SaybackError
-from sayback.files import columns
-from sayback.files.columns import respell
-from sayback.files.item import Item, Pair, content
-from sayback.files.items import Source, read_pairs
-from sayback.files.rows import Place
-from sayback.files.splits import hold_out
-from sayback.records import Record
-from sayback.tokens.tokenizer import Tokenizer, TokenSettings
-from sayback.training.gathering import gather, without_markup
-from sayback.training.task import Examples, Ids, PairIds
+from sayback.settings import TrainingSettings
+from sayback.training.batches import Batches
 
-_DEV_SHARE = 0.1
-_FEWEST_RECORDS_TO_HOLD_OUT = 20
+Ids = list[int]
 
 
-@dataclass(frozen=True)
-class Material:
-    pairs: list[Pair]
-    dev: list[Pair]
-    records: list[Item]
-    texts: list[Item]
-
-    def all_records(self) -> list[Record]:
-        return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
-
-    def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
-        texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
-        return Tokenizer.learn(self.all_records(), (text.strip() for text in texts), settings)
-
-    def encode(self, tokenizer: Tokenizer, max_length: int) -> Examples:
-        def bounded(ids: Ids, what: str, place: Place) -> Ids:
-            if len(ids) > max_length:
-                cause = f"the {what} has {len(ids):,} tokens, and the limit is {max_length:,}"
-                raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *place)
-            return ids
-
-        def record(item: Item | Pair, own: Tokenizer | None = None) -> Ids:
-            facts = item.record or Record()
-            own = own or tokenizer.for_item(facts.strings())
-            return bounded(own.encode_record(own.arrange(facts)), "record", item.place)
-
-        def text(item: Item | Pair, own: Tokenizer | None = None) -> Ids:
-            words = (item.text or "").strip()
-            return bounded((own or tokenizer.for_item([words])).encode_text(words), "text", item.place)
-
-        def both(pair: Pair) -> PairIds:
-            own = tokenizer.for_item(pair.record.strings(), [pair.text.strip()])
-            return PairIds(record(pair, own), text(pair, own))
-
-        pairs, dev = (list(map(both, part)) for part in (self.pairs, self.dev))
-        return Examples(pairs, dev, list(map(record, self.records)), list(map(text, self.texts)))
-
-    def checksums(self) -> dict[str, str]:
-        """Of each part's content, wherever its file lies."""
-        checksums = {}
-        for name in ("pairs", "dev", "records", "texts"):
-            digest = hashlib.sha256()
-            for item in getattr(self, name):
-                digest.update(content(item))
-            checksums[name] = digest.hexdigest()
-        return checksums
+class PairIds(NamedTuple):
+    record: Ids
+    text: Ids
 
 
-def read_material(
-    pairs: Source | None,
-    records: Source | None,
-    texts: Source | None,
-    dev: Source | None,
-    *,
-    dev_size: int | None,
-    seed: int,
-    say: Callable[[str], None],
-) -> Material:
-    """Everything is read, and its shape checked, before anything is learned.
-
-    Without a `dev_size`, no pairs are held out.
-    """
-    paired, loose_records, loose_texts = gather(pairs, records, texts, say)
-    if not paired:
-        remedy = (
-            "Give --pairs, or a column to --join the records and the texts on. `sayback suggest` helps to make some."
-        )
-        raise SaybackError("there are no pairs", remedy)
-    spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
-    others = [name for name in _field_names(loose_records) if columns.plain(name) not in spellings]
-    if others and len(others) == len(_field_names(loose_records)):
-        remedy = f"Expected records with fields like those of the pairs: {', '.join(spellings.values())}."
-        raise SaybackError(f"no pair has any of its fields ({', '.join(others)})", remedy, loose_records[0].place.file)
-    if others and not any(pair.record.has_subjects for pair in paired):  # triples' loose texts show that too
-        say(f"No pair shows how these fields of the records are worded: {', '.join(others)}.")
-    paired = [pair._replace(record=respell(pair.record, spellings)) for pair in paired]
-    loose_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in loose_records]
-    if dev is not None:
-        held = [without_markup(p._replace(record=respell(p.record, spellings))) for p in read_pairs(dev, "dev")]
-    elif dev_size is None:
-        held = []
-    elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:
-        held = paired
-        say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
-    else:
-        paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
-        say(f"Holding out {len(held):,} pairs for the development loss.")
-    return Material(
-        paired, random.Random(seed).sample(held, min(len(held), dev_size or len(held))), loose_records, loose_texts
-    )
+class Examples(NamedTuple):
+    pairs: list[PairIds]
+    dev: list[PairIds]
+    records: list[Ids]
+    texts: list[Ids]
 
 
-def _field_names(items: Sequence[Item | Pair]) -> list[str]:
-    return list(dict.fromkeys(fact.field for item in items for fact in item.record or ()))
+def paired_batches(pairs: list[PairIds], settings: TrainingSettings) -> Batches[PairIds]:
+    return Batches(pairs, lambda pair: (len(pair.text), len(pair.record)), settings.batch_size, settings.batch_tokens)

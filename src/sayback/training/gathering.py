@@ -1,31 +1,31 @@
-"""Sorting what training is given into pairs, loose records and loose texts, and saying what is left out."""
+"""Sorting what training is given into pairs, unpaired records and unpaired texts, and saying what is left out."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from sayback import limits
 from sayback.errors import SaybackError
+from sayback.files.column_warnings import SAMPLE
 from sayback.files.item import Item, Pair
-from sayback.files.items import Source, is_joined, read_items, read_pairs, require_prose
-from sayback.files.suspects import SAMPLE
+from sayback.files.reading import Source, is_joined, read_items, read_pairs, require_prose
 from sayback.records import Record
-from sayback.tokens.markup import strip_markup
+from sayback.text.markup import strip_markup
 
 
 def gather(
     pairs: Source | None, records: Source | None, texts: Source | None, say: Callable[[str], None]
 ) -> tuple[list[Pair], list[Item], list[Item]]:
-    """Where two files are joined, what matches is a pair and the rest is loose. Texts lose their markup."""
+    """Where two files are joined, what matches is a pair and the rest is unpaired. Texts lose their markup."""
     paired = [] if pairs is None or is_joined(pairs) else read_pairs(pairs)
     joined = [source for source in (pairs, records) if source is not None and is_joined(source)]
     items = [item for source in joined for item in read_items(source)]
     if records is not None and not is_joined(records):
         items += [replace(item, text=None) for item in read_items(records, "records")]
     if texts is not None:
-        items += (loose := [replace(item, record=None) for item in read_items(texts, "texts")])
-        require_prose(loose[:SAMPLE])
+        items += (unpaired := [replace(item, record=None) for item in read_items(texts, "texts")])
+        require_prose(unpaired[:SAMPLE])
 
-    paired, loose_records, loose_texts = list(map(without_markup, paired)), [], []
+    paired, unpaired_records, unpaired_texts = list(map(without_markup, paired)), [], []
     left_out: dict[str, list[str]] = {}
     for item in items:
         if excess := next(limits.excesses(item.record, item.text), None):
@@ -35,14 +35,14 @@ def gather(
         if item.record and text:
             paired.append(Pair(item.record, text, item.place))
         elif item.record:
-            loose_records.append(replace(item, text=None))
+            unpaired_records.append(replace(item, text=None))
         elif text:
-            loose_texts.append(replace(item, record=None, text=text))
+            unpaired_texts.append(replace(item, record=None, text=text))
         else:
             left_out.setdefault("empty", []).append(str(item.place))
     for reason, places in left_out.items():
         say(f"Rows left out as {reason}: {len(places):,}. The first is {places[0]}.")
-    return paired, loose_records, loose_texts
+    return paired, unpaired_records, unpaired_texts
 
 
 def without_markup(pair: Pair) -> Pair:

@@ -15,13 +15,14 @@ from typing import Any
 import torch
 from torch import nn
 
+from sayback.devices import mixed_precision
 from sayback.errors import SaybackError
+from sayback.settings import TrainingSettings
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import Checkpoints, Position
-from sayback.training.devices import mixed_precision
+from sayback.training.distributed import Processes
 from sayback.training.progress import Progress
-from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.stage import Loss, Stage
-from sayback.training.team import Team
 from sayback.training.weights import Weights
 
 _MOST_SKIPPED_STEPS = 10  # in a row, for a loss or a gradient that is not finite
@@ -49,7 +50,7 @@ class Loop:
     seed: int
     progress: Progress
     checkpoints: Checkpoints | None = None
-    team: Team = field(default_factory=Team)
+    processes: Processes = field(default_factory=Processes)
     on_best: Callable[[], None] = lambda: None
     show_samples: Callable[[], list[str]] = list
 
@@ -106,12 +107,12 @@ class Loop:
 
     def _step(self, batches: tuple[list[Any], ...]) -> bool:
         at = self._at
-        torch.manual_seed(random.Random(f"{self.seed} {at.step}").getrandbits(63) ^ self.team.rank)
+        torch.manual_seed(random.Random(f"{self.seed} {at.step}").getrandbits(63) ^ self.processes.rank)
         self.modules.train()
         values = {}
         for loss, batch in zip(self._stage.losses, batches, strict=True):
-            values[loss.name] = self._backward(loss, self.team.share(batch))
-        self.team.add_gradients(self.modules.parameters())
+            values[loss.name] = self._backward(loss, self.processes.share(batch))
+        self.processes.add_gradients(self.modules.parameters())
         applied = self._weights.update(at.step, usable=all(map(math.isfinite, values.values())))
         if applied:
             for name, number in values.items():
@@ -120,16 +121,18 @@ class Loop:
             self.progress.say(f"Step {at.step + 1} was skipped: its loss or gradient is not finite.")
         at.step += 1
         at.stage_step += 1
-        at.seconds, self._is_interrupted = self.team.follow((time.monotonic() - self._began, self._interrupt.is_set()))
+        at.seconds, self._is_interrupted = self.processes.follow(
+            (time.monotonic() - self._began, self._interrupt.is_set())
+        )
         self.progress.step(self._stage.name, at)
         return applied
 
     def _backward(self, loss: Loss[Any], share: list[Any]) -> float:
-        """The mean over the whole team's batch. One loss at a time gives the same sum, with one graph in memory."""
+        """The mean over the batch of all processes. One loss at a time gives the same sum, with one graph in memory."""
         device = next(self.modules.parameters()).device
         with mixed_precision(device, self.settings.precision):
             terms = loss.compute(share).float() if share else torch.zeros(0)
-        total, count = self.team.total([terms.sum().item(), terms.numel()])
+        total, count = self.processes.total([terms.sum().item(), terms.numel()])
         if share:
             (loss.weight * (terms.sum() / count)).backward()
         return total / count
@@ -144,7 +147,7 @@ class Loop:
                     at.stale = 0
                 at.best_loss = entry["dev_loss"]
                 self._weights.mark_best()
-                if self.team.leads:
+                if self.processes.leads:
                     self.on_best()
         at.log.append(entry)
         at.recent = {}
@@ -178,7 +181,7 @@ class Loop:
             if loss.dev is not None:
                 dev[loss.name] = torch.cat([loss.compute(batch) for batch in loss.dev.epoch("dev")]).mean().item()
                 total += loss.weight * dev[loss.name]
-        total = self.team.follow(total)  # unlike machines would round it differently, and stop apart
+        total = self.processes.follow(total)  # unlike machines would round it differently, and stop apart
         finite = math.isfinite(total)
         entry = {
             "stage": self._stage.name,
@@ -194,8 +197,8 @@ class Loop:
         return entry
 
     def _save(self) -> None:
-        self._at.seconds = self.team.follow(time.monotonic() - self._began)
-        if self.checkpoints and self.team.leads:
+        self._at.seconds = self.processes.follow(time.monotonic() - self._began)
+        if self.checkpoints and self.processes.leads:
             self.checkpoints.save(self._at, self._weights)
 
 

@@ -8,8 +8,8 @@ from rich import progress
 from rich.console import Console
 from rich.table import Column
 
+from sayback.training.budget import Budget
 from sayback.training.checkpoint import Position
-from sayback.training.settings import Budget
 
 _SMOOTHING = 20  # steps
 

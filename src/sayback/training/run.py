@@ -11,15 +11,16 @@ from typing import Any, Protocol
 import torch
 from torch import nn
 
+from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.folder import MANIFEST
-from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints, write_log
-from sayback.training.devices import pick_device
+from sayback.files.model_folder import MANIFEST, write_log
+from sayback.settings import TrainingSettings
+from sayback.training.budget import Budget
+from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints
+from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
-from sayback.training.settings import Budget, TrainingSettings
 from sayback.training.stage import Stage
-from sayback.training.team import Team, join_team
 
 
 class Trainee(Protocol):
@@ -37,23 +38,26 @@ class Run:
     folder: Path | None
     resume: bool
     quiet: bool
-    team: Team
+    processes: Processes
     identity: dict[str, Any] = field(default_factory=dict)  # what a resumed run may not change
 
     def begin(self, identity: Mapping[str, Any]) -> None:
         """Once the data have been read and found usable. Until then, an earlier run's files are left alone."""
         self.identity.update(identity, seed=self.seed)
-        if self.team.size > 1 and self.team.total([self.team.follow(identity["data"]) != identity["data"]])[0]:
+        if (
+            self.processes.size > 1
+            and self.processes.total([self.processes.follow(identity["data"]) != identity["data"]])[0]
+        ):
             raise SaybackError("the processes were given different data", "Give each the same files.")
-        if self.folder and self.team.leads and not self.resume:
+        if self.folder and self.processes.leads and not self.resume:
             for name in CHECKPOINTS:
                 (self.folder / name).unlink(missing_ok=True)
         self.reseed()
 
     def end(self, trainee: Trainee) -> None:
-        if self.folder and self.team.leads:
+        if self.folder and self.processes.leads:
             trainee.save(self.folder)
-        self.team.total([0])  # no member returns before the model is saved
+        self.processes.total([0])  # no member returns before the model is saved
 
     def say(self, message: str) -> None:
         Progress(self.budget, quiet=self.quiet).say(message)
@@ -63,7 +67,7 @@ class Run:
         torch.manual_seed(self.seed % 2**63)
 
     def can_resume(self, checkpoint: str) -> bool:
-        return self.team.follow(self.resume and self.folder is not None and (self.folder / checkpoint).exists())
+        return self.processes.follow(self.resume and self.folder is not None and (self.folder / checkpoint).exists())
 
     def loop(
         self,
@@ -74,10 +78,10 @@ class Run:
         checkpoint: str | None,
     ) -> Loop:
         loop = Loop(modules.to(self.device), stages, settings, budget, self.seed, Progress(budget, quiet=self.quiet))
-        loop.team = self.team
+        loop.processes = self.processes
         if self.folder and checkpoint:
             loop.checkpoints = Checkpoints(self.folder, self.identity, checkpoint)
-            if self.team.leads and not self.resume:
+            if self.processes.leads and not self.resume:
                 write_log(self.folder, [])  # a folder that cannot be written fails now, not after the training
         return loop
 
@@ -107,8 +111,8 @@ def start_run(
 ) -> Iterator[Run]:
     """The caller's random draws are left alone."""
     where, folder = pick_device(device), _output_folder(out, resume, overwrite)
-    with join_team(where) as team, torch.random.fork_rng([where] if where.type == "cuda" else []):
-        yield Run(budget, seed, where, folder, resume, quiet or not team.leads, team)
+    with join_processes(where) as processes, torch.random.fork_rng([where] if where.type == "cuda" else []):
+        yield Run(budget, seed, where, folder, resume, quiet or not processes.leads, processes)
 
 
 def _output_folder(out: str | os.PathLike[str] | None, resume: bool, overwrite: bool) -> Path | None:

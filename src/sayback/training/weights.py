@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from sayback.settings import TrainingSettings
 from sayback.training.muon import Muon
-from sayback.training.settings import TrainingSettings
 
 
 class Weights:

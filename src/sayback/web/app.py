@@ -13,11 +13,11 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
 import sayback
+from sayback.api.model import Model
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import Input
 from sayback.files.item import Item
-from sayback.files.understanding import SHAPES
-from sayback.model import Model
+from sayback.files.row_parsing import SHAPES
 from sayback.web import limits, openapi, site, transfers
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import read_body

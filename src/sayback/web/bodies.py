@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.item import Item
-from sayback.files.items import read_items
 from sayback.files.json_text import parse_json_text
-from sayback.files.understanding import SHAPES
+from sayback.files.reading import read_items
+from sayback.files.row_parsing import SHAPES
 from sayback.web import limits
 from sayback.web.replies import Refusal
 from sayback.web.tasks import OPTIONS, Task

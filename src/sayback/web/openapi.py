@@ -2,8 +2,8 @@
 
 from typing import Any, get_args
 
-from sayback.files.understanding import SHAPES
-from sayback.reading.problems import Kind
+from sayback.checking.problems import Kind
+from sayback.files.row_parsing import SHAPES
 from sayback.web import limits
 from sayback.web.bodies import PARTS
 from sayback.web.tasks import OPTIONS

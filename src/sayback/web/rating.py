@@ -7,8 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from sayback.errors import SaybackError
-from sayback.rating.design import QUESTIONS
-from sayback.rating.study import Study, UnknownRater
+from sayback.scoring.rating.design import QUESTIONS
+from sayback.scoring.rating.study import Study, UnknownRater
 from sayback.web.replies import Refusal, receive, reply
 from sayback.web.site import complete
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sayback import limits as item_limits
+from sayback.api.model import Model
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
-from sayback.model import Model
 from sayback.results import Result
 from sayback.web import limits
 

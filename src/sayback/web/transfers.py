@@ -19,8 +19,8 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.input import Input
 from sayback.files.item import Item
-from sayback.files.items import read_items
-from sayback.files.understanding import Shape
+from sayback.files.reading import read_items
+from sayback.files.row_parsing import Shape
 from sayback.files.writing import write_rows
 from sayback.web import limits
 from sayback.web.replies import Refusal

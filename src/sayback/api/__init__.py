@@ -1,0 +1,1 @@
+"""What `import sayback` gives: `Model`, `load` and `train`."""

@@ -1,0 +1,31 @@
+"""Scoring a model in both directions against pairs."""
+
+from statistics import fmean
+from typing import Any
+
+from sayback.api.model import Model
+from sayback.files.reading import Source, read_pairs
+from sayback.records.objects import parse_json
+from sayback.scoring import slots
+from sayback.scoring.alignment import group_pairs
+from sayback.scoring.texts import score_texts
+from sayback.settings import BATCH_SIZE
+
+
+def evaluate(
+    model: Model, pairs: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None, with_meteor: bool = True
+) -> dict[str, Any]:
+    """Generate once for each distinct record, and parse every text."""
+    rows = read_pairs(pairs)
+    records, references = group_pairs(rows)
+    generated = model.generate(records, batch_size=batch_size, beam=beam)
+    parsed = model.parse([row.text for row in rows], batch_size=batch_size, beam=beam)
+    gold = [model._system.comparable(row.record) for row in rows]
+    scores = score_texts([result.text for result in generated], references, with_meteor=with_meteor)
+    settings = scores.pop("settings") | {"f_score": slots.SETTINGS, "beam": beam or model.config["search"]["beam"]}
+    return {
+        **scores,
+        **slots.score_records([parse_json(result.record) for result in parsed], gold),
+        "verified": fmean(bool(result.verified) for result in generated),
+        "settings": settings,
+    }

@@ -1,0 +1,155 @@
+"""What users hold: a model to generate, parse and check with, and to save and load."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sayback import limits
+from sayback.api import tasks
+from sayback.devices import pick_device
+from sayback.errors import SaybackError
+from sayback.files.item import Item
+from sayback.files.model_folder import opened, read_log
+from sayback.files.reading import Source, read_items
+from sayback.grounded.fields.system import FieldSystem
+from sayback.grounded.triples.system import TripleSystem
+from sayback.joint.system import SequenceSystem
+from sayback.model_config import read_config
+from sayback.networks.catalogue import PRETRAINED
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.storing import load_weights
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.results import Result
+from sayback.settings import BATCH_SIZE, build
+from sayback.system import System
+
+_CHUNK = 2048  # items in memory at a time: enough that a batch can be made of like lengths
+
+
+class Model:
+    """Made by `sayback.train` or `sayback.load`."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        system.networks.eval()
+
+    @property
+    def training(self) -> dict[str, Any]:
+        """How training ended: `stopped`, `stage`, `steps`, `seconds`, `dev_loss`, `seed` and any `report`."""
+        return dict(self._system.training)
+
+    @property
+    def config(self) -> dict[str, dict[str, Any]]:
+        """Every setting, in the shape of a config file."""
+        return asdict(self._system.config)
+
+    @property
+    def schema(self) -> dict[str, dict[str, Any]]:
+        """For each field in its usual order: `kind`, `is_list`, `stated`, and any known `values` and `units`."""
+        shown = "kind", "is_list", "stated", "values", "units"
+        return {name: {key: getattr(field, key) for key in shown} for name, field in self._system.schema.items()}
+
+    @property
+    def takes_triples(self) -> bool:
+        """Whether it is a grounded model of records with subjects."""
+        return isinstance(self._system, TripleSystem)
+
+    @property
+    def log(self) -> list[dict[str, Any]]:
+        """For each validation in training: `stage`, `step`, `seconds`, and the `train` and `dev` losses."""
+        return list(self._system.log)
+
+    def generate(
+        self,
+        records: Source,
+        *,
+        variants: int = 1,
+        batch_size: int = BATCH_SIZE,
+        beam: int | None = None,
+        temperature: float | None = None,
+        seed: int | None = None,
+    ) -> list[Result]:
+        """A text for each record, in order, and with `variants` above 1 up to that many verified wordings in all.
+
+        A `temperature` above 0 samples in place of searching.
+        """
+        return list(
+            self.iter_generate(
+                records, variants=variants, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
+            )
+        )
+
+    def parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> list[Result]:
+        """A record for each text, in order."""
+        return list(self.iter_parse(texts, batch_size=batch_size, beam=beam))
+
+    def check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> list[Result]:
+        """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?"""
+        return list(self.iter_check(pairs, batch_size=batch_size))
+
+    def iter_generate(
+        self,
+        records: Source,
+        *,
+        variants: int = 1,
+        batch_size: int = BATCH_SIZE,
+        beam: int | None = None,
+        temperature: float | None = None,
+        seed: int | None = None,
+    ) -> Iterator[Result]:
+        """`generate` for any number of records: it reads only a little ahead of the results that it has given."""
+        if not 1 <= variants <= limits.VARIANTS:
+            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
+        search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
+        work = partial(tasks.generate, self._system, search, batch_size, variants)
+        return _in_chunks(work, read_items(records, "records"), batch_size)
+
+    def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
+        parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
+        return _in_chunks(partial(tasks.parse, parser, batch_size), read_items(texts, "texts"), batch_size)
+
+    def iter_check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> Iterator[Result]:
+        self._search(batch_size)
+        return _in_chunks(partial(tasks.check, self._system, batch_size), read_items(pairs, "pairs"), batch_size)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
+        self._system.save(Path(folder))
+
+    def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
+        if batch_size < 1:
+            raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
+        given = {name: value for name, value in changes.items() if value is not None}
+        return build(SearchSettings, asdict(self._system.config.search) | given, "search")
+
+
+def _in_chunks(work: Callable[[list[Item]], list[Result]], items: Iterator[Item], batch_size: int) -> Iterator[Result]:
+    while chunk := list(islice(items, max(_CHUNK, batch_size))):
+        yield from work(chunk)
+
+
+def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
+    """Open a model folder, on CUDA where there is one unless `device` says otherwise."""
+    where = pick_device(device)
+    with opened(Path(folder), None) as (about, files):
+        tokenizer = PretrainedTokenizer if about["network"] == PRETRAINED else Tokenizer
+        common: dict[str, Any] = {name: about[name] for name in ("method", "network", "training")} | {
+            "config": read_config(dict(about["config"]), about["network"]),
+            "tokenizer": tokenizer(files["tokenizer.json"].decode(), about["fields"]),
+            "longest_text": int(about["longest_text"]),
+            "log": read_log(Path(folder)),
+        }
+        system: System
+        if about["method"] == "grounded":
+            system = (TripleSystem if about.get("triples") else FieldSystem).restore(about, files, **common)
+        else:
+            system = SequenceSystem(**common, longest_record=int(about["longest_record"]))
+        for name, network in system.networks.items():
+            load_weights(network, files[f"{name}.safetensors"])
+    system.networks.to(where)
+    return Model(system)

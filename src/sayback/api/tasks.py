@@ -1,0 +1,105 @@
+"""From items to results: what `generate`, `parse` and `check` do around any system."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import TypeVar
+
+from sayback import limits
+from sayback.checking.parser import Evidence, Parser
+from sayback.checking.problems import Problem
+from sayback.files import columns
+from sayback.files.item import Item
+from sayback.networks.search.strategy import SearchSettings
+from sayback.records import Record
+from sayback.records.objects import format_json
+from sayback.results import Result
+from sayback.system import System
+from sayback.text.markup import Plain, strip_markup
+
+Found = TypeVar("Found", Problem, Evidence)
+
+
+def generate(system: System, search: SearchSettings, batch_size: int, variants: int, items: list[Item]) -> list[Result]:
+    refusals = [_too_long(item.record, None) for item in items]
+    known, unknown = _sort_out(system, items, refusals)
+    written = system.write(known, search, batch_size, variants)
+    return [
+        Result(
+            record=format_json(item.record or Record()),
+            text=made.text,
+            verified=not (problems or made.problems),
+            problems=refused or problems + made.problems,
+            variants=None if variants == 1 else [] if problems else list(made.variants),
+            kept=item.kept,
+        )
+        for item, refused, problems, made in zip(items, refusals, unknown, written, strict=True)
+    ]
+
+
+def parse(parser: Parser, batch_size: int, items: list[Item]) -> list[Result]:
+    refusals = [_too_long(None, item.text) for item in items]
+    texts = [strip_markup("" if refused else item.text or "") for item, refused in zip(items, refusals, strict=True)]
+    readings = parser.read([plain.text for plain in texts], batch_size)
+    return [
+        Result(
+            record=format_json(read.record, read.list_fields),
+            text=item.text or "",
+            problems=refused or _placed(read.problems, plain),
+            evidence=_placed(read.evidence, plain),
+            kept=item.kept,
+        )
+        for item, refused, plain, read in zip(items, refusals, texts, readings, strict=True)
+    ]
+
+
+def check(system: System, batch_size: int, items: list[Item]) -> list[Result]:
+    refusals = [_too_long(item.record, item.text) for item in items]
+    known, unknown = _sort_out(system, items, refusals)
+    texts = [
+        strip_markup("" if refused else item.text or "", record.strings())
+        for item, refused, record in zip(items, refusals, known, strict=True)
+    ]
+    found = system.check(known, [plain.text for plain in texts], batch_size)
+    return [
+        Result(
+            record=format_json(item.record or Record()),
+            text=item.text or "",
+            verified=not (first or more),
+            problems=refused or first + _placed(more, plain),
+            kept=item.kept,
+        )
+        for item, refused, plain, first, more in zip(items, refusals, texts, unknown, found, strict=True)
+    ]
+
+
+def _too_long(record: Record | None, text: str | None) -> list[Problem]:
+    """The system is given such an item as an empty one, which it never verifies."""
+    excesses = limits.excesses(record, text)
+    return [Problem(kind="too-long", field=each.field, length=each.length, limit=each.limit) for each in excesses]
+
+
+def _sort_out(
+    system: System, items: Sequence[Item], refusals: Sequence[list[Problem]]
+) -> tuple[list[Record], list[list[Problem]]]:
+    """Of each record, the facts that the system accepts, in any letter case, and a problem for each other."""
+    knows, accepts = system.tokenizer.knows, system.accepts
+    spellings = {columns.plain(name): name for name in system.tokenizer.fields}
+    known, unknown = [], []
+    for item, refused in zip(items, refusals, strict=True):
+        record = Record() if refused else item.record or Record()
+        if not all(knows(fact.field) for fact in record):
+            record = columns.respell(record, spellings)
+        known.append(Record(tuple(filter(accepts, record))))
+        unknown.append([Problem(kind="unknown-field", **asdict(fact)) for fact in record if not accepts(fact)])
+    return known, unknown
+
+
+def _placed(findings: Iterable[Found], plain: Plain) -> list[Found]:
+    """With their spans in the text as given."""
+    placed = []
+    for found in findings:
+        if found.start is not None and found.end is not None:
+            start, end = plain.origin(found.start, found.end)
+            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
+        placed.append(found)
+    return placed

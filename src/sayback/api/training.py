@@ -1,0 +1,101 @@
+"""`train`: from users' data and options, through the loop, to a model."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from sayback.api.model import Model
+from sayback.errors import SaybackError
+from sayback.files.reading import Source
+from sayback.grounded.training.fields.run import train_fields
+from sayback.grounded.training.triples.run import train_triples
+from sayback.joint.training.run import train_sequence
+from sayback.model_config import Config, ConfigSource, read_config
+from sayback.networks.catalogue import PRETRAINED, names_pretrained
+from sayback.networks.origin import Origin
+from sayback.settings import require_choice
+from sayback.training.budget import Budget
+from sayback.training.material import read_material
+from sayback.training.record_run import RecordRun, Reward
+from sayback.training.run import start_run
+
+METHODS = ("grounded", "joint", "paired")
+
+
+def train(
+    pairs: Source | None = None,
+    records: Source | None = None,
+    texts: Source | None = None,
+    dev: Source | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    method: str = "grounded",
+    network: str | None = None,
+    weights: Sequence[float] | None = None,
+    reward: Reward | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    config: ConfigSource = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Model:
+    """Learn a model from pairs, and from any unpaired records and texts.
+
+    With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run, and
+    Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
+    With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
+    """
+    require_choice("method", method, METHODS)
+    network = network or ("compact" if method == "grounded" else "lstm")
+    with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+        origin = Origin.fetch(network) if names_pretrained(network) else None
+        network = PRETRAINED if origin else network
+        settings = _with_weights(read_config(config, network, origin.defaults() if origin else None), method, weights)
+        settings = _for_reward(settings, method) if reward else settings
+        # The grounded generator stops on texts of its own, so no pair need be held out for it.
+        dev_size = None if method == "grounded" else settings.training.dev_size
+        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say)
+        if method == "paired" and (material.records or material.texts):
+            run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
+            material = replace(material, records=[], texts=[])
+        identity = {"method": method, "network": network, "data": material.checksums(), "reward": bool(reward)}
+        run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
+        shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
+        run.say(
+            f"Training {method} on {run.device}{shared}: "
+            f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
+            f"{len(material.texts):,} unpaired texts."
+        )
+        grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_fields
+        record_run = RecordRun(
+            **vars(run),
+            method=method,
+            network=network,
+            config=settings,
+            material=material,
+            origin=origin,
+            reward=reward,
+        )
+        system = (grounded if method == "grounded" else train_sequence)(record_run)
+        run.end(system)
+    return Model(system)
+
+
+def _with_weights(config: Config, method: str, weights: Sequence[float] | None) -> Config:
+    if weights is None:
+        return config
+    if method != "joint":
+        raise SaybackError(f"the {method} method has no weights", "Leave them out, or use the joint method.")
+    if len(weights) != 4:
+        raise SaybackError(f"there are {len(weights)} weights", "Give four: alpha, beta, gamma and delta.")
+    alpha, beta, gamma, delta = map(float, weights)
+    return replace(config, joint=replace(config.joint, alpha=alpha, beta=beta, gamma=gamma, delta=delta))
+
+
+def _for_reward(config: Config, method: str) -> Config:
+    if method != "joint":
+        raise SaybackError(f"the {method} method takes no reward", "Leave it out, or use the joint method.")
+    return replace(config, joint=replace(config.joint, estimator="policy"))

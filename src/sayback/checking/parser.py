@@ -1,0 +1,32 @@
+"""What every parser answers to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from sayback.checking.problems import Problem
+from sayback.records import Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Where a text states a fact, in code points of the text as given."""
+
+    subject: str | None = None
+    field: str
+    value: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    record: Record
+    problems: tuple[Problem, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    list_fields: frozenset[str] = frozenset()  # which JSON gives as arrays, even of one value
+
+
+class Parser(Protocol):
+    def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
+        """One reading for each text, in order."""

@@ -1,0 +1,1 @@
+"""The public corpora: their downloads and their splits. No PyTorch."""

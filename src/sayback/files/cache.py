@@ -1,0 +1,12 @@
+"""Where downloads and other things that can be made again are kept."""
+
+import os
+from pathlib import Path
+
+import pooch
+
+CACHE_VARIABLE = "SAYBACK_CACHE"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or pooch.os_cache("sayback")).expanduser()

@@ -1,0 +1,70 @@
+"""What one row holds: a record, a text, or both."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sayback.errors import SaybackError
+from sayback.files import columns
+from sayback.files.json_text import parse_json_text
+from sayback.records import Record
+from sayback.records.objects import is_blank, parse_json, scalar
+from sayback.records.slots import parse_slots
+
+Shape = Literal["records", "texts", "pairs"]
+SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
+
+
+def parse_row(row: object, shape: Shape | None, unused: set[str]) -> tuple[Record | None, str | None]:
+    """`shape` settles what a bare line is. The columns that are not read are added to `unused`."""
+    if isinstance(row, Mapping):
+        return _parse_object(row, unused)
+    if isinstance(row, str) or is_blank(row):
+        line = row if isinstance(row, str) else ""
+        if shape == "records" and (not line.strip() or any(mark in line for mark in ("[", "{", "()"))):
+            return _record(line), None
+        record = as_notation(line) if shape is None else None
+        return (record, None) if record else (None, line)
+    if isinstance(row, list | tuple) and len(row) == 2 and isinstance(row[1], str):
+        return parse_json(row[0]), row[1]
+    return parse_json(row), None
+
+
+def _parse_object(row: Mapping[Any, Any], unused: set[str]) -> tuple[Record | None, str | None]:
+    keys = {columns.plain(key): key for key in row}
+    record_key = keys.get(columns.RECORD, keys.get(columns.SLOTS))
+    text_names = (columns.TEXT, *(columns.TEXT_BESIDE_SLOTS if columns.SLOTS in keys else ()))
+    text_key = next((keys[name] for name in text_names if name in keys), None)
+    reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
+    fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
+    problems = row.get(keys.get("problems"))
+    if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # in a result, they are no surprise
+        unused.update(reserved)
+
+    text = None
+    if text_key is not None:
+        text = "" if is_blank(row[text_key]) else scalar(row[text_key], text_key)
+    if record_key is not None:
+        unused.update(map(str, fields))
+        return _record(row[record_key]), text
+    return parse_json(fields) if fields or text is None else None, text
+
+
+def _record(value: object) -> Record:
+    if is_blank(value):
+        return Record()
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        value = parse_json_text(value)
+    return parse_json(value)
+
+
+def as_notation(line: str) -> Record | None:
+    """The record, if this line is slot notation or a JSON object. In prose, a space precedes a bracket."""
+    line = line.strip()
+    try:
+        if line.startswith("{") and line.endswith("}"):
+            return _record(line)
+        if line.endswith(("]", "])")) and not line.partition("[")[0].endswith(" "):
+            return parse_slots(line)
+    except SaybackError:
+        pass
+    return None

@@ -1,0 +1,1 @@
+"""The grounded model for records of fields."""

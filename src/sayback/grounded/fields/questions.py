@@ -1,0 +1,47 @@
+"""Reading a text that asks about a field, such as "Which developer do you prefer?", and so states no value of it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sayback.grounded.fields.lexicon import Detection, Scan
+from sayback.records import ACT, Fact, Record
+
+
+@dataclass(frozen=True)
+class Questions:
+    acts: list[str]  # those whose records have no values
+    fields: list[str]  # those that are asked about
+    topics: dict[str, str]  # from a word of a field's name to that field
+
+    @classmethod
+    def learn(cls, records: Sequence[Record]) -> "Questions":
+        """Each field is asked about too seldom for pairs to teach how. So here alone, its name is a clue."""
+        facts = [(act.value, f) for r in records for act in r if act.field == ACT for f in r if f.field != ACT]
+        acts = {act for act, fact in facts if not fact.value} - {act for act, fact in facts if fact.value}
+        names = {fact.field: name_words(fact.field) for _, fact in facts}
+        shared = Counter(word for words in names.values() for word in words)
+        fields = sorted({fact.field for act, fact in facts if act in acts})
+        return cls(
+            sorted(acts),
+            fields,
+            {own[-1]: name for name in fields if (own := [word for word in names[name] if shared[word] == 1])},
+        )
+
+    def apply(self, scan: Scan) -> None:
+        """Under such an act, whatever brings up a field asks about it. `scan` has its act first."""
+        act, *detections = scan.detections
+        if act.fact.value not in self.acts:
+            return
+        asked = {s.fact.field: s.at for s in detections if not s.copied and s.fact.field in self.fields}
+        topics = [self.topics.get(word.key.removesuffix("s")) for word in scan.words]
+        asked |= {name: at for at, name in enumerate(topics) if name and not (at and topics[at - 1])}
+        others = [s for s in detections if s.copied or s.fact.field not in self.fields]
+        scan.detections[1:] = sorted(
+            [*others, *(Detection(Fact(name, ""), at) for name, at in asked.items())], key=lambda s: s.at
+        )
+
+
+def name_words(name: str) -> list[str]:
+    return [word.casefold().removesuffix("s") for word in re.findall(r"[^\W_](?:(?![A-Z])[^\W_]){2,}", name)]

@@ -1,0 +1,202 @@
+"""The evidence reader: a parser whose every fact rests on a span of the text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import nn
+
+from sayback.checking.parser import Evidence, Reading
+from sayback.checking.problems import Problem
+from sayback.grounded.fields.lexicon import Detection, Lexicon, Scan
+from sayback.grounded.fields.networks import WINDOW, ActScorer, Tagger, WindowScorer
+from sayback.grounded.fields.numbers import find_numbers
+from sayback.grounded.fields.questions import Questions
+from sayback.grounded.reading import UNKNOWN, batches, refuse
+from sayback.networks.interface import Tokens
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import Field, fold, worded_facts
+from sayback.text.numbers import parse_quantity
+from sayback.text.phrases import Phrases, is_mention, stands_alone
+from sayback.text.words import (
+    MASK,
+    NAME,
+    NUMBER,
+    SHORT_TEXT,
+    Span,
+    Word,
+    collapse,
+    keys_of,
+    negation,
+    passages,
+    split_words,
+)
+
+OUTSIDE = 0  # a tag; a field's are `first_tag`, and the next for the words after the first
+_STATED = 0.0  # a logit: a fact is read if the members pass it on average, and is sure if they all do
+_DOUBTED = -0.7  # short of that, any member that passes this, about one chance in three, raises a doubt
+
+
+@dataclass
+class EvidenceReader:
+    schema: dict[str, Field]
+    vocabulary: list[str]
+    spellings: dict[str, str]  # from the words of a known open value, joined by spaces, to that value
+    questions: Questions
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    whole_up_to: int = SHORT_TEXT  # words: the tagger has learned from no longer passage
+
+    def __post_init__(self) -> None:
+        self.copied = [name for name, about in self.schema.items() if about.is_copied]
+        self._lists = frozenset(name for name, about in self.schema.items() if about.is_list)
+        self.labels = [fact for fact in worded_facts(self.schema) if fact.field != ACT]
+        self.labels = [fact for fact in self.labels if fact.value or fact.field not in self.questions.fields]
+        self.acts = [fact for fact in worded_facts(self.schema) if fact.field == ACT]
+        self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
+        self._known = Phrases({tuple(keys.split()): NAME for keys in self.spellings if " " in keys})
+        self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
+        self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
+        self.act_scorer = ActScorer(len(self.acts))
+        self.networks = nn.ModuleDict({"tagger": self.tagger, "scorer": self.scorer, "acts": self.act_scorer}).eval()
+
+    def first_tag(self, name: str) -> int:
+        return 1 + 2 * self.copied.index(name)
+
+    def tokens(self, texts: Sequence[Sequence[Word]], feature: str) -> Tokens:
+        device = self.tagger.output.weight.device
+        ids = [[self._ids.get(word.key, UNKNOWN) for word in text] for text in texts]
+        values = [[word.shape for word in text] if feature == "shape" else negation(text) for text in texts]
+        return Tokens.of(ids, device, **{feature: values})
+
+    def read(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Reading]:
+        """The open values of an `expected` record are looked for too, but what field each states is still read."""
+        return [
+            self.reading(text, scan) for text, scan in zip(texts, self.scan(texts, batch_size, expected), strict=True)
+        ]
+
+    def reading(self, text: str, scan: Scan) -> Reading:
+        words = scan.words
+        if refusal := refuse(words):
+            return Reading(Record(), (refusal,))
+        wordings = [
+            Span(0, len(words)) if detection.fact.field == ACT else self.lexicon.wording(scan, detection)
+            for detection in scan.detections
+        ]
+        evidence = [
+            Evidence(field=fact.field, value=fact.value, start=words[first].start, end=words[last - 1].end)
+            for (fact, _, _), (first, last) in zip(scan.detections, wordings, strict=True)
+        ]
+        spans = self.lexicon.unexplained(scan, wordings)
+        unexplained = [(words[first].start, words[last - 1].end) for first, last in spans]
+        problems = [
+            Problem(kind="unsupported", found=text[start:end], start=start, end=end) for start, end in unexplained
+        ]
+        facts = dict.fromkeys(detection.fact for detection in scan.detections)
+        return Reading(Record(tuple(facts)), tuple(problems), tuple(evidence), self._lists)
+
+    @torch.inference_mode()
+    def scan(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scan]:
+        scans = [Scan(split_words(text), [], []) for text in texts]
+        for batch in batches([0 if refuse(scan.words) else len(scan.words) for scan in scans], batch_size):
+            records = [expected[number] if expected else Record() for number in batch]
+            masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
+            for number, words, tags, record in zip(batch, masked, self._tag(masked), records, strict=True):
+                scans[number] = self._copied_values(texts[number], scans[number].words, words, tags, record)
+            if self.labels:
+                self._add_worded_facts([scans[number] for number in batch])
+            if self.acts:
+                self._add_acts([scans[number] for number in batch])
+        return scans
+
+    def _tag(self, texts: list[list[Word]]) -> list[list[int]]:
+        spans = [passages(words, self.whole_up_to) for words in texts]
+        parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
+        lengths = list(map(len, parts))
+        tags: dict[int, list[int]] = {}
+        for batch in batches(lengths, len(parts)):
+            rows = self.tagger(self.tokens([parts[number] for number in batch], "shape")).argmax(dim=-1).tolist()
+            tags |= {number: row[: lengths[number]] for number, row in zip(batch, rows, strict=True)}
+        numbers = iter(range(len(parts)))
+        return [[tag for _ in own for tag in tags[next(numbers)]] for own in spans]
+
+    def _mask(self, text: str, words: list[Word], expected: Record) -> list[Word]:
+        masks = {fact.value: NAME for fact in expected if self.schema[fact.field].kind == "open"}
+        masks |= {
+            fact.value: NUMBER  # a value such as 07:30, in a field that otherwise holds quantities
+            for fact in expected
+            if self.schema[fact.field].kind == "number" and not parse_quantity(fact.value)
+        }
+        values = {keys_of(value): value for value in masks}
+        found = [hit for hit in Phrases(values).find([word.key for word in words]) if is_mention(words, *hit)]
+        exact = [(span, value) for span, value in found if span.spelling(text, words) == value]
+        # A film called "It" is not each "it" in its text.
+        spelled = {value for _, value in exact}
+        kept = set(exact) | {(span, value) for span, value in found if value not in spelled}
+        words = collapse(words, ((span, masks[value]) for span, value in kept))
+        known = self._known.find([word.key for word in words])
+        words = collapse(words, [(span, mask) for span, mask in known if stands_alone(words, span)])
+        quantities = (parse_quantity(fact.value) for fact in expected if self.schema[fact.field].kind == "number")
+        numbers = find_numbers(text, words, self.schema, (quantity.unit for quantity in quantities if quantity))
+        return collapse(words, ((span, NUMBER) for span, _ in numbers))
+
+    def _copied_values(
+        self, text: str, words: list[Word], masked: list[Word], tags: list[int], expected: Record
+    ) -> Scan:
+        """The scan so far. A masked word that states no field is given back its own words."""
+        firsts = {word.start: index for index, word in enumerate(words)}
+        lasts = {word.end: index + 1 for index, word in enumerate(words)}
+        masks, facts = [], {}
+        # A name that comes again states what it stated before, even where its place alone would not say so.
+        earlier: dict[str, int] = {}
+        for index, word in enumerate(masked):
+            if word.key == NAME:
+                spelled = text[word.start : word.end]
+                tags[index] = earlier[spelled] = tags[index] or earlier.get(spelled, OUTSIDE)
+        for (first, last), name in self._tagged(masked, tags):
+            span = Span(firsts[masked[first].start], lasts[masked[last - 1].end])
+            value = span.spelling(text, words)
+            if last - first == 1 and self.lexicon.is_common(masked[first].key) and masked[first].is_capitalised:
+                continue  # an everyday word that begins a sentence
+            if self.schema[name].kind == "open" and not any(fold(fact.value) == fold(value) for fact in expected):
+                value = self.spellings.get(" ".join(keys_of(value)), value)
+            masks.append((span, NAME if self.schema[name].kind == "open" else NUMBER))
+            facts[masked[first].start] = Fact(name, value)
+        words = collapse(words, masks)
+        return Scan(words, [Detection(facts[w.start], at, True) for at, w in enumerate(words) if w.shape == MASK], [])
+
+    def _tagged(self, words: list[Word], tags: list[int]) -> Iterator[tuple[Span, str]]:
+        first = 0
+        while first < len(words):
+            last = first + 1
+            if tags[first] != OUTSIDE:
+                number = (tags[first] - 1) // 2
+                # A masked name is a whole value: it neither goes on, nor goes on from the word before.
+                while (
+                    last < len(words)
+                    and tags[last] == 2 + 2 * number
+                    and NAME not in (words[first].key, words[last].key)
+                ):
+                    last += 1
+                yield Span(first, last), self.copied[number]
+            first = last
+
+    def _add_worded_facts(self, scans: list[Scan]) -> None:
+        logits = self.scorer(self.tokens([scan.words for scan in scans], "negation"))  # [B, M, L, S]
+        # Members may pick different windows of one wording, so each is allowed its best nearby.
+        nearby = nn.functional.max_pool1d(logits.flatten(0, 1), WINDOW, 1, WINDOW // 2).view_as(logits)
+        best = logits.amax(dim=1)  # [B, L, S]
+        peaks = (best > _DOUBTED) & (best >= nn.functional.max_pool1d(best, 2 * WINDOW - 1, 1, WINDOW - 1))
+        found = zip(nearby.mean(dim=1)[peaks].tolist(), nearby.amin(dim=1)[peaks].tolist(), strict=True)
+        for (row, number, at), (mean, least) in zip(peaks.nonzero().tolist(), found, strict=True):
+            if mean > _STATED:
+                scans[row].detections.append(Detection(self.labels[number], at))
+            if least <= _STATED:
+                scans[row].doubts.append(at)
+        for scan in scans:
+            scan.detections.sort(key=lambda detection: detection.at)
+
+    def _add_acts(self, scans: list[Scan]) -> None:
+        chosen = self.act_scorer(self.tokens([scan.words for scan in scans], "shape")).argmax(dim=-1)
+        for scan, number in zip(scans, chosen.tolist(), strict=True):
+            scan.detections.insert(0, Detection(self.acts[number], 0))
+            self.questions.apply(scan)

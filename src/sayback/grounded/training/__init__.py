@@ -1,0 +1,1 @@
+"""Training a grounded model: the reader first, then the generator."""

@@ -1,0 +1,183 @@
+"""Labels for the tagger: where texts spell out an open value or a number that the records hold."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from sayback.grounded.fields.numbers import find_numbers
+from sayback.grounded.training.fields.amounts import NumberCues
+from sayback.records import Record
+from sayback.records.schema import Schema, worded_facts
+from sayback.text.numbers import parse_quantity
+from sayback.text.phrases import Phrases, is_mention
+from sayback.text.words import (
+    LOWER,
+    MARK,
+    NAME,
+    NUMBER,
+    Span,
+    Word,
+    capitalises_nouns,
+    collapse,
+    keys_of,
+    passages,
+    sentences,
+)
+
+_ARTICLES = 15  # a value that starts with one of this many commonest words is also found without it
+_COMMON = 0.02  # the share of texts, above which a capitalised word is no rare name
+_LITTLE_NOVELTY = 0.005
+_OVERUSED = 10  # a value that is this many times commoner in texts than in records is an ordinary word
+
+
+class ValueMention(NamedTuple):
+    span: Span
+    mask: str  # NAME or NUMBER
+    field: str | None  # None if it is not known; "" if it states no field
+
+
+class Mentioned(NamedTuple):
+    words: list[Word]
+    mentions: list[ValueMention]  # in order, and none overlap
+
+    def masked(self) -> list[Word]:
+        return collapse(self.words, ((m.span, m.mask) for m in self.mentions if m.field))
+
+    def passages(self) -> list["Mentioned"]:
+        """A mention never ends a sentence, so that "St. Anne" stays whole."""
+        inside = {index for mention in self.mentions for index in range(mention.span.first + 1, mention.span.last)}
+        ends = [0, *(last for _, last in passages(self.words) if last not in inside)]
+        return [
+            Mentioned(
+                self.words[first:last],
+                [
+                    m._replace(span=Span(m.span.first - first, m.span.last - first))
+                    for m in self.mentions
+                    if first <= m.span.first < last
+                ],
+            )
+            for first, last in pairwise(ends)
+        ]
+
+
+class Gazetteer:
+    def __init__(self, schema: Schema, records: Sequence[Record], texts: Sequence[list[Word]]) -> None:
+        self._schema = schema
+        in_texts = Counter(key for words in texts for key in {word.key for word in words})
+        self._articles = {key for key, _ in in_texts.most_common(_ARTICLES)}
+        self._common = {key for key, count in in_texts.items() if count >= max(3, _COMMON * len(texts))}
+        self._worded = Phrases({keys_of(fact.value): None for fact in worded_facts(schema)})
+        self._fields: dict[tuple[str, ...], set[str]] = {}
+        self._amounts: dict[object, set[str]] = {}
+        self._values: dict[tuple[str, ...], str] = {}
+        counts: Counter[tuple[str, ...]] = Counter()
+        for fact, count in Counter(fact for record in records for fact in record).most_common():
+            field = schema[fact.field]
+            if field.kind == "number" and (quantity := parse_quantity(fact.value, field.decimal_mark)):
+                self._amounts.setdefault(quantity.amount, set()).add(fact.field)
+            for phrase in self._phrases(fact.value) if field.kind == "open" else ():
+                self._fields.setdefault(phrase, set()).add(fact.field)
+                self._values.setdefault(phrase, fact.value)
+                counts[phrase] += count
+        self._nouns = self._common - {key for keys in counts for key in keys} if capitalises_nouns(texts) else set()
+        # If records hardly ever bring a new value, a name that none of them has is most likely no value.
+        novelty = sum(count == 1 for count in counts.values()) / max(1, counts.total())
+        self._stranger = "" if novelty < _LITTLE_NOVELTY else None
+        everything = Phrases({phrase: phrase for phrase in self._fields})
+        used = Counter(
+            phrase
+            for words in texts
+            for span, phrase in everything.find([word.key for word in words])
+            if is_mention(words, span, self._values[phrase])
+        )
+        allowance = _OVERUSED * len(texts) / len(records)
+        self._known = Phrases({p: f for p, f in self._fields.items() if used[p] <= 3 + allowance * counts[p]})
+        self.spellings = {p: value for p, value in self._values.items() if min(used[p], counts[p]) > 1}
+
+    def in_pair(self, record: Record, text: str, words: list[Word]) -> Mentioned:
+        """What the record lacks is known to state no field, unless it is a value that other records have."""
+        phrases: dict[tuple[str, ...], set[str]] = {}
+        amounts: dict[object, set[str]] = {}
+        for fact in record:
+            field = self._schema[fact.field]
+            for phrase in self._phrases(fact.value) if field.kind == "open" else ():
+                phrases.setdefault(phrase, set()).add(fact.field)
+            if field.kind == "number" and (quantity := parse_quantity(fact.value, field.decimal_mark)):
+                amounts.setdefault(quantity.amount, set()).add(fact.field)
+        keys = [word.key for word in words]
+        own = [ValueMention(span, NAME, _only(fields)) for span, fields in Phrases(phrases).find(keys)]
+        others = [ValueMention(span, NAME, None) for span, _ in self._known.find(keys)]
+        found = [
+            m for m in (*own, *others) if is_mention(words, m.span, self._values.get(tuple(keys[slice(*m.span)]), ""))
+        ]
+        return self._settle(words, found, self._numbers(text, words, amounts, ""), "")
+
+    def in_text(self, text: str, words: list[Word], cues: NumberCues) -> Mentioned:
+        names = self._names(words)
+        found = [
+            ValueMention(span, NAME, _only(fields))
+            for span, fields in self._known.find([word.key for word in words])
+            if not any(name != span and name.first <= span.first and span.last <= name.last for name in names)
+            and (span.last - span.first > 1 or words[span.first].is_capitalised or self._is_lower(words[span.first]))
+        ]
+        numbers = [
+            number if (cued := cues.field(words, number.span)) is None else number._replace(field=cued)
+            for number in self._numbers(text, words, self._amounts, None)
+        ]
+        return self._settle(words, found, numbers, self._stranger)
+
+    def _is_lower(self, word: Word) -> bool:
+        return word.shape == MARK or self.spellings.get((word.key,), "A").islower()
+
+    def _phrases(self, value: str) -> list[tuple[str, ...]]:
+        keys = keys_of(value)
+        return [keys, keys[1:]] if len(keys) > 1 and keys[0] in self._articles else [keys]
+
+    def _numbers(
+        self, text: str, words: list[Word], fields: dict[object, set[str]], other: str | None
+    ) -> list[ValueMention]:
+        return [
+            ValueMention(
+                span, NUMBER, _only(fields[found.quantity.amount]) if found.quantity.amount in fields else other
+            )
+            for span, found in find_numbers(text, words, self._schema)
+        ]
+
+    def _names(self, words: list[Word]) -> list[Span]:
+        """Runs of capitalised words, with any small words between them, that hold a rare one."""
+        runs: list[Span] = []
+        for first, last in sentences(words):
+            places = [
+                index
+                for index in range(first, last)
+                if words[index].is_capitalised and words[index].key not in self._nouns
+            ]
+            start = len(runs)
+            for index in places:
+                gap = words[runs[-1].last : index] if len(runs) > start else None
+                joined = gap is not None and len(gap) <= 2 and all(map(_may_join_a_name, gap))
+                runs.append(Span(runs.pop().first if joined else index, index + 1))
+        return [run for run in runs if any(w.key not in self._common and w.shape != MARK for w in words[slice(*run)])]
+
+    def _settle(
+        self, words: list[Word], values: list[ValueMention], numbers: list[ValueMention], other: str | None
+    ) -> Mentioned:
+        """Earlier mentions win over later ones that overlap them."""
+        worded = [ValueMention(span, "", "") for span, _ in self._worded.find([word.key for word in words])]
+        names = [ValueMention(span, NAME, other) for span in self._names(words)]
+        taken: set[int] = set()
+        kept = []
+        for mention in (*values, *(n for n in numbers if n.field), *worded, *numbers, *names):
+            if taken.isdisjoint(places := range(*mention.span)):
+                taken.update(places)
+                kept.append(mention)
+        return Mentioned(words, sorted(mention for mention in kept if mention.mask))
+
+
+def _only(fields: set[str]) -> str | None:
+    return next(iter(fields)) if len(fields) == 1 else None
+
+
+def _may_join_a_name(word: Word) -> bool:
+    return word.key in (*"-.':&", "'s", "the") or (word.shape == LOWER and len(word.key) <= 2)

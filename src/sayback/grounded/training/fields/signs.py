@@ -1,0 +1,33 @@
+"""Signs: a word, or two, that may stand for a fact."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sayback.records import Fact, Record
+from sayback.text.words import MARK, MASK, NEGATORS, Span, Word, negation
+
+
+class Sign(NamedTuple):
+    keys: tuple[str, ...]
+    denied: bool
+
+
+class Seen(NamedTuple):
+    """A training text, and what is known of it so far."""
+
+    words: list[Word]
+    unanchored: list[Word]  # the same, with whatever is already accounted for masked
+    stated: set[Fact]
+    record: Record | None  # of a pair
+
+
+def find_signs(words: Sequence[Word]) -> Iterator[tuple[Span, Sign]]:
+    """Each two neighbours, with or without a hyphen, and each word."""
+    denied = negation(words)
+    places = [index for index, word in enumerate(words) if word.key != "-"]
+    usable = [word.shape not in (MARK, MASK) and word.key not in NEGATORS for word in words]
+    for index, following in zip(places, [*places[1:], None], strict=False):
+        if usable[index]:
+            if following is not None and usable[following]:
+                yield Span(index, following + 1), Sign((words[index].key, words[following].key), denied[index] > 0)
+            yield Span(index, index + 1), Sign((words[index].key,), denied[index] > 0)

@@ -1,0 +1,32 @@
+"""The grounded method's settings, and the stage in which its generator learns."""
+
+import random
+from functools import partial
+from typing import Any, NamedTuple
+
+from sayback.networks.interface import Network
+from sayback.records import Record
+from sayback.records.templates import Template
+from sayback.settings import TrainingSettings
+from sayback.training.examples import PairIds, paired_batches
+from sayback.training.losses import generate_losses
+from sayback.training.stage import Loss, Stage
+
+
+class Example(NamedTuple):
+    record: Record
+    template: Template
+
+
+def hold_examples(examples: list[Example], most: int, seed: int) -> tuple[list[Example], list[Example]]:
+    """The examples to learn from, and those to validate on."""
+    shuffled = random.Random(seed).sample(examples, len(examples))
+    held = min(most, len(examples) // 20)
+    return shuffled[held:], shuffled[:held] or shuffled
+
+
+def generator_stage(
+    generator: Network[Any], train: list[PairIds], dev: list[PairIds], settings: TrainingSettings
+) -> Stage:
+    batches = paired_batches(train, settings), paired_batches(dev, settings)
+    return Stage("generator", (Loss("generate", 1, partial(generate_losses, generator), *batches),))

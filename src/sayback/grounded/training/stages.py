@@ -1,0 +1,73 @@
+"""What grounded training does for any kind of record: a reader learns first, and then a generator from its readings."""
+
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from torch import nn
+
+from sayback.grounded.training.generator import generator_stage
+from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.settings import TrainingSettings
+from sayback.system import System
+from sayback.training.budget import Budget
+from sayback.training.checkpoint import CHECKPOINT, READER_CHECKPOINT
+from sayback.training.examples import PairIds
+from sayback.training.loop import Outcome
+from sayback.training.record_run import RecordRun
+from sayback.training.stage import Stage
+
+READER_SHARE = 0.3  # of the run's minutes, at most
+_GENERATOR_SHARE = 0.3  # at least, even if that overruns them
+SCAN_BATCH = 128
+
+
+def usable_texts(run: RecordRun) -> tuple[list[str], Counter[str]]:
+    """The distinct texts, up to the most that the settings allow, and how many others there are for each reason."""
+    given = [pair.text for pair in run.material.pairs] + [item.text or "" for item in run.material.texts]
+    texts = distinct = list(dict.fromkeys(map(str.strip, given)))
+    most = run.config.grounded.most_characters
+    if (characters := sum(map(len, texts))) > most:
+        texts = random.Random(run.seed).sample(texts, math.ceil(len(texts) * most / characters))
+    reasons = {"an identical text": len(given) - len(distinct), "most_characters reached": len(distinct) - len(texts)}
+    return texts, Counter(reasons)
+
+
+def train_reader(
+    run: RecordRun, networks: nn.Module, stage: Stage, settings: TrainingSettings, steps: int, share: float = 1.0
+) -> list[dict[str, Any]]:
+    """Its log. It may spend a `share` of what a reader may."""
+    budget = Budget(run.budget.minutes and run.budget.minutes * READER_SHARE * share, math.ceil(steps * share))
+    if run.can_resume(CHECKPOINT):
+        budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
+    precision = run.config.training.precision
+    settings = replace(settings, precision="auto" if precision == "native" else precision)  # too small to gain on a CPU
+    outcome: Outcome = run.loop(networks, [stage], settings, budget, READER_CHECKPOINT).run(resume=run.resume)
+    if outcome.stopped == "interrupted":
+        raise KeyboardInterrupt  # there is no model yet to hand over
+    return outcome.log
+
+
+def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[str]) -> Tokenizer:
+    """A pretrained network's, or else one learned from the `words` that lie between the slots."""
+    if borrowed := run.pretrained_tokenizer(fields):
+        return borrowed
+    return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
+
+
+def train_generator(
+    run: RecordRun, system: System, train: list[PairIds], dev: list[PairIds], began: float, report: list[str]
+) -> None:
+    """With what is left of the run that `began`."""
+    minutes, steps = run.budget.minutes, run.budget.steps
+    if minutes:
+        minutes = run.processes.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _GENERATOR_SHARE))
+    budget = Budget(minutes, steps if steps or minutes else run.config.grounded.generator_steps)
+    run.train(system, system.generator, [generator_stage(system.generator, train, dev, run.config.training)], budget)
+    system.training["report"] = report
+    for line in report:
+        run.say(line)

@@ -1,0 +1,98 @@
+"""What the generator of triples learns from: each text that the reader can account for, with what it finds there."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from sayback.grounded.training.generator import Example
+from sayback.grounded.triples.lexicon import ANY, TripleLexicon
+from sayback.grounded.triples.reader import Scene, TripleReader
+from sayback.records import Fact, Record
+from sayback.records.templates import Template
+from sayback.records.triples import Groups
+from sayback.text.words import MARK, MASK
+
+Read = tuple[Scene, list[Fact]]
+
+_ROUNDS = 8
+_SHARE = 0.004  # of a field's words, that one must have in order to go with it
+_GENERAL_SHARE = 0.0004
+_SIGHTINGS = 0.6
+_GENERAL_PRIOR = 3  # against 1 for each field of a text
+
+
+def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
+    """By IBM model 1: each word of a text comes from one of its fields, or from none."""
+    ids: dict[tuple[str, str], int] = {}
+    links, places, priors, place = [], [], [], 0
+    for scene, facts in read:
+        fields = [ANY, *dict.fromkeys(fact.field for fact in facts)]
+        for word in scene.words:
+            if word.shape not in (MARK, MASK):
+                links += [ids.setdefault((name, word.key), len(ids)) for name in fields]
+                places += [place] * len(fields)
+                priors += [_GENERAL_PRIOR] + [1] * (len(fields) - 1)
+                place += 1
+    if not ids:
+        return TripleLexicon()
+    _, owners = np.unique([name for name, _ in ids], return_inverse=True)
+    at, linked, chances = np.array(places), np.array(links), np.ones(len(ids))
+    for _ in range(_ROUNDS):
+        weights = chances[linked] * priors
+        counts = np.bincount(linked, weights / np.bincount(at, weights)[at])
+        chances = counts / np.bincount(owners, counts)[owners]
+    by_field: dict[str, set[str]] = {}
+    for (name, key), chance, count in zip(ids, chances, counts, strict=True):
+        if chance >= (_GENERAL_SHARE if name == ANY else _SHARE) and count >= _SIGHTINGS:
+            by_field.setdefault(name, set()).add(key)
+    return TripleLexicon({name: frozenset(keys) for name, keys in by_field.items()})
+
+
+def sort_examples(reader: TripleReader, read: Sequence[Read]) -> tuple[list[Read], Counter[str]]:
+    """The texts to learn from, and how many others there are for each reason."""
+    usable, left_out = [], Counter[str]()
+    for scene, facts in read:
+        groups, uses, mentions = (
+            Groups(facts),
+            Counter(Record(tuple(facts)).strings()),
+            Counter(scene.entities.values()),
+        )
+        if not facts or len({groups.of(entity) for entity in mentions}) > 1:
+            left_out["entities that no triple joins"] += 1
+        elif reader.unsupported(scene, facts):
+            left_out["words that no triple explains"] += 1
+        elif any(uses[fact.value] == 1 < mentions[fact.value] for fact in facts):
+            left_out["a repeated value"] += 1
+        else:
+            usable.append((scene, _in_order(scene, facts)))
+    return usable, left_out
+
+
+def learn_places(read: Sequence[Read]) -> dict[str, float]:
+    """Where among its subject's triples each field tends to be stated, from 0 to 1."""
+    places: dict[str, list[float]] = {}
+    for _, facts in read:
+        for subject in dict.fromkeys(fact.subject for fact in facts):
+            fields = [fact.field for fact in facts if fact.subject == subject]
+            for number, name in enumerate(fields) if len(fields) > 1 else ():
+                places.setdefault(name, [0.5]).append(number / (len(fields) - 1))
+    return {name: round(fmean(found), 3) for name, found in places.items()}
+
+
+def example(scene: Scene, facts: list[Fact], slot_values: Callable[[Record], Record]) -> Example:
+    record = Record(tuple(facts))
+    slots = {slot.value: slot.field for slot in slot_values(record)}
+    words = [scene.words[at] for at in scene.entities]
+    ends, starts = [0, *(word.end for word in words)], [*(word.start for word in words), len(scene.text)]
+    literals = [scene.text[end:start] for end, start in zip(ends, starts, strict=True)]
+    if scene.text[-1].isalnum():  # or read-back would take each such text for one that was cut off
+        literals[-1] += "."
+    return Example(record, Template(literals, [slots[entity] for entity in scene.entities.values()]))
+
+
+def _in_order(scene: Scene, facts: list[Fact]) -> list[Fact]:
+    """As the text has them, so that the generator learns to follow its record's order."""
+    firsts: dict[str | None, int] = {entity: at for at, entity in reversed(scene.entities.items())}
+    return sorted(facts, key=lambda fact: sorted((firsts[fact.subject], firsts[fact.value]), reverse=True))

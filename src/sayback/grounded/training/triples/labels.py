@@ -1,0 +1,67 @@
+"""Labels for the triple reader. A text that names two entities probably says what the records say of them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sayback.grounded.triples.knowledge import Knowledge, own_words
+from sayback.grounded.triples.reader import Scene, find_entities
+from sayback.records import Fact, Record
+from sayback.records.triples import Groups
+from sayback.text.entities import Mention
+from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, split_words
+
+LONGEST = 400  # words in a text that the reader learns from
+
+
+class LabelledTriples(NamedTuple):
+    words: list[Word]
+    mentions: list[Mention]
+    scene: Scene
+    facts: list[Fact]  # of two entities with several, the text states at least one
+    doubtful: set[Fact]  # those that it may well not state
+    is_whole: bool  # whether these facts join all of its names and numbers
+    denied: Fact | None = None  # one of them that it has been altered not to state
+
+
+def label_pairs(pairs: Iterable[tuple[Record, str]]) -> list[LabelledTriples]:
+    labelled = []
+    for record, text in pairs:
+        mentions = find_entities(text, words := split_words(text), record)
+        found = {entity for _, entity in mentions}
+        facts = [fact for fact in record if found.issuperset((fact.subject, fact.value))]
+        labelled.append(_labelled(text, words, mentions, facts, set()))
+    return [each for each in labelled if each.facts and len(each.words) <= LONGEST]
+
+
+def label_texts(texts: Iterable[str], knowledge: Knowledge) -> list[LabelledTriples]:
+    labelled = []
+    for text in texts:
+        if len(words := split_words(text)) > LONGEST:
+            continue
+        mentions = knowledge.choose(knowledge.entities.find(text, words))
+        found = list(dict.fromkeys(entity for _, entity in mentions))
+        links = [(subject, value) for subject in found for value in found if (subject, value) in knowledge.links]
+        facts = [Fact(name, value, subject) for subject, value in links for name in knowledge.links[subject, value]]
+        linked = {entity for link in links for entity in link}
+        # A link without which the entities still hang together may be true, and yet not be said.
+        doubtful = set()
+        for fact in facts:
+            others = Groups(other for other in facts if (other.subject, other.value) != (fact.subject, fact.value))
+            doubtful |= set() if others.join(fact) else {fact}
+        labelled.append(_labelled(text, words, [m for m in mentions if m.entity in linked], facts, doubtful))
+    return [each for each in labelled if each.facts]
+
+
+def _labelled(
+    text: str, words: list[Word], mentions: list[Mention], facts: Sequence[Fact], doubtful: set[Fact]
+) -> LabelledTriples:
+    scene, groups = Scene.of(text, words, mentions), Groups(facts)
+    own = {word for fact in facts for word in own_words(fact.field)}
+    strays = (
+        word.shape == DIGITS or (word.is_capitalised and before.key not in SENTENCE_ENDS)
+        for before, word in zip(scene.words, scene.words[1:], strict=False)
+        if word.key not in own
+    )
+    is_whole = not any(strays) and len({groups.of(entity) for _, entity in mentions}) == 1
+    facts = [fact for fact in facts if fact.subject != fact.value]
+    return LabelledTriples(words, mentions, scene, facts, doubtful, is_whole)

@@ -1,0 +1,118 @@
+"""Training a grounded system on records with subjects."""
+
+import time
+from collections import Counter
+
+from sayback.errors import SaybackError
+from sayback.files.item import Item, Pair
+from sayback.grounded.fluency import Fluency
+from sayback.grounded.training.generator import hold_examples
+from sayback.grounded.training.report import report_use
+from sayback.grounded.training.stages import (
+    SCAN_BATCH,
+    generator_tokenizer,
+    train_generator,
+    train_reader,
+    usable_texts,
+)
+from sayback.grounded.training.triples.examples import Read, example, learn_lexicon, learn_places, sort_examples
+from sayback.grounded.training.triples.labels import LabelledTriples, label_pairs, label_texts
+from sayback.grounded.training.triples.reader import READER_TRAINING, make_reader, reader_stage
+from sayback.grounded.triples.comparison import check_triples
+from sayback.grounded.triples.knowledge import Knowledge
+from sayback.grounded.triples.reader import Scene, TripleReader
+from sayback.grounded.triples.system import TripleSystem, stated_triples, triple_vocabulary
+from sayback.networks.search.targets import HEADROOM
+from sayback.records import Record
+from sayback.records.templates import Style, is_english
+from sayback.training.examples import PairIds
+from sayback.training.record_run import RecordRun
+
+_EPOCHS = 8  # of the reader, unless that is under `reader_steps` or over `_MOST_STEPS` times it
+_MOST_STEPS = 6
+_COMMON_ENOUGH = 0.002  # the share of the examples that must be as large as a record, for it to be written in one go
+
+
+def train_triples(run: RecordRun) -> TripleSystem:
+    began, config, material = time.monotonic(), run.config, run.material
+    _require_triples(run)
+    pairs = [(stated_triples(pair.record), pair.text.strip()) for pair in material.pairs]
+    records = [record for record, _ in pairs] + [stated_triples(item.record or Record()) for item in material.records]
+    knowledge = Knowledge(list(dict.fromkeys(fact for record in records for fact in record)))
+    texts, left_out = usable_texts(run)
+    paired = label_pairs(pairs)
+    if not paired:
+        raise SaybackError("no pair's text spells out both ends of a triple", "Give entities as texts name them.")
+    of_pairs = {each.scene.text for each in paired}
+    unpaired = [text for text in texts if text not in of_pairs]
+    labelled = label_texts(unpaired, knowledge)
+
+    run.reseed()
+    reader = make_reader(knowledge, paired + labelled)
+    stage = reader_stage(reader, paired, labelled, run.seed)
+    least = config.grounded.reader_steps
+    steps = min(max(least, _EPOCHS * len(stage.losses[-1].train.epoch("count"))), _MOST_STEPS * least)
+    log = train_reader(run, reader.networks, stage, READER_TRAINING, steps)
+    read = _read(reader, paired, unpaired)
+    reader.wordings = learn_lexicon([(scene, facts) for scene, facts in read if facts])
+    usable, unfit = sort_examples(reader, read)
+    if not usable:
+        raise SaybackError("the reader could account for none of the texts", "Give more pairs or texts.")
+
+    sizes = sorted((len(facts) for _, facts in usable), reverse=True)
+    most_facts = sizes[int(_COMMON_ENOUGH * len(sizes))]
+    around = (word for scene, _ in usable for word in _around(scene))
+    tokenizer = generator_tokenizer(
+        run, knowledge.fields, [*around, *sorted(knowledge.kinds) * config.tokens.min_count]
+    )
+    slots = triple_vocabulary(tokenizer, knowledge, most_facts)
+    examples = [example(scene, facts, slots.slot_values) for scene, facts in usable if slots.fits(Record(tuple(facts)))]
+    unfit["too many triples"] = len(usable) - len(examples)
+    train, dev = (
+        [PairIds(slots.encode_record(record), slots.encode_template(template)) for record, template in part]
+        for part in hold_examples(examples, config.training.dev_size, run.seed)
+    )
+    run.reseed()
+    system = TripleSystem(
+        method=run.method,
+        network=run.network,
+        config=config,
+        tokenizer=tokenizer,
+        longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
+        log=log,
+        reader=reader,
+        style=Style(english=is_english(Counter(word.key for scene, _ in usable for word in scene.words))),
+        fluency=Fluency.learn(template for _, template in examples),
+        places=learn_places(usable),
+        most_facts=most_facts,
+    )
+    train_generator(run, system, train, dev, began, report_use(len(examples), left_out + unfit) + _trust(run, reader))
+    return system
+
+
+def _require_triples(run: RecordRun) -> None:
+    items: list[Pair | Item] = [*run.material.pairs, *run.material.records]
+    for item in items:
+        if any(fact.subject is None for fact in item.record or ()):
+            cause = "this record has a fact without a subject, but others are triples"
+            raise SaybackError(cause, "Give every fact a subject, or train on each kind of record apart.", *item.place)
+
+
+def _read(reader: TripleReader, paired: list[LabelledTriples], unpaired: list[str]) -> list[Read]:
+    scenes = reader.scenes(unpaired, SCAN_BATCH)
+    found = map(reader.facts, reader.score(scenes, SCAN_BATCH))
+    return [*((each.scene, each.facts) for each in paired), *zip(scenes, found, strict=True)]
+
+
+def _around(scene: Scene) -> list[str]:
+    return [scene.text[word.start : word.end] for at, word in enumerate(scene.words) if at not in scene.entities]
+
+
+def _trust(run: RecordRun, reader: TripleReader) -> list[str]:
+    if not (dev := run.material.dev):
+        return ["Without --dev, nothing says how far to trust the reader."]
+    records = [stated_triples(pair.record) for pair in dev]
+    found = check_triples(reader, records, [pair.text for pair in dev], SCAN_BATCH)
+    missed = sum(problem.kind in ("missing", "wrong") for problems in found for problem in problems)
+    facts = sum(map(len, records))
+    return [f"In {len(dev):,} development pairs, the reader found {facts - missed:,} of {facts:,} triples."]

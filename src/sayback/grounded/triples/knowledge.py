@@ -1,0 +1,101 @@
+"""What the training records say of entities and fields."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+
+from sayback.records import Fact
+from sayback.records.fields import field_words
+from sayback.text.entities import Entities, Hit, Mention, literal_of
+from sayback.text.words import keys_of
+
+_SHARED = 4  # entities that have a word, or subjects that have an entity, for it to be a kind
+_ENDINGS = "s es e ed ing ings er ers or ors y ies ied ion ions ation ations ment al".split()  # noqa: SIM905
+_GENERAL = 5  # fields that have a word, such as "date", for a text to be allowed to leave it out
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    facts: Sequence[Fact]
+
+    @cached_property
+    def fields(self) -> list[str]:
+        return sorted({fact.field for fact in self.facts})
+
+    @cached_property
+    def links(self) -> dict[tuple[str | None, str], list[str]]:
+        """From a subject and a value to the fields that join them."""
+        links: dict[tuple[str | None, str], list[str]] = {}
+        for fact in self.facts:
+            links.setdefault((fact.subject, fact.value), []).append(fact.field)
+        return links
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        return Counter(entity or "" for link in self.links for entity in link)
+
+    @cached_property
+    def entities(self) -> Entities:
+        return Entities(self.uses)
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        words = Counter(key for entity in self.uses for key in {*keys_of(entity)} if len(key) > 2 and key.isalpha())
+        values = Counter(value for _, value in self.links)
+        common = (keys_of(value)[-1] for value, count in values.items() if count >= _SHARED and not literal_of(value))
+        return frozenset({"date", "year", "number", *common, *(key for key in words if words[key] >= _SHARED)})
+
+    def kind(self, entity: str) -> str:
+        """A word that says what sort of thing it is, such as "airport", and not which one."""
+        if literal := literal_of(entity):
+            return (
+                "date" if isinstance(literal[0], str) else "year" if len(entity) == 4 and entity.isdigit() else "number"
+            )
+        return next((key for key in reversed(keys_of(entity)) if key in self.kinds and key.isalpha()), "")
+
+    def choose(self, hits: Sequence[Hit]) -> list[Mention]:
+        """For each hit, the entity that is linked to most of those near it, then the closest, then the commonest."""
+
+        def merit(number: int, entity: str) -> tuple[int, int, int]:
+            others = (hit.entities for hit in hits[max(0, number - 20) : number + 20] if hit is not hits[number])
+            linked = sum(any(self.are_linked(entity, other) for other in each) for each in others)
+            return linked, -hits[number].entities[entity], self.uses[entity]
+
+        return [
+            Mention(span, max(entities, key=partial(merit, number) if len(entities) > 1 else len))
+            for number, (span, entities) in enumerate(hits)
+        ]
+
+    def are_linked(self, first: str, second: str) -> bool:
+        return (first, second) in self.links or (second, first) in self.links
+
+    def naming(self, field: str, keys: Iterable[str]) -> list[int]:
+        """Which of these words are the field's own, if they hold all of those that matter."""
+        own = own_words(field)
+        found = [(index, word) for index, key in enumerate(keys) for word in own if is_form_of(key, word)]
+        needed = {word for word in own if self._field_words[word] < _GENERAL} or own[:1]
+        return sorted({index for index, _ in found}) if {word for _, word in found}.issuperset(needed) else []
+
+    @cached_property
+    def _field_words(self) -> Counter[str]:
+        return Counter(word for field in self.fields for word in own_words(field))
+
+
+def own_words(field: str) -> list[str]:
+    keys = [key for key in keys_of(field_words(field)) if key.isalnum()]
+    return [key for key in keys if len(key) > 2] or keys
+
+
+def is_form_of(key: str, word: str) -> bool:
+    """
+    >>> is_form_of("directed", "director"), is_form_of("stars", "starring"), is_form_of("employee", "employer")
+    (True, True, False)
+    """
+    return key == word or (key[:3] == word[:3] and not _stems(key).isdisjoint(_stems(word)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems(word: str) -> frozenset[str]:
+    stems = {word.removesuffix(end) for end in _ENDINGS if len(word) - len(end) >= (5 if "ion" in end else 3)}
+    return frozenset({word, *stems, *(stem[:-1] for stem in stems if stem[-1] == stem[-2] not in "aeiou")})

@@ -1,0 +1,26 @@
+"""Which words go with which field, so that the words of a claim that no triple makes stand out."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from sayback.grounded.triples.knowledge import is_form_of, own_words
+from sayback.text.words import DIGITS, MARK, MASK, NEGATORS, SENTENCE_ENDS, Word
+
+ANY = ""  # the field of the words that any text may have
+
+
+@dataclass(frozen=True)
+class TripleLexicon:
+    by_field: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    def unexplained(self, words: Sequence[Word], fields: Collection[str]) -> set[int]:
+        known = [self.by_field.get(name, frozenset()) for name in (ANY, *fields)]
+        own = {word for name in fields for word in own_words(name)}
+        places = set()
+        for at, word in enumerate(words):
+            if word.shape in (MARK, MASK) or any(is_form_of(word.key, key) for key in own):
+                continue
+            is_name = word.is_capitalised and at and words[at - 1].key not in SENTENCE_ENDS and word.key not in known[0]
+            if is_name or word.shape == DIGITS or word.key in NEGATORS or not any(word.key in each for each in known):
+                places.add(at)
+        return places

@@ -1,0 +1,261 @@
+"""The triple reader: a parser whose every triple rests on two mentions and the words around them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from sayback.checking.parser import Evidence, Reading
+from sayback.checking.problems import Problem
+from sayback.grounded.fields.networks import Tagger
+from sayback.grounded.reading import UNKNOWN, batches, refuse
+from sayback.grounded.triples.knowledge import Knowledge, is_form_of, own_words
+from sayback.grounded.triples.lexicon import TripleLexicon
+from sayback.grounded.triples.networks import TURNS, RelationScorer
+from sayback.networks.interface import Tokens
+from sayback.records import Fact, Record
+from sayback.records.triples import Groups
+from sayback.text.entities import SHORTENED, Entities, Mention, literals
+from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, sentences, split_words
+
+OWN_WORD = "<field>"  # stands for a word of the field's name, when the scorer is asked about a field by its words
+OUTSIDE, FIRST, FURTHER = range(3)  # tags
+
+STATED = 0.2  # the least probability of a parsed triple: fields such as "city" and "location" share their wordings
+SURE = 0.9  # the least of a triple that no entity needs in order to be accounted for
+_REACH = 10  # mentions; one is also paired with the text's first
+
+
+@dataclass
+class Scene:
+    """A text in which each mention is one masked word."""
+
+    text: str
+    words: list[Word]
+    entities: dict[int, str]  # by their places among the words
+    _sentences: list[int] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, text: str, words: list[Word], mentions: Sequence[Mention]) -> "Scene":
+        masked = collapse(words, ((span, NAME) for span, _ in mentions))
+        places = (at for at, word in enumerate(masked) if word.shape == MASK)
+        numbers = [number for number, span in enumerate(sentences(masked)) for _ in range(*span)]
+        return cls(text, masked, dict(zip(places, (entity for _, entity in sorted(mentions)), strict=True)), numbers)
+
+    def pairs(self) -> Iterator[tuple[int, int, int]]:
+        """The places of a subject and a value that may be related, and an id for how they lie."""
+        places = list(self.entities)
+        for number, subject in enumerate(places):
+            near = range(max(1, number - _REACH), min(len(places), number + _REACH + 1) if number else len(places))
+            for other in (0, *near):
+                if self.entities[value := places[other]] != self.entities[subject]:
+                    apart = min(2, abs(self._sentences[subject] - self._sentences[value]))
+                    yield subject, value, 16 * apart + 6 + max(-6, min(6, other - number))
+
+    def around(self, entity: str) -> list[int]:
+        """The places of the words in the sentences that mention it."""
+        own = {self._sentences[at] for at, other in self.entities.items() if other == entity}
+        return [at for at, number in enumerate(self._sentences) if number in own]
+
+    def with_words(self, span: Span, others: Sequence[Word]) -> "Scene":
+        """With other words in place of a span that has no mention and lies within a sentence."""
+        shift, numbers = len(others) - (span.last - span.first), self._sentences
+        return Scene(
+            self.text,
+            [*self.words[: span.first], *others, *self.words[span.last :]],
+            {at + shift * (at >= span.last): entity for at, entity in self.entities.items()},
+            numbers[: span.first] + [numbers[span.first]] * len(others) + numbers[span.last :],
+        )
+
+    def asking(self, places: Sequence[int]) -> "Scene":
+        words = [word._replace(key=OWN_WORD) if at in places else word for at, word in enumerate(self.words)]
+        return replace(self, words=words)
+
+
+class Finding(NamedTuple):
+    probability: float
+    at: int  # the value's place
+
+
+Findings = dict[Fact, Finding]  # those that count as stated. The field "" is whichever the scene asks about.
+
+
+@dataclass
+class TripleReader:
+    knowledge: Knowledge
+    vocabulary: list[str]
+    wordings: TripleLexicon = field(default_factory=TripleLexicon)
+
+    def __post_init__(self) -> None:
+        self.labels = ["", *self.knowledge.fields]
+        self._ids = {key: number for number, key in enumerate([NAME, OWN_WORD, *self.vocabulary], UNKNOWN + 1)}
+        self.tagger = Tagger(len(self._ids) + 2, FURTHER + 1)
+        self.scorer = RelationScorer(len(self._ids) + 2, len(self.labels))
+        self.networks = nn.ModuleDict({"tagger": self.tagger, "scorer": self.scorer}).eval()
+
+    def ids(self, words: Sequence[Word]) -> list[int]:
+        return [self._ids.get(word.key, UNKNOWN) for word in words]
+
+    def tagger_input(self, texts: Sequence[Sequence[Word]]) -> Tokens:
+        return self._tokens(texts, shape=[[word.shape for word in words] for words in texts])
+
+    def scorer_input(self, scenes: Sequence[Scene]) -> tuple[Tokens, list[tuple[int, int, int, int]]]:
+        kinds, turns = [[0] * len(scene.words) for scene in scenes], [[0] * len(scene.words) for scene in scenes]
+        for row, scene in enumerate(scenes):
+            seen: dict[str, tuple[int, int]] = {}
+            for at, entity in scene.entities.items():
+                if entity not in seen:
+                    seen[entity] = self._ids.get(self.knowledge.kind(entity), 0), min(len(seen) + 1, TURNS)
+                kinds[row][at], turns[row][at] = seen[entity]
+        pairs = [(row, *pair) for row, scene in enumerate(scenes) for pair in scene.pairs()]
+        return self._tokens([scene.words for scene in scenes], kind=kinds, turn=turns), pairs
+
+    def _tokens(self, texts: Sequence[Sequence[Word]], **features: list[list[int]]) -> Tokens:
+        return Tokens.of(list(map(self.ids, texts)), self.tagger.output.weight.device, **features)
+
+    def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
+        scenes = self.scenes(texts, batch_size)
+        return [self._reading(*each) for each in zip(scenes, self.score(scenes, batch_size), strict=True)]
+
+    @torch.inference_mode()
+    def scenes(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scene]:
+        """The entities of an `expected` record are looked for first."""
+        split = list(map(split_words, texts))
+        scenes = [Scene(text, words, {}) for text, words in zip(texts, split, strict=True)]
+        for batch in batches([0 if refuse(words) else len(words) for words in split], batch_size):
+            rows = self.tagger(self.tagger_input([split[number] for number in batch])).argmax(dim=-1).tolist()
+            for number, tags in zip(batch, rows, strict=True):
+                text, words = texts[number], split[number]
+                mentions = self._mentions(text, words, tags[: len(words)])
+                if expected:
+                    mentions = _with_expected(text, words, mentions, expected[number])
+                scenes[number] = Scene.of(text, words, mentions)
+        return scenes
+
+    @torch.inference_mode()
+    def score(self, scenes: Sequence[Scene], batch_size: int) -> list[Findings]:
+        findings: list[Findings] = [{} for _ in scenes]
+        for batch in batches([len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in scenes], batch_size):
+            words, pairs = self.scorer_input([scenes[number] for number in batch])
+            chances = probabilities(self.scorer(words, words.ids.new_tensor(pairs)))[:, :-1]  # [P, L]
+            passing = chances >= STATED
+            for (pair, label), chance in zip(passing.nonzero().tolist(), chances[passing].tolist(), strict=True):
+                row, subject, value, _ = pairs[pair]
+                entities, found = scenes[batch[row]].entities, findings[batch[row]]
+                fact = Fact(self.labels[label], entities[value], entities[subject])
+                found[fact] = max(Finding(chance, value), found.get(fact, Finding(0, 0)))
+        return findings
+
+    def facts(self, findings: Findings) -> list[Fact]:
+        """The likeliest triples that join the entities, and any that are sure. Of those stated, a known one wins."""
+
+        def merit(fact: Fact) -> float:
+            return findings[fact].probability + (fact.field in self.knowledge.links.get((fact.subject, fact.value), ()))
+
+        groups = Groups()
+        ranked = sorted((fact for fact in findings if fact.field), key=merit, reverse=True)
+        chosen = [fact for fact in ranked if groups.join(fact) or merit(fact) > 1 + SURE]
+        first = {fact.subject: min(findings[f].at for f in chosen if f.subject == fact.subject) for fact in chosen}
+        return sorted(chosen, key=lambda fact: max(findings[fact].at, first[fact.subject]))
+
+    def unsupported(self, scene: Scene, facts: Sequence[Fact]) -> list[Problem]:
+        """The mentions and the words that none of these facts explains."""
+        entities = {entity for fact in facts for entity in (fact.subject, fact.value)}
+        idle = {at for at, entity in scene.entities.items() if entity not in entities}
+        spans: list[list[int]] = []
+        for at in sorted(idle | self.wordings.unexplained(scene.words, {fact.field for fact in facts})):
+            if spans and spans[-1][1] == at - 1:
+                spans[-1][1] = at
+            else:
+                spans.append([at, at])
+        ends = ((scene.words[first].start, scene.words[last].end) for first, last in spans)
+        return [Problem(kind="unsupported", found=scene.text[start:end], start=start, end=end) for start, end in ends]
+
+    def _reading(self, scene: Scene, findings: Findings) -> Reading:
+        if refusal := refuse(scene.words):
+            return Reading(Record(), (refusal,))
+        facts = self.facts(findings)
+        words = (scene.words[findings[fact].at] for fact in facts)
+        evidence = (
+            Evidence(subject=fact.subject, field=fact.field, value=fact.value, start=word.start, end=word.end)
+            for fact, word in zip(facts, words, strict=True)
+        )
+        return Reading(Record(tuple(facts)), tuple(self.unsupported(scene, facts)), tuple(evidence))
+
+    def _mentions(self, text: str, words: list[Word], tags: list[int]) -> list[Mention]:
+        """What the tagger finds. Where known entities account for all its names and numbers, it is those."""
+        hits = [hit for hit in self.knowledge.entities.find(text, words) if any(tags[slice(*hit.span)])]
+        dates = {span: key for span, key, _ in literals(text, words) if isinstance(key, str)}
+        covered = {index for hit in hits for index in range(*hit.span)}
+        new = [span for span in dates if not covered.issuperset(range(*span))]
+        for span in _tagged(tags):
+            rest = [words[index] for index in range(*span) if index not in covered]
+            is_new = len(rest) == span.last - span.first or any(w.is_capitalised or w.shape == DIGITS for w in rest)
+            if is_new and not any(_overlap(span, other) for other in new):
+                new.append(span)
+        hits = [hit for hit in hits if not any(_overlap(hit.span, span) for span in new)]
+        known = self.knowledge.choose(hits)
+        named = {entity for _, entity in known}
+        # "Albany" is "Albany, Oregon" only beside something that training links to that.
+        guessed = [
+            span
+            for (span, entity), hit in zip(known, hits, strict=True)
+            if hit.entities[entity] == SHORTENED and not any(self.knowledge.are_linked(entity, e) for e in named)
+        ]
+        known, new = [mention for mention in known if mention.span not in guessed], new + guessed
+        spelled = {span: span.spelling(text, words) for span in new}
+        return known + [Mention(span, dates.get(span, spelled[span])) for span in new]
+
+
+def probabilities(logits: Tensor) -> Tensor:
+    """[P, L + 1]: the last is that of no relation."""
+    return nn.functional.pad(logits, (0, 1)).softmax(dim=-1)
+
+
+def find_entities(text: str, words: Sequence[Word], record: Record) -> list[Mention]:
+    """Where a hit may be either of two entities, it is one that has had no mention yet, and then the closest."""
+    mentions, seen = [], set()
+    for span, entities in Entities(dict.fromkeys(record.strings())).find(text, words):
+        spelled = span.spelling(text, words)
+        entity = min(entities, key=lambda entity: (entity != spelled, entity in seen, entities[entity]))
+        mentions.append(Mention(span, entity))
+        seen.add(entity)
+    exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
+    # A band called "The The" is not each "the" in its text, nor is the value "City" each "city".
+    return [m for m in mentions if m.entity not in exact or m.entity.islower() or not _is_lower(words, m.span)]
+
+
+def _is_lower(words: Sequence[Word], span: Span) -> bool:
+    return (
+        not any(word.is_capitalised or word.shape == DIGITS for word in words[slice(*span)])
+        and words[span.first].key.islower()
+    )
+
+
+def _with_expected(text: str, words: list[Word], others: list[Mention], record: Record) -> list[Mention]:
+    mentions = find_entities(text, words, record)
+    taken = {index for span, _ in mentions for index in range(*span)}
+    own = {word for fact in record for word in own_words(fact.field)}
+    return mentions + [
+        other
+        for other in others
+        if taken.isdisjoint(range(*other.span))
+        and not _is_lower(words, other.span)
+        and not all(any(is_form_of(word.key, key) for key in own) for word in words[slice(*other.span)])
+    ]
+
+
+def _tagged(tags: list[int]) -> list[Span]:
+    spans: list[Span] = []
+    for index, tag in enumerate(tags):
+        if tag == FURTHER and spans and spans[-1].last == index:
+            spans[-1] = Span(spans[-1].first, index + 1)
+        elif tag != OUTSIDE:
+            spans.append(Span(index, index + 1))
+    return spans
+
+
+def _overlap(first: Span, second: Span) -> bool:
+    return first.first < second.last and second.first < first.last

@@ -1,0 +1,64 @@
+"""Triples and their templates to ids and back. Each entity is one mark, the same in the record and in the text."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from sayback.networks.tokens.pretrained import NEW, PretrainedTokenizer
+from sayback.networks.tokens.slots import SlotVocabulary
+from sayback.networks.tokens.tokenizer import END, SUBJECT, Tokenizer
+from sayback.records import Fact, Record
+from sayback.records.triples import components
+
+_MOST = 12  # of each kind of mark
+_HINT = 8  # pieces
+
+
+class TripleVocabulary(SlotVocabulary):
+    """A hub may come again in a text: it is a subject, or the value of several triples. A leaf comes once.
+
+    An entity's first mark in a record is followed by its `hint`, from which the generator can tell what it is.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, hint: Callable[[str], str], most_facts: int) -> None:
+        super().__init__(tokenizer, {}, range(len(tokenizer) - len(tokenizer.stand_ins)))
+        self._hint, self._most_facts = hint, most_facts
+        names = [f"{kind} {number}" for number in range(_MOST) for kind in ("hub", "leaf")]
+        self._add(names)
+        self.repeatable = [self._ids[name] for name in names[::2]]
+
+    def slot_values(self, record: Record) -> Record:
+        uses, subjects = Counter(record.strings()), {fact.subject for fact in record}
+        counts: Counter[str] = Counter()
+        slots = []
+        for entity, count in uses.items():
+            kind = "hub" if count > 1 or entity in subjects else "leaf"
+            slots.append(Fact(f"{kind} {counts[kind]}", entity))
+            counts[kind] += 1
+        return Record(tuple(slots))
+
+    def fits(self, record: Record) -> bool:
+        """The generator learns only from texts whose entities all hang together."""
+        is_usual = len(record) <= self._most_facts and len(components(record)) == 1
+        return is_usual and all(slot.field in self._ids for slot in self.slot_values(record))
+
+    def encode_record(self, record: Record, *, wordy: bool = False) -> list[int]:
+        marks = {slot.value: self._ids[slot.field] for slot in self.slot_values(record)}
+        ids: list[int] = []
+
+        def add(entity: str) -> None:
+            hint = "" if marks[entity] in ids else self._hint(entity)
+            ids.extend([marks[entity], *self._known(self._tokenizer.encode_text(hint)[:-1][:_HINT])])
+
+        for fact in record:
+            ids.append(SUBJECT)
+            add(fact.subject or "")
+            ids += self._known(self._tokenizer.encode_field(fact.field))
+            add(fact.value)
+        return [*ids, END]
+
+    def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
+        names = [tokenizer.origins(token) for token in tokenizer.stand_ins][: len(self._slots)]
+        return super().origins(tokenizer)[: -len(self._slots)] + names + [[NEW]] * (len(self._slots) - len(names))
+
+    def _known(self, tokens: list[int]) -> list[int]:
+        return [self._numbers[token] for token in tokens if token in self._numbers]

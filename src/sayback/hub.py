@@ -1,0 +1,33 @@
+"""Loading models from the Hugging Face hub or a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+from sayback.errors import SaybackError, missing_extra
+
+
+def transformers() -> ModuleType:
+    try:
+        import transformers as library
+    except ImportError:
+        raise missing_extra("a pretrained network", "pretrained") from None
+    return library
+
+
+@contextmanager
+def fetching(source: str) -> Iterator[None]:
+    """Whatever goes wrong in loading a model becomes an error that names it."""
+    log = transformers().utils.logging
+    log.disable_progress_bar()
+    usual = log.get_verbosity()
+    log.set_verbosity_error()  # its advice is for whoever published the model
+    try:
+        yield
+    except SaybackError as error:
+        raise error.at(source) from None
+    except (OSError, ValueError, ImportError) as error:
+        cause = f"the pretrained model cannot be loaded ({str(error).strip().splitlines()[0].rstrip('.')})"
+        raise SaybackError(cause, "Give its name on the Hugging Face hub, or its folder.", source) from error
+    finally:
+        log.set_verbosity(usual)

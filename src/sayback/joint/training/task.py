@@ -1,0 +1,26 @@
+"""What a method trains, and on what."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sayback.networks.interface import Network
+from sayback.networks.search.targets import Bounds
+from sayback.settings import TrainingSettings
+from sayback.training.batches import Batches
+from sayback.training.examples import Examples, Ids
+
+
+@dataclass(frozen=True)
+class JointTask:
+    generator: Network[Any]
+    parser: Network[Any]
+    text_bounds: Bounds
+    record_bounds: Bounds
+    examples: Examples
+    settings: TrainingSettings
+    vocabulary: int
+    reward: Callable[[Ids, Ids], float] | None = None  # of a record and a text
+
+    def unpaired_batches(self, sequences: list[Ids]) -> Batches[Ids]:
+        return Batches(sequences, lambda ids: (len(ids),), self.settings.batch_size, self.settings.batch_tokens)

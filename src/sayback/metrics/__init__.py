@@ -1,1 +1,0 @@
-"""Scores for texts and for records."""

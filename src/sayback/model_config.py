@@ -1,0 +1,93 @@
+"""All the settings of a model and its training, from a TOML file or a dict of the same shape."""
+
+import os
+import tomllib
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from sayback.errors import SaybackError
+from sayback.networks.catalogue import network_kind
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.tokens.tokenizer import TokenSettings
+from sayback.settings import TrainingSettings, build, require_choice, require_positive, require_range
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
+Sections = Mapping[str, Mapping[str, Any]]
+
+
+ESTIMATORS = ("gumbel", "argmax", "policy", "back-translation")
+
+
+@dataclass(frozen=True)
+class JointSettings:
+    alpha: float = 1.0  # record -> text
+    beta: float = 0.1  # text -> record
+    gamma: float = 1.0  # text -> record -> text
+    delta: float = 0.1  # record -> text -> record
+    estimator: str = "gumbel"
+    temperature: float = 1.0
+    warm_up_epochs: float = 3.0  # on the pairs alone, so that the cycles' first samples are not noise
+
+    def __post_init__(self) -> None:
+        require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
+        require_positive(self, "temperature")
+        require_choice("estimator", self.estimator, ESTIMATORS)
+        if not self.alpha + self.beta:
+            raise SaybackError("the weights alpha and beta are both 0", "Give one of them a weight above 0.")
+
+
+@dataclass(frozen=True)
+class GroundedSettings:
+    reader_steps: int = 500
+    generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
+    most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
+
+    def __post_init__(self) -> None:
+        require_positive(self, "reader_steps", "generator_steps", "most_characters")
+
+
+@dataclass(frozen=True)
+class Config:
+    network: Any  # the settings of whichever network was named
+    tokens: TokenSettings
+    training: TrainingSettings
+    joint: JointSettings
+    grounded: GroundedSettings
+    search: SearchSettings
+    fields: dict[str, Any]  # for a field, what to take in place of what the schema would learn
+
+
+def read_config(source: ConfigSource, network: str, defaults: Sections | None = None) -> Config:
+    kind = network_kind(network)
+    kinds: dict[str, Any] = {field.name: field.type for field in fields(Config)} | {"network": kind.settings}
+    return Config(**read_sections(source, kinds, kind.defaults, defaults or {}))
+
+
+def read_sections(source: ConfigSource, kinds: Mapping[str, Any], *defaults: Sections) -> dict[str, Any]:
+    """For each name in `kinds`, its settings. The source overrides the defaults, and later defaults the earlier."""
+    if source is None or isinstance(source, Mapping):
+        return _built(source or {}, kinds, defaults)
+    try:
+        return _built(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")), kinds, defaults)
+    except SaybackError as error:
+        raise error.at(source) from None
+    except OSError as error:
+        raise SaybackError(f"cannot be read ({error.strerror})", "Check the path.", source) from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SaybackError(f"not valid TOML ({error})", "Mend it there.", source) from error
+
+
+def _built(sections: Mapping[str, Any], kinds: Mapping[str, Any], defaults: Sequence[Sections]) -> dict[str, Any]:
+    for name, section in sections.items():
+        require_choice("section", name, tuple(kinds))
+        if not isinstance(section, Mapping):
+            raise SaybackError(f"{name!r} is not a table of settings", f"Put its settings under [{name}].")
+    tables = {
+        name: dict(ChainMap(*(dict(each.get(name, {})) for each in (sections, *defaults[::-1])))) for name in kinds
+    }
+    return {
+        name: build(kinds[name], table, name) if is_dataclass(kinds[name]) else table for name, table in tables.items()
+    }

@@ -1,0 +1,96 @@
+"""A model from the Hugging Face hub or a folder, as the start of training."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from sayback.errors import SaybackError
+from sayback.hub import fetching, transformers
+from sayback.networks.pretrained import Pretrained, PretrainedSettings, plain_config
+from sayback.networks.tokens.pretrained import NEW
+from sayback.networks.tokens.tokenizer import END, PAD, START
+
+_RELATIVE_RATE = 0.0015  # Adam's steps ignore the weights' size, and T5's are ten times BART's
+_LONGEST = 1024
+
+
+def pieces_of(tokenizer: Any) -> str:
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise SaybackError("its tokenizer has no tokenizer.json form", "Choose a model that has one.")
+    return str(tokenizer.backend_tokenizer.to_str())
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str
+    model: Any
+    pieces_json: str
+
+    @classmethod
+    def fetch(cls, source: str) -> "Origin":
+        library = transformers()
+        with fetching(source):
+            config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
+            if not config.is_encoder_decoder:
+                raise SaybackError("this model is no encoder-decoder", "Choose one such as google-t5/t5-small.")
+            tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model = library.AutoModelForSeq2SeqLM.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
+            return cls(source, model, pieces_of(tokenizer))
+
+    def settings(self) -> PretrainedSettings:
+        config = self.model.config.to_dict()
+        if "scale_decoder_outputs" in config:  # T5's config is told of its scale under the other name
+            config["tie_word_embeddings"] = config["scale_decoder_outputs"]
+        tied = self.model.get_output_embeddings().weight is self.model.get_input_embeddings().weight
+        return PretrainedSettings(self.source, json.dumps(plain_config(config)), tied)
+
+    def defaults(self) -> dict[str, dict[str, Any]]:
+        """For the sections of a config."""
+        size = median(weight.std().item() for weight in self.model.parameters() if weight.dim() == 2)
+        room = getattr(self.model.config, "max_position_embeddings", None)
+        return {
+            "network": asdict(self.settings()),
+            "tokens": {"max_length": min(_LONGEST, room * 3 // 4) if room else _LONGEST},  # outputs get headroom
+            "training": {"learning_rate": float(f"{_RELATIVE_RATE * size:.1g}")},
+        }
+
+    def init_weights(self, modules: nn.Module, origins: Sequence[Sequence[int]]) -> None:
+        """Give each pretrained network among the modules its first weights."""
+        weights = self.weights(origins)
+        for network in modules.modules():
+            if isinstance(network, Pretrained):
+                network.model.load_state_dict(weights)
+
+    def weights(self, origins: Sequence[Sequence[int]]) -> dict[str, Tensor]:
+        """The model's weights for another vocabulary, of which each id starts as a blend of its `origins`."""
+        config, origins = self.model.config, list(origins)
+        origins[PAD], origins[START] = [config.pad_token_id], [self.model.generation_config.decoder_start_token_id]
+        origins[END] = [config.eos_token_id] if isinstance(config.eos_token_id, int) else config.eos_token_id[:1]
+        weights = self.model.state_dict()
+        blended: dict[int, Tensor] = {}  # tied weights get the same draws
+        for name, weight in weights.items():
+            if config.vocab_size in weight.shape:
+                axis = weight.shape.index(config.vocab_size)
+                if weight.data_ptr() not in blended:
+                    blended[weight.data_ptr()] = blend(weight.movedim(axis, 0), origins).movedim(0, axis)
+                weights[name] = blended[weight.data_ptr()]
+        return dict(weights)
+
+
+def blend(table: Tensor, origins: Sequence[Sequence[int]]) -> Tensor:
+    """A row for each list of the table's rows, in which NEW is a random one.
+
+    A plain mean would lie among its parts, where it could never outscore them as an output.
+    """
+    centre, spread = table.mean(dim=0), table.std(dim=0)
+    rows = table[[parts[0] for parts in origins]]
+    for number, parts in enumerate(origins):
+        if len(parts) > 1 or parts[0] == NEW:
+            offsets = [spread * torch.randn_like(spread) if part == NEW else table[part] - centre for part in parts]
+            rows[number] = centre + torch.stack(offsets).sum(dim=0) / len(parts) ** 0.5
+    return rows

@@ -1,0 +1,1 @@
+"""Greedy, beam and sampling search over the network interface. It sees ids only."""

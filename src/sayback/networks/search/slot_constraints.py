@@ -1,0 +1,53 @@
+"""Holding any network to its source: a target must repeat each of the source's marks, and may have no other."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from sayback.networks.checklist import so_far
+from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
+from sayback.networks.tokens.tokenizer import END, PAD
+
+
+@dataclass(frozen=True)
+class SlotConstraintsState:
+    """Its columns are the marks, then END, then PAD."""
+
+    inner: State
+    due: Tensor  # [B, M + 2]: the source's marks that have yet to come
+    free: Tensor  # [B, M + 2]: those that may come again
+
+    def select(self, rows: Tensor) -> "SlotConstraintsState":
+        return SlotConstraintsState(self.inner.select(rows), self.due[rows], self.free[rows])
+
+
+class SlotConstraints(Network[SlotConstraintsState]):
+    """Each mark comes once, unless it is `repeatable`. What is ruled out has its probability moved to PAD."""
+
+    def __init__(self, network: Network[Any], marks: Collection[int], repeatable: Collection[int] = ()) -> None:
+        super().__init__()
+        self.network = network
+        columns = [*sorted(marks), END, PAD]
+        self._columns = torch.tensor(columns, device=network.device)
+        self._is_mark = torch.tensor([token in marks for token in columns], device=network.device)
+        self._is_repeatable = torch.tensor([token in repeatable for token in columns], device=network.device)
+
+    def encode(self, source: Tokens, memory: Memory | None = None) -> SlotConstraintsState:
+        due = (source.ids[..., None] == self._columns).any(dim=1) & self._is_mark
+        return SlotConstraintsState(self.network.encode(source, memory), due, due & self._is_repeatable)
+
+    def decode(
+        self, state: SlotConstraintsState, previous: Tensor, *, attention: bool = False
+    ) -> Decoded[SlotConstraintsState]:
+        decoded = self.network.decode(state.inner, previous, attention=attention)
+        due = state.due[:, None] & ~so_far(previous[..., None] == self._columns)  # [B, T, M + 2]
+        allowed = due | state.free[:, None]
+        allowed[..., -2] = ~due.any(dim=-1)
+        held = decoded.logits.index_select(2, self._columns)
+        kept = held.masked_fill(~allowed, -torch.inf)
+        kept[..., -1] = held.masked_fill(allowed, -torch.inf).logsumexp(dim=-1)
+        following = SlotConstraintsState(decoded.state, due[:, -1], state.free)
+        return Decoded(decoded.logits.index_copy(2, self._columns, kept), following, decoded.attention)

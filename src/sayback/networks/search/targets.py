@@ -1,0 +1,31 @@
+"""What search may produce, and what it returns."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from sayback.networks.tokens.tokenizer import END
+
+HEADROOM = 1.25  # a target may be this much longer than the longest in training
+
+
+@dataclass(frozen=True)
+class Bounds:
+    max_length: int  # tokens, END included
+    banned: tuple[int, ...] = ()
+
+    def restrict(self, logits: Tensor) -> Tensor:
+        """Search applies this to log-probabilities, so a sequence pays for each banned token that it wanted."""
+        banned = torch.tensor(self.banned, dtype=torch.long, device=logits.device)
+        return logits.index_fill(-1, banned, -torch.inf)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    ids: list[int]
+    log_probability: float
+
+    @property
+    def truncated(self) -> bool:
+        return self.ids[-1] != END

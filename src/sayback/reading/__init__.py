@@ -1,1 +1,0 @@
-"""Reading texts back into records."""

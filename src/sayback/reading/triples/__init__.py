@@ -1,1 +1,0 @@
-"""Reading triples: entities are found first, and then what a text says of each two of them."""

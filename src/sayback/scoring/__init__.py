@@ -1,0 +1,1 @@
+"""Scores for texts and for records, and the rating study."""

@@ -1,0 +1,50 @@
+"""The paper's Table 4 from a study's ratings: means, Wilcoxon tests, and the agreement between raters."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, combinations, islice
+from statistics import fmean, variance
+from typing import Any
+
+from scipy.stats import rankdata, wilcoxon
+
+from sayback.errors import SaybackError
+from sayback.scoring.rating.design import QUESTIONS
+from sayback.scoring.rating.study import Study
+
+
+def report(study: Study) -> dict[str, Any]:
+    """Each item counts once, by the mean of its ratings, however many raters it had."""
+    if not (ratings := study.ratings()):
+        raise SaybackError("nobody has rated anything yet", "Start the study with sayback rate serve.", study.path)
+    scores: defaultdict[tuple[str, str], dict[int, list[int]]] = defaultdict(dict)
+    for rating in sorted(ratings, key=lambda rating: rating.item):
+        scores[rating.system, rating.question].setdefault(rating.item, []).append(rating.score)
+    means = {key: list(map(fmean, by_item.values())) for key, by_item in scores.items()}
+    tests: dict[str, dict[str, Mapping[str, float]]] = {system: {} for system in study.systems}
+    for first, second in combinations(study.systems, 2):
+        tests[first][second] = tests[second][first] = {q: _p(means[first, q], means[second, q]) for q in QUESTIONS}
+    return {
+        "raters": len({rating.rater for rating in ratings}),
+        "items": len({rating.item for rating in ratings}),
+        "means": {system: {q: fmean(means[system, q]) for q in QUESTIONS} for system in study.systems},
+        "wilcoxon": tests,
+        "agreement": {q: alpha(chain(*(scores[system, q].values() for system in study.systems))) for q in QUESTIONS},
+    }
+
+
+def _p(first: Sequence[float], second: Sequence[float]) -> float:
+    """Two-sided, by signed ranks. Rounding keeps equal differences tied."""
+    differences = [round(ours - theirs, 9) for ours, theirs in zip(first, second, strict=True)]
+    return float(wilcoxon(differences).pvalue) if any(differences) else 1.0
+
+
+def alpha(texts: Iterable[Sequence[int]]) -> float | None:
+    """Krippendorff's ordinal alpha, whose distance is that of mid-ranks. None without two raters, or two scores."""
+    shared = [scores for scores in texts if len(scores) > 1]
+    if len(set(chain(*shared))) < 2:
+        return None
+    ranks: list[float] = rankdata(list(chain(*shared))).tolist()
+    remaining = iter(ranks)
+    within = sum(len(scores) * variance(islice(remaining, len(scores))) for scores in shared)
+    return 1 - within / (len(ranks) * variance(ranks))

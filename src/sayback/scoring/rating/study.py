@@ -1,0 +1,169 @@
+"""A study in one SQLite file: its texts, who was shown what, and the ratings."""
+
+import json
+import random
+import secrets
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sayback.errors import SaybackError
+from sayback.files.atomic import replacing
+from sayback.records.objects import format_json
+from sayback.scoring.rating.design import QUESTIONS, SCALE, Sample
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"sayb")
+_PATIENCE = 30  # seconds to wait for another writer
+_TABLES = f"""
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE study (id TEXT NOT NULL, per_rater INTEGER NOT NULL);
+CREATE TABLE items (item INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE texts (item INTEGER REFERENCES items, system TEXT, text TEXT NOT NULL, PRIMARY KEY (item, system));
+CREATE TABLE raters (rater INTEGER PRIMARY KEY, token TEXT NOT NULL UNIQUE);
+CREATE TABLE pages (
+    rater INTEGER REFERENCES raters, item INTEGER REFERENCES items,
+    systems TEXT NOT NULL, -- a JSON array, in the order shown
+    shown TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, rated TEXT,
+    PRIMARY KEY (rater, item)
+);
+CREATE INDEX pages_by_item ON pages (item);
+CREATE TABLE ratings (
+    rater INTEGER, item INTEGER, system TEXT, question TEXT, score INTEGER NOT NULL,
+    PRIMARY KEY (rater, item, system, question)
+);
+"""
+# A page that somebody walked away from stops holding its item back.
+_LEAST_RATED = """
+SELECT item FROM items WHERE item NOT IN (SELECT item FROM pages WHERE rater = ?)
+ORDER BY (
+    SELECT count(*) FROM pages
+    WHERE pages.item = items.item AND (rated IS NOT NULL OR shown > datetime('now', '-30 minutes'))
+), random() LIMIT 1
+"""
+
+
+class Rating(NamedTuple):
+    rater: int
+    item: int
+    system: str
+    question: str
+    score: int
+
+
+class UnknownRater(SaybackError):
+    pass
+
+
+def create_study(path: Path, samples: Sequence[Sample], per_rater: int) -> None:
+    if path.exists():
+        raise SaybackError("this exists already, and may hold ratings", "Name a new file.", path)
+    with replacing(path) as temporary:
+        temporary.write_bytes(b"")
+        with _connected(temporary) as database:
+            database.executescript(_TABLES)
+            database.execute("INSERT INTO study VALUES (?, ?)", [secrets.token_hex(8), min(per_rater, len(samples))])
+            for item, (record, texts) in enumerate(samples, 1):
+                database.execute("INSERT INTO items VALUES (?, ?)", [item, json.dumps(format_json(record))])
+                database.executemany("INSERT INTO texts VALUES (?, ?, ?)", [(item, *each) for each in texts.items()])
+
+
+class Study:
+    """Each call is one transaction on a connection of its own, so any threads and processes can share a study."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise SaybackError("there is no such study", "Make one with sayback rate create.", path)
+        with _connected(path) as database:
+            if database.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+                raise SaybackError("this is no study", "Give the file that sayback rate create wrote.", path)
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+                raise SaybackError(f"the study has format {version}", "Upgrade sayback.", path)
+            self.id, self.per_rater = database.execute("SELECT id, per_rater FROM study").fetchone()
+            self.systems = [
+                name for (name,) in database.execute("SELECT system FROM texts WHERE item = 1 ORDER BY rowid")
+            ]
+
+    def join(self) -> str:
+        """A new rater's token. Nothing else is known of them."""
+        with _connected(self.path) as database:
+            database.execute("INSERT INTO raters (token) VALUES (?)", [token := secrets.token_hex(16)])
+        return token
+
+    def page(self, token: str) -> dict[str, Any]:
+        """How far the rater is and, unless that is the end, their open page. It names no system."""
+        with self._as_rater(token) as (database, rater):
+            (done,) = database.execute("SELECT count(rated) FROM pages WHERE rater = ?", [rater]).fetchone()
+            if done >= self.per_rater:
+                return {"done": done}
+            found = database.execute("SELECT item, systems FROM pages WHERE rater = ? AND rated IS NULL", [rater])
+            if not (page := found.fetchone()):
+                (item,) = database.execute(_LEAST_RATED, [rater]).fetchone()
+                page = item, json.dumps(random.sample(self.systems, len(self.systems)))
+                database.execute("INSERT INTO pages (rater, item, systems) VALUES (?, ?, ?)", [rater, *page])
+            item, systems = page
+            (record,) = database.execute("SELECT record FROM items WHERE item = ?", [item]).fetchone()
+            texts = dict(database.execute("SELECT system, text FROM texts WHERE item = ?", [item]))
+        return {
+            "done": done,
+            "item": item,
+            "record": json.loads(record),
+            "texts": [texts[s] for s in json.loads(systems)],
+        }
+
+    def rate(self, token: str, item: int, answers: Sequence[Mapping[str, int]]) -> None:
+        """`answers` are for the page's texts, in order. A page counts whole and once: a repeat changes nothing."""
+        is_whole = all(each.keys() == QUESTIONS.keys() and set(each.values()) <= set(SCALE) for each in answers)
+        if len(answers) != len(self.systems) or not is_whole:
+            raise SaybackError("the answers are incomplete", "Answer each question for each text, from 1 to 5.")
+        with self._as_rater(token) as (database, rater):
+            found = database.execute("SELECT systems, rated FROM pages WHERE rater = ? AND item = ?", [rater, item])
+            if not (page := found.fetchone()):
+                raise SaybackError("this record was not shown to you", "Load the page again.")
+            if page[1] is None:
+                by_system = zip(json.loads(page[0]), answers, strict=True)
+                rows = [(rater, item, system, *answer) for system, own in by_system for answer in own.items()]
+                database.executemany("INSERT INTO ratings VALUES (?, ?, ?, ?, ?)", rows)
+                database.execute(
+                    "UPDATE pages SET rated = CURRENT_TIMESTAMP WHERE rater = ? AND item = ?", [rater, item]
+                )
+
+    def ratings(self) -> list[Rating]:
+        with _connected(self.path) as database:
+            return list(map(Rating._make, database.execute("SELECT * FROM ratings ORDER BY rowid")))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each rater's view of each text."""
+        rows: dict[tuple[int, int, str], dict[str, Any]] = {}
+        query = (
+            "SELECT ratings.*, record, text FROM ratings NATURAL JOIN texts NATURAL JOIN items ORDER BY ratings.rowid"
+        )
+        with _connected(self.path) as database:
+            for rater, item, system, question, score, record, text in database.execute(query):
+                about = {"rater": rater, "item": item, "system": system, "facts": json.loads(record), "text": text}
+                rows.setdefault((rater, item, system), about | dict.fromkeys(QUESTIONS))[question] = score
+        return list(rows.values())
+
+    @contextmanager
+    def _as_rater(self, token: str) -> Iterator[tuple[sqlite3.Connection, int]]:
+        with _connected(self.path) as database:
+            database.execute("BEGIN IMMEDIATE")  # or two raters could both be given the least rated item
+            if not (found := database.execute("SELECT rater FROM raters WHERE token = ?", [token]).fetchone()):
+                raise UnknownRater("this study does not know you", "Load the page again.")
+            yield database, found[0]
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    """It never makes the file, and it commits unless the block fails."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", _PATIENCE, uri=True)) as database, database:
+            yield database
+    except sqlite3.Error as error:
+        raise SaybackError(
+            f"the study cannot be used ({error})", "Check that it is a study's file, and its disk.", path
+        ) from error

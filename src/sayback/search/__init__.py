@@ -1,1 +1,0 @@
-"""Greedy, beam, sampling and Gumbel decoding over the network interface. It sees ids only."""

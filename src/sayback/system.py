@@ -1,0 +1,96 @@
+"""What every system has, and how it is stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from torch import nn
+
+from sayback.checking.parser import Parser
+from sayback.checking.problems import Problem
+from sayback.files.model_folder import write_folder, write_log
+from sayback.model_config import Config
+from sayback.networks.catalogue import network_kind
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.storing import dump_weights
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.records import Fact, Record
+from sayback.records.schema import Field, Schema
+
+
+class Written(NamedTuple):
+    text: str
+    problems: list[Problem]
+    variants: Sequence[str] = ()
+    in_groups: bool = False
+
+
+@dataclass(kw_only=True)
+class System(ABC):
+    """Its methods take records whose facts it `accepts`."""
+
+    method: str
+    network: str
+    config: Config
+    tokenizer: Tokenizer
+    longest_text: int  # the most tokens that search may produce
+    training: dict[str, Any] = field(default_factory=dict)
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.generator = network_kind(self.network).make(self.vocabulary, self.config.network, {})
+        self.networks = nn.ModuleDict({"generator": self.generator})
+
+    @property
+    def vocabulary(self) -> int:
+        return len(self.tokenizer)
+
+    @property
+    def schema(self) -> Schema:
+        return dict.fromkeys(self.tokenizer.fields, Field())
+
+    def accepts(self, fact: Fact) -> bool:
+        return self.tokenizer.knows(fact.field) or self.tokenizer.reads_words
+
+    def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
+        """For each of its networks' ids, those of the pretrained model that it starts from."""
+        return list(map(tokenizer.origins, range(len(tokenizer))))
+
+    @abstractmethod
+    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
+        """A text for each record, with up to `wanted` verified wordings in all."""
+
+    @abstractmethod
+    def text_parser(self, search: SearchSettings) -> Parser: ...
+
+    @abstractmethod
+    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]: ...
+
+    @abstractmethod
+    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """What this kind of system adds to a folder's description, and to its files."""
+
+    def comparable(self, record: Record) -> Record:
+        """A record in the form in which this system's parser would give it."""
+        return record
+
+    def save(self, folder: Path) -> None:
+        description, files = self.particulars()
+        description = {
+            "method": self.method,
+            "network": self.network,
+            "fields": self.tokenizer.fields,
+            "longest_text": self.longest_text,
+            **description,
+            "config": asdict(self.config),
+            "training": self.training,
+        }
+        files["tokenizer.json"] = self.tokenizer.pieces_json.encode()
+        for name, network in self.networks.items():
+            files[f"{name}.safetensors"] = dump_weights(network)
+        write_folder(folder, description, files)
+        if self.log:
+            write_log(folder, self.log)

@@ -1,0 +1,87 @@
+"""What `longform` and `dialog` share: a writer of free text, which starts from a T5 and cites its sources."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from sayback.checking.problems import Problem
+from sayback.checking.sources import Citation, trace
+from sayback.files.model_folder import read_log, write_folder, write_log
+from sayback.networks.origin import Origin
+from sayback.networks.search.targets import Bounds, Hypothesis
+from sayback.networks.storing import dump_weights
+from sayback.networks.t5 import load_t5
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.networks.transformer import Transformer, TransformerSettings
+from sayback.settings import build
+
+# For Flan-T5-small. With so few steps, the running average must have a short memory.
+TRAINING = {"learning_rate": 0.0007, "clip": 1.0, "average": 0.9, "patience": 3, "precision": "native"}
+
+C = TypeVar("C")
+
+
+@dataclass(kw_only=True)
+class T5Writer(Generic[C]):
+    config: C
+    sizes: TransformerSettings
+    tokenizer: PretrainedTokenizer
+    shortest_text: int  # left to itself, search prefers a short and empty text
+    longest_text: int
+    training: dict[str, Any] = field(default_factory=dict)
+    log: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def _bounds(self) -> Bounds:
+        return Bounds(self.longest_text, self.tokenizer.never_in_text)
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        return [self.tokenizer.decode_pieces([token]) for token in range(len(self.tokenizer))]
+
+    @cached_property
+    def _within_words(self) -> Tensor:
+        """[V]: the pieces that go on with a word."""
+        return torch.tensor([piece[:1].isalnum() for piece in self._pieces])
+
+    def _finish(
+        self, found: Hypothesis, own: PretrainedTokenizer, sources: Sequence[Citation], given: Sequence[str]
+    ) -> tuple[str, list[Citation], list[Problem]]:
+        """The text, the sources that it rests on, and its problems."""
+        text = own.decode_text(found.ids).strip()
+        cited, problems = trace(text, sources, given, lambda word: len(own.encode_pieces(f" {word}")) == 1)
+        problems += [Problem(kind="truncated", limit=len(found.ids))] * found.truncated
+        return text, cited, problems + [Problem(kind="empty")] * (not text)
+
+    def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:
+        config: Any = self.config
+        lengths = {"shortest_text": self.shortest_text, "longest_text": self.longest_text}
+        common = {"sizes": asdict(self.sizes), **lengths, "config": asdict(config)}
+        own = {"tokenizer.json": self.tokenizer.pieces_json.encode(), "generator.safetensors": dump_weights(network)}
+        write_folder(folder, {**about, **common, "training": self.training}, {**own, **files})
+        if self.log:
+            write_log(folder, self.log)
+
+
+def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
+    """A `T5Writer`'s fields, but for its config."""
+    return {
+        "sizes": build(TransformerSettings, about["sizes"], "sizes"),
+        "tokenizer": PretrainedTokenizer(files["tokenizer.json"].decode(), ()),
+        "shortest_text": int(about["shortest_text"]),
+        "longest_text": int(about["longest_text"]),
+        "training": about["training"],
+        "log": read_log(folder),
+    }
+
+
+def init_weights(origin: Origin, tokenizer: PretrainedTokenizer, network: Transformer) -> None:
+    """The tables of words, nearly half of the weights, stay as they are: a few texts would only skew them."""
+    load_t5(network, origin.model, origin.weights(list(map(tokenizer.origins, range(len(tokenizer))))))
+    for table in filter(None, (network.embedding.words, network.output)):
+        table.requires_grad_(False)

@@ -1,0 +1,157 @@
+"""Finding known entities in a text, as they are spelled or as people shorten them."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from babel.dates import get_month_names
+
+from sayback.text.numbers import Quantity, find_quantities, parse_quantity
+from sayback.text.phrases import Phrases
+from sayback.text.words import DIGITS, MARK, UPPER, Span, Word, keys_of, split_words
+
+EXACT, SAME, SHORTENED = range(3)  # how closely a text spells an entity
+
+_BRACKETS = re.compile(r" ?\([^()]*\)$")
+
+
+class Hit(NamedTuple):
+    span: Span
+    entities: dict[str, int]  # those that it may be, each with how closely
+
+
+class Mention(NamedTuple):
+    span: Span
+    entity: str
+
+
+class Entities:
+    def __init__(self, entities: Iterable[str]) -> None:
+        tables: list[dict[tuple[str, ...], dict[str, int]]] = [{}, {}, {}]  # of words, of terms, and of initials
+        self._literals: dict[Hashable, dict[str, str]] = {}  # from a date or an amount to entities and their units
+        for entity in entities:
+            literal, spellings = _spellings(entity)
+            if literal:
+                self._literals.setdefault(literal[0], {})[entity] = literal[1]
+            for table, keys, closeness in spellings:
+                tables[table].setdefault(keys, {}).setdefault(entity, closeness)
+        self._exact, self._loose, self._initials = map(Phrases, tables)
+
+    def find(self, text: str, words: Sequence[Word]) -> list[Hit]:
+        """In the text's order. Where they overlap, the longest wins."""
+        terms, spans = _terms(words)
+        inside = {index for first, last in spans for index in range(first + 1, last)}  # as "5" is in "1.5"
+        hits = [hit for hit in self._exact.find([word.key for word in words]) if inside.isdisjoint(hit[0])]
+        for phrases in (self._loose, self._initials):
+            for (first, last), entities in phrases.find(terms):
+                span = Span(spans[first].first, spans[last - 1].last)
+                if phrases is self._loose or all(
+                    w.shape in (UPPER, MARK) or len(w.key) == 1 for w in words[slice(*span)]
+                ):
+                    hits.append((span, entities))
+        for span, key, unit in literals(text, words):
+            units, after = self._literals.get(key, {}), [unit, *(word.key for word in words[span.last :][:2])]
+            stated = (entity for entity, own in units.items() if not (own and unit) or own == unit)
+            hits.append((span, {entity: SAME for entity in stated if _has_unit(entity, after)}))
+            if words[span.first].shape == MARK and words[span.first].key in "-−":  # "-6" does not state 6
+                hits = [hit for hit in hits if hit[0][0] != span.first + 1 or hit[0][1] > span.last]
+        merged: dict[Span, dict[str, int]] = {}
+        for span, entities in hits:
+            if entities:
+                merged[span] = entities | merged.get(span, {})
+        taken: set[int] = set()
+        kept = []
+        for span in sorted(merged, key=lambda span: span.first - span.last):
+            if taken.isdisjoint(range(*span)):
+                taken.update(range(*span))
+                kept.append(Hit(span, merged[span]))
+        return sorted(kept, key=lambda hit: hit.span)
+
+
+def literals(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, Hashable, str]]:
+    """Each date, in ISO form, and each amount with its unit."""
+    firsts = {word.start: index for index, word in enumerate(words)}
+    lasts = {word.end: index + 1 for index, word in enumerate(words)}
+    if any(word.shape == DIGITS for word in words):
+        found: list[tuple[int, int, Hashable, str]] = [(*span, date, "") for span, date in _dates(text)]
+        found += [(*each.span, *each.quantity) for each in find_quantities(text)]
+        for start, end, key, unit in found:
+            if start in firsts and end in lasts:
+                yield Span(firsts[start], lasts[end]), key, unit
+
+
+def _has_unit(entity: str, after: Sequence[str]) -> bool:
+    """Whether the words after an amount name any unit that its entity has in brackets, in full or for short."""
+    if not (found := _BRACKETS.search(entity)):
+        return True
+    unit = "".join(keys_of(found[0])[1:-1])
+    return any(key.isalpha() and re.match(".*".join(key) if len(key) < 4 else key[:3], unit) for key in after)
+
+
+def literal_of(entity: str) -> tuple[Hashable, str] | None:
+    if date := next((date for span, date in _dates(entity) if span == (0, len(entity))), None):
+        return date, ""
+    quantity: Quantity | None = parse_quantity(_BRACKETS.sub("", entity)) if re.search(r"\d", entity) else None
+    return quantity and (quantity.amount, quantity.unit)
+
+
+@lru_cache(maxsize=1 << 14)
+def _spellings(entity: str) -> tuple[tuple[Hashable, str] | None, list[tuple[int, tuple[str, ...], int]]]:
+    spellings = [(0, keys_of(entity), EXACT)]
+    if literal := literal_of(entity):
+        return literal, spellings
+    bare = _BRACKETS.sub("", entity)
+    words = bare.split()
+    shorter = [bare, bare.partition(", ")[0]]
+    if len(words) == 2 and words[0].istitle() and words[1].islower():  # "Spanish language"
+        shorter.append(words[0])
+    for spelling in (entity, *shorter):
+        if terms := tuple(_terms(split_words(spelling))[0]):
+            spellings.append((1, terms, SAME if spelling is entity else SHORTENED))
+    if len(words) > 1 and all(word.istitle() for word in words):
+        initials = tuple(_bare(word[0].casefold()) for word in words)
+        spellings += [(2, initials, SHORTENED), (2, ("".join(initials),), SHORTENED)]
+    return None, spellings
+
+
+def _terms(words: Sequence[Word]) -> tuple[list[str], list[Span]]:
+    """The words without accents or punctuation, and with a number such as 1.5 as one."""
+    terms: list[str] = []
+    spans: list[Span] = []
+    for index, word in enumerate(words):
+        before = words[max(0, index - 2) : index]
+        goes_on = len(before) == 2 and before[0].shape == word.shape == DIGITS and before[1].key in ".,"
+        if goes_on and before[0].end + 1 == word.start:
+            terms[-1] += before[1].key + word.key
+            spans[-1] = Span(spans[-1].first, index + 1)
+        elif word.shape != MARK or word.key in "+#":
+            terms.append(_bare(word.key))
+            spans.append(Span(index, index + 1))
+    return terms, spans
+
+
+def _bare(key: str) -> str:
+    return (
+        key if key.isascii() else "".join(c for c in unicodedata.normalize("NFD", key) if not "\u0300" <= c <= "\u036f")
+    )
+
+
+def _dates(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    months, pattern = _date_pattern()
+    for found in pattern.finditer(text):
+        day, month = found["day"] or found["later_day"], found["month"] or found["earlier_month"]
+        yield found.span(), found["iso"] or f"{found['year']}-{months[month.casefold()]:02}-{int(day):02}"
+
+
+@cache
+def _date_pattern() -> tuple[dict[str, int], re.Pattern[str]]:
+    names = (get_month_names(width, locale="en") for width in ("wide", "abbreviated"))
+    months = {name.casefold(): number for each in names for number, name in each.items()} | {"sept": 9}
+    month, ordinal = "|".join(months), r"(?:st|nd|rd|th)?"
+    return months, re.compile(
+        rf"\b(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<day>\d\d?){ordinal} (?:of )?(?P<month>{month})\.?"
+        rf"|(?P<earlier_month>{month})\.? (?:the )?(?P<later_day>\d\d?){ordinal}),? (?P<year>\d{{4}}))\b",
+        re.IGNORECASE | re.ASCII,
+    )

@@ -1,0 +1,94 @@
+"""From a document as it was saved to its paragraphs and sentences, and from a text to the stems that it is about."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sayback.text.markup import is_html, strip_markup
+from sayback.text.words import DIGITS, LOWER, UPPER, Word, sentences, split_words
+
+FUNCTION_WORDS = frozenset(
+    """a about above after again against all also although am among an and another any are as at be because been before
+    being below between both but by can could did do does doing down during each either even ever every few for from
+    further had has have having he her here hers herself him himself his how however i if in into is it its itself just
+    may me might more most much must my myself neither no nor not now of off on once only onto or other our ours out
+    over own same shall she should since so some such than that the their theirs them themselves then there these they
+    this those though through to too under until up upon us very was we were what when where whether which while who
+    whom whose why will with within without would yet you your yours""".split()  # noqa: SIM905
+)
+_TITLES = frozenset("mr mrs ms dr prof st jr sr vs gen sen rev lt col mt gov".split())  # noqa: SIM905
+_BEFORE_NUMBERS = frozenset("jan feb mar apr jun jul aug sep sept oct nov dec no vol fig pp ca".split())  # noqa: SIM905
+# After a closing quotation mark, and where scraping has lost the space.
+_UNSEEN_ENDS = re.compile(r"""(?<=[.!?]["”’)])\s*(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )""")
+_WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
+_MARKDOWN = re.compile(
+    r"^[ \t]*(?:#+|[-*•>]|\d\d?[.)])[ \t]+|^```.*|^[-=|: ]+$|`|\*\*(?! )|(?<! )\*\*|(?<!\b\w)\[\d+\]"
+    r"|!?\[([^][\n]*)\]\([^()\s]*\)"
+)
+_ITEM = re.compile(r"\s*(?:[#•|]|[-*] |\d\d?[.)] )")
+_END = re.compile(r"""[.!?]["”’)]?(?:\s|$)""")
+
+
+def paragraphs(text: str) -> Iterator[str]:
+    """A line break ends one, unless the sentence plainly goes on, or the line ran to the margin.
+    Where next to no line has a full stop, each line is a sentence.
+
+    >>> list(paragraphs("# Menu\\nShe was born\\nin [Ulm](ulm.html).[3]\\n\\nShe left."))
+    ['Menu', 'She was born in Ulm.', 'She left.']
+    """
+    if text.lstrip().startswith("<") and is_html(text):  # and not if it only speaks of tags
+        text = strip_markup(text).text.replace("\n", " ")
+    lines = text.splitlines()
+    margin = max((len(line) for line in lines if "://" not in line), default=0)
+    is_list = sum(bool(_END.search(line)) for line in lines) <= len(lines) // 50
+    held: list[str] = []
+    ran_out = False
+    for line in lines:
+        words = _MARKDOWN.sub(lambda found: found[1] or "", line).split()
+        is_item = is_list or _ITEM.match(line)
+        if held and (is_item or not words or not (ran_out or words[0][0].islower() or held[-1].endswith(","))):
+            yield " ".join(held)
+            held = []
+        held += words
+        ran_out = 50 <= margin <= _WRAPPED and len(line) >= 0.75 * margin and not line.startswith("#")
+    if held:
+        yield " ".join(held)
+
+
+def split_sentences(paragraph: str) -> Iterator[str]:
+    """
+    >>> list(split_sentences('Dr. Ames said "Go." He went.'))
+    ['Dr. Ames said "Go."', 'He went.']
+    """
+    for part in _UNSEEN_ENDS.split(paragraph):
+        words, start, has_capitals = split_words(part), 0, not part.islower()
+        for _, last in sentences(words):
+            if last == len(words) or not _goes_on(words[last - 2], words[last], has_capitals):
+                yield part[start : words[last - 1].end].strip()
+                start = words[last - 1].end
+
+
+def _goes_on(before: Word, after: Word, has_capitals: bool) -> bool:
+    """Whether the full stop between these words ends an abbreviation."""
+    if before.key in _BEFORE_NUMBERS and after.shape == DIGITS:
+        return True
+    return before.key in _TITLES or (has_capitals and after.shape == LOWER and len(before.key) <= 4)
+
+
+def stems(text: str) -> list[str]:
+    """Its content words, less their commonest endings.
+
+    >>> stems("The theories he published")
+    ['theori', 'publish']
+    """
+    return list(map(stem, content_words(text)))
+
+
+def content_words(text: str) -> list[str]:
+    words = (word for word in split_words(text) if word.key[0].isalnum() and word.key != "n't")
+    return [word.key for word in words if word.key not in FUNCTION_WORDS or (word.shape == UPPER and word.key[1:])]
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(key: str) -> str:
+    return re.sub(r"(?<=...)y$", "i", re.sub(r"(?<=...)(?:ing|ed|es|e|(?<![su])s)$", "", key))

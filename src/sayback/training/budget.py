@@ -1,0 +1,16 @@
+"""What a run may spend."""
+
+from dataclasses import dataclass
+
+from sayback.settings import require_positive
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Totals for a run, the part before a resume included. With neither, it runs until it stops improving."""
+
+    minutes: float | None = None
+    steps: int | None = None
+
+    def __post_init__(self) -> None:
+        require_positive(self, *(name for name in ("minutes", "steps") if getattr(self, name) is not None))

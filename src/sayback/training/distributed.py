@@ -1,0 +1,69 @@
+"""The processes that `torchrun` starts to train one model. Without it, there is just one."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Processes:
+    """Each member reads all the data and holds all the weights. They share out each batch, and add up the gradients."""
+
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Only the leader writes files and shows progress."""
+        return self.rank == 0
+
+    def share(self, batch: Sequence[T]) -> list[T]:
+        return list(batch[self.rank :: self.size])
+
+    def total(self, numbers: Sequence[float]) -> list[float]:
+        if self.size == 1:
+            return list(numbers)
+        distributed.all_reduce(summed := torch.tensor(numbers, dtype=torch.float64))
+        return summed.tolist()
+
+    def follow(self, value: T) -> T:
+        """The leader's value, for whatever a clock or a file decides."""
+        if self.size > 1:
+            distributed.broadcast_object_list(held := [value], device=torch.device("cpu"))
+            return held[0]
+        return value
+
+    def add_gradients(self, weights: Iterable[Tensor]) -> None:
+        """A weight that no member's loss reached keeps no gradient, as it would in one process."""
+        if self.size == 1:
+            return
+        weights = list(weights)
+        counts = self.total([weight.grad is not None for weight in weights])
+        reached = [weight for weight, count in zip(weights, counts, strict=True) if count]
+        own = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in reached]
+        distributed.all_reduce(flat := torch.cat([gradient.flatten() for gradient in own]))
+        for weight, part in zip(reached, flat.split([weight.numel() for weight in reached]), strict=True):
+            weight.grad = part.view_as(weight)
+
+
+@contextmanager
+def join_processes(device: torch.device) -> Iterator[Processes]:
+    """The processes that torchrun's environment describes, or that the caller has already set up."""
+    is_new = int(os.environ.get("WORLD_SIZE", "1")) > 1 and not distributed.is_initialized()
+    if is_new:
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    try:
+        is_team = distributed.is_available() and distributed.is_initialized()
+        yield Processes(distributed.get_rank(), distributed.get_world_size()) if is_team else Processes()
+    finally:
+        if is_new:
+            distributed.destroy_process_group()

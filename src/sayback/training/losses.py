@@ -1,0 +1,37 @@
+"""Cross-entropy, for any network and any direction."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from sayback.networks.interface import Network, Tokens
+from sayback.networks.tokens.tokenizer import PAD
+from sayback.training.examples import PairIds
+
+
+def token_losses(network: Network[Any], source: Tokens, target: Tokens, word_dropout: float = 0.0) -> Tensor:
+    """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9.
+
+    In training, a share `word_dropout` of the tokens before it is hidden from the decoder, and any penalty is added.
+    """
+    previous = target.shifted()
+    if word_dropout and network.training:
+        previous = previous.masked_fill(torch.rand(previous.shape, device=previous.device) < word_dropout, PAD)
+    decoded = network.decode(network.encode(source), previous)
+    logits = decoded.logits.flatten(0, 1)
+    losses = nn.functional.cross_entropy(logits, target.ids.flatten(), ignore_index=PAD, reduction="none")
+    if decoded.penalty is not None and network.training:
+        losses = losses + decoded.penalty.flatten()
+    return losses[target.mask.flatten()]
+
+
+def generate_losses(generator: Network[Any], pairs: list[PairIds]) -> Tensor:
+    """Equation 6."""
+    records, texts = as_tokens(pairs, generator)
+    return token_losses(generator, records, texts)
+
+
+def as_tokens(pairs: list[PairIds], network: Network[Any]) -> tuple[Tokens, Tokens]:
+    records, texts = zip(*pairs, strict=True)
+    return Tokens.of(records, network.device), Tokens.of(texts, network.device)

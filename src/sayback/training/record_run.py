@@ -1,0 +1,51 @@
+"""A run that learns from records and texts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from torch import nn
+
+from sayback.model_config import Config
+from sayback.networks.origin import Origin
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.records.objects import JsonRecord, format_line
+from sayback.system import System
+from sayback.training.budget import Budget
+from sayback.training.checkpoint import CHECKPOINT
+from sayback.training.material import Material
+from sayback.training.run import Run
+from sayback.training.stage import Stage
+
+_SAMPLES = 2
+Reward = Callable[[JsonRecord, str], float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordRun(Run):
+    method: str
+    network: str
+    config: Config
+    material: Material
+    origin: Origin | None  # of a pretrained network
+    reward: Reward | None = None
+
+    def pretrained_tokenizer(self, fields: Sequence[str]) -> PretrainedTokenizer | None:
+        return PretrainedTokenizer(self.origin.pieces_json, fields) if self.origin else None
+
+    def train(self, system: System, modules: nn.Module, stages: Sequence[Stage], budget: Budget) -> None:
+        if self.origin and isinstance(system.tokenizer, PretrainedTokenizer):
+            self.origin.init_weights(modules, system.origins(system.tokenizer))
+        loop = self.loop(modules, stages, self.config.training, budget, CHECKPOINT)
+        self.finish(system, loop, partial(self._samples, system))
+
+    def _samples(self, system: System) -> list[str]:
+        pairs, greedy = (self.material.dev or self.material.pairs)[:_SAMPLES], SearchSettings(beam=1, samples=0)
+        records = [pair.record for pair in pairs if all(map(system.accepts, pair.record))]
+        written = system.write(records, greedy, _SAMPLES, 1)
+        readings = system.text_parser(greedy).read([pair.text for pair in pairs], _SAMPLES)
+        return [
+            *(f"{format_line(record)} -> {made.text}" for record, made in zip(records, written, strict=True)),
+            *(f"{pair.text} -> {format_line(read.record)}" for pair, read in zip(pairs, readings, strict=True)),
+        ]
