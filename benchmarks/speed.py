@@ -19,7 +19,7 @@ from transformers import AutoTokenizer
 import sayback
 from benchmarks import judging, machine
 from benchmarks.peer import Peer
-from sayback.cli.workers import Call, load_for_bulk, share
+from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.corpora.splits import split
 from sayback.files.item import Pair
 from sayback.files.reading import read_items
@@ -59,7 +59,8 @@ def peer_speed(folder: Path, records: list[Record], cores: int, batch: int) -> t
 def own_speed(folder: Path, method: str, inputs: list, cores: int) -> float:
     """Results a second, as the command gets them. A text that is not verified does not count."""
     call, items = Call(method, {}), read_items(inputs, "records" if method == "generate" else "texts")
-    rows = call.on(load_for_bulk(folder, "cpu"), items) if cores == 1 else share(folder, "cpu", call, items, cores)
+    stored = Stored(folder, "cpu")
+    rows = call.on(load_for_bulk(stored), items) if cores == 1 else share(stored, call, items, cores)
     for _ in islice(rows, WARM_UP):
         pass
     began = time.perf_counter()

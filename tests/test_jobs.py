@@ -89,4 +89,4 @@ def test_a_killed_worker_gets_a_message(grounded):
             worker.kill()
 
     with pytest.raises(sayback.SaybackError, match="--resume"):
-        list(workers.share(grounded, "cpu", Call("generate", {}), items(), 1))
+        list(workers.share(workers.Stored(grounded, "cpu"), Call("generate", {}), items(), 1))

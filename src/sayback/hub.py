@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
-from sayback.errors import SaybackError, missing_extra
+from safetensors import SafetensorError
+
+from sayback.errors import SaybackError
 
 
 def transformers() -> ModuleType:
-    try:
-        import transformers as library
-    except ImportError:
-        raise missing_extra("a pretrained network", "pretrained") from None
+    import transformers as library  # it takes seconds, and many commands never need it
+
     return library
 
 
@@ -26,7 +26,7 @@ def fetching(source: str) -> Iterator[None]:
         yield
     except SaybackError as error:
         raise error.at(source) from None
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         cause = f"the pretrained model cannot be loaded ({str(error).strip().splitlines()[0].rstrip('.')})"
         raise SaybackError(cause, "Give its name on the Hugging Face hub, or its folder.", source) from error
     finally:

@@ -43,10 +43,12 @@ class JointSettings:
 class GroundedSettings:
     reader_steps: int = 500
     generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
+    judged_questions: int = 1500  # at most, about the wordings that the trained generator gives
     most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
 
     def __post_init__(self) -> None:
         require_positive(self, "reader_steps", "generator_steps", "most_characters")
+        require_range(self, "judged_questions")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,12 @@ def read_config(source: ConfigSource, network: str, defaults: Sections | None = 
     kind = network_kind(network)
     kinds: dict[str, Any] = {field.name: field.type for field in fields(Config)} | {"network": kind.settings}
     return Config(**read_sections(source, kinds, kind.defaults, defaults or {}))
+
+
+def read_fields(source: ConfigSource) -> dict[str, Any]:
+    """Just `[fields]`. The other sections are for training, and may be there too."""
+    fields_: dict[str, Any] = read_sections(source, {field.name: dict for field in fields(Config)})["fields"]
+    return fields_
 
 
 def read_sections(source: ConfigSource, kinds: Mapping[str, Any], *defaults: Sections) -> dict[str, Any]:

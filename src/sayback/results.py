@@ -3,21 +3,24 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sayback.checking.parser import Evidence
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation
+from sayback.checking.verdict import Evidence
 from sayback.records.objects import JsonRecord
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`verified` is the verdict on the text. In a result of `parse`, it is None."""
+    """`verified`, `score` and `checked_by` are the verdict on the text. In a result of `parse`, they are None."""
 
     record: JsonRecord
     text: str
     verified: bool | None = None
+    score: float | None = None  # from 0 to 1, for ranking: at least 0.5 if verified, and otherwise less
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
+    checked_by: str | None = None  # the witnesses, and their versions
+    writer: str | None = None  # of a generated text: "model", "plain", or "model+plain"
     variants: list[str] | None = None  # further verified wordings, if any were asked for
     kept: dict[str, str] = field(default_factory=dict)  # the input's columns that are carried through
 
@@ -25,11 +28,17 @@ class Result:
         """The result as the command writes it in JSON."""
         problems = list(map(details, self.problems))
         kept = {"kept": self.kept} if self.kept else {}
-        if self.verified is not None:
-            verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
-            return verdict | ({} if self.variants is None else {"variants": self.variants}) | kept
         evidence = list(map(details, self.evidence))
-        return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
+        if self.verified is None:
+            return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
+        verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
+        more = {"variants": self.variants, "writer": self.writer, "score": self.score, "evidence": evidence}
+        return (
+            verdict
+            | {key: value for key, value in more.items() if value is not None}
+            | {"checked_by": self.checked_by}
+            | kept
+        )
 
 
 def details(finding: Problem | Evidence) -> dict[str, Any]:

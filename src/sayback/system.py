@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from torch import nn
 
 from sayback.checking.parser import Parser
-from sayback.checking.problems import Problem
+from sayback.checking.verdict import Verdict
 from sayback.files.model_folder import write_folder, write_log
 from sayback.model_config import Config
 from sayback.networks.catalogue import network_kind
@@ -23,9 +23,9 @@ from sayback.records.schema import Field, Schema
 
 class Written(NamedTuple):
     text: str
-    problems: list[Problem]
+    verdict: Verdict
+    writer: str
     variants: Sequence[str] = ()
-    in_groups: bool = False
 
 
 @dataclass(kw_only=True)
@@ -52,7 +52,16 @@ class System(ABC):
     def schema(self) -> Schema:
         return dict.fromkeys(self.tokenizer.fields, Field())
 
-    def accepts(self, fact: Fact) -> bool:
+    @property
+    def fields(self) -> list[str]:
+        return list(self.tokenizer.fields)
+
+    @property
+    def signature(self) -> str:
+        """Of the witnesses that check its texts."""
+        return "none"
+
+    def accepts(self, fact: Fact, *, to_write: bool) -> bool:
         return self.tokenizer.knows(fact.field) or self.tokenizer.reads_words
 
     def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
@@ -64,10 +73,14 @@ class System(ABC):
         """A text for each record, with up to `wanted` verified wordings in all."""
 
     @abstractmethod
+    def samples(self, records: Sequence[Record]) -> list[str]:
+        """What its generator says of each, by greedy search and unchecked, to show how training goes."""
+
+    @abstractmethod
     def text_parser(self, search: SearchSettings) -> Parser: ...
 
     @abstractmethod
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]: ...
+    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]: ...
 
     @abstractmethod
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:

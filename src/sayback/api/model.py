@@ -10,23 +10,21 @@ from typing import Any
 
 from sayback import limits
 from sayback.api import tasks
+from sayback.api.loading import load_system
+from sayback.checking.entailment import JudgeChoice, open_judge
+from sayback.checking.judge import Judge
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.item import Item
-from sayback.files.model_folder import opened, read_log
 from sayback.files.reading import Source, read_items
-from sayback.grounded.fields.system import FieldSystem
+from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
-from sayback.joint.system import SequenceSystem
-from sayback.model_config import read_config
-from sayback.networks.catalogue import PRETRAINED
+from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
-from sayback.networks.storing import load_weights
-from sayback.networks.tokens.pretrained import PretrainedTokenizer
-from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System
+from sayback.text.language import Language, language_of
 
 _CHUNK = 2048  # items in memory at a time: enough that a batch can be made of like lengths
 
@@ -34,9 +32,14 @@ _CHUNK = 2048  # items in memory at a time: enough that a batch can be made of l
 class Model:
     """Made by `sayback.train` or `sayback.load`."""
 
-    def __init__(self, system: System) -> None:
-        self._system = system
+    def __init__(self, system: System, find_judge: Callable[[Language], Judge | None] | None = None) -> None:
+        self._system, self._find_judge = system, find_judge
         system.networks.eval()
+
+    @property
+    def checked_by(self) -> str:
+        """The witnesses that check its texts, and their versions. Asking fetches the judge, if it is not there yet."""
+        return self._with_judge().signature
 
     @property
     def training(self) -> dict[str, Any]:
@@ -106,7 +109,7 @@ class Model:
         if not 1 <= variants <= limits.VARIANTS:
             raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
-        work = partial(tasks.generate, self._system, search, batch_size, variants)
+        work = partial(tasks.generate, self._with_judge(), search, batch_size, variants)
         return _in_chunks(work, read_items(records, "records"), batch_size)
 
     def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
@@ -115,11 +118,18 @@ class Model:
 
     def iter_check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> Iterator[Result]:
         self._search(batch_size)
-        return _in_chunks(partial(tasks.check, self._system, batch_size), read_items(pairs, "pairs"), batch_size)
+        return _in_chunks(partial(tasks.check, self._with_judge(), batch_size), read_items(pairs, "pairs"), batch_size)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
         self._system.save(Path(folder))
+
+    def _with_judge(self) -> System:
+        """Parsing needs no judge, so none is fetched until something else does."""
+        if self._find_judge and isinstance(self._system, GroundedSystem):
+            self._system.use_judge(self._find_judge(language_of(self._system.learned.language)))
+        self._find_judge = None
+        return self._system
 
     def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
         if batch_size < 1:
@@ -133,23 +143,22 @@ def _in_chunks(work: Callable[[list[Item]], list[Result]], items: Iterator[Item]
         yield from work(chunk)
 
 
-def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Model:
-    """Open a model folder, on CUDA where there is one unless `device` says otherwise."""
-    where = pick_device(device)
-    with opened(Path(folder), None) as (about, files):
-        tokenizer = PretrainedTokenizer if about["network"] == PRETRAINED else Tokenizer
-        common: dict[str, Any] = {name: about[name] for name in ("method", "network", "training")} | {
-            "config": read_config(dict(about["config"]), about["network"]),
-            "tokenizer": tokenizer(files["tokenizer.json"].decode(), about["fields"]),
-            "longest_text": int(about["longest_text"]),
-            "log": read_log(Path(folder)),
-        }
-        system: System
-        if about["method"] == "grounded":
-            system = (TripleSystem if about.get("triples") else FieldSystem).restore(about, files, **common)
-        else:
-            system = SequenceSystem(**common, longest_record=int(about["longest_record"]))
-        for name, network in system.networks.items():
-            load_weights(network, files[f"{name}.safetensors"])
+def load(
+    folder: str | os.PathLike[str], *, device: str | None = None, judge: JudgeChoice = None, config: ConfigSource = None
+) -> Model:
+    """Open a model folder.
+
+    Args:
+        folder: What training or `Model.save` wrote.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+        judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
+            language. It is downloaded when `generate` or `check` is first called.
+        config: A TOML file or a dict, of which each `statement` under `[fields.NAME]` is taken.
+    """
+    where, system = pick_device(device), load_system(Path(folder))
     system.networks.to(where)
-    return Model(system)
+    if config is not None:
+        if not isinstance(system, GroundedSystem):
+            raise SaybackError(f"a {system.method} model has no statements", "Leave out the config.", folder)
+        system.add_statements(read_fields(config))
+    return Model(system, partial(open_judge, judge, device=where))

@@ -1,12 +1,14 @@
 """From items to results: what `generate`, `parse` and `check` do around any system."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from sayback import limits
-from sayback.checking.parser import Evidence, Parser
+from sayback.checking.parser import Parser
 from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence, Verdict
 from sayback.files import columns
 from sayback.files.item import Item
 from sayback.networks.search.strategy import SearchSettings
@@ -21,16 +23,13 @@ Found = TypeVar("Found", Problem, Evidence)
 
 def generate(system: System, search: SearchSettings, batch_size: int, variants: int, items: list[Item]) -> list[Result]:
     refusals = [_too_long(item.record, None) for item in items]
-    known, unknown = _sort_out(system, items, refusals)
-    written = system.write(known, search, batch_size, variants)
+    known, unknown = _sort_out(system, items, refusals, to_write=True)
+    written, signature = system.write(known, search, batch_size, variants), system.signature
     return [
-        Result(
-            record=format_json(item.record or Record()),
-            text=made.text,
-            verified=not (problems or made.problems),
-            problems=refused or problems + made.problems,
+        replace(
+            _result(item, made.text, made.verdict.after(refused or problems), signature),
+            writer=made.writer,
             variants=None if variants == 1 else [] if problems else list(made.variants),
-            kept=item.kept,
         )
         for item, refused, problems, made in zip(items, refusals, unknown, written, strict=True)
     ]
@@ -54,22 +53,33 @@ def parse(parser: Parser, batch_size: int, items: list[Item]) -> list[Result]:
 
 def check(system: System, batch_size: int, items: list[Item]) -> list[Result]:
     refusals = [_too_long(item.record, item.text) for item in items]
-    known, unknown = _sort_out(system, items, refusals)
+    known, unknown = _sort_out(system, items, refusals, to_write=False)
     texts = [
         strip_markup("" if refused else item.text or "", record.strings())
         for item, refused, record in zip(items, refusals, known, strict=True)
     ]
-    found = system.check(known, [plain.text for plain in texts], batch_size)
+    verdicts, signature = system.check(known, [plain.text for plain in texts], batch_size), system.signature
+    placed = (
+        replace(verdict, problems=_placed(verdict.problems, plain), evidence=_placed(verdict.evidence, plain))
+        for verdict, plain in zip(verdicts, texts, strict=True)
+    )
     return [
-        Result(
-            record=format_json(item.record or Record()),
-            text=item.text or "",
-            verified=not (first or more),
-            problems=refused or first + _placed(more, plain),
-            kept=item.kept,
-        )
-        for item, refused, plain, first, more in zip(items, refusals, texts, unknown, found, strict=True)
+        _result(item, item.text or "", verdict.after(refused or problems), signature)
+        for item, refused, problems, verdict in zip(items, refusals, unknown, placed, strict=True)
     ]
+
+
+def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:
+    return Result(
+        record=format_json(item.record or Record()),
+        text=text,
+        verified=not verdict.problems,
+        score=verdict.score,
+        problems=verdict.problems,
+        evidence=verdict.evidence,
+        checked_by=signature,
+        kept=item.kept,
+    )
 
 
 def _too_long(record: Record | None, text: str | None) -> list[Problem]:
@@ -79,18 +89,18 @@ def _too_long(record: Record | None, text: str | None) -> list[Problem]:
 
 
 def _sort_out(
-    system: System, items: Sequence[Item], refusals: Sequence[list[Problem]]
+    system: System, items: Sequence[Item], refusals: Sequence[list[Problem]], *, to_write: bool
 ) -> tuple[list[Record], list[list[Problem]]]:
     """Of each record, the facts that the system accepts, in any letter case, and a problem for each other."""
-    knows, accepts = system.tokenizer.knows, system.accepts
-    spellings = {columns.plain(name): name for name in system.tokenizer.fields}
+    fields, accepts = set(system.fields), partial(system.accepts, to_write=to_write)
+    spellings = {columns.plain(name): name for name in system.fields}
     known, unknown = [], []
     for item, refused in zip(items, refusals, strict=True):
         record = Record() if refused else item.record or Record()
-        if not all(knows(fact.field) for fact in record):
+        if not all(fact.field in fields for fact in record):
             record = columns.respell(record, spellings)
         known.append(Record(tuple(filter(accepts, record))))
-        unknown.append([Problem(kind="unknown-field", **asdict(fact)) for fact in record if not accepts(fact)])
+        unknown.append([Problem.about("unknown-field", fact) for fact in record if not accepts(fact)])
     return known, unknown
 
 

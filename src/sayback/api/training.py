@@ -4,8 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from sayback.api.loading import load_system
 from sayback.api.model import Model
+from sayback.checking.entailment import JudgeChoice, open_judge
+from sayback.checking.judge import RememberingJudge
 from sayback.errors import SaybackError
+from sayback.files.model_folder import MANIFEST
 from sayback.files.reading import Source
 from sayback.grounded.training.fields.run import train_fields
 from sayback.grounded.training.triples.run import train_triples
@@ -14,10 +18,12 @@ from sayback.model_config import Config, ConfigSource, read_config
 from sayback.networks.catalogue import PRETRAINED, names_pretrained
 from sayback.networks.origin import Origin
 from sayback.settings import require_choice
+from sayback.system import System
 from sayback.training.budget import Budget
+from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.material import read_material
 from sayback.training.record_run import RecordRun, Reward
-from sayback.training.run import start_run
+from sayback.training.run import Run, start_run
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -38,6 +44,7 @@ def train(
     seed: int = 0,
     device: str | None = None,
     config: ConfigSource = None,
+    judge: JudgeChoice = None,
     resume: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
@@ -47,6 +54,7 @@ def train(
     With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run, and
     Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
     With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
+    `judge` is the hub name or the folder of the entailment model that vets a grounded model, or "none".
     """
     require_choice("method", method, METHODS)
     network = network or ("compact" if method == "grounded" else "lstm")
@@ -61,7 +69,15 @@ def train(
         if method == "paired" and (material.records or material.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
-        identity = {"method": method, "network": network, "data": material.checksums(), "reward": bool(reward)}
+        identity: dict[str, object] = {
+            "method": method,
+            "network": network,
+            "data": material.checksums(),
+            "reward": bool(reward),
+        }
+        language = material.language()
+        found = open_judge(judge, language, run.device) if method == "grounded" else None
+        identity |= {"judge": found and found.version, "has_markup": material.has_markup}
         run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
         shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
         run.say(
@@ -78,10 +94,23 @@ def train(
             material=material,
             origin=origin,
             reward=reward,
+            language=language,
+            judge=RememberingJudge(found) if found else None,
+            saved=_saved(run) if method == "grounded" else None,
         )
         system = (grounded if method == "grounded" else train_sequence)(record_run)
         run.end(system)
     return Model(system)
+
+
+def _saved(run: Run) -> System | None:
+    """The best model so far, if the run goes on after its generator began. That settles its reader and vocabulary."""
+    if not (run.folder and run.can_resume(CHECKPOINT) and (run.folder / MANIFEST).exists()):
+        return None
+    Checkpoints(run.folder, run.identity).open()
+    saved = load_system(run.folder)
+    saved.networks.to(run.device).eval()
+    return saved
 
 
 def _with_weights(config: Config, method: str, weights: Sequence[float] | None) -> Config:

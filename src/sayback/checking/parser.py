@@ -5,18 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence
 from sayback.records import Record
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
-    """Where a text states a fact, in code points of the text as given."""
-
-    subject: str | None = None
-    field: str
-    value: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
-"""What can be wrong with an item."""
+"""What can be wrong with an item, and how to say it in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from sayback.errors import excerpt
+from sayback.records import Fact
 
 Kind = Literal[
     "missing",
@@ -9,6 +12,7 @@ Kind = Literal[
     "wrong",
     "repeated",
     "unsupported",
+    "opinion",
     "unknown-field",
     "unknown-value",
     "truncated",
@@ -19,10 +23,28 @@ Kind = Literal[
     "unknown-language",
 ]
 
+_MESSAGES: dict[Kind, str] = {
+    "missing": "The text does not state {field} {value}.",
+    "added": "The text states {field} {found}, which the record lacks.",
+    "wrong": "For {field}, the text has {found}, but the record has {value}.",
+    "repeated": "The text states {field} {value} again.",
+    "unsupported": "Nothing in the record supports {found}.",
+    "opinion": "{found} is an opinion or a call to buy, which no record could confirm.",
+    "unknown-field": "Training never had the field {field}. Carry it through with --keep, or give it a statement.",
+    "unknown-value": "There is no way to state {field} {value}.",
+    "truncated": "The output reached its limit before it ended.",
+    "too-long": "The input was not read: its length is {length:,}, and the limit is {limit:,}.",
+    "empty": "The record or the text holds nothing.",
+    "unchecked": "Nothing has read the text back. Only a grounded model does that.",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """A kind, and whichever details that kind has. `length` and `limit` count what the limit does."""
+    """A kind, and whichever details that kind has. `length` and `limit` count what the limit does.
+
+    `score`, above 0.5 and up to 1, says how sure the problem is. Without a `message`, it gets the usual one for its kind.
+    """
 
     kind: Kind
     subject: str | None = None
@@ -33,4 +55,38 @@ class Problem:
     end: int | None = None
     length: int | None = None
     limit: int | None = None
+    score: float = 1.0
     message: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.message is None and self.kind in _MESSAGES:
+            field = f"{self.field} of {excerpt(self.subject)}" if self.subject else self.field
+            details = {"value": excerpt(self.value), "found": excerpt(self.found), "length": self.length or 0}
+            object.__setattr__(
+                self, "message", _MESSAGES[self.kind].format(field=field, limit=self.limit or 0, **details)
+            )
+
+    @classmethod
+    def about(cls, kind: Kind, fact: Fact, message: str | None = None, score: float = 1.0) -> "Problem":
+        return cls(kind=kind, subject=fact.subject, field=fact.field, value=fact.value, message=message, score=score)
+
+    @classmethod
+    def at(
+        cls, kind: Kind, text: str, start: int, end: int, fact: Fact | None = None, message: str | None = None
+    ) -> "Problem":
+        """With a span of the text. `{found}` in a message stands for its words."""
+        subject, field, value = (fact.subject, fact.field, fact.value) if fact else (None, None, None)
+        found = text[start:end]
+        message = message and message.format(found=excerpt(found))
+        return cls(
+            kind=kind, subject=subject, field=field, value=value, found=found, start=start, end=end, message=message
+        )
+
+    def scored(self, score: float) -> "Problem":
+        return replace(self, score=round(max(score, _LEAST_SCORE), 3))
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start is not None and self.end is not None and self.start < end and start < self.end
+
+
+_LEAST_SCORE = 0.502  # so that rounding leaves a text with any problem below 0.5

@@ -10,10 +10,6 @@ from sayback.text.passages import FUNCTION_WORDS, split_sentences, stems
 from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, split_words
 
 _LEAST_SHARED = 2  # content words, for a sentence to be a source
-_SPELLED = frozenset(
-    "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty "  # noqa: SIM905
-    "seventy eighty ninety hundred thousand million billion trillion".split()
-)
 _EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
 _COMPOUND = re.compile(r"(?<![\d:–-])\d\d?[:–-]\d\d?(?![\d:–-])")  # a time or a score
 
@@ -63,7 +59,7 @@ def _mentions(sentence: str, is_common: Callable[[str], bool]) -> Iterator[tuple
         counted.update(range(start, end))
     words = split_words(sentence)
     for word in words:
-        if (word.shape == DIGITS or word.key in _SPELLED) and word.start not in counted:  # "1990s", "A380"
+        if word.shape == DIGITS and word.start not in counted:  # "1990s", "A380"
             yield word.start, word.end, _has_words([word])
     for name in _names(sentence, words, is_common):
         spelling = sentence[name[0].start : name[-1].end]

@@ -7,26 +7,27 @@ from typing import Annotated
 import typer
 
 import sayback
-from sayback.cli.options import Seed
+from sayback.cli.options import Judge, Seed
 from sayback.cli.output import note, show
 from sayback.files.reading import read_pairs
 from sayback.results import Result
 
 _STEPS = 500
-_MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under two
+_MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under four
 _SHOWN = 3
 
 
 def demo(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the model in this folder.")] = None,
     seed: Seed = 0,
+    judge: Judge = None,
 ) -> None:
-    """Train on the bundled example, then generate, parse and check. It needs no download."""
-    note("Learning to describe walking trails, from a small model-written corpus. This takes about a minute.")
+    """Train on the bundled example, then generate, parse and check."""
+    note("Learning to describe walking trails, from a small model-written corpus. This takes two or three minutes.")
     with resources.as_file(resources.files("sayback")) as package:
         corpus = package / "demo"
         files = (corpus / name for name in ("pairs.csv", "records.csv", "texts.txt"))
-        model = sayback.train(*files, out=out, steps=_STEPS, minutes=_MINUTES, seed=seed)
+        model = sayback.train(*files, out=out, steps=_STEPS, minutes=_MINUTES, seed=seed, judge=judge)
         test = read_pairs(corpus / "test.csv")
         checked = model.check(corpus / "drafts.csv")
     generated = model.generate([pair.record for pair in test])

@@ -4,7 +4,8 @@ import hashlib
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from rich.progress import track
 
 import sayback
 from sayback.cli.output import Tally, note, show
-from sayback.cli.workers import Call, load_for_bulk, share
+from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
@@ -22,6 +23,7 @@ from sayback.files.row_parsing import SHAPES
 from sayback.files.rows import STANDARD_INPUT, ending_of
 from sayback.files.spool import Spool
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
+from sayback.settings import BATCH_SIZE
 
 _WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
@@ -29,29 +31,36 @@ _MOST_WORKERS = 8  # unless more are asked for
 
 @dataclass
 class Job:
-    folder: Path
+    stored: Stored
     source: Input
     call: Call
     output: Path | None
     resume: bool
     workers: int | None
-    device: str | None
 
     def run(self) -> Tally:
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.output:
-            require_writable(self.output, *files, self.folder / MANIFEST)
+            require_writable(self.output, *files, self.stored.folder / MANIFEST)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
-        version = fingerprint(self.folder)
+        version = fingerprint(self.stored.folder)
         total, checksum = self._survey() if can_reread else (None, None)
-        rows, tally = self._prepare(total), Tally()
+        model, tally = load_for_bulk(self.stored), Tally()
+        rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
         if self.output:
             settings = {name: value for name, value in self.call.keywords.items() if name != "batch_size"}
-            identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
-            self._fill(spool := Spool(self.output, identity), rows, total)
+            identity: dict[str, object] = {
+                "model": version,
+                "input": checksum,
+                "command": self.call.method,
+                "options": settings,
+            }
+            if self.call.method != "parse":
+                identity |= {"judge": model.checked_by, "statements": model.config["fields"]}
+            self._fill(spool := Spool(self.output, identity), model, rows, total)
             write_rows(self.output, spool, main)
             deque(tally.count(spool), maxlen=0)
             spool.path.unlink()
@@ -69,19 +78,35 @@ class Job:
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         return islice(read_items(self.source, SHAPES[self.call.method]), skipped, None)
 
-    def _prepare(self, total: int | None) -> Callable[[int], Iterator[Row]]:
+    def _prepare(self, model: "sayback.Model", total: int | None) -> Callable[[int], Iterator[Row]]:
         """From the number of items that are done, to the results of the others."""
         import torch
 
         from sayback.devices import pick_device
 
-        model = load_for_bulk(self.folder, self.device)
         self.call.on(model, iter(()))  # refuses a wrong option now
-        is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.device).type == "cpu"
+        is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.stored.device).type == "cpu"
         workers = self.workers or (min(torch.get_num_threads(), _MOST_WORKERS) if is_large else 1)
         if workers == 1:
             return lambda done: self.call.on(model, self._items(done))
-        return lambda done: share(self.folder, self.device, self.call, self._items(done), workers)
+        return lambda done: share(self.stored, self.call, self._items(done), workers)
+
+    def _checked_again(self, model: "sayback.Model", rows: Iterator[Row]) -> Iterator[Row]:
+        """Format 1's verdicts rest on the reader alone. A generated text that no longer passes is written again."""
+        if self.call.method == "parse":
+            yield from rows
+            return
+        items = self._items()
+        while done := list(islice(rows, BATCH_SIZE)):
+            given = [replace(item, text=row["text"]) for row, item in zip(done, items, strict=False)]
+            checked = [result.to_dict() for result in model.check(given)]
+            stays = [
+                self.call.method == "check" or (row["verified"] and "variants" not in old)
+                for row, old in zip(checked, done, strict=True)
+            ]
+            again = self.call.on(model, (item for item, kept in zip(given, stays, strict=True) if not kept))
+            writer = {"writer": "model"} if self.call.method == "generate" else {}
+            yield from (row | writer if kept else next(again) for row, kept in zip(checked, stays, strict=True))
 
     def _survey(self) -> tuple[int, str]:
         """Reading is quick, so a bad last row is refused before the first is worked on."""
@@ -91,10 +116,12 @@ class Job:
             digest.update(content(item) + ascii(item.kept).encode())
         return count, digest.hexdigest()
 
-    def _fill(self, spool: Spool, rows: Callable[[int], Iterator[Row]], total: int | None) -> None:
+    def _fill(
+        self, spool: Spool, model: "sayback.Model", rows: Callable[[int], Iterator[Row]], total: int | None
+    ) -> None:
         done = 0
         if self.resume and spool.path.exists():
-            done = spool.resume()
+            done = spool.resume(partial(self._checked_again, model))
             note(f"Going on after {done:,} of {total:,} items.")
         else:
             if self.resume or spool.path.exists():

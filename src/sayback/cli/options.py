@@ -22,6 +22,13 @@ Workers = Annotated[
 BatchSize = Annotated[int, typer.Option(min=1, help="Items decoded together.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. By default, the model's own.")]
 Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. By default, CUDA if there is one.")]
+Judge = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="An entailment model's hub name or folder, or none. By default, by the language."
+    ),
+]
+Statements = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Statements for fields, in TOML.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
 T5 = Annotated[str, typer.Option("--network", help="The hub name or folder of the T5 to start from.")]

@@ -21,7 +21,7 @@ class Tally:
     """Counts the results that pass through it."""
 
     def __init__(self) -> None:
-        self.results = self.doubtful = 0
+        self.results = self.doubtful = self._plain = 0
         self._has_triples = False
         self._by_field: dict[str, Counter[str]] = {}
 
@@ -29,6 +29,7 @@ class Tally:
         for row in rows:
             self.results += 1
             self.doubtful += bool(row["problems"])
+            self._plain += "plain" in row.get("writer", "") and not row["problems"]
             self._has_triples |= isinstance(row["record"], list)
             for problem in row["problems"]:
                 self._by_field.setdefault(problem.get("field", "(no field)"), Counter())[problem["kind"]] += 1
@@ -36,8 +37,14 @@ class Tally:
 
     def report(self) -> None:
         note(f"{self.results - self.doubtful:,} of {self.results:,} texts are verified.")
+        if self._plain:
+            note(f"  {self._plain:,} of them are plain statements, wholly or in part.")
         for name, kinds in sorted(self._by_field.items(), key=lambda entry: -entry[1].total()):
-            hint = ". To carry it through, add --keep." if "unknown-field" in kinds and not self._has_triples else ""
+            hint = (
+                ". Add --keep to carry it through, or give it a statement."
+                if "unknown-field" in kinds and not self._has_triples
+                else ""
+            )
             note(f"  {name}: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}{hint}")
 
 
@@ -50,15 +57,13 @@ def show(rows: Iterable[Row], main: str) -> None:
         for line in (made, *row.get("variants", ())):
             typer.echo(f"  {printable(line)}")
         if row.get("verified"):
-            typer.secho("  verified", fg="green")
+            typer.secho("  verified" + (", plain" if "plain" in row.get("writer", "") else ""), fg="green")
         show_problems(row)
 
 
 def show_problems(row: Row) -> None:
     for problem in row["problems"]:
-        details = [f"{name} {value!r}" for name, value in problem.items() if name not in ("kind", "start", "end")]
-        said = printable(problem.get("message") or ", ".join(details))
-        typer.secho(f"  ! {problem['kind']}{': ' if said else ''}{said}", fg="yellow")
+        typer.secho(f"  ! {problem['kind']}: {printable(problem['message'])}", fg="yellow")
 
 
 def deliver_sourced(row: Row, output: Path | None) -> None:

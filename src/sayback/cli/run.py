@@ -7,7 +7,7 @@ import typer
 from sayback.cli import options
 from sayback.cli.job import Job
 from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
-from sayback.cli.workers import Call
+from sayback.cli.workers import Call, Stored
 from sayback.settings import BATCH_SIZE
 
 
@@ -26,10 +26,14 @@ def generate(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with status 1 if a text is not verified.")] = False,
     workers: options.Workers = None,
     device: Device = None,
+    judge: options.Judge = None,
+    config: options.Statements = None,
 ) -> None:
     """Write a text for each record."""
     keywords = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed, "batch_size": batch_size}
-    tally = Job(model, layout(records), Call("generate", keywords), output, resume, workers, device).run()
+    tally = Job(
+        Stored(model, device, judge, config), layout(records), Call("generate", keywords), output, resume, workers
+    ).run()
     if output:
         tally.report()
     if strict and tally.doubtful:
@@ -50,7 +54,7 @@ def parse(
 ) -> None:
     """Read a record from each text."""
     call = Call("parse", {"beam": beam, "batch_size": batch_size})
-    Job(model, layout(texts), call, output, resume, workers, device).run()
+    Job(Stored(model, device), layout(texts), call, output, resume, workers).run()
 
 
 @with_layout
@@ -65,10 +69,12 @@ def check(
     batch_size: BatchSize = BATCH_SIZE,
     workers: options.Workers = None,
     device: Device = None,
+    judge: options.Judge = None,
+    config: options.Statements = None,
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
     call = Call("check", {"batch_size": batch_size})
-    tally = Job(model, layout(pairs, texts, join), call, output, resume, workers, device).run()
+    tally = Job(Stored(model, device, judge, config), layout(pairs, texts, join), call, output, resume, workers).run()
     tally.report()
     if tally.doubtful:
         raise typer.Exit(1)

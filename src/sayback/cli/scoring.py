@@ -12,6 +12,7 @@ from sayback.cli.options import (
     Device,
     Join,
     JoinedTexts,
+    Judge,
     Layout,
     Meteor,
     ModelFolder,
@@ -39,11 +40,12 @@ def evaluate(
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     device: Device = None,
+    judge: Judge = None,
 ) -> None:
     """Score a model in both directions."""
     from sayback.api import evaluation
 
-    source, loaded = layout(pairs, texts, join), sayback.load(model, device=device)
+    source, loaded = layout(pairs, texts, join), sayback.load(model, device=device, judge=judge)
     show_scores(evaluation.evaluate(loaded, source, batch_size=batch_size, beam=beam, with_meteor=meteor), as_json)
 
 

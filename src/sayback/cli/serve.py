@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import sayback
-from sayback.cli.options import Device, ModelFolder
+from sayback.cli.options import Device, Judge, ModelFolder, Statements
 from sayback.cli.output import note
 from sayback.errors import SaybackError, missing_extra
 
@@ -28,13 +28,17 @@ def serve(
         str | None, typer.Option(envvar=_KEY_VARIABLE, metavar="KEY", help="Refuse requests that lack this key.")
     ] = None,
     device: Device = None,
+    judge: Judge = None,
+    config: Statements = None,
 ) -> None:
     """Serve a model over HTTP, with a page to try it on."""
     with listening(host, port, api_key, "serve") as (url, run):  # first: a port in use need not wait for PyTorch
         from sayback.web.app import create_app
 
         risk = f"can use the model. Set {_KEY_VARIABLE} to require a key"
-        run(partial(create_app, sayback.load(model, device=device)), f"Serving {model} at {url} until Ctrl-C.", risk)
+        loaded = sayback.load(model, device=device, judge=judge, config=config)
+        note(f"Texts are checked by {loaded.checked_by}.")  # a judge that cannot be had stops it now
+        run(partial(create_app, loaded), f"Serving {model} at {url} until Ctrl-C.", risk)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def suggest(
             raise SaybackError("a .txt file cannot hold pairs", "Write a sheet, such as .xlsx or .csv.", output)
         if output.exists() and not overwrite:
             raise SaybackError("the file is there, and may hold corrections", "Move it, or add --overwrite.", output)
-    _, unpaired_records, unpaired_texts = gather(None, layout(records), layout(texts), note)
+    _, unpaired_records, unpaired_texts, _ = gather(None, layout(records), layout(texts), note)
     for file, items in ((records, unpaired_records), (texts, unpaired_texts)):
         if not items:
             raise SaybackError("there is nothing in it to suggest pairs from", "Check the file.", name_of(file))

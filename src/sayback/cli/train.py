@@ -42,6 +42,7 @@ def train(
     reward: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Python that defines reward(record, text), for joint.")
     ] = None,
+    judge: options.Judge = None,
 ) -> None:
     """Learn a generator and a parser."""
     from sayback.joint.training.rewards import read_reward
@@ -54,6 +55,7 @@ def train(
         *map(data.get, _DATA),
         out=out,
         method=method,
+        judge=judge,
         network=network,
         weights=None if weights is None else _numbers(weights),
         reward=read_reward(reward) if reward else None,

@@ -20,6 +20,18 @@ from sayback.files.writing import Row
 _CHUNK = 1024  # items
 
 
+class Stored(NamedTuple):
+    """A model's folder, and the keywords of `load`."""
+
+    folder: Path
+    device: str | None = None
+    judge: str | None = None
+    config: Path | None = None
+
+    def load(self) -> "sayback.Model":
+        return sayback.load(self.folder, device=self.device, judge=self.judge, config=self.config)
+
+
 class Call(NamedTuple):
     """A method of `Model`, and its keywords."""
 
@@ -30,13 +42,13 @@ class Call(NamedTuple):
         return (result.to_dict() for result in getattr(model, f"iter_{self.method}")(items, **self.keywords))
 
 
-def share(folder: Path, device: str | None, call: Call, items: Iterator[Item], workers: int) -> Iterator[Row]:
+def share(stored: Stored, call: Call, items: Iterator[Item], workers: int) -> Iterator[Row]:
     """The results in order. No more is read ahead than keeps the workers busy."""
     pending: deque[Future[list[Row]]] = deque()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
     try:
         while chunk := list(islice(items, _CHUNK)):
-            pending.append(pool.submit(_work, folder, device, call, chunk))
+            pending.append(pool.submit(_work, stored, call, chunk))
             if len(pending) > 2 * workers:
                 yield from pending.popleft().result()
         while pending:
@@ -59,23 +71,23 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(folder: Path, device: str | None, call: Call, items: list[Item]) -> list[Row]:
-    return list(call.on(_load(folder, device), iter(items)))
+def _work(stored: Stored, call: Call, items: list[Item]) -> list[Row]:
+    return list(call.on(_load(stored), iter(items)))
 
 
 @cache
-def _load(folder: Path, device: str | None) -> "sayback.Model":
+def _load(stored: Stored) -> "sayback.Model":
     import torch
 
     torch.set_num_threads(1)
-    return load_for_bulk(folder, device)
+    return load_for_bulk(stored)
 
 
-def load_for_bulk(folder: Path, device: str | None) -> "sayback.Model":
+def load_for_bulk(stored: Stored) -> "sayback.Model":
     """For a process with no other job. The collector would walk all of PyTorch, and each chunk, many times."""
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "32")  # PyTorch keeps a kernel for each of 1,024 shapes, some 300 MB in the end
-    model = sayback.load(folder, device=device)
+    model = stored.load()
     gc.freeze()
     gc.set_threshold(200_000)
     return model

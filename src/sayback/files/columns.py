@@ -12,6 +12,8 @@ TEXT_BESIDE_SLOTS = ("ref", "output")
 KEPT = "kept"
 KEPT_PREFIX = f"{KEPT}."  # of a kept column in a table of results
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
+# Fields may have these names too, so they are a result's own only in a row that has the first.
+VERDICT_KEYS = ("checked_by", "score", "writer")
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 RESTORE = "Restore the folder from a copy, or train again."
 _STORED_NAME = re.compile(
@@ -77,8 +77,8 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         raise
     except (ValueError, KeyError, TypeError) as error:
         raise SaybackError("the file is cut short or damaged", RESTORE, folder / MANIFEST) from error
-    if version != FORMAT:
-        cause = f"the model has format {version}, and this sayback reads format {FORMAT}"
+    if version not in (1, FORMAT):
+        cause = f"the model has format {version}, and this sayback reads formats up to {FORMAT}"
         raise SaybackError(cause, "Upgrade sayback.", folder / MANIFEST)
     return {**manifest, "files": checksums}
 

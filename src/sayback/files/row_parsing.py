@@ -35,6 +35,8 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str]) -> tuple[Record | No
     text_names = (columns.TEXT, *(columns.TEXT_BESIDE_SLOTS if columns.SLOTS in keys else ()))
     text_key = next((keys[name] for name in text_names if name in keys), None)
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
+    if columns.VERDICT_KEYS[0] in keys and "verified" in keys:
+        reserved |= {keys[name] for name in columns.VERDICT_KEYS if name in keys}
     fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
     problems = row.get(keys.get("problems"))
     if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # in a result, they are no surprise

@@ -1,15 +1,16 @@
 """The results of a run so far, kept beside its output so that an interrupted run can go on."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from sayback.errors import SaybackError
+from sayback.files.atomic import replacing
 from sayback.files.writing import Row, write_json_lines
 
-FORMAT = 1
+FORMAT = 2
 _START_AGAIN = "Start again without --resume."
 
 
@@ -26,19 +27,27 @@ class Spool:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.write_text(json.dumps(self._identity) + "\n", encoding="utf-8")
 
-    def resume(self) -> int:
-        """How many results there are. A line that a crash left half written is dropped."""
+    def resume(self, migrate: Callable[[Iterator[Row]], Iterable[Row]]) -> int:
+        """How many results there are. A line that a crash left half written is dropped.
+
+        Results of format 1, which had no judge, are replaced by what `migrate` makes of them.
+        """
         with self._writing(), self.path.open("rb+") as file:
             saved = _whole(file.readline())
             if saved is None:
                 raise SaybackError("the file is damaged", _START_AGAIN, self.path)
-            if changed := [name for name, value in self._identity.items() if saved.get(name) != value]:
+            is_old = saved.get("format") == 1
+            compared = [name for name in self._identity if not is_old or (name in saved and name != "format")]
+            if changed := [name for name in compared if saved.get(name) != self._identity[name]]:
                 cause = f"this run differs from the interrupted one in its {' and '.join(changed)}"
                 raise SaybackError(cause, _START_AGAIN, self.path)
             end = file.tell()
             while _whole(file.readline()) is not None:
                 end, self.count = file.tell(), self.count + 1
             file.truncate(end)
+        if is_old:
+            with replacing(self.path) as temporary, temporary.open("w", encoding="utf-8", newline="") as new:
+                write_json_lines(new, chain([self._identity], migrate(iter(self))))
         return self.count
 
     def extend(self, rows: Iterable[Row]) -> None:

@@ -96,7 +96,9 @@ def _tabulate(rows: Iterable[Row], known: Iterable[str]) -> tuple[list[str], Ite
         fields |= dict.fromkeys(fact.field for fact in record)
         kept |= dict.fromkeys(row.get(columns.KEPT, ()))
         others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
-    spread = not has_records or (bool(fields) and not (has_subjects or any(map(columns.is_reserved, fields))))
+    taken = columns.VERDICT_KEYS if columns.VERDICT_KEYS[0] in others else ()
+    has_clash = any(columns.is_reserved(name) or columns.plain(name) in taken for name in fields)
+    spread = not has_records or (bool(fields) and not (has_subjects or has_clash))
 
     def cells(row: Row) -> Cells:
         values = parse_json(row.get(columns.RECORD, {})).by_field()

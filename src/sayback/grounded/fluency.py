@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sayback.records.templates import Template
 from sayback.text.words import SENTENCE_ENDS, keys_of
@@ -22,13 +23,17 @@ class Fluency:
         return cls(frozenset(zlib.crc32(run) for template in templates for runs in _runs(template) for run in runs))
 
     def slips(self, template: Template) -> int:
-        slips = 0
+        """How many of its runs of words no training text had."""
+        return sum(self._new_runs(template))
+
+    def is_sound(self, template: Template, *, wholly: bool = False) -> bool:
+        """Whether training had all of its runs but the longest, or `wholly`, all of them."""
+        return max(self._new_runs(template)) <= (0 if wholly else 1)
+
+    def _new_runs(self, template: Template) -> Iterator[int]:
         for runs in _runs(template):
-            for run in runs:
-                if zlib.crc32(run) in self.seen:
-                    break  # and so were the shorter ones
-                slips += 1
-        return slips
+            # Once a run has been seen, so have the shorter ones.
+            yield sum(1 for _ in takewhile(lambda run: zlib.crc32(run) not in self.seen, runs))
 
 
 def _runs(template: Template) -> Iterator[Iterable[bytes]]:

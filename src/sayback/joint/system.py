@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayback.checking.problems import Problem
+from sayback.checking.verdict import Verdict
 from sayback.joint.parser import Direction, SequenceParser
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.slot_constraints import SlotConstraints
@@ -34,16 +35,19 @@ class SequenceSystem(System):
         written = []
         for own, (ids, problems) in zip(tokenizers, direction.run(sources, batch_size), strict=True):
             text = own.decode_text(ids)
-            written.append(Written(text, [*problems, *([_unchecked(text)] if ids else [])]))
+            written.append(Written(text, Verdict([*problems, *([_unchecked(text)] if ids else [])]), "model"))
         return written
+
+    def samples(self, records: Sequence[Record]) -> list[str]:
+        return [written.text for written in self.write(records, SearchSettings(beam=1), len(records) or 1, 1)]
 
     def text_parser(self, search: SearchSettings) -> SequenceParser:
         direction = Direction(self.parser, self.record_bounds, search, self.config.tokens.max_length)
         return SequenceParser(direction, self.tokenizer)
 
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]:
+    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
         """This parser guesses, so it is no judge."""
-        return [[_unchecked(text)] for text in texts]
+        return [Verdict([_unchecked(text)]) for text in texts]
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         return {"longest_record": self.longest_record}, {}

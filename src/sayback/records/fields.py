@@ -11,7 +11,7 @@ from sayback.records.record import Record
 @dataclass
 class FieldSummary:
     records: int = 0
-    repeats: bool = False
+    repeating: int = 0  # records that have it more than once
     values: Counter[str] = field(default_factory=Counter)
 
 
@@ -24,7 +24,7 @@ def summarise(records: Iterable[Record]) -> dict[str, FieldSummary]:
         for position, (name, values) in enumerate(fields.items()):
             summary = summaries.setdefault(name, FieldSummary())
             summary.records += 1
-            summary.repeats |= len(values) > 1
+            summary.repeating += len(values) > 1
             summary.values.update(values)
             places[name] = places.get(name, 0.0) + position / len(fields)
     order = sorted(summaries, key=lambda name: (places[name] / summaries[name].records, name))

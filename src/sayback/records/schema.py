@@ -12,7 +12,9 @@ from sayback.errors import SaybackError
 from sayback.records.fields import FieldSummary, summarise
 from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
+from sayback.text.language import ENGLISH
 from sayback.text.numbers import find_quantities, parse_quantity
+from sayback.text.values import parse_value, states
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
 _TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)
@@ -21,6 +23,7 @@ _FEW_VALUES = 12  # a field with no more than these, each seen again and again, 
 _FEW_WORDS = 25  # the same for ordinary words, which texts inflect as they do not inflect names
 _MANY_VALUES = 200  # too many for each to have wordings of its own
 _MOST = 0.9
+_FEWEST_LISTS = 3  # records
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,10 @@ class Field:
         """Whether a text may well give the value again, as it does that of its subject."""
         return self.kind == "open" and not self.is_list
 
-    def can_copy(self, value: str) -> bool:
-        """In place of a number, "n/a" or a spreadsheet's error is nothing to state."""
-        if self.kind == "number":
-            return bool(re.match(r"(?!#\D).*\d", value) or parse_quantity(value))
-        return self.is_copied and bool(value.strip())
+    @property
+    def usual_units(self) -> tuple[str, ...]:
+        """Those with which a text may state a bare amount. If there are none, any will do."""
+        return self.implied_units or self.units
 
     def known(self, value: str) -> str | None:
         """The value as training spelled it, if training had it."""
@@ -70,11 +72,9 @@ class Field:
     def states(self, found: str, wanted: str) -> bool:
         if found == wanted:
             return True
-        if self.kind == "number":
-            said, meant = (parse_quantity(value, self.decimal_mark) for value in (found, wanted))
-            if said and meant:
-                is_usual = bool(meant.unit) or not self.implied_units or said.unit in ("", *self.implied_units)
-                return said.states(meant) and is_usual
+        said, meant = (parse_value(value, ENGLISH, self.decimal_mark) for value in (found, wanted))
+        if said and meant and self.is_copied:
+            return states(said, meant, ENGLISH, self.usual_units)
         return fold(found) == fold(self.known(wanted) or wanted)
 
     def must_state(self, value: str) -> bool:
@@ -113,37 +113,35 @@ def learn_schema(
     """`overrides` may give any field its `kind`, `is_list`, `stated` or `decimal_mark`."""
     # A record that comes again, for each of its texts, says nothing new about how varied its values are.
     summaries, overrides = summarise({record.key(): record for record in records}.values()), overrides or {}
-    if unknown := [name for name in overrides if name not in summaries]:
+    if unknown := [name for name, given in overrides.items() if name not in summaries and {*given} != {"statement"}]:
         raise SaybackError(f"no record has the field {unknown[0]!r}", f"They have: {', '.join(summaries)}.")
-    statements: dict[str, list[tuple[str, str]]] = {name: [] for name in summaries}
+    paired: dict[str, list[tuple[str, str]]] = {name: [] for name in summaries}
     for record, text in pairs:
         for fact in record:
-            statements[fact.field].append((fact.value, text))
+            paired[fact.field].append((fact.value, text))
     # A column such as "15.000 mm" does not show its decimal mark, but its neighbours may.
     marks = {name: _decimal_mark(summary.values) for name, summary in summaries.items()}
     usual = "," if {*marks.values()} - {None} == {","} else "."
     schema = {}
     for name, summary in summaries.items():
-        given = overrides.get(name, {})
+        given = {key: value for key, value in overrides.get(name, {}).items() if key != "statement"}
         build(Field, given, f"fields.{name}")
-        schema[name] = _learn_field(name, summary, statements[name], {"decimal_mark": marks[name] or usual, **given})
+        schema[name] = _learn_field(name, summary, paired[name], {"decimal_mark": marks[name] or usual, **given})
     return schema
 
 
-def _learn_field(
-    name: str, summary: FieldSummary, statements: list[tuple[str, str]], given: Mapping[str, Any]
-) -> Field:
-    split = given.get("is_list", not summary.repeats and _lists_items(summary.values)) and not summary.repeats
+def _learn_field(name: str, summary: FieldSummary, paired: list[tuple[str, str]], given: Mapping[str, Any]) -> Field:
+    split = given.get("is_list", not summary.repeating and _lists_items(summary.values)) and not summary.repeating
     counts: Counter[str] = Counter()
     for value, count in summary.values.items():
         for item in _items(value) if split else [value]:
             counts[item] += count
     asked_about = counts.pop("", 0)
-    spelled = [item in text for value, text in statements for item in (_items(value) if split else [value]) if item]
+    spelled = [item in text for value, text in paired for item in (_items(value) if split else [value]) if item]
     field = Field(
         kind="closed" if name == ACT else _kind(counts, spelled),
-        # A few records with a field twice are more likely mistakes than lists.
-        is_list=split or summary.values.total() > 1.1 * summary.records,
+        # One or two records with a field twice are more likely mistakes than lists.
+        is_list=split or summary.repeating >= min(_FEWEST_LISTS, summary.records / 10),
         split=split,
     )
     field = replace(field, **given)
@@ -151,7 +149,9 @@ def _learn_field(
     if field.kind == "number":
         quantities = filter(None, (parse_quantity(value, field.decimal_mark) for value in counts))
         field = replace(field, units=tuple(sorted({quantity.unit for quantity in quantities} - {""})))
-        field = replace(field, implied_units=_implied_units(statements, field.decimal_mark))
+        implied = _implied_units(paired, field.decimal_mark)
+        has_bare = any((found := parse_quantity(value, field.decimal_mark)) and not found.unit for value in counts)
+        field = replace(field, implied_units=implied or (("", *field.units) if has_bare and field.units else ()))
     elif not field.is_copied:
         for value, _ in counts.most_common():
             if replace(field, values=values).known(value) is None:
@@ -164,10 +164,10 @@ def _decimal_mark(values: Counter[str]) -> str | None:
     return next((mark for mark, shape in decimals.items() if _share(values, re.compile(shape).search) > 0.1), None)
 
 
-def _implied_units(statements: list[tuple[str, str]], decimal_mark: str) -> tuple[str, ...]:
+def _implied_units(paired: list[tuple[str, str]], decimal_mark: str) -> tuple[str, ...]:
     units = {
         found.quantity.unit
-        for value, text in statements
+        for value, text in paired
         if (bare := parse_quantity(value, decimal_mark)) and not bare.unit
         for found in find_quantities(text, (), decimal_mark)
         if found.quantity.amount == bare.amount
@@ -218,3 +218,16 @@ def _share(counts: Counter[str], test: Any) -> float:
 def worded_facts(schema: Schema) -> Iterable[Fact]:
     """Every fact that a text states by a wording, not by spelling out a value."""
     return (Fact(name, value) for name, field in schema.items() for value in field.values)
+
+
+def find_subject(schema: Schema, records: Sequence[Record]) -> str | None:
+    """The field that names what a record is about: of the open ones that most records have, the most varied."""
+    summaries = summarise(records)
+    usual = [name for name, summary in summaries.items() if 2 * summary.records > len(records) and schema[name].is_name]
+
+    def merit(name: str) -> tuple[bool, bool, int]:
+        values = summaries[name].values
+        is_worded = _share(values, re.compile(r"[^\W\d_]{3}").search) > 0.5 and _share(values, parse_value) < 0.5
+        return is_worded, summaries[name].records >= _MOST * max(summaries[n].records for n in usual), len(values)
+
+    return max(usual, key=merit, default=None)

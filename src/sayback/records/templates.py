@@ -1,20 +1,19 @@
 """Texts with slots. The grounded generator never sees an open value or a number, so it cannot mangle one."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
-from sayback.records import Fact, Record
+from sayback.records.record import Fact, Record
+from sayback.text import english
+from sayback.text.language import ENGLISH
+from sayback.text.units import is_same_unit, spellings
 
-_ARTICLE = re.compile(r"(?<![\w'’-])([Aa])n? $")
-_BRACKETED_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)")
-_UNIT = re.compile(r"(?:(?<=\d)|(?<=\d ))[a-z]+$")
-_VOWEL_SOUND = re.compile(
-    r"(?i:(?!uni[^mn]|us[eau]|eu|ut[aio]|ub[iu]|one\b|once\b)[aeiouàáâäåèéêëìíîïòóôöøùúûü]|hour|honest|heir|hono)"
-    r"|8|1[18](?:\d\d)?(?![\d])|[FHLMNRSX](?![a-zà-ÿ]|[AEIOU][A-Z])"
-)
-
+_ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
+_OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))[^\W\d_]+$")
+_NEXT_WORDS = re.compile(r" ([a-z]+)\b(?!-)(?: ([a-z]+)\b)?")
 
 # The name of a field whose value is copied in here, or a fact whose wording begins here and which takes no room.
 Slot = str | Fact
@@ -33,6 +32,7 @@ class Style:
     before_last: str = ", "
     between_two: str = ", "
     english: bool = False
+    counted: list[str] = field(default_factory=list)  # nouns that follow an amount, in the singular
 
     def join(self, values: list[str]) -> str:
         if len(values) <= 2:
@@ -40,23 +40,66 @@ class Style:
         return self.between.join(values[:-1]) + self.before_last + values[-1]
 
 
-def is_english(words: Counter[str]) -> bool:
-    return min(words["a"], words["is"] + words["the"]) > 0.005 * words.total()
-
-
 def fill(template: Template, record: Record, style: Style) -> str:
+    """The text, with each of the record's copied values in its slot."""
     values = record.by_field()
-    text = template.literals[0]
-    for slot, literal in zip(template.slots, template.literals[1:], strict=True):
-        value = style.join(values[slot]) if isinstance(slot, str) else ""
-        if style.english and (value or literal) and (article := _ARTICLE.search(text)):
-            text = f"{text[: article.start()]}{article[1]}{'n' if _VOWEL_SOUND.match(value or literal) else ''} "
-        if style.english and value.startswith("The ") and text.casefold().endswith(" the "):
-            text = text[: -len("the ")]
-        if isinstance(slot, Fact) and text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
+    return splice(
+        template.literals, [style.join(values[s]) if isinstance(s, str) else "" for s in template.slots], style
+    )
+
+
+def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
+    """The literals with a value between each two. Nothing is doubled, and in English articles and nouns agree.
+
+    An empty value marks where a wording begins, which is fitted to what comes before it in the same way.
+
+    >>> splice(["It is a ", " bag with ", " pockets."], ["LED white", "1"], Style(english=True))
+    'It is an LED white bag with 1 pocket.'
+    """
+    text = literals[0]
+    for value, literal in zip(values, literals[1:], strict=True):
+        article = _ARTICLE.search(text, max(0, len(text) - len("The "))) if style.english else None
+        if article and value.startswith(("The ", "the ")):
+            text = text[: article.start()]
+        elif article and article[1] and (value or literal):
+            text = f"{text[: article.start()]}{article[1]}{english.article(value or literal)[1:]} "
+        if value:
+            literal = _undoubled(value, literal)
+            if style.english and value[0].isdigit():
+                value, literal = _agreeing(value, literal, style, is_modifier=bool(article))
+        elif text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
             literal = literal[:1].upper() + literal[1:]
-        unit = _UNIT.search(value) or _BRACKETED_UNIT.search(value)
-        if unit and re.match(rf" ?{re.escape(unit[0])}\b", literal):  # the value brings its own
-            literal = literal.removeprefix(" ").removeprefix(unit[0])
-        text += value + (literal[1:] if value.endswith(".") and literal.startswith(".") else literal)
+        text += value + literal
     return text
+
+
+def _undoubled(value: str, literal: str) -> str:
+    """The literal without the full stop, the unit or the word with which the value before it ends."""
+    if value.endswith(tuple(".!?")):
+        return literal.removeprefix(".")
+    unit = _OWN_UNIT.search(value)
+    own = (unit[0] if unit else value.rpartition(" ")[2] if " " in value else "").casefold()
+    following = own and re.match(r" ?([^\W\d_]+" + r" [^\W\d_]+" * own.count(" ") + r")\b", literal)
+    if following and (is_same_unit(following[1].casefold(), own, ENGLISH) if unit else following[1] == own):
+        return literal[following.end() :]
+    return literal
+
+
+def _agreeing(value: str, literal: str, style: Style, *, is_modifier: bool) -> tuple[str, str]:
+    """An amount and what follows it, with the noun that it counts in the singular or the plural."""
+    following = _NEXT_WORDS.match(literal)
+    words = list(
+        takewhile(lambda word: word and word not in ENGLISH.function_words, following.groups() if following else ())
+    )
+    if value == "1":
+        noun = next((word for word in words if english.singular(word) != word), None)
+        return value, literal.replace(f" {noun}", f" {english.singular(noun)}", 1) if noun else literal
+    if is_modifier:  # "a 3 pocket bag"
+        return value, literal
+    if len(words) == 1 and words[0] in style.counted and value.replace(".", "").isdigit():
+        return value, literal.replace(words[0], english.plural(words[0]), 1)
+    amount, _, unit = value.partition(" ")
+    is_spelled_out = len(unit) > 2 and unit.islower() and english.plural(unit) in spellings(ENGLISH)
+    if is_spelled_out and amount != "1" and not words and english.plural(unit).startswith(unit):  # "lasts 9 hour"
+        return f"{amount} {english.plural(unit)}", literal
+    return value, literal

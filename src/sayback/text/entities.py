@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from babel.dates import get_month_names
-
+from sayback.text.dates import find_dates
+from sayback.text.language import ENGLISH
 from sayback.text.numbers import Quantity, find_quantities, parse_quantity
 from sayback.text.phrases import Phrases
+from sayback.text.units import is_same_unit
 from sayback.text.words import DIGITS, MARK, UPPER, Span, Word, keys_of, split_words
 
 EXACT, SAME, SHORTENED = range(3)  # how closely a text spells an entity
@@ -53,7 +54,7 @@ class Entities:
                     hits.append((span, entities))
         for span, key, unit in literals(text, words):
             units, after = self._literals.get(key, {}), [unit, *(word.key for word in words[span.last :][:2])]
-            stated = (entity for entity, own in units.items() if not (own and unit) or own == unit)
+            stated = (entity for entity, own in units.items() if not (own and unit) or is_same_unit(own, unit, ENGLISH))
             hits.append((span, {entity: SAME for entity in stated if _has_unit(entity, after)}))
             if words[span.first].shape == MARK and words[span.first].key in "-−":  # "-6" does not state 6
                 hits = [hit for hit in hits if hit[0][0] != span.first + 1 or hit[0][1] > span.last]
@@ -75,7 +76,7 @@ def literals(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, Hashable,
     firsts = {word.start: index for index, word in enumerate(words)}
     lasts = {word.end: index + 1 for index, word in enumerate(words)}
     if any(word.shape == DIGITS for word in words):
-        found: list[tuple[int, int, Hashable, str]] = [(*span, date, "") for span, date in _dates(text)]
+        found: list[tuple[int, int, Hashable, str]] = [(*span, date.readings[0], "") for span, date in find_dates(text)]
         found += [(*each.span, *each.quantity) for each in find_quantities(text)]
         for start, end, key, unit in found:
             if start in firsts and end in lasts:
@@ -91,8 +92,8 @@ def _has_unit(entity: str, after: Sequence[str]) -> bool:
 
 
 def literal_of(entity: str) -> tuple[Hashable, str] | None:
-    if date := next((date for span, date in _dates(entity) if span == (0, len(entity))), None):
-        return date, ""
+    if date := next((date for span, date in find_dates(entity) if span == (0, len(entity))), None):
+        return date.readings[0], ""
     quantity: Quantity | None = parse_quantity(_BRACKETS.sub("", entity)) if re.search(r"\d", entity) else None
     return quantity and (quantity.amount, quantity.unit)
 
@@ -138,20 +139,21 @@ def _bare(key: str) -> str:
     )
 
 
-def _dates(text: str) -> Iterator[tuple[tuple[int, int], str]]:
-    months, pattern = _date_pattern()
-    for found in pattern.finditer(text):
-        day, month = found["day"] or found["later_day"], found["month"] or found["earlier_month"]
-        yield found.span(), found["iso"] or f"{found['year']}-{months[month.casefold()]:02}-{int(day):02}"
+def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> list[Mention]:
+    """Where a hit may be either of two entities, it is one that has had no mention yet, and then the closest."""
+    mentions, seen = [], set()
+    for span, entities in Entities(dict.fromkeys(wanted)).find(text, words):
+        spelled = span.spelling(text, words)
+        entity = min(entities, key=lambda entity: (entity != spelled, entity in seen, entities[entity]))
+        mentions.append(Mention(span, entity))
+        seen.add(entity)
+    exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
+    # A band called "The The" is not each "the" in its text, nor is the value "City" each "city".
+    return [m for m in mentions if m.entity not in exact or m.entity.islower() or not is_lower(words, m.span)]
 
 
-@cache
-def _date_pattern() -> tuple[dict[str, int], re.Pattern[str]]:
-    names = (get_month_names(width, locale="en") for width in ("wide", "abbreviated"))
-    months = {name.casefold(): number for each in names for number, name in each.items()} | {"sept": 9}
-    month, ordinal = "|".join(months), r"(?:st|nd|rd|th)?"
-    return months, re.compile(
-        rf"\b(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<day>\d\d?){ordinal} (?:of )?(?P<month>{month})\.?"
-        rf"|(?P<earlier_month>{month})\.? (?:the )?(?P<later_day>\d\d?){ordinal}),? (?P<year>\d{{4}}))\b",
-        re.IGNORECASE | re.ASCII,
+def is_lower(words: Sequence[Word], span: Span) -> bool:
+    return (
+        not any(word.is_capitalised or word.shape == DIGITS for word in words[slice(*span)])
+        and words[span.first].key.islower()
     )

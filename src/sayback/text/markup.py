@@ -1,4 +1,4 @@
-"""A text without its HTML, and the way back from a place in that to the place in the text as given."""
+"""A text as a person sees it, without its HTML or Markdown, and the way back to places in the text as given."""
 
 import html
 import re
@@ -12,17 +12,32 @@ _BLOCKS = frozenset(
     "address article aside blockquote body caption dd details div dl figcaption figure footer h1 h2 h3 h4 h5 h6 "  # noqa: SIM905
     "header hr li main ol p pre section summary table tr ul".split()
 )
+_ENTITY = "&"
 _SPACED = frozenset({"br", "dt", "img", "td", "th"})
 _ATTRIBUTES = r"""(?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?"""
 # A lone <b> or </s> may well be what its writer meant to say.
 _IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(_BLOCKS))})(?:[\s/][^<>]*+)?>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>")
-_PLAIN = r"(?P<entity>&#?\w++;)|(?P<paragraph>\n\s*+(?:[-*•]\ |(?<=\n\n)|(?<=\n\r\n)))"
-_IN_PLAIN_TEXT = re.compile(_PLAIN)
+_PLAIN = r"(?P<entity>&#?\w{1,32};)|(?P<paragraph>\n[ \t\r]*+(?:\n\s*+|(?=[-*+•]\ |\#{1,6}\ |\d\d?[.)]\ )))"
+# Emphasis must close on its line. A link keeps its words, and a picture or what is struck out keeps none.
+_MARKDOWN = (
+    r"(?P<heading>^[ ]{0,3}\#{1,6}\ )|^[ \t]{0,8}(?:[-*+•>]|\d\d?[.)](?=\ [A-Z*_]))\ |^(?:-{3,}|={3,}|\*{3,})[ \r]*$"
+    r"|~~(?=\S)[^~\n]{1,2000}+~~|!\[[^][\n]{0,500}+\]\([^()\s]{0,2000}+\)"
+    r"|(?P<link>\[)(?=[^][\n]{1,500}+(?P<target>\]\([^()\s]{0,2000}+\)))"
+    r"|(?<![\w*])(?P<emphasis>\*{1,3}+|_{1,2}+|`)(?=[^\s*_`][^\n]{0,500}?(?<=\S)(?P<closing>(?P=emphasis))(?!\w))"
+)
+_IN_PLAIN_TEXT = re.compile(f"{_PLAIN}|{_MARKDOWN}", re.MULTILINE)
 _IN_HTML = re.compile(
-    rf"{_PLAIN}|<!--.*?(?:-->|\Z)|<(?P<hidden>script|style|head|del|s|strike)(?=[\s>]).*?(?:</(?P=hidden)\s*>|\Z)"
-    rf"|</?(?P<tag>[a-z][\w:-]*+){_ATTRIBUTES}>|<[!?][^<>]*+>",
-    re.IGNORECASE | re.DOTALL,
+    rf"{_PLAIN}|(?P<comment><!--)|<(?P<closes>/?)(?P<tag>[a-zA-Z][\w:-]*+)(?P<attributes>{_ATTRIBUTES})>|<[!?][^<>]*+>"
+    rf"|{_MARKDOWN}",
+    re.MULTILINE,
+)
+_UNSEEN_TAGS = frozenset({"script", "style", "head", "template", "del", "s", "strike"})
+_LONGEST_ATTRIBUTES = 2000  # characters of a tag in which a hiding style is looked for
+_HIDES = re.compile(
+    r"""\shidden(?![\w-])(?=[^"']*(?:(?:"[^"]*"|'[^']*')[^"']*)*$)|display\s*:\s*none|visibility\s*:\s*hidden"""
+    r"|text-decoration[\w-]*\s*:\s*line-through",
+    re.IGNORECASE,
 )
 
 
@@ -50,7 +65,7 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
     >>> strip_markup("<h1>Oak &amp; Ash</h1><p>It is <b>new</b>.</p>").text
     'Oak & Ash. It is new. '
     """
-    if not re.search(r"[<&\n]", text):
+    if not may_have_markup(text):
         return Plain(text)
     blanked = text
     for value in sorted((value for value in values if _IN_HTML.search(value)), key=len, reverse=True):
@@ -67,12 +82,14 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
         if visible := piece.rstrip():
             last, ended = visible[-1], start + len(visible) if is_verbatim else end
 
-    for found in (_IN_HTML if is_html(blanked) else _IN_PLAIN_TEXT).finditer(blanked):
-        add(text[position : found.start()], position, found.start(), True)
-        position, tag = found.end(), (found.groupdict().get("tag") or "").lower()
-        if found["entity"]:
-            add(html.unescape(found[0]).replace("\u00a0", " ").replace("\u00ad", ""), *found.span())
-        elif last and (found["paragraph"] or tag in _BLOCKS or tag in _SPACED):
+    for start, end, tag in _markup(blanked):
+        if start < position:
+            continue
+        add(text[position:start], position, start, True)
+        position = end
+        if tag == _ENTITY:
+            add(html.unescape(text[start:end]).replace("\u00a0", " ").replace("\u00ad", ""), start, end)
+        elif last and (tag in _BLOCKS or tag in _SPACED):
             goes_on = tag in _SPACED and (tag != "br" or text[position : position + 20].lstrip()[:1].islower())
             if not goes_on and last not in SENTENCE_ENDS and last not in ":;,":
                 while pieces[-1].isspace():
@@ -82,10 +99,41 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
                 length = plain._parts[-1][0] + len(pieces[-1])
                 add(".", ended, ended)
             if not pieces[-1][-1].isspace():
-                add(" ", *found.span())
+                add(" ", start, end)
     add(text[position:], position, len(text), True)
     plain.text = "".join(pieces)
     return plain
+
+
+def may_have_markup(text: str) -> bool:
+    return bool(re.search(r"[<&\n*_`~#\[]|^[-+•>] ", text))
+
+
+def _markup(text: str) -> list[tuple[int, int, str]]:
+    """The spans that are not read as they stand, in order, each with its tag. Markdown's breaks count as "p".
+
+    An element or a comment hides its words only if it is closed, so that a slip never leaves the rest unread.
+    """
+    spans: list[tuple[int, int, str]] = []
+    opened: dict[str, list[int | None]] = {}  # for each tag, where each open element began, if it hides its words
+    pattern, position, last_comment_end = _IN_HTML if is_html(text) else _IN_PLAIN_TEXT, 0, text.rfind("-->")
+    while found := pattern.search(text, position):
+        (start, position), parts = found.span(), found.groupdict()
+        tag = (parts.get("tag") or "").lower()
+        if parts.get("comment") and position <= last_comment_end:
+            position = text.index("-->", position) + len("-->")
+        elif tag and not parts["closes"]:
+            hides = tag in _UNSEEN_TAGS or _HIDES.search(parts["attributes"][:_LONGEST_ATTRIBUTES])
+            opened.setdefault(tag, []).append(start if hides else None)
+        elif opened.get(tag) and (hidden_from := opened[tag].pop()) is not None:
+            start = hidden_from
+        elif parts["heading"]:
+            line_end = text.find("\n", position)
+            spans += [(line_end, line_end, "p")] if line_end >= 0 else []
+        elif parts["link"] or parts["emphasis"]:
+            spans.append((*found.span("target" if parts["link"] else "closing"), ""))
+        spans.append((start, position, _ENTITY if parts["entity"] else "p" if parts["paragraph"] else tag))
+    return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
 def is_html(text: str) -> bool:

@@ -4,18 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from sayback.text.language import ENGLISH
 from sayback.text.markup import is_html, strip_markup
 from sayback.text.words import DIGITS, LOWER, UPPER, Word, sentences, split_words
 
-FUNCTION_WORDS = frozenset(
-    """a about above after again against all also although am among an and another any are as at be because been before
-    being below between both but by can could did do does doing down during each either even ever every few for from
-    further had has have having he her here hers herself him himself his how however i if in into is it its itself just
-    may me might more most much must my myself neither no nor not now of off on once only onto or other our ours out
-    over own same shall she should since so some such than that the their theirs them themselves then there these they
-    this those though through to too under until up upon us very was we were what when where whether which while who
-    whom whose why will with within without would yet you your yours""".split()  # noqa: SIM905
-)
+FUNCTION_WORDS = ENGLISH.function_words
 _TITLES = frozenset("mr mrs ms dr prof st jr sr vs gen sen rev lt col mt gov".split())  # noqa: SIM905
 _BEFORE_NUMBERS = frozenset("jan feb mar apr jun jul aug sep sept oct nov dec no vol fig pp ca".split())  # noqa: SIM905
 # After a closing quotation mark, and where scraping has lost the space.

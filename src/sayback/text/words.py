@@ -1,4 +1,4 @@
-"""A text as words with their places in it, which is how the evidence reader sees it."""
+"""A text as words with their places in it, and its sentences and clauses."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import regex
 
+from sayback.text.language import LANGUAGES
+
 # No text splits into these, so they can stand for a whole value.
 NAME, NUMBER = "<name>", "<number>"
 
@@ -16,14 +18,10 @@ NEGATION_REACH = 8  # words
 SHORT_TEXT = 120  # words and marks
 
 _SHORTENED = 4  # letters
-_GERMAN_ARTICLES = frozenset("der die das den dem ein eine einen einem einer".split())  # noqa: SIM905
-
-NEGATORS = frozenset(
-    "not n't no non never without nor neither cannot isnt lack lacks lacking unavailable "  # noqa: SIM905
-    "nicht kein keine keinen keinem keiner nie ohne pas sans sin senza niet geen zonder não sem".split()
-)
+# A reader knows no language, so it takes the negators and conjunctions of them all.
+NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
-_ENDS_CLAUSE = SENTENCE_ENDS | {",", ";", ":", "but", "and", "aber", "und", "mais", "et", "pero"}
+_ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
     r"|(?<=\w)['’](?:[sdm]|re|ve|ll)\b"
@@ -115,7 +113,7 @@ def clauses(words: Sequence[Word]) -> list[Span]:
 
 def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
     """As German does, where most words after an article have a capital. Elsewhere a capital marks a name."""
-    after = [word for words in texts for before, word in pairwise(words) if before.key in _GERMAN_ARTICLES]
+    after = [word for words in texts for before, word in pairwise(words) if before.key in LANGUAGES["de"].articles]
     return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
 
 

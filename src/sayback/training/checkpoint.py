@@ -1,7 +1,8 @@
 """Where a run stands, and the files from which it can go on."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from sayback.files.atomic import replacing
 from sayback.files.model_folder import write_log
 from sayback.training.weights import Weights
 
-FORMAT = 1
+FORMAT = 2
 CHECKPOINT = "training/checkpoint.safetensors"
 READER_CHECKPOINT = "training/reader.safetensors"
 CHECKPOINTS = CHECKPOINT, READER_CHECKPOINT
@@ -55,23 +56,36 @@ class Checkpoints:
         write_log(self._folder, self.earlier_log + position.log)
 
     def restore(self, weights: Weights) -> Position:
-        if not self.path.exists():
-            raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", self.path)
-        try:
-            with safetensors.safe_open(self.path, "pt") as file:
-                about = json.loads((file.metadata() or {})["sayback"])
-            self._require_same_run(about)
+        about = self.open()
+        with self._reading():
             weights.restore(safetensors.torch.load_file(self.path))
             return Position(**about["position"])
+
+    def open(self) -> dict[str, Any]:
+        """What the checkpoint says of itself, if it is of this run."""
+        if not self.path.exists():
+            raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", self.path)
+        with self._reading(), safetensors.safe_open(self.path, "pt") as file:
+            about: dict[str, Any] = json.loads((file.metadata() or {})["sayback"])
+            self._require_same_run(about)
+        return about
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
         except (safetensors.SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise SaybackError(
                 f"the checkpoint is damaged ({error})", "Train again with --overwrite.", self.path
             ) from error
 
     def _require_same_run(self, about: Mapping[str, Any]) -> None:
-        if about["format"] != FORMAT:
+        if about["format"] not in (1, FORMAT):
             raise SaybackError(f"the checkpoint has format {about['format']}", "Upgrade sayback.", self.path)
-        if changed := _differences(about["identity"], self._identity):
+        saved = about["identity"]
+        if about["format"] == 1 and self._identity.get("has_markup"):  # its checksums are of texts stripped otherwise
+            saved = saved | {"data": {"records": saved["data"]["records"]}}
+        if changed := _differences(saved, self._identity):
             raise SaybackError(
                 f"this run differs from the saved one in its {', '.join(changed)}",
                 "Resume with the same files and settings, or train into another folder.",

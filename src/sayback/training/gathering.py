@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 from sayback import limits
 from sayback.errors import SaybackError
@@ -9,13 +10,16 @@ from sayback.files.column_warnings import SAMPLE
 from sayback.files.item import Item, Pair
 from sayback.files.reading import Source, is_joined, read_items, read_pairs, require_prose
 from sayback.records import Record
-from sayback.text.markup import strip_markup
+from sayback.text.markup import may_have_markup, strip_markup
 
 
 def gather(
     pairs: Source | None, records: Source | None, texts: Source | None, say: Callable[[str], None]
-) -> tuple[list[Pair], list[Item], list[Item]]:
-    """Where two files are joined, what matches is a pair and the rest is unpaired. Texts lose their markup."""
+) -> tuple[list[Pair], list[Item], list[Item], bool]:
+    """Where two files are joined, what matches is a pair and the rest is unpaired. Texts lose their markup.
+
+    The last result says whether there was any.
+    """
     paired = [] if pairs is None or is_joined(pairs) else read_pairs(pairs)
     joined = [source for source in (pairs, records) if source is not None and is_joined(source)]
     items = [item for source in joined for item in read_items(source)]
@@ -25,6 +29,7 @@ def gather(
         items += (unpaired := [replace(item, record=None) for item in read_items(texts, "texts")])
         require_prose(unpaired[:SAMPLE])
 
+    has_markup = any(may_have_markup(text or "") for text in chain((p.text for p in paired), (i.text for i in items)))
     paired, unpaired_records, unpaired_texts = list(map(without_markup, paired)), [], []
     left_out: dict[str, list[str]] = {}
     for item in items:
@@ -42,7 +47,7 @@ def gather(
             left_out.setdefault("empty", []).append(str(item.place))
     for reason, places in left_out.items():
         say(f"Rows left out as {reason}: {len(places):,}. The first is {places[0]}.")
-    return paired, unpaired_records, unpaired_texts
+    return paired, unpaired_records, unpaired_texts, has_markup
 
 
 def without_markup(pair: Pair) -> Pair:

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,10 +14,13 @@ from sayback.files.reading import Source, read_pairs
 from sayback.files.rows import Place
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 from sayback.records import Record
+from sayback.text.language import Language, detect_language
+from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import Examples, Ids, PairIds
 from sayback.training.gathering import gather, without_markup
 
+_SAMPLE = 500  # texts, from which their language is told
 _DEV_SHARE = 0.1
 _FEWEST_RECORDS_TO_HOLD_OUT = 20
 
@@ -27,9 +31,14 @@ class Material:
     dev: list[Pair]
     records: list[Item]
     texts: list[Item]
+    has_markup: bool = False
 
     def all_records(self) -> list[Record]:
         return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
+
+    def language(self) -> Language:
+        texts = [pair.text for pair in self.pairs[:_SAMPLE]] + [item.text or "" for item in self.texts[:_SAMPLE]]
+        return detect_language(Counter(key for text in texts for key in keys_of(text) if key.isalpha()))
 
     def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
         texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
@@ -83,7 +92,7 @@ def read_material(
 
     Without a `dev_size`, no pairs are held out.
     """
-    paired, unpaired_records, unpaired_texts = gather(pairs, records, texts, say)
+    paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
     if not paired:
         remedy = (
             "Give --pairs, or a column to --join the records and the texts on. `sayback suggest` helps to make some."
@@ -115,6 +124,7 @@ def read_material(
         random.Random(seed).sample(held, min(len(held), dev_size or len(held))),
         unpaired_records,
         unpaired_texts,
+        has_markup,
     )
 
 

@@ -6,12 +6,14 @@ from functools import partial
 
 from torch import nn
 
+from sayback.checking.judge import RememberingJudge
 from sayback.model_config import Config
 from sayback.networks.origin import Origin
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.records.objects import JsonRecord, format_line
 from sayback.system import System
+from sayback.text.language import ENGLISH, Language
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.material import Material
@@ -30,6 +32,9 @@ class RecordRun(Run):
     material: Material
     origin: Origin | None  # of a pretrained network
     reward: Reward | None = None
+    language: Language = ENGLISH
+    judge: RememberingJudge | None = None
+    saved: System | None = None  # the best model so far of a grounded run that goes on
 
     def pretrained_tokenizer(self, fields: Sequence[str]) -> PretrainedTokenizer | None:
         return PretrainedTokenizer(self.origin.pieces_json, fields) if self.origin else None
@@ -42,10 +47,10 @@ class RecordRun(Run):
 
     def _samples(self, system: System) -> list[str]:
         pairs, greedy = (self.material.dev or self.material.pairs)[:_SAMPLES], SearchSettings(beam=1, samples=0)
-        records = [pair.record for pair in pairs if all(map(system.accepts, pair.record))]
-        written = system.write(records, greedy, _SAMPLES, 1)
+        records = [pair.record for pair in pairs if all(system.accepts(fact, to_write=True) for fact in pair.record)]
+        written = system.samples(records)
         readings = system.text_parser(greedy).read([pair.text for pair in pairs], _SAMPLES)
         return [
-            *(f"{format_line(record)} -> {made.text}" for record, made in zip(records, written, strict=True)),
+            *(f"{format_line(record)} -> {text}" for record, text in zip(records, written, strict=True)),
             *(f"{pair.text} -> {format_line(read.record)}" for pair, read in zip(pairs, readings, strict=True)),
         ]

@@ -7,8 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from sayback.errors import SaybackError
 from sayback.settings import TrainingSettings
 from sayback.training.muon import Muon
+
+
+class OtherShapes(SaybackError):
+    """A checkpoint is of networks with other sizes."""
 
 
 class Weights:
@@ -60,6 +65,8 @@ class Weights:
         return state
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
+        if any(state[f"live/{name}"].shape != weight.shape for name, weight in self._live.items()):
+            raise OtherShapes("the checkpoint is of networks with other sizes", "Train again with --overwrite.")
         for kind, group in self._groups().items():
             _copy({name: state[f"{kind}/{name}"] for name in group}, group)
         for kind, optimiser in self._optimisers.items():

@@ -29,10 +29,11 @@ def content(media_type: str, schema: Schema | None = None) -> Schema:
 
 _STRING: Schema = {"type": "string"}
 _INTEGER: Schema = {"type": "integer"}
+_SCORE: Schema = {"type": "number", "minimum": 0, "maximum": 1}
 _VALUE: Schema = {"type": ["string", "number", "boolean", "null"], "description": "A number stays as it is written."}
 _SPAN = dict.fromkeys(("start", "end"), _INTEGER | {"description": "In code points."})
 _PARTS = {"record": _named("Record"), "text": _STRING}
-_COMMON = _PARTS | {"problems": _array(_named("Problem"))}
+_COMMON = _PARTS | {"problems": _array(_named("Problem")), "evidence": _array(_named("Evidence"))}
 _KEPT = {"kept": {"type": "object", "additionalProperties": _STRING}}
 _SCHEMAS = {
     "Record": {
@@ -43,14 +44,17 @@ _SCHEMAS = {
         ]
     },
     "Problem": _object(
-        {"kind": _STRING | {"enum": list(get_args(Kind))}},
+        {"kind": _STRING | {"enum": list(get_args(Kind))}, "score": _SCORE, "message": _STRING},
         dict.fromkeys(("subject", "field", "value", "found"), _STRING)
         | _SPAN
         | {"length": _INTEGER, "limit": _INTEGER},
     ),
     "Evidence": _object({"field": _STRING, "value": _STRING} | _SPAN, {"subject": _STRING}),
-    "Verdict": _object(_COMMON | {"verified": {"type": "boolean"}}, {"variants": _array(_STRING)} | _KEPT),
-    "Reading": _object(_COMMON | {"evidence": _array(_named("Evidence"))}, _KEPT),
+    "Verdict": _object(
+        _COMMON | {"verified": {"type": "boolean"}, "score": _SCORE, "checked_by": _STRING},
+        {"variants": _array(_STRING), "writer": _STRING} | _KEPT,
+    ),
+    "Reading": _object(_COMMON, _KEPT),
     "Error": _object({"cause": _STRING, "remedy": _STRING}, {"place": _STRING}),
 }
 ERRORS: dict[int | str, Schema] = {

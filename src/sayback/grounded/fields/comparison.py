@@ -1,67 +1,53 @@
-"""The comparison of a record with what was read in its text, which yields the problems."""
+"""The reader as a witness: the comparison of a record with what it reads in a text."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from sayback.checking.parser import Evidence, Reading
+from sayback.checking.parser import Reading
 from sayback.checking.problems import Kind, Problem
+from sayback.checking.verdict import Evidence, ReadBack
 from sayback.grounded.fields.lexicon import label
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.records import Fact, Record
-from sayback.records.schema import Schema, itemise
+from sayback.records.schema import Schema
 
 
-def check_texts(
+def readable(record: Record, schema: Schema) -> Record:
+    """Without the fields and the worded values that training never had."""
+    own = (fact for fact in record if fact.field in schema)
+    return Record(tuple(f for f in own if f.value in schema[f.field].values or (f.value and schema[f.field].is_copied)))
+
+
+def read_back(
     reader: EvidenceReader, records: Sequence[Record], texts: Sequence[str], batch_size: int
-) -> list[list[Problem]]:
-    """The problems of each text. The records have only fields that the reader knows."""
-    sorted_out = [sort_out(record, reader.schema) for record in records]
-    readings = reader.read(texts, batch_size, [known for known, _ in sorted_out])
-    return [
-        unknown + compare(known, reading, reader.schema, reader.lexicon.idle)
-        for (known, unknown), reading in zip(sorted_out, readings, strict=True)
-    ]
+) -> list[ReadBack]:
+    readings = reader.read(texts, batch_size, [readable(record, reader.schema) for record in records])
+    return [_compare(record, reading, reader) for record, reading in zip(records, readings, strict=True)]
 
 
-def sort_out(record: Record, schema: Schema) -> tuple[Record, list[Problem]]:
-    """The facts that can be stated, and a problem for each value that has no wording. Its neighbour will not do."""
-    known: list[Fact] = []
-    problems = []
-    for fact in itemise(record, schema):
-        field = schema[fact.field]
-        value = fact.value if field.can_copy(fact.value) else field.known(fact.value)
-        if value is None or fact.subject is not None:
-            problems.append(Problem(kind="unknown-value", **asdict(fact)))
-        elif field.kind == "flag" and (said := [f.value for f in known if f.field == fact.field and f.value != value]):
-            problems.append(Problem(kind="wrong", field=fact.field, value=fact.value, found=said[0]))  # yes and no
-        else:
-            known.append(fact if value == fact.value else replace(fact, value=value))
-    return Record(tuple(dict.fromkeys(known))), problems
-
-
-def compare(record: Record, reading: Reading, schema: Schema, idle: Collection[str] = ()) -> list[Problem]:
-    """`record` is as `sort_out` leaves it. An `idle` fact is never added."""
-    if any(problem.kind in ("empty", "too-long") for problem in reading.problems):
-        return list(reading.problems)
-    problems = [] if record else [Problem(kind="empty")]
-    stated, extra = set(), []
+def _compare(record: Record, reading: Reading, reader: EvidenceReader) -> ReadBack:
+    schema, problems = reader.schema, list[Problem]()
+    evidence, extra = list[Evidence](), list[Evidence]()
+    stated: set[Fact] = set()
     for found in reading.evidence:
         field = schema[found.field]
         fact = next((f for f in record if f.field == found.field and field.states(found.value, f.value)), None)
         if fact is None:
             extra.append(found)
-        elif fact in stated and not field.is_name:
+            continue
+        if fact in stated and not field.is_name:
             problems.append(_at(found, "repeated", fact.value))
         stated.add(fact)
-    for fact in record:
-        if fact not in stated:
-            if instead := next((found for found in extra if found.field == fact.field), None):
-                extra.remove(instead)
-                problems.append(_at(instead, "wrong", fact.value))
-            elif schema[fact.field].must_state(fact.value):
-                problems.append(Problem(kind="missing", field=fact.field, value=fact.value))
-    extra = [found for found in extra if label(Fact(found.field, found.value)) not in idle]
-    return [*problems, *(_at(found, "added") for found in extra), *reading.problems]
+        evidence.append(found if found.value == fact.value else replace(found, value=fact.value))
+    for fact in (fact for fact in record if fact not in stated):
+        if instead := next((found for found in extra if found.field == fact.field), None):
+            extra.remove(instead)
+            problems.append(_at(instead, "wrong", fact.value))
+        elif fact.field not in schema or schema[fact.field].must_state(fact.value):
+            problems.append(Problem.about("missing", fact))
+    idle = [found for found in extra if label(found.fact) in reader.lexicon.idle]
+    problems += [_at(found, "added") for found in extra if found not in idle]
+    return ReadBack(evidence, [*problems, *reading.problems], idle, reader.lexicon.words_for(record))
 
 
 def _at(found: Evidence, kind: Kind, value: str | None = None) -> Problem:

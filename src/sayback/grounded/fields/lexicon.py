@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from sayback.records import ACT, Fact
+from sayback.records import ACT, Fact, Record
 from sayback.text.words import (
     DIGITS,
     MARK,
@@ -68,6 +68,7 @@ class Lexicon:
     negative: list[str] = field(default_factory=list)  # the facts that are stated by denying something
     undenied: list[str] = field(default_factory=list)  # words of a flag that are all but never denied: "closed"
     idle: list[str] = field(default_factory=list)  # the facts that texts mostly state without meaning them
+    uncleared: list[str] = field(default_factory=list)  # words of the lists above that the judge did not bear out
 
     @cached_property
     def _common(self) -> frozenset[str]:
@@ -77,6 +78,32 @@ class Lexicon:
     def _glue(self) -> frozenset[str]:
         """The words that are explained wherever they stand."""
         return self._common - self.cues.keys() - NEGATORS
+
+    @cached_property
+    def _uncleared(self) -> frozenset[str]:
+        return frozenset(self.uncleared)
+
+    @cached_property
+    def _words_by_fact(self) -> dict[str, set[str]]:
+        words: dict[str, set[str]] = {}
+        for key, names in self.wordings.items():
+            for name in names if key not in self._uncleared else ():
+                words.setdefault(name, set()).add(key)
+        return words
+
+    def words_for(self, record: Record) -> set[str]:
+        """The words with which the training texts express the record's facts."""
+        return {key for fact in record for key in self._words_by_fact.get(label(fact), ())}
+
+    def without_refuted(self, scan: Scan) -> Scan:
+        """Without the detections that rest only on a word that was taken for a fact's wording, and not cleared."""
+
+        def is_refuted(detection: Detection) -> bool:
+            name, keys = label(detection.fact), {scan.words[index].key for index in around(detection.at, scan.words, 2)}
+            is_suspect = any(name in self.wordings.get(key, ()) for key in keys & self._uncleared)
+            return is_suspect and keys.isdisjoint([*keys_of(detection.fact.value), *self._words_by_fact.get(name, ())])
+
+        return scan._replace(detections=[each for each in scan.detections if each.copied or not is_refuted(each)])
 
     def is_common(self, key: str) -> bool:
         return key in self._common
@@ -90,6 +117,7 @@ class Lexicon:
         words, detections, doubts = scan
         flagged, glue = set(doubts), self._glue
         flagged.update(index for index in surely_denied(words) if words[index].key in self.undenied)
+        flagged.update(index for index, word in enumerate(words) if word.key in self._uncleared)
         has_act = any(detection.fact.field == ACT for detection in detections)
         for first, last in sentences(words):
             here = [s for s in detections if first <= s.at < last and s.fact.field != ACT]

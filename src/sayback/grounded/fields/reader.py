@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import torch
 from torch import nn
 
-from sayback.checking.parser import Evidence, Reading
+from sayback.checking.parser import Reading
 from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.lexicon import Detection, Lexicon, Scan
 from sayback.grounded.fields.networks import WINDOW, ActScorer, Tagger, WindowScorer
 from sayback.grounded.fields.numbers import find_numbers
@@ -106,7 +107,7 @@ class EvidenceReader:
                 self._add_worded_facts([scans[number] for number in batch])
             if self.acts:
                 self._add_acts([scans[number] for number in batch])
-        return scans
+        return list(map(self.lexicon.without_refuted, scans)) if self.lexicon.uncleared else scans
 
     def _tag(self, texts: list[list[Word]]) -> list[list[int]]:
         spans = [passages(words, self.whole_up_to) for words in texts]

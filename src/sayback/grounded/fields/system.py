@@ -1,33 +1,33 @@
-"""The grounded system: a generator whose every text is read back by the evidence reader."""
+"""The grounded system for records of fields."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from sayback.checking.judge import Judge
 from sayback.checking.problems import Problem
+from sayback.checking.usable import sort_out
+from sayback.checking.verdict import ReadBack
 from sayback.files import columns
-from sayback.grounded.fields.comparison import check_texts, sort_out
+from sayback.grounded.fields.comparison import read_back, readable
 from sayback.grounded.fields.lexicon import Lexicon
 from sayback.grounded.fields.questions import Questions
 from sayback.grounded.fields.reader import EvidenceReader
-from sayback.grounded.fluency import Fluency
-from sayback.grounded.writers import FieldWriter
+from sayback.grounded.fields.statement_learning import learn_statements
+from sayback.grounded.system import GroundedSystem, restored_parts
+from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.strategy import SearchSettings
-from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.records import Fact, Record
-from sayback.records.schema import Field, Schema, itemise, to_state
-from sayback.records.templates import Style
-from sayback.system import System, Written
-from sayback.text.words import SHORT_TEXT
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import Field, Schema, itemise, to_state, worded_facts
+from sayback.settings import BATCH_SIZE
+from sayback.text.language import language_of
 
 
 @dataclass(kw_only=True)
-class FieldSystem(System):
+class FieldSystem(GroundedSystem):
     reader: EvidenceReader
-    style: Style
-    fluency: Fluency
     pieces: list[int] | None  # the tokenizer's ids that the generator has learned to write
 
     def __post_init__(self) -> None:
@@ -36,37 +36,57 @@ class FieldSystem(System):
         self.networks["reader"] = self.reader.networks
 
     @property
-    def vocabulary(self) -> int:
-        return self.slots.vocabulary
-
-    @property
     def schema(self) -> Schema:
         return self.reader.schema
 
-    def accepts(self, fact: Fact) -> bool:
-        return self.tokenizer.knows(fact.field)
+    def accepts(self, fact: Fact, *, to_write: bool) -> bool:
+        return fact.field in self.schema or fact.field in self.given
 
-    def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
-        return self.slots.origins(tokenizer)
+    def use_judge(self, judge: Judge | None) -> None:
+        """Statements that no judge has passed are learned again, from what the generator says of each fact alone."""
+        super().use_judge(judge)
+        if self.judge and not self.learned.is_vetted:
+            generator, schema, subject = self.searcher(SearchSettings(), BATCH_SIZE), self.schema, self.learned.subject
+            facts = [*(Fact(name, "x") for name in schema if schema[name].is_copied), *worded_facts(schema)]
+            records = [Record((Fact(subject or f.field, "x"), f)) for f in facts if f.value and f.field != ACT]
+            found = (
+                generator.beam([generator.source(each) for each in records])
+                if subject and records and ACT not in schema
+                else []
+            )
+            ranked = (each.template for own in found for rank, each in enumerate(own) for _ in range(len(own) - rank))
+            wordings = (wording for template in ranked for wording in split_wordings(template))
+            self.learned = learn_statements(wordings, self.statements, self.judge, [])
 
-    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        schema = self.reader.schema
-        writer = FieldWriter(
-            self.generator, self.longest_text, search, self.slots, self.style, self.fluency, batch_size, self.reader
-        )
-        sorted_out = [sort_out(record, schema) for record in records]
-        drafts = writer.write([to_state(known, schema) for known, _ in sorted_out], wanted)
-        return [draft.written(unknown) for draft, (_, unknown) in zip(drafts, sorted_out, strict=True)]
+    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+        usable, problems = sort_out(record, self.schema, language_of(self.learned.language), to_write=to_write)
+        return to_state(usable, self.schema) if to_write else usable, problems
+
+    def can_write(self, record: Record) -> bool:
+        """Without a subject it would write only the end of a sentence."""
+        has_subject = self.learned.subject is None or any(fact.field in (self.learned.subject, ACT) for fact in record)
+        return has_subject and len(readable(record, self.schema)) == len(record)
+
+    def parts(self, record: Record) -> list[Record]:
+        """Each with what the record is about. Fields with a value that the generator never had go in the second."""
+        rest = [name for name in self.fields if name in record.by_field() and name not in (ACT, self.learned.subject)]
+        known = readable(record, self.schema).facts
+        new = {fact.field for fact in record if fact not in known}
+        second = new or set(rest[(len(rest) + 1) // 2 :])
+        if not second or second.issuperset(rest):
+            return []
+        return [
+            replace(record, facts=tuple(f for f in record if f.field not in out)) for out in (second, {*rest} - second)
+        ]
+
+    def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
+        return read_back(self.reader, records, texts, batch_size)
 
     def text_parser(self, search: SearchSettings) -> EvidenceReader:
         return self.reader
 
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]:
-        return check_texts(self.reader, records, texts, batch_size)
-
     def comparable(self, record: Record) -> Record:
-        schema = self.reader.schema
-        return itemise(columns.respell(record, {columns.plain(name): name for name in schema}), schema)
+        return itemise(columns.respell(record, {columns.plain(name): name for name in self.schema}), self.schema)
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         reader = self.reader
@@ -76,11 +96,9 @@ class FieldSystem(System):
             "lexicon": asdict(reader.lexicon),
             "questions": asdict(reader.questions),
             "whole_up_to": reader.whole_up_to,
-            "runs": sorted(self.fluency.seen),
             "pieces": self.pieces,
         }
-        schema = {name: asdict(field) for name, field in reader.schema.items()}
-        return {"schema": schema, "style": asdict(self.style)}, {"words.json": json.dumps(words).encode()}
+        return self._stored({"schema": {name: asdict(field) for name, field in reader.schema.items()}}, words)
 
     @classmethod
     def restore(cls, about: dict[str, Any], files: dict[str, bytes], **common: Any) -> "FieldSystem":
@@ -95,7 +113,6 @@ class FieldSystem(System):
             words["spellings"],
             Questions(**words["questions"]),
             Lexicon(**words["lexicon"]),
-            words.get("whole_up_to", SHORT_TEXT),
+            words["whole_up_to"],
         )
-        style, fluency = Style(**about["style"]), Fluency(frozenset(words["runs"]))
-        return cls(**common, reader=reader, style=style, fluency=fluency, pieces=words.get("pieces"))
+        return cls(**common, **restored_parts(about, words), reader=reader, pieces=words["pieces"])

@@ -1,78 +1,124 @@
-"""The plain report with which grounded training ends."""
+"""The report with which grounded training ends: what the model is fit for, measured as users will run it."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 
-from sayback.checking.problems import Problem
 from sayback.errors import excerpt
 from sayback.files.item import Pair
-from sayback.grounded.fields.lexicon import label
-from sayback.grounded.training.generator import Example
-from sayback.records import Fact
-from sayback.records.schema import Schema, worded_facts
+from sayback.grounded.system import GroundedSystem
+from sayback.grounded.writer import MODEL
+from sayback.records import Fact, Record
+from sayback.settings import BATCH_SIZE
 
-Checked = Sequence[tuple[Pair, list[Problem]]]
-
-_FEW = 10  # examples
-_TRUSTED = 0.9
-_SHOWN = 5
-
-
-def write_report(
-    schema: Schema, held_out: Checked, trained_on: Checked, examples: Sequence[Example], left_out: Counter[str]
-) -> list[str]:
-    return [
-        *report_use(len(examples), left_out),
-        *_trust(schema, held_out),
-        *_suspects(trained_on),
-        *_needs(schema, examples),
-    ]
+FEW = 10  # examples, below which a share says little
+_FIT, _USABLE = 0.9, 0.7  # shares that are right
+_WRITTEN = 100  # records
+_CHECKED = 4000  # characters of held-out texts: the judge reads about that many in half a minute on a CPU
 
 
-def report_use(used: int, left_out: Counter[str]) -> list[str]:
+def report_use(used: int, left_out: Counter[str], notices: Sequence[str] = ()) -> list[str]:
     return [
         f"The generator learned from {used:,} of {used + left_out.total():,} texts, less what no fact explains.",
-        *(f"  {count:,} left out for {reason}" for reason, count in left_out.most_common()),
+        *(f"  {count:,} left out for {reason}" for reason, count in left_out.most_common() if count),
+        *(f"  Passed over, as many texts have it whatever their record: {excerpt(notice)}" for notice in notices),
     ]
 
 
-def _trust(schema: Schema, held_out: Checked) -> list[str]:
-    if not held_out:
-        return ["There are too few pairs to hold any out, so nothing says how far to trust the reader."]
-    lines = [f"How each field was read in {len(held_out):,} held-out pairs. A pair's own mistakes count against it."]
-    width = max(map(len, schema))
-    for name in schema:
-        having = [problems for pair, problems in held_out if name in pair.record.by_field()]
-        right = sum(not any(p.field == name for p in problems) for problems in having)
-        added = sum(
-            any(p.field == name for p in problems) for pair, problems in held_out if name not in pair.record.by_field()
+def report_generate(system: GroundedSystem, records: Sequence[Record], seed: int, most: int = _WRITTEN) -> list[str]:
+    distinct = list(dict.fromkeys(records))
+    chosen = random.Random(f"report {seed}").sample(distinct, min(most, len(distinct)))
+    written = system.write(chosen, system.config.search, BATCH_SIZE, 1)
+    verified = [each for each in written if not each.verdict.problems]
+    learned = sum(each.writer == MODEL for each in verified)
+    if len(verified) < _FIT * len(written):
+        kind, _ = Counter(p.kind for each in written for p in each.verdict.problems).most_common(1)[0]
+        verdict = f"not fit for every record; most often the problem is {kind}"
+    elif learned >= _FIT * len(written):
+        verdict = "fit to use"
+    else:
+        verdict = f"fit to use, but {'most' if 2 * learned < len(written) else 'many'} texts are plain statements"
+    counts = (
+        f"{len(verified)} of {len(written)} training records get a verified text, {learned} of them in learned words"
+    )
+    return [f"generate: {verdict}. {counts}."]
+
+
+def report_parse(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
+    """For each field, the pairs in which `parse` gives just the record's values, of those where either has any."""
+    if len(held_out) < FEW:
+        return ["parse: not measured, as there are too few pairs to hold any out."]
+    readings = system.text_parser(system.config.search).read([pair.text for pair in held_out], BATCH_SIZE)
+    right, tried = Counter[str](), Counter[str]()
+    for pair, reading in zip(held_out, readings, strict=True):
+        for name, is_right in _compared(system, system.sort_out(pair.record, to_write=True)[0], reading.record).items():
+            right[name] += is_right
+            tried[name] += 1
+    width = max(map(len, tried), default=0)
+    lines = [
+        f"  {name:<{width}}  right in {right[name]} of {n}: {_fitness(right[name], n)}" for name, n in tried.items()
+    ]
+    verdict = _fitness(right.total(), tried.total())
+    return [
+        f"parse: {verdict}. In {len(held_out):,} held-out pairs, whose own mistakes count against it:",
+        *sorted(lines),
+    ]
+
+
+def report_check(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
+    """How many of people's texts pass, and whether a text stops passing once a value of its record is changed."""
+    lengths = [sum(len(pair.text) for pair in held_out[: count + 1]) for count in range(min(len(held_out), _CHECKED))]
+    pairs = held_out[: max(FEW, sum(length <= _CHECKED for length in lengths))]
+    if len(pairs) < FEW:
+        return ["check: not measured, as there are too few pairs to hold any out."]
+    verdicts = system.check([pair.record for pair in pairs], [pair.text for pair in pairs], BATCH_SIZE)
+    passed = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if not verdict.problems]
+    changed = [(record, pair.text) for pair in passed[:FEW] if (record := _changed(pair.record, held_out))]
+    again = system.check([record for record, _ in changed], [text for _, text in changed], BATCH_SIZE)
+    caught = sum(bool(verdict.problems) for verdict in again)
+    if caught < _FIT * len(changed):
+        verdict = "not fit to use, as it misses changed values"
+    elif len(passed) >= _USABLE * len(pairs):
+        verdict = "fit to use"
+    else:
+        kind, _ = Counter(kind for each in verdicts for kind in {p.kind for p in each.problems}).most_common(1)[0]
+        verdict = (
+            f"it will flag {'most' if 2 * len(passed) < len(pairs) else 'many'} texts like yours, most often as {kind}"
         )
-        if len(having) < _FEW:
-            verdict = "too few to tell"
-        else:
-            verdict = "trust it" if right >= _TRUSTED * (len(having) + added) else "spot-check it"
-        lines.append(f"  {name:<{width}}  right in {right} of {len(having)}, found in {added} that lack it: {verdict}")
-    return lines
+    tested = f", and with one value changed it stops {caught} of {len(changed)}" if changed else ""
+    return [f"check: {verdict}. It verifies {len(passed)} of {len(pairs)} held-out pairs{tested}."]
 
 
-def _suspects(trained_on: Checked) -> list[str]:
-    suspects = [(pair, p) for pair, problems in trained_on for p in problems if p.kind == "wrong"]
-    if not suspects:
-        return []
-    lines = [f"Facts in the pairs that look mislabelled: {len(suspects):,}."]
-    for pair, problem in suspects[:_SHOWN]:
-        said = excerpt(pair.text[problem.start : problem.end])
-        lines.append(f"  {pair.place}: {problem.field} is {excerpt(problem.value)}, but the text says {said}")
-    return lines
+def _fitness(right: int, tried: int) -> str:
+    if tried < FEW:
+        return "too few to tell"
+    return (
+        "fit to use"
+        if right >= _FIT * tried
+        else "needs proofreading"
+        if right >= _USABLE * tried
+        else "not fit to use"
+    )
 
 
-def _needs(schema: Schema, examples: Sequence[Example]) -> list[str]:
-    facts: Counter[Fact] = Counter(fact for example in examples for fact in example.record)
-    fields = Counter(name for example in examples for name in example.record.by_field())
-    scarce = [f"{name} ({fields[name]})" for name in schema if fields[name] < _FEW]
-    scarce += [
-        f"{label(fact)} ({facts[fact]})"
-        for fact in worded_facts(schema)
-        if facts[fact] < _FEW <= fields[fact.field] and schema[fact.field].must_state(fact.value)
-    ]
-    return [f"These need more examples, in pairs or in texts: {', '.join(scarce)}."] if scarce else []
+def _compared(system: GroundedSystem, wanted: Record, found: Record) -> dict[str, bool]:
+    if wanted.has_subjects:
+        return {"triples": {*wanted} == {*found}}
+    said, meant, schema = found.by_field(), wanted.by_field(), system.schema
+    return {
+        name: len(said.get(name, ())) == len(meant.get(name, ()))
+        and all(any(schema[name].states(one, value) for one in said[name]) for value in meant[name])
+        for name in schema
+        if name in said or any(map(schema[name].must_state, meant.get(name, ())))
+    }
+
+
+def _changed(record: Record, pairs: Sequence[Pair]) -> Record | None:
+    """With its last value that can be, replaced by one that another pair has."""
+    for fact in reversed(record.facts):
+        others = (
+            f.value for pair in pairs for f in pair.record if f.field == fact.field and f.value not in record.strings()
+        )
+        if value := next(others, None):
+            return Record(tuple(Fact(f.field, value, f.subject) if f == fact else f for f in record))
+    return None

@@ -4,12 +4,13 @@ import math
 import random
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from torch import nn
 
+from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import generator_stage
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.settings import TrainingSettings
@@ -20,6 +21,7 @@ from sayback.training.examples import PairIds
 from sayback.training.loop import Outcome
 from sayback.training.record_run import RecordRun
 from sayback.training.stage import Stage
+from sayback.training.weights import OtherShapes
 
 READER_SHARE = 0.3  # of the run's minutes, at most
 _GENERATOR_SHARE = 0.3  # at least, even if that overruns them
@@ -41,12 +43,19 @@ def train_reader(
     run: RecordRun, networks: nn.Module, stage: Stage, settings: TrainingSettings, steps: int, share: float = 1.0
 ) -> list[dict[str, Any]]:
     """Its log. It may spend a `share` of what a reader may."""
+    if run.saved:  # the generator has begun to learn from the saved model's reader
+        return [entry for entry in run.saved.log if entry["stage"] == stage.name]
     budget = Budget(run.budget.minutes and run.budget.minutes * READER_SHARE * share, math.ceil(steps * share))
     if run.can_resume(CHECKPOINT):
         budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
     precision = run.config.training.precision
     settings = replace(settings, precision="auto" if precision == "native" else precision)  # too small to gain on a CPU
-    outcome: Outcome = run.loop(networks, [stage], settings, budget, READER_CHECKPOINT).run(resume=run.resume)
+    loop = run.loop(networks, [stage], settings, budget, READER_CHECKPOINT)
+    try:
+        outcome: Outcome = loop.run(resume=run.resume)
+    except OtherShapes:
+        run.say("The reader's checkpoint is from a release that split texts otherwise, so the reader starts again.")
+        outcome = loop.run()
     if outcome.stopped == "interrupted":
         raise KeyboardInterrupt  # there is no model yet to hand over
     return outcome.log
@@ -59,15 +68,26 @@ def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[s
     return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
 
 
-def train_generator(
-    run: RecordRun, system: System, train: list[PairIds], dev: list[PairIds], began: float, report: list[str]
-) -> None:
+def train_generator(run: RecordRun, system: System, train: list[PairIds], dev: list[PairIds], began: float) -> None:
     """With what is left of the run that `began`."""
     minutes, steps = run.budget.minutes, run.budget.steps
     if minutes:
         minutes = run.processes.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _GENERATOR_SHARE))
     budget = Budget(minutes, steps if steps or minutes else run.config.grounded.generator_steps)
     run.train(system, system.generator, [generator_stage(system.generator, train, dev, run.config.training)], budget)
+
+
+def finish(run: RecordRun, system: GroundedSystem, report: list[str], measure: Callable[[], list[str]]) -> None:
+    """End with the report. `measure` gives its slow part, which Ctrl-C skips or cuts short, and the model is kept."""
+    system.networks.eval()
+    if system.training["stopped"] != "interrupted":
+        run.say("Trying the model out, for its report.")
+        try:
+            report = report + measure()
+        except KeyboardInterrupt:
+            system.training["stopped"] = "interrupted"
+    if system.judge:
+        system.answers = {system.judge.version: system.judge.answers}
     system.training["report"] = report
     for line in report:
         run.say(line)

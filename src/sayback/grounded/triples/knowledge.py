@@ -1,7 +1,7 @@
 """What the training records say of entities and fields."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
@@ -12,7 +12,6 @@ from sayback.text.words import keys_of
 
 _SHARED = 4  # entities that have a word, or subjects that have an entity, for it to be a kind
 _ENDINGS = "s es e ed ing ings er ers or ors y ies ied ion ions ation ations ment al".split()  # noqa: SIM905
-_GENERAL = 5  # fields that have a word, such as "date", for a text to be allowed to leave it out
 
 
 @dataclass(frozen=True)
@@ -69,17 +68,6 @@ class Knowledge:
 
     def are_linked(self, first: str, second: str) -> bool:
         return (first, second) in self.links or (second, first) in self.links
-
-    def naming(self, field: str, keys: Iterable[str]) -> list[int]:
-        """Which of these words are the field's own, if they hold all of those that matter."""
-        own = own_words(field)
-        found = [(index, word) for index, key in enumerate(keys) for word in own if is_form_of(key, word)]
-        needed = {word for word in own if self._field_words[word] < _GENERAL} or own[:1]
-        return sorted({index for index, _ in found}) if {word for _, word in found}.issuperset(needed) else []
-
-    @cached_property
-    def _field_words(self) -> Counter[str]:
-        return Counter(word for field in self.fields for word in own_words(field))
 
 
 def own_words(field: str) -> list[str]:

@@ -1,14 +1,15 @@
 """The triple reader: a parser whose every triple rests on two mentions and the words around them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from sayback.checking.parser import Evidence, Reading
+from sayback.checking.parser import Reading
 from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.networks import Tagger
 from sayback.grounded.reading import UNKNOWN, batches, refuse
 from sayback.grounded.triples.knowledge import Knowledge, is_form_of, own_words
@@ -17,10 +18,9 @@ from sayback.grounded.triples.networks import TURNS, RelationScorer
 from sayback.networks.interface import Tokens
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
-from sayback.text.entities import SHORTENED, Entities, Mention, literals
+from sayback.text.entities import SHORTENED, Mention, find_entities, is_lower, literals
 from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, sentences, split_words
 
-OWN_WORD = "<field>"  # stands for a word of the field's name, when the scorer is asked about a field by its words
 OUTSIDE, FIRST, FURTHER = range(3)  # tags
 
 STATED = 0.2  # the least probability of a parsed triple: fields such as "city" and "location" share their wordings
@@ -54,11 +54,6 @@ class Scene:
                     apart = min(2, abs(self._sentences[subject] - self._sentences[value]))
                     yield subject, value, 16 * apart + 6 + max(-6, min(6, other - number))
 
-    def around(self, entity: str) -> list[int]:
-        """The places of the words in the sentences that mention it."""
-        own = {self._sentences[at] for at, other in self.entities.items() if other == entity}
-        return [at for at, number in enumerate(self._sentences) if number in own]
-
     def with_words(self, span: Span, others: Sequence[Word]) -> "Scene":
         """With other words in place of a span that has no mention and lies within a sentence."""
         shift, numbers = len(others) - (span.last - span.first), self._sentences
@@ -69,28 +64,25 @@ class Scene:
             numbers[: span.first] + [numbers[span.first]] * len(others) + numbers[span.last :],
         )
 
-    def asking(self, places: Sequence[int]) -> "Scene":
-        words = [word._replace(key=OWN_WORD) if at in places else word for at, word in enumerate(self.words)]
-        return replace(self, words=words)
-
 
 class Finding(NamedTuple):
     probability: float
     at: int  # the value's place
 
 
-Findings = dict[Fact, Finding]  # those that count as stated. The field "" is whichever the scene asks about.
+Findings = dict[Fact, Finding]  # those that count as stated
 
 
 @dataclass
 class TripleReader:
     knowledge: Knowledge
     vocabulary: list[str]
-    wordings: TripleLexicon = field(default_factory=TripleLexicon)
+    lexicon: TripleLexicon = field(default_factory=TripleLexicon)
 
     def __post_init__(self) -> None:
+        # The first label and the second word are unused: stored weights have a row for each.
         self.labels = ["", *self.knowledge.fields]
-        self._ids = {key: number for number, key in enumerate([NAME, OWN_WORD, *self.vocabulary], UNKNOWN + 1)}
+        self._ids = {key: number for number, key in enumerate([NAME, "", *self.vocabulary], UNKNOWN + 1)}
         self.tagger = Tagger(len(self._ids) + 2, FURTHER + 1)
         self.scorer = RelationScorer(len(self._ids) + 2, len(self.labels))
         self.networks = nn.ModuleDict({"tagger": self.tagger, "scorer": self.scorer}).eval()
@@ -165,7 +157,7 @@ class TripleReader:
         entities = {entity for fact in facts for entity in (fact.subject, fact.value)}
         idle = {at for at, entity in scene.entities.items() if entity not in entities}
         spans: list[list[int]] = []
-        for at in sorted(idle | self.wordings.unexplained(scene.words, {fact.field for fact in facts})):
+        for at in sorted(idle | self.lexicon.unexplained(scene.words, {fact.field for fact in facts})):
             if spans and spans[-1][1] == at - 1:
                 spans[-1][1] = at
             else:
@@ -214,35 +206,15 @@ def probabilities(logits: Tensor) -> Tensor:
     return nn.functional.pad(logits, (0, 1)).softmax(dim=-1)
 
 
-def find_entities(text: str, words: Sequence[Word], record: Record) -> list[Mention]:
-    """Where a hit may be either of two entities, it is one that has had no mention yet, and then the closest."""
-    mentions, seen = [], set()
-    for span, entities in Entities(dict.fromkeys(record.strings())).find(text, words):
-        spelled = span.spelling(text, words)
-        entity = min(entities, key=lambda entity: (entity != spelled, entity in seen, entities[entity]))
-        mentions.append(Mention(span, entity))
-        seen.add(entity)
-    exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
-    # A band called "The The" is not each "the" in its text, nor is the value "City" each "city".
-    return [m for m in mentions if m.entity not in exact or m.entity.islower() or not _is_lower(words, m.span)]
-
-
-def _is_lower(words: Sequence[Word], span: Span) -> bool:
-    return (
-        not any(word.is_capitalised or word.shape == DIGITS for word in words[slice(*span)])
-        and words[span.first].key.islower()
-    )
-
-
 def _with_expected(text: str, words: list[Word], others: list[Mention], record: Record) -> list[Mention]:
-    mentions = find_entities(text, words, record)
+    mentions = find_entities(text, words, record.strings())
     taken = {index for span, _ in mentions for index in range(*span)}
     own = {word for fact in record for word in own_words(fact.field)}
     return mentions + [
         other
         for other in others
         if taken.isdisjoint(range(*other.span))
-        and not _is_lower(words, other.span)
+        and not is_lower(words, other.span)
         and not all(any(is_form_of(word.key, key) for key in own) for word in words[slice(*other.span)])
     ]
 

@@ -2,33 +2,29 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayback.checking.problems import Problem
-from sayback.grounded.fluency import Fluency
-from sayback.grounded.triples.comparison import check_triples
+from sayback.checking.usable import is_filler
+from sayback.checking.verdict import ReadBack
+from sayback.grounded.system import GroundedSystem, restored_parts
+from sayback.grounded.triples.comparison import read_back
 from sayback.grounded.triples.knowledge import Knowledge
 from sayback.grounded.triples.lexicon import TripleLexicon
 from sayback.grounded.triples.reader import TripleReader
 from sayback.grounded.triples.slots import TripleVocabulary
-from sayback.grounded.writers import TripleWriter
 from sayback.networks.search.strategy import SearchSettings
-from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Fact, Record
-from sayback.records.templates import Style
-from sayback.records.triples import plan
-from sayback.system import System, Written
+from sayback.records.triples import components, plan
 
 _NO_TRIPLE = "This model takes triples, each with a subject and another entity as its value."
 
 
 @dataclass(kw_only=True)
-class TripleSystem(System):
+class TripleSystem(GroundedSystem):
     reader: TripleReader
-    style: Style
-    fluency: Fluency
     places: dict[str, float]
     most_facts: int  # in a text that the generator has learned from
 
@@ -37,39 +33,52 @@ class TripleSystem(System):
         super().__post_init__()
         self.networks["reader"] = self.reader.networks
 
-    @property
-    def vocabulary(self) -> int:
-        return self.slots.vocabulary
+    def accepts(self, fact: Fact, *, to_write: bool) -> bool:
+        """The judge can check any property by its name."""
+        return not to_write or fact.field in self.given or super().accepts(fact, to_write=True)
 
-    def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
-        return self.slots.origins(tokenizer)
+    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+        broken = (fact for fact in record if not stated_triples(Record((fact,))))
+        usable = stated_triples(record)
+        return plan(usable, self.places) if to_write else usable, [
+            Problem.about("unknown-value", f, _NO_TRIPLE) for f in broken
+        ]
 
-    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        writer = TripleWriter(
-            self.generator, self.longest_text, search, self.slots, self.style, self.fluency, batch_size, self.reader
+    def can_write(self, record: Record) -> bool:
+        return self.slots.fits(record) and (
+            self.tokenizer.reads_words or all(self.tokenizer.knows(f.field) for f in record)
         )
-        sorted_out = list(map(_sort_out, records))
-        drafts = writer.write([plan(known, self.places) for known, _ in sorted_out], wanted)
-        return [draft.written(unknown) for draft, (_, unknown) in zip(drafts, sorted_out, strict=True)]
+
+    def parts(self, record: Record) -> list[Record]:
+        """Cut near the middle, where fewest entities are on both sides."""
+        if len(apart := components(record)) > 1:
+            sides = apart[: len(apart) // 2], apart[len(apart) // 2 :]
+            return [Record(tuple(fact for part in side for fact in part)) for side in sides]
+
+        def halves(cut: int) -> list[Record]:
+            return [Record(record.facts[:cut]), Record(record.facts[cut:])]
+
+        def shared(cut: int) -> int:
+            return len(set.intersection(*(set(part.strings()) for part in halves(cut))))
+
+        middle = len(record) // 2
+        cuts = [cut for cut in (middle, middle + 1, middle - 1) if 0 < cut < len(record)]
+        return halves(min(cuts, key=shared)) if cuts else []
+
+    def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
+        return read_back(self.reader, records, texts, batch_size)
 
     def text_parser(self, search: SearchSettings) -> TripleReader:
         return self.reader
-
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[list[Problem]]:
-        sorted_out = list(map(_sort_out, records))
-        found = check_triples(self.reader, [known for known, _ in sorted_out], texts, batch_size)
-        return [unknown + problems for (_, unknown), problems in zip(sorted_out, found, strict=True)]
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         words = {
             "vocabulary": self.reader.vocabulary,
             "triples": [[fact.subject, fact.field, fact.value] for fact in self.reader.knowledge.facts],
-            "wordings": {name: sorted(keys) for name, keys in self.reader.wordings.by_field.items()},
+            "wordings": {name: sorted(keys) for name, keys in self.reader.lexicon.by_field.items()},
             "places": self.places,
-            "runs": sorted(self.fluency.seen),
         }
-        about = {"triples": True, "most_facts": self.most_facts, "style": asdict(self.style)}
-        return about, {"words.json": json.dumps(words).encode()}
+        return self._stored({"triples": True, "most_facts": self.most_facts}, words)
 
     @classmethod
     def restore(cls, about: dict[str, Any], files: dict[str, bytes], **common: Any) -> "TripleSystem":
@@ -79,15 +88,8 @@ class TripleSystem(System):
             words["vocabulary"],
             TripleLexicon({name: frozenset(keys) for name, keys in words["wordings"].items()}),
         )
-        style, fluency = Style(**about["style"]), Fluency(frozenset(words["runs"]))
-        return cls(
-            **common,
-            reader=reader,
-            style=style,
-            fluency=fluency,
-            places=words["places"],
-            most_facts=about["most_facts"],
-        )
+        own = {"reader": reader, "places": words["places"], "most_facts": about["most_facts"]}
+        return cls(**common, **restored_parts(about, words), **own)
 
 
 def triple_vocabulary(tokenizer: Tokenizer, knowledge: Knowledge, most_facts: int) -> TripleVocabulary:
@@ -98,11 +100,5 @@ def triple_vocabulary(tokenizer: Tokenizer, knowledge: Knowledge, most_facts: in
 def stated_triples(record: Record) -> Record:
     """Without stray spaces, and without the facts that do not join two entities."""
     facts = (replace(fact, subject=(fact.subject or "").strip(), value=fact.value.strip()) for fact in record)
-    return Record(tuple(dict.fromkeys(fact for fact in facts if len({"", fact.subject, fact.value}) == 3)))
-
-
-def _sort_out(record: Record) -> tuple[Record, list[Problem]]:
-    broken = (fact for fact in record if not stated_triples(Record((fact,))))
-    return stated_triples(record), [
-        Problem(kind="unknown-value", message=_NO_TRIPLE, **asdict(fact)) for fact in broken
-    ]
+    joining = (fact for fact in facts if len({"", fact.subject, fact.value}) == 3 and not is_filler(fact.value))
+    return Record(tuple(dict.fromkeys(joining)))

@@ -63,6 +63,13 @@ class SlotVocabulary:
                 ids += sorted(self._ids[Fact(name, value)] for value in values)
         return [*ids, END]
 
+    def can_spell(self, template: Template) -> bool:
+        try:
+            self.encode_template(template)
+        except KeyError:
+            return False
+        return True
+
     def encode_template(self, template: Template) -> list[int]:
         ids, literal = [], " " + template.literals[0]
         for slot, following in zip(template.slots, template.literals[1:], strict=True):

@@ -1,24 +1,10 @@
 // Showing a result: its text with the facts and problems marked, its record, and its verdict.
 
-import { count, html } from "./dom.js";
+import { html } from "./dom.js";
 
 const ACT = "@act"; // its evidence is the whole text, so marking it would hide the rest
 
 const fact = ({ subject, field }, value) => `${subject ? `${subject}, ` : ""}${field}${value ? ` “${value}”` : ""}`;
-
-const EXPLANATIONS = {
-  missing: (p) => `The text does not state ${fact(p, p.value)}.`,
-  added: (p) => `The text states ${fact(p, p.found)}, which the record lacks.`,
-  wrong: (p) => `The text states ${fact(p, p.found)}, but the record has “${p.value}”.`,
-  repeated: (p) => `The text states ${fact(p, p.value)} again.`,
-  unsupported: (p) => `No fact explains “${p.found}”.`,
-  "unknown-field": (p) => `Training never had the field “${p.field}”.`,
-  "unknown-value": (p) => `Training had no wording for ${fact(p, p.value)}.`,
-  truncated: () => "The output reached its limit before it ended.",
-  "too-long": (p) => `The input was not read: its length is ${count(p.length)}, and the limit ${count(p.limit)}.`,
-  empty: () => "The record or the text holds nothing.",
-  unchecked: () => "This model cannot read a text back. Only a grounded model can.",
-};
 
 // Spans may overlap, so the text is cut at every edge, and each piece is marked by the spans that cover it.
 export function markedText({ text, evidence = [], problems = [] }) {
@@ -42,8 +28,8 @@ export function markedText({ text, evidence = [], problems = [] }) {
 
 const labelOf = ({ kind, field }) => [kind, field].filter(Boolean).join(" ");
 
-export function verdict({ verified, problems }) {
-  if (verified) return html("span", { class: "verdict good" }, "Verified");
+export function verdict({ verified, problems, writer }) {
+  if (verified) return html("span", { class: "verdict good" }, writer?.includes("plain") ? "Verified, plain" : "Verified");
   if (problems.length && problems.every((problem) => problem.kind === "unchecked")) {
     return html("span", { class: "verdict" }, "Unchecked");
   }
@@ -52,7 +38,7 @@ export function verdict({ verified, problems }) {
 }
 
 export function problemList({ problems }) {
-  const items = problems.map((p) => html("li", {}, html("b", {}, p.kind), " ", p.message ?? EXPLANATIONS[p.kind]?.(p)));
+  const items = problems.map((p) => html("li", {}, html("b", {}, p.kind), " ", p.message));
   return items.length ? html("ul", { class: "problems", "aria-label": "Problems" }, items) : null;
 }
 

@@ -14,7 +14,7 @@ from sayback.grounded.training.fields.paraphrases import Paraphrases
 from sayback.grounded.training.fields.signs import Seen, Sign, find_signs
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, truth, worded_facts
-from sayback.text.numbers import SPELLED
+from sayback.text.numbers import spelled_number
 from sayback.text.phrases import Phrases
 from sayback.text.words import MARK, MASK, Span, Word, keys_of, negation
 
@@ -232,7 +232,7 @@ def _context(words: list[Word], span: Span, reach: int = _CONTEXT) -> Iterator[t
 
 def _stems(own: set[str], seen: Counter[str]) -> dict[str, str]:
     """For each word of the texts that is a form of a value's word, that word."""
-    stems = {key: key for key in own} | {word: str(n) for n, word in enumerate(SPELLED) if str(n) in own}
+    stems = {key: key for key in own} | {key: str(n) for key in seen if str(n := spelled_number(key)) in own}
     for key in seen.keys() - own:
         for stem in sorted(own):
             short, long = sorted((key, stem), key=len)

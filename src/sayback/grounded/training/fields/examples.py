@@ -12,7 +12,9 @@ from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.training.generator import Example
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema
-from sayback.records.templates import Slot, Style, Template, is_english
+from sayback.records.templates import Slot, Style, Template
+from sayback.text.english import singular
+from sayback.text.language import ENGLISH, Language
 from sayback.text.numbers import find_quantities
 from sayback.text.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
@@ -75,7 +77,7 @@ def _example(reader: EvidenceReader, text: str, scan: Scan, kept: set[int]) -> l
     return [Example(record, template)] if len(listed) == len(set(listed)) else []
 
 
-def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> Style:
+def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan], language: Language) -> Style:
     gaps: dict[str, Counter[str]] = {"between": Counter(), "before_last": Counter(), "between_two": Counter()}
     for text, scan in zip(texts, scans, strict=True):
         for run in (run for run in _runs(scan) if schema[run[0].fact.field].is_list):
@@ -83,8 +85,15 @@ def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan]) -> 
             gaps["between"].update(found[:-1])
             gaps["before_last" if len(found) > 1 else "between_two"].update(found[-1:])
     usual = {name: counts.most_common(1)[0][0] for name, counts in gaps.items() if counts}
-    words = Counter(word.key for scan in scans for word in scan.words)
-    return Style(**usual, english=is_english(words))
+    following = (
+        word.key
+        for words, detections, _ in scans
+        for each in detections
+        if schema[each.fact.field].kind == "number" and not schema[each.fact.field].units
+        for word in words[each.at + 1 : each.at + 2]
+    )
+    counted = {singular(key) for key in following if singular(key) != key and key not in language.function_words}
+    return Style(**usual, english=language is ENGLISH, counted=sorted(counted))
 
 
 def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:

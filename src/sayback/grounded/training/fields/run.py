@@ -1,71 +1,77 @@
-"""Training a grounded system: its reader first, then its generator on what the reader finds."""
+"""Training a grounded system on records of fields: its reader first, then its generator on what the reader finds."""
 
+import copy
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sayback.errors import SaybackError
+from sayback.checking.usable import sort_out
 from sayback.files.item import Pair
-from sayback.grounded.fields.comparison import check_texts, sort_out
+from sayback.grounded.fields.lexicon import Lexicon, Scan
 from sayback.grounded.fields.reader import EvidenceReader
+from sayback.grounded.fields.statement_learning import learn_statements
 from sayback.grounded.fields.system import FieldSystem
 from sayback.grounded.fluency import Fluency
-from sayback.grounded.training.fields.examples import learn_style, prepare_examples
+from sayback.grounded.training.fields import report
+from sayback.grounded.training.fields.examples import GeneratorExamples, learn_style, prepare_examples
 from sayback.grounded.training.fields.lexicon import learn_lexicon
+from sayback.grounded.training.fields.notices import without_notices
 from sayback.grounded.training.fields.reader import READER_TRAINING, ReaderTraining
 from sayback.grounded.training.fields.swaps import swap_values
 from sayback.grounded.training.fields.unstated_fields import find_unstated
+from sayback.grounded.training.fields.vetting import vet_lexicon
 from sayback.grounded.training.generator import Example, hold_examples
-from sayback.grounded.training.report import Checked, write_report
+from sayback.grounded.training.judged_wordings import judge_wordings
+from sayback.grounded.training.report import FEW, report_check, report_generate, report_parse, report_use
 from sayback.grounded.training.stages import (
     SCAN_BATCH,
+    finish,
     generator_tokenizer,
     train_generator,
     train_reader,
     usable_texts,
 )
+from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.targets import HEADROOM
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.records import Record
-from sayback.records.schema import Field, itemise, learn_schema
+from sayback.networks.tokens.tokenizer import END, Tokenizer
+from sayback.records import ACT, Record
+from sayback.records.schema import Field, find_subject, itemise, learn_schema
+from sayback.records.statements import Learned, Statements, read_given
+from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
-_FEWEST_HELD_OUT = 10
+_DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak of "I" and "you"
 
 
 def train_fields(run: RecordRun) -> FieldSystem:
-    began, config, material = time.monotonic(), run.config, run.material
-    records = material.all_records()
+    began, config, given_pairs = time.monotonic(), run.config, run.material.pairs
+    material, notices = without_notices(run.material)
+    run, records = replace(run, material=material), material.all_records()
+    saved = run.saved if isinstance(run.saved, FieldSystem) else None
     texts, left_out = usable_texts(run)
-    schema = _learn_schema(run, records)
+    schema = saved.reader.schema if saved else _learn_schema(run, records)
     training = _reader_training(run, schema, material.pairs, records)
-    reader, signs = training.reader, training.anchors.telling_words()
+    reader, signs = saved.reader if saved else training.reader, training.anchors.telling_words()
     log = train_reader(run, reader.networks, training.stage(), READER_TRAINING, config.grounded.reader_steps)
     del training  # its labels are the largest thing in memory
-    scans = reader.scan(texts, SCAN_BATCH)
-    scan_of = dict(zip(texts, scans, strict=True))
-    paired = [(sort_out(p.record, schema)[0], scan) for p in material.pairs if (scan := scan_of.get(p.text.strip()))]
-    reader.lexicon = learn_lexicon(scans, paired, schema, signs)
-    examples, wordy, unfit = prepare_examples(reader, texts, scans)
-    if not examples:
-        words = Counter(w.key for s in scans for span in reader.lexicon.unexplained(s) for w in s.words[slice(*span)])
-        commonest = ", ".join(repr(word) for word, _ in words.most_common(5))
-        raise SaybackError(
-            f"the reader could account for none of the texts (it failed most on {commonest or 'a repeated fact'})",
-            "Give more pairs or texts, or see each field's kind with `sayback inspect` and set it under [fields].",
-        )
 
+    reader.lexicon = Lexicon()
+    scans = reader.scan(texts, SCAN_BATCH)
+    statements, (examples, wordy, unfit) = _vetted(run, reader, texts, scans, signs)
     taught, held = hold_examples(examples, config.training.dev_size, run.seed)
     taught += swap_values(taught, schema, run.seed)
-    literals = (literal.strip() for example in taught + wordy for literal in example.template.literals)
-    tokenizer = generator_tokenizer(run, list(schema), literals)
-    spell = SlotVocabulary(tokenizer, schema).encode_template
-    pieces = sorted({token for _, text in taught + wordy + held for token in spell(text) if token < len(tokenizer)})
+    tokenizer, pieces = (saved.tokenizer, saved.pieces) if saved else _vocabulary(run, schema, taught + wordy, held)
     slots = SlotVocabulary(tokenizer, schema, pieces)
-    train, dev = _encode(taught, slots) + _encode(wordy, slots, wordy=True), _encode(held, slots)
+    train, dev = _encode(taught, slots), _encode(held, slots)
+    fluency = Fluency.learn(example.template for example in examples + wordy if train)
+    if not train:  # then every text is plain, and the generator takes one step only so that the model is whole
+        train, run = [PairIds([END], [END])], replace(run, budget=replace(run.budget, steps=1))
+    train, dev = train + _encode(wordy, slots, wordy=True), dev or train
     run.reseed()
     system = FieldSystem(
         method=run.method,
@@ -75,49 +81,122 @@ def train_fields(run: RecordRun) -> FieldSystem:
         longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
         log=log,
         reader=reader,
-        style=learn_style(schema, texts, scans),
-        fluency=Fluency.learn(example.template for example in examples + wordy),
+        style=statements.style,
+        fluency=fluency,
+        learned=statements.learned,
+        judge=run.judge,
         pieces=pieces,
     )
-    held_out, trained_on = _check_held_out(run, reader, records), _check(reader, material.pairs)
-    report = write_report(schema, held_out, trained_on, examples, left_out + unfit)
-    train_generator(run, system, train, dev, began, report)
+    train_generator(run, system, train, dev, began)
+
+    def measure() -> list[str]:
+        judge_wordings(system, records, config.grounded.judged_questions, run.seed)
+        trial, held_out = _held_out(run, system, records, given_pairs)
+        return [
+            *report_generate(system, records, run.seed),
+            *report_parse(trial, held_out),
+            *report_check(trial, held_out),
+            *report.report_statements(system),
+            *report.report_mislabelled(system, given_pairs),
+            *report.report_needs(schema, examples),
+        ]
+
+    finish(run, system, report_use(len(examples), left_out + unfit, notices), measure)
     return system
 
 
 def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
     pairs, given = [(pair.record, pair.text) for pair in run.material.pairs], run.config.fields
+    read_given(given)  # refuses a bad statement before anything trains
     schema = learn_schema(records, pairs, given)
     unstated = find_unstated(schema, [(sort_out(record, schema)[0], text) for record, text in pairs])
     if unstated.fields:
         run.say(
-            f"The pairs' texts hardly ever state these fields, so records that have them will not be verified: "
-            f"{', '.join(unstated.fields)}. Carry such a column through with --keep."
+            f"The pairs' texts hardly ever state these fields, so new texts will state them in plain words: "
+            f"{', '.join(unstated.fields)}. If one is not to be published, carry it through with --keep."
         )
     if flags := [name for name in unstated.false_flags if "stated" not in given.get(name, {})]:
         run.say(f"These flags will be stated only when true, as in the pairs: {', '.join(flags)}.")
     return schema | {name: replace(schema[name], stated="when-true") for name in flags}
 
 
-def _encode(examples: list[Example], slots: SlotVocabulary, *, wordy: bool = False) -> list[PairIds]:
-    return [PairIds(slots.encode_record(record, wordy=wordy), slots.encode_template(text)) for record, text in examples]
+def _vetted(
+    run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
+) -> tuple[Statements, GeneratorExamples]:
+    """The statements and the generator's examples. The reader gets its lexicon, as the judge has vetted it."""
+    schema, material = reader.schema, run.material
+    pairs = [(sort_out(pair.record, schema)[0], pair.text.strip()) for pair in material.pairs]
+    scan_of = dict(zip(texts, scans, strict=True))
+    reader.lexicon = learn_lexicon(scans, [(r, scan_of[text]) for r, text in pairs if text in scan_of], schema, signs)
+    unvetted = prepare_examples(reader, texts, scans).plain
+    if run.judge:
+        run.say("The judge is vetting what the reader has learned.")
+    learned = Learned(
+        run.language.code, find_subject(schema, material.all_records()), conversational=_conversational(run)
+    )
+    statements = Statements(schema, learned, learn_style(schema, texts, scans, run.language))
+    declarative = (template for record, template in unvetted if not statements.is_conversational(record))
+    wordings = (wording for template in declarative for wording in split_wordings(template))
+    learned = run.processes.follow(learn_statements(wordings, statements, run.judge, pairs))
+    statements = replace(statements, learned=learned, given=read_given(run.config.fields))
+    reader.lexicon = run.processes.follow(vet_lexicon(reader.lexicon, unvetted, statements, run.judge))
+    return statements, prepare_examples(reader, texts, list(map(reader.lexicon.without_refuted, scans)))
 
 
-def _check_held_out(run: RecordRun, reader: EvidenceReader, records: list[Record]) -> Checked:
-    """Without development pairs, a second reader learns from half of the pairs and is tried on the others.
+def _conversational(run: RecordRun) -> list[str]:
+    acts, talking = Counter[str](), Counter[str]()
+    for record in run.material.all_records():
+        acts.update(dict.fromkeys((fact.value for fact in record if fact.field == ACT), 0))
+    for pair in run.material.pairs:
+        for act in (fact.value for fact in pair.record if fact.field == ACT):
+            acts[act] += 1
+            talking[act] += not run.language.persons.union("?").isdisjoint(keys_of(pair.text))
+    return sorted(act for act, count in acts.items() if talking[act] >= _DECLARATIVE * count)
 
-    So the model itself loses no pair, and the report errs on the side of caution.
+
+def _vocabulary(
+    run: RecordRun, schema: dict[str, Field], taught: list[Example], held: list[Example]
+) -> tuple[Tokenizer, list[int]]:
+    literals = (literal.strip() for example in taught for literal in example.template.literals)
+    tokenizer = generator_tokenizer(run, list(schema), literals)
+    spell = SlotVocabulary(tokenizer, schema).encode_template
+    return tokenizer, sorted({token for _, text in taught + held for token in spell(text) if token < len(tokenizer)})
+
+
+def _encode(examples: Sequence[Example], slots: SlotVocabulary, *, wordy: bool = False) -> list[PairIds]:
+    """A resumed run keeps its vocabulary, which may lack a piece if another release began it."""
+    return [
+        PairIds(slots.encode_record(record, wordy=wordy), slots.encode_template(text))
+        for record, text in examples
+        if slots.can_spell(text)
+    ]
+
+
+def _held_out(
+    run: RecordRun, system: FieldSystem, records: list[Record], pairs: list[Pair]
+) -> tuple[FieldSystem, list[Pair]]:
+    """A system, and pairs that it has not learned from.
+
+    Without development pairs, a second reader learns from half of the pairs and is tried on the others. So the model
+    itself loses no pair, and the report errs on the side of caution.
     """
     if run.material.dev:
-        return _check(reader, run.material.dev)
-    seen, held = hold_out(run.material.pairs, 0.5, run.seed)
-    if len(held) < _FEWEST_HELD_OUT:
-        return []
+        return system, [pair._replace(record=_known(pair.record, system)) for pair in run.material.dev]
+    seen, held = hold_out(run.material.pairs, 0.5, run.seed)[0], hold_out(pairs, 0.5, run.seed)[1]
+    if len(held) < FEW:
+        return system, []
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")
-    training = _reader_training(run, reader.schema, seen, records)
-    trial, steps = replace(run, folder=None, resume=False, quiet=True), run.config.grounded.reader_steps
-    train_reader(trial, training.reader.networks, training.stage(), READER_TRAINING, steps, _TRIAL_SHARE)
-    return _check(training.reader, held)
+    training = _reader_training(run, system.reader.schema, seen, records)
+    alone, steps = replace(run, folder=None, resume=False, quiet=True, saved=None), run.config.grounded.reader_steps
+    train_reader(alone, training.reader.networks, training.stage(), READER_TRAINING, steps, _TRIAL_SHARE)
+    trial = copy.copy(system)
+    trial.reader = training.reader
+    trial.reader.lexicon = system.reader.lexicon
+    return trial, held
+
+
+def _known(record: Record, system: FieldSystem) -> Record:
+    return Record(tuple(fact for fact in record if system.accepts(fact, to_write=False)))
 
 
 def _reader_training(
@@ -131,8 +210,3 @@ def _reader_training(
         [item.text or "" for item in run.material.texts],
         run.seed,
     )
-
-
-def _check(reader: EvidenceReader, pairs: list[Pair]) -> Checked:
-    records = [Record(tuple(fact for fact in pair.record if fact.field in reader.schema)) for pair in pairs]
-    return list(zip(pairs, check_texts(reader, records, [pair.text for pair in pairs], SCAN_BATCH), strict=True))

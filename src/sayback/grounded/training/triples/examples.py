@@ -12,6 +12,7 @@ from sayback.grounded.triples.reader import Scene, TripleReader
 from sayback.records import Fact, Record
 from sayback.records.templates import Template
 from sayback.records.triples import Groups
+from sayback.text.language import Language
 from sayback.text.words import MARK, MASK
 
 Read = tuple[Scene, list[Fact]]
@@ -50,7 +51,7 @@ def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
     return TripleLexicon({name: frozenset(keys) for name, keys in by_field.items()})
 
 
-def sort_examples(reader: TripleReader, read: Sequence[Read]) -> tuple[list[Read], Counter[str]]:
+def sort_examples(reader: TripleReader, read: Sequence[Read], language: Language) -> tuple[list[Read], Counter[str]]:
     """The texts to learn from, and how many others there are for each reason."""
     usable, left_out = [], Counter[str]()
     for scene, facts in read:
@@ -63,6 +64,8 @@ def sort_examples(reader: TripleReader, read: Sequence[Read]) -> tuple[list[Read
             left_out["entities that no triple joins"] += 1
         elif reader.unsupported(scene, facts):
             left_out["words that no triple explains"] += 1
+        elif any(word.key in language.gendered or word.key in language.praise for word in scene.words):
+            left_out["praise, or a pronoun that guesses a gender"] += 1
         elif any(uses[fact.value] == 1 < mentions[fact.value] for fact in facts):
             left_out["a repeated value"] += 1
         else:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sayback.grounded.triples.knowledge import Knowledge, own_words
-from sayback.grounded.triples.reader import Scene, find_entities
+from sayback.grounded.triples.reader import Scene
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
-from sayback.text.entities import Mention
+from sayback.text.entities import Mention, find_entities
 from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, split_words
 
 LONGEST = 400  # words in a text that the reader learns from
@@ -26,7 +26,7 @@ class LabelledTriples(NamedTuple):
 def label_pairs(pairs: Iterable[tuple[Record, str]]) -> list[LabelledTriples]:
     labelled = []
     for record, text in pairs:
-        mentions = find_entities(text, words := split_words(text), record)
+        mentions = find_entities(text, words := split_words(text), record.strings())
         found = {entity for _, entity in mentions}
         facts = [fact for fact in record if found.issuperset((fact.subject, fact.value))]
         labelled.append(_labelled(text, words, mentions, facts, set()))

@@ -25,7 +25,6 @@ READER_TRAINING = TrainingSettings(learning_rate=0.004, average=0.99, validate_e
 _MOST_WORDS = 30_000
 _HIDDEN_WORDS = 0.05
 _HIDDEN_KINDS = 0.3
-_ASKED = 0.25  # the share of texts in which a field is asked about by its own words
 _SPOILED = 0.6  # the share of texts that become counter-examples, where they can
 _LARGEST_LOGIT = 40
 
@@ -81,7 +80,6 @@ def _relation_losses(reader: TripleReader, leads: Leads, batch: list[LabelledTri
     is_training = reader.scorer.training
     if is_training:
         stream = step_stream()
-        batch = [_ask(reader, each, stream) if stream.random() < _ASKED else each for each in batch]
         batch = [leads.spoil(each, stream) if stream.random() < _SPOILED else each for each in batch]
     words, pairs = reader.scorer_input([each.scene for each in batch])
     if is_training:
@@ -107,21 +105,6 @@ def _relation_losses(reader: TripleReader, leads: Leads, batch: list[LabelledTri
     scores = reader.scorer(words, words.ids.new_tensor(pairs)).clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
     pooled = scores.new_zeros(len(links), len(labels)).index_add(0, words.ids.new_tensor(numbers), scores).log()
     return -(probabilities(pooled) * allowed.to(pooled.device)).sum(dim=-1).clamp(min=1e-30).log()
-
-
-def _ask(reader: TripleReader, each: LabelledTriples, stream: random.Random) -> LabelledTriples:
-    """The same text with one field's own words masked, if it has them, and that field as the one asked about."""
-    name, scene = stream.choice(each.facts).field, each.scene
-    places: list[int] = []
-    facts = []
-    for fact in each.facts:
-        around = scene.around(fact.value) if fact.field == name and fact not in each.doubtful else []
-        own = reader.knowledge.naming(name, (scene.words[at].key for at in around))
-        places += [around[index] for index in own]
-        facts.append(replace(fact, field="") if own else fact)
-    asked = {(fact.subject, fact.value) for fact in facts if not fact.field}
-    facts = [fact for fact in facts if not fact.field or (fact.subject, fact.value) not in asked]
-    return each._replace(scene=scene.asking(places), facts=facts)
 
 
 def _hide(ids: Tensor, chance: float | Tensor, instead: int) -> Tensor:

@@ -1,15 +1,15 @@
 """Training a grounded system on records with subjects."""
 
 import time
-from collections import Counter
 
 from sayback.errors import SaybackError
 from sayback.files.item import Item, Pair
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.training.generator import hold_examples
-from sayback.grounded.training.report import report_use
+from sayback.grounded.training.report import report_check, report_generate, report_parse, report_use
 from sayback.grounded.training.stages import (
     SCAN_BATCH,
+    finish,
     generator_tokenizer,
     train_generator,
     train_reader,
@@ -18,16 +18,19 @@ from sayback.grounded.training.stages import (
 from sayback.grounded.training.triples.examples import Read, example, learn_lexicon, learn_places, sort_examples
 from sayback.grounded.training.triples.labels import LabelledTriples, label_pairs, label_texts
 from sayback.grounded.training.triples.reader import READER_TRAINING, make_reader, reader_stage
-from sayback.grounded.triples.comparison import check_triples
 from sayback.grounded.triples.knowledge import Knowledge
 from sayback.grounded.triples.reader import Scene, TripleReader
 from sayback.grounded.triples.system import TripleSystem, stated_triples, triple_vocabulary
 from sayback.networks.search.targets import HEADROOM
 from sayback.records import Record
-from sayback.records.templates import Style, is_english
+from sayback.records.statements import Learned
+from sayback.records.templates import Style
+from sayback.text.language import ENGLISH
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
+_WRITTEN = 30  # records for the report: few of their wordings come twice, so each costs the judge
+_NO_DEV = "parse and check: not measured. Give --dev for that."
 _EPOCHS = 8  # of the reader, unless that is under `reader_steps` or over `_MOST_STEPS` times it
 _MOST_STEPS = 6
 _COMMON_ENOUGH = 0.002  # the share of the examples that must be as large as a record, for it to be written in one go
@@ -48,22 +51,25 @@ def train_triples(run: RecordRun) -> TripleSystem:
     labelled = label_texts(unpaired, knowledge)
 
     run.reseed()
-    reader = make_reader(knowledge, paired + labelled)
+    saved = run.saved if isinstance(run.saved, TripleSystem) else None
+    reader = saved.reader if saved else make_reader(knowledge, paired + labelled)
     stage = reader_stage(reader, paired, labelled, run.seed)
     least = config.grounded.reader_steps
     steps = min(max(least, _EPOCHS * len(stage.losses[-1].train.epoch("count"))), _MOST_STEPS * least)
     log = train_reader(run, reader.networks, stage, READER_TRAINING, steps)
     read = _read(reader, paired, unpaired)
-    reader.wordings = learn_lexicon([(scene, facts) for scene, facts in read if facts])
-    usable, unfit = sort_examples(reader, read)
+    reader.lexicon = learn_lexicon([(scene, facts) for scene, facts in read if facts])
+    usable, unfit = sort_examples(reader, read, run.language)
     if not usable:
         raise SaybackError("the reader could account for none of the texts", "Give more pairs or texts.")
 
     sizes = sorted((len(facts) for _, facts in usable), reverse=True)
-    most_facts = sizes[int(_COMMON_ENOUGH * len(sizes))]
+    most_facts = saved.most_facts if saved else sizes[int(_COMMON_ENOUGH * len(sizes))]
     around = (word for scene, _ in usable for word in _around(scene))
-    tokenizer = generator_tokenizer(
-        run, knowledge.fields, [*around, *sorted(knowledge.kinds) * config.tokens.min_count]
+    tokenizer = (
+        saved.tokenizer
+        if saved
+        else generator_tokenizer(run, knowledge.fields, [*around, *sorted(knowledge.kinds) * config.tokens.min_count])
     )
     slots = triple_vocabulary(tokenizer, knowledge, most_facts)
     examples = [example(scene, facts, slots.slot_values) for scene, facts in usable if slots.fits(Record(tuple(facts)))]
@@ -81,12 +87,21 @@ def train_triples(run: RecordRun) -> TripleSystem:
         longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
         log=log,
         reader=reader,
-        style=Style(english=is_english(Counter(word.key for scene, _ in usable for word in scene.words))),
+        style=Style(english=run.language is ENGLISH),
+        learned=Learned(run.language.code, is_vetted=True),
+        judge=run.judge,
         fluency=Fluency.learn(template for _, template in examples),
         places=learn_places(usable),
         most_facts=most_facts,
     )
-    train_generator(run, system, train, dev, began, report_use(len(examples), left_out + unfit) + _trust(run, reader))
+    train_generator(run, system, train, dev, began)
+
+    def measure() -> list[str]:
+        held_out = [pair._replace(record=stated_triples(pair.record)) for pair in material.dev]
+        tried = [*report_parse(system, held_out), *report_check(system, held_out)] if held_out else [_NO_DEV]
+        return [*report_generate(system, records, run.seed, _WRITTEN), *tried]
+
+    finish(run, system, report_use(len(examples), left_out + unfit), measure)
     return system
 
 
@@ -106,13 +121,3 @@ def _read(reader: TripleReader, paired: list[LabelledTriples], unpaired: list[st
 
 def _around(scene: Scene) -> list[str]:
     return [scene.text[word.start : word.end] for at, word in enumerate(scene.words) if at not in scene.entities]
-
-
-def _trust(run: RecordRun, reader: TripleReader) -> list[str]:
-    if not (dev := run.material.dev):
-        return ["Without --dev, nothing says how far to trust the reader."]
-    records = [stated_triples(pair.record) for pair in dev]
-    found = check_triples(reader, records, [pair.text for pair in dev], SCAN_BATCH)
-    missed = sum(problem.kind in ("missing", "wrong") for problems in found for problem in problems)
-    facts = sum(map(len, records))
-    return [f"In {len(dev):,} development pairs, the reader found {facts - missed:,} of {facts:,} triples."]

@@ -1,0 +1,176 @@
+"""The exact check of what a sentence commits to, in the places where entailment models are blind.
+
+It finds questions, hedges, the past tense, praise, denied values, and facts that are said of another thing.
+"""
+
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sayback.checking.problems import Kind, Problem
+from sayback.checking.sentences import Sentence
+from sayback.records import Fact, Record
+from sayback.records.statements import Statements
+from sayback.text.cues import Cue, CueKind, denied, find_cues
+from sayback.text.units import is_same_unit
+from sayback.text.values import Measure, parse_value
+from sayback.text.words import MARK, MASK, Span, keys_of
+
+_FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
+    "question": ("unsupported", "{found} asks, and so states nothing."),
+    "hedge": ("unsupported", "{found} hedges what the record states plainly."),
+    "past": ("unsupported", "{found} puts in the past what the record says is so."),
+    "claim": ("unsupported", None),
+    "praise": ("opinion", None),
+    "call": ("opinion", None),
+}
+
+
+@dataclass
+class Commitments:
+    """For one text. `wordings` are the words with which training texts express its record's facts."""
+
+    text: str
+    record: Record
+    statements: Statements
+    wordings: Collection[str]
+    strict: bool
+
+    def check(self, sentence: Sentence) -> list[Problem]:
+        """Its problems. Their words are set aside, and what only the judge can settle joins its doubts."""
+        if self.statements.is_conversational(self.record):
+            return list(self._doubled(sentence))
+        cues = find_cues(sentence.words, self.statements.language)
+        problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
+        if not self.record.has_subjects:
+            problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
+        return problems
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        return {key for fact in self.record for pattern in self.statements.patterns(fact) for key in keys_of(pattern)}
+
+    def _at(
+        self, kind: Kind, sentence: Sentence, span: Span, message: str | None = None, fact: Fact | None = None
+    ) -> Problem:
+        return Problem.at(
+            kind, self.text, sentence.words[span.first].start, sentence.words[span.last - 1].end, fact, message
+        )
+
+    def _cued(self, sentence: Sentence, cues: list[Cue]) -> Iterator[Problem]:
+        for span, kind in (cue for cue in cues if cue.kind in _FAULTS):
+            keys = [word.key for word in sentence.words[slice(*span)]]
+            if self._own_words.issuperset(keys) or (kind == "past" and self._may_be_past(sentence, span)):
+                continue
+            problem = self._at(_FAULTS[kind][0], sentence, span, _FAULTS[kind][1])
+            if kind in ("praise", "claim") and keys[0] in self.wordings and not self.strict:  # "a good rating"
+                sentence.doubts.append(problem)
+            else:
+                sentence.set_aside.update(range(*span) if kind != "past" else ())
+                yield problem
+
+    def _may_be_past(self, sentence: Sentence, span: Span) -> bool:
+        """Triples have no tense. Nor is "was released" or "was a hit of 1999" a way to say that something is over."""
+        following = [word.key for word in sentence.words[span.last : span.last + 2]]
+        has_year = any(
+            key.isdigit() and len(key) == 4 for each in sentence.mentions.values() for key in keys_of(each.value)
+        )
+        is_passive = any(
+            key.endswith("ed") or (key in self._own_words and key.endswith(("n", "t", "de"))) for key in following[:1]
+        )
+        is_usual = not self._own_words.isdisjoint(self.statements.language.past)
+        return self.record.has_subjects or has_year or is_passive or is_usual
+
+    def _doubled(self, sentence: Sentence) -> Iterator[Problem]:
+        """A unit that is said twice, or a symbol that makes a value another: "A+" is not "A"."""
+        language = self.statements.language
+        for at, mention in sentence.mentions.items():
+            for word in sentence.words[at + 1 : at + 2]:
+                value = parse_value(mention.value, language)
+                if isinstance(value, Measure) and value.unit and word.key.isalpha():
+                    if is_same_unit(word.key, value.unit, language):
+                        yield self._at(
+                            "repeated",
+                            sentence,
+                            Span(at, at + 2),
+                            "{found} says its unit twice.",
+                            mention.facts[0] if mention.facts else None,
+                        )
+                elif word.start == mention.end < word.end and unicodedata.category(word.key[0]) == "Sm":
+                    yield self._at("unsupported", sentence, Span(at, at + 2))
+
+    def _guessed(self, sentence: Sentence) -> Iterator[Problem]:
+        """Another author may know someone's gender, but a generator can only guess it."""
+        for at, word in enumerate(sentence.words if self.strict else ()):
+            if word.key in self.statements.language.gendered and word.key not in self._own_words:
+                yield self._at("unsupported", sentence, Span(at, at + 1))
+
+    def _denied(self, sentence: Sentence, cues: list[Cue]) -> Iterator[Problem]:
+        for at, first in denied(sentence.words, cues, self.statements.language).items():
+            mention, before = sentence.mentions[at], sentence.words[at - 1]
+            negator = sentence.words[first]
+            is_spent = before.key not in self.statements.language.function_words and any(  # "a no kids pub"
+                each.start <= negator.start < each.end and each.fact not in mention.facts for each in sentence.evidence
+            )
+            for fact in mention.facts[:1]:
+                is_denial = not self.statements.language.negators.isdisjoint(keys_of(self.statements.patterns(fact)[0]))
+                if not (is_spent or is_denial or fact.field == self.statements.learned.subject):
+                    sentence.set_aside.update(range(len(sentence.words)))
+                    yield self._at(
+                        "wrong", sentence, Span(first, at + 1), "{found} denies what the record states.", fact
+                    )
+
+    def _misattached(self, sentence: Sentence) -> Iterator[Problem]:
+        """Facts in a phrase about another name: "near X, which serves Y", "near X, a pub", "near the cheap X"."""
+        subject = self.statements.learned.subject
+        for at, mention in sentence.mentions.items():
+            is_other = mention.facts and mention.facts[0].field != subject and self._is_proper(mention.facts[0])
+            for span in self._about(sentence, at) if is_other else ():
+                start, end = sentence.words[span.first].start, sentence.words[span.last - 1].end
+                inside = [each for each in sentence.evidence if start <= each.start < end and each.field != subject]
+                others = [place for place in sentence.mentions if span.first <= place < span.last]
+                if inside or others:
+                    sentence.set_aside.update(range(*span))
+                    yield self._at("unsupported", sentence, span, "{found} is said of another thing than the record's.")
+
+    def _is_proper(self, fact: Fact) -> bool:
+        """A name, and no adjective such as "Italian"."""
+        is_open = self.statements.field(fact.field).kind == "open"
+        return fact.value[0].isupper() and sum(word[0].isupper() for word in fact.value.split()) + is_open > 1
+
+    def _about(self, sentence: Sentence, at: int) -> Iterator[Span]:
+        language, subject = self.statements.language, self.statements.learned.subject
+        keys = [word.key for word in sentence.words] + ["", ""]
+        subjects = [place for place, each in sentence.mentions.items() if each.facts[0].field == subject]
+        first = at + 1 + (keys[at + 1] == ",")
+        # "Near X, a pub called Y ..." has yet to name its subject.
+        is_apposition = (
+            keys[at + 1] == "," and keys[first] in language.articles - {"the"} and all(p < at for p in subjects)
+        )
+        if keys[first] in language.relatives or (is_apposition and not language.copulas.isdisjoint(keys[:at])):
+            ends = (p for p in range(first + 1, len(sentence.words)) if sentence.words[p].key in ",;." or p in subjects)
+            yield Span(first, next(ends, len(sentence.words)))
+        opening = at
+        while opening and keys[opening - 1] not in language.function_words and keys[opening - 1] not in ",;:":
+            opening -= 1
+        is_head = (
+            sentence.words[min(at + 1, len(sentence.words) - 1)].shape == MARK
+            or keys[at + 1] in language.function_words
+        )
+        is_plain = all(sentence.words[p].shape != MASK or p not in subjects for p in range(opening, at))
+        if (
+            opening < at
+            and keys[opening - 1] == "the"
+            and is_head
+            and is_plain
+            and self._modifies(sentence, opening, at)
+        ):
+            yield Span(opening, at)
+
+    def _modifies(self, sentence: Sentence, opening: int, at: int) -> bool:
+        """Whether a fact's wording runs right up to a name, as it does not in "the riverside near X"."""
+        before = sentence.words[at - 1]
+        return at - 1 in sentence.mentions or any(
+            e.start <= before.start < e.end and before.key in self.wordings for e in sentence.evidence
+        )

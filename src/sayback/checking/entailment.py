@@ -1,0 +1,172 @@
+"""A pretrained entailment model as the judge: choosing it, getting it, and running it."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from sayback.checking.deberta import Deberta
+from sayback.checking.judge import Answer, Judge, Question
+from sayback.errors import SaybackError
+from sayback.hub import fetching, transformers
+from sayback.text.language import ENGLISH, Language
+
+ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+NO_JUDGE = "none"
+JUDGE_VARIABLE = "SAYBACK_JUDGE"
+
+JudgeChoice = str | os.PathLike[str] | Judge | None
+
+_FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+_TOKENIZERS = "tokenizer.json", "vocab.txt", "vocab.json"
+_LONGEST = 512  # tokens in a question
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
+_MOST_PADDING = 1.15  # the longest question of a batch, over its shortest
+_SAMPLE = 1 << 20  # bytes of the weights that go into the version
+
+_log = logging.getLogger(__name__)
+
+
+def open_judge(choice: JudgeChoice, language: Language, device: torch.device) -> Judge | None:
+    """The judge of this hub name or in this folder, or none for "none". It is downloaded now, and loaded when asked.
+
+    By default it is the one that `SAYBACK_JUDGE` names, or else the usual one for the language.
+    """
+    if not (choice is None or isinstance(choice, str | os.PathLike)):
+        return choice
+    usual = ENGLISH_JUDGE if language is ENGLISH else MULTILINGUAL_JUDGE
+    source = os.fspath(choice or os.environ.get(JUDGE_VARIABLE) or usual)
+    if source.casefold() == NO_JUDGE:
+        return None
+    return _shared(source, Path(source).resolve() if Path(source).is_dir() else None, device)
+
+
+@cache
+def _shared(source: str, folder: Path | None, device: torch.device) -> "EntailmentModel":
+    """One copy serves all the models in a process."""
+    if folder and not _is_whole(folder):
+        remedy = "Give a folder with config.json, the weights as safetensors, and the tokenizer."
+        raise SaybackError("the folder holds no whole model for the judge", remedy, source)
+    return EntailmentModel(folder.name if folder else source, folder or _download(source), device)
+
+
+def _download(name: str) -> Path:
+    """From the cache if it is there, so that the network is needed only once."""
+    import huggingface_hub as hub
+
+    remedy = (
+        f"With a network, run `hf download {name} --local-dir judge`, and give that folder with --judge. "
+        "To go without a judge, give --judge none."
+    )
+    try:
+        if isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str) and _is_whole(
+            Path(config).parent
+        ):
+            return Path(config).parent
+        _log.warning("Downloading the judge, %s. This happens once.", name)
+        hub.utils.enable_progress_bars()  # type: ignore[attr-defined]
+        folder = Path(hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
+    except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
+        cause = f"the judge cannot be downloaded ({(str(error).strip().splitlines() or ['no reason given'])[0].rstrip('.')})"
+        raise SaybackError(cause, remedy, name) from error
+    if not _is_whole(folder):
+        raise SaybackError("the judge's weights or its tokenizer are not to be had", remedy, name)
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    has_tokenizer = any((folder / name).is_file() for name in _TOKENIZERS)
+    return has_tokenizer and (folder / "config.json").is_file() and any(folder.glob("*.safetensors"))
+
+
+class EntailmentModel:
+    """Any sequence classifier of the Transformers library that has the label "entailment"."""
+
+    def __init__(self, name: str, folder: Path, device: torch.device) -> None:
+        self.name, self._folder, self._device = name, folder, device
+        digest = hashlib.sha256()
+        for path in sorted(folder.glob("*.safetensors")):
+            with path.open("rb") as file:
+                file.seek(max(0, path.stat().st_size - _SAMPLE))
+                digest.update(file.read())
+        self.version = digest.hexdigest()[:8]
+
+    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+        """A long hypothesis is split, and each part must follow. A long premise is too, and any part may do."""
+        if not questions:
+            return []
+        room = min(_LONGEST, self._tokenizer.model_max_length) - self._tokenizer.num_special_tokens_to_add(pair=True)
+        grids = [
+            [
+                [Question(premise, hypothesis) for premise, _ in self._windows(question.premise, room - length)]
+                for hypothesis, length in self._windows(question.hypothesis, room // 2)
+            ]
+            for question in questions
+        ]
+        parts = list(dict.fromkeys(part for grid in grids for row in grid for part in row))
+        answers = dict(zip(parts, self._run(parts), strict=True))
+        rows = ([[answers[part] for part in row] for row in grid] for grid in grids)
+        best = ([max(row) for row in grid] for grid in rows)
+        return [Answer(min(each.entailed for each in own), max(each.contradicted for each in own)) for own in best]
+
+    def _windows(self, text: str, room: int) -> list[tuple[str, int]]:
+        """Parts that overlap by a quarter, each with its length in tokens."""
+        offsets = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)[
+            "offset_mapping"
+        ]
+        if len(offsets) <= room:
+            return [(text, len(offsets))]
+        size = room - room // 16  # a part that begins inside a word may take more tokens than it did there
+        windows = (offsets[first : first + size] for first in range(0, len(offsets) - size // 4, size - size // 4))
+        return [(text[window[0][0] : window[-1][1]], room) for window in windows]
+
+    @torch.inference_mode()
+    def _run(self, questions: list[Question]) -> list[Answer]:
+        encoded = self._tokenizer(*map(list, zip(*questions, strict=True)), verbose=False)
+        classify, entailment, contradiction = self._classifier
+        answers: dict[int, Answer] = {}
+        for batch in _batches(list(map(len, encoded["input_ids"])), _BATCH_TOKENS[self._device.type]):
+            rows = {key: [values[number] for number in batch] for key, values in encoded.items()}
+            padded = self._tokenizer.pad(rows, return_tensors="pt", verbose=False).to(self._device)
+            for number, chances in zip(batch, classify(**padded).softmax(dim=-1).tolist(), strict=True):
+                against = 0.0 if contradiction is None else chances[contradiction]
+                answers[number] = Answer(round(chances[entailment], 3), round(against, 3))
+        return [answers[number] for number in range(len(questions))]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        with fetching(self.name):  # "[SEP]" in a user's text stays text
+            return transformers().AutoTokenizer.from_pretrained(
+                self._folder, split_special_tokens=True, trust_remote_code=False
+            )
+
+    @cached_property
+    def _classifier(self) -> tuple[Callable[..., Tensor], int, int | None]:
+        """What gives the logits, and the places among them of entailment and of any contradiction."""
+        with fetching(self.name), torch.random.fork_rng([]):
+            model, loading = transformers().AutoModelForSequenceClassification.from_pretrained(
+                self._folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+            )
+            labels = {label.casefold(): number for number, label in model.config.id2label.items()}
+            if "entailment" not in labels or loading["missing_keys"]:
+                raise SaybackError("this is no entailment model", f"Choose one such as {ENGLISH_JUDGE}.")
+        model = model.eval().to(self._device)
+        classify = Deberta(model) if Deberta.fits(model.config) else lambda **inputs: model(**inputs).logits
+        return classify, labels["entailment"], labels.get("contradiction")
+
+
+def _batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for number in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (lengths[number] > _MOST_PADDING * lengths[batch[0]] or lengths[number] * len(batch) >= tokens):
+            yield batch
+            batch = []
+        batch.append(number)
+    yield batch

@@ -1,0 +1,103 @@
+"""The judge: whatever can say whether one sentence follows from others, and a memory of what it has said."""
+
+import hashlib
+from collections.abc import Generator, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+
+_MOST_REMEMBERED = 100_000  # answers, besides those stored with a model
+
+
+class Question(NamedTuple):
+    premise: str
+    hypothesis: str
+
+
+class Answer(NamedTuple):
+    """Probabilities. What is left of 1 is that the premise does not say."""
+
+    entailed: float
+    contradicted: float
+
+
+class Judge(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str:
+        """What changes with its weights, wherever they lie."""
+
+    def ask(self, questions: Sequence[Question]) -> list[Answer]: ...
+
+
+class RememberingJudge:
+    """Asks a judge each question once. `stored` are that judge's answers from training, as `answers` gave them."""
+
+    def __init__(self, judge: Judge, stored: Mapping[str, Sequence[float]] | None = None) -> None:
+        self._judge, self.name, self.version = judge, judge.name, judge.version
+        self._stored = {key: Answer(*answer) for key, answer in (stored or {}).items()}
+        self._recent: dict[str, Answer] = {}
+        self.asked = 0
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        """By a checksum of each question."""
+        return self._stored | self._recent
+
+    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+        keys = [hashlib.blake2b(ascii(tuple(each)).encode(), digest_size=8).hexdigest() for each in questions]
+        known = {key: answer for key in keys if (answer := self._stored.get(key) or self._recent.get(key))}
+        if new := {key: question for key, question in zip(keys, questions, strict=True) if key not in known}:
+            fresh = dict(zip(new, self._judge.ask(list(new.values())), strict=True))
+            if len(self._recent) > _MOST_REMEMBERED:
+                self._recent = {}
+            self._recent |= fresh
+            self.asked += len(fresh)
+            known |= fresh
+        return [known[key] for key in keys]
+
+
+# What to ask next often depends on the last answer, but a judge is fast only on many questions at once. So an inquiry
+# is a generator, which yields its questions and is sent their answers, and many inquiries advance side by side.
+Inquiry = Generator[list[Question], list[Answer], T]
+
+
+def together(inquiries: Sequence[Inquiry[T]]) -> Inquiry[list[T]]:
+    """One inquiry, whose every round holds the next questions of all of these."""
+    results: dict[int, T] = {}
+    due: dict[int, list[Answer] | None] = dict.fromkeys(range(len(inquiries)))
+    while True:
+        asked: dict[int, list[Question]] = {}
+        for number, answers in due.items():
+            try:
+                asked[number] = next(inquiries[number]) if answers is None else inquiries[number].send(answers)
+            except StopIteration as stop:
+                results[number] = stop.value
+        if not asked:
+            return [results[number] for number in range(len(inquiries))]
+        given = iter((yield [question for questions in asked.values() for question in questions]))
+        due = {number: [next(given) for _ in questions] for number, questions in asked.items()}
+
+
+def conduct(judge: Judge | None, inquiries: Sequence[Inquiry[T]]) -> list[T]:
+    """The result of each inquiry. Without a judge, none may ask anything."""
+    everything = together(inquiries)
+    try:
+        questions = next(everything)
+        while judge:
+            questions = everything.send(judge.ask(questions))
+        raise ValueError("there is no judge to ask")
+    except StopIteration as stop:
+        results: list[T] = stop.value
+        return results
+
+
+def best_answer(questions: Sequence[Question], enough: float) -> Inquiry[Answer]:
+    """The answer that is most entailed. The others are asked only if the first falls short of `enough`."""
+    first, *others = dict.fromkeys(questions)
+    answers = yield [first]
+    if answers[0].entailed < enough and others:
+        answers += yield others
+    return Answer(max(answer.entailed for answer in answers), answers[0].contradicted)

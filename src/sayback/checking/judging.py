@@ -1,0 +1,142 @@
+"""What the judge is asked about one sentence.
+
+The sentence is *supported* if it follows from the statements of its facts. A fact is *stated* if its statement follows
+from the sentence. A wording that the reader knows is judged on stand-ins, and passes unless the judge is against it.
+Any other is judged as written, and the judge must be sure.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sayback.checking.judge import Answer, Inquiry, Question, best_answer, together
+from sayback.checking.sentences import Sentence
+from sayback.checking.stand_ins import View, as_written, with_stand_ins
+from sayback.records import Fact, Record
+from sayback.records.statements import Group, Statements
+
+# Least probabilities of entailment, tuned on model-written cases for the demo and for E2E, and on WebNLG's development set.
+KNOWN = 0.5
+UNKNOWN = 0.9
+_MOST_STATEMENTS = 12  # in a premise, of facts that the sentence does not seem to have
+
+
+@dataclass
+class Judged:
+    """Scores from 0 to 1, of which 0.5 passes."""
+
+    support: float = 1.0
+    stated: dict[Fact, float] = field(default_factory=dict)
+    contradicted: dict[Fact, float] = field(default_factory=dict)
+
+    @property
+    def passes(self) -> bool:
+        return min([self.support, *self.stated.values()]) >= 0.5
+
+
+@dataclass
+class Judging:
+    """For one text."""
+
+    text: str
+    record: Record
+    statements: Statements
+    strict: bool
+
+    def sentence(
+        self, sentence: Sentence, sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
+    ) -> Inquiry[Judged]:
+        """`sought` are the facts that nothing has found in the text, and `idle` those that it may take for granted.
+
+        `earlier` is what the text has said before, as far as it is needed to know what a pronoun means.
+        """
+        read = {each.fact for each in sentence.evidence}
+        spelled = {
+            fact for at, each in sentence.mentions.items() if at not in sentence.set_aside for fact in each.facts
+        }
+        own = [fact for fact in self.record if fact in read or fact in spelled]
+        if self.strict and self.record.has_subjects:  # a hub is named again without its triple being said again
+            named = {each.value for each in sentence.mentions.values()}
+            own = [fact for fact in own if fact in read or (fact in sought and fact.subject in named)]
+        groups = self.statements.groups(own)
+        if self.statements.is_conversational(self.record):
+            return (yield from self._uncontradicted(sentence, groups))
+        unread = [group for group in groups if not read.issuperset(group)]
+        if groups and not sentence.doubts and (self.strict or not unread):
+            view = with_stand_ins(self.text, sentence, groups, self.statements)
+            judged = yield from self._as_known(view, groups, unread, idle)
+            if self.strict or (judged.passes and not sought):
+                return judged
+            if judged.passes:  # it may state more than the reader found
+                more = yield from self._stated(
+                    as_written(self.text, sentence, self.record, self.statements), sought, earlier
+                )
+                return Judged(judged.support, more.stated | judged.stated)
+        return (yield from self._as_unknown(sentence, own, sought, idle, earlier))
+
+    def _uncontradicted(self, sentence: Sentence, groups: Sequence[Group]) -> Inquiry[Judged]:
+        """A question or an opinion follows from no record, so the judge can only veto it."""
+        if not groups:
+            return Judged()
+        view = with_stand_ins(self.text, sentence, groups, self.statements)
+        (answer,) = yield [Question(" ".join(view.said(group)[0] for group in groups), view.sentence)]
+        stated = {each.fact: 1.0 for each in sentence.evidence}
+        return Judged(1 - _score(answer.contradicted, UNKNOWN), stated)
+
+    def _as_known(
+        self, view: View, groups: Sequence[Group], unread: Sequence[Group], idle: Sequence[Fact]
+    ) -> Inquiry[Judged]:
+        """Two questions mostly do: the sentence and all of its statements follow from each other."""
+        said = [view.said(group) for group in groups]
+        granted = [view.said((fact,))[0] for fact in idle]
+        firsts, everything = [each[0] for each in said], [sentence for each in said for sentence in each]
+        premises = [view.premise_for([*each, *granted]) for each in (firsts, everything)]
+        support = yield from best_answer([Question(premise, view.sentence) for premise in premises], KNOWN)
+        if support.entailed < KNOWN:
+            return Judged(support.entailed)
+        joined = " ".join(firsts)
+        (whole,) = [Answer(0, 0)] if unread else (yield [Question(view.as_premise(joined), joined)])
+        scores = [_score(whole.entailed, KNOWN)] * len(groups)
+        if whole.entailed < UNKNOWN:
+            bars = [UNKNOWN if group in unread else KNOWN for group in groups]
+            asked = [
+                best_answer([Question(view.as_premise(s), s) for s in each], bar)
+                for each, bar in zip(said, bars, strict=True)
+            ]
+            scores = [
+                _score(answer.entailed, bar) for answer, bar in zip((yield from together(asked)), bars, strict=True)
+            ]
+        return Judged(
+            support.entailed, {fact: score for group, score in zip(groups, scores, strict=True) for fact in group}
+        )
+
+    def _as_unknown(
+        self, sentence: Sentence, own: Sequence[Fact], sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
+    ) -> Inquiry[Judged]:
+        view = as_written(self.text, sentence, self.record, self.statements)
+        judged = yield from self._stated(view, [*own, *(fact for fact in sought if fact not in own)], earlier)
+        own = [fact for fact in self.record if fact in own or judged.stated.get(fact, 0) >= 0.5]
+        said = [view.said(group) for group in self.statements.groups([*own, *idle])]
+        others = [view.said(group)[0] for group in self.statements.groups([f for f in self.record if f not in own])]
+        options = [each[0] for each in said], [*others[:_MOST_STATEMENTS], *(one for each in said for one in each)]
+        questions = [Question(view.premise_for(each), view.sentence) for each in options]
+        judged.support = _score((yield from best_answer(questions, UNKNOWN)).entailed, UNKNOWN)
+        return judged
+
+    def _stated(self, view: View, facts: Sequence[Fact], earlier: str) -> Inquiry[Judged]:
+        """Each fact apart. A triple's subject may have been named in the sentence before."""
+
+        def premise(statement: str) -> str:
+            return f"{earlier} {view.sentence}".strip() if self.record.has_subjects else view.as_premise(statement)
+
+        facts = [fact for fact in facts if self.statements.groups([fact])]
+        asked = [best_answer([Question(premise(each), each) for each in view.said((fact,))], UNKNOWN) for fact in facts]
+        answers = dict(zip(facts, (yield from together(asked)), strict=True))
+        return Judged(
+            stated={fact: _score(answer.entailed, UNKNOWN) for fact, answer in answers.items()},
+            contradicted={fact: _score(answer.contradicted, UNKNOWN) for fact, answer in answers.items()},
+        )
+
+
+def _score(probability: float, bar: float) -> float:
+    """The probability on a scale on which the bar is 0.5."""
+    return 0.5 * probability / bar if probability < bar else 0.5 + 0.5 * (probability - bar) / (1 - bar)

@@ -1,0 +1,48 @@
+"""A text as sentences, in which each of the record's values is one masked word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sayback.checking.mentions import Mention
+from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence
+from sayback.text.words import MARK, MASK, NAME, SENTENCE_ENDS, Word, sentences
+
+
+@dataclass
+class Sentence:
+    words: list[Word]
+    mentions: dict[int, Mention]  # by their places among the words
+    evidence: list[Evidence] = field(default_factory=list)  # the reader's
+    doubts: list[Problem] = field(default_factory=list)  # stand unless the judge clears the sentence
+    set_aside: set[int] = field(default_factory=set)  # places of words that are problems already
+
+    @property
+    def start(self) -> int:
+        return self.words[0].start
+
+    @property
+    def end(self) -> int:
+        return self.words[-1].end
+
+    def holds(self, found: Evidence | Problem) -> bool:
+        return found.start is not None and self.start <= found.start < self.end
+
+
+def split_sentences(words: Sequence[Word], mentions: Sequence[Mention], text: str) -> list[Sentence]:
+    """A value never splits a sentence, though one such as "Yippee!" may end it."""
+    masked: list[Word] = []
+    by_start, upcoming, free = {mention.start: mention for mention in mentions}, list(reversed(mentions)), 0
+    for word in words:
+        while upcoming and upcoming[-1].start < word.end:
+            mention = upcoming.pop()
+            masked.append(Word(NAME, MASK, mention.start, free := mention.end))
+            if text[free - 1] in SENTENCE_ENDS and text[free : free + 2].strip()[:1].isupper():
+                masked.append(Word(".", MARK, free, free))
+        if word.start >= free:
+            masked.append(word)
+    parts = (masked[first:last] for first, last in sentences(masked))
+    return [
+        Sentence(part, {at: by_start[word.start] for at, word in enumerate(part) if word.shape == MASK})
+        for part in parts
+    ]

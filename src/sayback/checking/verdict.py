@@ -1,0 +1,70 @@
+"""What a checker is, and what it says of a text."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import NamedTuple, Protocol
+
+from sayback.checking.problems import Problem
+from sayback.records import Fact, Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Where a text states a fact, in code points of the text as given."""
+
+    subject: str | None = None
+    field: str
+    value: str
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, fact: Fact, start: int, end: int) -> "Evidence":
+        return cls(subject=fact.subject, field=fact.field, value=fact.value, start=start, end=end)
+
+    @property
+    def fact(self) -> Fact:
+        return Fact(self.field, self.value, self.subject)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A text is verified if it has no problem."""
+
+    problems: list[Problem] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    margin: float = 1.0  # the lowest score among the judge's answers that passed
+    is_judged: bool = False  # whether the judge had a part in it, which is what makes a verdict dear
+
+    def after(self, problems: Sequence[Problem]) -> "Verdict":
+        """With these problems of its record first. If they left nothing to check, that is no further problem."""
+        if not problems:
+            return self
+        return replace(self, problems=[*problems, *(each for each in self.problems if each.kind != "empty")])
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
+        return round(self.margin * prod(1 - problem.score for problem in self.problems), 3)
+
+
+class Checker(Protocol):
+    @property
+    def signature(self) -> str:
+        """Its witnesses and their versions."""
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        """For each text, whether it states its record and nothing else."""
+
+
+class ReadBack(NamedTuple):
+    """What a trained reader makes of a text, beside its record."""
+
+    evidence: Sequence[Evidence] = ()  # of the record's own facts
+    problems: Sequence[Problem] = ()
+    idle: Sequence[Evidence] = ()  # facts that the record lacks, but that writers state without meaning them
+    wordings: Collection[str] = ()  # words with which the training texts express the record's facts
+
+
+Reader = Callable[[Sequence[Record], Sequence[str]], list[ReadBack]]

@@ -1,0 +1,264 @@
+"""The checker: how the exact checks, the reader and the judge come to one verdict.
+
+- A sentence that is word for word one of the record's statements needs no witness.
+- What the exact checks find is final.
+- The judge may veto any other sentence, and may clear one that the reader doubts.
+- Without a judge, or when `strict`, the reader's doubts are final too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sayback import limits
+from sayback.checking.commitments import Commitments
+from sayback.checking.judge import Inquiry, Judge, conduct, together
+from sayback.checking.judging import Judged, Judging
+from sayback.checking.mentions import find_mentions
+from sayback.checking.problems import Problem
+from sayback.checking.sentences import Sentence, split_sentences
+from sayback.checking.verdict import Evidence, ReadBack, Reader, Verdict
+from sayback.records import ACT, Fact, Record
+from sayback.records.statements import Statements
+from sayback.text.values import blank
+from sayback.text.words import MARK, Word, split_words
+
+VERSION = 1  # of the exact checks and of the reader's rules. It goes up when a change to them can change a verdict
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """A `Checker`. `strict` is for a model's own texts, where another is easy to write and nothing need be forgiven."""
+
+    statements: Statements
+    reader: Reader | None
+    judge: Judge | None
+    strict: bool = False
+
+    @property
+    def signature(self) -> str:
+        judge = f"{self.judge.name}@{self.judge.version}" if self.judge else "none"
+        return f"exact:{VERSION}|reader:{VERSION if self.reader else 'none'}|judge:{judge}"
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        reads = self.reader(records, texts) if self.reader else [ReadBack()] * len(texts)
+        cases = [Case(self, *each) for each in zip(records, texts, reads, strict=True)]
+        to_judge = [case for case in cases if self.judge and case.needs_judge]
+        verdicts = dict(zip(to_judge, conduct(self.judge, [case.judge() for case in to_judge]), strict=True))
+        return [verdicts.get(case) or case.without_judge() for case in cases]
+
+
+class Case:
+    """One text. The cheap witnesses are heard at once."""
+
+    def __init__(self, witnesses: Witnesses, record: Record, text: str, read: ReadBack) -> None:
+        self._witnesses, self._statements, self._record, self._text = witnesses, witnesses.statements, record, text
+        self._subject = self._statements.subject_of(record)
+        self._evidence: dict[Fact, Evidence] = {}  # of the facts that are settled
+        self._problems: list[Problem] = []
+        self._doubts: list[Problem] = []
+        self._sentences: list[Sentence] = []
+        self._read, self._needed = read, set[Fact]()
+        words = split_words(text)
+        if len(words) > limits.WORDS:
+            self._problems.append(Problem(kind="too-long", length=len(words), limit=limits.WORDS))
+        elif not (words and record):
+            self._problems.append(Problem(kind="empty"))
+        else:
+            self._hear(words)
+
+    @property
+    def needs_judge(self) -> bool:
+        """A triple's reader seldom knows a property's wording, so its `missing` is left to the judge even when strict."""
+        final = [each for each in self._doubts if not (each.kind == "missing" and each.subject)]
+        return bool(self._sentences) and not (self._witnesses.strict and (self._problems or final))
+
+    def _hear(self, words: list[Word]) -> None:
+        statements, record, text, strict = self._statements, self._record, self._text, self._witnesses.strict
+        rest, read = self._take_statements(), self._read
+        words = [word for word in words if rest[word.start] != "\0" or text[word.start] == "\0"]
+        mentions = find_mentions(rest, words, record, statements, read, strict=strict)
+        self._problems += mentions.problems
+        self._needed = mentions.needed
+        self._sentences = [
+            each for each in split_sentences(words, mentions.found, text) if any(w.shape != MARK for w in each.words)
+        ]
+        self._doubts = self._readers_doubts(rest)
+        commitments = Commitments(text, record, statements, read.wordings, strict)
+        for sentence in self._sentences:
+            sentence.evidence = [each for each in read.evidence if sentence.holds(each) and each.field != ACT]
+            self._problems += commitments.check(sentence)
+        for sentence in self._sentences if self._problems or self._doubts else ():
+            aside = [sentence.words[at] for at in sentence.set_aside]
+            sentence.evidence = [
+                e for e in sentence.evidence if not any(e.start <= word.start < e.end for word in aside)
+            ]
+            self._doubts = [
+                each for each in self._doubts if not (sentence.holds(each) and self._is_explained(each, sentence))
+            ]
+            sentence.doubts += [each for each in self._doubts if sentence.holds(each)]
+        for mention in mentions.found:
+            if self._subject in mention.facts and self._subject:
+                self._evidence.setdefault(self._subject, Evidence.of(self._subject, mention.start, mention.end))
+        self._evidence |= {each.fact: each for each in read.evidence if each.field == ACT or not each.value}
+
+    def _take_statements(self) -> str:
+        """Settle the facts whose statements the text has word for word, and give it without those."""
+        found, text = self._statements.find(self._record, self._text), self._text
+        for group, start, end in found:
+            for fact in (*group, *filter(None, [self._subject])):
+                at = text.find(fact.value, start, end)
+                if at >= 0 or fact in group:
+                    span = (
+                        (at, at + len(fact.value))
+                        if at >= 0 and self._statements.field(fact.field).kind != "flag"
+                        else (start, end)
+                    )
+                    self._evidence.setdefault(fact, Evidence.of(fact, *span))
+        return blank(text, [stated[1:] for stated in found])
+
+    def _readers_doubts(self, rest: str) -> list[Problem]:
+        """Those that the statements and the exact checks have not settled. What no judge could clear is final."""
+        read, doubts = self._read, list[Problem]()
+        outside = {each.fact for each in read.evidence if rest[each.start] != "\0"}
+        is_conversational = self._statements.is_conversational(self._record)
+        for problem in read.problems:
+            fact = Fact(problem.field or "", problem.value or "", problem.subject)
+            is_in_statement = problem.start is not None and rest[problem.start] == "\0"
+            if problem.field == ACT or (problem.kind == "repeated" and fact in outside):
+                self._problems.append(problem)
+            elif not is_in_statement and not (problem.kind == "missing" and fact in self._evidence):
+                (self._problems if is_conversational else doubts).append(problem)
+        if self._witnesses.strict:
+            added = (Problem(kind="added", field=e.field, found=e.value, start=e.start, end=e.end) for e in read.idle)
+            doubts += [each for each in added if rest[each.start or 0] != "\0"]
+        return doubts
+
+    def _is_explained(self, doubt: Problem, sentence: Sentence) -> bool:
+        """Whether an exact check has reported these words already, or has found that they are a value of the record."""
+        found = [(each.start or 0, each.end or 0) for each in self._problems if sentence.holds(each)]
+        if doubt.kind != "unsupported":
+            return any(doubt.overlaps(*span) for span in found)
+        words = [word for word in sentence.words if doubt.overlaps(word.start, word.end) and word.shape != MARK]
+        return all(any(start <= word.start < end for start, end in found) for word in words) and bool(words)
+
+    def without_judge(self) -> Verdict:
+        doubts = dict.fromkeys([*(each for sentence in self._sentences for each in sentence.doubts), *self._doubts])
+        for sentence in self._sentences:
+            self._evidence = {each.fact: each for each in sentence.evidence} | self._evidence
+        return self._verdict([each for each in doubts if each.kind != "missing"], {})
+
+    def judge(self) -> Inquiry[Verdict]:
+        judging, sentences = (
+            Judging(self._text, self._record, self._statements, self._witnesses.strict),
+            self._sentences,
+        )
+        sought, inquiries = self._sought(), []
+        for before, sentence in zip([None, *sentences], sentences, strict=False):
+            idle = [each.fact for each in self._read.idle if sentence.holds(each)]
+            if self._is_spent(sentence):
+                inquiries.append(_nothing_to_ask())
+            else:
+                inquiries.append(judging.sentence(sentence, sought, idle, self._context(sentence, before)))
+        results = yield from together(inquiries)
+        problems, scores, margin = list[Problem](), dict[Fact, float](), 1.0
+        for sentence, judged in zip(sentences, results, strict=True):
+            for fact, score in judged.stated.items():
+                scores[fact] = max(score, scores.get(fact, 0))
+                if score >= 0.5 and self._may_state(sentence, fact):
+                    self._evidence.setdefault(fact, self._where(sentence, fact))
+        for sentence, judged in zip(sentences, results, strict=True):
+            problems += self._faults(sentence, judged)
+            margin = min(margin, judged.support) if judged.support >= 0.5 else margin
+        margin = min([margin, *(score for score in scores.values() if score >= 0.5)])
+        return replace(self._verdict(problems, scores), margin=margin, is_judged=True)
+
+    def _sought(self) -> list[Fact]:
+        """The facts that nothing has found yet, and that a paraphrase could state."""
+        found = {each.fact for sentence in self._sentences for each in sentence.evidence} | self._evidence.keys()
+        spelled = {fact for sentence in self._sentences for each in sentence.mentions.values() for fact in each.facts}
+        if self._witnesses.strict:
+            return [fact for fact in self._record if fact not in found and fact in spelled and fact.subject]
+        return [fact for fact in self._record if fact not in found | spelled | self._needed and self._must_state(fact)]
+
+    def _context(self, sentence: Sentence, before: Sentence | None) -> str:
+        """For triples, the text's first sentence and the one before this, which name what "it" may be."""
+        if not self._record.has_subjects or not self._text[: sentence.start].strip():
+            return ""
+        named = {each.value for each in sentence.mentions.values()}
+        has_subjects = all(fact.subject in named for each in sentence.mentions.values() for fact in each.facts)
+        if has_subjects and not self._sought():
+            return ""
+        first = self._text[: self._sentences[0].end if self._sentences[0] is not sentence else sentence.start]
+        return (
+            f"{first} {self._text[before.start : before.end]}" if before and before is not self._sentences[0] else first
+        )
+
+    def _is_spent(self, sentence: Sentence) -> bool:
+        """Whether nothing is left of it but the subject's name, as in a heading, or what is a problem already."""
+        left = (at for at, word in enumerate(sentence.words) if word.shape != MARK and at not in sentence.set_aside)
+        return all(at in sentence.mentions and sentence.mentions[at].facts == (self._subject,) for at in left)
+
+    def _may_state(self, sentence: Sentence, fact: Fact) -> bool:
+        return fact not in self._needed or any(
+            fact in each.facts and not each.is_wrong for each in sentence.mentions.values()
+        )
+
+    def _where(self, sentence: Sentence, fact: Fact) -> Evidence:
+        read = [(each.start, each.end) for each in sentence.evidence if each.fact == fact]
+        spelled = [mention[:2] for mention in sentence.mentions.values() if fact in mention.facts]
+        return Evidence.of(fact, *[*read, *spelled, (sentence.start, sentence.end)][0])
+
+    def _faults(self, sentence: Sentence, judged: Judged) -> list[Problem]:
+        """What is wrong with a sentence, as narrowly as any witness can place it."""
+        unstated = [fact for fact in self._record if fact not in self._evidence]
+        wrong = [
+            p
+            for p in sentence.doubts
+            if p.kind == "wrong" and Fact(p.field or "", p.value or "", p.subject) in unstated
+        ]
+        if judged.support >= 0.5:
+            return [
+                each.scored(1 - judged.stated.get(Fact(each.field or "", each.value or "", each.subject), 0))
+                for each in wrong
+            ]
+        for fact in unstated:
+            is_reported = any(
+                (each.field, each.value) == (fact.field, fact.value) for each in (*wrong, *self._problems)
+            )
+            if judged.contradicted.get(fact, 0) >= 0.5 and not is_reported:
+                where = self._where(sentence, fact)
+                wrong.append(
+                    Problem.at("wrong", self._text, where.start, where.end, fact, "{found} contradicts the record.")
+                )
+        faults = wrong + [each for each in sentence.doubts if each.kind != "wrong"]
+        opinions = [each for each in faults if each.kind == "opinion"]
+        faults = [f for f in faults if f in opinions or not any(f.overlaps(o.start or 0, o.end or 0) for o in opinions)]
+        if not (faults or any(map(sentence.holds, self._problems))):
+            faults = [Problem.at("unsupported", self._text, sentence.start, sentence.end)]
+        return [each.scored(1 - judged.support) for each in faults]
+
+    def _must_state(self, fact: Fact) -> bool:
+        return self._statements.field(fact.field).must_state(fact.value)
+
+    def _verdict(self, more: list[Problem], scores: dict[Fact, float]) -> Verdict:
+        problems = self._problems + more
+        if any(problem.kind in ("empty", "too-long") for problem in problems):
+            return Verdict(problems[:1])
+        wrong = {Fact(p.field or "", p.value or "", p.subject) for p in problems if p.kind == "wrong"}
+        missing = [
+            fact for fact in self._record if fact not in self._evidence and fact not in wrong and self._must_state(fact)
+        ]
+        problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.start or 0)
+        problems += [
+            Problem.about("missing", fact).scored(1 - scores.get(fact, 0) if fact not in self._needed else 1)
+            for fact in missing
+        ]
+        evidence = sorted(
+            (each for fact, each in self._evidence.items() if fact not in wrong), key=lambda each: each.start
+        )
+        return Verdict(problems, evidence)
+
+
+def _nothing_to_ask() -> Inquiry[Judged]:
+    return Judged()
+    yield []

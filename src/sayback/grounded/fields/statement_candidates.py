@@ -1,0 +1,125 @@
+"""Patterns that might be statements: the sentences of the training texts that state one fact and nothing suspect."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from sayback.grounded.wordings import SLOT, Wording
+from sayback.records import Fact
+from sayback.records.statements import NAME, VALUE, Statements
+from sayback.records.templates import Slot
+from sayback.text import english
+from sayback.text.cues import find_cues
+from sayback.text.language import ENGLISH
+from sayback.text.words import DIGITS, MARK, split_words
+
+_LONGEST = 12  # words
+
+
+@dataclass
+class Candidates:
+    """How often each pattern was seen."""
+
+    by_field: dict[str, Counter[str]] = field(default_factory=dict)  # with a slot for the value
+    by_fact: dict[Fact, Counter[str]] = field(default_factory=dict)  # of a worded fact, with or without that slot
+    kinds: Counter[str] = field(default_factory=Counter)  # "{name} is a walk."
+    introductions: int = 0  # sentences that say what their subject is, whether by a kind or by a fact
+
+
+def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Candidates:
+    found = Candidates()
+    for wording, count in Counter(wordings).items():
+        text, slots = _with_name(wording, statements)
+        facts = [*slots, *wording.worded]
+        patterns = [(facts[0], text)] if len(facts) == 1 else []
+        if introduction := _introduction(text, statements):
+            found.introductions += count
+            opening, modifiers, noun, rest = introduction
+            if noun != SLOT and _is_plain(kind := f"{_with_article(opening, noun, statements)} {noun}.", statements):
+                found.kinds[kind] += count
+                if len(facts) > 1 and not wording.worded:  # "X is a 1920 comedy film starring Y." has three statements
+                    own = slots[: modifiers.count(SLOT)]
+                    patterns += [(slot, f"{opening} {SLOT} {noun}.") for slot in own]
+                    patterns += [(slots[-1], kind[:-1] + rest)] if rest.count(SLOT) == 1 else []
+        for slot, pattern in patterns:
+            pattern = pattern.replace(SLOT, VALUE)
+            if _is_plain(pattern, statements, slot):
+                if VALUE in pattern:
+                    found.by_field.setdefault(slot if isinstance(slot, str) else slot.field, Counter())[pattern] += (
+                        count
+                    )
+                if isinstance(slot, Fact):
+                    found.by_fact.setdefault(slot, Counter())[pattern] += count
+    return found
+
+
+def _with_name(wording: Wording, statements: Statements) -> tuple[str, list[Slot]]:
+    """The sentence with `NAME` for its subject or for a pronoun that opens it, and its other slots."""
+    text, *rest = wording.text.split(SLOT)
+    for slot, literal in zip(wording.slots, rest, strict=True):
+        text += (NAME if slot == statements.learned.subject else SLOT) + literal
+    if (pronoun := statements.language.pronoun) and NAME not in text:
+        text = re.sub(f"(?i)^{pronoun} ", f"{NAME} ", text)
+    if statements.language is ENGLISH:
+        text = re.sub(f"\\b([Aa])n {SLOT}", f"\\1 {SLOT}", text)
+    return text[:1].upper() + text[1:], [slot for slot in wording.slots if slot != statements.learned.subject]
+
+
+def _introduction(text: str, statements: Statements) -> tuple[str, str, str, str] | None:
+    """Of "{name} is a long walk by the sea.": "{name} is a", "long", "walk" and " by the sea."."""
+    language = statements.language
+    found = re.match(r"((?:\S+ )?\{name\} (\S+) (\S+)) ", text)
+    if not (found and found[2] in language.copulas and found[3] in language.articles):
+        return None
+    words = list(_noun_phrase(text[found.end() :], statements))
+    if not words:
+        return None
+    return (
+        found[1],
+        text[found.end() : found.end() + words[-1].start()],
+        words[-1][0],
+        text[found.end() + words[-1].end() :],
+    )
+
+
+def _noun_phrase(text: str, statements: Statements) -> Iterator[re.Match[str]]:
+    language, last = statements.language, ""
+    for word in re.finditer(f"{SLOT}|[\\w-]+|[^\\w\\s]", text):
+        joins_modifiers = (
+            last == SLOT and word[0] in (",", language.conjunction) and text[word.end() :].startswith(f" {SLOT}")
+        )
+        is_participle = language is ENGLISH and last and word[0].endswith(("ing", "ed"))
+        is_end = word[0] in language.function_words | language.prepositions or not (
+            word[0] == SLOT or word[0][0].isalnum()
+        )
+        if (is_end or is_participle) and not joins_modifiers:
+            return
+        last = word[0]
+        yield word
+
+
+def _with_article(opening: str, noun: str, statements: Statements) -> str:
+    return f"{opening.rpartition(' ')[0]} {english.article(noun)}" if statements.language is ENGLISH else opening
+
+
+def _is_plain(pattern: str, statements: Statements, slot: Slot | None = None) -> bool:
+    """Short and whole, with no name, number, hedge, praise or address to the reader, and no denial but a flag's."""
+    language = statements.language
+    words = split_words(pattern.replace(NAME, "x").replace(VALUE, "x"))
+    name = slot.field if isinstance(slot, Fact) else slot or ""
+    allowed = {"past", *(("negator",) if statements.field(name).kind == "flag" else ())}
+    own = f"{name} {slot.value if isinstance(slot, Fact) else ''}".casefold()
+    foreign = [word for word in words[1:] if word.is_capitalised and not language.capitalises_nouns]
+    return (
+        pattern.endswith(".")
+        and 1 < sum(word.shape != MARK for word in words) <= _LONGEST
+        and pattern.count(NAME) <= 1
+        and not any(word.key not in own for word in [*foreign, *(word for word in words if word.shape == DIGITS)])
+        and not any(word.key in language.persons | language.gendered for word in words)
+        and all(
+            kind in allowed or words[span.first].key in own.replace("_", " ").split()
+            for span, kind in find_cues(words, language)
+        )
+        and bool(re.search(r"[^\W\d_]", pattern.replace(NAME, "").replace(VALUE, "")))
+    )

@@ -1,0 +1,146 @@
+"""What the grounded systems for fields and for triples share: how they write, check and are stored."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
+
+from sayback.checking.judge import Judge, RememberingJudge
+from sayback.checking.problems import Problem
+from sayback.checking.verdict import ReadBack, Verdict
+from sayback.checking.witnesses import Witnesses
+from sayback.files import columns
+from sayback.grounded.fluency import Fluency
+from sayback.grounded.wordings import Wordings
+from sayback.grounded.writer import Generator, PartsWriter
+from sayback.networks.search.strategy import SearchSettings
+from sayback.networks.tokens.pretrained import PretrainedTokenizer
+from sayback.networks.tokens.slots import SlotVocabulary
+from sayback.records import Record
+from sayback.records.statements import Given, Learned, Statements, read_given
+from sayback.records.templates import Style
+from sayback.system import System, Written
+from sayback.writing.loop import Draft, write
+from sayback.writing.plain import PLAIN, PlainWriter
+
+
+@dataclass(kw_only=True)
+class GroundedSystem(System):
+    style: Style
+    fluency: Fluency  # of no runs at all if no text could teach the generator
+    learned: Learned
+    wordings: Wordings = field(default_factory=Wordings)
+    answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # from training, by judge's version
+    judge: RememberingJudge | None = None
+    slots: SlotVocabulary = field(init=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.given: Given = read_given(self.config.fields)
+
+    @property
+    def vocabulary(self) -> int:
+        return self.slots.vocabulary
+
+    @property
+    def fields(self) -> list[str]:
+        return list(dict.fromkeys([*self.tokenizer.fields, *self.given]))
+
+    @property
+    def statements(self) -> Statements:
+        return Statements(self.schema, self.learned, self.style, self.given)
+
+    @property
+    def signature(self) -> str:
+        return self._checker(1, strict=False).signature
+
+    def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
+        return self.slots.origins(tokenizer)
+
+    def add_statements(self, fields: Mapping[str, Any]) -> None:
+        """Take each `statement` of a config's `[fields]`, whose names match in any letter case. They are saved too."""
+        spellings = {columns.plain(name): name for name in self.fields}
+        for name, statement in read_given(fields).items():
+            name = spellings.get(columns.plain(name), name)
+            self.config.fields[name] = {**self.config.fields.get(name, {}), "statement": statement}
+        self.given = read_given(self.config.fields)
+
+    def use_judge(self, judge: Judge | None) -> None:
+        self.judge = RememberingJudge(judge, self.answers.get(judge.version)) if judge else None
+
+    @abstractmethod
+    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+        """The facts to state or to check, in the order to state them in, and a problem for each that cannot be."""
+
+    @abstractmethod
+    def can_write(self, record: Record) -> bool:
+        """Whether the generator has learned to write such a record in one go."""
+
+    @abstractmethod
+    def parts(self, record: Record) -> list[Record]:
+        """Two smaller records that say it all between them, or none."""
+
+    @abstractmethod
+    def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]: ...
+
+    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
+        sorted_out = [self.sort_out(record, to_write=False) for record in records]
+        verdicts = self._checker(batch_size, strict=False).check([usable for usable, _ in sorted_out], texts)
+        return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, sorted_out, strict=True)]
+
+    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
+        return self.write_with(self.searcher(search, batch_size, wanted), records)
+
+    def searcher(self, search: SearchSettings, batch_size: int, wanted: int = 1) -> Generator:
+        parts = self.generator, self.longest_text, self.slots, self.statements, self.fluency, self.wordings
+        return Generator(*parts, self.can_write, search, batch_size, wanted)
+
+    def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
+        checker, plain = self._checker(generator.batch_size, strict=True), PlainWriter(generator.statements)
+        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain, checker)
+        writers = [*searches, in_parts] if self.fluency.seen else []
+        sorted_out = [self.sort_out(record, to_write=True) for record in records]
+        drafts = write([usable for usable, _ in sorted_out], [*writers, plain], checker, generator.wanted)
+        return [_written(draft, problems, in_parts) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+
+    def samples(self, records: Sequence[Record]) -> list[str]:
+        generator = self.searcher(SearchSettings(), len(records))
+        usable = (self.sort_out(record, to_write=True)[0] for record in records)
+        return [
+            generator.text(generator.greedy([generator.source(each)])[0][0].template, each)
+            if each and self.can_write(each)
+            else ""
+            for each in usable
+        ]
+
+    def _checker(self, batch_size: int, *, strict: bool) -> Witnesses:
+        return Witnesses(self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict)
+
+    def _stored(self, about: dict[str, Any], words: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """A system's own particulars, with those that all have."""
+        words |= {"runs": sorted(self.fluency.seen), "judged": sorted(self.wordings.passed), "answers": self.answers}
+        return about | {"style": asdict(self.style), "statements": asdict(self.learned)}, {
+            "words.json": json.dumps(words).encode()
+        }
+
+
+def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "style": Style(**about["style"]),
+        "fluency": Fluency(frozenset(words["runs"])),
+        "learned": Learned(**about["statements"]),
+        "wordings": Wordings(set(words["judged"])),
+        "answers": words["answers"],
+    }
+
+
+def _written(draft: Draft, unusable: list[Problem], in_parts: PartsWriter) -> Written:
+    """Where nothing passes, the text is the plain one, which is at least true. `unusable` facts are in no text."""
+    chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
+    if not chosen:
+        return Written("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
+    first, *others = chosen
+    variants = [] if unusable else [attempt.text for attempt in others]
+    return Written(first.text, first.verdict.after(unusable), in_parts.writer_of(first), variants)

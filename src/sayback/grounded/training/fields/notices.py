@@ -1,0 +1,57 @@
+"""Notices: sentences that many texts share whatever their record, such as a shop's "Free returns on all orders"."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sayback.records import Fact
+from sayback.text.words import sentences, split_words
+from sayback.training.material import Material
+
+_FEWEST = 5  # pairs that have it
+_COMMON = 0.05  # and their least share
+_TIED = 0.6  # a sentence may state a fact that this share of its pairs have, if that is twice the fact's usual share
+_SHORTEST = 5  # words
+
+
+def without_notices(material: Material) -> tuple[Material, list[str]]:
+    """The material with every notice cut from its texts, and the notices. A text that is nothing else stays."""
+    having: dict[str, list[int]] = {}
+    for number, pair in enumerate(material.pairs):
+        for sentence in dict.fromkeys(_sentences(pair.text)):
+            having.setdefault(sentence, []).append(number)
+    facts = [set(pair.record) for pair in material.pairs]
+    usual = Counter(fact for own in facts for fact in own)
+    notices = [
+        sentence
+        for sentence, numbers in having.items()
+        if len(numbers) >= max(_FEWEST, _COMMON * len(facts)) and len(sentence.split()) >= _SHORTEST
+        if not _may_state(sentence, [facts[number] for number in numbers], usual, len(facts))
+    ]
+
+    def cut(text: str) -> str:
+        if not any(notice in text for notice in notices):
+            return text
+        return " ".join(sentence for sentence in _sentences(text) if sentence not in notices) or text
+
+    pairs = [pair._replace(text=cut(pair.text)) for pair in material.pairs]
+    return replace(
+        material, pairs=pairs, texts=[replace(item, text=cut(item.text or "")) for item in material.texts]
+    ), notices
+
+
+def _may_state(sentence: str, records: Sequence[set[Fact]], usual: Counter[Fact], pairs: int) -> bool:
+    shares = {fact: count / len(records) for fact, count in Counter(f for own in records for f in own).items()}
+    return any(
+        share >= _TIED
+        and (
+            share >= min(2 * usual[fact] / pairs, (1 + usual[fact] / pairs) / 2) > usual[fact] / pairs
+            or fact.value.casefold() in sentence.casefold().split()
+        )
+        for fact, share in shares.items()
+    )
+
+
+def _sentences(text: str) -> list[str]:
+    words = split_words(text)
+    return [span.spelling(text, words) for span in sentences(words)]

@@ -1,0 +1,108 @@
+"""The judge vets the reader's lexicon: each content word that it would take for common, or for a fact's wording.
+
+A word is cleared when a training sentence that has it follows from that sentence's statements. One that is not, such as
+"Peru" beside a type of garment, is from then on a claim that no fact explains, and the generator never learns it.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from sayback.checking.judge import Inquiry, Judge, Question, best_answer, conduct
+from sayback.checking.judging import KNOWN
+from sayback.checking.stand_ins import NAMES, View
+from sayback.grounded.fields.lexicon import Lexicon
+from sayback.grounded.training.generator import Example
+from sayback.grounded.wordings import SLOT, Wording, split_wordings
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import worded_facts
+from sayback.records.statements import Statements
+from sayback.records.templates import splice
+from sayback.text.cues import find_cues
+from sayback.text.words import keys_of, split_words
+
+_MOST_SENTENCES = 600  # that the judge is asked about; rarer words stay uncleared
+_ROUNDS = 6
+_TOGETHER = 2  # words that one sentence may clear
+_STRIKES = 2  # sentences that a word alone spoils, more than it is borne out in, for it to be refuted
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    wording: Wording
+    record: Record
+    keys: frozenset[str]
+
+
+def vet_lexicon(lexicon: Lexicon, examples: Sequence[Example], statements: Statements, judge: Judge | None) -> Lexicon:
+    """Without a judge, only praise and the like is refused. Dialogue follows from no record, so it is not vetted."""
+    if ACT in statements.schema:
+        return lexicon
+    words = {key for key in (*lexicon.common, *lexicon.wordings, *lexicon.cues) if key.isalpha()} - _own_words(
+        statements
+    )
+    suspect = {
+        key
+        for key in words
+        if any(kind in ("praise", "claim") for _, kind in find_cues(split_words(key), statements.language))
+    }
+    suspect -= {key for key in lexicon.wordings if judge}  # "good" may be the wording of a rating
+    words -= statements.language.function_words | statements.language.prepositions | statements.language.negators
+    cleared = _cleared(_sentences(examples, words | suspect), suspect, statements, judge) if judge else words - suspect
+    return replace(lexicon, uncleared=sorted((words - cleared) | suspect))
+
+
+def _own_words(statements: Statements) -> set[str]:
+    schema = statements.schema
+    facts = [*worded_facts(schema), *(Fact(name, "") for name in schema if name != statements.learned.subject)]
+    strings = [*statements.learned.kinds, *(each for fact in facts for each in statements.patterns(fact))]
+    return {key for string in strings for key in keys_of(string.replace("{name}", "").replace("{value}", ""))}
+
+
+def _sentences(examples: Iterable[Example], words: set[str]) -> list[_Sentence]:
+    """The commonest first, and then the shortest."""
+    counts: Counter[str] = Counter()
+    found: dict[str, _Sentence] = {}
+    for record, template in examples:
+        for wording in split_wordings(template):
+            counts[wording.text] += 1
+            if wording.text not in found and (keys := words.intersection(keys_of(wording.text))):
+                found[wording.text] = _Sentence(wording, record, frozenset(keys))
+    return sorted(found.values(), key=lambda each: (-counts[each.wording.text], len(each.wording.text)))
+
+
+def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statements, judge: Judge) -> set[str]:
+    cleared, refuted, votes, budget = set[str](), set(refuted), Counter[str](), _MOST_SENTENCES
+    counts = Counter(key for sentence in sentences for key in sorted(sentence.keys))
+    for _ in range(_ROUNDS):
+        sentences = [each for each in sentences if each.keys - cleared and refuted.isdisjoint(each.keys)]
+        best: dict[str, _Sentence] = {}
+        for sentence in sorted(sentences, key=lambda each: len(each.keys - cleared)):
+            if len(open_keys := sentence.keys - cleared) <= _TOGETHER:
+                best = dict.fromkeys(open_keys, sentence) | best if open_keys.isdisjoint(best) else best
+        chosen = list(dict.fromkeys(best[key] for key, _ in counts.most_common() if key in best))[
+            : min(budget, _MOST_SENTENCES // 3)
+        ]
+        budget -= len(chosen)
+        for sentence, passes in zip(
+            chosen, conduct(judge, [_is_supported(each, statements) for each in chosen]), strict=True
+        ):
+            keys = sentence.keys - cleared
+            if passes or len(keys) == 1:
+                votes.update(dict.fromkeys(keys, 1 if passes else -1))
+        cleared |= {key for key, vote in votes.items() if vote > 0}
+        refuted |= {key for key, vote in votes.items() if vote <= -_STRIKES}
+        sentences = [each for each in sentences if each not in chosen]
+    return cleared
+
+
+def _is_supported(sentence: _Sentence, statements: Statements) -> Inquiry[bool]:
+    (text, slots, worded), subject = sentence.wording, statements.learned.subject
+    copied = sentence.record.by_field() | {subject: [NAMES[0]]}
+    values = [statements.style.join(copied[slot]) if isinstance(slot, str) else slot.value for slot in slots]
+    facts = [fact for fact in sentence.record if fact.field in slots or fact in slots or fact in worded]
+    view = View(statements, NAMES[0], splice(text.split(SLOT), values, statements.style), {})
+    said = [view.said(group) for group in statements.groups(facts)]
+    options = [each[0] for each in said], [one for each in said for one in each]
+    questions = [Question(view.premise_for(each), view.sentence) for each in options]
+    return (yield from best_answer(questions, KNOWN)).entailed >= KNOWN

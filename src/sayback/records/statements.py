@@ -1,0 +1,272 @@
+"""Statements: for each fact, a plain sentence that says it and nothing else.
+
+    start[Penny Bridge]   ->   "{name} starts at {value}."   ->   "Wren Hollow starts at Penny Bridge."
+
+The judge reads these, and they are the text of last resort. A fact's patterns come from the user's config, else from
+the training texts, and last from its field's name.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from sayback.errors import SaybackError, excerpt
+from sayback.records.fields import field_words
+from sayback.records.record import ACT, Fact, Record
+from sayback.records.schema import Field, Schema, fold, truth
+from sayback.records.templates import Style, splice
+from sayback.text import english
+from sayback.text.language import ENGLISH, Language, language_of
+
+NAME, VALUE = "{name}", "{value}"
+Group = tuple[Fact, ...]  # the facts that one statement says: a field's values, or one triple
+Given = Mapping[str, str | Mapping[str, str]]  # for a field, the user's pattern, or one for each value
+
+_SLOT = re.compile(r"(\{name\}|\{value\})")
+_ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What training found out about how texts state facts. It is plain JSON."""
+
+    language: str = "en"
+    subject: str | None = None  # the field that names what a record is about
+    kinds: list[str] = field(default_factory=list)  # what every subject is: "{name} is a walk."
+    by_field: dict[str, list[str]] = field(default_factory=dict)  # patterns for any value, the best first
+    by_value: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    conversational: list[str] = field(default_factory=list)  # dialogue acts whose texts ask, hedge and give opinions
+    is_vetted: bool = False  # whether a judge has passed the patterns
+
+
+class Stated(NamedTuple):
+    """Where a text has a statement word for word."""
+
+    group: Group
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Statements:
+    schema: Schema
+    learned: Learned = field(default_factory=Learned)
+    style: Style = field(default_factory=Style)
+    given: Given = field(default_factory=dict)
+
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.learned.language)
+
+    def field(self, name: str) -> Field:
+        return self.schema.get(name) or _NEW_FIELD
+
+    def subject_of(self, record: Record) -> Fact | None:
+        return next((fact for fact in record if fact.field == self.learned.subject), None)
+
+    def is_conversational(self, record: Record) -> bool:
+        return any(fact.field == ACT and fact.value in self.learned.conversational for fact in record)
+
+    def groups(self, facts: Sequence[Fact] | Record) -> list[Group]:
+        """In the fields' usual order. The subject, a dialogue act and a question about a field have no statement."""
+        groups: dict[object, list[Fact]] = {}
+        for fact in facts:
+            if fact.value and fact.field not in (ACT, self.learned.subject):
+                is_alone = fact.subject is not None or self._own_patterns(fact)
+                groups.setdefault(fact if is_alone else fact.field, []).append(fact)
+        found = list(map(tuple, groups.values()))
+        return sorted(
+            found, key=lambda group: 0 if group[0].subject else self._order.get(group[0].field, len(self._order))
+        )
+
+    def patterns(self, fact: Fact) -> list[str]:
+        """The best first."""
+        given = self.given.get(fact.field)
+        is_flag = self.field(fact.field).kind == "flag"
+        named = patterns_from_name(
+            fact.field, truth(fact.value) if is_flag else None, self.language, bool(fact.subject)
+        )
+        if isinstance(given, str):
+            return [given]
+        return [*self._own_patterns(fact), *self.learned.by_field.get(fact.field, ()), *named]
+
+    def say(self, pattern: str, name: str, values: Sequence[str] = ()) -> str:
+        literals, slots = _split(pattern)
+        return splice(
+            literals, [name if slot == NAME else self._lists.join(list(values)) for slot in slots], self._lists
+        )
+
+    def plain(self, record: Record) -> str:
+        """A text of the record's statements. Its subject is named once."""
+        subject = self.subject_of(record)
+        chosen = [(group, self.patterns(group[0])[0]) for group in self.groups(record)]
+        if record.has_subjects:
+            return " ".join(self.say(pattern, group[0].subject or "", [group[0].value]) for group, pattern in chosen)
+        opening = next((each for each in chosen if subject and NAME in each[1]), None)
+        if opening:
+            chosen.remove(opening)
+        elif subject:
+            opening = (), self._introductions[0]
+        later = [(group, self._referring_back(pattern, group[0], bool(subject))) for group, pattern in chosen]
+        name = subject.value if subject else ""
+        sentences = [opening, *later] if opening else later
+        return " ".join(self.say(pattern, name, [fact.value for fact in group]) for group, pattern in sentences)
+
+    def find(self, record: Record, text: str) -> list[Stated]:
+        """The statements that are whole sentences of the text, each once, in the text's order."""
+        subject, found = self.subject_of(record), list[Stated]()
+        name = subject.value if subject else ""
+        options = [(group, self._forms(group[0], bool(subject))) for group in self.groups(record)]
+        for group, patterns in [*options, *([((), self._introductions)] if subject else [])]:
+            values = [fact.value for fact in group]
+            possible = (pattern for pattern in patterns if _longest_word(pattern) in text)
+            said = (self.say(pattern, (group and group[0].subject) or name, values) for pattern in possible)
+            spans = (span for sentence in said for span in _as_sentence(sentence, text))
+            free = (span for span in spans if all(span[1] <= other.start or other.end <= span[0] for other in found))
+            if span := next(free, None):
+                found.append(Stated(group, *span))
+        return sorted(found, key=lambda stated: stated.start)
+
+    def kinds_in(self, text: str, name: str) -> list[str]:
+        """The statements of what the subject is, for the nouns that this text has."""
+        return [self.say(kind, name) for kind in self.learned.kinds if kind.rstrip(".").split()[-1] in text]
+
+    def _own_patterns(self, fact: Fact) -> list[str]:
+        """Those that say just this value."""
+        if isinstance(given := self.given.get(fact.field), Mapping):
+            meaning = truth(fact.value)
+            same = (
+                key for key in given if fold(key) == fold(fact.value) or (meaning is not None and truth(key) is meaning)
+            )
+            if (key := next(same, None)) is not None:
+                return [given[key]]
+        return self.learned.by_value.get(fact.field, {}).get(fact.value, [])
+
+    def _forms(self, fact: Fact, has_name: bool) -> list[str]:
+        patterns = self.patterns(fact)
+        if fact.subject:
+            return patterns
+        later = [self._referring_back(pattern, fact, has_name) for pattern in patterns]
+        return patterns + later if has_name else later
+
+    def _referring_back(self, pattern: str, fact: Fact, has_name: bool) -> str:
+        if self.language is ENGLISH:
+            return _with_pronoun(pattern)
+        return pattern if has_name or NAME not in pattern else _labelled(fact.field)
+
+    @cached_property
+    def _introductions(self) -> list[str]:
+        return [*self.learned.kinds[:1], f"{NAME}."]
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.schema)}
+
+    @cached_property
+    def _lists(self) -> Style:
+        """A comma alone between the last two items would not make a sentence."""
+        joiner = f" {self.language.conjunction} " if self.language.conjunction else ", "
+        return replace(
+            self.style, between=", ", before_last=joiner, between_two=joiner, english=self.language is ENGLISH
+        )
+
+
+_NEW_FIELD = Field(is_list=True)
+
+
+def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
+    """The statements in a config's `[fields]`, or an error that names the one at fault."""
+    given = {}
+    for name, settings in fields.items():
+        if not isinstance(settings, Mapping):
+            raise SaybackError(
+                f"'fields.{name}' is not a table of settings", f"Put its settings under [fields.{name}]."
+            )
+        if (statement := settings.get("statement")) is None:
+            continue
+        patterns = list(statement.values()) if isinstance(statement, Mapping) else [statement]
+        is_whole = all(
+            isinstance(each, str) and each.strip() and not re.search(r"[{}]", _SLOT.sub("", each)) for each in patterns
+        )
+        if not (patterns and is_whole and (isinstance(statement, Mapping) or VALUE in statement)):
+            remedy = 'Give a sentence such as "{name} starts at {value}.", or a table with a sentence for each value.'
+            raise SaybackError(f"[fields.{name}] statement is {excerpt(statement)}", remedy)
+        given[name] = statement
+    return given
+
+
+@lru_cache(maxsize=1 << 12)
+def patterns_from_name(name: str, meaning: bool | None, language: Language, is_triple: bool = False) -> tuple[str, ...]:
+    """What a field's name alone gives. `meaning` is a flag's.
+
+    Outside English it is a label, followed by the English sentence, which a multilingual judge reads better.
+
+    >>> patterns_from_name("birthPlace", None, ENGLISH), patterns_from_name("is_waterproof", False, ENGLISH)
+    (('The birth place of {name} is {value}.',), ('{name} is not waterproof.',))
+    """
+    words = re.sub("[{}]", "", field_words(name))
+    sentence = _sentence(words) if meaning is None else _flag_sentence(words, meaning)
+    if language is ENGLISH:
+        return (sentence,)
+    return f"{NAME}, {words}: {VALUE}." if is_triple else _labelled(name), sentence
+
+
+def _sentence(words: str) -> str:
+    first, last = words.partition(" ")[0], words.rpartition(" ")[2]
+    if first in ("is", "was") and first != words:
+        return f"{NAME} {words} {VALUE}."
+    if last in ENGLISH.prepositions and not first.endswith("s"):
+        return f"{NAME} is {words} {VALUE}."
+    words = words.removeprefix("has ")
+    return f"The {words} of {NAME} {'is' if english.singular(last) == last else 'are'} {VALUE}."
+
+
+def _flag_sentence(words: str, meaning: bool) -> str:
+    if words.startswith("has "):
+        return f"{NAME} {'has' if meaning else 'does not have'} {words.removeprefix('has ')}."
+    if words.startswith("is ") or _ADJECTIVE.search(words):
+        return f"{NAME} is {'' if meaning else 'not '}{words.removeprefix('is ')}."
+    return f"{words[:1].upper()}{words[1:]}: {'yes' if meaning else 'no'}."
+
+
+def _labelled(name: str) -> str:
+    words = re.sub("[{}]", "", name.replace("_", " "))
+    return f"{words[:1].upper()}{words[1:]}: {VALUE}."
+
+
+@lru_cache(maxsize=1 << 12)
+def _with_pronoun(pattern: str) -> str:
+    pattern = re.sub(r"^The ([^{}]+) of \{name\} ", r"Its \1 ", pattern)
+    pattern = re.sub(
+        r"^(?:[Tt]he )?\{name\}(?:('s)|(?= (?:is|has|was|does|can|[a-z]+s)\b))",
+        lambda found: "Its" if found[1] else "It",
+        pattern,
+    )
+    return re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", pattern).replace(
+        NAME, "It" if pattern.startswith(NAME) else "it"
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _split(pattern: str) -> tuple[list[str], list[str]]:
+    parts = _SLOT.split(pattern)
+    return parts[::2], parts[1::2]
+
+
+@lru_cache(maxsize=1 << 12)
+def _longest_word(pattern: str) -> str:
+    """What any text with this statement must have. Filling may change an article or a noun's ending, or drop a word."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"\{value\} \S+(?: \S+)?|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern))
+    return max((word for word in words if len(word) > 2), key=len, default="")
+
+
+def _as_sentence(sentence: str, text: str) -> Iterator[tuple[int, int]]:
+    start = text.find(sentence)
+    while start >= 0:
+        end, before = start + len(sentence), text[max(0, start - 8) : start]
+        opens = not start or (before[-1].isspace() and before.rstrip()[-1:] in ".!?")
+        if opens and not text[end : end + 1].strip():
+            yield start, end
+        start = text.find(sentence, start + 1)

@@ -1,0 +1,74 @@
+"""Words that change what a sentence commits to: hedges, denials, praise and calls to buy."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from sayback.text.language import Language
+from sayback.text.phrases import Phrases
+from sayback.text.words import MARK, MASK, Span, Word, keys_of
+
+CueKind = Literal["question", "hedge", "past", "praise", "call", "claim", "negator", "exclusion", "affirmation"]
+
+
+class Cue(NamedTuple):
+    span: Span
+    kind: CueKind
+
+
+def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
+    """The cues of one sentence, in order. A question and a call to buy span all of it."""
+    keys, whole = [word.key for word in sentence], Span(0, len(sentence))
+    phrases, praise = _tables(language)
+    cues = [Cue(whole, "question")] if "?" in keys or "？" in keys else []
+    for span, kind in phrases.find(keys):
+        before, is_modal = keys[max(0, span.first - 1)], keys[span.first] in language.modals
+        if kind == "call":
+            cues += [Cue(whole, kind)] if span.first == 0 else []
+        elif not (is_modal and (before in language.persons or (span.first and sentence[span.first].is_capitalised))):
+            cues.append(Cue(span, kind))  # but not "you will find", or the month of May
+    if language.inflects:
+        cues += [Cue(Span(at, at + 1), "praise") for at, key in enumerate(keys) if language.stem(key) in praise]
+    return sorted(set(cues))
+
+
+def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) -> dict[int, int]:
+    """From the place of each masked value that the sentence plainly denies, to the place of the denial.
+
+    That is a value which follows a negator with at most one content word between ("does not serve X"), or follows an
+    exclusion with none ("outside the X"), or follows "or" in a negator's clause ("not cheap or X").
+    """
+    found = {}
+    for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
+        spare = int(kind == "negator")
+        for at in range(last, len(sentence)):
+            word = sentence[at]
+            if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):
+                break
+            if word.shape == MASK and spare >= 0:
+                found[at] = first
+            if word.key in language.alternatives:
+                spare = 1
+            elif word.key not in language.function_words:
+                spare -= 2 if word.shape == MASK else 1
+    return found
+
+
+@cache
+def _tables(language: Language) -> tuple[Phrases[CueKind], frozenset[str]]:
+    lists: dict[CueKind, frozenset[str]] = {
+        "past": language.past,
+        "claim": language.claims,
+        "praise": language.praise,
+        "call": language.calls,
+        "hedge": language.hedges | language.modals,
+        "negator": language.negators,
+        "exclusion": language.exclusions,
+        "affirmation": language.affirmations,
+    }
+    phrases = {
+        keys_of(f"a{phrase}")[1:] if phrase.startswith("'") else keys_of(phrase): kind
+        for kind, listed in lists.items()
+        for phrase in listed
+    }
+    return Phrases(phrases), frozenset(map(language.stem, language.praise))
