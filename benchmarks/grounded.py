@@ -3,6 +3,7 @@
 import random
 import time
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
@@ -12,6 +13,8 @@ from sayback.corpora.splits import split
 from sayback.files.item import Pair
 from sayback.files.reading import read_pairs
 from sayback.grounded.training.fields.suggestions import suggest
+from sayback.records import ACT, Fact, Record
+from sayback.records.fields import summarise
 from sayback.records.objects import parse_json
 from sayback.scoring.alignment import group_pairs
 from sayback.scoring.slots import score_records
@@ -30,19 +33,42 @@ CLAIMS = {
 }
 
 
-def generation(model: sayback.Model, corpus: str, pairs: list[Pair], keep: Path | None) -> dict[str, float]:
+def opaque_names(records: list[Record]) -> dict[str, str]:
+    """From each field's name to one that says nothing: f1, f2 and so on."""
+    return {name: f"f{number}" for number, name in enumerate(summarise(records), 1) if name != ACT}
+
+
+@dataclass
+class Trial:
+    """A model, and the `names` under which it knows the corpus's fields."""
+
+    model: sayback.Model
+    names: dict[str, str]
+
+    def generate(self, records: list[Record]) -> list[sayback.Result]:
+        return self.model.generate([renamed(record, self.names) for record in records])
+
+    def check(self, pairs: list[tuple[Record, str]]) -> list[sayback.Result]:
+        return self.model.check([(renamed(record, self.names), text) for record, text in pairs])
+
+
+def renamed(record: Record, names: dict[str, str]) -> Record:
+    return Record(tuple(Fact(names.get(fact.field, fact.field), fact.value) for fact in record))
+
+
+def generation(trial: Trial, corpus: str, pairs: list[Pair], keep: Path | None) -> dict[str, float]:
     records, references = group_pairs(pairs)
-    system = model._system
-    written = system.write(records, system.config.search, 64, 1)
-    texts = [made.text for made in written]
-    judging.keep(keep, records, texts)
+    results = trial.generate(records)
+    texts = [result.text for result in results]
+    judging.keep(keep, results)
     errors = judging.find_errors(corpus, records, texts)
-    return judging.judge(corpus, records, texts, references) | judging.verdicts(written, errors)
+    return judging.judge(corpus, records, texts, references) | judging.verdicts(results, errors)
 
 
-def parse_f_score(model: sayback.Model, pairs: list[Pair]) -> float:
-    parsed = [parse_json(result.record) for result in model.parse([pair.text for pair in pairs])]
-    return score_records(parsed, [model._system.comparable(pair.record) for pair in pairs])["f_score"]
+def parse_f_score(trial: Trial, pairs: list[Pair]) -> float:
+    parsed = [parse_json(result.record) for result in trial.model.parse([pair.text for pair in pairs])]
+    gold = [trial.model._system.comparable(renamed(pair.record, trial.names)) for pair in pairs]
+    return score_records(parsed, gold)["f_score"]
 
 
 def unseen_names(model: sayback.Model, pairs: list[Pair]) -> dict[str, float]:
@@ -55,21 +81,25 @@ def unseen_names(model: sayback.Model, pairs: list[Pair]) -> dict[str, float]:
     }
 
 
-def checking(model: sayback.Model, outputs: list[Path], claims: list[str]) -> dict[str, float]:
+def checking(trial: Trial, outputs: list[Path], claims: list[str], sample: int) -> dict[str, float]:
     """`check` on other systems' texts, of which the rule-based checker says which are faulty."""
-    pairs = [pair for path in outputs for pair in read_pairs(path)]
+    pairs = [pair for path in sorted(outputs) for pair in read_pairs(path)]
     records, texts = [pair.record for pair in pairs], [pair.text for pair in pairs]
     faulty = [found.total > 0 for found in judging.find_errors("e2e", records, texts)]
-    results = model.check(zip(records, texts, strict=True))
+    drawn = random.Random(0).sample(range(len(pairs)), min(sample, len(pairs)))
+    pairs, faulty = [pairs[number] for number in drawn], [faulty[number] for number in drawn]
+    results = trial.check([pair[:2] for pair in pairs])
     good = [(pair, result) for pair, result, bad in zip(pairs, results, faulty, strict=True) if not bad]
     stream = random.Random(0)
     padded = [(p.record, f"{p.text.rstrip('. ')} and {stream.choice(claims)}.") for p, r in good if r.verified]
     kinds = Counter(kind for _, result in good for kind in {problem.kind for problem in result.problems})
     return {
+        "good": len(good),
+        "faulty": sum(faulty),
         "faulty_caught": fmean(not result.verified for result, bad in zip(results, faulty, strict=True) if bad),
         "good_flagged": fmean(not result.verified for _, result in good),
         **{f"good_flagged_{kind}": count / len(good) for kind, count in kinds.most_common()},
-        "claims_caught": fmean(not result.verified for result in model.check(padded)),
+        "claims_caught": fmean(not result.verified for result in trial.check(padded[: sample // 5])),
     }
 
 
@@ -78,6 +108,8 @@ def main() -> None:
     parser.add_argument("--unpaired", type=int, help="at most this many unpaired records, and as many texts")
     parser.add_argument("--suggested", type=int, help="this many pairs chosen by `suggest`, in place of --pairs")
     parser.add_argument("--outputs", type=Path, nargs="+", help="other systems' E2E texts, to try `check` on")
+    parser.add_argument("--checked", type=int, default=500, help="how many of those, drawn at random")
+    parser.add_argument("--opaque", action="store_true", help="name the fields f1, f2 and so on")
     parser.add_argument("--out", type=Path, help="keep the model here")
     arguments = parser.parse_args()
 
@@ -92,17 +124,20 @@ def main() -> None:
         scores["guess_f_score"] = score_records(*([record for record, _ in rows] for rows in (guessed, taught)))[
             "f_score"
         ]
+    names = opaque_names([pair.record for pair in corpus["train"]]) if arguments.opaque else {}
+    taught = [(renamed(record, names), text) for record, text in taught]
     began = time.monotonic()
-    model = sayback.train(taught, *unpaired, seed=arguments.seed)
+    model = sayback.train(taught, [renamed(record, names) for record in unpaired[0]], unpaired[1], seed=arguments.seed)
     scores |= {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
     if arguments.out:
         model.save(arguments.out)
-    scores |= generation(model, arguments.corpus, pairs, arguments.texts) | {"f_score": parse_f_score(model, pairs)}
+    trial = Trial(model, names)
+    scores |= generation(trial, arguments.corpus, pairs, arguments.texts) | {"f_score": parse_f_score(trial, pairs)}
     if arguments.corpus == "e2e":
         cleaned = judging.read("e2e-cleaned", arguments.folder)[arguments.score_on]
-        scores |= {"f_score_cleaned": parse_f_score(model, cleaned)} | unseen_names(model, pairs)
+        scores |= {"f_score_cleaned": parse_f_score(trial, cleaned)} | ({} if names else unseen_names(model, pairs))
     if arguments.outputs:
-        scores |= checking(model, arguments.outputs, CLAIMS[arguments.score_on].split("|"))
+        scores |= checking(trial, arguments.outputs, CLAIMS[arguments.score_on].split("|"), arguments.checked)
     judging.report(arguments, scores)
 
 

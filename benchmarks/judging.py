@@ -14,8 +14,8 @@ from sayback.corpora.downloads import CORPORA, corpus_files
 from sayback.files.item import Pair
 from sayback.records import Record
 from sayback.records.objects import format_json
+from sayback.results import Result
 from sayback.scoring.texts import score_texts
-from sayback.system import Written
 
 FOLDERS = {"films": "wikipedia-movies"}
 # Model-written.
@@ -65,13 +65,19 @@ def judge(corpus: str, records: list[Record], texts: list[str], references: list
     return scores
 
 
-def verdicts(written: list[Written], errors: list[SlotErrors]) -> dict[str, float]:
-    verified = [found for found, made in zip(errors, written, strict=True) if not made.problems]
+def shares(results: list[Result]) -> dict[str, float]:
+    """`plain` is the share of the verified texts that are plain statements, wholly or in part."""
+    verified = [result for result in results if result.verified]
     return {
-        "verified": len(verified) / len(written),
-        "wrongly_verified": sum(found.total > 0 for found in verified) / max(1, len(verified)),
-        "in_groups": fmean(made.in_groups for made in written),
+        "verified": len(verified) / len(results),
+        "plain": sum(result.writer != "model" for result in verified) / max(1, len(verified)),
+        "wholly_plain": sum(result.writer == "plain" for result in verified) / max(1, len(verified)),
     }
+
+
+def verdicts(results: list[Result], errors: list[SlotErrors]) -> dict[str, float]:
+    verified = [found for found, result in zip(errors, results, strict=True) if result.verified]
+    return shares(results) | {"wrongly_verified": sum(found.total > 0 for found in verified) / max(1, len(verified))}
 
 
 def bleu(texts: list[str], references: list[list[str]]) -> float:
@@ -83,10 +89,16 @@ def with_new_names(records: list[Record]) -> list[dict[str, str]]:
     return [format_json(record) | {"name": stream.choice(NEW_NAMES)} for record in records]
 
 
-def keep(path: Path | None, records: list[Record], texts: list[str]) -> None:
+def keep(path: Path | None, results: list[Result]) -> None:
     if path:
-        rows = ({"record": format_json(record), "text": text} for record, text in zip(records, texts, strict=True))
-        path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+        rows = (json.dumps(result.to_dict(), ensure_ascii=False) + "\n" for result in results)
+        path.write_text("".join(rows), encoding="utf-8")
+
+
+def as_results(records: list[Record], texts: list[str]) -> list[Result]:
+    """The texts of another system, which nothing verifies."""
+    pairs = zip(records, texts, strict=True)
+    return [Result(record=format_json(record), text=text, verified=False) for record, text in pairs]
 
 
 def report(arguments: argparse.Namespace, scores: dict[str, float]) -> None:

@@ -104,7 +104,7 @@ def main() -> None:
 
     records, references = group_pairs(corpus[arguments.score_on])
     texts = peer.generate(records, arguments.beam)
-    judging.keep(arguments.texts, records, texts)
+    judging.keep(arguments.texts, judging.as_results(records, texts))
     scores |= judging.judge(arguments.corpus, records, texts, references)
     if arguments.corpus == "e2e":
         renamed = judging.with_new_names(records)[::5]

@@ -21,15 +21,17 @@ from sayback.records.objects import parse_json
 from sayback.scoring.alignment import group_pairs
 from sayback.scoring.slots import score_records
 
-# From records and texts to a text for each record, whether it is verified, and a record for each text.
-Answers = tuple[list[str], list[bool], list[Record]]
+_SWAPS = 50
+
+# From records and texts to a result for each record, and a record for each text.
+Answers = tuple[list[sayback.Result], list[Record]]
 Answerer = Callable[[list[Record], list[str]], Answers]
 
 
 def own(model: sayback.Model) -> Answerer:
     def answer(records: list[Record], texts: list[str]) -> Answers:
         written, read = model.generate(records), model.parse(texts)
-        return [r.text for r in written], [bool(r.verified) for r in written], [parse_json(r.record) for r in read]
+        return written, [parse_json(r.record) for r in read]
 
     return answer
 
@@ -54,7 +56,9 @@ def fine_tuned(parts: Split, minutes: float, learning_rate: float, seed: int) ->
 
     def answer(records: list[Record], texts: list[str]) -> Answers:
         written = peer.translate([f"generate: {line(record)}" for record in records], beam=4)
-        return written, [False] * len(written), list(map(unline, peer.translate([f"parse: {text}" for text in texts])))
+        return judging.as_results(records, written), list(
+            map(unline, peer.translate([f"parse: {text}" for text in texts]))
+        )
 
     return answer
 
@@ -70,18 +74,22 @@ def checking(model: sayback.Model, records: list[Record], texts: list[str]) -> d
             swapped.append((Record(facts), result.text))
     return {
         "references_verified": round(fmean(bool(result.verified) for result in results), 4),
-        "swaps_caught": round(fmean(not result.verified for result in model.check(swapped)), 4),
+        "swaps_caught": round(fmean(not result.verified for result in model.check(swapped[:_SWAPS])), 4),
     }
 
 
-def scores(rows: list[tuple[Record, list[str], str, bool, Record]]) -> dict[str, float]:
-    records, references, texts, verified, parsed = map(list, zip(*rows, strict=True))
-    stated = [[entity.casefold() in text.casefold() for entity in {*r.strings()}] for r, _, text, _, _ in rows]
+def scores(rows: list[tuple[Record, list[str], sayback.Result, Record]]) -> dict[str, float]:
+    records, references, results, parsed = map(list, zip(*rows, strict=True))
+    texts, verified = [result.text for result in results], [result.verified for result in results]
+    stated = [
+        [entity.casefold() in text.casefold() for entity in {*r.strings()}]
+        for r, text in zip(records, texts, strict=True)
+    ]
     found = {
         "records": len(rows),
         "bleu": judging.bleu(texts, references),
         "entities": fmean(each for row in stated for each in row),
-        "verified": fmean(verified),
+        **judging.shares(results),
         "verified_without_an_entity": fmean(
             passed and not all(row) for passed, row in zip(verified, stated, strict=True)
         ),
@@ -125,7 +133,7 @@ def main() -> None:
     began = time.monotonic()
     answers = answer(records, [texts[0] for texts in references])
     report["answering_seconds"] = round(time.monotonic() - began)
-    judging.keep(arguments.texts, records, answers[0])
+    judging.keep(arguments.texts, answers[0])
     known = {fact.field for record in (*parts.records, *(pair.record for pair in parts.pairs)) for fact in record}
     groups: dict[str, list] = {"all": list(zip(records, references, *answers, strict=True))}
     for row in groups["all"]:

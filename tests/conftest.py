@@ -18,6 +18,7 @@ from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["SAYBACK_JUDGE"] = "none"  # a test that needs a judge names one
 torch.set_num_threads(1)  # these networks are too small to gain from more
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"

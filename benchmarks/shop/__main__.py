@@ -53,11 +53,11 @@ def main() -> None:
 
     articles, _ = write_export(arguments.out / arguments.score_on, NEW, NEW, SEEDS[arguments.score_on])
     records = [item.record for item in read_items(described(articles))]
-    written = model._system.write(records, model._system.config.search, 64, 1)
-    judging.keep(arguments.out / "texts.jsonl", records, [made.text for made in written])
-    errors = [shop.check(record.by_field(), made.text) for record, made in zip(records, written, strict=True)]
-    scores |= {"slot_error": slot_error(errors), **judging.verdicts(written, errors)}
-    judging.report(arguments, scores | {"words": fmean(len(made.text.split()) for made in written)})
+    results = model.generate(records)
+    judging.keep(arguments.out / "texts.jsonl", results)
+    errors = [shop.check(record.by_field(), result.text) for record, result in zip(records, results, strict=True)]
+    scores |= {"slot_error": slot_error(errors), **judging.verdicts(results, errors)}
+    judging.report(arguments, scores | {"words": fmean(len(result.text.split()) for result in results)})
 
 
 if __name__ == "__main__":

@@ -74,8 +74,8 @@ def _download(name: str) -> Path:
         hub.utils.enable_progress_bars()  # type: ignore[attr-defined]
         folder = Path(hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
-        cause = f"the judge cannot be downloaded ({(str(error).strip().splitlines() or ['no reason given'])[0].rstrip('.')})"
-        raise SaybackError(cause, remedy, name) from error
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise SaybackError(f"the judge cannot be downloaded ({reason})", remedy, name) from error
     if not _is_whole(folder):
         raise SaybackError("the judge's weights or its tokenizer are not to be had", remedy, name)
     return folder

@@ -14,7 +14,7 @@ from sayback.checking.stand_ins import View, as_written, with_stand_ins
 from sayback.records import Fact, Record
 from sayback.records.statements import Group, Statements
 
-# Least probabilities of entailment, tuned on model-written cases for the demo and for E2E, and on WebNLG's development set.
+# Least probabilities of entailment, tuned on model-written cases and on the development sets of E2E and WebNLG.
 KNOWN = 0.5
 UNKNOWN = 0.9
 _MOST_STATEMENTS = 12  # in a premise, of facts that the sentence does not seem to have

@@ -1,4 +1,4 @@
-"""The exact check of values: where a text spells out each of its record's, and which of its numbers are none of them."""
+"""The exact check of values: where a text spells out its record's, and which of its numbers are none of them."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -43,7 +43,7 @@ _MESSAGES: dict[Kind, str] = {
 class Problem:
     """A kind, and whichever details that kind has. `length` and `limit` count what the limit does.
 
-    `score`, above 0.5 and up to 1, says how sure the problem is. Without a `message`, it gets the usual one for its kind.
+    `score`, above 0.5 and up to 1, says how sure it is. Without a `message`, it gets the usual one for its kind.
     """
 
     kind: Kind

@@ -41,7 +41,7 @@ def trace(
                     cited[holder] = None
                 else:
                     span = offset + start, offset + end
-                    problems.append(Problem(kind="unsupported", found=sentence[start:end], start=span[0], end=span[1]))
+                    problems.append(Problem.at("unsupported", text, *span, message="No source has {found}."))
         offset += len(sentence)
     return list(cited), sorted(problems, key=lambda problem: problem.start or 0)
 

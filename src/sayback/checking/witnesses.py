@@ -6,7 +6,7 @@
 - Without a judge, or when `strict`, the reader's doubts are final too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sayback import limits
@@ -68,7 +68,7 @@ class Case:
 
     @property
     def needs_judge(self) -> bool:
-        """A triple's reader seldom knows a property's wording, so its `missing` is left to the judge even when strict."""
+        """The reader of triples misses many, so its `missing` is left to the judge even when strict."""
         final = [each for each in self._doubts if not (each.kind == "missing" and each.subject)]
         return bool(self._sentences) and not (self._witnesses.strict and (self._problems or final))
 
@@ -248,7 +248,7 @@ class Case:
         missing = [
             fact for fact in self._record if fact not in self._evidence and fact not in wrong and self._must_state(fact)
         ]
-        problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.start or 0)
+        problems = list(_widest(problems))
         problems += [
             Problem.about("missing", fact).scored(1 - scores.get(fact, 0) if fact not in self._needed else 1)
             for fact in missing
@@ -257,6 +257,15 @@ class Case:
             (each for fact, each in self._evidence.items() if fact not in wrong), key=lambda each: each.start
         )
         return Verdict(problems, evidence)
+
+
+def _widest(problems: list[Problem]) -> Iterator[Problem]:
+    """In the text's order, and without unsupported words that lie within others."""
+    reach = 0
+    for problem in sorted(dict.fromkeys(problems), key=lambda each: (each.start or 0, -(each.end or 0))):
+        if problem.kind != "unsupported" or (problem.end or 0) > reach:
+            yield problem
+        reach = max(reach, problem.end or 0) if problem.kind == "unsupported" else reach
 
 
 def _nothing_to_ask() -> Inquiry[Judged]:

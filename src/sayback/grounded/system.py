@@ -99,7 +99,7 @@ class GroundedSystem(System):
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
         checker, plain = self._checker(generator.batch_size, strict=True), PlainWriter(generator.statements)
-        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain, checker)
+        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain, checker, generator.statements)
         writers = [*searches, in_parts] if self.fluency.seen else []
         sorted_out = [self.sort_out(record, to_write=True) for record in records]
         drafts = write([usable for usable, _ in sorted_out], [*writers, plain], checker, generator.wanted)

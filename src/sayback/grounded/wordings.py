@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from sayback.checking.stand_ins import stand_in
 from sayback.records import Fact
+from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.records.templates import Slot, Template
+from sayback.text.words import keys_of
 
 SLOT = "\0"
 
@@ -16,13 +18,20 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) +")
 
 
 class Wording(NamedTuple):
-    """
-    "\\0 is a \\0 pub for families.", with the slots ("name", food[Thai]), and the worded fact family[yes].
-    """
+    """The slots of "X is a Thai pub for families." are "name" and food[Thai]. Its worded fact is family[yes]."""
 
     text: str  # with `SLOT` for each value that is spelled out
     slots: tuple[Slot, ...]
     worded: tuple[Fact, ...]  # facts that it states in other words
+
+
+def is_fragment(wording: Wording, statements: Statements) -> bool:
+    """Whether it says nothing of its values but at most their field's name: "Colour X.", "The X from Y."."""
+    language, names = statements.language, (slot if isinstance(slot, str) else slot.field for slot in wording.slots)
+    idle = (
+        {language.conjunction, *keys_of(" ".join(map(field_words, names)))} | language.articles | language.prepositions
+    )
+    return all(key in idle or not key.isalpha() for key in keys_of(wording.text))
 
 
 def split_wordings(template: Template) -> Iterator[Wording]:

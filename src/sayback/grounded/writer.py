@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sayback.checking.verdict import Checker
 from sayback.grounded.fluency import Fluency
-from sayback.grounded.wordings import Wordings
+from sayback.grounded.wordings import Wordings, is_fragment, split_wordings
 from sayback.networks.interface import Network, Tokens
 from sayback.networks.search.beam import beam_search
 from sayback.networks.search.slot_constraints import SlotConstraints
@@ -139,8 +139,11 @@ class _Searching:
 
     def _is_sound(self, candidate: Candidate, record: Record) -> bool:
         """Neither the reader nor the judge sees grammar, so a text may stray only so far from those of training."""
-        is_conversational = self.generator.statements.is_conversational(record)
-        return not candidate.truncated and self.generator.fluency.is_sound(candidate.template, wholly=is_conversational)
+        statements, template = self.generator.statements, candidate.template
+        is_conversational = statements.is_conversational(record)
+        if candidate.truncated or not self.generator.fluency.is_sound(template, wholly=is_conversational):
+            return False
+        return is_conversational or not any(is_fragment(each, statements) for each in split_wordings(template))
 
 
 @dataclass
@@ -151,6 +154,7 @@ class PartsWriter:
     before: Sequence[Writer]
     plain: Writer
     checker: Checker
+    statements: Statements
     name: str = MODEL
     tries: int = 1
     mixed: set[str] = field(default_factory=set)  # the texts with a plain part
@@ -159,16 +163,22 @@ class PartsWriter:
         has_text = [any(not attempt.verdict.problems for attempt in own) for own in attempts]
         parts = [[] if done else self.parts(record) for record, done in zip(records, has_text, strict=True)]
         drafts = iter(write([part for own in parts for part in own], [*self.before, self, self.plain], self.checker))
-        return [self._joined([next(drafts).passed for _ in own]) for own in parts]
+        return [
+            self._joined(record, [next(drafts).passed for _ in own]) for record, own in zip(records, parts, strict=True)
+        ]
 
     def writer_of(self, attempt: Attempt) -> str:
         return MIXED if attempt.text in self.mixed else attempt.writer
 
-    def _joined(self, parts: list[list[Attempt]]) -> list[str]:
+    def _joined(self, record: Record, parts: list[list[Attempt]]) -> list[str]:
         writers = {self.writer_of(passed[0]) for passed in parts if passed}
         if not all(parts) or writers <= {PLAIN}:  # the plain writer does better with the whole record
             return []
-        text = " ".join(passed[0].text for passed in parts)
+        first, *later = (passed[0].text for passed in parts)
+        texts = [
+            " ".join([first, *(self.statements.referring_back(text, record) for text in later)]),
+            " ".join([first, *later]),
+        ]
         if writers != {MODEL}:
-            self.mixed.add(text)
-        return [text]
+            self.mixed.update(texts)
+        return texts

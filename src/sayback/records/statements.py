@@ -109,7 +109,7 @@ class Statements:
             chosen.remove(opening)
         elif subject:
             opening = (), self._introductions[0]
-        later = [(group, self._referring_back(pattern, group[0], bool(subject))) for group, pattern in chosen]
+        later = [(group, self._later_form(pattern, group[0], bool(subject))) for group, pattern in chosen]
         name = subject.value if subject else ""
         sentences = [opening, *later] if opening else later
         return " ".join(self.say(pattern, name, [fact.value for fact in group]) for group, pattern in sentences)
@@ -128,6 +128,15 @@ class Statements:
             if span := next(free, None):
                 found.append(Stated(group, *span))
         return sorted(found, key=lambda stated: stated.start)
+
+    def referring_back(self, text: str, record: Record) -> str:
+        """The text with a pronoun for the subject with which it opens, to follow another that has named that."""
+        subject = self.subject_of(record)
+        if not (subject and self.language is ENGLISH) or NAME in text:
+            return text
+        pattern = text.replace(subject.value, NAME, 1)
+        shorter = _opening_pronoun(pattern)
+        return text if NAME in shorter else shorter
 
     def kinds_in(self, text: str, name: str) -> list[str]:
         """The statements of what the subject is, for the nouns that this text has."""
@@ -148,10 +157,10 @@ class Statements:
         patterns = self.patterns(fact)
         if fact.subject:
             return patterns
-        later = [self._referring_back(pattern, fact, has_name) for pattern in patterns]
+        later = [self._later_form(pattern, fact, has_name) for pattern in patterns]
         return patterns + later if has_name else later
 
-    def _referring_back(self, pattern: str, fact: Fact, has_name: bool) -> str:
+    def _later_form(self, pattern: str, fact: Fact, has_name: bool) -> str:
         if self.language is ENGLISH:
             return _with_pronoun(pattern)
         return pattern if has_name or NAME not in pattern else _labelled(fact.field)
@@ -236,17 +245,16 @@ def _labelled(name: str) -> str:
     return f"{words[:1].upper()}{words[1:]}: {VALUE}."
 
 
+def _opening_pronoun(pattern: str) -> str:
+    pattern = re.sub(r"^The ([^{}.]+) of \{name\} (?=is |are )", r"Its \1 ", pattern)
+    pattern = re.sub(r"^(?:[Tt]he )?\{name\}'s\b", "Its", pattern)
+    return re.sub(r"^(?:[Tt]he )?\{name\}(?= (?:can|[a-z]+s)\b)", "It", pattern)
+
+
 @lru_cache(maxsize=1 << 12)
 def _with_pronoun(pattern: str) -> str:
-    pattern = re.sub(r"^The ([^{}]+) of \{name\} ", r"Its \1 ", pattern)
-    pattern = re.sub(
-        r"^(?:[Tt]he )?\{name\}(?:('s)|(?= (?:is|has|was|does|can|[a-z]+s)\b))",
-        lambda found: "Its" if found[1] else "It",
-        pattern,
-    )
-    return re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", pattern).replace(
-        NAME, "It" if pattern.startswith(NAME) else "it"
-    )
+    pattern = re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", _opening_pronoun(pattern))
+    return pattern.replace(NAME, "It" if pattern.startswith(NAME) else "it")
 
 
 @lru_cache(maxsize=1 << 12)

@@ -119,12 +119,13 @@ def _unit_after(text: str, end: int, units: Collection[str], language: Language)
     for count in range(len(words), 0, -1):
         written = " ".join(words[:count])
         name = written.casefold()
-        is_word = name in language.function_words and len(words) > count  # "8 in all"
+        goes_on = text[(stop := found.start(1) + len(written)) : stop + 2].strip()[:1].isalnum()
+        is_word = name in language.function_words and goes_on  # "8 in all"
         is_quote = name == '"' and text.count('"', max(0, end - 200), end) % 2 == 1
         is_decade = name == "s" and found.start(1) == end  # "1990s"
         is_own = count == 1 and any(language.stem(name) == language.stem(unit) for unit in units)
         if is_own or (name in known and not (is_word or is_quote or is_decade)):
-            return name, found.start(1) + len(written)
+            return name, stop
     return "", end
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from sayback.grounded.wordings import SLOT, Wording
+from sayback.grounded.wordings import SLOT, Wording, is_fragment
 from sayback.records import Fact
 from sayback.records.statements import NAME, VALUE, Statements
 from sayback.records.templates import Slot
@@ -24,12 +24,16 @@ class Candidates:
     by_field: dict[str, Counter[str]] = field(default_factory=dict)  # with a slot for the value
     by_fact: dict[Fact, Counter[str]] = field(default_factory=dict)  # of a worded fact, with or without that slot
     kinds: Counter[str] = field(default_factory=Counter)  # "{name} is a walk."
-    introductions: int = 0  # sentences that say what their subject is, whether by a kind or by a fact
+    sentences: int = 0
+    introductions: int = 0  # those that say what their subject is, whether by a kind or by a fact
 
 
 def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Candidates:
     found = Candidates()
     for wording, count in Counter(wordings).items():
+        found.sentences += count
+        if is_fragment(wording, statements):
+            continue
         text, slots = _with_name(wording, statements)
         facts = [*slots, *wording.worded]
         patterns = [(facts[0], text)] if len(facts) == 1 else []

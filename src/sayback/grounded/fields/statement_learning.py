@@ -28,6 +28,7 @@ _TRIED = 4  # candidates for a fact
 _FEWEST = 2  # sightings of a candidate
 _COMMON = 0.1  # the share of a fact's sentences that a further statement must have
 _MAIN_KIND = 0.4  # the share of introductions
+_USUAL = 0.05  # and of all sentences
 _SAMPLE = 5  # pairs that a candidate is tried on
 _MOST = 0.6  # of which it must follow from this share
 _SHORT = 300  # characters: of a longer text, only the sentences most like the candidate are read
@@ -71,7 +72,9 @@ class _Chooser:
         """A noun is a kind if most texts bear it out, whatever their records. Others are if they mean the same."""
         values = {key for fact in worded_facts(self.statements.schema) for key in keys_of(fact.value)}
         counts = [(kind, n) for kind, n in self.found.kinds.most_common(_TRIED) if keys_of(kind)[-2] not in values]
-        if not counts or counts[0][1] < max(_FEWEST, _MAIN_KIND * self.found.introductions):
+        if not counts or counts[0][1] < max(
+            _FEWEST, _MAIN_KIND * self.found.introductions, _USUAL * self.found.sentences
+        ):
             return []
         (first, _), *others = counts
         if not self.is_judged:

@@ -58,7 +58,14 @@ def report_parse(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
     lines = [
         f"  {name:<{width}}  right in {right[name]} of {n}: {_fitness(right[name], n)}" for name, n in tried.items()
     ]
-    verdict = _fitness(right.total(), tried.total())
+    fit = [name for name, count in tried.items() if count >= FEW and right[name] >= _FIT * count]
+    verdict = (
+        "fit to use"
+        if len(fit) == len(tried)
+        else f"fit to use only for {', '.join(sorted(fit))}"
+        if fit
+        else "not fit to use unread"
+    )
     return [
         f"parse: {verdict}. In {len(held_out):,} held-out pairs, whose own mistakes count against it:",
         *sorted(lines),

@@ -26,10 +26,10 @@ export function generatePanel(panel, model, edit) {
   onSubmit(form, async (signal) => {
     const given = record.get();
     const first = await ask("generate", { record: given, variants: form.elements.variants.value }, signal);
-    const made = [first, ...(first.variants ?? []).map((text) => ({ text, verified: true, problems: [] }))];
-    const { results } = await ask("parse", { texts: made.map(({ text }) => text) }, signal);
+    const pairs = (first.variants ?? []).map((text) => ({ record: given, text }));
+    const { results } = pairs.length ? await ask("check", { pairs }, signal) : { results: [] }; // for their evidence
     const editor = ({ text }) => text && button("Edit and check", () => edit(given, text));
-    deliver(panel, ...made.map((one, index) => card({ ...one, evidence: results[index].evidence }, editor(one))));
+    deliver(panel, ...[first, ...results].map((one) => card(one, editor(one))));
   });
 }
 

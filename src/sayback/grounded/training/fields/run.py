@@ -45,6 +45,7 @@ from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
+_ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give --dev."
 _DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak of "I" and "you"
 
 
@@ -94,6 +95,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
         trial, held_out = _held_out(run, system, records, given_pairs)
         return [
             *report_generate(system, records, run.seed),
+            *([_ON_HALF] if trial is not system else []),
             *report_parse(trial, held_out),
             *report_check(trial, held_out),
             *report.report_statements(system),

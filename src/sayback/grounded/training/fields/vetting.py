@@ -55,7 +55,11 @@ def vet_lexicon(lexicon: Lexicon, examples: Sequence[Example], statements: State
 def _own_words(statements: Statements) -> set[str]:
     schema = statements.schema
     facts = [*worded_facts(schema), *(Fact(name, "") for name in schema if name != statements.learned.subject)]
-    strings = [*statements.learned.kinds, *(each for fact in facts for each in statements.patterns(fact))]
+    strings = [
+        *statements.learned.kinds,
+        *(fact.value for fact in facts),
+        *(each for fact in facts for each in statements.patterns(fact)),
+    ]
     return {key for string in strings for key in keys_of(string.replace("{name}", "").replace("{value}", ""))}
 
 

@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sayback import SaybackError
+from sayback.checking.usable import sort_out
+from sayback.checking.witnesses import Witnesses
+from sayback.records.objects import parse_json
+from sayback.records.schema import Field
+from sayback.records.statements import Learned, Statements, read_given
+from sayback.records.templates import Style, splice
+from tests.judges import NO, FixedJudge
+from tests.shops import SCHEMA, STATEMENTS
+from tests.strategies import strings
+
+
+@pytest.mark.parametrize(
+    ("record", "text"),
+    [
+        ({"name": "Orlo", "pockets": "1", "sort": "inn"}, "Orlo is an inn. It has 1 pocket."),
+        (
+            {"name": "Orlo", "brand": "Yippee!", "colour": ["red", "tan"]},
+            "The brand of Orlo is Yippee! Its colour is red and tan.",
+        ),
+        ({"length": "8 km", "families": "no"}, "It is not family friendly. It is 8 km long."),
+        ({"name": "Orlo"}, "Orlo."),
+        ({"name": "{value}", "near": "{name}"}, "{value} is near {name}."),
+        (
+            [["Oslo", "isPartOf", "Norway"], ["Oslo", "leaderName", "Bo"]],
+            "Oslo is part of Norway. The leader name of Oslo is Bo.",
+        ),
+    ],
+)
+def test_a_plain_text_is_whole_sentences(record, text):
+    assert STATEMENTS.plain(parse_json(record)) == text
+
+
+def test_outside_english_a_field_without_a_statement_is_a_label():
+    statements = Statements({"Name": Field(), "Farbe": Field(is_list=True)}, Learned("de", "Name"))
+    assert statements.plain(parse_json({"Name": "Orlo", "Farbe": ["rot", "grau"]})) == "Orlo. Farbe: rot und grau."
+
+
+@given(st.fixed_dictionaries({"name": strings}, optional=dict.fromkeys(["near", "brand", "colour", "sort"], strings)))
+def test_the_plain_text_of_any_usable_record_is_verified(facts):
+    record, _ = sort_out(parse_json(facts), SCHEMA)
+    (verdict,) = Witnesses(STATEMENTS, None, FixedJudge(NO), strict=True).check([record], [STATEMENTS.plain(record)])
+    assert [problem.kind for problem in verdict.problems] == ([] if record else ["empty"])
+
+
+def test_a_users_statement_comes_first_and_may_differ_by_value():
+    given = read_given(
+        {"near": {"statement": "Find {name} by {value}."}, "families": {"statement": {"true": "Bring the kids."}}}
+    )
+    record = parse_json({"name": "Orlo", "near": "Pell", "families": "yes"})
+    assert replace(STATEMENTS, given=given).plain(record) == "Find Orlo by Pell. Bring the kids."
+
+
+@pytest.mark.parametrize(
+    "statement", ["It is near.", "{name} is near {near}.", "{name.__class__} {value}", 3, {}, {"a": ""}]
+)
+def test_a_bad_statement_is_refused_by_its_field(statement):
+    with pytest.raises(SaybackError, match=r"fields\.near"):
+        read_given({"near": {"statement": statement}})
+
+
+@pytest.mark.parametrize(
+    ("literals", "value", "text"),
+    [
+        (["It has ", " pockets."], "1", "It has 1 pocket."),
+        (["It has ", " small boxes inside."], "1", "It has 1 small box inside."),
+        (["It has ", " pocket."], "3", "It has 3 pockets."),
+        (["It is a ", " pocket bag."], "3", "It is a 3 pocket bag."),
+        (["It lasts ", "."], "9 hour", "It lasts 9 hours."),
+        (["It lasts ", " hours."], "8 hour", "It lasts 8 hours."),
+        (["It has a ", " battery."], "8 hour", "It has an 8 hour battery."),
+        (["It is an ", " bag."], "UV blue", "It is a UV blue bag."),
+        (["It is a ", " bag."], "LED white", "It is an LED white bag."),
+        (["It is a ", " bag."], "unironed white", "It is an unironed white bag."),
+        (["The ", " is a bag."], "The Orlo", "The Orlo is a bag."),
+        (["It is by ", "."], "Yippee!", "It is by Yippee!"),
+        (["It serves ", " food."], "Fast food", "It serves Fast food."),
+    ],
+)
+def test_nouns_agree_articles_go_by_sound_and_nothing_is_doubled(literals, value, text):
+    assert splice(literals, [value], Style(english=True, counted=["pocket"])) == text
