@@ -186,5 +186,5 @@ def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
 def test_a_text_without_a_full_stop_is_taught_with_one():
     text = "Orlo lies in Pell"
     scene = Scene(text, split_words(text), {0: "Orlo", 3: "Pell"})
-    taught = example(scene, [Fact("region", "Pell", "Orlo")], lambda _: Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
+    taught = example(scene, [Fact("region", "Pell", "Orlo")], Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
     assert list(taught.template.literals) == ["", " lies in ", "."]

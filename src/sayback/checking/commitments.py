@@ -64,7 +64,9 @@ class Commitments:
             if self._own_words.issuperset(keys) or (kind == "past" and self._may_be_past(sentence, span)):
                 continue
             problem = self._at(_FAULTS[kind][0], sentence, span, _FAULTS[kind][1])
-            if kind in ("praise", "claim") and keys[0] in self.wordings and not self.strict:  # "a good rating"
+            # "A good rating" may state a fact. So may "available in print", and triples have no lexicon to tell.
+            may_state = keys[0] in self.wordings or (kind == "claim" and self.record.has_subjects)
+            if kind in ("praise", "claim") and may_state and not self.strict:
                 sentence.doubts.append(problem)
             else:
                 sentence.set_aside.update(range(*span) if kind != "past" else ())
@@ -101,9 +103,10 @@ class Commitments:
                     yield self._at("unsupported", sentence, Span(at, at + 2))
 
     def _guessed(self, sentence: Sentence) -> Iterator[Problem]:
-        """Another author may know someone's gender, but a generator can only guess it."""
+        """Another author may know someone's gender, or speak for the seller. A generator can do neither."""
+        language = self.statements.language
         for at, word in enumerate(sentence.words if self.strict else ()):
-            if word.key in self.statements.language.gendered and word.key not in self._own_words:
+            if (word.key in language.gendered or word.key in language.speakers) and word.key not in self._own_words:
                 yield self._at("unsupported", sentence, Span(at, at + 1))
 
     def _denied(self, sentence: Sentence, cues: list[Cue]) -> Iterator[Problem]:

@@ -73,6 +73,11 @@ class Judging:
                 return Judged(judged.support, more.stated | judged.stated)
         return (yield from self._as_unknown(sentence, own, sought, idle, earlier))
 
+    @property
+    def _bar(self) -> float:
+        """For a wording that the reader does not know. For triples that is nearly any, so it is no sign of a fault."""
+        return KNOWN if self.record.has_subjects else UNKNOWN
+
     def _uncontradicted(self, sentence: Sentence, groups: Sequence[Group]) -> Inquiry[Judged]:
         """A question or an opinion follows from no record, so the judge can only veto it."""
         if not groups:
@@ -86,13 +91,16 @@ class Judging:
         self, view: View, groups: Sequence[Group], unread: Sequence[Group], idle: Sequence[Fact]
     ) -> Inquiry[Judged]:
         """Two questions mostly do: the sentence and all of its statements follow from each other."""
-        said = [view.said(group) for group in groups]
+        said = [view.said(group, loosely=not self.strict) for group in groups]
         granted = [view.said((fact,))[0] for fact in idle]
         firsts, everything = [each[0] for each in said], [sentence for each in said for sentence in each]
         premises = [view.premise_for([*each, *granted]) for each in (firsts, everything)]
-        support = yield from best_answer([Question(premise, view.sentence) for premise in premises], KNOWN)
-        if support.entailed < KNOWN:
-            return Judged(support.entailed)
+        is_doubted = self.strict and self.record.has_subjects  # hundreds of properties share their wordings
+        bar = UNKNOWN if is_doubted else KNOWN
+        answer = yield from best_answer([Question(premise, view.sentence) for premise in premises], bar)
+        if (support := _score(answer.entailed, bar)) < 0.5:
+            return Judged(support)
+        unread = groups if is_doubted else unread
         joined = " ".join(firsts)
         (whole,) = [Answer(0, 0)] if unread else (yield [Question(view.as_premise(joined), joined)])
         scores = [_score(whole.entailed, KNOWN)] * len(groups)
@@ -105,9 +113,7 @@ class Judging:
             scores = [
                 _score(answer.entailed, bar) for answer, bar in zip((yield from together(asked)), bars, strict=True)
             ]
-        return Judged(
-            support.entailed, {fact: score for group, score in zip(groups, scores, strict=True) for fact in group}
-        )
+        return Judged(support, {fact: score for group, score in zip(groups, scores, strict=True) for fact in group})
 
     def _as_unknown(
         self, sentence: Sentence, own: Sequence[Fact], sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
@@ -115,11 +121,11 @@ class Judging:
         view = as_written(self.text, sentence, self.record, self.statements)
         judged = yield from self._stated(view, [*own, *(fact for fact in sought if fact not in own)], earlier)
         own = [fact for fact in self.record if fact in own or judged.stated.get(fact, 0) >= 0.5]
-        said = [view.said(group) for group in self.statements.groups([*own, *idle])]
+        said = [view.said(group, loosely=True) for group in self.statements.groups([*own, *idle])]
         others = [view.said(group)[0] for group in self.statements.groups([f for f in self.record if f not in own])]
         options = [each[0] for each in said], [*others[:_MOST_STATEMENTS], *(one for each in said for one in each)]
         questions = [Question(view.premise_for(each), view.sentence) for each in options]
-        judged.support = _score((yield from best_answer(questions, UNKNOWN)).entailed, UNKNOWN)
+        judged.support = _score((yield from best_answer(questions, self._bar)).entailed, self._bar)
         return judged
 
     def _stated(self, view: View, facts: Sequence[Fact], earlier: str) -> Inquiry[Judged]:
@@ -129,10 +135,13 @@ class Judging:
             return f"{earlier} {view.sentence}".strip() if self.record.has_subjects else view.as_premise(statement)
 
         facts = [fact for fact in facts if self.statements.groups([fact])]
-        asked = [best_answer([Question(premise(each), each) for each in view.said((fact,))], UNKNOWN) for fact in facts]
+        asked = [
+            best_answer([Question(premise(each), each) for each in view.said((fact,), loosely=True)], self._bar)
+            for fact in facts
+        ]
         answers = dict(zip(facts, (yield from together(asked)), strict=True))
         return Judged(
-            stated={fact: _score(answer.entailed, UNKNOWN) for fact, answer in answers.items()},
+            stated={fact: _score(answer.entailed, self._bar) for fact, answer in answers.items()},
             contradicted={fact: _score(answer.contradicted, UNKNOWN) for fact, answer in answers.items()},
         )
 

@@ -144,6 +144,8 @@ def _amounts(
             for f, wanted in literals.items()
             if states(found.value, wanted, language, _implied(f, statements, strict))
         ):
+            if isinstance(found.value, Date):  # it states its year too
+                own += tuple(fact for fact in literals if fact.value == found.value.readings[0][:4])
             has_unit = not isinstance(wanted := literals[own[0]], Measure) or wanted.unit
             mentions.append(Mention(*(found.span if has_unit else found.amount_span), own[0].value, own))
         else:

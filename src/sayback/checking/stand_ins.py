@@ -31,27 +31,23 @@ class View:
     sentence: str
     renamed: dict[Fact, Fact]  # the facts that have stand-ins
 
-    def said(self, group: Group) -> list[str]:
-        """Each of the group's statements, the best first."""
+    def said(self, group: Group, *, loosely: bool = False) -> list[str]:
+        """Each of the group's statements, the best first; and `loosely`, any paraphrases."""
         facts = list(dict.fromkeys(self.renamed.get(fact, fact) for fact in group))
         name, values = facts[0].subject or self.name, [fact.value for fact in facts]
-        return [self.statements.say(pattern, name, values) for pattern in self.statements.patterns(facts[0])]
+        paraphrases = self.statements.learned.paraphrases.get(facts[0].field, []) if loosely else []
+        return [self.statements.say(each, name, values) for each in (*self.statements.patterns(facts[0]), *paraphrases)]
 
     def as_premise(self, hypothesis: str) -> str:
         """The sentence, after what a reader of the whole text would know by then: what it is about."""
-        kinds = [
-            kind
-            for kind in self.statements.kinds_in(hypothesis, self.name)
-            if kind.split()[-1][:-1] not in self.sentence
-        ]
+        kinds = self.statements.kinds_in(hypothesis, self.name, unless=self.sentence)
         if not kinds and self.name and self.name not in self.sentence:
             kinds = [self.statements.say(self.statements.language.topic, self.name)]
         return " ".join([*kinds, self.sentence])
 
     def premise_for(self, said: Sequence[str]) -> str:
         """The premise from which the sentence must follow: these statements, and what the subject is."""
-        kinds = self.statements.kinds_in(self.sentence, self.name)
-        kinds = [kind for kind in kinds if not any(kind.split()[-1][:-1] in each for each in said)]
+        kinds = self.statements.kinds_in(self.sentence, self.name, unless=" ".join(said))
         return " ".join([*kinds, *said]) or self.statements.say(self.statements.language.topic, self.name)
 
 

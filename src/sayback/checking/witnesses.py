@@ -124,7 +124,7 @@ class Case:
         for problem in read.problems:
             fact = Fact(problem.field or "", problem.value or "", problem.subject)
             is_in_statement = problem.start is not None and rest[problem.start] == "\0"
-            if problem.field == ACT or (problem.kind == "repeated" and fact in outside):
+            if problem.field == ACT or (problem.kind == "repeated" and fact in outside and not fact.subject):
                 self._problems.append(problem)
             elif not is_in_statement and not (problem.kind == "missing" and fact in self._evidence):
                 (self._problems if is_conversational else doubts).append(problem)

@@ -10,6 +10,7 @@ from sayback.records import Fact
 from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.records.templates import Slot, Template
+from sayback.text.language import ENGLISH
 from sayback.text.words import keys_of
 
 SLOT = "\0"
@@ -26,12 +27,14 @@ class Wording(NamedTuple):
 
 
 def is_fragment(wording: Wording, statements: Statements) -> bool:
-    """Whether it says nothing of its values but at most their field's name: "Colour X.", "The X from Y."."""
+    """Whether it lacks a subject, or says no more than its values and their fields' names: "The X from Y"."""
     language, names = statements.language, (slot if isinstance(slot, str) else slot.field for slot in wording.slots)
     idle = (
         {language.conjunction, *keys_of(" ".join(map(field_words, names)))} | language.articles | language.prepositions
     )
-    return all(key in idle or not key.isalpha() for key in keys_of(wording.text))
+    keys = keys_of(wording.text)
+    lacks_subject = language is ENGLISH and not language.copulas.isdisjoint(keys[:1])
+    return lacks_subject or all(key in idle or not key.isalpha() for key in keys)
 
 
 def split_wordings(template: Template) -> Iterator[Wording]:

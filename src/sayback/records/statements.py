@@ -37,6 +37,7 @@ class Learned:
     kinds: list[str] = field(default_factory=list)  # what every subject is: "{name} is a walk."
     by_field: dict[str, list[str]] = field(default_factory=dict)  # patterns for any value, the best first
     by_value: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    paraphrases: dict[str, list[str]] = field(default_factory=dict)  # of triples, too loose to write or to trust alone
     conversational: list[str] = field(default_factory=list)  # dialogue acts whose texts ask, hedge and give opinions
     is_vetted: bool = False  # whether a judge has passed the patterns
 
@@ -90,6 +91,8 @@ class Statements:
         )
         if isinstance(given, str):
             return [given]
+        if fact.subject:
+            return [*self._own_patterns(fact), *named]
         return [*self._own_patterns(fact), *self.learned.by_field.get(fact.field, ()), *named]
 
     def say(self, pattern: str, name: str, values: Sequence[str] = ()) -> str:
@@ -130,17 +133,20 @@ class Statements:
         return sorted(found, key=lambda stated: stated.start)
 
     def referring_back(self, text: str, record: Record) -> str:
-        """The text with a pronoun for the subject with which it opens, to follow another that has named that."""
+        """The text as it can follow another that has named the subject: with a pronoun, and no introduction."""
         subject = self.subject_of(record)
-        if not (subject and self.language is ENGLISH) or NAME in text:
+        if not subject or NAME in text:
+            return text
+        text = text.removeprefix(f"{self.say(self._introductions[0], subject.value)} ")
+        if self.language is not ENGLISH:
             return text
         pattern = text.replace(subject.value, NAME, 1)
         shorter = _opening_pronoun(pattern)
         return text if NAME in shorter else shorter
 
-    def kinds_in(self, text: str, name: str) -> list[str]:
-        """The statements of what the subject is, for the nouns that this text has."""
-        return [self.say(kind, name) for kind in self.learned.kinds if kind.rstrip(".").split()[-1] in text]
+    def kinds_in(self, text: str, name: str, unless: str) -> list[str]:
+        """The statements of what the subject is, for the nouns that this text has, `unless` the other has them too."""
+        return [self.say(kind, name) for noun, kind in self._kinds.items() if noun in text and noun not in unless]
 
     def _own_patterns(self, fact: Fact) -> list[str]:
         """Those that say just this value."""
@@ -164,6 +170,11 @@ class Statements:
         if self.language is ENGLISH:
             return _with_pronoun(pattern)
         return pattern if has_name or NAME not in pattern else _labelled(fact.field)
+
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        """By their nouns, less the last letter, which may inflect."""
+        return {kind.rstrip(".").split()[-1][:-1]: kind for kind in reversed(self.learned.kinds)}
 
     @cached_property
     def _introductions(self) -> list[str]:
@@ -227,7 +238,8 @@ def _sentence(words: str) -> str:
     if first in ("is", "was") and first != words:
         return f"{NAME} {words} {VALUE}."
     if last in ENGLISH.prepositions and not first.endswith("s"):
-        return f"{NAME} is {words} {VALUE}."
+        is_state = first in ("part", last) or first.endswith(("ed", "en", "wn", "ing", "ble"))
+        return f"{NAME}{' is' if is_state else ':'} {words} {VALUE}."
     words = words.removeprefix("has ")
     return f"The {words} of {NAME} {'is' if english.singular(last) == last else 'are'} {VALUE}."
 

@@ -33,6 +33,7 @@ class Style:
     between_two: str = ", "
     english: bool = False
     counted: list[str] = field(default_factory=list)  # nouns that follow an amount, in the singular
+    lacks_capitals: bool = False  # the training texts are in lower case, which new sentences should not begin in
 
     def join(self, values: list[str]) -> str:
         if len(values) <= 2:
@@ -56,7 +57,9 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
     >>> splice(["It is a ", " bag with ", " pockets."], ["LED white", "1"], Style(english=True))
     'It is an LED white bag with 1 pocket.'
     """
-    text = literals[0]
+    if style.lacks_capitals:
+        literals = [re.sub(r"(?<=[.!?] )\w", lambda first: first[0].upper(), literal) for literal in literals]
+    text = literals[0][:1].upper() + literals[0][1:] if style.lacks_capitals else literals[0]
     for value, literal in zip(values, literals[1:], strict=True):
         article = _ARTICLE.search(text, max(0, len(text) - len("The "))) if style.english else None
         if article and value.startswith(("The ", "the ")):

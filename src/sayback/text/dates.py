@@ -25,7 +25,7 @@ def find_dates(text: str, language: Language = ENGLISH) -> Iterator[tuple[tuple[
     months, pattern = _pattern(language)
     for found in pattern.finditer(text):
         if found["iso"]:
-            yield found.span(), Date((found["iso"],))
+            yield found.span(), Date((re.sub("[./]", "-", found["iso"]),))
             continue
         if found["first"]:
             first, second = int(found["first"]), int(found["second"])
@@ -48,7 +48,7 @@ def _pattern(language: Language) -> tuple[dict[str, int], re.Pattern[str]]:
             months |= {name.casefold().rstrip("."): number for number, name in names.items()}
     month, ordinal, link = "|".join(months), r"(?:st|nd|rd|th|er|\.)?", r"\s(?:(?:of|de|the)\s)?"
     return months, re.compile(
-        rf"\b(?:(?P<iso>[0-9]{{4}}-[0-9][0-9]-[0-9][0-9])"
+        rf"\b(?:(?P<iso>[0-9]{{4}}[./-][0-9][0-9][./-][0-9][0-9])"
         rf"|(?:(?P<day>[0-9][0-9]?){ordinal}{link}(?P<month>{month})\.?,?{link}"
         rf"|(?P<earlier_month>{month})\.?{link}(?P<later_day>[0-9][0-9]?){ordinal},?\s"
         rf"|(?P<first>[0-9][0-9]?)(?P<mark>[./-])\s?(?P<second>[0-9][0-9]?)(?P=mark)\s?)(?P<year>[0-9]{{4}}))\b",

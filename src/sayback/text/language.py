@@ -38,7 +38,9 @@ class Language:
     clause_ends: Words = frozenset()  # conjunctions that a negator does not reach past
     alternatives: Words = frozenset()  # conjunctions that it does
     relatives: Words = frozenset()  # open a clause about the name before them
-    persons: Words = frozenset()  # the speaker and the reader
+    connectives: Words = frozenset()  # lean on the sentence before
+    speakers: Words = frozenset()
+    addressees: Words = frozenset()
     gendered: Words = frozenset()
     negators: Words = frozenset()
     exclusions: Words = frozenset()  # deny the value after them
@@ -55,6 +57,10 @@ class Language:
     out_of: Words = frozenset()
     before_amount: Mapping[str, Words] = field(default_factory=dict)  # from a bound, such as "<", to its wordings
     after_amount: Mapping[str, Words] = field(default_factory=dict)
+
+    @property
+    def persons(self) -> Words:
+        return self.speakers | self.addressees
 
     def stem(self, key: str) -> str:
         return _stem(self.stemmer, key) if self.stemmer else key

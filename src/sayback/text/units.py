@@ -35,7 +35,8 @@ _INEXACT = ("digital", "temperature", "money")  # a gigabyte is 1,000 or 1,024 m
 CURRENCY_SIGNS = {"$": "USD CAD AUD NZD MXN", "£": "GBP", "€": "EUR", "¥": "JPY CNY", "₹": "INR"}
 CURRENCIES = "USD CAD AUD NZD MXN GBP EUR JPY CNY INR CHF CZK PLN SEK NOK DKK".split()  # noqa: SIM905
 _INFORMAL = {"lbs": "mass-pound", "kilo": "mass-kilogram", "kilos": "mass-kilogram", "kph": "speed-kilometer-per-hour"}
-_INFORMAL |= {"kms": "length-kilometer", "h": "duration-hour", "m2": "area-square-meter", '"': "length-inch"}
+_INFORMAL |= {"kgs": "mass-kilogram", "kms": "length-kilometer"}
+_INFORMAL |= {"h": "duration-hour", "m2": "area-square-meter", '"': "length-inch"}
 
 
 @cache

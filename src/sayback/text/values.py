@@ -21,7 +21,9 @@ from sayback.text.units import is_same_amount, is_same_unit
 _SYMBOLS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _DASHES = ("-", "–", "—", "−")
 _LONGEST_BOUND = 24  # characters
-_BRACKETED = re.compile(r"(?<=[0-9] )\(([^()]+)\)$")  # "60 (kilometres)"
+_BRACKETED = re.compile(
+    r"(?<=[0-9] )\(([^()]+)\)$"
+)  # "60 (kilometres)". One such as "(kilometrePerSeconds)" is no word
 
 
 class Measure(NamedTuple):
@@ -59,7 +61,7 @@ def parse_value(value: str, language: Language = ENGLISH, decimal_mark: str = ".
     >>> parse_value("under 2 kg"), parse_value("Route 66")
     (Measure(amount=Decimal('2'), unit='kg', bound='<', upper=None, out_of=None), None)
     """
-    value = _BRACKETED.sub(r"\1", value.strip())
+    value = _BRACKETED.sub(lambda unit: unit[1] if unit[1].islower() else "", value.strip()).strip()
     if not re.search("[0-9]", value) or re.match("0[0-9]+$", value):  # 00420 is a code
         return None
     for each in dict.fromkeys((language, ENGLISH)):  # records are often in English where their texts are not

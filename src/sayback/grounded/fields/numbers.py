@@ -1,10 +1,12 @@
 """Finding a schema's numbers among a text's words."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sayback.records.schema import Schema
-from sayback.text.numbers import FoundQuantity, find_quantities
-from sayback.text.words import MASK, Span, Word
+from sayback.records.schema import Schema, worded_facts
+from sayback.text.numbers import FoundQuantity, find_quantities, parse_quantity
+from sayback.text.phrases import Phrases
+from sayback.text.words import MASK, Span, Word, keys_of
 
 
 def find_numbers(
@@ -20,3 +22,9 @@ def find_numbers(
     for found in find_quantities(text, units, min(field.decimal_mark for field in fields)):
         if found.span[0] in starts and found.span[1] in ends:
             yield Span(starts[found.span[0]], ends[found.span[1]]), found
+
+
+def worded_with_digits(schema: Schema) -> Phrases[None]:
+    """Closed values such as "Windows 8.1", whose digits are no field's number."""
+    values = (fact.value for fact in worded_facts(schema) if not parse_quantity(fact.value))
+    return Phrases({keys_of(value): None for value in values if re.search(r"[0-9]", value)})

@@ -11,7 +11,7 @@ from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.lexicon import Detection, Lexicon, Scan
 from sayback.grounded.fields.networks import WINDOW, ActScorer, Tagger, WindowScorer
-from sayback.grounded.fields.numbers import find_numbers
+from sayback.grounded.fields.numbers import find_numbers, worded_with_digits
 from sayback.grounded.fields.questions import Questions
 from sayback.grounded.reading import UNKNOWN, batches, refuse
 from sayback.networks.interface import Tokens
@@ -55,6 +55,7 @@ class EvidenceReader:
         self.acts = [fact for fact in worded_facts(self.schema) if fact.field == ACT]
         self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
         self._known = Phrases({tuple(keys.split()): NAME for keys in self.spellings if " " in keys})
+        self._with_digits = worded_with_digits(self.schema)
         self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
         self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
         self.act_scorer = ActScorer(len(self.acts))
@@ -138,7 +139,11 @@ class EvidenceReader:
         words = collapse(words, [(span, mask) for span, mask in known if stands_alone(words, span)])
         quantities = (parse_quantity(fact.value) for fact in expected if self.schema[fact.field].kind == "number")
         numbers = find_numbers(text, words, self.schema, (quantity.unit for quantity in quantities if quantity))
-        return collapse(words, ((span, NUMBER) for span, _ in numbers))
+        worded = self._worded(words)
+        return collapse(words, ((span, NUMBER) for span, _ in numbers if worded.isdisjoint(range(*span))))
+
+    def _worded(self, words: list[Word]) -> set[int]:
+        return {index for span, _ in self._with_digits.find([word.key for word in words]) for index in range(*span)}
 
     def _copied_values(
         self, text: str, words: list[Word], masked: list[Word], tags: list[int], expected: Record
@@ -147,6 +152,9 @@ class EvidenceReader:
         firsts = {word.start: index for index, word in enumerate(words)}
         lasts = {word.end: index + 1 for index, word in enumerate(words)}
         masks, facts = [], {}
+        for index in self._worded(masked):
+            is_within_name = index and tags[index] == tags[index - 1] + tags[index - 1] % 2 != OUTSIDE
+            tags[index] = tags[index] if is_within_name else OUTSIDE
         # A name that comes again states what it stated before, even where its place alone would not say so.
         earlier: dict[str, int] = {}
         for index, word in enumerate(masked):

@@ -40,7 +40,9 @@ def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Cand
         if introduction := _introduction(text, statements):
             found.introductions += count
             opening, modifiers, noun, rest = introduction
-            if noun != SLOT and _is_plain(kind := f"{_with_article(opening, noun, statements)} {noun}.", statements):
+            if noun == SLOT and len(facts) > 1:  # "X is a cheap pub near Y." says that X is a pub
+                patterns.append((slots[modifiers.count(SLOT)], f"{opening} {SLOT}."))
+            elif noun != SLOT and _is_plain(kind := f"{_with_article(opening, noun, statements)} {noun}.", statements):
                 found.kinds[kind] += count
                 if len(facts) > 1 and not wording.worded:  # "X is a 1920 comedy film starring Y." has three statements
                     own = slots[: modifiers.count(SLOT)]
@@ -73,8 +75,9 @@ def _with_name(wording: Wording, statements: Statements) -> tuple[str, list[Slot
 def _introduction(text: str, statements: Statements) -> tuple[str, str, str, str] | None:
     """Of "{name} is a long walk by the sea.": "{name} is a", "long", "walk" and " by the sea."."""
     language = statements.language
-    found = re.match(r"((?:\S+ )?\{name\} (\S+) (\S+)) ", text)
-    if not (found and found[2] in language.copulas and found[3] in language.articles):
+    copula, article = "|".join(sorted(language.copulas)), "|".join(sorted(language.articles))
+    found = re.match(rf"((?:\S+ )?\{{name\}} (?:{copula}){f' (?:{article})' if article else ''}) ", text)
+    if not found:
         return None
     words = list(_noun_phrase(text[found.end() :], statements))
     if not words:
@@ -108,7 +111,10 @@ def _with_article(opening: str, noun: str, statements: Statements) -> str:
 
 
 def _is_plain(pattern: str, statements: Statements, slot: Slot | None = None) -> bool:
-    """Short and whole, with no name, number, hedge, praise or address to the reader, and no denial but a flag's."""
+    """Short and whole, with no name, number, hedge, praise or address to the reader, and no denial but a flag's.
+
+    A name or a number needs a word for its role: "{name} is {value}" will not do.
+    """
     language = statements.language
     words = split_words(pattern.replace(NAME, "x").replace(VALUE, "x"))
     name = slot.field if isinstance(slot, Fact) else slot or ""
@@ -120,10 +126,10 @@ def _is_plain(pattern: str, statements: Statements, slot: Slot | None = None) ->
         and 1 < sum(word.shape != MARK for word in words) <= _LONGEST
         and pattern.count(NAME) <= 1
         and not any(word.key not in own for word in [*foreign, *(word for word in words if word.shape == DIGITS)])
-        and not any(word.key in language.persons | language.gendered for word in words)
+        and not any(word.key in language.persons | language.gendered | language.connectives for word in words)
         and all(
             kind in allowed or words[span.first].key in own.replace("_", " ").split()
             for span, kind in find_cues(words, language)
         )
-        and bool(re.search(r"[^\W\d_]", pattern.replace(NAME, "").replace(VALUE, "")))
+        and (isinstance(slot, Fact) or any(word.key not in language.function_words and word.key[1:] for word in words))
     )

@@ -14,13 +14,14 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema
 from sayback.records.templates import Slot, Style, Template
 from sayback.text.english import singular
-from sayback.text.language import ENGLISH, Language
+from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import find_quantities
 from sayback.text.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
 PLENTY = 6000  # with this many, examples are not eked out with wordy texts or swapped values
 _ENOUGH_WHOLE = 0.3  # with this share of the texts usable as they are, no sentence is cut into
 _REACH = 4  # words that a cut may take on either side of what is unexplained
+_COPULAS = frozenset(word for language in LANGUAGES.values() for word in language.copulas)
 _LONGEST_JOINER = 2  # words between the items of a list
 
 
@@ -93,7 +94,12 @@ def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan], lan
         for word in words[each.at + 1 : each.at + 2]
     )
     counted = {singular(key) for key in following if singular(key) != key and key not in language.function_words}
-    return Style(**usual, english=language is ENGLISH, counted=sorted(counted))
+    return Style(
+        **usual,
+        english=language is ENGLISH,
+        counted=sorted(counted),
+        lacks_capitals=2 * sum(map(str.islower, texts)) > len(texts),
+    )
 
 
 def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:
@@ -128,6 +134,7 @@ def _cut(
     """Cut out each span with as many neighbours as makes the join read most like the other texts, or give up."""
     keys = _keys(scan)
     needed = {index for detection in detections for index in range(*reader.lexicon.wording(scan, detection))}
+    needed |= {index for index in range(*sentence) if keys[index] in _COPULAS}  # or a fragment is left
     places = list(range(*sentence))
     for span in spans:
         inside = [position for position, index in enumerate(places) if span.first <= index < span.last]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sayback.grounded.fields.numbers import find_numbers
+from sayback.grounded.fields.numbers import find_numbers, worded_with_digits
 from sayback.grounded.training.fields.amounts import NumberCues
 from sayback.records import Record
 from sayback.records.schema import Schema, worded_facts
@@ -68,6 +68,7 @@ class Gazetteer:
         self._articles = {key for key, _ in in_texts.most_common(_ARTICLES)}
         self._common = {key for key, count in in_texts.items() if count >= max(3, _COMMON * len(texts))}
         self._worded = Phrases({keys_of(fact.value): None for fact in worded_facts(schema)})
+        self._with_digits = worded_with_digits(schema)
         self._fields: dict[tuple[str, ...], set[str]] = {}
         self._amounts: dict[object, set[str]] = {}
         self._values: dict[tuple[str, ...], str] = {}
@@ -165,10 +166,11 @@ class Gazetteer:
     ) -> Mentioned:
         """Earlier mentions win over later ones that overlap them."""
         worded = [ValueMention(span, "", "") for span, _ in self._worded.find([word.key for word in words])]
+        whole = [ValueMention(span, "", "") for span, _ in self._with_digits.find([word.key for word in words])]
         names = [ValueMention(span, NAME, other) for span in self._names(words)]
         taken: set[int] = set()
         kept = []
-        for mention in (*values, *(n for n in numbers if n.field), *worded, *numbers, *names):
+        for mention in (*values, *whole, *(n for n in numbers if n.field), *worded, *numbers, *names):
             if taken.isdisjoint(places := range(*mention.span)):
                 taken.update(places)
                 kept.append(mention)

@@ -1,7 +1,7 @@
 """What the generator of triples learns from: each text that the reader can account for, with what it finds there."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
@@ -10,13 +10,16 @@ from sayback.grounded.training.generator import Example
 from sayback.grounded.triples.lexicon import ANY, TripleLexicon
 from sayback.grounded.triples.reader import Scene, TripleReader
 from sayback.records import Fact, Record
-from sayback.records.templates import Template
+from sayback.records.statements import NAME, VALUE
+from sayback.records.templates import Style, Template, splice
 from sayback.records.triples import Groups
 from sayback.text.language import Language
 from sayback.text.words import MARK, MASK
 
 Read = tuple[Scene, list[Fact]]
 
+_PARAPHRASES = 2
+_LONGEST_PARAPHRASE = 12  # words
 _ROUNDS = 8
 _SHARE = 0.004  # of a field's words, that one must have in order to go with it
 _GENERAL_SHARE = 0.0004
@@ -84,9 +87,10 @@ def learn_places(read: Sequence[Read]) -> dict[str, float]:
     return {name: round(fmean(found), 3) for name, found in places.items()}
 
 
-def example(scene: Scene, facts: list[Fact], slot_values: Callable[[Record], Record]) -> Example:
+def example(scene: Scene, facts: list[Fact], slot_values: Record) -> Example:
+    """`slot_values` names the slot of each entity."""
     record = Record(tuple(facts))
-    slots = {slot.value: slot.field for slot in slot_values(record)}
+    slots = {slot.value: slot.field for slot in slot_values}
     words = [scene.words[at] for at in scene.entities]
     ends, starts = [0, *(word.end for word in words)], [*(word.start for word in words), len(scene.text)]
     literals = [scene.text[end:start] for end, start in zip(ends, starts, strict=True)]
@@ -99,3 +103,14 @@ def _in_order(scene: Scene, facts: list[Fact]) -> list[Fact]:
     """As the text has them, so that the generator learns to follow its record's order."""
     firsts: dict[str | None, int] = {entity: at for at, entity in reversed(scene.entities.items())}
     return sorted(facts, key=lambda fact: sorted((firsts[fact.subject], firsts[fact.value]), reverse=True))
+
+
+def learn_paraphrases(read: Sequence[Read]) -> dict[str, list[str]]:
+    """For each property, the commonest short texts that state it alone, with slots for its two entities."""
+    counts: dict[str, Counter[str]] = {}
+    for scene, facts in read:
+        if len(facts) == 1 and len(scene.entities) == 2 and len(scene.words) <= _LONGEST_PARAPHRASE:
+            slots = Record((Fact(NAME, facts[0].subject or ""), Fact(VALUE, facts[0].value)))
+            _, (literals, names) = example(scene, facts, slots)
+            counts.setdefault(facts[0].field, Counter())[splice(literals, list(map(str, names)), Style())] += 1
+    return {name: [pattern for pattern, _ in own.most_common(_PARAPHRASES)] for name, own in counts.items()}

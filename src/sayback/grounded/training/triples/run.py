@@ -15,7 +15,14 @@ from sayback.grounded.training.stages import (
     train_reader,
     usable_texts,
 )
-from sayback.grounded.training.triples.examples import Read, example, learn_lexicon, learn_places, sort_examples
+from sayback.grounded.training.triples.examples import (
+    Read,
+    example,
+    learn_lexicon,
+    learn_paraphrases,
+    learn_places,
+    sort_examples,
+)
 from sayback.grounded.training.triples.labels import LabelledTriples, label_pairs, label_texts
 from sayback.grounded.training.triples.reader import READER_TRAINING, make_reader, reader_stage
 from sayback.grounded.triples.knowledge import Knowledge
@@ -72,7 +79,11 @@ def train_triples(run: RecordRun) -> TripleSystem:
         else generator_tokenizer(run, knowledge.fields, [*around, *sorted(knowledge.kinds) * config.tokens.min_count])
     )
     slots = triple_vocabulary(tokenizer, knowledge, most_facts)
-    examples = [example(scene, facts, slots.slot_values) for scene, facts in usable if slots.fits(Record(tuple(facts)))]
+    examples = [
+        example(scene, facts, slots.slot_values(Record(tuple(facts))))
+        for scene, facts in usable
+        if slots.fits(Record(tuple(facts)))
+    ]
     unfit["too many triples"] = len(usable) - len(examples)
     train, dev = (
         [PairIds(slots.encode_record(record), slots.encode_template(template)) for record, template in part]
@@ -88,7 +99,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
         log=log,
         reader=reader,
         style=Style(english=run.language is ENGLISH),
-        learned=Learned(run.language.code, is_vetted=True),
+        learned=Learned(run.language.code, paraphrases=learn_paraphrases(usable), is_vetted=True),
         judge=run.judge,
         fluency=Fluency.learn(template for _, template in examples),
         places=learn_places(usable),
