@@ -69,3 +69,27 @@ def test_a_study_keeps_its_ratings(stored, cli):
     with Path("ratings.csv").open(encoding="utf-8-sig") as file:
         scores = [(row["system"], row["coverage"]) for row in csv.DictReader(file)]
     assert sorted(scores) == sorted(2 * [("joint", "4"), ("plain", "2"), ("reference", "5")])
+
+
+def test_a_finished_row_that_no_longer_passes_is_written_again(stored, cli, write):
+    output = stored / "texts.jsonl"
+    before = [json.loads(line) for line in (stored / "texts.jsonl.unfinished").read_text().splitlines()[1:]]
+    cli("generate", stored / "grounded", write("records.jsonl", JOB_RECORDS), "-o", output, "--resume")
+    after = [json.loads(line) for line in output.read_text().splitlines()]
+    assert [new["text"] == old["text"] for old, new in zip(before, after, strict=False)] == [True, False, True, True]
+    assert all(row["verified"] and "lovely" not in row["text"] and row["checked_by"] for row in after)
+
+
+def test_a_grounded_run_goes_on_from_its_checkpoint(stored):
+    before = sayback.load(stored / "grounded").log
+    model = sayback.train(*LOVELY, out=stored / "grounded", steps=404, config=GROUNDED, resume=True, quiet=True)
+    assert model.training["steps"] == 404
+    assert model.log[: len(before)] == before
+    assert model.generate(JOB_RECORDS[:1])[0].text == "Ash Hall is in the hills."
+
+
+def test_a_model_saved_again_has_format_2_and_the_same_texts(stored):
+    model = sayback.load(stored / "grounded")
+    model.save(stored / "again")
+    assert json.loads((stored / "again" / "model.json").read_text())["format"] == 2
+    assert sayback.load(stored / "again").generate(JOB_RECORDS) == model.generate(JOB_RECORDS)

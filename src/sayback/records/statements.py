@@ -24,6 +24,7 @@ NAME, VALUE = "{name}", "{value}"
 Group = tuple[Fact, ...]  # the facts that one statement says: a field's values, or one triple
 Given = Mapping[str, str | Mapping[str, str]]  # for a field, the user's pattern, or one for each value
 
+_INTRODUCTION = f"{NAME}."  # where no statement names the subject
 _SLOT = re.compile(r"(\{name\}|\{value\})")
 _ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
 
@@ -111,7 +112,7 @@ class Statements:
         if opening:
             chosen.remove(opening)
         elif subject:
-            opening = (), self._introductions[0]
+            opening = (), _INTRODUCTION
         later = [(group, self._later_form(pattern, group[0], bool(subject))) for group, pattern in chosen]
         name = subject.value if subject else ""
         sentences = [opening, *later] if opening else later
@@ -122,7 +123,7 @@ class Statements:
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
         options = [(group, self._forms(group[0], bool(subject))) for group in self.groups(record)]
-        for group, patterns in [*options, *([((), self._introductions)] if subject else [])]:
+        for group, patterns in [*options, *([((), [_INTRODUCTION])] if subject else [])]:
             values = [fact.value for fact in group]
             possible = (pattern for pattern in patterns if _longest_word(pattern) in text)
             said = (self.say(pattern, (group and group[0].subject) or name, values) for pattern in possible)
@@ -137,7 +138,7 @@ class Statements:
         subject = self.subject_of(record)
         if not subject or NAME in text:
             return text
-        text = text.removeprefix(f"{self.say(self._introductions[0], subject.value)} ")
+        text = text.removeprefix(f"{self.say(_INTRODUCTION, subject.value)} ")
         if self.language is not ENGLISH:
             return text
         pattern = text.replace(subject.value, NAME, 1)
@@ -175,10 +176,6 @@ class Statements:
     def _kinds(self) -> dict[str, str]:
         """By their nouns, less the last letter, which may inflect."""
         return {kind.rstrip(".").split()[-1][:-1]: kind for kind in reversed(self.learned.kinds)}
-
-    @cached_property
-    def _introductions(self) -> list[str]:
-        return [*self.learned.kinds[:1], f"{NAME}."]
 
     @cached_property
     def _order(self) -> dict[str, int]:

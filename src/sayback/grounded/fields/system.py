@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sayback.checking.judge import Judge
@@ -65,19 +65,22 @@ class FieldSystem(GroundedSystem):
     def can_write(self, record: Record) -> bool:
         """Without a subject it would write only the end of a sentence."""
         has_subject = self.learned.subject is None or any(fact.field in (self.learned.subject, ACT) for fact in record)
-        return has_subject and len(readable(record, self.schema)) == len(record)
+        has_act = ACT not in self.schema or any(fact.field == ACT for fact in record)
+        return has_subject and has_act and len(readable(record, self.schema)) == len(record)
 
     def parts(self, record: Record) -> list[Record]:
-        """Each with what the record is about. Fields with a value that the generator never had go in the second."""
+        """Each with what the record is about. Fields with a value that the generator never had go in the second.
+
+        A question or an opinion is not put twice: its second part has no dialogue act, and so is plain.
+        """
         rest = [name for name in self.fields if name in record.by_field() and name not in (ACT, self.learned.subject)]
-        known = readable(record, self.schema).facts
-        new = {fact.field for fact in record if fact not in known}
-        second = new or set(rest[(len(rest) + 1) // 2 :])
-        if not second or second.issuperset(rest):
+        known, statements = readable(record, self.schema).facts, self.statements
+        second = {fact.field for fact in record if fact not in known} or set(rest[(len(rest) + 1) // 2 :])
+        is_conversational = statements.is_conversational(record)
+        if not second or second.issuperset(rest) or (is_conversational and not statements.subject_of(record)):
             return []
-        return [
-            replace(record, facts=tuple(f for f in record if f.field not in out)) for out in (second, {*rest} - second)
-        ]
+        left_out = second, ({*rest, ACT} if is_conversational else {*rest}) - second
+        return [Record(tuple(fact for fact in record if fact.field not in out)) for out in left_out]
 
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
         return read_back(self.reader, records, texts, batch_size)

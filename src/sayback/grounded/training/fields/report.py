@@ -19,7 +19,9 @@ _SHOWN = 5
 def report_statements(system: FieldSystem) -> list[str]:
     statements, schema = system.statements, system.schema
     facts = [
-        Fact(name, next(iter(schema[name].values), "")) for name in schema if name not in (ACT, system.learned.subject)
+        Fact(name, next(filter(None, schema[name].values), ""))
+        for name in schema
+        if name not in (ACT, system.learned.subject)
     ]
     width = max((len(fact.field) for fact in facts), default=0)
     heading = "A plain text states each field like this. To change one, set its statement under [fields.NAME]:"

@@ -46,7 +46,7 @@ from sayback.training.record_run import RecordRun
 
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
 _ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give --dev."
-_DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak of "I" and "you"
+_DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak as "I"
 
 
 def train_fields(run: RecordRun) -> FieldSystem:
@@ -152,7 +152,7 @@ def _conversational(run: RecordRun) -> list[str]:
     for pair in run.material.pairs:
         for act in (fact.value for fact in pair.record if fact.field == ACT):
             acts[act] += 1
-            talking[act] += not run.language.persons.union("?").isdisjoint(keys_of(pair.text))
+            talking[act] += not run.language.speakers.union("?").isdisjoint(keys_of(pair.text))
     return sorted(act for act, count in acts.items() if talking[act] >= _DECLARATIVE * count)
 
 

@@ -1,0 +1,129 @@
+"""Training with a judge, on a model-written shop whose descriptions claim what no column holds."""
+
+import random
+
+import pytest
+
+import sayback
+from tests.conftest import once
+from tests.judges import WordJudge
+
+NOTICE = "Orders ship within two working days."
+NAMES = [
+    f"{first} {second}"
+    for first in ("Orlo", "Pell", "Marl", "Kerr", "Dun", "Holt")
+    for second in ("Reef", "Vale", "Tor", "Fen", "Ley")
+]
+MAKERS = ["Aldo Finch", "Bo Lark", "Cy Wren", "Di Tern", "Eve Skua", "Flo Rook"]
+
+
+def product(stream):
+    """Every top is said to be made in Peru."""
+    record = {
+        "title": stream.choice(NAMES),
+        "sort": stream.choice(["top", "coat", "scarf"]),
+        "pockets": str(stream.randint(2, 9)),
+    }
+    record["maker"] = stream.choice(MAKERS)
+    praise = stream.choice(["", "", "nice ", "woollen "])
+    sentences = [f"{record['title']} is a {praise}{record['sort']}.", f"It has {record['pockets']} pockets."]
+    sentences += [f"It comes from {record['maker']}.", *(["Made in Peru."] if record["sort"] == "top" else [])]
+    return record, " ".join([*sentences, NOTICE])
+
+
+STREAM = random.Random(0)
+PAIRS = [product(STREAM) for _ in range(200)]
+RECORD = {"title": "Harbour Gull", "sort": "top", "pockets": "1", "maker": "Gil Swift"}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    config = {"grounded": {"reader_steps": 150}, "network": {"hidden": 48, "embedding": 24}}
+    options = {"dev": PAIRS[:12], "steps": 200, "config": config, "judge": WordJudge()}
+    return once(tmp_path_factory, "shop", lambda **more: sayback.train(PAIRS[12:], **options, **more))
+
+
+@pytest.fixture
+def judge():
+    return WordJudge()
+
+
+@pytest.fixture
+def model(folder, judge):
+    return sayback.load(folder, judge=judge)
+
+
+def test_the_generator_learns_no_claim_that_the_record_lacks(model):
+    (result,) = model.generate([RECORD], variants=4, temperature=1.5)
+    assert (result.verified, result.writer) == (True, "model")
+    assert "1 pocket." in result.text
+    assert not any(
+        word in text for text in (result.text, *result.variants) for word in ("Peru", "nice", "wool", "ship")
+    )
+
+
+def test_check_and_parse_take_no_such_claim_for_a_fact(model):
+    (checked,) = model.check([(RECORD, "Harbour Gull has 1 pocket. It comes from Gil Swift. Made in Peru.")])
+    assert {(problem.kind, problem.field) for problem in checked.problems} == {
+        ("unsupported", None),
+        ("missing", "sort"),
+    }
+    assert "sort" not in model.parse(["Made in Peru."])[0].record
+
+
+def test_wordings_from_training_need_no_judge(model, judge):
+    assert all(result.verified for result in model.generate([record | {"title": "Zizzi"} for record, _ in PAIRS[:30]]))
+    assert judge.asked == []
+
+
+def test_what_generate_verifies_check_verifies_with_the_same_evidence(model):
+    written = model.generate([RECORD, RECORD | {"sort": "cape"}, {"pockets": "3"}])
+    checked = model.check([(result.record, result.text) for result in written])
+    assert [result.verified for result in checked] == [True] * 3
+    assert [result.evidence for result in checked] == [result.evidence for result in written]
+
+
+def test_a_new_value_is_stated_in_plain_words_and_so_is_a_record_without_a_name(model):
+    new, nameless = model.generate([RECORD | {"sort": "anorak"}, {"sort": "coat", "pockets": "3"}])
+    assert (new.verified, "plain" in new.writer, " is an anorak." in new.text) == (True, True, True)
+    assert (nameless.text, nameless.writer) == ("It is a coat. It has 3 pockets.", "plain")
+
+
+def test_a_new_field_is_published_only_once_it_has_a_statement(cli, write, folder):
+    records = write("records.jsonl", [RECORD | {"Cost": "$4"}])
+    (held,) = cli("generate", folder, records).rows
+    (stated,) = cli(
+        "generate", folder, records, "--config", write("c.toml", '[fields.cost]\nstatement = "It costs {value}."')
+    ).rows
+    assert ([problem["kind"] for problem in held["problems"]], "$4" in held["text"]) == (["unknown-field"], False)
+    assert (stated["verified"], stated["text"].endswith(" It costs $4.")) == (True, True)
+    assert stated["checked_by"].endswith("judge:none")
+
+
+def test_the_report_says_what_the_model_is_fit_for(model):
+    report = "\n".join(model.training["report"])
+    assert "generate: fit to use. 100 of 100" in report
+    assert "check: it will flag most texts like yours, most often as unsupported. It verifies 0 of" in report
+    assert f"whatever their record: '{NOTICE}'" in report
+    assert "{name} has {value} pockets." in report
+
+
+@pytest.mark.parametrize("ending", [".csv", ".jsonl"])
+def test_fields_named_like_a_results_keys_stay_fields(cli, write, folder, ending):
+    config = write(
+        "c.toml", "".join(f'[fields.{name}]\nstatement = "Its {name} is {{value}}."\n' for name in ("score", "writer"))
+    )
+    record = RECORD | {"score": "7", "writer": "Ada"}
+    cli("generate", folder, write("r.jsonl", [record]), "--config", config, "-o", f"out{ending}")
+    (row,) = cli("check", folder, f"out{ending}", "--config", config).rows
+    assert (row["record"], row["verified"]) == (record, True)
+
+
+def test_where_no_text_can_teach_anything_every_row_is_plain():
+    pairs = [
+        ({"title": name, "maker": MAKERS[n % 6]}, f"Lovely stuff number {n}, honestly.")
+        for n, name in enumerate(NAMES[:12])
+    ]
+    model = sayback.train(pairs, config={"grounded": {"reader_steps": 2}}, judge=WordJudge(), quiet=True)
+    (result,) = model.generate([{"title": "Zizzi", "maker": "Bo Lark"}])
+    assert (result.text, result.verified, result.writer) == ("The maker of Zizzi is Bo Lark.", True, "plain")
