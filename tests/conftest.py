@@ -24,7 +24,15 @@ torch.set_num_threads(1)  # these networks are too small to gain from more
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
-SLOWEST = ["test_tutorial", "test_triples", "test_shop", "test_distributed", "test_metrics", "test_networks"]
+SLOWEST = [
+    "test_tutorial",
+    "test_triples",
+    "test_shop",
+    "test_judge",
+    "test_distributed",
+    "test_metrics",
+    "test_networks",
+]
 
 
 def pytest_collection_modifyitems(items):

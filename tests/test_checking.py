@@ -144,7 +144,7 @@ def test_texts_that_share_a_wording_share_their_questions():
     judge = RememberingJudge(inner := WordJudge())
     for name, near, length in [("The Mill", "Tam Lodge", "8 km"), ("Oak Inn", "Orlo", "12.5 km")]:
         text, facts = f"{name} is {length} long and near {near}.", {"name": name, "near": near, "length": length}
-        assert verdict(judge, facts, text, reading(**facts)).problems == []
+        assert verdict(judge, facts, text, reading(**facts), strict=True).problems == []
     assert len(inner.asked) == 2
     assert not any("Tam" in part for question in inner.asked for part in question)
 

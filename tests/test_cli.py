@@ -27,7 +27,7 @@ def test_parse_gives_one_result_for_each_line_in_order(cli, write, trained):
     rows = cli("parse", trained, write("t.txt", f"{a}\n\n{b}\n{a}\n{c}"), "--batch-size", 2).rows
     assert [row["text"] for row in rows] == [a, "", b, a, c]
     assert [row["record"] for row in rows] == [RECORDS[-1], {}, RECORDS[0], RECORDS[-1], RECORDS[5]]
-    assert [row["problems"] for row in rows] == [[], [{"kind": "empty"}], [], [], []]
+    assert [[problem["kind"] for problem in row["problems"]] for row in rows] == [[], ["empty"], [], [], []]
 
 
 @pytest.mark.parametrize("ending", [".jsonl", ".csv", ".txt"])
@@ -47,7 +47,7 @@ def test_a_terminal_gets_readable_results_and_no_control_characters(cli, write, 
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     out = cli("generate", trained, write("r.jsonl", [RECORDS[0] | {"mast": "\x1b]0;x\x07"}])).out
     assert f"  {TEXTS[0]}\n" in out
-    assert "unknown-field: field 'mast'" in out
+    assert "unknown-field: Training never had the field mast." in out
     assert "\x07" not in out
 
 

@@ -85,15 +85,13 @@ def test_more_facts_than_training_ever_had_are_all_stated(model):
         assert part in result.text
 
 
-def test_what_training_never_had_is_named_and_not_replaced(model):
+def test_a_new_field_is_left_out_and_a_new_value_is_stated_as_it_is(model):
     field, value = model.generate(
         [{"name": "Ash Hall", "roof": "slate"}, {"name": "Ash Hall", "material": "sandstone"}]
     )
-    assert [(p.kind, p.field, p.value) for p in (*field.problems, *value.problems)] == [
-        ("unknown-field", "roof", "slate"),
-        ("unknown-value", "material", "sandstone"),
-    ]
-    assert not (field.verified or value.verified or "stone" in value.text)
+    assert [(p.kind, p.field, p.value) for p in field.problems] == [("unknown-field", "roof", "slate")]
+    assert "slate" not in field.text
+    assert (value.text, value.verified, value.writer) == ("Ash Hall is built of sandstone.", True, "plain")
 
 
 def test_a_parse_points_at_its_evidence(model):
@@ -118,12 +116,12 @@ def test_a_value_that_a_text_repeats_is_parsed_once(model):
     assert result.record["owners"] == ["Bo Elm", "Cy Dun"]
 
 
-def test_a_generator_that_never_stops_is_truncated(grounded):
+def test_a_generator_that_never_stops_gives_way_to_the_plain_text(grounded):
     broken = sayback.load(grounded)
     with torch.no_grad():
         broken._system.generator.lstm.output.bias[broken._system.slots.encode_template(Template(["is"], []))[0]] = 1000
     (result,) = broken.generate([{"name": "Ash Hall", "area": "hills"}])
-    assert (result.verified, result.problems[-1].kind) == (False, "truncated")
+    assert (result.text, result.verified, result.writer) == ("Ash Hall is in the hills.", True, "plain")
 
 
 @pytest.mark.parametrize(
@@ -142,7 +140,7 @@ def test_a_generator_that_never_stops_is_truncated(grounded):
         ({"price": 450000}, " is a house. It costs £450k.", []),
         ({"price": 450000}, " is a house. It costs $450k.", [("wrong", "price")]),
         ({"door": "4 spans"}, " is a house. The door is 4 spans wide.", []),
-        ({"door": "120 cm"}, " is a house. The door is > 120 cm wide.", [("unsupported", None)]),
+        ({"door": "120 cm"}, " is a house. The door is > 120 cm wide.", [("wrong", "door")]),
         ({"material": "brick, stone"}, " is a house. It is built of stone and brick.", []),
     ],
 )
@@ -181,7 +179,11 @@ def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_w
 
 def test_a_record_that_contradicts_itself_is_not_verified(model):
     (result,) = model.generate([{"name": "Ash Hall", "f7": ["yes", "no"]}])
-    assert [(problem.kind, problem.value) for problem in result.problems] == [("wrong", "no")]
+    assert [(problem.kind, problem.value) for problem in result.problems] == [
+        ("unknown-value", "yes"),
+        ("unknown-value", "no"),
+    ]
+    assert "pet" not in result.text.casefold()
 
 
 def test_variants_differ_and_each_is_verified(model):
@@ -239,7 +241,7 @@ def test_a_resumed_run_may_not_gain_a_field_setting(tmp_path):
 def test_halves_that_were_cut_off_do_not_pass_as_a_whole(model, monkeypatch):
     monkeypatch.setattr("sayback.grounded.writer.Candidate.truncated", property(lambda _: True))
     (result,) = model.generate([{"name": "Ash Hall", "area": "hills", "f7": "yes"}])
-    assert (result.verified, result.problems[-1].kind) == (False, "truncated")
+    assert result.writer == "plain"
 
 
 def test_a_list_is_scored_by_its_items_under_a_name_in_any_case(model):

@@ -20,8 +20,10 @@ def test_both_directions_give_back_what_was_learned(model):
 
 
 def test_a_generated_text_is_unchecked(model):
-    expected = {"record": RECORDS[0], "text": TEXTS[0], "verified": False, "problems": [{"kind": "unchecked"}]}
-    assert model.generate(RECORDS[:1])[0].to_dict() == expected
+    row = model.generate(RECORDS[:1])[0].to_dict()
+    assert [problem["kind"] for problem in row.pop("problems")] == ["unchecked"]
+    verdict = {"verified": False, "score": 0, "evidence": [], "checked_by": "none"}
+    assert row == {"record": RECORDS[0], "text": TEXTS[0], "writer": "model", **verdict}
 
 
 def test_the_order_and_letter_case_of_fields_change_nothing(model):
@@ -75,7 +77,7 @@ def test_a_file_missing_or_cut_short_is_named(copy_of_trained, pattern, keep):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "Upgrade"), ({"network": "os.system"}, "no network"), ({"fields": []}, "does not describe")],
+    [({"format": 3}, "Upgrade"), ({"network": "os.system"}, "no network"), ({"fields": []}, "does not describe")],
 )
 def test_a_description_that_does_not_fit_is_refused(copy_of_trained, change, message):
     manifest = copy_of_trained / "model.json"

@@ -12,7 +12,11 @@ from sayback.records.templates import Style, Template, fill
 from tests.strategies import strings
 from tests.test_tokenizer import TOKENIZER
 
-SCHEMA = {"name": Field(), "cast": Field(is_list=True), "tone": Field("closed", True, values=("odd", "dry", "grim"))}
+SCHEMA = {
+    "name": Field(),
+    "cast": Field(is_list=True),
+    "tone": Field("closed", is_list=True, values=("odd", "dry", "grim")),
+}
 MARKS = SlotVocabulary(Tokenizer(TOKENIZER.pieces_json, list(SCHEMA)), SCHEMA)
 ODD, DRY, GRIM = worded_facts(SCHEMA)
 
@@ -53,5 +57,5 @@ def test_the_english_article_follows_a_wording_and_is_not_doubled():
 
 def test_fluency_counts_new_runs_of_words_but_not_new_values():
     fluency = Fluency.learn([Template(["", " is a very ", "odd tale."], ["name", ODD])])
-    assert fluency.slips(Template(["", " is a very ", "dry and ", "grim tale."], ["name", DRY, GRIM])) == 0
-    assert fluency.slips(Template(["", " is very a ", "odd tale."], ["name", ODD])) > 0
+    assert sum(fluency.slips(Template(["", " is a very ", "dry and ", "grim tale."], ["name", DRY, GRIM]))) == 0
+    assert sum(fluency.slips(Template(["", " is very a ", "odd tale."], ["name", ODD]))) > 0

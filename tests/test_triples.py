@@ -13,6 +13,7 @@ from sayback.records import Fact, Record
 from sayback.records.templates import Style, Template, fill
 from sayback.text.entities import Entities
 from sayback.text.words import split_words
+from tests.judges import WordJudge
 from tests.test_service import serving
 
 STREAM = random.Random(0)
@@ -123,12 +124,17 @@ def test_a_fact_that_is_no_triple_or_has_a_new_property_is_not_verified(model):
     assert [result.problems[0].kind for result in results] == ["unknown-value", "unknown-field"]
 
 
-def test_a_pretrained_network_takes_a_new_property_and_it_is_verified_only_in_its_own_words(lent):
-    config = {"grounded": {"reader_steps": 250}}
-    model = sayback.train(PAIRS, RECORDS, TEXTS, network=lent("t5"), steps=2, config=config, quiet=True)
-    texts = "Ode Marsh has the sponsor Ivy Cole.", "Ode Marsh married Ivy Cole.", "Ivy Cole has the sponsor Ode Marsh."
-    results = model.check([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]], "text": text} for text in texts])
-    assert [result.verified for result in results] == [True, False, False]
+def test_the_judge_checks_a_new_property_by_its_name(folder):
+    texts = "Ode Marsh has the sponsor Ivy Cole.", "Ode Marsh married Ivy Cole."
+    pairs = [{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]], "text": text} for text in texts]
+    assert [result.verified for result in sayback.load(folder, judge=WordJudge()).check(pairs)] == [True, False]
+
+
+def test_a_pretrained_network_takes_a_new_property(lent):
+    config = {"grounded": {"reader_steps": 2}}
+    model = sayback.train(PAIRS, network=lent("t5"), steps=1, config=config, quiet=True)
+    (result,) = model.generate([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
+    assert (result.text, result.verified) == ("The sponsor of Ode Marsh is Ivy Cole.", True)
 
 
 def test_the_commands_take_triples_through_a_table(cli, write, folder):

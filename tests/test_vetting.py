@@ -121,7 +121,7 @@ def test_fields_named_like_a_results_keys_stay_fields(cli, write, folder, ending
 
 def test_where_no_text_can_teach_anything_every_row_is_plain():
     pairs = [
-        ({"title": name, "maker": MAKERS[n % 6]}, f"Lovely stuff number {n}, honestly.")
+        ({"title": name, "maker": MAKERS[n % 6]}, f"It is the stuff of {n} dreams.")
         for n, name in enumerate(NAMES[:12])
     ]
     model = sayback.train(pairs, config={"grounded": {"reader_steps": 2}}, judge=WordJudge(), quiet=True)

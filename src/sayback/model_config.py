@@ -43,7 +43,7 @@ class JointSettings:
 class GroundedSettings:
     reader_steps: int = 500
     generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
-    judged_questions: int = 1500  # at most, about the wordings that the trained generator gives
+    judged_questions: int = 2000  # at most, about the wordings that the trained generator gives
     most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
 
     def __post_init__(self) -> None:

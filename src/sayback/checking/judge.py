@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Generator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class RememberingJudge:
         return self._stored | self._recent
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
-        keys = [hashlib.blake2b(ascii(tuple(each)).encode(), digest_size=8).hexdigest() for each in questions]
+        keys = list(map(_checksum, questions))
         known = {key: answer for key in keys if (answer := self._stored.get(key) or self._recent.get(key))}
         if new := {key: question for key, question in zip(keys, questions, strict=True) if key not in known}:
             fresh = dict(zip(new, self._judge.ask(list(new.values())), strict=True))
@@ -57,6 +58,11 @@ class RememberingJudge:
             self.asked += len(fresh)
             known |= fresh
         return [known[key] for key in keys]
+
+
+@lru_cache(maxsize=1 << 14)
+def _checksum(question: Question) -> str:
+    return hashlib.blake2b(ascii(tuple(question)).encode(), digest_size=8).hexdigest()
 
 
 # What to ask next often depends on the last answer, but a judge is fast only on many questions at once. So an inquiry

@@ -5,12 +5,12 @@ from the sentence. A wording that the reader knows is judged on stand-ins, and p
 Any other is judged as written, and the judge must be sure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from sayback.checking.judge import Answer, Inquiry, Question, best_answer, together
+from sayback.checking.judge import Inquiry, Question, best_answer, together
 from sayback.checking.sentences import Sentence
-from sayback.checking.stand_ins import View, as_written, with_stand_ins
+from sayback.checking.stand_ins import View, as_written, stand_in, with_stand_ins
 from sayback.records import Fact, Record
 from sayback.records.statements import Group, Statements
 
@@ -18,6 +18,9 @@ from sayback.records.statements import Group, Statements
 KNOWN = 0.5
 UNKNOWN = 0.9
 _MOST_STATEMENTS = 12  # in a premise, of facts that the sentence does not seem to have
+_MOST_WORDINGS = 50_000
+
+Passed = dict[Hashable, tuple[float, float]]  # for a wording, its support and the least score of its facts
 
 
 @dataclass
@@ -35,12 +38,13 @@ class Judged:
 
 @dataclass
 class Judging:
-    """For one text."""
+    """For one text. `passed` is shared among texts."""
 
     text: str
     record: Record
     statements: Statements
     strict: bool
+    passed: Passed
 
     def sentence(
         self, sentence: Sentence, sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
@@ -57,13 +61,21 @@ class Judging:
         if self.strict and self.record.has_subjects:  # a hub is named again without its triple being said again
             named = {each.value for each in sentence.mentions.values()}
             own = [fact for fact in own if fact in read or (fact in sought and fact.subject in named)]
+        wording = self._wording(sentence, own, read)
+        if scores := self.passed.get(wording):
+            return Judged(scores[0], dict.fromkeys(own, scores[1]))
         groups = self.statements.groups(own)
         if self.statements.is_conversational(self.record):
             return (yield from self._uncontradicted(sentence, groups))
         unread = [group for group in groups if not read.issuperset(group)]
-        if groups and not sentence.doubts and (self.strict or not unread):
+        # In another's text, a value that stands there and that the reader finds needs the judge only for its role,
+        # which the sentence's support shows.
+        settled = set() if self.strict or self.record.has_subjects else read & spelled
+        if not sentence.doubts and (self.strict or not unread):
             view = with_stand_ins(self.text, sentence, groups, self.statements)
-            judged = yield from self._as_known(view, groups, unread, idle)
+            judged = yield from self._as_known(view, groups, unread, settled, idle)
+            if wording and judged.passes and len(self.passed) < _MOST_WORDINGS:
+                self.passed[wording] = judged.support, min(judged.stated.values(), default=1.0)
             if self.strict or (judged.passes and not sought):
                 return judged
             if judged.passes:  # it may state more than the reader found
@@ -71,7 +83,24 @@ class Judging:
                     as_written(self.text, sentence, self.record, self.statements), sought, earlier
                 )
                 return Judged(judged.support, more.stated | judged.stated)
-        return (yield from self._as_unknown(sentence, own, sought, idle, earlier))
+        judged = yield from self._as_unknown(sentence, own, sought, idle, earlier)
+        if judged.support >= 0.5:
+            judged.stated |= {
+                fact: judged.support for fact in settled if self.statements.field(fact.field).kind != "number"
+            }
+        return judged
+
+    def _wording(self, sentence: Sentence, own: Sequence[Fact], read: set[Fact]) -> Hashable:
+        """What a model's sentences share if their questions would be the same. Building those takes far longer."""
+        if not self.strict or self.record.has_subjects or self.statements.is_conversational(self.record):
+            return None
+        subject, mentions = self.statements.learned.subject, sentence.mentions.values()
+        edges = [sentence.start, *(edge for mention in mentions for edge in mention[:2]), sentence.end]
+        return (
+            tuple(self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)),
+            tuple(tuple(map(own.index, mention.facts)) for mention in mentions),
+            tuple((f.field, f.field == subject or stand_in(f, self.statements) or f.value, f in read) for f in own),
+        )
 
     @property
     def _bar(self) -> float:
@@ -88,32 +117,33 @@ class Judging:
         return Judged(1 - _score(answer.contradicted, UNKNOWN), stated)
 
     def _as_known(
-        self, view: View, groups: Sequence[Group], unread: Sequence[Group], idle: Sequence[Fact]
+        self, view: View, groups: Sequence[Group], unread: Sequence[Group], settled: set[Fact], idle: Sequence[Fact]
     ) -> Inquiry[Judged]:
         """Two questions mostly do: the sentence and all of its statements follow from each other."""
-        said = [view.said(group, loosely=not self.strict) for group in groups]
+        said = {group: view.said(group, loosely=not self.strict) for group in groups}
         granted = [view.said((fact,))[0] for fact in idle]
-        firsts, everything = [each[0] for each in said], [sentence for each in said for sentence in each]
-        premises = [view.premise_for([*each, *granted]) for each in (firsts, everything)]
+        options = [each[0] for each in said.values()], [sentence for each in said.values() for sentence in each]
         is_doubted = self.strict and self.record.has_subjects  # hundreds of properties share their wordings
         bar = UNKNOWN if is_doubted else KNOWN
-        answer = yield from best_answer([Question(premise, view.sentence) for premise in premises], bar)
+        answer = yield from best_answer(
+            [Question(view.premise_for([*o, *granted]), view.sentence) for o in options], bar
+        )
         if (support := _score(answer.entailed, bar)) < 0.5:
             return Judged(support)
-        unread = groups if is_doubted else unread
-        joined = " ".join(firsts)
-        (whole,) = [Answer(0, 0)] if unread else (yield [Question(view.as_premise(joined), joined)])
-        scores = [_score(whole.entailed, KNOWN)] * len(groups)
-        if whole.entailed < UNKNOWN:
-            bars = [UNKNOWN if group in unread else KNOWN for group in groups]
-            asked = [
-                best_answer([Question(view.as_premise(s), s) for s in each], bar)
-                for each, bar in zip(said, bars, strict=True)
-            ]
-            scores = [
-                _score(answer.entailed, bar) for answer, bar in zip((yield from together(asked)), bars, strict=True)
-            ]
-        return Judged(support, {fact: score for group, score in zip(groups, scores, strict=True) for fact in group})
+        judged = Judged(support, dict.fromkeys(settled, support))
+        said = {group: each for group, each in said.items() if not settled.issuperset(group)}
+        bars = {group: UNKNOWN if is_doubted or group in unread else KNOWN for group in said}
+        if said and UNKNOWN not in bars.values():
+            joined = " ".join(each[0] for each in said.values())
+            (whole,) = yield [Question(view.as_premise(joined), joined)]
+            if whole.entailed >= UNKNOWN:
+                judged.stated |= {fact: whole.entailed for group in said for fact in group}
+                return judged
+        asked = [best_answer([Question(view.as_premise(s), s) for s in said[group]], bars[group]) for group in said]
+        for group, answer in zip(said, (yield from together(asked)), strict=True):
+            is_worded = not is_doubted or view.has_a_word_for(group)
+            judged.stated |= dict.fromkeys(group, _score(answer.entailed, bars[group]) if is_worded else 0.0)
+        return judged
 
     def _as_unknown(
         self, sentence: Sentence, own: Sequence[Fact], sought: Sequence[Fact], idle: Sequence[Fact], earlier: str

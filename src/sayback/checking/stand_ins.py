@@ -8,17 +8,18 @@ With stand-ins, all texts that share a wording share their questions, and no val
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from sayback.checking.sentences import Sentence
 from sayback.records import Fact, Record
 from sayback.records.schema import Schema
-from sayback.records.statements import Group, Statements
+from sayback.records.statements import NAME, VALUE, Group, Statements
 from sayback.records.templates import Style, splice
 from sayback.text.dates import Date
 from sayback.text.language import ENGLISH
 from sayback.text.values import parse_value
-from sayback.text.words import MARK
+from sayback.text.words import MARK, keys_of
 
 # Each is one token to the usual judges, and means little.
 NAMES = "Arden Belmont Corwin Dalton Elgin Farley Gresham Halton Irwin Jarvis Kendal Linden Marlow Norwood".split()  # noqa: SIM905
@@ -37,6 +38,17 @@ class View:
         name, values = facts[0].subject or self.name, [fact.value for fact in facts]
         paraphrases = self.statements.learned.paraphrases.get(facts[0].field, []) if loosely else []
         return [self.statements.say(each, name, values) for each in (*self.statements.patterns(facts[0]), *paraphrases)]
+
+    def has_a_word_for(self, group: Group) -> bool:
+        """Whether it has a content word of some way to state the group. The judge takes "has a $5" for a price."""
+        language, paraphrases = self.statements.language, self.statements.learned.paraphrases.get(group[0].field, [])
+
+        def stems(text: str) -> set[str]:
+            keys = keys_of(text.replace(NAME, "").replace(VALUE, ""))
+            return {language.stem(key) for key in keys if key.isalpha() and key not in language.function_words}
+
+        wanted = map(stems, [*self.statements.patterns(group[0]), *paraphrases])
+        return any(not words or not words.isdisjoint(stems(self.sentence)) for words in wanted)
 
     def as_premise(self, hypothesis: str) -> str:
         """The sentence, after what a reader of the whole text would know by then: what it is about."""
@@ -107,6 +119,7 @@ def _of_triples(text: str, sentence: Sentence, groups: Sequence[Group], statemen
     return View(statements, name, _spelled(text, sentence, values, name, statements), renamed)
 
 
+@lru_cache(maxsize=1 << 12)
 def stand_in(fact: Fact, statements: Statements) -> str | None:
     field, schema = statements.field(fact.field), statements.schema
     if field.is_copied:

@@ -15,6 +15,7 @@ from sayback.text.values import parse_value
 
 # What programs and spreadsheets write in place of nothing.
 _FILLER = re.compile(r"nan|NaN|NaT|null|NULL|undefined|<NA>|\\N|[-–—?]+|#[A-Z/0]+[!?]|#N/A")
+_NEW_FIELD = Field(is_list=True)
 _FILLERS = frozenset(filler for language in LANGUAGES.values() for filler in language.fillers)
 
 
@@ -27,14 +28,16 @@ def sort_out(
     usable: list[Fact] = []
     problems = []
     for fact in itemise(record, schema):
-        field = schema.get(fact.field, Field(is_list=True))
+        field = schema.get(fact.field, _NEW_FIELD)
         if reason := _objection(fact, field, language, to_write):
             problems.append(Problem.about("unknown-value", fact, f"{fact.field} is {excerpt(fact.value)}, {reason}"))
         else:
             usable.append(Fact(fact.field, field.known(fact.value) or fact.value))
     usable = list(dict.fromkeys(usable))
+    if len({fact.field for fact in usable}) == len(usable):
+        return Record(tuple(usable)), problems
     counts = Counter(fact.field for fact in usable)
-    several = {name for name, count in counts.items() if count > 1 and name in schema and not schema[name].is_list}
+    several = {name for name, count in counts.items() if count > 1 and not schema.get(name, _NEW_FIELD).takes_several}
     for fact in (fact for fact in usable if fact.field in several):
         remedy = f"Give one, or train with is_list = true under [fields.{fact.field}]."
         cause = f"{fact.field} is {excerpt(fact.value)} and something else too, but it is no list."

@@ -7,12 +7,12 @@
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sayback import limits
 from sayback.checking.commitments import Commitments
 from sayback.checking.judge import Inquiry, Judge, conduct, together
-from sayback.checking.judging import Judged, Judging
+from sayback.checking.judging import Judged, Judging, Passed
 from sayback.checking.mentions import find_mentions
 from sayback.checking.problems import Problem
 from sayback.checking.sentences import Sentence, split_sentences
@@ -33,6 +33,7 @@ class Witnesses:
     reader: Reader | None
     judge: Judge | None
     strict: bool = False
+    passed: Passed = field(default_factory=dict)  # may serve again with the same statements and judge
 
     @property
     def signature(self) -> str:
@@ -124,6 +125,8 @@ class Case:
         for problem in read.problems:
             fact = Fact(problem.field or "", problem.value or "", problem.subject)
             is_in_statement = problem.start is not None and rest[problem.start] == "\0"
+            if problem.field == ACT and problem.kind == "added":  # the reader finds an act in any text
+                continue
             if problem.field == ACT or (problem.kind == "repeated" and fact in outside and not fact.subject):
                 self._problems.append(problem)
             elif not is_in_statement and not (problem.kind == "missing" and fact in self._evidence):
@@ -148,10 +151,8 @@ class Case:
         return self._verdict([each for each in doubts if each.kind != "missing"], {})
 
     def judge(self) -> Inquiry[Verdict]:
-        judging, sentences = (
-            Judging(self._text, self._record, self._statements, self._witnesses.strict),
-            self._sentences,
-        )
+        judging = Judging(self._text, self._record, self._statements, self._witnesses.strict, self._witnesses.passed)
+        sentences = self._sentences
         sought, inquiries = self._sought(), []
         for before, sentence in zip([None, *sentences], sentences, strict=False):
             idle = [each.fact for each in self._read.idle if sentence.holds(each)]
@@ -164,8 +165,8 @@ class Case:
         for sentence, judged in zip(sentences, results, strict=True):
             for fact, score in judged.stated.items():
                 scores[fact] = max(score, scores.get(fact, 0))
-                if score >= 0.5 and self._may_state(sentence, fact):
-                    self._evidence.setdefault(fact, self._where(sentence, fact))
+                if score >= 0.5 and fact not in self._evidence and self._may_state(sentence, fact):
+                    self._evidence[fact] = self._where(sentence, fact)
         for sentence, judged in zip(sentences, results, strict=True):
             problems += self._faults(sentence, judged)
             margin = min(margin, judged.support) if judged.support >= 0.5 else margin
@@ -210,6 +211,8 @@ class Case:
 
     def _faults(self, sentence: Sentence, judged: Judged) -> list[Problem]:
         """What is wrong with a sentence, as narrowly as any witness can place it."""
+        if judged.support >= 0.5 and not sentence.doubts:
+            return []
         unstated = [fact for fact in self._record if fact not in self._evidence]
         wrong = [
             p

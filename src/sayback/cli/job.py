@@ -59,7 +59,7 @@ class Job:
                 "options": settings,
             }
             if self.call.method != "parse":
-                identity |= {"judge": model.checked_by, "statements": model.config["fields"]}
+                identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
             self._fill(spool := Spool(self.output, identity), model, rows, total)
             write_rows(self.output, spool, main)
             deque(tally.count(spool), maxlen=0)

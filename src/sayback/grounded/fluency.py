@@ -1,8 +1,9 @@
 """How unlike the training texts a template is. A small generator slips mostly into runs that no one wrote."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from sayback.records.templates import Template
@@ -10,8 +11,8 @@ from sayback.text.words import SENTENCE_ENDS, keys_of
 
 _LONGEST_RUN = 4  # words
 _LIST_REACH = 3  # a value and the joining words after it
-_GAP = "…".encode()
-_ENDS = frozenset(mark.encode() for mark in SENTENCE_ENDS)
+
+Window = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -20,34 +21,42 @@ class Fluency:
 
     @classmethod
     def learn(cls, templates: Iterable[Template]) -> "Fluency":
-        return cls(frozenset(zlib.crc32(run) for template in templates for runs in _runs(template) for run in runs))
+        windows = {window for template in templates for window in _windows(template)}
+        return cls(frozenset(run for window in windows for run in _runs(window)))
 
-    def slips(self, template: Template) -> int:
-        """How many of its runs of words no training text had."""
-        return sum(self._new_runs(template))
+    def slips(self, template: Template) -> list[int]:
+        """For each word, how many of the runs that end there no training text had. Only the longest is new at 1."""
+        return list(map(self._new_runs, _windows(template)))
 
-    def is_sound(self, template: Template, *, wholly: bool = False) -> bool:
-        """Whether training had all of its runs but the longest, or `wholly`, all of them."""
-        return max(self._new_runs(template)) <= (0 if wholly else 1)
+    def follows(self, field: str, key: str) -> bool:
+        """Whether a training text has this word right after a value of the field."""
+        return not self._new_runs((f"<{field}>", key))
 
-    def _new_runs(self, template: Template) -> Iterator[int]:
-        for runs in _runs(template):
+    @cached_property
+    def _new_runs(self) -> Callable[[Window], int]:
+        @lru_cache(maxsize=1 << 16)
+        def count(window: Window) -> int:
             # Once a run has been seen, so have the shorter ones.
-            yield sum(1 for _ in takewhile(lambda run: zlib.crc32(run) not in self.seen, runs))
+            return sum(1 for _ in takewhile(lambda run: run not in self.seen, _runs(window)))
+
+        return count
 
 
-def _runs(template: Template) -> Iterator[Iterable[bytes]]:
-    """The runs of words that end at each word, the longest first.
-
-    Also each two neighbours with the way their sentence opens, which reaches further.
-    """
-    words = [b"", *(word.encode(errors="replace") for word in _skeleton(template)), b""]
-    opening = 1
+def _windows(template: Template) -> list[Window]:
+    """The words up to each word. Also each two neighbours with the way their sentence opens, which reaches further."""
+    words, windows, opening = ("", *_skeleton(template), ""), list[Window](), 1
     for last in range(1, len(words)):
-        yield (b" ".join(words[first : last + 1]) for first in range(max(0, last + 1 - _LONGEST_RUN), last))
+        windows.append(words[max(0, last + 1 - _LONGEST_RUN) : last + 1])
         if last >= opening + _LONGEST_RUN:
-            yield [b" ".join((words[opening], words[opening + 1], _GAP, words[last - 1], words[last]))]
-        opening = last + 1 if words[last] in _ENDS else opening
+            windows.append((f"{words[opening]} {words[opening + 1]} … {words[last - 1]}", words[last]))
+        if words[last] in SENTENCE_ENDS:
+            opening = last + 1
+    return windows
+
+
+def _runs(window: Window) -> Iterator[int]:
+    """The checksum of each run of two words or more that ends it, the longest first."""
+    return (zlib.crc32(" ".join(window[first:]).encode(errors="replace")) for first in range(len(window) - 1))
 
 
 def _skeleton(template: Template) -> list[str]:

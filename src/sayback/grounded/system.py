@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from sayback.checking.judge import Judge, RememberingJudge
+from sayback.checking.judging import Passed
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import ReadBack, Verdict
 from sayback.checking.witnesses import Witnesses
@@ -35,6 +36,8 @@ class GroundedSystem(System):
     answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # from training, by judge's version
     judge: RememberingJudge | None = None
     slots: SlotVocabulary = field(init=False)
+    _passed: Passed = field(default_factory=dict, init=False)
+    _statements: Statements | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,7 +53,12 @@ class GroundedSystem(System):
 
     @property
     def statements(self) -> Statements:
-        return Statements(self.schema, self.learned, self.style, self.given)
+        """The same object while its parts are the same, as it remembers what it has worked out."""
+        last, parts = self._statements, (self.schema, self.learned, self.style, self.given)
+        if last is None or (last.schema, last.learned, last.style, last.given) != parts:
+            self._statements = last = Statements(dict(self.schema), *parts[1:])
+            self._passed = {}
+        return last
 
     @property
     def signature(self) -> str:
@@ -69,6 +77,7 @@ class GroundedSystem(System):
 
     def use_judge(self, judge: Judge | None) -> None:
         self.judge = RememberingJudge(judge, self.answers.get(judge.version)) if judge else None
+        self._passed = {}
 
     @abstractmethod
     def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
@@ -116,7 +125,9 @@ class GroundedSystem(System):
         ]
 
     def _checker(self, batch_size: int, *, strict: bool) -> Witnesses:
-        return Witnesses(self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict)
+        return Witnesses(
+            self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict, self._passed
+        )
 
     def _stored(self, about: dict[str, Any], words: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
         """A system's own particulars, with those that all have."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from sayback.checking.stand_ins import stand_in
@@ -26,6 +27,7 @@ class Wording(NamedTuple):
     worded: tuple[Fact, ...]  # facts that it states in other words
 
 
+@lru_cache(maxsize=1 << 14)
 def is_fragment(wording: Wording, statements: Statements) -> bool:
     """Whether it lacks a subject, or says no more than its values and their fields' names: "The X from Y"."""
     language, names = statements.language, (slot if isinstance(slot, str) else slot.field for slot in wording.slots)
@@ -75,8 +77,13 @@ class Wordings:
 
 def _keys(template: Template, statements: Statements) -> Iterator[str]:
     """Two sentences have one key if the judge would see them alike."""
-    for text, slots, worded in split_wordings(template):
-        for slot in slots:
-            name = slot if isinstance(slot, str) else f"{slot.field}[{stand_in(slot, statements) or slot.value}]"
-            text = text.replace(SLOT, f"<{name}>", 1)
-        yield " ".join([re.sub(r"\b([Aa])n <", r"\1 <", text), *(f"{fact.field}[{fact.value}]" for fact in worded)])
+    return (_key(wording, statements) for wording in split_wordings(template))
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(wording: Wording, statements: Statements) -> str:
+    text = re.sub(f"\\b([Aa])n {SLOT}", f"\\1 {SLOT}", wording.text)
+    for slot in wording.slots:
+        name = slot if isinstance(slot, str) else f"{slot.field}[{stand_in(slot, statements) or slot.value}]"
+        text = text.replace(SLOT, f"<{name}>", 1)
+    return " ".join([text, *(f"{fact.field}[{fact.value}]" for fact in wording.worded)])

@@ -1,7 +1,7 @@
 """The generator as writers, from the cheapest to the dearest: greedy search, a beam, samples, and a record in parts."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.search.targets import Bounds, Hypothesis
 from sayback.networks.search.unroll import greedy, sample
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.records import Record
+from sayback.records import ACT, Record
 from sayback.records.statements import Statements
 from sayback.records.templates import Template, fill
 from sayback.writing.loop import Attempt, Writer, write
@@ -36,6 +36,7 @@ _UNJUDGED = 1.5  # a wording that the judge did not pass in training
 class Candidate(NamedTuple):
     template: Template
     hypothesis: Hypothesis
+    slips: list[int]
 
     @property
     def truncated(self) -> bool:
@@ -95,20 +96,21 @@ class Generator:
 
     def _faultless_greedy(self, sources: list[Source]) -> list[list[Candidate]]:
         """A text that costs nothing needs no rival."""
-        return [[] if self._cost(one.template) else [one] for (one,) in self.greedy(sources)]
+        return [[] if self._cost(one) else [one] for (one,) in self.greedy(sources)]
 
     def _candidate(self, hypothesis: Hypothesis) -> Candidate:
-        return Candidate(self.slots.decode_template(hypothesis.ids), hypothesis)
+        template = self.slots.decode_template(hypothesis.ids)
+        return Candidate(template, hypothesis, self.fluency.slips(template))
 
-    def _cost(self, template: Template) -> float:
-        return _SLIP * self.fluency.slips(template) + _UNJUDGED * self.wordings.unjudged(template, self.statements)
+    def _cost(self, candidate: Candidate) -> float:
+        return _SLIP * sum(candidate.slips) + _UNJUDGED * self.wordings.unjudged(candidate.template, self.statements)
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
         """The likeliest and least costly first, unless the user asked for samples."""
 
         def demerit(candidate: Candidate) -> float:
-            template, found = candidate
-            return (self._cost(template) - found.log_probability) / float(len(found.ids) ** self.search.length_penalty)
+            found = candidate.hypothesis
+            return (self._cost(candidate) - found.log_probability) / float(len(found.ids) ** self.search.length_penalty)
 
         candidates = list(map(self._candidate, hypotheses))
         return candidates if self.search.temperature else sorted(candidates, key=demerit)
@@ -122,7 +124,7 @@ class _Searching:
     name: str = MODEL
     tries: int = 1
 
-    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
+    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[Iterator[str]]:
         """Records that differ only in their copied values share one search."""
         generator = self.generator
         sources = [generator.source(record) if generator.can_write(record) else () for record in records]
@@ -132,16 +134,20 @@ class _Searching:
         for start in range(0, len(distinct), size):
             batch = distinct[start : start + size]
             found.update(zip(batch, self.find(batch), strict=True))
-        return [
-            [generator.text(each.template, record) for each in found[source] if self._is_sound(each, record)]
-            for record, source in zip(records, sources, strict=True)
-        ]
+        return [self._texts(found[source], record) for record, source in zip(records, sources, strict=True)]
+
+    def _texts(self, candidates: list[Candidate], record: Record) -> Iterator[str]:
+        """Each is worked out only if those before it fail."""
+        return (self.generator.text(each.template, record) for each in candidates if self._is_sound(each, record))
 
     def _is_sound(self, candidate: Candidate, record: Record) -> bool:
-        """Neither the reader nor the judge sees grammar, so a text may stray only so far from those of training."""
+        """Neither the reader nor the judge sees grammar, so a text may stray only so far from those of training.
+
+        Dialogue varies so much that the generator slips more, so there it may not stray at all.
+        """
         statements, template = self.generator.statements, candidate.template
         is_conversational = statements.is_conversational(record)
-        if candidate.truncated or not self.generator.fluency.is_sound(template, wholly=is_conversational):
+        if candidate.truncated or max(candidate.slips) > (0 if ACT in statements.schema else 1):
             return False
         return is_conversational or not any(is_fragment(each, statements) for each in split_wordings(template))
 

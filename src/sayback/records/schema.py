@@ -14,7 +14,7 @@ from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
 from sayback.text.language import ENGLISH
 from sayback.text.numbers import find_quantities, parse_quantity
-from sayback.text.values import parse_value, states
+from sayback.text.values import Measure, Value, parse_value, states
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
 _TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)
@@ -23,13 +23,13 @@ _FEW_VALUES = 12  # a field with no more than these, each seen again and again, 
 _FEW_WORDS = 25  # the same for ordinary words, which texts inflect as they do not inflect names
 _MANY_VALUES = 200  # too many for each to have wordings of its own
 _MOST = 0.9
-_FEWEST_LISTS = 3  # records
 
 
 @dataclass(frozen=True)
 class Field:
     kind: str = "open"
     is_list: bool = False
+    may_repeat: bool = False  # whether some record had several values, though it may be no list
     stated: str = "required"
     split: bool = False  # whether one value may list several: "puzzle, shooter"
     values: tuple[str, ...] = ()  # of a closed field or a flag; "" if records ask about the field
@@ -57,6 +57,10 @@ class Field:
         """Those with which a text may state a bare amount. If there are none, any will do."""
         return self.implied_units or self.units
 
+    @property
+    def takes_several(self) -> bool:
+        return self.is_list or (self.may_repeat and self.kind != "flag")
+
     def known(self, value: str) -> str | None:
         """The value as training spelled it, if training had it."""
         return self._spellings.get(self._meaning(value))
@@ -72,7 +76,7 @@ class Field:
     def states(self, found: str, wanted: str) -> bool:
         if found == wanted:
             return True
-        said, meant = (parse_value(value, ENGLISH, self.decimal_mark) for value in (found, wanted))
+        said, meant = (_as_value(value, self.decimal_mark) for value in (found, wanted))
         if said and meant and self.is_copied:
             return states(said, meant, ENGLISH, self.usual_units)
         return fold(found) == fold(self.known(wanted) or wanted)
@@ -87,6 +91,12 @@ Schema = Mapping[str, Field]
 @lru_cache(maxsize=1 << 12)
 def fold(value: str) -> str:
     return " ".join(unicodedata.normalize("NFC", value).casefold().split())
+
+
+def _as_value(value: str, decimal_mark: str) -> Value | None:
+    """An amount may be in words."""
+    quantity = parse_quantity(value, decimal_mark)
+    return parse_value(value, ENGLISH, decimal_mark) or (quantity and Measure(*quantity))
 
 
 def truth(value: str) -> bool | None:
@@ -104,7 +114,8 @@ def itemise(record: Record, schema: Schema) -> Record:
 
 def to_state(record: Record, schema: Schema) -> Record:
     """The record without the false flags that are stated only when true."""
-    return Record(tuple(f for f in record if schema[f.field].stated != "when-true" or truth(f.value) is not False))
+    when_true = [name for name, field in schema.items() if field.stated == "when-true"]
+    return Record(tuple(f for f in record if f.field not in when_true or truth(f.value) is not False))
 
 
 def learn_schema(
@@ -140,8 +151,9 @@ def _learn_field(name: str, summary: FieldSummary, paired: list[tuple[str, str]]
     spelled = [item in text for value, text in paired for item in (_items(value) if split else [value]) if item]
     field = Field(
         kind="closed" if name == ACT else _kind(counts, spelled),
-        # One or two records with a field twice are more likely mistakes than lists.
-        is_list=split or summary.repeating >= min(_FEWEST_LISTS, summary.records / 10),
+        # A few records with a field twice are too few to learn a list from.
+        is_list=split or summary.values.total() > 1.1 * summary.records,
+        may_repeat=bool(summary.repeating),
         split=split,
     )
     field = replace(field, **given)

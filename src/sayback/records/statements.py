@@ -7,7 +7,7 @@ the training texts, and last from its field's name.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -25,6 +25,8 @@ Group = tuple[Fact, ...]  # the facts that one statement says: a field's values,
 Given = Mapping[str, str | Mapping[str, str]]  # for a field, the user's pattern, or one for each value
 
 _INTRODUCTION = f"{NAME}."  # where no statement names the subject
+_General = tuple[str, str, str | None]  # a fact's field, value and subject
+_CACHED = 1 << 12
 _SLOT = re.compile(r"(\{name\}|\{value\})")
 _ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
 
@@ -51,7 +53,7 @@ class Stated(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statements:
     schema: Schema
     learned: Learned = field(default_factory=Learned)
@@ -85,6 +87,18 @@ class Statements:
 
     def patterns(self, fact: Fact) -> list[str]:
         """The best first."""
+        return self._patterns(self._general(fact))
+
+    def _general(self, fact: Fact) -> _General:
+        """The fact without what its patterns do not depend on."""
+        is_any = self.field(fact.field).is_copied and fact.field not in self.given
+        return fact.field, "" if is_any else fact.value, fact.subject and NAME
+
+    @cached_property
+    def _patterns(self) -> Callable[[_General], list[str]]:
+        return lru_cache(_CACHED)(lambda general: self._find_patterns(Fact(*general)))
+
+    def _find_patterns(self, fact: Fact) -> list[str]:
         given = self.given.get(fact.field)
         is_flag = self.field(fact.field).kind == "flag"
         named = patterns_from_name(
@@ -97,10 +111,16 @@ class Statements:
         return [*self._own_patterns(fact), *self.learned.by_field.get(fact.field, ()), *named]
 
     def say(self, pattern: str, name: str, values: Sequence[str] = ()) -> str:
-        literals, slots = _split(pattern)
-        return splice(
-            literals, [name if slot == NAME else self._lists.join(list(values)) for slot in slots], self._lists
-        )
+        return self._say(pattern, name, tuple(values))
+
+    @cached_property
+    def _say(self) -> Callable[[str, str, tuple[str, ...]], str]:
+        @lru_cache(_CACHED)
+        def say(pattern: str, name: str, values: tuple[str, ...]) -> str:
+            parts, listed = _SLOT.split(pattern), self._lists.join(list(values))
+            return splice(parts[::2], [name if slot == NAME else listed for slot in parts[1::2]], self._lists)
+
+        return say
 
     def plain(self, record: Record) -> str:
         """A text of the record's statements. Its subject is named once."""
@@ -122,15 +142,14 @@ class Statements:
         """The statements that are whole sentences of the text, each once, in the text's order."""
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
-        options = [(group, self._forms(group[0], bool(subject))) for group in self.groups(record)]
-        for group, patterns in [*options, *([((), [_INTRODUCTION])] if subject else [])]:
-            values = [fact.value for fact in group]
-            possible = (pattern for pattern in patterns if _longest_word(pattern) in text)
-            said = (self.say(pattern, (group and group[0].subject) or name, values) for pattern in possible)
-            spans = (span for sentence in said for span in _as_sentence(sentence, text))
-            free = (span for span in spans if all(span[1] <= other.start or other.end <= span[0] for other in found))
-            if span := next(free, None):
-                found.append(Stated(group, *span))
+        options = [(group, self._forms(self._general(group[0]), bool(subject))) for group in self.groups(record)]
+        for group, patterns in [*options, *([((), [("", _INTRODUCTION)])] if subject else [])]:
+            for pattern in [pattern for word, pattern in patterns if word in text]:
+                sentence = self.say(pattern, (group and group[0].subject) or name, [fact.value for fact in group])
+                spans = _as_sentence(sentence, text) if sentence in text else ()
+                if free := [span for span in spans if all(span[1] <= s.start or s.end <= span[0] for s in found)]:
+                    found.append(Stated(group, *free[0]))
+                    break
         return sorted(found, key=lambda stated: stated.start)
 
     def referring_back(self, text: str, record: Record) -> str:
@@ -160,12 +179,17 @@ class Statements:
                 return [given[key]]
         return self.learned.by_value.get(fact.field, {}).get(fact.value, [])
 
-    def _forms(self, fact: Fact, has_name: bool) -> list[str]:
-        patterns = self.patterns(fact)
-        if fact.subject:
-            return patterns
-        later = [self._later_form(pattern, fact, has_name) for pattern in patterns]
-        return patterns + later if has_name else later
+    @cached_property
+    def _forms(self) -> Callable[[_General, bool], list[tuple[str, str]]]:
+        """Each pattern of a fact, first or later in a text, after a word that any text with it must have."""
+
+        @lru_cache(_CACHED)
+        def forms(general: _General, has_name: bool) -> list[tuple[str, str]]:
+            fact, patterns = Fact(*general), self._patterns(general)
+            later = [] if fact.subject else [self._later_form(pattern, fact, has_name) for pattern in patterns]
+            return [(_longest_word(each), each) for each in (patterns + later if has_name or fact.subject else later)]
+
+        return forms
 
     def _later_form(self, pattern: str, fact: Fact, has_name: bool) -> str:
         if self.language is ENGLISH:
@@ -214,7 +238,7 @@ def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
     return given
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(_CACHED)
 def patterns_from_name(name: str, meaning: bool | None, language: Language, is_triple: bool = False) -> tuple[str, ...]:
     """What a field's name alone gives. `meaning` is a flag's.
 
@@ -260,19 +284,12 @@ def _opening_pronoun(pattern: str) -> str:
     return re.sub(r"^(?:[Tt]he )?\{name\}(?= (?:can|[a-z]+s)\b)", "It", pattern)
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(_CACHED)
 def _with_pronoun(pattern: str) -> str:
     pattern = re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", _opening_pronoun(pattern))
     return pattern.replace(NAME, "It" if pattern.startswith(NAME) else "it")
 
 
-@lru_cache(maxsize=1 << 12)
-def _split(pattern: str) -> tuple[list[str], list[str]]:
-    parts = _SLOT.split(pattern)
-    return parts[::2], parts[1::2]
-
-
-@lru_cache(maxsize=1 << 12)
 def _longest_word(pattern: str) -> str:
     """What any text with this statement must have. Filling may change an article or a noun's ending, or drop a word."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"\{value\} \S+(?: \S+)?|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern))

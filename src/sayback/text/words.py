@@ -17,6 +17,7 @@ LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
 NEGATION_REACH = 8  # words
 SHORT_TEXT = 120  # words and marks
 
+_LONGEST_KEPT = 500  # characters
 _SHORTENED = 4  # letters
 # A reader knows no language, so it takes the negators and conjunctions of them all.
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
@@ -52,6 +53,10 @@ class Span(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
+    return list(_recent_words(text) if len(text) <= _LONGEST_KEPT else _split_words(text))
+
+
+def _split_words(text: str) -> list[Word]:
     # Finding each word again costs less than a match object for it, and so does going round Word's own __new__.
     words, end, new = [], 0, tuple.__new__
     for spelling in _WORD.findall(text):
@@ -59,6 +64,9 @@ def split_words(text: str) -> list[Word]:
         end = start + len(spelling)
         words.append(new(Word, (*_describe(spelling), start, end)))
     return words
+
+
+_recent_words = lru_cache(maxsize=1 << 11)(_split_words)  # each witness splits the same batch of texts
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,6 +1,6 @@
 """The one loop: writers propose texts, a checker says what is wrong with each, and they try again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -25,7 +25,7 @@ class Writer(Protocol):
     def tries(self) -> int:
         """How often it is asked about one record. Above 1, it can repair a text by the attempts so far."""
 
-    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
+    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> Sequence[Iterable[str]]:
         """For each record, any number of texts, the best first."""
 
 
@@ -49,20 +49,21 @@ def write(records: Sequence[Record], writers: Sequence[Writer], checker: Checker
     return drafts
 
 
-def _check_in_turn(drafts: list[Draft], proposed: list[list[str]], writer: str, checker: Checker, wanted: int) -> None:
-    queues, vetoes = [], [0] * len(drafts)
-    for draft, texts in zip(drafts, proposed, strict=True):
-        tried = {attempt.text for attempt in draft.attempts}
-        queues.append([text for text in dict.fromkeys(texts) if text not in tried][::-1])
-    while turn := [
-        n for n, queue in enumerate(queues) if queue and len(drafts[n].passed) < wanted and vetoes[n] < _MOST_VETOES
-    ]:
-        texts = [queues[number].pop() for number in turn]
-        for number, text, verdict in zip(
-            turn, texts, checker.check([drafts[n].record for n in turn], texts), strict=True
-        ):
+def _check_in_turn(
+    drafts: list[Draft], proposed: Sequence[Iterable[str]], writer: str, checker: Checker, wanted: int
+) -> None:
+    untried = [_untried(texts, draft) for draft, texts in zip(drafts, proposed, strict=True)]
+    due, vetoes = list(range(len(drafts))), [0] * len(drafts)
+    while texts := {number: text for number in due if (text := next(untried[number], None)) is not None}:
+        verdicts = checker.check([drafts[number].record for number in texts], list(texts.values()))
+        for (number, text), verdict in zip(texts.items(), verdicts, strict=True):
             drafts[number].attempts.append(attempt := Attempt(text, verdict, writer))
             if not verdict.problems:
                 drafts[number].passed.append(attempt)
             elif verdict.is_judged:
                 vetoes[number] += 1
+        due = [number for number in texts if len(drafts[number].passed) < wanted and vetoes[number] < _MOST_VETOES]
+
+
+def _untried(texts: Iterable[str], draft: Draft) -> Iterator[str]:
+    return (text for text in texts if all(text != attempt.text for attempt in draft.attempts))

@@ -97,6 +97,8 @@ class Lexicon:
 
     def without_refuted(self, scan: Scan) -> Scan:
         """Without the detections that rest only on a word that was taken for a fact's wording, and not cleared."""
+        if self._uncleared.isdisjoint([word.key for word in scan.words]):
+            return scan
 
         def is_refuted(detection: Detection) -> bool:
             name, keys = label(detection.fact), {scan.words[index].key for index in around(detection.at, scan.words, 2)}
@@ -117,7 +119,8 @@ class Lexicon:
         words, detections, doubts = scan
         flagged, glue = set(doubts), self._glue
         flagged.update(index for index in surely_denied(words) if words[index].key in self.undenied)
-        flagged.update(index for index, word in enumerate(words) if word.key in self._uncleared)
+        uncleared = self._uncleared
+        flagged.update([index for index, word in enumerate(words) if word.key in uncleared])
         has_act = any(detection.fact.field == ACT for detection in detections)
         for first, last in sentences(words):
             here = [s for s in detections if first <= s.at < last and s.fact.field != ACT]

@@ -20,6 +20,7 @@ from sayback.records.schema import Field, fold, worded_facts
 from sayback.text.numbers import parse_quantity
 from sayback.text.phrases import Phrases, is_mention, stands_alone
 from sayback.text.words import (
+    DIGITS,
     MASK,
     NAME,
     NUMBER,
@@ -108,7 +109,7 @@ class EvidenceReader:
                 self._add_worded_facts([scans[number] for number in batch])
             if self.acts:
                 self._add_acts([scans[number] for number in batch])
-        return list(map(self.lexicon.without_refuted, scans)) if self.lexicon.uncleared else scans
+        return list(map(self.lexicon.without_refuted, scans))
 
     def _tag(self, texts: list[list[Word]]) -> list[list[int]]:
         spans = [passages(words, self.whole_up_to) for words in texts]
@@ -143,6 +144,8 @@ class EvidenceReader:
         return collapse(words, ((span, NUMBER) for span, _ in numbers if worded.isdisjoint(range(*span))))
 
     def _worded(self, words: list[Word]) -> set[int]:
+        if all(word.shape != DIGITS for word in words):
+            return set()
         return {index for span, _ in self._with_digits.find([word.key for word in words]) for index in range(*span)}
 
     def _copied_values(

@@ -14,6 +14,7 @@ from sayback.text.cues import find_cues
 from sayback.text.language import ENGLISH
 from sayback.text.words import DIGITS, MARK, split_words
 
+_NOUNS = 0.25  # the share of a field's mentions
 _LONGEST = 12  # words
 
 
@@ -27,21 +28,29 @@ class Candidates:
     sentences: int = 0
     introductions: int = 0  # those that say what their subject is, whether by a kind or by a fact
 
+    def add(self, slot: Slot, pattern: str, count: int, statements: Statements) -> None:
+        if _is_plain(pattern, statements, slot):
+            if VALUE in pattern:
+                self.by_field.setdefault(slot if isinstance(slot, str) else slot.field, Counter())[pattern] += count
+            if isinstance(slot, Fact):
+                self.by_fact.setdefault(slot, Counter())[pattern] += count
+
 
 def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Candidates:
-    found = Candidates()
+    found, mentions, heads = Candidates(), Counter[str](), Counter[tuple[Fact, str]]()
     for wording, count in Counter(wordings).items():
         found.sentences += count
         if is_fragment(wording, statements):
             continue
         text, slots = _with_name(wording, statements)
         facts = [*slots, *wording.worded]
+        mentions.update({slot.field: count for slot in slots if isinstance(slot, Fact)})
         patterns = [(facts[0], text)] if len(facts) == 1 else []
         if introduction := _introduction(text, statements):
             found.introductions += count
             opening, modifiers, noun, rest = introduction
-            if noun == SLOT and len(facts) > 1:  # "X is a cheap pub near Y." says that X is a pub
-                patterns.append((slots[modifiers.count(SLOT)], f"{opening} {SLOT}."))
+            if noun == SLOT and isinstance(head := slots[modifiers.count(SLOT)], Fact):
+                heads[head, f"{opening} {SLOT}."] += count
             elif noun != SLOT and _is_plain(kind := f"{_with_article(opening, noun, statements)} {noun}.", statements):
                 found.kinds[kind] += count
                 if len(facts) > 1 and not wording.worded:  # "X is a 1920 comedy film starring Y." has three statements
@@ -49,14 +58,11 @@ def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Cand
                     patterns += [(slot, f"{opening} {SLOT} {noun}.") for slot in own]
                     patterns += [(slots[-1], kind[:-1] + rest)] if rest.count(SLOT) == 1 else []
         for slot, pattern in patterns:
-            pattern = pattern.replace(SLOT, VALUE)
-            if _is_plain(pattern, statements, slot):
-                if VALUE in pattern:
-                    found.by_field.setdefault(slot if isinstance(slot, str) else slot.field, Counter())[pattern] += (
-                        count
-                    )
-                if isinstance(slot, Fact):
-                    found.by_fact.setdefault(slot, Counter())[pattern] += count
+            found.add(slot, pattern.replace(SLOT, VALUE), count, statements)
+    # "X is a cheap pub near Y." says that X is a pub, if that field's values are often such nouns.
+    for (fact, pattern), count in heads.items():
+        if sum(n for (other, _), n in heads.items() if other.field == fact.field) > _NOUNS * mentions[fact.field]:
+            found.add(fact, pattern.replace(SLOT, VALUE), count, statements)
     return found
 
 

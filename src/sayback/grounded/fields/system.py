@@ -1,7 +1,8 @@
 """The grounded system for records of fields."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -23,6 +24,8 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, Schema, itemise, to_state, worded_facts
 from sayback.settings import BATCH_SIZE
 from sayback.text.language import language_of
+
+_NEXT_WORD = re.compile(r" (\w+)")
 
 
 @dataclass(kw_only=True)
@@ -66,7 +69,7 @@ class FieldSystem(GroundedSystem):
         """Without a subject it would write only the end of a sentence."""
         has_subject = self.learned.subject is None or any(fact.field in (self.learned.subject, ACT) for fact in record)
         has_act = ACT not in self.schema or any(fact.field == ACT for fact in record)
-        return has_subject and has_act and len(readable(record, self.schema)) == len(record)
+        return has_subject and has_act and not self._unlearned(record)
 
     def parts(self, record: Record) -> list[Record]:
         """Each with what the record is about. Fields with a value that the generator never had go in the second.
@@ -74,16 +77,40 @@ class FieldSystem(GroundedSystem):
         A question or an opinion is not put twice: its second part has no dialogue act, and so is plain.
         """
         rest = [name for name in self.fields if name in record.by_field() and name not in (ACT, self.learned.subject)]
-        known, statements = readable(record, self.schema).facts, self.statements
-        second = {fact.field for fact in record if fact not in known} or set(rest[(len(rest) + 1) // 2 :])
+        statements = self.statements
+        second = self._unlearned(record) or set(rest[(len(rest) + 1) // 2 :])
         is_conversational = statements.is_conversational(record)
         if not second or second.issuperset(rest) or (is_conversational and not statements.subject_of(record)):
             return []
         left_out = second, ({*rest, ACT} if is_conversational else {*rest}) - second
         return [Record(tuple(fact for fact in record if fact.field not in out)) for out in left_out]
 
+    def _unlearned(self, record: Record) -> set[str]:
+        """The fields with a value, or with a number of values, that the generator never had."""
+        known = readable(record, self.schema).by_field()
+        return {
+            name
+            for name, values in record.by_field().items()
+            if known.get(name) != values or (values[1:] and not self.schema[name].is_list)
+        }
+
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
-        return read_back(self.reader, records, texts, batch_size)
+        reads = read_back(self.reader, records, texts, batch_size)
+        return [
+            read._replace(problems=[*read.problems, *self._out_of_place(read, text)])
+            for read, text in zip(reads, texts, strict=True)
+        ]
+
+    def _out_of_place(self, read: ReadBack, text: str) -> Iterator[Problem]:
+        """The tagger goes mostly by an amount's unit, but a new preposition may change its role: "8 km from X"."""
+        for found in (each for each in read.evidence if self.schema[each.field].units and self.fluency.seen):
+            word = _NEXT_WORD.match(text, found.end)
+            if (
+                word
+                and word[1] in self.statements.language.prepositions
+                and not self.fluency.follows(found.field, word[1])
+            ):
+                yield Problem.at("unsupported", text, found.start, word.end())
 
     def text_parser(self, search: SearchSettings) -> EvidenceReader:
         return self.reader

@@ -7,13 +7,14 @@ import random
 from collections.abc import Sequence
 
 from sayback.grounded.system import GroundedSystem
+from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import MODEL
 from sayback.records import Record
 from sayback.settings import BATCH_SIZE
 
 _MOST_RECORDS = 4000  # of which no two share a search
-_FIRST = 200  # records. Search has no preference among these, so that the wordings are the generator's own choice
-_CHUNK = 100
+_CHUNK = 50
+_FREE = 0.8  # of the questions go before search prefers anything, so that most wordings are its own first choice
 
 
 def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
@@ -25,11 +26,14 @@ def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_quest
         {tuple(system.slots.encode_record(each)): each for each in usable if system.can_write(each)}.values()
     )
     chosen = random.Random(seed).sample(distinct, min(len(distinct), _MOST_RECORDS))
-    last = system.judge.asked + most_questions
-    for start in (0, *range(_FIRST, len(chosen), _CHUNK)):
-        if system.judge.asked >= last:
+    first, passed = system.judge.asked, Wordings()
+    for start in range(0, len(chosen), _CHUNK):
+        if (spent := system.judge.asked - first) >= most_questions:
             break
+        if spent >= _FREE * most_questions:
+            system.wordings = passed
         generator = system.searcher(system.config.search, BATCH_SIZE)
-        for written in system.write_with(generator, chosen[start : start + _CHUNK if start else _FIRST]):
+        for written in system.write_with(generator, chosen[start : start + _CHUNK]):
             if written.writer == MODEL and written.text in generator.templates:
-                system.wordings.add(generator.templates[written.text], generator.statements)
+                passed.add(generator.templates[written.text], generator.statements)
+    system.wordings = passed

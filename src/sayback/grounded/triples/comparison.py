@@ -8,12 +8,38 @@ from sayback.checking.verdict import Evidence, ReadBack
 from sayback.grounded.reading import refuse
 from sayback.grounded.triples.reader import SURE, Findings, Scene, TripleReader
 from sayback.records import Fact, Record
-from sayback.records.triples import Groups
+from sayback.records.triples import Groups, components
+from sayback.text.words import sentences, split_words
 
 _CONFIRMED = 0.5  # the least probability of a triple that a text is verified to state
 
 
 def read_back(reader: TripleReader, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
+    apart = [_apart(record, text) for record, text in zip(records, texts, strict=True)]
+    reads = iter(_read(reader, [part for own in apart for part in own], batch_size))
+    grouped = ([next(reads) for _ in own] for own in apart)
+    return [ReadBack([e for r in own for e in r.evidence], [p for r in own for p in r.problems]) for own in grouped]
+
+
+def _apart(record: Record, text: str) -> list[tuple[Record, str]]:
+    """The reader has learned only from texts whose entities all hang together.
+
+    So where each sentence keeps to one connected part of the record, each part is read with the others' blanked out.
+    """
+    if len(parts := components(record)) < 2:
+        return [(record, text)]
+    words, texts = split_words(text), [[" "] * len(text) for _ in parts]
+    for first, last in sentences(words):
+        span = slice(words[first].start, words[last - 1].end)
+        owners = [own for own, part in zip(texts, parts, strict=True) if any(e in text[span] for e in part.strings())]
+        if len(owners) != 1:
+            return [(record, text)]
+        owners[0][span] = text[span]
+    return [(part, "".join(own)) for part, own in zip(parts, texts, strict=True)]
+
+
+def _read(reader: TripleReader, pairs: Sequence[tuple[Record, str]], batch_size: int) -> list[ReadBack]:
+    records, texts = [record for record, _ in pairs], [text for _, text in pairs]
     scenes = reader.scenes(texts, batch_size, records)
     findings = reader.score(scenes, batch_size)
     for record, found in zip(records, findings, strict=True):

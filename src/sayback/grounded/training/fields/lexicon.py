@@ -8,9 +8,11 @@ from itertools import pairwise
 from sayback.grounded.fields.lexicon import Lexicon, Scan, around, label, surely_denied
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
+from sayback.text.language import LANGUAGES
 from sayback.text.phrases import Phrases
 from sayback.text.words import MASK, NEGATORS, capitalises_nouns, keys_of, sentences
 
+_FUNCTION_WORDS = frozenset(word for language in LANGUAGES.values() for word in language.function_words)
 _FEWEST = 3  # sightings, below which a word has shown nothing
 _COMMON = 0.004  # the share of texts
 _GRAMMAR = 0.04
@@ -58,6 +60,10 @@ def learn_lexicon(
     fields = Counter(name for scan in scans for name in {detection.fact.field for detection in scan.detections})
     seldom = {name for name, count in fields.items() if count < _BOUND * len(scans)} - copied
     cues = {key: found for key, found in tied(with_field, _BOUND).items() if key not in names or seldom >= {*found}}
+    # Where all texts have one form, even "it" always comes near some field.
+    cues = {
+        key: found for key, found in cues.items() if not (key in _FUNCTION_WORDS and texts[key] > _BOUND * len(scans))
+    }
     signs = {key: found for key, found in telling.items() if _FEWEST <= texts[key] < _GRAMMAR * len(scans)}
     wordings = tied(with_fact, _TIED)
     # What words a flag also words its opposite, with a negator.
