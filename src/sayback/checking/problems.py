@@ -82,6 +82,10 @@ class Problem:
             kind=kind, subject=subject, field=field, value=value, found=found, start=start, end=end, message=message
         )
 
+    @property
+    def fact(self) -> Fact:
+        return Fact(self.field or "", self.value or "", self.subject)
+
     def scored(self, score: float) -> "Problem":
         return replace(self, score=round(max(score, _LEAST_SCORE), 3))
 

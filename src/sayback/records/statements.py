@@ -250,7 +250,12 @@ def patterns_from_name(name: str, meaning: bool | None, language: Language, is_t
     words = re.sub("[{}]", "", field_words(name))
     sentence = _sentence(words) if meaning is None else _flag_sentence(words, meaning)
     if language is ENGLISH:
-        return (sentence,)
+        # "Has garden" lacks an article that "has parking" must not have, so the label is written.
+        return (
+            (_flag_label(words.removeprefix("has "), meaning), sentence)
+            if meaning is not None and words.startswith("has ")
+            else (sentence,)
+        )
     return f"{NAME}, {words}: {VALUE}." if is_triple else _labelled(name), sentence
 
 
@@ -270,6 +275,10 @@ def _flag_sentence(words: str, meaning: bool) -> str:
         return f"{NAME} {'has' if meaning else 'does not have'} {words.removeprefix('has ')}."
     if words.startswith("is ") or _ADJECTIVE.search(words):
         return f"{NAME} is {'' if meaning else 'not '}{words.removeprefix('is ')}."
+    return _flag_label(words, meaning)
+
+
+def _flag_label(words: str, meaning: bool) -> str:
     return f"{words[:1].upper()}{words[1:]}: {'yes' if meaning else 'no'}."
 
 

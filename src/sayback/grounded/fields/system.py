@@ -69,7 +69,7 @@ class FieldSystem(GroundedSystem):
         """Without a subject it would write only the end of a sentence."""
         has_subject = self.learned.subject is None or any(fact.field in (self.learned.subject, ACT) for fact in record)
         has_act = ACT not in self.schema or any(fact.field == ACT for fact in record)
-        return has_subject and has_act and not self._unlearned(record)
+        return has_subject and has_act and any(fact.field != ACT for fact in record) and not self._unlearned(record)
 
     def parts(self, record: Record) -> list[Record]:
         """Each with what the record is about. Fields with a value that the generator never had go in the second.

@@ -1,0 +1,238 @@
+"""One text before the witnesses: what the exact checks and the reader find, and then what the judge makes of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sayback import limits
+from sayback.checking.commitments import Commitments
+from sayback.checking.judge import Inquiry, together
+from sayback.checking.judging import Judged, Judging, Passed
+from sayback.checking.mentions import find_mentions
+from sayback.checking.problems import Problem
+from sayback.checking.sentences import Sentence, split_sentences
+from sayback.checking.verdict import Evidence, ReadBack, Verdict
+from sayback.records import ACT, Fact, Record
+from sayback.records.statements import Statements
+from sayback.text.values import blank
+from sayback.text.words import MARK, Word, split_words
+
+
+class Case:
+    """One text. The cheap witnesses are heard at once."""
+
+    def __init__(self, statements: Statements, record: Record, text: str, read: ReadBack, *, strict: bool) -> None:
+        self._strict, self._statements, self._record, self._text = strict, statements, record, text
+        self._subject = self._statements.subject_of(record)
+        self._evidence: dict[Fact, Evidence] = {}  # of the facts that are settled
+        self._problems: list[Problem] = []
+        self._doubts: list[Problem] = []
+        self._sentences: list[Sentence] = []
+        self._read, self._needed = read, set[Fact]()
+        words = split_words(text)
+        if len(words) > limits.WORDS:
+            self._problems.append(Problem(kind="too-long", length=len(words), limit=limits.WORDS))
+        elif not (words and record):
+            self._problems.append(Problem(kind="empty"))
+        else:
+            self._hear(words)
+
+    @property
+    def needs_judge(self) -> bool:
+        """The reader of triples misses many, so its `missing` is left to the judge even when strict."""
+        final = [each for each in self._doubts if not (each.kind == "missing" and each.subject)]
+        return bool(self._sentences) and not (self._strict and (self._problems or final))
+
+    def _hear(self, words: list[Word]) -> None:
+        statements, record, text, strict = self._statements, self._record, self._text, self._strict
+        rest, read = self._take_statements(), self._read
+        words = [word for word in words if rest[word.start] != "\0" or text[word.start] == "\0"]
+        mentions = find_mentions(rest, words, record, statements, read, strict=strict)
+        self._problems += mentions.problems
+        self._needed = mentions.needed
+        self._sentences = [
+            each for each in split_sentences(words, mentions.found, text) if any(w.shape != MARK for w in each.words)
+        ]
+        self._doubts = self._readers_doubts(rest)
+        commitments = Commitments(text, record, statements, read.wordings, strict)
+        for sentence in self._sentences:
+            sentence.evidence = [each for each in read.evidence if sentence.holds(each) and each.field != ACT]
+            self._problems += commitments.check(sentence)
+        for sentence in self._sentences if self._problems or self._doubts else ():
+            aside = [sentence.words[at] for at in sentence.set_aside]
+            sentence.evidence = [
+                e for e in sentence.evidence if not any(e.start <= word.start < e.end for word in aside)
+            ]
+            self._doubts = [
+                each for each in self._doubts if not (sentence.holds(each) and self._is_explained(each, sentence))
+            ]
+            sentence.doubts += [each for each in self._doubts if each.overlaps(sentence.start, sentence.end)]
+        placed = {each for sentence in self._sentences for each in sentence.doubts}
+        self._problems += [each for each in self._doubts if each.start is not None and each not in placed]  # "★★★★★"
+        for mention in mentions.found:
+            if self._subject in mention.facts and self._subject:
+                self._evidence.setdefault(self._subject, Evidence.of(self._subject, mention.start, mention.end))
+        self._evidence |= {each.fact: each for each in read.evidence if each.field == ACT or not each.value}
+
+    def _take_statements(self) -> str:
+        """Settle the facts whose statements the text has word for word, and give it without those."""
+        found, text = self._statements.find(self._record, self._text), self._text
+        for group, start, end in found:
+            for fact in (*group, *filter(None, [self._subject])):
+                at = text.find(fact.value, start, end)
+                if at >= 0 or fact in group:
+                    span = (
+                        (at, at + len(fact.value))
+                        if at >= 0 and self._statements.field(fact.field).kind != "flag"
+                        else (start, end)
+                    )
+                    self._evidence.setdefault(fact, Evidence.of(fact, *span))
+        return blank(text, [stated[1:] for stated in found])
+
+    def _readers_doubts(self, rest: str) -> list[Problem]:
+        """Those that the statements and the exact checks have not settled. What no judge could clear is final."""
+        read, doubts = self._read, list[Problem]()
+        outside = {each.fact for each in read.evidence if rest[each.start] != "\0"}
+        is_conversational = self._statements.is_conversational(self._record)
+        for problem in read.problems:
+            fact = problem.fact
+            is_in_statement = problem.start is not None and not rest[problem.start : problem.end].strip("\0 ")
+            if problem.field == ACT and problem.kind == "added":  # the reader finds an act in any text
+                continue
+            if problem.field == ACT or (problem.kind == "repeated" and fact in outside and not fact.subject):
+                self._problems.append(problem)
+            elif not is_in_statement and not (problem.kind == "missing" and fact in self._evidence):
+                (self._problems if is_conversational else doubts).append(problem)
+        if self._strict:
+            added = (Problem(kind="added", field=e.field, found=e.value, start=e.start, end=e.end) for e in read.idle)
+            doubts += [each for each in added if rest[each.start or 0] != "\0"]
+        return doubts
+
+    def _is_explained(self, doubt: Problem, sentence: Sentence) -> bool:
+        """Whether an exact check has reported these words already."""
+        found = [(each.start or 0, each.end or 0) for each in self._problems if sentence.holds(each)]
+        if doubt.kind != "unsupported":
+            return any(doubt.overlaps(*span) for span in found)
+        words = [word for word in sentence.words if doubt.overlaps(word.start, word.end) and word.shape != MARK]
+        return all(any(start <= word.start < end for start, end in found) for word in words) and bool(words)
+
+    def without_judge(self) -> Verdict:
+        doubts = dict.fromkeys([*(each for sentence in self._sentences for each in sentence.doubts), *self._doubts])
+        for sentence in self._sentences:
+            self._evidence = {each.fact: each for each in sentence.evidence} | self._evidence
+        return self._verdict([each for each in doubts if each.kind != "missing"], {})
+
+    def judge(self, passed: Passed) -> Inquiry[Verdict]:
+        judging = Judging(self._text, self._record, self._statements, self._strict, passed)
+        sentences = self._sentences
+        sought, inquiries = self._sought(), []
+        for before, sentence in zip([None, *sentences], sentences, strict=False):
+            idle = [each.fact for each in self._read.idle if sentence.holds(each)]
+            if self._is_spent(sentence):
+                inquiries.append(_unasked(Judged(0.0 if sentence.doubts else 1.0)))
+            else:
+                inquiries.append(judging.sentence(sentence, sought, idle, self._context(sentence, before)))
+        results = yield from together(inquiries)
+        problems, scores, margin = list[Problem](), dict[Fact, float](), 1.0
+        for sentence, judged in zip(sentences, results, strict=True):
+            for fact, score in judged.stated.items():
+                scores[fact] = max(score, scores.get(fact, 0))
+                if score >= 0.5 and fact not in self._evidence and self._may_state(sentence, fact):
+                    self._evidence[fact] = self._where(sentence, fact)
+        for sentence, judged in zip(sentences, results, strict=True):
+            problems += self._faults(sentence, judged)
+            margin = min(margin, judged.support) if judged.support >= 0.5 else margin
+        margin = min([margin, *(score for score in scores.values() if score >= 0.5)])
+        return replace(self._verdict(problems, scores), margin=margin, is_judged=True)
+
+    def _sought(self) -> list[Fact]:
+        """The facts that nothing has found yet, and that a paraphrase could state."""
+        found = {each.fact for sentence in self._sentences for each in sentence.evidence} | self._evidence.keys()
+        spelled = {fact for sentence in self._sentences for each in sentence.mentions.values() for fact in each.facts}
+        if self._strict:
+            return [fact for fact in self._record if fact not in found and fact in spelled and fact.subject]
+        return [fact for fact in self._record if fact not in found | spelled | self._needed and self._must_state(fact)]
+
+    def _context(self, sentence: Sentence, before: Sentence | None) -> str:
+        """For triples, the text's first sentence and the one before this, which name what "it" may be."""
+        if not self._record.has_subjects or not self._text[: sentence.start].strip():
+            return ""
+        named = {each.value for each in sentence.mentions.values()}
+        has_subjects = all(fact.subject in named for each in sentence.mentions.values() for fact in each.facts)
+        if has_subjects and not self._sought():
+            return ""
+        first = self._text[: self._sentences[0].end if self._sentences[0] is not sentence else sentence.start]
+        return (
+            f"{first} {self._text[before.start : before.end]}" if before and before is not self._sentences[0] else first
+        )
+
+    def _is_spent(self, sentence: Sentence) -> bool:
+        """Whether nothing is left of it but the subject's name, as in a heading, or what is a problem already."""
+        left = (at for at, word in enumerate(sentence.words) if word.shape != MARK and at not in sentence.set_aside)
+        return all(at in sentence.mentions and sentence.mentions[at].facts == (self._subject,) for at in left)
+
+    def _may_state(self, sentence: Sentence, fact: Fact) -> bool:
+        return fact not in self._needed or any(
+            fact in each.facts and not each.is_wrong for each in sentence.mentions.values()
+        )
+
+    def _where(self, sentence: Sentence, fact: Fact) -> Evidence:
+        read = [(each.start, each.end) for each in sentence.evidence if each.fact == fact]
+        spelled = [mention[:2] for mention in sentence.mentions.values() if fact in mention.facts]
+        return Evidence.of(fact, *[*read, *spelled, (sentence.start, sentence.end)][0])
+
+    def _faults(self, sentence: Sentence, judged: Judged) -> list[Problem]:
+        """What is wrong with a sentence, as narrowly as any witness can place it."""
+        if judged.support >= 0.5 and not sentence.doubts:
+            return []
+        unstated = [fact for fact in self._record if fact not in self._evidence]
+        wrong = [p for p in sentence.doubts if p.kind == "wrong" and p.fact in unstated]
+        if judged.support >= 0.5:
+            return [each.scored(1 - judged.stated.get(each.fact, 0)) for each in wrong]
+        for fact in unstated:
+            is_reported = any(each.fact == fact for each in (*wrong, *self._problems))
+            if judged.contradicted.get(fact, 0) >= 0.5 and not is_reported:
+                where = self._where(sentence, fact)
+                wrong.append(
+                    Problem.at("wrong", self._text, where.start, where.end, fact, "{found} contradicts the record.")
+                )
+        faults = wrong + [each for each in sentence.doubts if each.kind != "wrong"]
+        opinions = [each for each in faults if each.kind == "opinion"]
+        faults = [f for f in faults if f in opinions or not any(f.overlaps(o.start or 0, o.end or 0) for o in opinions)]
+        if not (faults or any(map(sentence.holds, self._problems))):
+            faults = [Problem.at("unsupported", self._text, sentence.start, sentence.end)]
+        return [each.scored(1 - judged.support) for each in faults]
+
+    def _must_state(self, fact: Fact) -> bool:
+        return self._statements.field(fact.field).must_state(fact.value)
+
+    def _verdict(self, more: list[Problem], scores: dict[Fact, float]) -> Verdict:
+        problems = self._problems + more
+        if any(problem.kind in ("empty", "too-long") for problem in problems):
+            return Verdict(problems[:1])
+        wrong = {p.fact for p in problems if p.kind == "wrong"}
+        missing = [
+            fact for fact in self._record if fact not in self._evidence and fact not in wrong and self._must_state(fact)
+        ]
+        problems = list(_widest(problems))
+        problems += [
+            Problem.about("missing", fact).scored(1 - scores.get(fact, 0) if fact not in self._needed else 1)
+            for fact in missing
+        ]
+        evidence = sorted(
+            (each for fact, each in self._evidence.items() if fact not in wrong), key=lambda each: each.start
+        )
+        return Verdict(problems, evidence)
+
+
+def _widest(problems: list[Problem]) -> Iterator[Problem]:
+    """In the text's order, and without unsupported words that lie within others."""
+    reach = 0
+    for problem in sorted(dict.fromkeys(problems), key=lambda each: (each.start or 0, -(each.end or 0))):
+        if problem.kind != "unsupported" or (problem.end or 0) > reach:
+            yield problem
+        reach = max(reach, problem.end or 0) if problem.kind == "unsupported" else reach
+
+
+def _unasked(judged: Judged) -> Inquiry[Judged]:
+    return judged
+    yield []
