@@ -22,7 +22,7 @@ def test_each_record_gets_its_texts_and_no_row_is_lost(cli, write):
 
 def test_in_training_what_matches_is_a_pair_and_the_rest_is_loose(write):
     joined = Input(write("r.csv", RECORDS), texts=write("t.csv", TEXTS), join="sku")
-    pairs, records, texts = gather(None, joined, None, pytest.fail)
+    pairs, records, texts, _ = gather(None, joined, None, pytest.fail)
     assert [pair.text for pair in pairs] == ["Wren.", "Wren again.", "Tern."]
     assert ([item.record.by_field() for item in records], [item.text for item in texts]) == (
         [{"name": ["Skua"]}],

@@ -37,7 +37,7 @@ def test_a_line_past_the_limit_is_refused(write, name, opening):
 
 def test_training_says_which_loose_rows_it_leaves_out():
     said = []
-    _, _, texts = gather(None, None, ["A house.", "<p></p>", "x" * (limits.TEXT + 1), " "], said.append)
+    _, _, texts, _ = gather(None, None, ["A house.", "<p></p>", "x" * (limits.TEXT + 1), " "], said.append)
     assert [item.text for item in texts] == ["A house."]
     assert said == [
         "Rows left out as empty: 2. The first is texts, item 2.",

@@ -57,4 +57,4 @@ def test_fields_come_in_the_order_that_records_give_them():
     pool = map(parse_slots, ["b[1], c[1]", "a[1], b[2], c[1], c[2]", "a[1], c[1]"])
     fields = summarise(pool)
     assert list(fields) == ["a", "b", "c"]
-    assert (fields["c"].records, fields["c"].repeats, fields["b"].repeats) == (3, True, False)
+    assert (fields["c"].records, fields["c"].repeating, fields["b"].repeating) == (3, 1, 0)

@@ -73,7 +73,8 @@ def _counted(rows: Iterable[Row]) -> Iterator[Row]:
     total, failed, first = 0, 0, ""
     for row in rows:
         total, failed = total + 1, failed + (not row["text"])
-        first = first or next((problem["message"] for problem in row["problems"] if "message" in problem), "")
+        if not (first or row["text"]):
+            first = row["problems"][-1]["message"]
         yield row
     if failed or not total:
         note(f"{failed:,} of {total:,} graphs got no text. {first}" if total else "There are no graphs.")

@@ -14,7 +14,8 @@ from sayback.web.replies import Refusal
 from sayback.web.tasks import OPTIONS, Task
 
 PARTS = {"generate": (columns.RECORD,), "parse": (columns.TEXT,), "check": (columns.RECORD, columns.TEXT)}
-_ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS)  # so that a result can be sent back as it is
+# So that a result can be sent back as it is.
+_ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS, *columns.VERDICT_KEYS)
 
 
 class Asked(NamedTuple):

@@ -81,7 +81,9 @@ def _results(content: bytes) -> list[dict[str, Any]]:
 
 
 def _is_result(row: Any) -> bool:
-    if not (isinstance(row, dict) and columns.RECORD in row and row.keys() <= columns.RESERVED):
+    if not (
+        isinstance(row, dict) and columns.RECORD in row and row.keys() <= {*columns.RESERVED, *columns.VERDICT_KEYS}
+    ):
         return False
     kept = row.get(columns.KEPT, {})
     return isinstance(kept, dict) and all(isinstance(cell, str) for cell in (row.get(columns.TEXT), *kept.values()))
