@@ -40,6 +40,17 @@ UNSUPPORTED = "unsupported", None
         ({"families": "yes"}, "is family friendly?", UNSUPPORTED),
         ({"sort": "pub"}, "will be a pub.", UNSUPPORTED),
         ({"sort": "pub"}, "was a pub.", UNSUPPORTED),
+        ({"food": "Thai"}, "served Thai food.", UNSUPPORTED),
+        ({"families": "yes"}, "is a pub. Is it family friendly.", UNSUPPORTED),
+        ({"families": "no"}, "is not not family friendly.", UNSUPPORTED),
+        ({"length": "8 km", "brand": "Penny Bridge"}, "is 8 km from Penny Bridge.", UNSUPPORTED),
+        ({"length": "8 km"}, "is 8 km away.", UNSUPPORTED),
+        ({"price": "$15"}, "costs from $15.", UNSUPPORTED),
+        ({"released": "2001-03-14"}, "came out by 14 March 2001.", UNSUPPORTED),
+        ({"brand": "Penny Bridge"}, "is close to Penny Bridge.", UNSUPPORTED),
+        ({"near": "Tam Lodge", "sort": "pub"}, "is near Tam Lodge pub.", UNSUPPORTED),
+        ({"length": "8 km"}, "is long.\n\n> 8 km long.", ("wrong", "length")),
+        ({"pockets": "1" * 30}, f"has {'1' * 29}2 pockets.", ("wrong", "pockets")),
         ({"sort": "pub"}, "is probably a pub.", UNSUPPORTED),
         ({"colour": "red"}, "is available in red.", UNSUPPORTED),
         ({"sort": "pub"}, "is a nice pub.", ("opinion", None)),
@@ -74,6 +85,21 @@ def test_a_value_in_another_spelling_reaches_the_judge_as_the_record_has_it(fact
 def test_words_that_nobody_sees_state_nothing(hidden):
     text = "The Mill is a pub. " + hidden.format("It is family friendly.")
     assert kinds(verdict(WordJudge(), {"sort": "pub", "families": "yes"}, text)) == {("missing", "families")}
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "<p>~~{}~~</p>",
+        '<p title="display:none">{}</p>',
+        '<p style="--mobile-display:none">{}</p>',
+        '<p style="display:none;display:block">{}</p>',
+        '<p style="visibility:hidden"><b style="visibility:visible">{}</b></p>',
+    ],
+)
+def test_words_that_a_browser_shows_are_read(shown):
+    text = "The Mill is a pub. " + shown.format("It costs $5.")
+    assert UNSUPPORTED in kinds(verdict(FixedJudge(YES), {"sort": "pub"}, text))
 
 
 def test_a_statement_word_for_word_needs_no_judge():
@@ -162,7 +188,10 @@ def test_a_surer_problem_gives_a_lower_score():
         ({"near": "N/A"}, "--empty 'N/A'"),
         ({"near": "nan"}, "--empty 'nan'"),
         ({"length": "2001-03-14"}, "Give a number"),
+        ({"near": "None"}, "--empty 'None'"),
+        ({"length": "2001-03-14 00:00:00"}, "Give a number"),
         ({"length": "£8"}, "such as km"),
+        ({"length": "8 kg or so"}, "such as km"),
         ({"weight": "8"}, "Add the unit"),
         ({"families": "maybe"}, "neither yes nor no"),
         ({"near": ["Orlo", "Pell"]}, "is_list = true"),

@@ -72,7 +72,7 @@ def test_bf16_learns_what_float32_does():
 
 def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path):
     records = [{"name": record["name"], "area": record.get("area")} for record, _ in houses.houses(40, seed=3)]
-    records[5]["area"] = "moon"
+    records[5]["area"] = "N/A"
     table = pyarrow.Table.from_pylist([{"id": number, **record} for number, record in enumerate(records)])
     (tmp_path / "records").mkdir()
     for part in (0, 20):

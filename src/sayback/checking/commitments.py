@@ -3,8 +3,9 @@
 It finds questions, hedges, the past tense, praise, denied values, and facts that are said of another thing.
 """
 
+import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,13 +14,15 @@ from sayback.checking.sentences import Sentence
 from sayback.records import Fact, Record
 from sayback.records.statements import Statements
 from sayback.text.cues import Cue, CueKind, denied, find_cues
-from sayback.text.units import is_same_unit
+from sayback.text.dates import Date
+from sayback.text.units import is_same_unit, kinds_of
 from sayback.text.values import Measure, parse_value
 from sayback.text.words import MARK, MASK, Span, keys_of
 
 _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
     "question": ("unsupported", "{found} asks, and so states nothing."),
     "hedge": ("unsupported", "{found} hedges what the record states plainly."),
+    "double-negation": ("unsupported", "{found} denies a denial."),
     "past": ("unsupported", "{found} puts in the past what the record says is so."),
     "claim": ("unsupported", None),
     "praise": ("opinion", None),
@@ -44,12 +47,20 @@ class Commitments:
         cues = find_cues(sentence.words, self.statements.language)
         problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
         if not self.record.has_subjects:
-            problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
+            problems += [
+                *self._denied(sentence, cues),
+                *self._misattached(sentence),
+                *self._shifted(sentence),
+                *self._ended(sentence),
+            ]
         return problems
 
     @cached_property
     def _own_words(self) -> set[str]:
-        return {key for fact in self.record for pattern in self.statements.patterns(fact) for key in keys_of(pattern)}
+        return self._words_for(self.record)
+
+    def _words_for(self, facts: Iterable[Fact]) -> set[str]:
+        return {key for fact in facts for pattern in self.statements.patterns(fact) for key in keys_of(pattern)}
 
     def _at(
         self, kind: Kind, sentence: Sentence, span: Span, message: str | None = None, fact: Fact | None = None
@@ -61,7 +72,8 @@ class Commitments:
     def _cued(self, sentence: Sentence, cues: list[Cue]) -> Iterator[Problem]:
         for span, kind in (cue for cue in cues if cue.kind in _FAULTS):
             keys = [word.key for word in sentence.words[slice(*span)]]
-            if self._own_words.issuperset(keys) or (kind == "past" and self._may_be_past(sentence, span)):
+            is_own = kind not in ("past", "question", "double-negation") and self._own_words.issuperset(keys)
+            if is_own or (kind == "past" and self._may_be_past(sentence, span)):
                 continue
             problem = self._at(_FAULTS[kind][0], sentence, span, _FAULTS[kind][1])
             # "A good rating" may state a fact. So may "available in print", and triples have no lexicon to tell.
@@ -81,8 +93,45 @@ class Commitments:
         is_passive = any(
             key.endswith("ed") or (key in self._own_words and key.endswith(("n", "t", "de"))) for key in following[:1]
         )
-        is_usual = not self._own_words.isdisjoint(self.statements.language.past)
+        facts = [each.fact for each in sentence.evidence] + [f for m in sentence.mentions.values() for f in m.facts]
+        is_usual = not self._words_for(facts).isdisjoint(self.statements.language.past)
         return self.record.has_subjects or has_year or is_passive or is_usual
+
+    def _ended(self, sentence: Sentence) -> Iterator[Problem]:
+        """A statement's own verb in the past: "it served", for "{name} serves"."""
+        language = self.statements.language
+        for at, word in enumerate(sentence.words if language.past else ()):
+            has_subject = at and (sentence.words[at - 1].key == language.pronoun.lower() or at - 1 in sentence.mentions)
+            if has_subject and word.key.endswith("ed") and word.key not in self._own_words:
+                patterns = " ".join(each for fact in self.record for each in self.statements.patterns(fact))
+                if language.stem(word.key) in map(language.stem, re.findall(r"\{name\} (\w+s)\b", patterns)):
+                    yield self._at("unsupported", sentence, Span(at, at + 1), _FAULTS["past"][1])
+
+    def _shifted(self, sentence: Sentence) -> Iterator[Problem]:
+        """A small word beside a value that makes it another fact, unless the fact's statements have such a word."""
+        language, keys = self.statements.language, [word.key for word in sentence.words] + [""]
+        for at, mention in sentence.mentions.items():
+            before = at - 1 - (at > 1 and keys[at - 1] in ("to", "at"))
+            if keys[at + 1] not in language.distances and keys[before] not in self._leading:
+                continue
+            value = parse_value(mention.value, language)
+            kinds = kinds_of(value.unit, language) if isinstance(value, Measure) and value.upper is None else set()
+            for applies, place, words in (
+                ("length" in kinds, at + 1, language.distances),
+                ("money" in kinds, before, language.floors),
+                (isinstance(value, Date), before, language.deadlines),
+                (value is None and self._is_proper(mention.facts[0]), before, language.nearness),
+            ):
+                is_other = all(fact.field != self.statements.learned.subject for fact in mention.facts)
+                if applies and is_other and keys[place] in words and words.isdisjoint(self._words_for(mention.facts)):
+                    span = Span(min(at, place), max(at, place) + 1)
+                    sentence.set_aside.update(range(*span))
+                    yield self._at("unsupported", sentence, span, "{found} says something else than the record does.")
+
+    @cached_property
+    def _leading(self) -> frozenset[str]:
+        language = self.statements.language
+        return language.floors | language.deadlines | language.nearness
 
     def _doubled(self, sentence: Sentence) -> Iterator[Problem]:
         """A unit that is said twice, or a symbol that makes a value another: "A+" is not "A"."""
@@ -119,13 +168,13 @@ class Commitments:
             for fact in mention.facts[:1]:
                 is_denial = not self.statements.language.negators.isdisjoint(keys_of(self.statements.patterns(fact)[0]))
                 if not (is_spent or is_denial or fact.field == self.statements.learned.subject):
-                    sentence.set_aside.update(range(len(sentence.words)))
+                    sentence.set_aside.update(range(first, at + 1))
                     yield self._at(
                         "wrong", sentence, Span(first, at + 1), "{found} denies what the record states.", fact
                     )
 
     def _misattached(self, sentence: Sentence) -> Iterator[Problem]:
-        """Facts in a phrase about another name: "near X, which serves Y", "near X, a pub", "near the cheap X"."""
+        """Facts in a phrase about another name: "near X, which serves Y", "near X, a pub", "near X pub"."""
         subject = self.statements.learned.subject
         for at, mention in sentence.mentions.items():
             is_other = mention.facts and mention.facts[0].field != subject and self._is_proper(mention.facts[0])
@@ -154,6 +203,8 @@ class Commitments:
         if keys[first] in language.relatives or (is_apposition and not language.copulas.isdisjoint(keys[:at])):
             ends = (p for p in range(first + 1, len(sentence.words)) if sentence.words[p].key in ",;." or p in subjects)
             yield Span(first, next(ends, len(sentence.words)))
+        if at + 1 in sentence.mentions and keys[at - 1] in language.nearness and at + 1 not in subjects:
+            yield Span(at + 1, at + 2)
         opening = at
         while opening and keys[opening - 1] not in language.function_words and keys[opening - 1] not in ",;:":
             opening -= 1

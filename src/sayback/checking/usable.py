@@ -11,12 +11,13 @@ from sayback.text.dates import Date
 from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import parse_quantity
 from sayback.text.units import kinds_of
-from sayback.text.values import parse_value
+from sayback.text.values import Measure, find_values, parse_value
 
 # What programs and spreadsheets write in place of nothing.
 _FILLER = re.compile(r"nan|NaN|NaT|null|NULL|undefined|<NA>|\\N|[-–—?]+|#[A-Z/0]+[!?]|#N/A")
 _NEW_FIELD = Field(is_list=True)
 _FILLERS = frozenset(filler for language in LANGUAGES.values() for filler in language.fillers)
+_PLACEHOLDERS = frozenset(each for language in LANGUAGES.values() for each in language.placeholders)
 
 
 def sort_out(
@@ -53,7 +54,7 @@ def _objection(fact: Fact, field: Field, language: Language, to_write: bool) -> 
     value, is_known = fact.value.strip(), field.known(fact.value) is not None
     if fact.subject is not None:
         return "in a triple, but this model takes fields. Give a record without subjects."
-    if is_filler(value) and not (is_known and value == "-"):
+    if (is_filler(value) and not (is_known and value == "-")) or (fold(value) in _PLACEHOLDERS and not is_known):
         return f"which stands for no value. Empty the cell, or give --empty {excerpt(value)}."
     if not is_known and (fact.field == ACT or not value):
         return "which training never had. Train with pairs that have it."
@@ -64,14 +65,15 @@ def _objection(fact: Fact, field: Field, language: Language, to_write: bool) -> 
 
 def _number_objection(value: str, field: Field, language: Language, to_write: bool) -> str | None:
     parsed = parse_value(value, language, field.decimal_mark)
-    if isinstance(parsed, Date) or not (re.search(r"\d", value) or parse_quantity(value)):
+    found = [parsed] if parsed else [each.value for each in find_values(value, language, field.units)]
+    if any(isinstance(each, Date) for each in found) or not (re.search(r"\d", value) or parse_quantity(value)):
         return "which is no amount. Give a number, or empty the cell."
-    if parsed is None:
-        return None
+    units = [each.unit for each in found if isinstance(each, Measure) and each.unit]
     usual = [unit for unit in (*field.units, *field.implied_units) if unit]
-    own, expected = kinds_of(parsed.unit, language), {kind for unit in usual for kind in kinds_of(unit, language)}
-    if own and expected and own.isdisjoint(expected):
-        return f"which is not measured as its other values are. Give an amount in a unit such as {usual[0]}."
-    if not parsed.unit and field.units and not field.implied_units and (to_write or len(field.units) > 1):
+    own, expected = ({kind for unit in each for kind in kinds_of(unit, language)} for each in (units, usual))
+    if own and (field.units or field.implied_units) and own.isdisjoint(expected):
+        remedy = f"an amount in a unit such as {usual[0]}" if usual else "a number without a unit"
+        return f"which is not measured as its other values are. Give {remedy}."
+    if not units and field.units and not field.implied_units and (to_write or len(field.units) > 1):
         return f"without a unit, which its other values all have. Add the unit, such as {field.units[0]}."
     return None

@@ -37,8 +37,8 @@ def serve(
 
         risk = f"can use the model. Set {_KEY_VARIABLE} to require a key"
         loaded = sayback.load(model, device=device, judge=judge, config=config)
-        note(f"Texts are checked by {loaded.checked_by}.")  # a judge that cannot be had stops it now
-        run(partial(create_app, loaded), f"Serving {model} at {url} until Ctrl-C.", risk)
+        checked = f"Texts are checked by {loaded.checked_by}."  # a judge that cannot be had stops it now
+        run(partial(create_app, loaded), f"Serving {model} at {url} until Ctrl-C. {checked}", risk)
 
 
 @contextmanager

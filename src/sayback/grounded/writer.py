@@ -181,10 +181,18 @@ class PartsWriter:
         if not all(parts) or writers <= {PLAIN}:  # the plain writer does better with the whole record
             return []
         first, *later = (passed[0].text for passed in parts)
+        shortened = (self._without_introduction(passed[0]) for passed in parts[1:])
         texts = [
-            " ".join([first, *(self.statements.referring_back(text, record) for text in later)]),
+            " ".join([first, *(self.statements.referring_back(text, record) for text in shortened)]),
             " ".join([first, *later]),
         ]
         if writers != {MODEL}:
             self.mixed.update(texts)
         return texts
+
+    def _without_introduction(self, part: Attempt) -> str:
+        """Less a first sentence that only says what the subject is, as the first part has."""
+        facts = [each.start for each in part.verdict.evidence if each.field != self.statements.learned.subject]
+        named = max((each.end for each in part.verdict.evidence if each.start < min(facts, default=0)), default=0)
+        end = part.text.find(". ", named, min(facts, default=0))
+        return part.text[end + 2 :] if named and end >= 0 else part.text

@@ -73,6 +73,11 @@ class Statements:
     def is_conversational(self, record: Record) -> bool:
         return any(fact.field == ACT and fact.value in self.learned.conversational for fact in record)
 
+    def is_unlisted(self, fact: Fact) -> bool:
+        """Whether a new field's table of statements lacks this value, which is then not for publishing."""
+        has_table = fact.field not in self.schema and isinstance(self.given.get(fact.field), Mapping)
+        return has_table and not self._own_patterns(fact)
+
     def groups(self, facts: Sequence[Fact] | Record) -> list[Group]:
         """In the fields' usual order. The subject, a dialogue act and a question about a field have no statement."""
         groups: dict[object, list[Fact]] = {}

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from sayback.text.language import Language
 from sayback.text.phrases import Phrases
 from sayback.text.words import MARK, MASK, Span, Word, keys_of
 
-CueKind = Literal["question", "hedge", "past", "praise", "call", "claim", "negator", "exclusion", "affirmation"]
+CueKind = Literal[
+    "question", "hedge", "double-negation", "past", "praise", "call", "claim", "negator", "exclusion", "affirmation"
+]
 
 
 class Cue(NamedTuple):
@@ -20,13 +23,20 @@ def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
     """The cues of one sentence, in order. A question and a call to buy span all of it."""
     keys, whole = [word.key for word in sentence], Span(0, len(sentence))
     phrases, praise = _tables(language)
-    cues = [Cue(whole, "question")] if "?" in keys or "？" in keys else []
+    is_question = "?" in keys or "？" in keys or not language.question_openers.isdisjoint(keys[:1])
+    cues = [Cue(whole, "question")] if is_question else []
     for span, kind in phrases.find(keys):
         before, is_modal = keys[max(0, span.first - 1)], keys[span.first] in language.modals
         if kind == "call":
             cues += [Cue(whole, kind)] if span.first == 0 else []
         elif not (is_modal and (before in language.persons or (span.first and sentence[span.first].is_capitalised))):
             cues.append(Cue(span, kind))  # but not "you will find", or the month of May
+    negators = [cue.span for cue in cues if cue.kind == "negator"]
+    cues += [
+        Cue(Span(one.first, other.last), "double-negation")
+        for one, other in pairwise(negators)
+        if one.last == other.first
+    ]
     if language.inflects:
         cues += [Cue(Span(at, at + 1), "praise") for at, key in enumerate(keys) if language.stem(key) in praise]
     return sorted(set(cues))

@@ -52,6 +52,13 @@ class Language:
     calls: Words = frozenset()  # open a call to buy
     claims: Words = frozenset()  # small words that claim something, and that entailment models overlook
     fillers: Words = frozenset()  # stand in a cell in place of a value
+    placeholders: Words = frozenset()  # do so too, unless training had them as values
+    question_openers: Words = frozenset()
+    # Small words that turn a value into another fact: "8 km from", "from $15", "by 1 May", "near Penny Bridge".
+    distances: Words = frozenset()
+    floors: Words = frozenset()
+    deadlines: Words = frozenset()
+    nearness: Words = frozenset()
     range_starts: Words = frozenset()
     range_joins: Words = frozenset()
     out_of: Words = frozenset()

@@ -19,14 +19,16 @@ _ATTRIBUTES = r"""(?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?"""
 _IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(_BLOCKS))})(?:[\s/][^<>]*+)?>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>")
 _PLAIN = r"(?P<entity>&#?\w{1,32};)|(?P<paragraph>\n[ \t\r]*+(?:\n\s*+|(?=[-*+•]\ |\#{1,6}\ |\d\d?[.)]\ )))"
-# Emphasis must close on its line. A link keeps its words, and a picture or what is struck out keeps none.
+# Emphasis must close on its line. A link keeps its words.
 _MARKDOWN = (
-    r"(?P<heading>^[ ]{0,3}\#{1,6}\ )|^[ \t]{0,8}(?:[-*+•>]|\d\d?[.)](?=\ [A-Z*_]))\ |^(?:-{3,}|={3,}|\*{3,})[ \r]*$"
-    r"|~~(?=\S)[^~\n]{1,2000}+~~|!\[[^][\n]{0,500}+\]\([^()\s]{0,2000}+\)"
+    r"(?P<heading>^[ ]{0,3}\#{1,6}\ )"
+    r"|^[ \t]{0,8}(?:[-*+•]|>(?!\ \W?\d)|\d\d?[.)](?=\ [A-Z*_]))\ |^(?:-{3,}|={3,}|\*{3,})[ \r]*$"
     r"|(?P<link>\[)(?=[^][\n]{1,500}+(?P<target>\]\([^()\s]{0,2000}+\)))"
     r"|(?<![\w*])(?P<emphasis>\*{1,3}+|_{1,2}+|`)(?=[^\s*_`][^\n]{0,500}?(?<=\S)(?P<closing>(?P=emphasis))(?!\w))"
 )
-_IN_PLAIN_TEXT = re.compile(f"{_PLAIN}|{_MARKDOWN}", re.MULTILINE)
+# What is struck out, and a picture. Between tags, a browser shows both as they stand.
+_UNSEEN_MARKDOWN = r"~~(?=\S)[^~\n]{1,2000}+~~|!\[[^][\n]{0,500}+\]\([^()\s]{0,2000}+\)"
+_IN_PLAIN_TEXT = re.compile(f"{_PLAIN}|{_UNSEEN_MARKDOWN}|{_MARKDOWN}", re.MULTILINE)
 _IN_HTML = re.compile(
     rf"{_PLAIN}|(?P<comment><!--)|<(?P<closes>/?)(?P<tag>[a-zA-Z][\w:-]*+)(?P<attributes>{_ATTRIBUTES})>|<[!?][^<>]*+>"
     rf"|{_MARKDOWN}",
@@ -34,11 +36,9 @@ _IN_HTML = re.compile(
 )
 _UNSEEN_TAGS = frozenset({"script", "style", "head", "template", "del", "s", "strike"})
 _LONGEST_ATTRIBUTES = 2000  # characters of a tag in which a hiding style is looked for
-_HIDES = re.compile(
-    r"""\shidden(?![\w-])(?=[^"']*(?:(?:"[^"]*"|'[^']*')[^"']*)*$)|display\s*:\s*none|visibility\s*:\s*hidden"""
-    r"|text-decoration[\w-]*\s*:\s*line-through",
-    re.IGNORECASE,
-)
+_ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+_HIDING = {"display": "none", "text-decoration": "line-through", "text-decoration-line": "line-through"}
+_REAPPEARS = re.compile(r"(?i)visibility\s*:\s*visible")  # which an element may, inside one that is hidden
 
 
 @dataclass
@@ -68,7 +68,9 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
     if not may_have_markup(text):
         return Plain(text)
     blanked = text
-    for value in sorted((value for value in values if _IN_HTML.search(value)), key=len, reverse=True):
+    for value in sorted(
+        (value for value in values if _IN_HTML.search(value) or _IN_PLAIN_TEXT.search(value)), key=len, reverse=True
+    ):
         blanked = blanked.replace(value, "x" * len(value))
     plain, pieces, length, position = Plain(""), [], 0, 0
     last, ended = "", 0  # the last character that is no space, and where it ends in the text as given
@@ -117,13 +119,14 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
     spans: list[tuple[int, int, str]] = []
     opened: dict[str, list[int | None]] = {}  # for each tag, where each open element began, if it hides its words
     pattern, position, last_comment_end = _IN_HTML if is_html(text) else _IN_PLAIN_TEXT, 0, text.rfind("-->")
+    hiding = _HIDING if _REAPPEARS.search(text) else _HIDING | {"visibility": "hidden"}
     while found := pattern.search(text, position):
         (start, position), parts = found.span(), found.groupdict()
         tag = (parts.get("tag") or "").lower()
         if parts.get("comment") and position <= last_comment_end:
             position = text.index("-->", position) + len("-->")
         elif tag and not parts["closes"]:
-            hides = tag in _UNSEEN_TAGS or _HIDES.search(parts["attributes"][:_LONGEST_ATTRIBUTES])
+            hides = tag in _UNSEEN_TAGS or _hides(parts["attributes"][:_LONGEST_ATTRIBUTES], hiding)
             opened.setdefault(tag, []).append(start if hides else None)
         elif opened.get(tag) and (hidden_from := opened[tag].pop()) is not None:
             start = hidden_from
@@ -134,6 +137,13 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
             spans.append((*found.span("target" if parts["link"] else "closing"), ""))
         spans.append((start, position, _ENTITY if parts["entity"] else "p" if parts["paragraph"] else tag))
     return sorted(spans, key=lambda span: (span[0], -span[1]))
+
+
+def _hides(attributes: str, hiding: dict[str, str]) -> bool:
+    values = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(attributes.lower())}
+    declarations = (each.partition(":") for each in values.get("style", "").split(";"))
+    style = {name.strip(): value.replace("!", " ").split() for name, _, value in declarations}  # the last one holds
+    return "hidden" in values or any(value in style.get(name, ()) for name, value in hiding.items())
 
 
 def is_html(text: str) -> bool:

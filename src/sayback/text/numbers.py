@@ -90,7 +90,8 @@ _Amount = tuple[int, tuple[int, int], Decimal, str]  # where it starts, its own 
 def _in_digits(text: str, decimal_mark: str) -> Iterator[_Amount]:
     for match in _DIGITS.finditer(text):
         if (amount := _amount(match["digits"], decimal_mark)) is not None:
-            amount *= _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["minus"] else 1)
+            factor = _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["minus"] else 1)
+            amount = amount if factor == 1 else amount * factor  # arithmetic rounds to 28 digits
             yield match.start(), match.span("amount"), amount, (match["currency"] or "").strip().casefold()
 
 

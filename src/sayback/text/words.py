@@ -23,6 +23,7 @@ _SHORTENED = 4  # letters
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
 _ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
+_LONGEST_WORD = 200  # characters
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
     r"|(?<=\w)['’](?:[sdm]|re|ve|ll)\b"
@@ -145,7 +146,8 @@ def _is_shortened(words: Sequence[Word], index: int) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _describe(word: str) -> tuple[str, int]:
-    key = unicodedata.normalize("NFC", word).casefold().replace("’", "'")
+    # Normalising takes quadratic time in a run of combining marks.
+    key = (unicodedata.normalize("NFC", word) if len(word) < _LONGEST_WORD else word).casefold().replace("’", "'")
     if not word[0].isalpha():
         return key, DIGITS if word[0].isdigit() else MARK
     if word[0].isupper():

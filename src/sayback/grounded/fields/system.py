@@ -27,6 +27,8 @@ from sayback.text.language import language_of
 
 _NEXT_WORD = re.compile(r" (\w+)")
 
+_UNLISTED = "The statements under [fields.{}] have none for this value. Add one."
+
 
 @dataclass(kw_only=True)
 class FieldSystem(GroundedSystem):
@@ -63,6 +65,9 @@ class FieldSystem(GroundedSystem):
 
     def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
         usable, problems = sort_out(record, self.schema, language_of(self.learned.language), to_write=to_write)
+        if unlisted := [fact for fact in usable if self.statements.is_unlisted(fact)]:
+            usable = Record(tuple(fact for fact in usable if fact not in unlisted))
+            problems += [Problem.about("unknown-value", fact, _UNLISTED.format(fact.field)) for fact in unlisted]
         return to_state(usable, self.schema) if to_write else usable, problems
 
     def can_write(self, record: Record) -> bool:
