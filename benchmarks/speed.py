@@ -3,57 +3,25 @@
 import argparse
 import json
 import random
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
-import ctranslate2
 import numpy as np
 import torch
-from transformers import AutoTokenizer
 
 import sayback
 from benchmarks import judging, machine
-from benchmarks.peer import Peer
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.corpora.splits import split
-from sayback.files.item import Pair
 from sayback.files.reading import read_items
 from sayback.records import Record
-from sayback.records.objects import format_line
 
-PEER_BATCHES = 8, 32, 128, 256
-PEER_RECORDS = 512
+SAMPLE = 512  # records for the peer, and for latency
 WARM_UP = 4096  # results that are not timed, while the workers start
-
-
-def make_peer(folder: Path, pairs: list[Pair]) -> None:
-    peer = Peer(3e-4, seed=0)
-    peer.train(pairs, epochs=10)
-    with tempfile.TemporaryDirectory() as scratch:
-        peer.network.save_pretrained(scratch)
-        peer.tokenizer.save_pretrained(scratch)
-        ctranslate2.converters.TransformersConverter(scratch).convert(str(folder), quantization="int8")
-    peer.tokenizer.save_pretrained(folder / "tokenizer")
-
-
-def peer_speed(folder: Path, records: list[Record], cores: int, batch: int) -> tuple[float, list[str]]:
-    tokenizer = AutoTokenizer.from_pretrained(folder / "tokenizer")
-    peer = ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=cores, intra_threads=1)
-
-    def generate(records: list[Record]) -> list[str]:
-        sources = list(map(tokenizer.convert_ids_to_tokens, tokenizer(list(map(format_line, records))).input_ids))
-        results = peer.translate_batch(sources, max_batch_size=batch, beam_size=1, max_decoding_length=128)
-        return [tokenizer.convert_tokens_to_string(result.hypotheses[0]) for result in results]
-
-    generate(records[: 2 * cores])
-    began = time.perf_counter()
-    texts = generate(records)
-    return len(texts) / (time.perf_counter() - began), texts
 
 
 def own_speed(folder: Path, method: str, inputs: list, cores: int) -> float:
@@ -112,7 +80,7 @@ def spread(measures: list[float]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="from benchmarks.grounded e2e --out")
-    parser.add_argument("--peer", type=Path, default=Path("runs/t5-int8"), help="made if it is not there")
+    parser.add_argument("--peer", type=Path, help="time the peer too. It is made in this folder if it is not there")
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--rounds", type=int, default=3)
@@ -120,8 +88,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     corpus = judging.read("e2e", arguments.folder)
-    if not arguments.peer.exists():
-        make_peer(arguments.peer, split(corpus["train"], 100, "disjoint", 0).pairs)
+    if arguments.peer:
+        from benchmarks.fast_peer import best_batch, make_peer, peer_speed
+
+        if not arguments.peer.exists():
+            make_peer(arguments.peer, split(corpus["train"], 100, "disjoint", 0).pairs)
     torch.set_num_threads(1)
     pairs = [pair for part in corpus.values() for pair in part]
     random.Random(0).shuffle(pairs)
@@ -132,23 +103,17 @@ def main() -> None:
         "parse": list(dict.fromkeys(pair.text for pair in pairs))[:count],
     }
     report: dict[str, object] = {"records": len(records)}
-    sample = records[:PEER_RECORDS]
+    sample = records[:SAMPLE]
     for cores in arguments.cores:
-        trials = {batch: peer_speed(arguments.peer, sample, cores, batch) for batch in PEER_BATCHES}
-        batch = max(trials, key=lambda batch: trials[batch][0])
         ways: dict[str, Callable[[], float]] = {
-            "peer": lambda batch=batch, cores=cores: peer_speed(arguments.peer, sample, cores, batch)[0],
-            **{name: partial(own_speed, arguments.model, name, given, cores) for name, given in inputs.items()},
+            name: partial(own_speed, arguments.model, name, given, cores) for name, given in inputs.items()
         }
+        if arguments.peer:
+            batch = best_batch(arguments.peer, sample, cores)
+            ways["peer"] = partial(peer_speed, arguments.peer, sample, cores, batch)
         rounds = [{name: measure() for name, measure in ways.items()} for _ in range(arguments.rounds)]
-        report[f"{cores}_cores"] = {
-            "peer_by_batch": {batch: round(speed, 1) for batch, (speed, _) in trials.items()},
-            "peer_words": round(fmean(len(text.split()) for text in trials[batch][1]), 1),
-            "a_second": {name: spread([each[name] for each in rounds]) for name in ways},
-            "ratio": spread([each["generate"] / each["peer"] for each in rounds]),
-        }
+        report[f"a_second_on_{cores}_cores"] = {name: spread([each[name] for each in rounds]) for name in ways}
     model = sayback.load(arguments.model, device="cpu")
-    report["own_words"] = round(fmean(len(result.text.split()) for result in model.generate(sample)), 1)
     report["milliseconds_for_one_record"] = latency(model, sample)
     report["changed_texts"] = dependence(model, records[:1000])
     print(json.dumps(report | {"machine": machine.describe()}, indent=2))
