@@ -54,6 +54,7 @@ UNSUPPORTED = "unsupported", None
         ({"sort": "pub"}, "is probably a pub.", UNSUPPORTED),
         ({"colour": "red"}, "is available in red.", UNSUPPORTED),
         ({"sort": "pub"}, "is a nice pub.", ("opinion", None)),
+        ({"sort": "pub", "rating": "good"}, "is a good pub.", ("opinion", None)),
         ({"sort": "pub"}, "is a pub. Make it yours today.", ("opinion", None)),
         ({"sort": "pub"}, "is a pub. <s>Free<s> It costs $5.</p>", UNSUPPORTED),
     ],

@@ -85,3 +85,16 @@ def test_a_bad_statement_is_refused_by_its_field(statement):
 )
 def test_nouns_agree_articles_go_by_sound_and_nothing_is_doubled(literals, value, text):
     assert splice(literals, [value], Style(english=True, counted=["pocket"])) == text
+
+
+@pytest.mark.parametrize(("value", "unit", "said"), [("36", "cm", "36 cm"), ("15", "$", "$15"), ("9 in", "cm", "9 in")])
+def test_a_bare_amount_gets_the_unit_that_the_pairs_always_had(value, unit, said):
+    statements = Statements({"size": Field("number", implied_units=(unit,))})
+    assert statements.plain(parse_json({"size": value})) == f"Its size is {said}."
+
+
+def test_a_plain_text_has_no_word_that_must_agree_with_a_noun():
+    patterns = {"Art": ["{name} ist eine {value}."], "Preis": ["Sie kostet {value}.", "Der Preis beträgt {value}."]}
+    statements = Statements(dict.fromkeys(["Name", *patterns], Field()), Learned("de", "Name", by_field=patterns))
+    text = statements.plain(parse_json({"Name": "Orlo", "Art": "Kocher", "Preis": "9 €"}))
+    assert text == "Orlo. Art: Kocher. Der Preis beträgt 9 €."

@@ -100,6 +100,14 @@ def test_a_new_field_is_published_only_once_it_has_a_statement(cli, write, folde
     assert stated["checked_by"].endswith("judge:none")
 
 
+def test_a_value_that_a_new_fields_table_lacks_is_not_published(cli, write, folder):
+    records = write("records.jsonl", [RECORD | {"stock": "yes"}, RECORD | {"stock": "cost 4.20"}])
+    config = write("c.toml", '[fields.stock]\nstatement = {yes = "It is in stock."}')
+    listed, stray = cli("generate", folder, records, "--config", config).rows
+    assert (listed["verified"], listed["text"].endswith(" It is in stock.")) == (True, True)
+    assert ([problem["kind"] for problem in stray["problems"]], "4.20" in stray["text"]) == (["unknown-value"], False)
+
+
 def test_the_report_says_what_the_model_is_fit_for(model):
     report = "\n".join(model.training["report"])
     assert "generate: fit to use. 100 of 100" in report

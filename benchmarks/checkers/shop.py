@@ -49,6 +49,8 @@ def check(record: Mapping[str, list[str]], text: str) -> SlotErrors:
     for field, values in _CHOICES.items():
         found[field] = {value for value in values if re.search(rf"(?i)\b{value}(?:e[mnrs]?)?\b", text)}
     for field, word in (_FLAGS | _SAID_IF_TRUE).items():
-        sentences = [sentence for sentence in text.split(".") if word in sentence]
-        found[field] = {"nein" if re.search(r"\b(?:nicht|kein)", sentence) else "ja" for sentence in sentences}
+        sentences = [sentence for sentence in text.split(".") if word.lower() in sentence.lower()]
+        found[field] = {"nein" if re.search(r"\b(?:nicht|kein|nein)", sentence) else "ja" for sentence in sentences}
+    for field in _AMOUNTS:  # a plain statement is a label and its value
+        found[field] |= set(re.findall(rf"{field}: (-?\d+(?:[.,]\d+)*)", text))
     return compare(wanted, found)

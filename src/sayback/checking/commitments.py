@@ -19,6 +19,7 @@ from sayback.text.units import is_same_unit, kinds_of
 from sayback.text.values import Measure, parse_value
 from sayback.text.words import MARK, MASK, Span, keys_of
 
+_NEAR = 4  # words
 _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
     "question": ("unsupported", "{found} asks, and so states nothing."),
     "hedge": ("unsupported", "{found} hedges what the record states plainly."),
@@ -52,6 +53,7 @@ class Commitments:
                 *self._misattached(sentence),
                 *self._shifted(sentence),
                 *self._ended(sentence),
+                *self._stray_praise(sentence),
             ]
         return problems
 
@@ -106,6 +108,18 @@ class Commitments:
                 patterns = " ".join(each for fact in self.record for each in self.statements.patterns(fact))
                 if language.stem(word.key) in map(language.stem, re.findall(r"\{name\} (\w+s)\b", patterns)):
                     yield self._at("unsupported", sentence, Span(at, at + 1), _FAULTS["past"][1])
+
+    def _stray_praise(self, sentence: Sentence) -> Iterator[Problem]:
+        """A value such as "good" with no word of its statements near it: "a good laptop", for a battery's rating."""
+        language = self.statements.language
+        for at, mention in sentence.mentions.items():
+            if self.text[mention.start : mention.end] in language.praise:
+                own = self._words_for(mention.facts) - language.function_words - {"name", "value", mention.value}
+                stems = {language.stem(key) for key in own if key.isalpha()}
+                near = sentence.words[max(0, at - _NEAR) : at + _NEAR + 1]
+                if stems and stems.isdisjoint(language.stem(word.key) for word in near):
+                    sentence.set_aside.add(at)
+                    yield self._at("opinion", sentence, Span(at, at + 1))
 
     def _shifted(self, sentence: Sentence) -> Iterator[Problem]:
         """A small word beside a value that makes it another fact, unless the fact's statements have such a word."""

@@ -19,6 +19,7 @@ from sayback.records.schema import Field, Schema, fold, truth
 from sayback.records.templates import Style, splice
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language, language_of
+from sayback.text.units import CURRENCY_SIGNS
 
 NAME, VALUE = "{name}", "{value}"
 Group = tuple[Fact, ...]  # the facts that one statement says: a field's values, or one triple
@@ -28,6 +29,7 @@ _INTRODUCTION = f"{NAME}."  # where no statement names the subject
 _General = tuple[str, str, str | None]  # a fact's field, value and subject
 _CACHED = 1 << 12
 _SLOT = re.compile(r"(\{name\}|\{value\})")
+_BARE = re.compile(r"[0-9][0-9.,]*")
 _ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
 
 
@@ -96,8 +98,10 @@ class Statements:
 
     def _general(self, fact: Fact) -> _General:
         """The fact without what its patterns do not depend on."""
-        is_any = self.field(fact.field).is_copied and fact.field not in self.given
-        return fact.field, "" if is_any else fact.value, fact.subject and NAME
+        about = self.field(fact.field)
+        if not about.is_copied or fact.field in self.given:
+            return fact.field, fact.value, fact.subject and NAME
+        return fact.field, "0" if about.implied_units and _BARE.fullmatch(fact.value) else "", fact.subject and NAME
 
     @cached_property
     def _patterns(self) -> Callable[[_General], list[str]]:
@@ -111,6 +115,10 @@ class Statements:
         )
         if isinstance(given, str):
             return [given]
+        if len(units := self.field(fact.field).implied_units) == 1 and units[0] and _BARE.fullmatch(fact.value):
+            is_leading = units[0] in CURRENCY_SIGNS and self.language is ENGLISH
+            amount = f"{units[0]}{VALUE}" if is_leading else f"{VALUE} {units[0]}"
+            named = tuple(pattern.replace(VALUE, amount) for pattern in named)
         if fact.subject:
             return [*self._own_patterns(fact), *named]
         return [*self._own_patterns(fact), *self.learned.by_field.get(fact.field, ()), *named]
@@ -130,7 +138,7 @@ class Statements:
     def plain(self, record: Record) -> str:
         """A text of the record's statements. Its subject is named once."""
         subject = self.subject_of(record)
-        chosen = [(group, self.patterns(group[0])[0]) for group in self.groups(record)]
+        chosen = [(group, self._to_write(group[0])) for group in self.groups(record)]
         if record.has_subjects:
             return " ".join(self.say(pattern, group[0].subject or "", [group[0].value]) for group, pattern in chosen)
         opening = next((each for each in chosen if subject and NAME in each[1]), None)
@@ -172,6 +180,19 @@ class Statements:
     def kinds_in(self, text: str, name: str, unless: str) -> list[str]:
         """The statements of what the subject is, for the nouns that this text has, `unless` the other has them too."""
         return [self.say(kind, name) for noun, kind in self._kinds.items() if noun in text and noun not in unless]
+
+    def _to_write(self, fact: Fact) -> str:
+        """The best pattern that holds for a noun of any gender, unless it is the user's own."""
+        patterns, language = self.patterns(fact), self.language
+        if not language.agreeing or fact.field in self.given:
+            return patterns[0]
+
+        def agrees(pattern: str) -> bool:
+            before_slots = re.findall(r"(\w+) \{", pattern.casefold())
+            words = re.findall(r"\w+", pattern.casefold())
+            return not (language.articles.isdisjoint(before_slots) and language.agreeing.isdisjoint(words))
+
+        return min(patterns, key=agrees)
 
     def _own_patterns(self, fact: Fact) -> list[str]:
         """Those that say just this value."""

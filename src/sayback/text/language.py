@@ -42,6 +42,7 @@ class Language:
     speakers: Words = frozenset()
     addressees: Words = frozenset()
     gendered: Words = frozenset()
+    agreeing: Words = frozenset()  # pronouns that take the gender of a noun
     negators: Words = frozenset()
     exclusions: Words = frozenset()  # deny the value after them
     affirmations: Words = frozenset()  # have a negator, but deny nothing
