@@ -24,6 +24,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[amr,dev,dialog,longform,meteor,parquet,rate,ray,serve]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[amr,dev,longform,meteor,parquet,rate,ray,serve]"
 	tools/english_model.sh $(BIN)/python
 	touch $@

@@ -29,6 +29,8 @@ class Writer:
 
 
 def main(folder: str, records: str, out: str, id_column: str) -> None:
+    if Path(out).exists():
+        sys.exit(f"{out} is there already, and the results would be added to what it holds. Name a new folder.")
     ray.init(include_dashboard=False)  # joins the cluster that RAY_ADDRESS names, or starts one here
     cores = int(ray.cluster_resources()["CPU"])
     ray.data.read_parquet(records).map_batches(
@@ -38,7 +40,7 @@ def main(folder: str, records: str, out: str, id_column: str) -> None:
         batch_size=2048,
         num_cpus=1,
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=max(1, cores - 1)),  # a core reads and writes
-    ).write_parquet(str(Path(out).resolve()), mode=ray.data.SaveMode.ERROR)
+    ).write_parquet(str(Path(out).resolve()))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ CONFIGS = {
     "t5": lambda: transformers.T5Config(**T5),
     "flan": lambda: transformers.T5Config(**T5, feed_forward_proj="gated-gelu", tie_word_embeddings=False),
     "bart": lambda: transformers.BartConfig(**BART, init_std=0.2, bos_token_id=2, decoder_start_token_id=1),
+    "mbart": lambda: transformers.MBartConfig(**BART | {"pad_token_id": 2}, init_std=0.2, scale_embedding=True),
+    "nllb": lambda: transformers.M2M100Config(**BART | {"pad_token_id": 2}, init_std=0.2, decoder_start_token_id=1),
 }
 
 

@@ -245,3 +245,13 @@ def test_the_published_archive_is_read_and_only_training_texts_are_loose(cli, wr
 def test_the_public_corpus_is_read_whole(corpora):
     parts = massive.read_massive(corpora / "amr-massive")
     assert [len(parts[name]) for name in ("pairs", "dev", "test")] == [18_928, 3_424, 4_608]
+
+
+def test_a_sentence_keeps_its_own_colons(write):
+    (item,) = read_graphs(write("a.amr", "# ::id 1\n# ::snt A cat. :: And std ::vector ::language en\n(c / cat)\n"))
+    assert (item.text, item.language) == ("A cat. :: And std ::vector", "en")
+
+
+def test_a_number_that_is_no_sense_stays_in_its_concept():
+    parts = linearise("(t / take-10 :ARG0 (c / covid-19 :ARG1-of (g / go-12)) :ARG1 (r / rain-01))")
+    assert [part.text for part in parts if part.kind == "concept"] == ["take", "covid-19", "go", "rain"]

@@ -186,10 +186,10 @@ def test_a_surer_problem_gives_a_lower_score():
 @pytest.mark.parametrize(
     ("facts", "remedy"),
     [
-        ({"near": "N/A"}, "--empty 'N/A'"),
-        ({"near": "nan"}, "--empty 'nan'"),
+        ({"near": "N/A"}, "Input(empty='N/A')"),
+        ({"near": "nan"}, "Input(empty='nan')"),
         ({"length": "2001-03-14"}, "Give a number"),
-        ({"near": "None"}, "--empty 'None'"),
+        ({"near": "None"}, "Input(empty='None')"),
         ({"length": "2001-03-14 00:00:00"}, "Give a number"),
         ({"length": "£8"}, "such as km"),
         ({"length": "8 kg or so"}, "such as km"),

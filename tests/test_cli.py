@@ -112,3 +112,13 @@ def test_a_bad_output_path_is_refused(cli, write, trained, output, message):
     before = write("r.jsonl", RECORDS).read_text()
     ran = cli("generate", trained, "r.jsonl", "-o", output)
     assert (ran.status, message in ran.err, Path("r.jsonl").read_text()) == (2, True, before)
+
+
+def test_a_malformed_triple_among_the_outputs_counts_as_wrong(cli, write):
+    right = ["Oslo", "country", "Norway"]
+    outputs, references = (
+        write("o.jsonl", [{"record": [right, ["Oslo", "big"]]}]),
+        write("r.jsonl", [{"record": [right]}]),
+    )
+    (scores,) = cli("score", outputs, references, "--slots", "--json").rows
+    assert (scores["precision"], scores["recall"]) == (0.5, 1)

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow.parquet
@@ -12,6 +13,7 @@ import safetensors.torch
 import torch
 
 import sayback
+from sayback.training.distributed import join_processes
 from tests import houses
 from tests.corpus import PAIRS, TINY, TINY_TOML
 
@@ -90,3 +92,14 @@ def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path):
         (number, result.text, number != 5) for number, result in enumerate(expected)
     ]
     assert "unknown-value" in rows[5]["problems"]
+
+
+def test_a_callers_own_group_need_not_take_cpu_tensors(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    torch.distributed.init_process_group("cuda:gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    try:
+        with join_processes(torch.device("cpu")) as processes:
+            assert replace(processes, size=2).total([3]) == [3]
+        assert torch.distributed.is_initialized()
+    finally:
+        torch.distributed.destroy_process_group()

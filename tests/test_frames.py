@@ -1,4 +1,5 @@
 import datetime
+from decimal import Decimal
 
 import datasets
 import numpy as np
@@ -64,3 +65,49 @@ def test_what_is_not_yet_a_table_is_refused(source):
 def test_columns_of_one_name_are_a_list():
     frame = pd.DataFrame([["Wren", "Ada", "Bo", "Wren."]], columns=["name", "crew", "crew", "text"])
     assert understood(frame) == [({"name": "Wren", "crew": ["Ada", "Bo"]}, "Wren.")]
+
+
+def as_parquet(frame, tmp_path):
+    frame.to_parquet(tmp_path / "a.parquet")
+    return tmp_path / "a.parquet"
+
+
+FROM_PANDAS = {
+    "pandas": lambda frame, _: frame,
+    "arrow": lambda frame, _: pa.Table.from_pandas(frame),
+    "parquet": as_parquet,
+}
+
+
+@pytest.mark.parametrize("convert", FROM_PANDAS.values(), ids=FROM_PANDAS)
+@pytest.mark.parametrize(
+    ("index", "facts"),
+    [
+        (pd.Index(["Wren"], name="name"), {"name": "Wren"}),
+        (pd.RangeIndex(4, 5, name="berth"), {"berth": "4"}),
+        (pd.Index(["Wren"]), {}),
+    ],
+)
+def test_a_named_index_is_a_column_and_no_other_is(convert, index, facts, tmp_path):
+    frame = pd.DataFrame({"hull": ["red"], "text": ["A."]}, index=index)
+    assert understood(convert(frame, tmp_path)) == [(facts | {"hull": "red"}, "A.")]
+
+
+@pytest.mark.parametrize("convert", [lambda table: table, pa.Table.to_pandas, pl.from_arrow, datasets.Dataset])
+def test_typed_cells_are_read_as_a_person_sees_them(convert):
+    cells = {
+        "tax": pa.array([Decimal(0)], pa.decimal128(12, 8)),
+        "price": pa.array([99999.99], pa.float32()),
+        "exact": pa.array([100000.125]),
+        "sold": pa.array(
+            [[datetime.datetime(2018, 6, 29), datetime.datetime(2019, 1, 2, 9)]], pa.list_(pa.timestamp("ns"))
+        ),
+        "text": ["A."],
+    }
+    ((record, _),) = understood(convert(pa.table(cells)))
+    assert record == {
+        "tax": "0.00000000",
+        "price": "99999.99",
+        "exact": "100000.125",
+        "sold": ["2018-06-29", "2019-01-02 09:00:00"],
+    }

@@ -2,12 +2,16 @@
 
 import multiprocessing
 import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
 from itertools import count, islice
 from pathlib import Path
 
 import pytest
 
 import sayback
+from sayback.api import tasks
 from sayback.cli import workers
 from sayback.cli.workers import Call
 from sayback.files.reading import read_items
@@ -90,3 +94,83 @@ def test_a_killed_worker_gets_a_message(grounded):
 
     with pytest.raises(sayback.SaybackError, match="--resume"):
         list(workers.share(workers.Stored(grounded, "cpu"), Call("generate", {}), items(), 1))
+
+
+@contextmanager
+def held_by_another_job(path):
+    code = "import sys, pathlib, sayback.files.atomic as a\nwith a.exclusive(pathlib.Path(sys.argv[1])): input('held')"
+    with subprocess.Popen([sys.executable, "-c", code, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        assert job.stdout.read(4) == b"held"
+        try:
+            yield
+        finally:
+            job.kill()
+
+
+def test_a_second_job_on_one_output_is_refused_until_the_first_is_killed(generate):
+    Path("link.csv").symlink_to("out.csv")
+    with held_by_another_job("out.csv"):
+        refused = generate("-o", "link.csv")
+    assert refused.status == 2
+    assert "link.csv: another job is writing here" in refused.err
+    assert generate("-o", "out.csv").status == 0
+    assert sorted(path.name for path in Path().iterdir()) == ["link.csv", "out.csv", "records.jsonl"]
+
+
+def test_a_second_training_in_one_folder_is_refused(copy_of_trained, model):
+    with held_by_another_job(copy_of_trained):
+        with pytest.raises(sayback.SaybackError, match="another job is writing here"):
+            sayback.train(houses(5, seed=0), out=copy_of_trained, overwrite=True)
+        with pytest.raises(sayback.SaybackError, match="another job is writing here"):
+            model.save(copy_of_trained)
+
+
+@pytest.mark.parametrize(("disorder", "kept"), [(lambda rows: rows[:5] + rows[3:], 5), (lambda rows: rows[1:], 0)])
+def test_going_on_keeps_only_the_rows_that_are_this_inputs(generate, interrupted, disorder, kept):
+    first, *rows = Path("out.csv.unfinished").read_text().splitlines(keepends=True)
+    Path("out.csv.unfinished").write_text("".join([first, *disorder(rows)]))
+    assert f"Going on after {kept} of 30 items" in generate("-o", "out.csv", "--resume").err
+    generate("-o", "straight.csv")
+    assert Path("out.csv").read_bytes() == Path("straight.csv").read_bytes()
+
+
+def test_an_input_that_changes_during_the_run_gives_no_output(generate, write, monkeypatch):
+    usual = Call.on
+    monkeypatch.setattr(Call, "on", lambda *arguments: write("records.jsonl", RECORDS[1:]) and usual(*arguments))
+    assert "the input changed during the run" in generate("-o", "out.csv").err
+    assert not Path("out.csv").exists()
+
+
+def test_an_output_keeps_its_mode_and_a_link_is_written_through(generate):
+    Path("private.csv").touch(0o600)
+    Path("link.csv").symlink_to("private.csv")
+    generate("-o", "link.csv")
+    assert Path("link.csv").is_symlink()
+    assert Path("private.csv").stat().st_mode & 0o777 == 0o600
+    assert len(Path("private.csv").read_text().splitlines()) == 31
+
+
+def test_a_users_file_in_the_way_is_left_alone(generate, write):
+    write("out.csv.unfinished", "my draft")
+    assert "this file is not sayback's" in generate("-o", "out.csv").err
+    assert Path("out.csv.unfinished").read_text() == "my draft"
+
+
+@pytest.mark.parametrize(("redirection", "status", "lines"), [("> /dev/full", 2, 1), ("| head -1 > /dev/null", 141, 0)])
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+def test_an_output_that_takes_no_more_is_never_status_1(write, redirection, status, lines):
+    command = (
+        f"set -o pipefail; '{sys.executable}' -m sayback inspect '{write('a.jsonl', RECORDS * 200)}' {redirection}"
+    )
+    ran = subprocess.run(["bash", "-c", command], capture_output=True, text=True, check=False)
+    assert ran.returncode == status
+    assert len([line for line in ran.stderr.splitlines() if "looks like ids" not in line]) == lines
+
+
+@pytest.mark.parametrize("method", ["parse", "check"])
+def test_an_item_that_meets_a_fault_stops_no_other(grounded, monkeypatch, method):
+    usual = tasks.strip_markup
+    monkeypatch.setattr(tasks, "strip_markup", lambda text, *rest: usual(text, *rest) if text != "Bad." else int(text))
+    pairs = [({"name": "Ash Hall"}, text) for text in ("Ash Hall is a house.", "Bad.", "Ash Hall is a house.")]
+    results = getattr(sayback.load(grounded), method)(pairs)
+    assert [[problem.kind for problem in result.problems] for result in results] == [[], ["failed"], []]

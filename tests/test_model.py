@@ -42,8 +42,9 @@ def test_an_item_that_cannot_be_handled_gets_a_result_with_a_problem(model):
 
 
 def test_a_text_that_reaches_the_limit_is_truncated(copy_of_trained):
-    manifest = copy_of_trained / "model.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"longest_text": 3}))
+    shortened = sayback.load(copy_of_trained)
+    shortened._system.longest_text = 3
+    shortened.save(copy_of_trained)
     assert kinds(sayback.load(copy_of_trained).generate(RECORDS[:1], beam=1)[0]) == ["truncated", "unchecked"]
 
 
@@ -77,7 +78,13 @@ def test_a_file_missing_or_cut_short_is_named(copy_of_trained, pattern, keep):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 3}, "Upgrade"), ({"network": "os.system"}, "no network"), ({"fields": []}, "does not describe")],
+    [
+        ({"format": 3}, "Upgrade"),
+        ({"network": "os.system"}, "no network"),
+        ({"fields": []}, "does not describe"),
+        ({"longest_text": 3}, "'longest_text' has been changed"),
+        ({"checksums": None}, "has been changed"),
+    ],
 )
 def test_a_description_that_does_not_fit_is_refused(copy_of_trained, change, message):
     manifest = copy_of_trained / "model.json"
@@ -87,7 +94,9 @@ def test_a_description_that_does_not_fit_is_refused(copy_of_trained, change, mes
 
 
 def test_a_save_that_fails_leaves_the_old_model_and_the_users_files(copy_of_trained):
-    (copy_of_trained / "notes.txt").write_text("mine")
+    mine = [copy_of_trained / name for name in ("notes.txt", "words-202406291200.json")]
+    for path in mine:
+        path.write_text("mine")
     changed = sayback.load(copy_of_trained)
     bias = changed._system.generator.output.bias.data
     bias[0] = math.nan
@@ -103,4 +112,11 @@ def test_a_save_that_fails_leaves_the_old_model_and_the_users_files(copy_of_trai
     changed.save(copy_of_trained)
     assert sayback.load(copy_of_trained)._system.generator.output.bias.max() == 99
     assert len(list(copy_of_trained.glob("generator*"))) == 1
-    assert (copy_of_trained / "notes.txt").read_text() == "mine"
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+
+
+def test_another_programs_model_json_is_not_replaced(model, write):
+    theirs = write("model.json", '{"layers": 2}')
+    with pytest.raises(SaybackError, match="not sayback's"):
+        model.save(theirs.parent)
+    assert list(theirs.parent.iterdir()) == [theirs]

@@ -109,10 +109,10 @@ def test_what_is_doubtful_gets_a_warning(write, caplog, content, count, warning)
 @pytest.mark.parametrize(
     ("column", "cells", "advice"),
     [
-        ("size", ["4", "#N/A", "4"], "--empty '#N/A'"),
+        ("size", ["4", "#N/A", "4"], "Input(empty='#N/A')"),
         ("code", ["4,01E+12", "4,01E+12", "7"], "Export it as text"),
-        ("Artikel", ["1041", "1042", "1043"], "--keep 'Artikel'"),
-        ("shop_id", ["x", "y", "z"], "--keep 'shop_id'"),
+        ("Artikel", ["1041", "1042", "1043"], "Input(keep='Artikel')"),
+        ("shop_id", ["x", "y", "z"], "Input(keep='shop_id')"),
         ("year", ["1999", "2004", "1987"], None),
     ],
 )
@@ -149,8 +149,8 @@ def test_only_line_ends_end_a_line(write):
     [
         ("a.csv", "name,text\nA,ok\nB,one, two\n", "a.csv, line 3: the row has 3 cells"),
         ("a.csv", 'name,text\nA,"two\nlines"\nB,"never closed\nC,x\n', "a.csv, line 4: the row cannot be read"),
-        ("a.csv", ",name,text\n0,A,ok\n", "line 2: column 1 holds '0' but has no name"),
-        ("a.csv", ",name\n0,A\n1,B\n", "line 2: column 1 holds '0' but has no name"),
+        ("a.csv", ",name,text\nx,A,ok\n", "line 2: column 1 holds 'x' but has no name"),
+        ("a.csv", ",name,text\n0,A,ok\nx,B,ok\n", "line 3: column 1 holds 'x' but has no name"),
         ("a.csv", "name,text\nA,ok\nB,\n", "line 3: the pair has no text"),
         ("a.csv", "name,blurb\nA,ok\n", "line 2: there is no text among name, blurb. Expected pairs"),
         ("a.csv", "mr,ref\nname[A,ok\n", "line 2: the bracket"),

@@ -10,15 +10,15 @@ import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
 
 import sayback
-from sayback.files.item import Item
+from sayback.files.input import LAYOUT_OPTIONS
+from sayback.files.item import Item, Place
 from sayback.files.reading import read_items
-from sayback.files.rows import Place
 from sayback.web import limits, listening, transfers
 from sayback.web.app import create_app
 from sayback.web.batcher import Batcher
@@ -85,7 +85,7 @@ def test_each_route_answers_as_the_library_does(client, library):
 def test_a_single_item_gets_its_result_which_can_be_sent_back(client, library):
     made = client.post("/generate", json={"record": "name[Elm Barn], area[hills]", "kept": {"id": 7}}).json()
     assert made == library.generate([RECORD])[0].to_dict() | {"kept": {"id": "7"}}
-    assert client.post("/check", json=made).json() == made
+    assert client.post("/check", json=made).json() | {"writer": "model"} == made
     assert client.post("/parse", json=made).json()["record"] == RECORD
 
 
@@ -411,3 +411,42 @@ def test_help_imports_neither_torch_nor_fastapi():
     ran = subprocess.run(command, capture_output=True, text=True)
     assert "--api-key" in ran.stdout
     assert not re.search(r"\| +(torch|fastapi|uvicorn)\b", ran.stderr)
+
+
+def test_a_monitor_may_ask_for_the_head_of_health(client):
+    assert client.head("/health").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("sent", "answer"),
+    [
+        (b"", b""),
+        (b"POST /generate HTTP/1.1\r\nHost: localhost\r\n", b""),
+        (b"POST /generate HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{", b"HTTP/1.1 408"),
+        (b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\nGET /hea", b"HTTP/1.1 200"),
+    ],
+)
+def test_a_stalled_client_is_let_go(client, monkeypatch, sent, answer):
+    monkeypatch.setattr(limits, "STALL", 0.2)
+    received = b""
+    with socket.create_connection((client.base_url.host, client.base_url.port), PATIENCE) as connection:
+        connection.sendall(sent)
+        with suppress(ConnectionResetError):
+            while chunk := connection.recv(4096):
+                received += chunk
+    assert received[:12] == answer
+
+
+@pytest.mark.parametrize(
+    ("headers", "remedy"), [({}, "the parameter all_rows=true"), ({"Sayback-Page": "1"}, "“Every row is a record”")]
+)
+def test_a_remedy_is_in_the_callers_own_terms(client, headers, remedy):
+    query = {"action": "generate", "name": "a.csv"}
+    answer = client.post("/file", params=query, content="name,beds\nAsh,2\nTotal,9\n", headers=headers)
+    assert remedy in answer.json()["remedy"]
+
+
+def test_the_page_has_a_control_for_each_layout_option(client):
+    page = client.get("/").text
+    assert [name for name, each in LAYOUT_OPTIONS.items() if f'name="{name}"' not in page] == []
+    assert [name for name, each in LAYOUT_OPTIONS.items() if each.metadata["label"] not in page] == []

@@ -76,6 +76,7 @@ def test_a_bad_statement_is_refused_by_its_field(statement):
         (["It lasts ", " hours."], "8 hour", "It lasts 8 hours."),
         (["It has a ", " battery."], "8 hour", "It has an 8 hour battery."),
         (["It is an ", " bag."], "UV blue", "It is a UV blue bag."),
+        (["It is a ", " game."], "Xbox", "It is an Xbox game."),
         (["It is a ", " bag."], "LED white", "It is an LED white bag."),
         (["It is a ", " bag."], "unironed white", "It is an unironed white bag."),
         (["The ", " is a bag."], "The Orlo", "The Orlo is a bag."),
@@ -98,3 +99,11 @@ def test_a_plain_text_has_no_word_that_must_agree_with_a_noun():
     statements = Statements(dict.fromkeys(["Name", *patterns], Field()), Learned("de", "Name", by_field=patterns))
     text = statements.plain(parse_json({"Name": "Orlo", "Art": "Kocher", "Preis": "9 €"}))
     assert text == "Orlo. Art: Kocher. Der Preis beträgt 9 €."
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [("hasToItsNorth", "Oslo has to its north 4."), ("numberOfPiers", "The number of piers of Oslo is 4.")],
+)
+def test_a_fields_name_makes_a_whole_sentence(field, text):
+    assert Statements({}).plain(parse_json([["Oslo", field, "4"]])) == text

@@ -93,3 +93,19 @@ def test_a_model_saved_again_has_format_2_and_the_same_texts(stored):
     model.save(stored / "again")
     assert json.loads((stored / "again" / "model.json").read_text())["format"] == 2
     assert sayback.load(stored / "again").generate(JOB_RECORDS) == model.generate(JOB_RECORDS)
+
+
+def reversed_values(name):
+    return lambda schema: schema | {name: schema[name] | {"values": schema[name]["values"][::-1]}}
+
+
+@pytest.mark.parametrize("change", [reversed_values("f7"), reversed_values("area"), lambda _: None])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_schema_that_has_been_changed_is_refused_by_name(stored, change, version):
+    manifest = stored / "grounded" / "model.json"
+    if version == 2:
+        sayback.load(manifest.parent).save(manifest.parent)
+    about = json.loads(manifest.read_text())
+    manifest.write_text(json.dumps(about | {"schema": change(about["schema"])}))
+    with pytest.raises(sayback.SaybackError, match=r"model\.json.*'schema'"):
+        sayback.load(manifest.parent)

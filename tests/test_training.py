@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import sayback
-from sayback.files.model_folder import LOG
+from sayback.files.model_folder import LOG, REPLACEMENT
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.progress import Progress
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY, TINY_TOML
@@ -116,7 +116,7 @@ def test_a_missing_or_damaged_checkpoint_is_named(tmp_path):
 
 def test_a_model_is_replaced_only_when_asked(copy_of_trained):
     before = weights(copy_of_trained)
-    with pytest.raises(sayback.SaybackError, match="--overwrite"):
+    with pytest.raises(sayback.SaybackError, match="overwrite=True"):
         train(copy_of_trained, steps=1)
     assert weights(copy_of_trained) == before
     train(copy_of_trained, steps=1, overwrite=True)
@@ -166,3 +166,47 @@ def test_a_model_trained_on_cuda_resumes_there_and_runs_on_a_cpu(tmp_path):
     train(tmp_path, steps=6, device=None)
     assert train(tmp_path, steps=9, device="cuda", resume=True).training["steps"] == 9
     assert len(sayback.load(tmp_path, device="cpu").generate(RECORDS)) == len(RECORDS)
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_relative_to(folder / REPLACEMENT))
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize("again", [{}, {"overwrite": True}])
+def test_nothing_of_an_earlier_run_goes_until_its_replacement_has_ended(straight, copy_of_trained, monkeypatch, again):
+    before = contents(copy_of_trained)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "step", at_step(6, lambda: signal.raise_signal(signal.SIGINT)))
+        assert train(copy_of_trained, steps=14, overwrite=True).training["stopped"] == "interrupted"
+    signal.signal(signal.SIGINT, usual)
+    assert contents(copy_of_trained) == before
+    train(copy_of_trained, steps=14, resume=True, **again)
+    assert weights(copy_of_trained) == weights(straight)
+    assert contents(copy_of_trained).keys() == contents(straight).keys()
+    assert not (copy_of_trained / REPLACEMENT).exists()
+
+
+def test_a_checkpoint_has_the_mode_of_its_model_and_is_not_left_mapped(straight, tmp_path, monkeypatch):
+    assert (straight / CHECKPOINT).stat().st_mode == (straight / "model.json").stat().st_mode
+    maps, seen = Path("/proc/self/maps"), []
+    train(tmp_path, steps=4)
+    monkeypatch.setattr(Progress, "step", at_step(5, lambda: seen.append(maps.read_text() if maps.exists() else "")))
+    train(tmp_path, steps=5, resume=True)
+    assert str(tmp_path) not in seen[0]
+
+
+def test_a_pair_whose_text_is_only_markup_is_an_unpaired_record(capsys):
+    train(None, pairs=[*PAIRS, RECORDS[0] | {"text": "<p></p>"}, RECORDS[1] | {"text": ""}], steps=1, quiet=False)
+    said = capsys.readouterr().err
+    assert "taken as unpaired: 2." in said
+    assert f"{len(RECORDS) + 2} unpaired records" in said
+
+
+def test_a_run_too_short_to_learn_says_that_its_model_is_unfit(model):
+    assert [line.split(".")[0] for line in train(None, steps=1).training["report"]] == [
+        "generate: not fit to use",
+        "parse: not fit to use",
+    ]
+    assert not any("not fit" in line for line in model.training["report"])

@@ -112,6 +112,7 @@ def test_the_report_says_what_the_model_is_fit_for(model):
     report = "\n".join(model.training["report"])
     assert "generate: fit to use. 100 of 100" in report
     assert "check: it will flag most texts like yours, most often as unsupported. It verifies 0 of" in report
+    assert "parse: fit to use." in report
     assert f"whatever their record: '{NOTICE}'" in report
     assert "{name} has {value} pockets." in report
 

@@ -1,4 +1,5 @@
 import datetime
+import re
 import zipfile
 
 import openpyxl
@@ -66,6 +67,18 @@ def test_a_sheet_as_people_keep_it_reads_like_a_clean_file(workbook, rows):
         (DAY, "mm-dd-yy", "de", "29.06.2018"),
         (DAY.time(), "h:mm AM/PM", None, "2:05 PM"),
         (datetime.timedelta(hours=26, minutes=3), "[h]:mm", None, "26:03"),
+        (datetime.timedelta(hours=1, minutes=3), '[m]" min"', None, "63 min"),
+        (83.456 / 86_400, "mm:ss.00", None, "01:23.46"),
+        (83.456 / 86_400, "mmss.0", None, "01:23.5"),  # openpyxl's name for the built-in 47
+        (1500, '[>=1000]0.0," t";0.0" kg"', None, "1.5 t"),
+        (-15, '[>=1000]0.0," t";0.0" kg"', None, "-15.0 kg"),
+        (-5, "0;[Red]0", None, "-5"),
+        (1.5, '# ?/?" in"', None, "1.5 in"),
+        (1500, '0.0E+00" m"', None, "1500 m"),
+        ("red", '@" wine"', None, "red wine"),
+        (DAY, "[$-81A]d mmmm yyyy", "sr_Latn", "29 jun 2018"),
+        (DAY, "[$-81A]dd.mm.yyyy", None, "29.06.2018"),
+        (DAY, "[$-de-DE]mmmm", None, "Juni"),
     ],
 )
 def test_a_cell_is_read_as_it_was_shown(workbook, value, code, locale, shown):
@@ -113,3 +126,64 @@ def test_a_cell_merged_over_rows_counts_in_each(workbook):
     book.active.merge_cells("B2:B3")
     book.save(path)
     assert [item.record.by_field().get("colour") for item in read_items(path)] == [["red"], ["red"], None]
+
+
+def edited(path, member, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert old in parts[member]
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (parts | {member: parts[member].replace(old, new)}).items():
+            archive.writestr(name, content)
+    return path
+
+
+def cell_of(path):
+    return [item.record.by_field()["cell"] for item in read_items(path)]
+
+
+@pytest.mark.parametrize("number", [27, 31, 36, 50, 58])
+def test_a_built_in_date_of_east_asia_is_a_date(workbook, number):
+    path = workbook("0.00", one=[["name", "cell"], ["Wren", 43280]])
+    assert cell_of(edited(path, "xl/styles.xml", b'numFmtId="2"', b'numFmtId="%d"' % number)) == [["2018-06-29"]]
+
+
+@pytest.mark.parametrize("code", ["[$-411]ggge", "[$-1070000]d/m/yyyy", "[$-FFF]d mmmm yyyy"])
+def test_a_format_that_cannot_be_shown_is_named_with_its_cell(workbook, code):
+    with pytest.raises(SaybackError) as raised:
+        cell_of(workbook(code, one=[["name", "cell"], ["Wren", DAY]]))
+    assert f"B2 has the format {code!r}" in str(raised.value)
+
+
+def test_a_stored_zero_counts_only_in_a_workbook_that_has_been_calculated(workbook):
+    path = workbook(one=[["name", "cell"], ["Wren", "=1-1"]])
+    with zipfile.ZipFile(path) as archive:
+        empty = re.search(rb"<v ?/>|<v></v>", archive.read("xl/worksheets/sheet1.xml"))[0]
+    edited(path, "xl/worksheets/sheet1.xml", empty, b"<v>0</v>")
+    with pytest.raises(SaybackError, match="the formula in B2 has never been worked out"):
+        cell_of(path)
+    assert cell_of(edited(path, "xl/workbook.xml", b'fullCalcOnLoad="1"', b"")) == [["0"]]
+
+
+def test_what_is_hidden_is_read_only_when_asked_for(workbook, caplog):
+    path = workbook(one=[["name", "cost", "id"], ["A", 4, "x"], ["B", 5, "y"]])
+    book = openpyxl.load_workbook(path)
+    book.active.row_dimensions[2].hidden = True
+    book.active.column_dimensions.group("B", "C", hidden=True)
+    book.save(path)
+    (item,) = read_items(Input(path, keep="id"))
+    assert (item.record.by_field(), item.kept) == ({"name": ["B"]}, {"id": "y"})
+    assert "hidden rows are not read: 1" in caplog.text
+    assert "hidden columns are not read: cost. To read them, give Input(hidden=True)" in caplog.text
+    assert [len(item.record) for item in read_items(Input(path, hidden=True))] == [3, 3]
+
+
+def test_a_cell_past_the_limit_is_refused(workbook):
+    path = workbook(one=[["name", "cell"], ["Wren", "long"]])
+    member = (
+        "xl/sharedStrings.xml"
+        if "xl/sharedStrings.xml" in zipfile.ZipFile(path).namelist()
+        else "xl/worksheets/sheet1.xml"
+    )
+    with pytest.raises(SaybackError, match="B2 has more than 2,000,000 characters"):
+        cell_of(edited(path, member, b">long<", b">" + b"x" * 3_000_000 + b"<"))

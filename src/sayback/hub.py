@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from safetensors import SafetensorError
+import torch
 
 from sayback.errors import SaybackError
+
+_WHOLE = "Give a whole copy of the model: its config, its weights and its tokenizer."
 
 
 def transformers() -> ModuleType:
@@ -26,8 +30,31 @@ def fetching(source: str) -> Iterator[None]:
         yield
     except SaybackError as error:
         raise error.at(source) from None
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
-        cause = f"the pretrained model cannot be loaded ({str(error).strip().splitlines()[0].rstrip('.')})"
+    except Exception as error:  # each format of weights, and the hub's client, has errors of its own
+        cause = (
+            f"the pretrained model cannot be loaded ({(str(error).strip() or repr(error)).splitlines()[0].rstrip('.')})"
+        )
         raise SaybackError(cause, "Give its name on the Hugging Face hub, or its folder.", source) from error
     finally:
         log.set_verbosity(usual)
+
+
+def load_model(kind: str, source: str | Path, *, unused: str | None = None) -> Any:
+    """By the library's class of this name, which would only warn of weights that it lacks, and draw them at random.
+
+    Weights whose names have `unused` in them are not needed.
+    """
+    model, loading = getattr(transformers(), kind).from_pretrained(
+        source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+    )
+    if missing := sorted(name for name in loading["missing_keys"] if not (unused and unused in name)):
+        raise SaybackError(f"its weights lack {missing[0]} and {len(missing) - 1:,} more", _WHOLE)
+    return model.eval()
+
+
+def load_tokenizer(source: str | Path, **settings: Any) -> Any:
+    """Where the files are missing, the library gives a tokenizer that has next to nothing but its special tokens."""
+    tokenizer = transformers().AutoTokenizer.from_pretrained(source, trust_remote_code=False, **settings)
+    if sum(any(map(str.isalnum, piece)) for piece in tokenizer.get_vocab().keys() - tokenizer.get_added_vocab()) < 2:
+        raise SaybackError("its tokenizer's files are missing", _WHOLE)
+    return tokenizer

@@ -10,7 +10,7 @@ from torch import nn
 
 from sayback.checking.parser import Parser
 from sayback.checking.verdict import Verdict
-from sayback.files.model_folder import write_folder, write_log
+from sayback.files.model_folder import write_folder
 from sayback.model_config import Config
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.strategy import SearchSettings
@@ -104,6 +104,4 @@ class System(ABC):
         files["tokenizer.json"] = self.tokenizer.pieces_json.encode()
         for name, network in self.networks.items():
             files[f"{name}.safetensors"] = dump_weights(network)
-        write_folder(folder, description, files)
-        if self.log:
-            write_log(folder, self.log)
+        write_folder(folder, description, files, self.log)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, trace
-from sayback.files.model_folder import read_log, write_folder, write_log
+from sayback.files.model_folder import read_log, write_folder
 from sayback.networks.origin import Origin
 from sayback.networks.search.targets import Bounds, Hypothesis
 from sayback.networks.storing import dump_weights
@@ -63,9 +63,7 @@ class T5Writer(Generic[C]):
         lengths = {"shortest_text": self.shortest_text, "longest_text": self.longest_text}
         common = {"sizes": asdict(self.sizes), **lengths, "config": asdict(config)}
         own = {"tokenizer.json": self.tokenizer.pieces_json.encode(), "generator.safetensors": dump_weights(network)}
-        write_folder(folder, {**about, **common, "training": self.training}, {**own, **files})
-        if self.log:
-            write_log(folder, self.log)
+        write_folder(folder, {**about, **common, "training": self.training}, {**own, **files}, self.log)
 
 
 def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from sayback.errors import SaybackError, excerpt, missing_extra
 _REMEDY = "Write it like (w / want-01 :ARG0 (b / boy))."
 _BRACKET_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[()"]')
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|(?<![^\s)])#.*')
+_ARG_OF = re.compile(r":ARG\d-of")
 _NUMBER = re.compile(r"[+-]?\d[\d.,:/]*")
 
 
@@ -32,10 +33,12 @@ def linearise(graph: str) -> list[Part]:
     tree = parse_tree(graph)
     concepts: dict[str, str] = {}
     recalled = {_bare(t) for _, edges in tree.nodes() for role, t in edges if role != "/" and isinstance(t, str)}
+    inverted = {t[0] if isinstance(t, tuple) else t for _, edges in tree.nodes() for r, t in edges if _ARG_OF.match(r)}
     for variable, edges in tree.nodes():
-        if concepts.setdefault(variable, concept := _concept(variable, edges)) != concept and variable in recalled:
+        concept = _concept(variable, edges, variable in inverted)
+        if concepts.setdefault(variable, concept) != concept and variable in recalled:
             raise SaybackError(f"two nodes are called {excerpt(variable)}", "Rename one.")
-    return list(_parts(tree.node, concepts, 0, 0))
+    return list(_parts(tree.node, concepts, inverted, 0, 0))
 
 
 def parse_tree(graph: str) -> Any:
@@ -93,20 +96,26 @@ def _require_one_graph(graph: str) -> None:
         raise SaybackError(f"the graph lacks {depth} of its closing brackets", "Balance the brackets.")
 
 
-def _concept(variable: str, edges: list[Any]) -> str:
+def _concept(variable: str, edges: list[Any], has_arguments: bool) -> str:
+    """Less its sense. A number from 10 to 89 is one only in a frame, which has arguments: not in covid-19."""
     if not (concept := dict(edges).get("/")):
         raise SaybackError(f"the node {excerpt(variable)} has no concept", _REMEDY)
-    return re.sub(r"(?<=.)-\d\d$", "", _constant(concept))
+    is_frame = has_arguments or any(re.fullmatch(r":ARG\d", _bare(role)) for role, _ in edges)
+    return re.sub(r"(?<=.)-\d\d$" if is_frame else r"(?<=.)-[09]\d$", "", _constant(concept))
 
 
-def _parts(node: Any, concepts: Mapping[str, str], depth: int, branch: int) -> Iterator[Part]:
+def _parts(node: Any, concepts: Mapping[str, str], inverted: set[str], depth: int, branch: int) -> Iterator[Part]:
     variable, edges = node
     names = [name for role, target in edges if _bare(role) == ":name" and (name := name_of(target))]
     edges = [(r, t) for r, t in edges if _bare(r) not in ("/", ":wiki") and not (_bare(r) == ":name" and name_of(t))]
     if depth and edges:
         yield Part("open", "(", depth, branch)
     own = name_of(node)
-    yield Part("name", own, depth, branch) if own else Part("concept", _concept(*node), depth, branch)
+    yield (
+        Part("name", own, depth, branch)
+        if own
+        else Part("concept", _concept(node[0], node[1], variable in inverted), depth, branch)
+    )
     yield from (Part("name", name, depth, branch) for name in names)
     for number, (role, target) in enumerate([] if own else edges, 1):
         place = depth + 1, branch or number
@@ -114,7 +123,7 @@ def _parts(node: Any, concepts: Mapping[str, str], depth: int, branch: int) -> I
         if not target or target[0] is None:
             raise SaybackError(f"the role {role} of {excerpt(variable)} leads nowhere", _REMEDY)
         if isinstance(target, tuple):
-            yield from _parts(target, concepts, *place)
+            yield from _parts(target, concepts, inverted, *place)
         elif re.fullmatch(r"[a-z]\d*", _bare(target)) and _bare(target) not in concepts:
             raise SaybackError(f"no node is called {excerpt(target)}", "Give it a concept, or quote it.")
         elif _bare(role) == ":month" and re.fullmatch(r"0?[1-9]|1[0-2]", _bare(target)):  # so that it can be worded

@@ -1,6 +1,5 @@
 """Reading graphs, with any language and text: from PENMAN files, tables, JSON or lists."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -9,16 +8,17 @@ from sayback import limits
 from sayback.amr.graphs import open_brackets, without_comments
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.frames import is_frame, read_frame
 from sayback.files.input import Input
-from sayback.files.reading import Source
-from sayback.files.rows import Place, Rows, ending_of, numbered, read_rows
+from sayback.files.item import Place, Rows
+from sayback.files.reading import Source, read_rows, source_name
+from sayback.files.streams import ending_of, is_file
 from sayback.records.objects import is_blank, scalar
 
 _SPELLINGS = {"amr": "graph", "lang": "language", "snt": "text"}
 _ROLE_AT_END = re.compile(r"(?<!\S):[\w-]+(?:~\S+)?$")
 _OWN_KEYS = {"id", "snt"}  # that an entry has once
-_METADATA = re.compile(r"::(\S+)((?:(?! ::).)*)")
+# A sentence may have two colons of its own, so only a known key ends it.
+_METADATA = re.compile(r"::(snt\b)((?:(?! ::(?:id|lang|language) ).)*)|::(\S+)((?:(?! ::).)*)")
 
 
 class GraphItem(NamedTuple):
@@ -30,12 +30,10 @@ class GraphItem(NamedTuple):
 
 
 def read_graphs(source: Source, name: str = "graphs") -> Iterator[GraphItem]:
-    layout = source if isinstance(source, Input) else Input(source)
-    if isinstance(data := layout.data, str | os.PathLike):
-        rows = read_rows(os.fspath(data), layout, other_files="lines")
-        rows = rows if "json" in ending_of(os.fspath(data)) else _blocks(rows)
-    else:
-        rows = numbered(read_frame(data) if is_frame(data) else [data] if isinstance(data, Mapping) else data, name)
+    data = source.data if isinstance(source, Input) else source
+    rows = read_rows([data] if isinstance(data, Mapping) else source, name, "graphs")
+    if is_file(data) and "json" not in ending_of(source_name(source, name)):
+        rows = _blocks(rows)
     for place, row in rows:
         try:
             yield _item(place, row)
@@ -47,11 +45,15 @@ def language_code(language: str) -> str:
     return language.strip().lower().replace("_", "-")
 
 
+def _metadata(line: str) -> list[tuple[str, str]]:
+    return [(snt or key, sentence or value) for snt, sentence, key, value in _METADATA.findall(line)]
+
+
 def _item(place: Place, row: object) -> GraphItem:
     if isinstance(row, str):
         lines = row.splitlines()
         comments = [line for line in lines if line.lstrip().startswith("#")]
-        row = {key: value for line in comments for key, value in _METADATA.findall(line)}
+        row = {key: value for line in comments for key, value in _metadata(line)}
         row["graph"] = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
     if not isinstance(row, Mapping):
         raise SaybackError(f"{excerpt(row)} is no graph", "Give PENMAN, or an object with a graph and a language.")
@@ -89,7 +91,7 @@ class _Block:
 
     def ends_before(self, line: str) -> bool:
         if not self.last:  # an entry may lack its graph
-            return line.startswith("#") and any(key in self.keys & _OWN_KEYS for key, _ in _METADATA.findall(line))
+            return line.startswith("#") and any(key in self.keys & _OWN_KEYS for key, _ in _metadata(line))
         if line[0] in ":)/" or (line[0] == "(" and not self.after_gap and _ROLE_AT_END.search(self.last)):
             return False
         return self.after_gap or line.startswith(("(", "# ::")) or (self.depth <= 0 and line[0] != "#")
@@ -99,7 +101,7 @@ class _Block:
         self.lines.append(row)
         self.size, self.depth, self.after_gap = self.size + len(line), self.depth + open_brackets(line), False
         if line.startswith("#"):
-            self.keys.update(key for key, _ in _METADATA.findall(line))
+            self.keys.update(key for key, _ in _metadata(line))
         else:
             self.last = without_comments(line).rstrip()
         if self.size > limits.LINE:

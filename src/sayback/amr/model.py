@@ -15,7 +15,7 @@ from sayback.amr.tokens import FEATURES, MOST_COPIED, Encoded, GraphVocabulary, 
 from sayback.checking.problems import Problem
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.model_folder import opened, read_log, write_folder, write_log
+from sayback.files.model_folder import opened, read_log, write_folder
 from sayback.files.reading import Source
 from sayback.networks.search.slot_constraints import SlotConstraints
 from sayback.networks.search.strategy import SearchSettings, search
@@ -161,9 +161,7 @@ class AmrModel:
             "words.json": json.dumps(words).encode(),
             "generator.safetensors": dump_weights(self.network),
         }
-        write_folder(Path(folder), about | {"config": asdict(self.config), "training": self.training}, files)
-        if self.log:
-            write_log(Path(folder), self.log)
+        write_folder(Path(folder), about | {"config": asdict(self.config), "training": self.training}, files, self.log)
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> AmrModel:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sayback.files.model_folder import opened, read_log
 from sayback.grounded.fields.system import FieldSystem
-from sayback.grounded.migration import from_format_1
+from sayback.grounded.migration import from_format_1, require_consistent
 from sayback.grounded.triples.system import TripleSystem
 from sayback.joint.system import SequenceSystem
 from sayback.model_config import read_config
@@ -33,4 +33,7 @@ def load_system(folder: Path) -> System:
             system = SequenceSystem(**common, longest_record=int(about["longest_record"]))
         for name, network in system.networks.items():
             load_weights(network, files[f"{name}.safetensors"])
+        system.networks.eval()
+        if about["format"] == 1 and isinstance(system, FieldSystem):
+            require_consistent(system)
     return system

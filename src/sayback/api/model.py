@@ -110,15 +110,17 @@ class Model:
             raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
         work = partial(tasks.generate, self._with_judge(), search, batch_size, variants)
-        return _in_chunks(work, read_items(records, "records"), batch_size)
+        return _in_chunks(tasks.apart(work, is_checked=True), read_items(records, "records"), batch_size)
 
     def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
-        return _in_chunks(partial(tasks.parse, parser, batch_size), read_items(texts, "texts"), batch_size)
+        work = tasks.apart(partial(tasks.parse, parser, batch_size), is_checked=False)
+        return _in_chunks(work, read_items(texts, "texts"), batch_size)
 
     def iter_check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> Iterator[Result]:
         self._search(batch_size)
-        return _in_chunks(partial(tasks.check, self._with_judge(), batch_size), read_items(pairs, "pairs"), batch_size)
+        work = tasks.apart(partial(tasks.check, self._with_judge(), batch_size), is_checked=True)
+        return _in_chunks(work, read_items(pairs, "pairs"), batch_size)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""

@@ -1,6 +1,7 @@
 """From items to results: what `generate`, `parse` and `check` do around any system."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -9,6 +10,7 @@ from sayback import limits
 from sayback.checking.parser import Parser
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence, Verdict
+from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.item import Item
 from sayback.networks.search.strategy import SearchSettings
@@ -19,6 +21,9 @@ from sayback.system import System
 from sayback.text.markup import Plain, strip_markup
 
 Found = TypeVar("Found", Problem, Evidence)
+Work = Callable[[list[Item]], list[Result]]
+
+_log = logging.getLogger(__name__)
 
 
 def generate(system: System, search: SearchSettings, batch_size: int, variants: int, items: list[Item]) -> list[Result]:
@@ -67,6 +72,27 @@ def check(system: System, batch_size: int, items: list[Item]) -> list[Result]:
         _result(item, item.text or "", verdict.after(refused or problems), signature)
         for item, refused, problems, verdict in zip(items, refusals, unknown, placed, strict=True)
     ]
+
+
+def apart(work: Work, *, is_checked: bool) -> Work:
+    """The same work, in which an item that meets a fault of sayback's own gets a problem, and the others their results.
+
+    A lack of memory, or of a judge, is no one item's fault, and still stops the run.
+    """
+
+    def guarded(items: list[Item]) -> list[Result]:
+        try:
+            return work(items)
+        except (ValueError, ArithmeticError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            if isinstance(error, SaybackError):
+                raise
+            if len(items) > 1:
+                return guarded(items[: len(items) // 2]) + guarded(items[len(items) // 2 :])
+            _log.warning("%s: the item could not be handled (%s)", items[0].place, excerpt(error, 200), exc_info=True)
+            failed = _result(items[0], items[0].text or "", Verdict([Problem(kind="failed")]), "none")
+            return [failed if is_checked else replace(failed, record={}, verified=None, score=None, checked_by=None)]
+
+    return guarded
 
 
 def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:

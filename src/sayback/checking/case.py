@@ -1,7 +1,9 @@
 """One text before the witnesses: what the exact checks and the reader find, and then what the judge makes of it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import attrgetter
 
 from sayback import limits
 from sayback.checking.commitments import Commitments
@@ -9,12 +11,14 @@ from sayback.checking.judge import Inquiry, together
 from sayback.checking.judging import Judged, Judging, Passed
 from sayback.checking.mentions import find_mentions
 from sayback.checking.problems import Problem
-from sayback.checking.sentences import Sentence, split_sentences
+from sayback.checking.sentences import Sentence, share_out, split_sentences
 from sayback.checking.verdict import Evidence, ReadBack, Verdict
 from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Statements
 from sayback.text.values import blank
 from sayback.text.words import MARK, Word, split_words
+
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Case:
@@ -54,18 +58,11 @@ class Case:
         ]
         self._doubts = self._readers_doubts(rest)
         commitments = Commitments(text, record, statements, read.wordings, strict)
-        for sentence in self._sentences:
-            sentence.evidence = [each for each in read.evidence if sentence.holds(each) and each.field != ACT]
+        for sentence, evidence in zip(self._sentences, share_out(read.evidence, self._sentences), strict=True):
+            sentence.evidence = [each for each in evidence if each.field != ACT]
             self._problems += commitments.check(sentence)
-        for sentence in self._sentences if self._problems or self._doubts else ():
-            aside = [sentence.words[at] for at in sentence.set_aside]
-            sentence.evidence = [
-                e for e in sentence.evidence if not any(e.start <= word.start < e.end for word in aside)
-            ]
-            self._doubts = [
-                each for each in self._doubts if not (sentence.holds(each) and self._is_explained(each, sentence))
-            ]
-            sentence.doubts += [each for each in self._doubts if each.overlaps(sentence.start, sentence.end)]
+        if self._problems or self._doubts:
+            self._share_doubts()
         placed = {each for sentence in self._sentences for each in sentence.doubts}
         self._problems += [each for each in self._doubts if each.start is not None and each not in placed]  # "★★★★★"
         for mention in mentions.found:
@@ -107,13 +104,30 @@ class Case:
             doubts += [each for each in added if rest[each.start or 0] != "\0"]
         return doubts
 
-    def _is_explained(self, doubt: Problem, sentence: Sentence) -> bool:
-        """Whether an exact check has reported these words already."""
-        found = [(each.start or 0, each.end or 0) for each in self._problems if sentence.holds(each)]
-        if doubt.kind != "unsupported":
-            return any(doubt.overlaps(*span) for span in found)
-        words = [word for word in sentence.words if doubt.overlaps(word.start, word.end) and word.shape != MARK]
-        return all(any(start <= word.start < end for start, end in found) for word in words) and bool(words)
+    def _share_doubts(self) -> None:
+        """Give each sentence the doubts that reach into it, less those whose words an exact check has reported."""
+        sentences, explained = self._sentences, set[Problem]()
+        shares = share_out(self._problems, sentences), share_out(self._doubts, sentences)
+        for sentence, problems, doubts in zip(sentences, *shares, strict=True):
+            aside = {sentence.words[at].start for at in sentence.set_aside}
+            sentence.evidence = [each for each in sentence.evidence if aside.isdisjoint(range(each.start, each.end))]
+            reported = {at for each in problems for at in _places(each)}
+            words = [word for word in sentence.words if word.shape != MARK] if reported else []
+            for doubt in doubts if reported else ():
+                inside = words[
+                    bisect_right(words, doubt.start or 0, key=_END) : bisect_left(words, doubt.end or 0, key=_START)
+                ]
+                is_whole = bool(inside) and all(word.start in reported for word in inside)
+                if is_whole if doubt.kind == "unsupported" else not reported.isdisjoint(_places(doubt)):
+                    explained.add(doubt)
+        self._doubts = [each for each in self._doubts if each not in explained]
+        for doubt in (each for each in self._doubts if each.start is not None):
+            first, last = (
+                bisect_right(sentences, doubt.start or 0, key=_END),
+                bisect_left(sentences, doubt.end or 0, key=_START),
+            )
+            for sentence in sentences[first:last]:
+                sentence.doubts.append(doubt)
 
     def without_judge(self) -> Verdict:
         doubts = dict.fromkeys([*(each for sentence in self._sentences for each in sentence.doubts), *self._doubts])
@@ -222,6 +236,10 @@ class Case:
             (each for fact, each in self._evidence.items() if fact not in wrong), key=lambda each: each.start
         )
         return Verdict(problems, evidence)
+
+
+def _places(problem: Problem) -> range:
+    return range(problem.start or 0, problem.end or 0)
 
 
 def _widest(problems: list[Problem]) -> Iterator[Problem]:

@@ -14,7 +14,8 @@ from torch import Tensor
 from sayback.checking.deberta import Deberta
 from sayback.checking.judge import Answer, Judge, Question
 from sayback.errors import SaybackError
-from sayback.hub import fetching, transformers
+from sayback.hub import fetching, load_model, load_tokenizer
+from sayback.terms import option
 from sayback.text.language import ENGLISH, Language
 
 ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -62,8 +63,8 @@ def _download(name: str) -> Path:
     import huggingface_hub as hub
 
     remedy = (
-        f"With a network, run `hf download {name} --local-dir judge`, and give that folder with --judge. "
-        "To go without a judge, give --judge none."
+        f"With a network, run `hf download {name} --local-dir judge`, and give that folder with {option('judge')}. "
+        f"To go without a judge, give {option('judge', NO_JUDGE)}."
     )
     try:
         if isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str) and _is_whole(
@@ -143,21 +144,17 @@ class EntailmentModel:
     @cached_property
     def _tokenizer(self) -> Any:
         with fetching(self.name):  # "[SEP]" in a user's text stays text
-            return transformers().AutoTokenizer.from_pretrained(
-                self._folder, split_special_tokens=True, trust_remote_code=False
-            )
+            return load_tokenizer(self._folder, split_special_tokens=True)
 
     @cached_property
     def _classifier(self) -> tuple[Callable[..., Tensor], int, int | None]:
         """What gives the logits, and the places among them of entailment and of any contradiction."""
         with fetching(self.name), torch.random.fork_rng([]):
-            model, loading = transformers().AutoModelForSequenceClassification.from_pretrained(
-                self._folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-            )
+            model = load_model("AutoModelForSequenceClassification", self._folder)
             labels = {label.casefold(): number for number, label in model.config.id2label.items()}
-            if "entailment" not in labels or loading["missing_keys"]:
+            if "entailment" not in labels:
                 raise SaybackError("this is no entailment model", f"Choose one such as {ENGLISH_JUDGE}.")
-        model = model.eval().to(self._device)
+        model = model.to(self._device)
         classify = Deberta(model) if Deberta.fits(model.config) else lambda **inputs: model(**inputs).logits
         return classify, labels["entailment"], labels.get("contradiction")
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import ReadBack
+from sayback.checking.verdict import Evidence, ReadBack
 from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
 from sayback.records.statements import Statements
@@ -14,7 +15,7 @@ from sayback.text.entities import find_entities
 from sayback.text.language import Language
 from sayback.text.phrases import Phrases, is_mention
 from sayback.text.units import is_same_unit, kinds_of, spellings
-from sayback.text.values import FoundValue, Measure, Value, blank, find_values, parse_value, states
+from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, parse_value, states
 from sayback.text.words import DIGITS, MARK, Span, Word, keys_of, split_words
 
 
@@ -137,13 +138,10 @@ def _amounts(
     units = {value.unit for value in literals.values() if isinstance(value, Measure) and value.unit}
     marks = (statements.field(fact.field).decimal_mark for fact in literals)
     values = find_values(blanked, language, units, min(marks, default="."))
-    mentions, strays = [], []
+    mentions, strays, index = [], [], ValueIndex(literals, language)
     for found in values:
-        if own := tuple(
-            f
-            for f, wanted in literals.items()
-            if states(found.value, wanted, language, _implied(f, statements, strict))
-        ):
+        near = index.candidates(found.value)
+        if own := tuple(f for f in near if states(found.value, literals[f], language, _implied(f, statements, strict))):
             if isinstance(found.value, Date):  # it states its year too
                 own += tuple(fact for fact in literals if fact.value == found.value.readings[0][:4])
             has_unit = not isinstance(wanted := literals[own[0]], Measure) or wanted.unit
@@ -156,16 +154,20 @@ def _amounts(
         return mentions, []
     known = _known_digits(record, literals, statements)
     problems = [Problem.at("unsupported", text, word.start, word.end) for word in digits if word.key not in known]
-    absent = [fact for fact in literals if all(fact not in mention.facts for mention in mentions)]
+    stated = {fact for mention in mentions for fact in mention.facts}
+    absent = {fact: value for fact, value in literals.items() if fact not in stated}
+    by_place: dict[int, list[Problem | Evidence]] = {}
+    findings: list[Problem | Evidence] = [*(p for p in read.problems if p.kind in ("wrong", "added")), *read.evidence]
+    for each in findings:
+        for at in range(each.start or 0, each.end or 0):
+            by_place.setdefault(at, []).append(each)
     for found in strays:
         if not _is_harmless(found, text, known):
-            problems.append(problem := _stray(found, text, {fact: literals[fact] for fact in absent}, read, language))
-            if fact := next(
-                (f for f in absent if problem.kind == "wrong" and (f.field, f.value) == (problem.field, problem.value)),
-                None,
-            ):
-                absent.remove(fact)
-                mentions.append(Mention(*found.span, fact.value, (fact,), is_wrong=True))
+            read_here = [each for at in range(*found.span) for each in by_place.get(at, ())]
+            problems.append(problem := _stray(found, text, absent, read_here, language))
+            if problem.kind == "wrong" and problem.fact in absent:
+                del absent[problem.fact]
+                mentions.append(Mention(*found.span, problem.fact.value, (problem.fact,), is_wrong=True))
     return mentions, problems
 
 
@@ -194,14 +196,13 @@ def _is_harmless(found: FoundValue, text: str, known: set[str]) -> bool:
     return is_pronoun or known.issuperset(numbers)
 
 
-def _stray(found: FoundValue, text: str, absent: dict[Fact, Value], read: ReadBack, language: Language) -> Problem:
+def _stray(
+    found: FoundValue, text: str, absent: dict[Fact, Value], read: list[Problem | Evidence], language: Language
+) -> Problem:
     """A value that the record lacks is `wrong` if it stands in for one that the text lacks."""
-    there: list[Problem] = [p for p in read.problems if p.overlaps(*found.span) and p.kind in ("wrong", "added")]
-    fields = {p.field for p in there} | {
-        e.field for e in read.evidence if e.start < found.span[1] and found.span[0] < e.end
-    }
-    alike = [fact for fact, wanted in absent.items() if _are_alike(found.value, wanted, language)]
-    if fact := next(iter([fact for fact in absent if fact.field in fields] or alike), None):
+    there, fields = [each for each in read if isinstance(each, Problem)], {each.field for each in read}
+    alike = (fact for fact, wanted in absent.items() if _are_alike(found.value, wanted, language))
+    if fact := next(chain((fact for fact in absent if fact.field in fields) if fields else (), alike), None):
         return Problem.at("wrong", text, *found.span, fact)
     return there[0] if there else Problem.at("unsupported", text, *found.span)
 

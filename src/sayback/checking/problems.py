@@ -5,6 +5,7 @@ from typing import Literal
 
 from sayback.errors import excerpt
 from sayback.records import Fact
+from sayback.terms import layout_option
 
 Kind = Literal[
     "missing",
@@ -19,6 +20,7 @@ Kind = Literal[
     "too-long",
     "empty",
     "unchecked",
+    "failed",
     "malformed",
     "unknown-language",
 ]
@@ -30,11 +32,12 @@ _MESSAGES: dict[Kind, str] = {
     "repeated": "The text states {field} {value} again.",
     "unsupported": "Nothing in the record supports {found}.",
     "opinion": "{found} is an opinion or a call to buy, which no record could confirm.",
-    "unknown-field": "Training never had the field {field}. Carry it through with --keep, or give it a statement.",
+    "unknown-field": "Training never had the field {field}. Carry it through with {keep}, or give it a statement.",
     "unknown-value": "There is no way to state {field} {value}.",
     "truncated": "The output reached its limit before it ended.",
     "too-long": "The input was not read: its length is {length:,}, and the limit is {limit:,}.",
     "empty": "The record or the text holds nothing.",
+    "failed": "sayback could not handle this item. Please report it.",
     "unchecked": "Nothing has read the text back. Only a grounded model does that.",
 }
 
@@ -62,6 +65,7 @@ class Problem:
         if self.message is None and self.kind in _MESSAGES:
             field = f"{self.field} of {excerpt(self.subject)}" if self.subject else self.field
             details = {"value": excerpt(self.value), "found": excerpt(self.found), "length": self.length or 0}
+            details["keep"] = layout_option("keep")
             object.__setattr__(
                 self, "message", _MESSAGES[self.kind].format(field=field, limit=self.limit or 0, **details)
             )

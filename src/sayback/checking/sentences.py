@@ -1,12 +1,16 @@
 """A text as sentences, in which each of the record's values is one masked word."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from sayback.checking.mentions import Mention
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
 from sayback.text.words import MARK, MASK, NAME, SENTENCE_ENDS, Word, sentences
+
+Found = TypeVar("Found", Evidence, Problem)
 
 
 @dataclass
@@ -27,6 +31,17 @@ class Sentence:
 
     def holds(self, found: Evidence | Problem) -> bool:
         return found.start is not None and self.start <= found.start < self.end
+
+
+def share_out(findings: Iterable[Found], sentences: Sequence[Sentence]) -> list[list[Found]]:
+    """For each sentence, those that start in it."""
+    shares: list[list[Found]] = [[] for _ in sentences]
+    starts = [sentence.start for sentence in sentences]
+    for found in findings:
+        at = bisect_right(starts, found.start) - 1 if found.start is not None else -1
+        if at >= 0 and sentences[at].holds(found):
+            shares[at].append(found)
+    return shares
 
 
 def split_sentences(words: Sequence[Word], mentions: Sequence[Mention], text: str) -> list[Sentence]:

@@ -7,6 +7,7 @@ from sayback.checking.problems import Problem
 from sayback.errors import excerpt
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, Schema, fold, itemise, truth
+from sayback.terms import layout_option
 from sayback.text.dates import Date
 from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import parse_quantity
@@ -55,7 +56,7 @@ def _objection(fact: Fact, field: Field, language: Language, to_write: bool) -> 
     if fact.subject is not None:
         return "in a triple, but this model takes fields. Give a record without subjects."
     if (is_filler(value) and not (is_known and value == "-")) or (fold(value) in _PLACEHOLDERS and not is_known):
-        return f"which stands for no value. Empty the cell, or give --empty {excerpt(value)}."
+        return f"which stands for no value. Empty the cell, or give {layout_option('empty', value)}."
     if not is_known and (fact.field == ACT or not value):
         return "which training never had. Train with pairs that have it."
     if field.kind == "flag" and not is_known and truth(value) is None:

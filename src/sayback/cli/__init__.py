@@ -7,15 +7,38 @@ import io
 import logging
 import os
 import sys
-from typing import Annotated
+import traceback
+from contextlib import suppress
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import sayback
 from sayback.cli import amr, data, demo, dialog, longform, rate, run, scoring, serve, suggest, train
 from sayback.cli.output import note
+from sayback.terms import as_flag, speaking
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+_FAILED = 2  # never 1, which says that a text is unverified
+_CUT_OFF = 141  # what a shell reports of a command whose reader has left
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        """Typer would answer a broken pipe with status 1."""
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has had enough
+            _discard_output()
+            raise typer.Exit(_CUT_OFF) from None
+
+
+app = typer.Typer(
+    cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for command in (
     demo.demo,
     suggest.suggest,
@@ -70,13 +93,23 @@ def main(arguments: list[str] | None = None) -> None:
     log, warnings = logging.getLogger("sayback"), _Warnings()
     log.addHandler(warnings)
     try:
-        try:
+        with speaking(as_flag):
             app(arguments, prog_name="sayback")
-        finally:
-            log.removeHandler(warnings)
-            sys.stdout.flush()
     except sayback.SaybackError as error:
         note(f"sayback: {error}")
-        sys.exit(2)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        sys.exit(_FAILED)
+    except OSError as error:  # errors with files have been named by now, which leaves standard output
+        _discard_output()
+        note(f"sayback: {error.filename or 'the output cannot be written'}: {error.strerror or error}.")
+        sys.exit(_FAILED)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(_FAILED)
+    finally:
+        log.removeHandler(warnings)
+
+
+def _discard_output() -> None:
+    """Or Python would try to write it again as it exits."""
+    with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

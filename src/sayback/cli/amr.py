@@ -11,6 +11,7 @@ from sayback.cli import options
 from sayback.cli.options import AsJson, Beam, Device, ModelFolder, Output
 from sayback.cli.output import note, printable, show_problems
 from sayback.cli.train import report_ending
+from sayback.files.atomic import exclusive
 from sayback.files.input import Input
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 
@@ -59,7 +60,8 @@ def generate(
     rows = _counted(result.to_dict() for result in results)
     if output:
         require_writable(output, graphs)
-        write_rows(output, list(rows))
+        with exclusive(output):
+            write_rows(output, list(rows))
     elif sys.stdout.isatty():
         for row in rows:
             typer.secho(printable(" ".join(row["graph"].split())), dim=True)

@@ -12,7 +12,7 @@ from sayback.cli.output import note
 from sayback.errors import excerpt
 from sayback.files.item import Item
 from sayback.files.reading import read_items
-from sayback.files.rows import name_of
+from sayback.files.streams import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
 from sayback.records.objects import format_json

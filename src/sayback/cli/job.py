@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -15,13 +16,14 @@ from rich.progress import track
 import sayback
 from sayback.cli.output import Tally, note, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
+from sayback.files.atomic import exclusive
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
 from sayback.files.reading import read_items
 from sayback.files.row_parsing import SHAPES
-from sayback.files.rows import STANDARD_INPUT, ending_of
 from sayback.files.spool import Spool
+from sayback.files.streams import STANDARD_INPUT, ending_of
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
 from sayback.settings import BATCH_SIZE
 
@@ -41,26 +43,28 @@ class Job:
     def run(self) -> Tally:
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
-        if self.output:
-            require_writable(self.output, *files, self.stored.folder / MANIFEST)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
-        version = fingerprint(self.stored.folder)
-        total, checksum = self._survey() if can_reread else (None, None)
+        if self.output:
+            require_writable(self.output, *files, self.stored.folder / MANIFEST)
+        with exclusive(self.output) if self.output else nullcontext():
+            return self._run(list(map(Path, files)) if can_reread else [])
+
+    def _run(self, files: list[Path]) -> Tally:
+        """`files` are the input's, if it can be read twice."""
+        version, stamps = fingerprint(self.stored.folder), _stamps(files)
+        total, checksum = self._survey() if files else (None, None)
         model, tally = load_for_bulk(self.stored), Tally()
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
         if self.output:
             settings = {name: value for name, value in self.call.keywords.items() if name != "batch_size"}
-            identity: dict[str, object] = {
-                "model": version,
-                "input": checksum,
-                "command": self.call.method,
-                "options": settings,
-            }
+            identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
             if self.call.method != "parse":
                 identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
             self._fill(spool := Spool(self.output, identity), model, rows, total)
+            if _stamps(files) != stamps and self._survey() != (spool.count, checksum):
+                raise sayback.SaybackError("the input changed during the run", "Run the command again.", files[0])
             write_rows(self.output, spool, main)
             deque(tally.count(spool), maxlen=0)
             spool.path.unlink()
@@ -121,12 +125,13 @@ class Job:
     ) -> None:
         done = 0
         if self.resume and spool.path.exists():
-            done = spool.resume(partial(self._checked_again, model))
+            done = spool.resume(self._items(), partial(self._checked_again, model))
             note(f"Going on after {done:,} of {total:,} items.")
         else:
-            if self.resume or spool.path.exists():
-                note("No interrupted run is there to go on with." if self.resume else f"Discarding {spool.path}.")
+            was_there = spool.path.exists()
             spool.start()
+            if self.resume or was_there:
+                note("No interrupted run is there to go on with." if self.resume else f"Discarding {spool.path}.")
         console = Console(stderr=True)
         try:
             spool.extend(
@@ -138,3 +143,7 @@ class Job:
             elif isinstance(error, KeyboardInterrupt):
                 note("Interrupted. To go on, add --resume to the same command.")
             raise
+
+
+def _stamps(files: list[Path]) -> list[tuple[int, int] | None]:
+    return [(file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None for file in files]

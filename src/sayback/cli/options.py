@@ -1,16 +1,17 @@
 """Arguments that several commands take."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import Field, dataclass
 from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sayback.files.input import Input
+from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.writing import WRITABLE
+from sayback.terms import Option, as_flag
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A model folder.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help=f"A file to write: {', '.join(WRITABLE)}.")]
@@ -39,29 +40,29 @@ JoinedTexts = Annotated[str | None, typer.Option(metavar="FILE", help="The texts
 Join = Annotated[str | None, typer.Option(metavar="COLUMN", help="Pair the records with --texts by this column.")]
 
 
-@dataclass(frozen=True)
 class Layout:
-    """How a command's files are laid out. Each field is an option."""
+    """How a command's files are laid out. It takes each of the layout options."""
 
-    text_column: Annotated[str | None, typer.Option(metavar="COLUMN", help="The texts' column, if not text.")] = None
-    keep: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="A column, such as an id, that is no fact. May repeat.")
-    ] = None
-    empty: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="What a cell holds in place of nothing. May repeat.")
-    ] = None
-    list_separator: Annotated[str | None, typer.Option(metavar="MARK", help="Between the values in a cell.")] = None
-    list_columns: Annotated[
-        list[str] | None, typer.Option("--list-column", metavar="COLUMN", help="Split only here. May repeat.")
-    ] = None
-    encoding: Encoding = None
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook. By default, the first.")] = None
-    locale: Annotated[str | None, typer.Option(help="How Excel showed numbers and dates, such as de.")] = None
-    numbered: Annotated[bool, typer.Option("--numbered", help="Read cast1, cast2 and so on as one list.")] = False
+    def __init__(self, **given: Any) -> None:
+        self._given = {name: value for name, value in given.items() if value is not None}
 
     def __call__(self, file: str, texts: str | None = None, join: str | None = None) -> Input:
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        return Input(file, texts=texts, join=join, **given)
+        return Input(file, texts=texts, join=join, **self._given)
+
+
+def _layout_parameter(option: Field[Any]) -> inspect.Parameter:
+    repeats, about = option.default == (), option.metadata
+    flag = typer.Option(
+        as_flag(Option(option.name)),
+        metavar=about["placeholder"],
+        help=about["meaning"] + (" May repeat." if repeats else ""),
+    )
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None if repeats else option.default,
+        annotation=Annotated[list[str] | None if repeats else option.type, flag],
+    )
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,11 @@ class Training:
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False
 
 
-def _spread(group: str, kind: type, command: Callable[..., None]) -> Callable[..., None]:
+def _spread(
+    group: str, kind: type, added: Mapping[str, inspect.Parameter], command: Callable[..., None]
+) -> Callable[..., None]:
     """Give a command that takes a `group` of options an option for each of its fields instead."""
     own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != group]
-    added = inspect.signature(kind).parameters
 
     @wraps(command)
     def run(**arguments: Any) -> None:
@@ -92,4 +94,7 @@ def _spread(group: str, kind: type, command: Callable[..., None]) -> Callable[..
     return run
 
 
-with_layout, with_training = partial(_spread, "layout", Layout), partial(_spread, "training", Training)
+with_layout = partial(
+    _spread, "layout", Layout, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
+)
+with_training = partial(_spread, "training", Training, inspect.signature(Training).parameters)

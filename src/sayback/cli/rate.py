@@ -15,7 +15,7 @@ from sayback.cli.options import AsJson, Layout, Output, Seed, with_layout
 from sayback.cli.output import note, printable
 from sayback.cli.serve import Host, Port, listening
 from sayback.errors import SaybackError, missing_extra
-from sayback.files.rows import ending_of
+from sayback.files.streams import ending_of
 from sayback.files.writing import require_writable, write_json_lines, write_rows
 from sayback.scoring.rating.design import QUESTIONS, draw_samples
 from sayback.scoring.rating.study import Study, create_study

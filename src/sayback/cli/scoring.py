@@ -22,7 +22,9 @@ from sayback.cli.output import show_scores
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.reading import read_items, read_records
-from sayback.files.rows import name_of
+from sayback.files.streams import name_of
+from sayback.records import Record
+from sayback.records.objects import parse_output
 from sayback.scoring import slots
 from sayback.scoring.alignment import align
 from sayback.settings import BATCH_SIZE
@@ -65,7 +67,9 @@ def score(
         if by_slot:
             scores = _score_slots(outputs, layout(references))
         else:
-            aligned = align(list(read_items(outputs, "texts")), list(read_items(layout(references), "texts")))
+            aligned = align(
+                list(read_items(outputs, "texts", parse=parse_output)), list(read_items(layout(references), "texts"))
+            )
             scores = score_texts(*aligned, with_meteor=meteor)
     except SaybackError as error:
         raise error.at(f"{name_of(outputs)} against {name_of(references)}") from None
@@ -73,7 +77,8 @@ def score(
 
 
 def _score_slots(outputs: str, references: Input) -> dict[str, Any]:
-    predicted, gold = read_records(outputs), read_records(references)
+    predicted = [item.record or Record() for item in read_items(outputs, "records", parse=parse_output)]
+    gold = read_records(references)
     if len(predicted) != len(gold):
         raise SaybackError(f"there are {len(predicted):,} records against {len(gold):,}", "Give one for each row.")
     return {**slots.score_records(predicted, gold), "items": len(gold), "settings": {"f_score": slots.SETTINGS}}

@@ -8,7 +8,7 @@ import typer
 from sayback.cli.options import Layout, Output, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import SaybackError
-from sayback.files.rows import ending_of, name_of
+from sayback.files.streams import ending_of, name_of
 from sayback.files.writing import require_writable, write_json_lines, write_rows
 from sayback.records.objects import format_json
 

@@ -10,6 +10,7 @@ import sayback
 from sayback.cli import options
 from sayback.cli.options import Layout, with_layout
 from sayback.cli.output import note
+from sayback.files.model_folder import MANIFEST, REPLACEMENT
 
 _INTERRUPTED = 130  # what a shell expects after Ctrl-C
 _DATA = "pairs", "records", "texts", "dev"
@@ -67,6 +68,9 @@ def train(
 def report_ending(ending: dict[str, Any], out: Path) -> None:
     if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
         return
+    if ending["stopped"] == "interrupted" and (out / REPLACEMENT / MANIFEST).exists():
+        note(f"What was in {out} stays there until this run has ended.")
+        out = out / REPLACEMENT
     note(
         f"{_ENDINGS[ending['stopped']]} at step {ending['steps']:,}. "
         f"The best model, with a development loss of {ending['dev_loss']:.3f}, is in {out}."

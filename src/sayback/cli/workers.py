@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import sayback
 from sayback.files.item import Item
 from sayback.files.writing import Row
+from sayback.terms import as_flag, speaking
 
 _CHUNK = 1024  # items
 
@@ -72,7 +73,8 @@ def _end_with_parent() -> None:
 
 
 def _work(stored: Stored, call: Call, items: list[Item]) -> list[Row]:
-    return list(call.on(_load(stored), iter(items)))
+    with speaking(as_flag):
+        return list(call.on(_load(stored), iter(items)))
 
 
 @cache

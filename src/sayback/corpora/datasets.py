@@ -10,7 +10,7 @@ from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.item import Pair
 from sayback.files.reading import read_pairs
-from sayback.files.rows import STANDARD_INPUT
+from sayback.files.streams import STANDARD_INPUT
 from sayback.files.writing import Row, require_writable, write_rows
 from sayback.records.objects import format_json
 

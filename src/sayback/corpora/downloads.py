@@ -17,7 +17,8 @@ from sayback.files.cache import cache_folder
 from sayback.files.item import Pair
 from sayback.files.reading import read_pairs
 
-_WEBNLG = "https://gitlab.com/shimorina/webnlg-dataset/-/archive/master/"
+_WEBNLG_COMMIT = "587fa698bec705efbefe72a235a6019c2b9b8b6c"
+_WEBNLG = f"https://gitlab.com/shimorina/webnlg-dataset/-/archive/{_WEBNLG_COMMIT}/"
 
 
 class CorpusFile(NamedTuple):
@@ -91,7 +92,11 @@ CORPORA = {
     "webnlg": Corpus(
         "WebNLG 3.0, by Gardent, Shimorina, Narayan and Perez-Beltrachini (2017), under CC BY-NC-SA 4.0.",
         _WEBNLG,
-        (CorpusFile("webnlg-v3.0-en.tar", None, f"{_WEBNLG}webnlg-dataset-master.tar.gz?path=release_v3.0/en"),),
+        (
+            CorpusFile(
+                "webnlg-v3.0-en.tar", None, f"{_WEBNLG}webnlg-dataset-{_WEBNLG_COMMIT}.tar.gz?path=release_v3.0/en"
+            ),
+        ),
         read_webnlg,
     ),
 }

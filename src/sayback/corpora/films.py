@@ -6,7 +6,7 @@ from typing import Any
 
 from sayback.corpora.splits import three_ways
 from sayback.files.item import Pair
-from sayback.files.rows import read_rows
+from sayback.files.reading import read_rows
 from sayback.records.objects import parse_json
 
 _WORDS = range(7, 106)  # the paper's filter on the length of an abstract

@@ -9,7 +9,7 @@ from typing import Any
 from sayback.corpora.archives import members
 from sayback.corpora.downloads import CorpusFile, fetch
 from sayback.errors import SaybackError
-from sayback.files.rows import read_rows
+from sayback.files.reading import read_rows
 from sayback.files.writing import Row
 
 WIKIGENBENCH = (

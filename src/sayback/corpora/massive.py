@@ -9,7 +9,7 @@ from typing import Any
 from sayback.amr.graphs import name_of, parse_tree, penman
 from sayback.corpora.archives import members
 from sayback.corpora.downloads import CorpusFile, fetch
-from sayback.files.rows import read_rows
+from sayback.files.reading import read_rows
 from sayback.files.writing import Row
 
 NAME = "massive-amr"

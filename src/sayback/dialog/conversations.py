@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError, excerpt
+from sayback.files.item import Place
 from sayback.files.objects import plain_keys, read_objects
 from sayback.files.reading import Source, source_name
-from sayback.files.rows import Place
 
 _EXPECTED = 'Give each conversation as {"turns": ["...", {"text": "...", "knowledge": "..."}]}.'
 

@@ -26,7 +26,7 @@ def vectors_of(texts: Sequence[str], encoder: FrozenEncoder) -> Tensor:
     checksum = hashlib.sha256(encoder.fingerprint + json.dumps(texts).encode()).hexdigest()
     path = cache_folder() / "vectors" / f"{checksum[:32]}.safetensors"
     try:
-        return safetensors.torch.load_file(path)["vectors"]
+        return safetensors.torch.load(path.read_bytes())["vectors"]
     except (OSError, safetensors.SafetensorError, KeyError):
         _log.warning("Indexing %s sentences. Next time this will be quick.", f"{len(texts):,}")
     vectors = encoder(texts, lambda done: None if done % _TELL_EVERY else _log.warning("%s are done.", f"{done:,}"))

@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import tokenizers
 import torch
 from torch import Tensor
 
 from sayback.errors import SaybackError
-from sayback.hub import fetching, transformers
+from sayback.hub import fetching, load_model, load_tokenizer, transformers
 from sayback.networks.interface import Tokens
 from sayback.networks.origin import pieces_of
 from sayback.networks.pretrained import plain_config
@@ -20,12 +21,19 @@ from sayback.settings import MINI_LM
 _LONGEST = 256  # tokens; a longer text is found by its start
 _BATCH_TOKENS = 2048
 _CHUNK = 4096  # texts, among which those of like length share a batch
+# From the states [B, T, width] and the mask [B, T], by the names that Sentence Transformers gives them.
+_POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "mean": lambda states, mask: (states * mask[..., None]).sum(dim=1),
+    "cls": lambda states, _: states[:, 0],
+    "max": lambda states, mask: states.masked_fill(~mask[..., None], -torch.inf).amax(dim=1),
+    "lasttoken": lambda states, mask: states[torch.arange(len(states)), mask.sum(dim=1) - 1],
+}
 
 
 class FrozenEncoder:
-    def __init__(self, architecture: Mapping[str, object], pieces_json: str) -> None:
+    def __init__(self, architecture: Mapping[str, object], pieces_json: str, pooling: str = "mean") -> None:
         library = transformers()
-        self._described = {"architecture": plain_config(architecture), "pieces": pieces_json}
+        self._described = {"architecture": plain_config(architecture), "pieces": pieces_json, "pooling": pooling}
         self.model = library.AutoModel.from_config(library.AutoConfig.for_model(**plain_config(architecture)))
         self.model.eval().requires_grad_(False)
         self.width: int = self.model.config.hidden_size
@@ -35,20 +43,18 @@ class FrozenEncoder:
 
     @classmethod
     def fetch(cls, source: str) -> "FrozenEncoder":
-        library = transformers()
         with fetching(source):
-            model = library.AutoModel.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
+            model = load_model("AutoModel", source, unused="pooler")
             if model.config.is_encoder_decoder:
                 raise SaybackError("this model is no sentence encoder", f"Choose one such as {MINI_LM}.")
-            tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            encoder = cls(model.config.to_dict(), pieces_of(tokenizer))
+            encoder = cls(model.config.to_dict(), pieces_of(load_tokenizer(source)), _pooling(source))
         encoder.model.load_state_dict(model.state_dict())
         return encoder
 
     @classmethod
     def restore(cls, files: Mapping[str, bytes]) -> "FrozenEncoder":
         described = json.loads(files["encoder.json"])
-        encoder = cls(described["architecture"], described["pieces"])
+        encoder = cls(described["architecture"], described["pieces"], described.get("pooling", "mean"))
         load_weights(encoder.model, files["encoder.safetensors"])
         return encoder
 
@@ -61,7 +67,7 @@ class FrozenEncoder:
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str], progress: Callable[[int], None] = lambda _: None) -> Tensor:
-        """[N, width], on the CPU: the mean over each text's tokens."""
+        """[N, width], on the CPU: each text's tokens, pooled as the model was trained to."""
         vectors = torch.empty(len(texts), self.width)
         for start in range(0, len(texts), _CHUNK):
             ids = [each.ids or [0] for each in self._pieces.encode_batch(list(texts[start : start + _CHUNK]))]
@@ -70,7 +76,20 @@ class FrozenEncoder:
                 rows = [waiting.pop() for _ in range(min(len(waiting), _BATCH_TOKENS // len(ids[waiting[-1]])))]
                 batch = Tokens.of([ids[at] for at in rows], self.model.device)
                 states = self.model(input_ids=batch.ids, attention_mask=batch.mask).last_hidden_state
-                total = (states * batch.mask[..., None]).sum(dim=1)
+                total = _POOLINGS[str(self._described["pooling"])](states, batch.mask)
                 vectors[torch.tensor(rows) + start] = torch.nn.functional.normalize(total, dim=-1).cpu()
             progress(start + len(ids))
         return vectors
+
+
+def _pooling(source: str) -> str:
+    """What its `1_Pooling/config.json` says, in either of that file's two forms. Without one, the mean."""
+    path = transformers().utils.cached_file(
+        source, "1_Pooling/config.json", _raise_exceptions_for_missing_entries=False
+    )
+    config = json.loads(Path(path).read_bytes()) if path else {"pooling_mode": "mean"}
+    modes = [name.split("_")[2] for name, is_on in config.items() if name.startswith("pooling_mode_") and is_on]
+    modes = [config["pooling_mode"]] if config.get("pooling_mode") else modes
+    if len(modes) != 1 or str(modes[0]) not in _POOLINGS:
+        raise SaybackError(f"this encoder pools its tokens by {modes}", f"Choose one such as {MINI_LM}.")
+    return str(modes[0])

@@ -1,10 +1,10 @@
-"""A source to fetch from: texts, the frozen encoder's key for each, and a faiss index of the keys."""
+"""A source to fetch from: texts, and the frozen encoder's key for each."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from sayback import limits
@@ -12,29 +12,22 @@ from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange
 from sayback.dialog.embedding_cache import vectors_of
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.errors import SaybackError, excerpt, missing_extra
+from sayback.errors import SaybackError, excerpt
 from sayback.files.input import Input
+from sayback.files.item import Place
 from sayback.files.objects import read_objects
 from sayback.files.reading import Source, path_of, source_name
-from sayback.files.rows import Place, ending_of, read_text
+from sayback.files.streams import ending_of, read_text
 from sayback.text.passages import paragraphs, split_sentences
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf")
 
-
-def faiss() -> ModuleType:
-    try:
-        import faiss as library
-    except ImportError:
-        raise missing_extra("dialog", "dialog") from None
-    return library
+_MOST_SCORES = 1 << 24  # of queries against keys, at a time
 
 
 class Store:
     def __init__(self, items: Sequence[Citation], keys: Tensor) -> None:
         self.items, self.keys = items, keys
-        self._index = faiss().IndexFlatIP(keys.shape[1])
-        self._index.add(keys.numpy())
 
     def __len__(self) -> int:
         return len(self.items)
@@ -42,9 +35,11 @@ class Store:
     def nearest(self, queries: Tensor, count: int, barred: Sequence[Collection[int]] = ()) -> list[list[int]]:
         """For each query, the numbers of up to `count` items, by inner product, less any that are `barred` to it."""
         reach = min(len(self), count + max(map(len, barred), default=0))
-        _, found = self._index.search(queries.detach().float().cpu().contiguous().numpy(), reach)
-        rows = zip(found.tolist(), barred or [()] * len(queries), strict=True)
-        return [[number for number in row if number >= 0 and number not in bar][:count] for row, bar in rows]
+        parts = queries.detach().float().cpu().split(max(1, _MOST_SCORES // max(1, len(self))))
+        with torch.autocast("cpu", enabled=False):
+            found = [row for part in parts for row in (part @ self.keys.T).topk(reach).indices.tolist()]
+        rows = zip(found, barred or [()] * len(queries), strict=True)
+        return [[number for number in row if number not in bar][:count] for row, bar in rows]
 
 
 def read_knowledge(source: Source) -> list[Citation]:
@@ -53,7 +48,7 @@ def read_knowledge(source: Source) -> list[Citation]:
     if (path := path_of(source)) and Path(path).is_dir():
         raise SaybackError("this is a folder", "Join its documents into one text file.", name)
     if path and ending_of(path) in _PLAIN_ENDINGS:
-        text = read_text(path, source if isinstance(source, Input) else Input(path), limits.KNOWLEDGE)
+        text = read_text(path, source.encoding if isinstance(source, Input) else None, limits.KNOWLEDGE)
         found: Iterable[Citation] = (Citation(s, name) for part in paragraphs(text) for s in split_sentences(part))
     else:
         found = (item for row in read_objects(source, "knowledge", _items) for item in row)
@@ -92,5 +87,4 @@ def _items(row: Any, place: Place) -> Iterator[Citation]:
 
 
 def index(items: Sequence[Citation], encoder: FrozenEncoder) -> Store:
-    faiss()
     return Store(items, vectors_of([item.sentence for item in items], encoder))

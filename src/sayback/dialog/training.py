@@ -13,7 +13,7 @@ from sayback.dialog.fetching import context_of
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.model import UTTERANCE, DialogModel
 from sayback.dialog.settings import read_dialog_config
-from sayback.dialog.store import Store, faiss, gather_knowledge, index
+from sayback.dialog.store import Store, gather_knowledge, index
 from sayback.files.reading import Source
 from sayback.model_config import ConfigSource
 from sayback.networks.origin import Origin
@@ -51,7 +51,6 @@ def train(
     quiet: bool = False,
 ) -> DialogModel:
     """Learn from conversations. They fetch from `knowledge`, and from the sentences that their own turns name."""
-    faiss()
     settings = read_dialog_config(config)
     budget = Budget(minutes, settings.dialog.steps if minutes is None and steps is None else steps)
     with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:

@@ -1,25 +1,77 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and by one job at a time."""
 
 import os
+import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from sayback.errors import SaybackError
+
+_held: set[tuple[int, Path]] = set()  # each lock that this process has, with its thread
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` once the block has succeeded."""
-    temporary = path.parent / f".{path.name}.partial"
+def exclusive(path: Path) -> Iterator[None]:
+    """Keep other jobs from a file or a folder. The system holds the lock, so a crash releases it."""
+    target = Path(os.path.realpath(path))
+    lock_file = target / ".lock.sayback" if target.is_dir() else target.with_name(f".{target.name}.lock.sayback")
+    if (key := (threading.get_ident(), lock_file)) in _held:
+        yield
+        return
+    with writing_to(path):
+        try:
+            lock_file.parent.mkdir(parents=True, exist_ok=True)
+            (lock := FileLock(lock_file)).acquire(blocking=False)
+        except Timeout:
+            raise SaybackError("another job is writing here", "Wait for it, or choose another place.", path) from None
+    _held.add(key)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        temporary.replace(path)
+        yield
+    finally:
+        _held.remove(key)
+        with suppress(OSError):  # while it is held: filelock refuses a lock on a file that has lost its name
+            lock_file.unlink()
+        lock.release()
+
+
+@contextmanager
+def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
+    """A temporary path to write to, which takes the place of `path` once the block has succeeded.
+
+    A link is written through. The file keeps its mode and its group, or takes those of `like`.
+    """
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".{target.name}.partial")
+    with exclusive(path), writing_to(path):
+        if target.exists() and not target.is_file():
+            raise SaybackError("this is no ordinary file", "Name a file to write.", path)
+        try:
+            temporary.unlink(missing_ok=True)
+            model = next((each.stat() for each in (like, target) if each and each.exists()), None)
+            temporary.touch(0o600 if model else 0o666)
+            model = model or temporary.stat()
+            yield temporary
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            if hasattr(os, "chown"):
+                with suppress(OSError):
+                    os.chown(temporary, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+            with suppress(PermissionError):  # a file system without modes
+                temporary.chmod(stat.S_IMODE(model.st_mode) | (stat.S_IWUSR if like else 0))
+            temporary.replace(target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """The system's errors become one that names the file."""
+    try:
+        yield
     except OSError as error:
         raise SaybackError(f"cannot be written ({error.strerror})", "Choose another place.", path) from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from sayback.errors import excerpt
 from sayback.records import Record
+from sayback.terms import layout_option
 
 SAMPLE = 500  # rows by which a column of ids is told
 
@@ -29,15 +30,16 @@ class ColumnWarnings:
             self._sample.append((record.by_field(), text))
         is_numbered = all(fact.field[-1].isdigit() for fact in record) and sum(f.field[-1] == "1" for f in record) > 1
         if is_numbered and self._are_facts and self._is_new("", "numbered"):
-            yield "every field ends in a number. To read those that differ only in it as one list, add --numbered."
+            remedy = f"To read those that differ only in it as one list, give {layout_option('numbered', True)}."
+            yield f"every field ends in a number. {remedy}"
         for column, cell in (*((fact.field, fact.value) for fact in record if self._are_facts), *kept.items()):
             if cell[:1] == "#" and column not in kept and _ERROR.fullmatch(cell) and self._is_new(column, "error"):
                 yield (
                     f"the column {column!r} holds {cell!r}, a spreadsheet's error, which is read as a value. "
-                    f"To read it as no fact, add --empty {cell!r}."
+                    f"To read it as no fact, give {layout_option('empty', cell)}."
                 )
             elif "E+" in cell and _ROUNDED.fullmatch(cell) and self._is_new(column, "rounded"):
-                keep = "" if column in kept else f" If it is an id, add --keep {column!r}."
+                keep = "" if column in kept else f" If it is an id, give {layout_option('keep', column)}."
                 yield (
                     f"the column {column!r} holds {cell!r}, a long number that a spreadsheet has rounded. "
                     f"Export it as text, or give the .xlsx file.{keep}"
@@ -52,7 +54,7 @@ class ColumnWarnings:
                 fate = "every text would have to state" if self._are_facts else "are left behind"
                 yield (
                     f"the column {column!r} looks like ids, such as {excerpt(values[0])}, which {fate}. "
-                    f"To carry it through instead, add --keep {column!r}."
+                    f"To carry it through instead, give {layout_option('keep', column)}."
                 )
 
     def _is_new(self, column: str, kind: str) -> bool:

@@ -1,82 +1,112 @@
-"""What a spreadsheet shows of a number or a date under its cell's format (ECMA-376, part 1, 18.8.31)."""
+"""What a spreadsheet shows of a value under its cell's format (ECMA-376, part 1, 18.8.30 and 18.8.31)."""
 
 import datetime
+import operator
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cache
-from locale import windows_locale
+from functools import lru_cache
+from typing import Any
 
 from babel import Locale
-from babel.dates import format_date, format_datetime
 from babel.numbers import get_decimal_symbol, get_group_symbol
+from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
+from openpyxl.utils.datetime import WINDOWS_EPOCH, to_excel
 
-_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL)
-_SYSTEM_DATE, _SYSTEM_LONG_DATE = "mm-dd-yy", "[$-f800]"  # the viewer's settings decide how these look
+from sayback.errors import SaybackError
+from sayback.files.excel_dates import LOCAL_DATE, LOCAL_MOMENT, is_moment, show_moment
+from sayback.files.excel_tokens import literal, sections_of
+
+# These have a number but no code, and the viewer's country decides how they look.
+_LOCAL_FORMATS = {
+    **dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], LOCAL_MOMENT),
+    **{14: LOCAL_DATE, 22: f"{LOCAL_DATE} h:mm", 47: "mm:ss.0"},
+}
 _DIGITS = ("0", "#", "?")
-_ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
-_MOMENTS = {"y": "yy", "yyy": "yyyy", "ddd": "EEE", "dddd": "EEEE", "am/pm": "a"}  # as Babel spells them, if otherwise
-_ANY_DAY = datetime.date(1900, 1, 1)
+_ROUNDING = Context(prec=800, rounding=ROUND_HALF_UP)
+_CONDITION = re.compile(r"\[([<>=]{1,2}) *(-?[0-9]*\.?[0-9]+)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
 
 
-def shown(value: object, code: str, locale: Locale | None) -> str:
+def format_of(cell: Any) -> str:
+    """openpyxl calls any built-in format that it lacks General, and so would give a date as a number."""
+    number = cell.style_array.numFmtId
+    if number < BUILTIN_FORMATS_MAX_SIZE and number not in BUILTIN_FORMATS and number not in _LOCAL_FORMATS:
+        raise SaybackError(f"the built-in format {number}, whose look is not known", "Give the cell another format.")
+    return _LOCAL_FORMATS.get(number) or cell.number_format or "General"
+
+
+def shown(value: object, code: str, locale: Locale | None, epoch: datetime.datetime = WINDOWS_EPOCH) -> str:
     """A file does not say which decimal mark its viewer saw, so `locale` does. Without one, it is a point."""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float):
-        return _number(Decimal(f"{value:.15g}" if isinstance(value, float) else value), code, locale)
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        if "h" not in code.lower():
-            return f"{minutes}:{seconds:02}"
-        return f"{minutes // 60}:{minutes % 60:02}" + (f":{seconds:02}" if "s" in code.lower() else "")
-    if isinstance(value, datetime.time):
-        value = datetime.datetime.combine(_ANY_DAY, value)
-    return _moment(value, code, locale) if isinstance(value, datetime.date) else str(value)
+    if isinstance(value, str):
+        sections = sections_of(code)
+        tokens = sections[3] if len(sections) > 3 else sections[-1] if "@" in sections[-1] else ["@"]
+        return "".join(value if token == "@" or token.lower() == "general" else literal(token) for token in tokens)
+    serial = value if isinstance(value, int | float) else to_excel(value, epoch)
+    number = Decimal(f"{serial:.15g}" if isinstance(serial, float) else serial)
+    tokens, sign = _section(number, code)
+    if is_moment(tokens):
+        return show_moment(serial, tokens, code, locale, epoch)
+    if not isinstance(value, int | float) and code == "General":  # stored as a date, with no format
+        return show_moment(serial, [LOCAL_MOMENT], code, locale, epoch)
+    text = _number(abs(number), tokens, locale)
+    if number < 0 and not sign and text.strip() == _number(-number, sections_of(code)[0], locale).strip():
+        sign = "-"  # only a colour shows it
+    return sign + text if text.strip() else ""
 
 
-@cache
-def _sections(code: str) -> list[list[str]]:
-    """For positive numbers, negative ones and zero."""
-    sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code):
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
-    return sections
+def _section(number: Decimal, code: str) -> tuple[list[str], str]:
+    """The section for this number, and its sign unless the section is for negative numbers alone."""
+    sections, conditions = sections_of(code)[:3], _conditions(code)
+    if len(sections) > 1 and "@" in sections[-1]:
+        sections = sections[:-1]
+    if not any(conditions):
+        which = 1 if number < 0 and len(sections) > 1 else 2 if number == 0 and len(sections) > 2 else 0
+        return sections[which], "-" if number < 0 and not which else ""
+    for at, (tokens, condition) in enumerate(zip(sections, conditions, strict=False)):
+        comparison, bound = condition or ("<" if at == 1 and len(sections) > 2 else "", Decimal(0))
+        if not comparison or _COMPARISONS[comparison](number, bound):
+            is_signed = any(mark in "".join(map(literal, tokens)) for mark in "-(−")
+            return tokens, "-" if number < 0 and not is_signed else ""
+    return ["General"], "-" if number < 0 else ""
 
 
-def _literal(token: str) -> str:
-    if token[0] == "[":  # a currency, a language or a colour
-        return token[2:-1].partition("-")[0] if token[1] == "$" else ""
-    if len(token) > 1 and token[0] in "_*":  # padding
-        return ""
-    return token[1:-1] if token[0] == '"' else token.removeprefix("\\")
+@lru_cache(maxsize=1 << 10)
+def _conditions(code: str) -> list[tuple[str, Decimal] | None]:
+    found = (next(filter(None, map(_CONDITION.fullmatch, tokens)), None) for tokens in sections_of(code))
+    return [(each[1], Decimal(each[2])) if each and each[1] in _COMPARISONS else None for each in found]
 
 
-def _number(number: Decimal, code: str, locale: Locale | None) -> str:
+def _number(number: Decimal, tokens: list[str], locale: Locale | None) -> str:
     point, comma = (get_decimal_symbol(locale), get_group_symbol(locale)) if locale else ".,"
-    sections = _sections(code)
-    which = 1 if number < 0 and len(sections) > 1 else 2 if number == 0 and len(sections) > 2 else 0
-    tokens, sign = sections[which], "-" if number < 0 and not which else ""
-    general = f"{abs(number):f}".replace(".", point)
+    general = f"{number:f}".replace(".", point)
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
-    # These would hide digits, or are no decimal number: exponents, fractions, conditions and text.
-    if re.search(r"\[[<>=]", code) or any(token.lower() in ("e+", "e-", "/", "@") for token in tokens):
-        return ("-" if number < 0 else "") + general
     if not places:
-        return sign + "".join(general if token.lower() == "general" else _literal(token) for token in tokens)
+        return "".join(general if token.lower() in ("general", "@") else literal(token) for token in tokens)
+    inner = [token.lower() for token in tokens[places[0] : places[-1] + 2]]
+    if "e+" in inner or "e-" in inner or ("/" in inner and "?" in inner):  # an exponent or a fraction hides digits
+        last = max(at for at, token in enumerate(tokens) if token in _DIGITS or token.isdigit())
+        general = f"{number.scaleb(2 * tokens.count('%')).normalize():f}".replace(".", point)
+        return "".join([*map(literal, tokens[: places[0]]), general, *map(literal, tokens[last + 1 :])])
 
     at = tokens.index(".") if "." in tokens else places[-1] + 1
     whole_places, part_places = [i for i in places if i < at], [i for i in places if i > at]
     commas = [index for index, token in enumerate(tokens) if token == "," and index > places[0]]
     thousands = sum(index > places[-1] for index in commas)  # each comma after the digits divides
-    number = abs(number).scaleb(2 * tokens.count("%") - 3 * thousands)
+    number = number.scaleb(2 * tokens.count("%") - 3 * thousands)
     whole, _, part = f"{_ROUNDING.quantize(number, Decimal(1).scaleb(-len(part_places))):f}".partition(".")
     whole = whole.lstrip("0").zfill(sum(tokens[index] == "0" for index in whole_places))
     part = part.rstrip("0").ljust(sum(tokens[index] == "0" for index in part_places), "0")
 
-    filled = ["" if token in _DIGITS or index in commas else _literal(token) for index, token in enumerate(tokens)]
+    filled = ["" if token in _DIGITS or index in commas else literal(token) for index, token in enumerate(tokens)]
     if tokens[at : at + 1] == ["."]:
         filled[at] = ("" if whole_places else whole) + (point + part if part else "")
     if len(commas) > thousands:
@@ -85,25 +115,4 @@ def _number(number: Decimal, code: str, locale: Locale | None) -> str:
         whole, filled[index] = whole[:-1], whole[-1:]
     for index in whole_places[:1]:
         filled[index] = whole
-    return sign + "".join(filled)
-
-
-def _moment(moment: datetime.date, code: str, locale: Locale | None) -> str:
-    if code == _SYSTEM_DATE:
-        pattern = re.sub("y+", "yyyy", locale.date_formats["short"].pattern) if locale else "yyyy-MM-dd"
-        return format_date(moment, pattern, locale or "en")
-    if code.lower().startswith(_SYSTEM_LONG_DATE):
-        return format_date(moment, "full", locale or "en")
-    language = re.search(r"\[\$[^\]-]*-([0-9a-f]+)\]", code, re.IGNORECASE)
-    named = language and windows_locale.get(int(language[1], 16) & 0xFFFF)
-    tokens = _sections(code)[0]
-    units = [(index, token.lower()) for index, token in enumerate(tokens) if re.fullmatch(r"(?i)[ymdhs]+|am/pm", token)]
-    filled = list(map(_literal, tokens))
-    for number, (index, unit) in enumerate(units):
-        before, after = units[number - 1][1] if number else "", "".join(u for _, u in units[number + 1 : number + 2])
-        if unit[0] == "m" and not (len(unit) <= 2 and (before.startswith("h") or after.startswith("s"))):
-            unit = unit.upper()  # a month, not minutes
-        elif unit[0] == "h" and "am/pm" not in code.lower():
-            unit = unit.upper()
-        filled[index] = format_datetime(moment, _MOMENTS.get(unit, unit[:5]), locale=named or locale or "en")
     return "".join(filled)

@@ -1,13 +1,17 @@
 """Tables in memory, whose cells have types: pandas and Polars frames, Arrow tables and Hugging Face datasets."""
 
-import datetime
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sayback.files.columns import gather
 
-_BATCH = 1000  # rows
-_FLOAT32_DIGITS = 9
+BATCH = 1000  # rows
+_NARROW = re.compile(r"(?i)float32|float16|halffloat|\bfloat\b")  # in the name of a column's type
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|Unnamed: 0")
+_FLOAT32_DIGITS, _FLOAT64_DIGITS = 9, 15
+
+Cells = Iterable[tuple[str, Any]]
 
 
 def is_frame(source: object) -> bool:
@@ -15,47 +19,77 @@ def is_frame(source: object) -> bool:
 
 
 def read_frame(frame: Any) -> Iterator[object]:
-    """No library is imported: each is known by a method of its own."""
+    """No library is imported: each is known by a method of its own. A named index is a column, and no other is."""
     kind = type(frame)  # pandas would answer for a column of such a name
     if hasattr(kind, "iter_rows"):
-        rows = frame.iter_rows(named=True)
+        rows = _untyped_rows(frame.iter_rows(), frame.schema.items())
     elif hasattr(kind, "itertuples"):
-        names, cells = frame.columns, frame.itertuples(index=False, name=None)
-        return (gather(zip(names, map(untyped, row), strict=True)) for row in cells)
+        named = [at for at, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
+        frame = frame.reset_index(named) if named else frame
+        rows = _untyped_rows(frame.itertuples(index=False, name=None), frame.dtypes.items())
     elif hasattr(kind, "to_batches"):
-        rows = (row for batch in frame.to_batches(_BATCH) for row in batch.to_pylist())
+        rows = arrow_rows(frame.to_batches(BATCH), frame.schema)
     else:
-        labels = {name: kind.names for name, kind in (frame.features or {}).items() if hasattr(kind, "int2str")}
-        rows = (row | {name: _label(names, row[name]) for name, names in labels.items()} for row in frame)
-    return map(untyped, rows)
+        features = frame.features or {}
+        rows = (
+            cells
+            for row in frame
+            for cells in _untyped_rows(
+                [[_labelled(cell, features.get(name)) for name, cell in row.items()]],
+                [(name, getattr(features.get(name), "pa_type", features.get(name))) for name in row],
+            )
+        )
+    return map(gather, rows)
 
 
-def untyped(cell: Any) -> Any:
+def arrow_rows(batches: Iterable[Any], schema: Any) -> Iterator[Cells]:
+    """pandas stores an index that counts up not as a column, but as a range among the metadata."""
+    indexes = (schema.pandas_metadata or {}).get("index_columns", ())
+    ranges = [each for each in indexes if isinstance(each, dict) and each["name"] not in (None, *schema.names)]
+    rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    for number, cells in enumerate(_untyped_rows(rows, zip(schema.names, schema.types, strict=True))):
+        yield [*((each["name"], each["start"] + number * each["step"]) for each in ranges), *cells]
+
+
+def _untyped_rows(rows: Iterable[Iterable[Any]], types: Iterable[tuple[str, object]]) -> Iterator[Cells]:
+    columns = [
+        (name, bool(_NARROW.search(str(kind))), bool(_UNNAMED_INDEX.fullmatch(str(name)))) for name, kind in types
+    ]
+    for row in rows:
+        cells = zip(columns, row, strict=True)
+        yield [(name, _untyped(cell, is_narrow)) for (name, is_narrow, is_index), cell in cells if not is_index]
+
+
+def _untyped(cell: Any, is_narrow: bool) -> Any:
     """The cell as JSON would have it. A column with a gap holds whole numbers as floats, which no one typed."""
     if cell is None or isinstance(cell, str | int):
         return cell
     if isinstance(cell, Mapping):
-        return {name: untyped(part) for name, part in cell.items()}
+        return {name: _untyped(part, is_narrow) for name, part in cell.items()}
     if isinstance(cell, list | tuple):
-        return list(map(untyped, cell))
-    if hasattr(cell, "tolist"):  # NumPy's arrays and numbers
-        return untyped(cell.tolist())
+        return [_untyped(part, is_narrow) for part in cell]
+    if hasattr(cell, "tolist"):  # NumPy's arrays and numbers. A time in nanoseconds would come out as an integer
+        units = {"M": "datetime64[us]", "m": "timedelta64[us]"}.get(cell.dtype.kind)
+        return _untyped((cell.astype(units) if units else cell).tolist(), bool(_NARROW.search(str(cell.dtype))))
     if type(cell).__name__ in ("NAType", "NaTType") or cell != cell:
         return None
-    if isinstance(cell, float):
-        return _number(cell)
-    if isinstance(cell, datetime.date | datetime.time):
-        return str(cell).removesuffix(" 00:00:00")
-    return cell
+    return _number(cell, is_narrow) if isinstance(cell, float) else cell
 
 
-def _number(number: float) -> str:
+def _number(number: float, is_narrow: bool) -> str:
     import numpy as np
 
-    # 19.99 in a column of 32-bit floats comes out as 19.989999771118164.
-    is_narrow = abs(number) < 2**24 and len(repr(number)) > _FLOAT32_DIGITS + 4 and float(np.float32(number)) == number
-    return np.format_float_positional(np.float32(number) if is_narrow else number, trim="-")
+    # 19.99 that has once been a 32-bit float comes out as 19.989999771118164.
+    was_narrow = abs(number) < 2**24 and len(repr(number)) > _FLOAT32_DIGITS + 4
+    if (is_narrow or was_narrow) and abs(number) < 2**127 and float(np.float32(number)) == number:
+        return np.format_float_positional(np.float32(number), trim="-")
+    return np.format_float_positional(
+        number if number.is_integer() else float(f"{number:.{_FLOAT64_DIGITS}g}"), trim="-"
+    )
 
 
-def _label(names: list[str], number: int | None) -> str | None:
-    return None if number is None or number < 0 else names[number]
+def _labelled(cell: Any, feature: Any) -> Any:
+    """A class's name for its number."""
+    if not hasattr(feature, "int2str"):
+        return cell
+    return None if cell is None or cell < 0 else feature.names[cell]

@@ -1,59 +1,78 @@
 """What a user can say about how a file or a list is laid out."""
 
-import codecs
 import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.records.objects import is_blank, scalar
+from sayback.terms import layout_option
 
 if TYPE_CHECKING:
     from babel import Locale
 
 
+def _option(default: Any, placeholder: str, label: str, meaning: str) -> Any:
+    """The command and the service make their options from these. `label` is that of the page's control."""
+    return field(default=default, metadata={"placeholder": placeholder, "label": label, "meaning": meaning})
+
+
 @dataclass(frozen=True)
 class Input:
-    """Data, with how to read it. It serves wherever data does. Columns' names match in any letter case."""
+    """Data, with how to read it. It serves wherever data does. Columns' names match in any letter case.
+
+    `data` is a path, a file opened in binary mode, a list or a frame. If it has only the records, `texts` has the
+    texts, and `join` is the column that the two share.
+    """
 
     data: str | os.PathLike[str] | Iterable[Any]
     _: KW_ONLY
-    text_column: str | None = None
-    keep: Sequence[str] = ()  # columns that are carried through to the results, and are no facts
-    empty: Sequence[str] = ()  # what a cell holds in place of nothing, such as "n/a"
-    list_separator: str | None = None  # between the values in one cell
-    list_columns: Sequence[str] = ()  # where that separator applies; by default, everywhere
-    encoding: str | None = None  # by default, UTF-8
-    sheet: str | None = None  # of a workbook; by default, the first
-    locale: str | None = None  # under which a workbook's numbers and dates were shown, such as "de"
-    numbered: bool = False  # fields such as cast1 and cast2 are one list
-    texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None  # if `data` has only the records
-    join: str | None = None  # the column that `data` and `texts` share
+    text_column: str | None = _option(None, "COLUMN", "Text column", "The texts' column, if not text.")
+    keep: Sequence[str] = _option((), "COLUMN", "Columns to keep", "A column, such as an id, that is no fact.")
+    empty: Sequence[str] = _option((), "VALUE", "Empty marks", "What a cell holds in place of nothing.")
+    list_separator: str | None = _option(None, "MARK", "List separator", "Between the values in a cell.")
+    list_columns: Sequence[str] = _option((), "COLUMN", "Columns with lists", "A column that holds lists.")
+    separator: str | None = _option(None, "MARK", "Separator", "Between a table's cells, such as ; or tab.")
+    skip_rows: int | None = _option(None, "N", "Rows above the header", "The number of rows above the header.")
+    all_rows: bool = _option(False, "", "Every row is a record", "Read even totals, units and notes as records.")
+    hidden: bool = _option(False, "", "Read what is hidden", "Read a workbook's hidden rows and columns too.")
+    encoding: str | None = _option(None, "NAME", "Encoding", "Of the input, such as cp1252. By default, UTF-8.")
+    sheet: str | None = _option(None, "NAME", "Sheet", "Of a workbook. By default, the first.")
+    locale: str | None = _option(None, "CODE", "Workbook's locale", "How Excel showed numbers and dates, such as de.")
+    numbered: bool = _option(False, "", "Numbered fields are lists", "Read cast1, cast2 and so on as one list.")
+    texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None
+    join: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("keep", "empty", "list_columns"):
             if isinstance(given := getattr(self, name), str):
                 object.__setattr__(self, name, [given])
+        if self.separator is not None and columns.plain(self.separator) in ("tab", "\\t"):
+            object.__setattr__(self, "separator", "\t")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise SaybackError(f"{excerpt(self.separator)} is no separator", "Give one mark, such as ; or tab.")
+        if self.skip_rows is not None and not (type(self.skip_rows) is int and self.skip_rows >= 0):
+            raise SaybackError(f"{excerpt(self.skip_rows)} rows cannot be skipped", "Give a whole number from 0 up.")
         if self.list_separator == "":
             raise SaybackError("the list separator is empty", "Give the mark that stands between values, such as |.")
-        if self.list_columns and not self.list_separator:
-            raise SaybackError("the list columns have no separator", "Give --list-separator too.")
         if (self.join is None) != (self.texts is None):
-            raise SaybackError("joining needs the texts, and the column to join on", "Give both --texts and --join.")
+            remedy = f"Give both {layout_option('texts')} and {layout_option('join')}."
+            raise SaybackError("joining needs the texts, and the column to join on", remedy)
         _ = self.region
         try:
             "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             raise SaybackError(f"{self.encoding!r} is no encoding", "Give one such as cp1252 or utf-16.") from None
 
-    @property
-    def codec(self) -> str:
-        return "utf-8-sig" if not self.encoding or codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+    def asks_for(self, column: str) -> bool:
+        """Whether an option names this column."""
+        named = (self.text_column or "", *self.keep, *self.list_columns)
+        return bool(column) and columns.plain(column) in map(columns.plain, named)
 
     @cached_property
     def region(self) -> "Locale | None":
@@ -84,7 +103,8 @@ class Input:
         kept: dict[Any, Any] = {}
         for name, (key, cell) in zip(names, row.items(), strict=True):
             if name == text and columns.TEXT in arranged:
-                raise SaybackError(f"there are two columns {key!r}", "Rename one, and carry it through with --keep.")
+                remedy = f"Rename one, and carry it through with {layout_option('keep')}."
+                raise SaybackError(f"there are two columns {key!r}", remedy)
             if name in self._keep:
                 kept[key] = cell
                 arranged |= {columns.TEXT: cell} if name == text else {}
@@ -95,10 +115,10 @@ class Input:
             elif name == text:
                 arranged[columns.TEXT] = "" if self.empty and self._is_empty(cell) else cell
             elif name == columns.TEXT:
-                remedy = f"Rename {key!r}, or carry it through with --keep."
+                remedy = f"Rename {key!r}, or carry it through with {layout_option('keep', key)}."
                 raise SaybackError(f"the texts are in {self.text_column!r}, but there is a column {key!r} too", remedy)
             elif name == columns.RECORD and isinstance(cell, Mapping):
-                kept |= {field: values for field, values in cell.items() if columns.plain(field) in self._keep}
+                kept |= {f: v for f, v in cell.items() if columns.plain(f) in self._keep}
                 arranged[key] = {f: self._values(f, v) for f, v in cell.items() if columns.plain(f) not in self._keep}
             else:
                 arranged[key] = self._values(key, cell) if has_fields and name not in columns.RESERVED else cell
@@ -119,8 +139,11 @@ class Input:
             return cell
         if self.list_separator == "," and not self.list_columns and re.search(r"\d,\d", cell):
             cause = f"in the column {column!r}, the comma of {excerpt(cell)} may be part of a number"
-            raise SaybackError(cause, "Name each column that holds lists with --list-column.")
+            raise SaybackError(cause, f"Name each column that holds lists with {layout_option('list_columns')}.")
         return [value.strip() for value in cell.split(self.list_separator) if not self._is_empty(value)]
+
+
+LAYOUT_OPTIONS = {each.name: each for each in fields(Input) if each.metadata}
 
 
 def _as_kept(cell: object, column: str) -> str:

@@ -1,22 +1,20 @@
 """Pairs from two files: records in one, texts in the other, and a column that both have."""
 
 import json
-import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.item import Item
-from sayback.files.rows import Place
+from sayback.files.item import Item, Place
 from sayback.records import Record
 
-_log = logging.getLogger(__name__)
 
-
-def join(records: Iterable[Item], texts: Iterable[Item], column: str) -> Iterator[Item]:
+def join(
+    records: Iterable[Item], texts: Iterable[Item], column: str, warn: Callable[[Place, str], None]
+) -> Iterator[Item]:
     """Each record with each of its texts, or with an empty one; then the texts that no record has.
 
     Both sides have `column` among their kept columns. The texts wait in a temporary database, not in memory.
@@ -30,7 +28,7 @@ def join(records: Iterable[Item], texts: Iterable[Item], column: str) -> Iterato
         matched, example = False, None
         for item in records:
             if item.text and not example:
-                _log.warning("%s: the records' own texts are not used, as the texts are joined to them", item.place)
+                warn(item.place, "the records' own texts are not used, as the texts are joined to them")
             example = example or item
             found = []
             if key := _id(item, column):
@@ -51,7 +49,7 @@ def join(records: Iterable[Item], texts: Iterable[Item], column: str) -> Iterato
                 ids = f"A record has {excerpt(_id(example, column))} and a text {excerpt(_id(text, column))}"
                 raise SaybackError(f"no text has the {column} of a record", f"{ids}. Spell them alike.", *text.place)
             if not number:
-                _log.warning("%s: no record has this text's %s, and later texts may lack one too", text.place, column)
+                warn(text.place, f"no record has this text's {column}, and later texts may lack one too")
             yield text
 
 

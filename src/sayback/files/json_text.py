@@ -46,6 +46,26 @@ def read_array(pieces: Iterable[str]) -> Iterator[object]:
         raise SaybackError("not valid JSON (something follows the array)", _MEND, line=text.line)
 
 
+def rows_of_object(value: object) -> list[object] | None:
+    """If a file is one object that is no item: the rows under its one key, or those that its columns make."""
+    if not (value and isinstance(value, dict)) or any(map(columns.is_reserved, value.keys() - {columns.TEXT})):
+        return None
+    parts, remedy = list(value.values()), "Save an array with an object for each row. One record may stand in it alone."
+    holders = [key for key, part in value.items() if part and isinstance(part, list) and isinstance(part[0], dict)]
+    if holders and len(parts) == 1:
+        return list(parts[0])
+    if holders and columns.TEXT not in map(columns.plain, value):
+        raise SaybackError(f"the file is one object, which seems to have the rows under {holders[0]!r}", remedy)
+    if not all(isinstance(part, list | dict) for part in parts):
+        return None
+    is_flat = all(isinstance(part, list) and not any(isinstance(cell, list) for cell in part) for part in parts)
+    if not (is_flat and len(parts) > 1 and len(set(map(len, parts))) == 1):
+        if is_flat and len(parts) == 1 and columns.TEXT not in value:
+            return None
+        raise SaybackError("the file is one object of columns, or of rows by their keys", remedy)
+    return [dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True)]
+
+
 class _Window:
     """Enough of a text to hold its next value."""
 
@@ -73,7 +93,7 @@ class _Window:
             except json.JSONDecodeError as error:
                 line = self.line + self._text.count("\n", self._at, error.pos)
                 if not self._grow():
-                    limit = f"An item may have up to {limits.LINE:,} characters."
+                    limit = f"An item, or a file that is no array, may have up to {limits.LINE:,} characters."
                     raise SaybackError(f"not valid JSON ({error.msg})", f"{_MEND} {limit}", line=line) from error
             except RecursionError as error:
                 raise _too_deep(self.line) from error

@@ -8,33 +8,83 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sayback.errors import SaybackError
-from sayback.files.atomic import replacing
+from sayback.files.atomic import exclusive, replacing, writing_to
 
 FORMAT = 2
 MANIFEST = "model.json"
 RESTORE = "Restore the folder from a copy, or train again."
-_STORED_NAME = re.compile(
-    r"(encoder|generator|parser|reader|tokenizer|utterances|words)-[0-9a-f]{12}\.(safetensors|json)"
-)
+LOG = "training/log.jsonl"
+REPLACEMENT = "training/replacement"  # the folder of a run that will overwrite the model, until that run has ended
+_STORED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{12})\.(?:safetensors|json)(\.partial)?")
+# Each of these is checked in its own way, or is only a record.
+_UNSIGNED = "format", "network", "config", "training", "files", "checksums"
 
 
-def write_folder(folder: Path, description: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
+def write_folder(
+    folder: Path, description: Mapping[str, Any], files: Mapping[str, bytes], log: list[dict[str, Any]]
+) -> None:
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    for name, content in files.items():
-        with replacing(folder / _stored_name(name, checksums[name])) as temporary:
-            temporary.write_bytes(content)
-    with replacing(folder / MANIFEST) as temporary:
-        manifest = {"format": FORMAT, **description, "files": checksums}
-        temporary.write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
-    current = {_stored_name(name, checksum) for name, checksum in checksums.items()}
-    for path in folder.iterdir():
-        if _STORED_NAME.fullmatch(path.name) and path.name not in current:
-            path.unlink()
+    manifest = {"format": FORMAT, **description, "files": checksums, "checksums": _signed(description)}
+    with claimed(folder):
+        for name, content in files.items():
+            with replacing(folder / _stored_name(name, checksums[name]), like=folder / MANIFEST) as temporary:
+                temporary.write_bytes(content)
+        with replacing(folder / MANIFEST) as temporary:
+            temporary.write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+        if log:
+            write_log(folder, log)
+        current = {_stored_name(name, checksum) for name, checksum in checksums.items()}
+        for path in folder.iterdir():
+            if path.name not in current and _is_own(path):
+                with suppress(OSError):
+                    path.unlink()
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """The folder, for this job alone. It is made if need be, and goes again if nothing was put in it."""
+    is_new = not folder.exists()
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with exclusive(folder):
+            _require_no_other_manifest(folder / MANIFEST)
+            yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _require_no_other_manifest(path: Path) -> None:
+    try:
+        found = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):  # there is none, or it is damaged
+        return
+    if not (isinstance(found, dict) and {"format", "files"} <= found.keys()):
+        raise SaybackError("this file is not sayback's, and would be replaced", "Choose another folder.", path)
+
+
+def _is_own(path: Path) -> bool:
+    """Only sayback gives a file its own checksum for a name."""
+    if not (named := _STORED_NAME.fullmatch(path.name)) or not path.is_file():
+        return False
+    if path.name.startswith("."):
+        return bool(named[2])
+    with suppress(OSError), path.open("rb") as file:
+        return not named[2] and hashlib.file_digest(file, "sha256").hexdigest().startswith(named[1])
+    return False
+
+
+def _signed(description: Mapping[str, Any]) -> dict[str, str]:
+    """The weights mean what the description says, down to the order of a flag's values."""
+    parts = {name: json.dumps(part) for name, part in description.items() if name not in _UNSIGNED}
+    return {name: hashlib.sha256(part.encode()).hexdigest()[:12] for name, part in parts.items()}
 
 
 @contextmanager
@@ -47,6 +97,12 @@ def opened(folder: Path, system: str | None) -> Iterator[tuple[dict[str, Any], d
     if (found := manifest.get("system")) != system:
         remedy = f"Use it with `sayback {found or 'generate'}`."
         raise SaybackError(f"this is a model for {found or 'records'}, not for {system or 'records'}", remedy, folder)
+    if manifest["format"] > 1:
+        found, saved = _signed(manifest), manifest.get("checksums")
+        saved = saved if isinstance(saved, dict) else {}
+        if changed := [repr(name) for name in found | saved if found.get(name) != saved.get(name)]:
+            cause = f"it does not describe the model beside it ({', '.join(changed)} has been changed)"
+            raise SaybackError(cause, RESTORE, folder / MANIFEST)
     files = {}
     for name, checksum in manifest["files"].items():
         path = folder / _stored_name(name, checksum)
@@ -57,8 +113,8 @@ def opened(folder: Path, system: str | None) -> Iterator[tuple[dict[str, Any], d
         yield manifest, files
     except SaybackError as error:
         raise error.at(folder / MANIFEST) from None
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        cause = f"it does not describe the model beside it ({str(error).splitlines()[0]})"
+    except (LookupError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        cause = f"it does not describe the model beside it ({str(error).partition(chr(10))[0]})"
         raise SaybackError(cause, RESTORE, folder / MANIFEST) from error
 
 
@@ -94,11 +150,8 @@ def _read(path: Path) -> bytes:
         raise SaybackError(f"the model's file cannot be read ({error.strerror})", RESTORE, path) from error
 
 
-LOG = "training/log.jsonl"
-
-
 def write_log(model_folder: Path, entries: list[dict[str, Any]]) -> None:
-    with replacing(model_folder / LOG) as temporary:
+    with replacing(model_folder / LOG, like=model_folder / MANIFEST) as temporary:
         lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
         temporary.write_text("".join(lines), encoding="utf-8")
 

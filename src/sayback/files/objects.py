@@ -5,16 +5,15 @@ from typing import Any, TypeVar
 
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.input import Input
-from sayback.files.reading import Source, rows_of, source_name
-from sayback.files.rows import Place
+from sayback.files.item import Place
+from sayback.files.reading import Source, read_rows
 
 T = TypeVar("T")
 
 
 def read_objects(source: Source, label: str, make: Callable[[Any, Place], T]) -> Iterator[T]:
     """What `make` makes of each row, whose keys it sees in lower case. Its errors are given the row's place."""
-    for place, row in rows_of(source if isinstance(source, Input) else Input(source), source_name(source, label), None):
+    for place, row in read_rows(source, label):
         try:
             yield make(plain_keys(row), place)
         except SaybackError as error:

@@ -6,9 +6,7 @@ from typing import IO, Any
 
 from sayback.errors import SaybackError, missing_extra
 from sayback.files.cells import parse_row
-from sayback.files.frames import untyped
-
-_BATCH = 1000  # rows
+from sayback.files.frames import BATCH, arrow_rows
 
 
 def arrow() -> Any:
@@ -23,9 +21,7 @@ def read_parquet(file: IO[bytes]) -> Iterator[object]:
     pyarrow = arrow()
     try:
         table = pyarrow.parquet.ParquetFile(file)
-        names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]  # pandas adds it
-        for batch in table.iter_batches(_BATCH, columns=names):
-            yield from (parse_row(untyped(row).items()) for row in batch.to_pylist())
+        yield from map(parse_row, arrow_rows(table.iter_batches(BATCH), table.schema_arrow))
     except pyarrow.ArrowException as error:
         raise SaybackError(f"not a whole Parquet file ({error})", "Save it again.") from error
 
@@ -34,6 +30,6 @@ def write_parquet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequenc
     pyarrow, rows = arrow(), iter(rows)
     schema = pyarrow.schema((name, pyarrow.bool_() if name == "verified" else pyarrow.string()) for name in header)
     with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-        while batch := list(islice(rows, _BATCH)):
+        while batch := list(islice(rows, BATCH)):
             cells = [[None if cell == "" else cell for cell in column] for column in zip(*batch, strict=True)]
             writer.write_batch(pyarrow.record_batch(cells, schema=schema))

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,24 +12,132 @@ from sayback import limits
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE, ColumnWarnings
+from sayback.files.delimited import looks_like_header
 from sayback.files.frames import is_frame, read_frame
 from sayback.files.input import Input
-from sayback.files.item import Item, Pair
+from sayback.files.item import Item, Pair, Place, Rows, numbered
 from sayback.files.joining import join
-from sayback.files.row_parsing import Shape, as_notation, parse_row
-from sayback.files.rows import Rows, ending_of, name_of, numbered, read_rows
-from sayback.files.tables import looks_like_header
+from sayback.files.row_parsing import Parse, Shape, as_notation, parse_row
+from sayback.files.rows import Expected, read_stream
+from sayback.files.streams import ending_of, is_file, name_of, opened
 from sayback.records import Record
+from sayback.records.objects import parse_json
+from sayback.terms import layout_option
 
 Source = str | os.PathLike[str] | Iterable[Any] | Input
 
 _EXPECTED = {
     "records": "Expected records: a column or key for each field, or slot notation in a column 'mr'.",
-    "texts": "Expected texts: one a line in a .txt file, or a column 'text' (or --text-column).",
-    "pairs": "Expected pairs: fields beside a column 'text' (or --text-column), or the columns 'mr' and 'ref'.",
+    "texts": "Expected texts: one a line in a .txt file, or a column 'text' (or {}).",
+    "pairs": "Expected pairs: fields beside a column 'text' (or {}), or the columns 'mr' and 'ref'.",
 }
+_MOST_WARNINGS = 20
 
 _log = logging.getLogger(__name__)
+
+
+class Reading:
+    """The items of a source, in order. `warnings` gathers what is likely a mistake, as they are read.
+
+    Args:
+        source: A file, a list or a frame, or an `Input`.
+        shape: The parts that an item must have. One that lacks any is refused.
+        label: What errors call a source that is no file.
+        parse: Reads a record.
+        tell: Is given each warning as it comes.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        shape: Shape | None = None,
+        label: str | None = None,
+        *,
+        parse: Parse = parse_json,
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._given = source if isinstance(source, Input) else Input(source)
+        self._shape, self._name = shape, source_name(source, label or shape or "input")
+        self._parse, self._tell = parse, tell
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[Item]:
+        given = self._given
+        if given.join and given.texts is not None:
+            texts = given.texts if isinstance(given.texts, Input) else replace(given, data=given.texts)
+            first, second = (replace(side, keep=[*side.keep, given.join]) for side in (given, texts))
+            sides = self._items(first, self._name, "records"), self._items(second, source_name(texts, "texts"), "texts")
+            items = join(*sides, given.join, self._warn)
+        else:
+            items = self._items(given, self._name, self._shape)
+        return self._watched(_prose(items) if self._shape == "texts" and is_file(given.data) else items)
+
+    def rows(self, given: Input, name: str, expected: Expected) -> Rows:
+        """Not yet understood as records or texts."""
+        source: Any = given.data
+        if is_file(source):
+            with opened(source) as file:
+                yield from read_stream(
+                    file, name, given, lambda line, doubt: self._warn(Place(name, line), doubt), expected
+                )
+        elif is_frame(source):
+            yield from numbered(read_frame(source), name)
+        elif isinstance(source, Mapping | Record | bytes) or not isinstance(source, Iterable):
+            remedy = "Put one item in a list, choose a dataset's split, or collect a lazy frame."
+            raise SaybackError(f"expected a path, a list or a frame, not a {type(source).__name__}", remedy, name)
+        else:
+            yield from numbered(source, name)
+
+    def _warn(self, place: object, doubt: str) -> None:
+        is_last = len(self.warnings) == _MOST_WARNINGS
+        warning = f"{self._name}: there are more warnings, which are not shown" if is_last else f"{place}: {doubt}"
+        if len(self.warnings) <= _MOST_WARNINGS and warning not in self.warnings:
+            self.warnings.append(warning)
+            self._tell(warning)
+
+    def _items(self, given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
+        unused: set[str] = set()
+        for place, row in self.rows(given, name, shape):
+            if isinstance(row, Item):  # already read
+                yield row
+                continue
+            try:
+                kept: dict[str, str] = {}
+                if isinstance(row, Mapping):
+                    row, kept = given.arrange(row)
+                record, text = parse_row(row, shape, unused, self._parse)
+                record = columns.unnumbered(record) if record and given.numbered else record
+                _require_unicode(record, text, kept)
+                if shape:
+                    _require_shape(row, record, text, shape)
+            except SaybackError as error:
+                raise SaybackError(error.cause, error.remedy, *place) from None
+            yield Item(record, text, place, kept)
+        if unused:
+            self._warn(name, f"not read as fields: {', '.join(sorted(unused))}")
+
+    def _watched(self, items: Iterator[Item]) -> Iterator[Item]:
+        given, name, shape = self._given, self._name, self._shape
+        unkept = {columns.plain(column): column for column in given.keep}
+        is_table = is_file(given.data) or is_frame(given.data)
+        watcher, count, has_text = ColumnWarnings(are_facts=shape != "texts"), 0, False
+        for count, item in enumerate(items, 1):
+            has_text |= item.text is not None
+            for column in item.kept if unkept else ():
+                unkept.pop(columns.plain(column), None)
+            for warning in watcher.in_row(item.record, item.text or "", item.kept) if is_table and item.record else ():
+                self._warn(item.place, warning)
+            for warning in watcher.in_columns() if count == SAMPLE else ():
+                self._warn(name, warning)
+            yield item
+        for warning in watcher.in_columns() if count < SAMPLE else ():
+            self._warn(name, warning)
+        if unkept and count and (shape != "texts" or ending_of(name) not in ("", ".txt")):
+            self._warn(name, f"there is no such column to keep: {', '.join(unkept.values())}")
+        if given.text_column and count and not (has_text or shape):
+            self._warn(name, f"there is no column {given.text_column!r} for the texts")
+        if not count and is_file(given.data):
+            self._warn(name, "there are no items in it")
 
 
 def read_records(source: Source) -> list[Record]:
@@ -46,30 +154,32 @@ def read_pairs(source: Source, label: str = "pairs") -> list[Pair]:
     for item in read_items(source, "pairs", label):
         if is_joined(source) and not (item.record and item.text):
             continue
-        for excess in limits.excesses(item.record, item.text):
-            raise SaybackError(str(excess), "Shorten it, or take the row out of the pairs.", *item.place)
+        require_within_limits(item)
         if not item.record or not item.text or item.text.isspace():
             cause = f"the pair has no {'text' if item.record else 'facts'}"
             raise SaybackError(cause, "Fill it in, or take the row out of the pairs.", *item.place)
         pairs.append(Pair(item.record, item.text, item.place))
     if not pairs:
-        raise SaybackError("there are no pairs in it", _EXPECTED["pairs"], source_name(source, label))
+        raise SaybackError("there are no pairs in it", _expected("pairs"), source_name(source, label))
     return pairs
 
 
-def read_items(source: Source, shape: Shape | None = None, label: str | None = None) -> Iterator[Item]:
-    """Every item, in order. With a `shape`, an item that lacks a part of that shape is refused."""
-    name = source_name(source, label or shape or "input")
+def require_within_limits(pair: Item) -> None:
+    for excess in limits.excesses(pair.record, pair.text):
+        raise SaybackError(str(excess), "Shorten it, or take the row out of the pairs.", *pair.place)
+
+
+def read_items(
+    source: Source, shape: Shape | None = None, label: str | None = None, parse: Parse = parse_json
+) -> Iterator[Item]:
+    """A `Reading` whose warnings go to the log."""
+    return iter(Reading(source, shape, label, parse=parse, tell=_log.warning))
+
+
+def read_rows(source: Source, label: str = "input", expected: Expected = None) -> Rows:
+    """Rows of any shape. Warnings go to the log."""
     given = source if isinstance(source, Input) else Input(source)
-    if given.join and given.texts is not None:
-        texts = given.texts if isinstance(given.texts, Input) else replace(given, data=given.texts)
-        first, second = (replace(side, keep=[*side.keep, given.join]) for side in (given, texts))
-        items = join(_read(first, name, "records"), _read(second, "texts", "texts"), given.join)
-    else:
-        items = _read(given, name, shape)
-    if shape == "texts" and path_of(source):
-        items = _prose(items)
-    return _watched(items, given, name, shape)
+    return Reading(given, tell=_log.warning).rows(given, source_name(source, label), expected)
 
 
 def _prose(items: Iterator[Item]) -> Iterator[Item]:
@@ -79,32 +189,9 @@ def _prose(items: Iterator[Item]) -> Iterator[Item]:
     yield from items
 
 
-def _watched(items: Iterator[Item], given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
-    """The items, with a warning for what is likely a mistake."""
-    unkept = {columns.plain(column): column for column in given.keep}
-    is_table = bool(path_of(given)) or is_frame(given.data)
-    suspects, count, has_text = ColumnWarnings(are_facts=shape != "texts"), 0, False
-    for count, item in enumerate(items, 1):
-        has_text |= item.text is not None
-        for column in item.kept if unkept else ():
-            unkept.pop(columns.plain(column), None)
-        for warning in suspects.in_row(item.record, item.text or "", item.kept) if is_table and item.record else ():
-            _log.warning("%s: %s", item.place, warning)
-        for warning in suspects.in_columns() if count == SAMPLE else ():
-            _log.warning("%s: %s", name, warning)
-        yield item
-    for warning in suspects.in_columns() if count < SAMPLE else ():
-        _log.warning("%s: %s", name, warning)
-    if unkept and count and (shape != "texts" or ending_of(name) not in ("", ".txt")):
-        _log.warning("%s: there is no such column to keep: %s", name, ", ".join(unkept.values()))
-    if given.text_column and count and not (has_text or shape):
-        _log.warning("%s: there is no column %r for the texts", name, given.text_column)
-    if not count and path_of(given):
-        _log.warning("%s: there are no items in it", name)
-
-
 def source_name(source: Source, label: str) -> str:
-    return label if (path := path_of(source)) is None else name_of(path)
+    data: Any = source.data if isinstance(source, Input) else source
+    return name_of(data) if is_file(data) else label
 
 
 def path_of(source: Source) -> str | None:
@@ -112,46 +199,16 @@ def path_of(source: Source) -> str | None:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else None
 
 
-def _read(given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
-    unused: set[str] = set()
-    for place, row in rows_of(given, name, shape):
-        if isinstance(row, Item):  # already read
-            yield row
-            continue
-        try:
-            kept: dict[str, str] = {}
-            if isinstance(row, Mapping):
-                row, kept = given.arrange(row)
-            record, text = parse_row(row, shape, unused)
-            record = columns.unnumbered(record) if record and given.numbered else record
-            _require_unicode(record, text, kept)
-            if shape:
-                _require_shape(row, record, text, shape)
-        except SaybackError as error:
-            raise SaybackError(error.cause, error.remedy, *place) from None
-        yield Item(record, text, place, kept)
-    if unused:
-        _log.warning("%s: not read as fields: %s", source_name(given, name), ", ".join(sorted(unused)))
-
-
-def rows_of(given: Input, name: str, shape: Shape | None) -> Rows:
-    if (path := path_of(given)) is not None:
-        return read_rows(path, given, records_expected=shape == "records")
-    source: Any = given.data
-    if is_frame(source):
-        return numbered(read_frame(source), name)
-    if isinstance(source, Mapping | Record | bytes) or not isinstance(source, Iterable):
-        remedy = "Put one item in a list, choose a dataset's split, or collect a lazy frame."
-        raise SaybackError(f"expected a path, a list or a frame, not a {type(source).__name__}", remedy, name)
-    return numbered(source, name)
+def _expected(shape: str) -> str:
+    return _EXPECTED[shape].format(layout_option("text_column"))
 
 
 def _require_shape(row: object, record: Record | None, text: str | None, shape: Shape) -> None:
     if shape != "records" and text is None:
         found = f" among {', '.join(map(str, row))}" if isinstance(row, Mapping) and row else ""
-        raise SaybackError(f"there is no text{found}", _EXPECTED[shape])
+        raise SaybackError(f"there is no text{found}", _expected(shape))
     if shape != "texts" and record is None:
-        raise SaybackError("there is a text, but no record", _EXPECTED[shape])
+        raise SaybackError("there is a text, but no record", _expected(shape))
 
 
 def require_prose(texts: list[Item]) -> None:
@@ -159,9 +216,9 @@ def require_prose(texts: list[Item]) -> None:
     records = [item for item in texts if as_notation(item.text or "")]
     first = (texts[0].text or "") if texts else ""
     if len(texts) > 1 and texts[0].place.line == 1 and re.search(r"[,;\t|]\S", first) and looks_like_header(first):
-        raise SaybackError("this is a table's header, not a text", _EXPECTED["texts"], *texts[0].place)
+        raise SaybackError("this is a table's header, not a text", _expected("texts"), *texts[0].place)
     if 2 * len(records) > len(texts):
-        raise SaybackError("this is a record, not a text", _EXPECTED["texts"], *records[0].place)
+        raise SaybackError("this is a record, not a text", _expected("texts"), *records[0].place)
 
 
 def _require_unicode(record: Record | None, text: str | None, kept: dict[str, str]) -> None:

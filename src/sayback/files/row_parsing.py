@@ -1,6 +1,6 @@
 """What one row holds: a record, a text, or both."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from sayback.errors import SaybackError
@@ -11,25 +11,26 @@ from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
 
 Shape = Literal["records", "texts", "pairs"]
+Parse = Callable[[object], Record]
 SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
 
 
-def parse_row(row: object, shape: Shape | None, unused: set[str]) -> tuple[Record | None, str | None]:
+def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
     """`shape` settles what a bare line is. The columns that are not read are added to `unused`."""
     if isinstance(row, Mapping):
-        return _parse_object(row, unused)
+        return _parse_object(row, unused, parse)
     if isinstance(row, str) or is_blank(row):
         line = row if isinstance(row, str) else ""
         if shape == "records" and (not line.strip() or any(mark in line for mark in ("[", "{", "()"))):
-            return _record(line), None
+            return _record(line, parse), None
         record = as_notation(line) if shape is None else None
         return (record, None) if record else (None, line)
     if isinstance(row, list | tuple) and len(row) == 2 and isinstance(row[1], str):
-        return parse_json(row[0]), row[1]
-    return parse_json(row), None
+        return parse(row[0]), row[1]
+    return parse(row), None
 
 
-def _parse_object(row: Mapping[Any, Any], unused: set[str]) -> tuple[Record | None, str | None]:
+def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
     keys = {columns.plain(key): key for key in row}
     record_key = keys.get(columns.RECORD, keys.get(columns.SLOTS))
     text_names = (columns.TEXT, *(columns.TEXT_BESIDE_SLOTS if columns.SLOTS in keys else ()))
@@ -47,16 +48,16 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str]) -> tuple[Record | No
         text = "" if is_blank(row[text_key]) else scalar(row[text_key], text_key)
     if record_key is not None:
         unused.update(map(str, fields))
-        return _record(row[record_key]), text
-    return parse_json(fields) if fields or text is None else None, text
+        return _record(row[record_key], parse), text
+    return parse(fields) if fields or text is None else None, text
 
 
-def _record(value: object) -> Record:
+def _record(value: object, parse: Parse = parse_json) -> Record:
     if is_blank(value):
         return Record()
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         value = parse_json_text(value)
-    return parse_json(value)
+    return parse(value)
 
 
 def as_notation(line: str) -> Record | None:

@@ -2,56 +2,82 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
 from sayback.errors import SaybackError
-from sayback.files.atomic import replacing
+from sayback.files.atomic import replacing, writing_to
+from sayback.files.item import Item
 from sayback.files.writing import Row, write_json_lines
+from sayback.records import Record
+from sayback.records.objects import format_json
+from sayback.terms import option
 
 FORMAT = 2
-_START_AGAIN = "Start again without --resume."
 
 
 class Spool:
     """JSON Lines: what the run depends on, then a result on each line. Iterating gives the results."""
 
     def __init__(self, output: Path, identity: Mapping[str, object]) -> None:
-        self.path = output.with_name(f"{output.name}.unfinished")
+        self._output, self.path = output, output.with_name(f"{output.name}.unfinished")
         self._identity = {"format": FORMAT, **identity}
         self.count = 0
 
     def start(self) -> None:
-        with self._writing():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.write_text(json.dumps(self._identity) + "\n", encoding="utf-8")
+        if self.path.exists():
+            with writing_to(self.path), self.path.open("rb") as file:
+                if not b'{"format": '.startswith(file.read(11)):
+                    raise SaybackError("this file is not sayback's, and would be replaced", "Move it.", self.path)
+        self._rewrite(())
 
-    def resume(self, migrate: Callable[[Iterator[Row]], Iterable[Row]]) -> int:
-        """How many results there are. A line that a crash left half written is dropped.
+    def resume(self, items: Iterable[Item], migrate: Callable[[Iterator[Row]], Iterable[Row]]) -> int:
+        """How many results there are. They end before the first that is half written, or is not that of its item.
 
         Results of format 1, which had no judge, are replaced by what `migrate` makes of them.
         """
-        with self._writing(), self.path.open("rb+") as file:
+        start_again = f"Start again without {option('resume', True)}."
+        with writing_to(self.path), self.path.open("rb+") as file:
             saved = _whole(file.readline())
             if saved is None:
-                raise SaybackError("the file is damaged", _START_AGAIN, self.path)
+                raise SaybackError("the file is damaged", start_again, self.path)
             is_old = saved.get("format") == 1
             compared = [name for name in self._identity if not is_old or (name in saved and name != "format")]
             if changed := [name for name in compared if saved.get(name) != self._identity[name]]:
                 cause = f"this run differs from the interrupted one in its {' and '.join(changed)}"
-                raise SaybackError(cause, _START_AGAIN, self.path)
+                raise SaybackError(cause, start_again, self.path)
             end = file.tell()
-            while _whole(file.readline()) is not None:
+            for item in items:
+                if not self._is_of(_whole(file.readline()), item):
+                    break
                 end, self.count = file.tell(), self.count + 1
             file.truncate(end)
         if is_old:
-            with replacing(self.path) as temporary, temporary.open("w", encoding="utf-8", newline="") as new:
-                write_json_lines(new, chain([self._identity], migrate(iter(self))))
+            self._rewrite(migrate(iter(self)))
         return self.count
 
+    def _is_of(self, row: Row | None, item: Item) -> bool:
+        command = self._identity["command"]
+        given: dict[str, object] = {} if command == "generate" else {"text": item.text or ""}
+        given |= {} if command == "parse" else {"record": format_json(item.record or Record())}
+        if (
+            row is None
+            or not {"record", "text", "problems"} <= row.keys()
+            or ("verified" in row) == (command == "parse")
+        ):
+            return False
+        return row.get("kept", {}) == item.kept and all(row[key] == part for key, part in given.items())
+
+    def _rewrite(self, rows: Iterable[Row]) -> None:
+        """It holds what the output will, so it is no more open to others than that."""
+        with (
+            replacing(self.path, like=self._output) as temporary,
+            temporary.open("w", encoding="utf-8", newline="") as file,
+        ):
+            write_json_lines(file, chain([self._identity], rows))
+
     def extend(self, rows: Iterable[Row]) -> None:
-        with self._writing(), self.path.open("a", encoding="utf-8", newline="", buffering=1) as file:
+        with writing_to(self.path), self.path.open("a", encoding="utf-8", newline="", buffering=1) as file:
             for row in rows:
                 write_json_lines(file, [row])
                 self.count += 1
@@ -67,17 +93,10 @@ class Spool:
         if count != self.count or (count and row is None):
             raise SaybackError("something else has written to this file", "Give each run its own output.", self.path)
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise SaybackError(f"cannot be written ({error.strerror})", "Choose another place.", self.path) from error
-
 
 def _whole(line: bytes) -> Row | None:
     try:
         row = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     return row if isinstance(row, dict) and line.endswith(b"\n") else None

@@ -1,44 +1,57 @@
 """Excel workbooks, through openpyxl. A cell is read as it was shown, and written as text."""
 
-import logging
 import re
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 from zipfile import BadZipFile
 
 import openpyxl
-from babel import Locale
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
+from sayback import limits
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.excel_formats import shown
+from sayback.files.excel_formats import format_of, shown
+from sayback.files.headers import SAMPLE, Row, find_header
 from sayback.files.input import Input
-from sayback.files.tables import Row, read_grid
+from sayback.files.item import Warn
+from sayback.files.sheet_structure import Structure, is_uncalculated
+from sayback.files.tables import Table
+from sayback.terms import layout_option
 
 _LONGEST_CELL = 32_767  # Excel's own limits
 _MOST_ROWS = 1_048_576
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_DAMAGE = BadZipFile, ParseError, expat.ExpatError, zlib.error, LookupError, TypeError, ValueError, ArithmeticError
 
-_log = logging.getLogger(__name__)
 
-
-def read_workbook(file: IO[bytes], name: str, layout: Input) -> Iterator[tuple[int, dict[str, object]]]:
+def read_workbook(file: IO[bytes], layout: Input, warn: Warn) -> Iterator[tuple[int, dict[str, object]]]:
     try:
-        sheet = _choose(_sheets(file, formulas=False), name, layout.sheet)
-        rows = _rows(sheet, _formulas(file, sheet.title), layout.region)
-        yield from read_grid(_filled_down(rows, _merges(sheet)), name)
+        sheet = _choose(_sheets(file, formulas=False), layout.sheet, warn)
+        structure = Structure.read(sheet)
+        rows = _filled_down(_rows(file, sheet, structure, layout), structure.merges)
+        rows = (row for row in rows if row[0] > (layout.skip_rows or 0) and any(row[1]))
+        rows = rows if layout.hidden else _visible_rows(rows, structure.hidden_rows, warn)
+        sample = list(islice(rows, SAMPLE))
+        # A table may start in any column.
+        margin = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in sample), default=0)
+        start = find_header([(line, cells[margin:]) for line, cells in sample], layout)
+        rows = chain(sample, rows)
+        if structure.hidden_columns and not layout.hidden:
+            rows = _visible_columns(rows, dict(sample).get(start, []), structure.hidden_columns, layout, warn)
+        yield from Table(layout, warn).read(rows, start)
     except SaybackError:
         raise
-    except (BadZipFile, ParseError, expat.ExpatError, KeyError, IndexError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         remedy = "Open it, and save it again as .xlsx without a password."
-        raise SaybackError(f"not a whole Excel workbook ({error})", remedy) from error
+        raise SaybackError(f"not a whole Excel workbook ({excerpt(str(error), 200)})", remedy) from error
 
 
 def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str | bool]]) -> None:
@@ -74,7 +87,7 @@ def _sheets(file: IO[bytes], *, formulas: bool) -> list[Any]:
     return list(sheets)
 
 
-def _choose(sheets: list[Any], name: str, wanted: str | None) -> Any:
+def _choose(sheets: list[Any], wanted: str | None, warn: Warn) -> Any:
     filled = [sheet for sheet in sheets if any(any(row) for row in sheet.values)] or sheets
     if wanted and (named := [sheet for sheet in sheets if columns.plain(sheet.title) == columns.plain(wanted)]):
         return named[0]
@@ -82,11 +95,30 @@ def _choose(sheets: list[Any], name: str, wanted: str | None) -> Any:
         raise SaybackError(f"there is no sheet {wanted!r}", f"It has: {', '.join(sheet.title for sheet in sheets)}.")
     first, *others = [sheet for sheet in filled if sheet.sheet_state == "visible"] or filled
     if wanted:
-        _log.warning("%s: there is no sheet %r, so its only one, %r, is read.", name, wanted, first.title)
+        warn(None, f"there is no sheet {wanted!r}, so its only one, {first.title!r}, is read.")
     if others:
-        titles = ", ".join(repr(sheet.title) for sheet in others)
-        _log.warning("%s: only the sheet %r is read, not %s. Choose another with --sheet.", name, first.title, titles)
+        titles, option = ", ".join(repr(sheet.title) for sheet in others), layout_option("sheet")
+        warn(None, f"only the sheet {first.title!r} is read, not {titles}. Choose another with {option}.")
     return first
+
+
+def _rows(file: IO[bytes], sheet: Any, structure: Structure, layout: Input) -> Iterator[Row]:
+    """A program that cannot calculate stores a formula with no value, or with 0 and a request to work it out."""
+    placeholders = (None, 0, "0") if is_uncalculated(sheet.parent) else (None,)
+    formulas = _formulas(file, sheet.title)
+    unseen_rows, unseen_columns = (set(), set()) if layout.hidden else (structure.hidden_rows, structure.hidden_columns)
+    for line, cells in enumerate(sheet.rows, 1):
+        unsure = [
+            at
+            for at, cell in enumerate(cells if structure.has_formulas and line not in unseen_rows else ())
+            if isinstance(cell, ReadOnlyCell) and cell.value in placeholders and at not in unseen_columns
+            if cell.data_type == "n" or len(placeholders) > 1
+        ]
+        sources = next(row for number, row in formulas if number == line) if unsure else ()
+        for at in (at for at in unsure if sources[at].data_type == "f"):
+            cause = f"the formula in {cells[at].coordinate} has never been worked out"
+            raise SaybackError(cause, "Open the file in a spreadsheet, and save it.", line=line)
+        yield line, [_text(cell, layout, line) for cell in cells]
 
 
 def _formulas(file: IO[bytes], title: str) -> Iterator[tuple[int, Sequence[Any]]]:
@@ -94,30 +126,29 @@ def _formulas(file: IO[bytes], title: str) -> Iterator[tuple[int, Sequence[Any]]
     yield from enumerate(next(sheet for sheet in _sheets(file, formulas=True) if sheet.title == title).rows, 1)
 
 
-def _rows(sheet: Any, formulas: Iterator[tuple[int, Sequence[Any]]], locale: Locale | None) -> Iterator[Row]:
-    for line, cells in enumerate(sheet.rows, 1):
-        if any(isinstance(cell, ReadOnlyCell) and cell.value is None and cell.data_type == "n" for cell in cells):
-            for cell, source in zip(cells, next(row for number, row in formulas if number == line), strict=True):
-                if source.data_type == "f" and cell.value is None and cell.data_type == "n":
-                    cause = f"the formula in {cell.coordinate} has never been worked out"
-                    raise SaybackError(cause, "Open the file in a spreadsheet, and save it.", line=line)
-        yield line, [_text(cell, locale).strip() for cell in cells]
+def _visible_rows(rows: Iterable[Row], hidden: set[int], warn: Warn) -> Iterator[Row]:
+    skipped = []
+    for row in rows:
+        if row[0] in hidden:
+            skipped.append(row[0])
+        else:
+            yield row
+    if skipped:
+        remedy = f"To read them, give {layout_option('hidden', True)}."
+        warn(skipped[0], f"hidden rows are not read: {len(skipped):,}, of which this is the first. {remedy}")
 
 
-def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """For each row in which merged cells start, their first column and last row. Read-only sheets leave these out."""
-    merges: dict[int, list[tuple[int, int]]] = {}
-
-    def note(tag: str, attributes: dict[str, str]) -> None:
-        if tag.endswith("mergeCell"):
-            column, top, _, bottom = range_boundaries(attributes["ref"])
-            merges.setdefault(top, []).append((column - 1, bottom))
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = note
-    with sheet._get_source() as source:
-        parser.ParseFile(source)
-    return merges
+def _visible_columns(
+    rows: Iterable[Row], header: list[str], hidden: set[int], layout: Input, warn: Warn
+) -> Iterator[Row]:
+    """A column that an option names is read all the same."""
+    hidden = hidden - {at for at, name in enumerate(header) if layout.asks_for(name)}
+    if names := [name for at, name in enumerate(header) if name and at in hidden]:
+        warn(
+            None,
+            f"hidden columns are not read: {', '.join(names)}. To read them, give {layout_option('hidden', True)}.",
+        )
+    return ((line, ["" if at in hidden else cell for at, cell in enumerate(cells)]) for line, cells in rows)
 
 
 def _filled_down(rows: Iterable[Row], merges: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
@@ -132,7 +163,13 @@ def _filled_down(rows: Iterable[Row], merges: dict[int, list[tuple[int, int]]]) 
         yield line, cells
 
 
-def _text(cell: Any, locale: Locale | None) -> str:
-    if cell.value is None or isinstance(cell.value, str):
-        return str(unescape(cell.value or ""))
-    return shown(cell.value, cell.number_format or "General", locale)
+def _text(cell: Any, layout: Input, line: int) -> str:
+    if cell.value is None:
+        return ""
+    if isinstance(cell.value, str) and len(cell.value) > limits.LINE:
+        raise SaybackError(f"{cell.coordinate} has more than {limits.LINE:,} characters", "Shorten it.", line=line)
+    value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
+    try:
+        return shown(value, format_of(cell), layout.region, cell.parent.parent.epoch).strip()
+    except SaybackError as error:
+        raise SaybackError(f"{cell.coordinate} has {error.cause}", error.remedy, line=line) from None

@@ -2,10 +2,11 @@
 
 import csv
 import gzip
+import io
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -15,7 +16,7 @@ from sayback.files import columns
 from sayback.files.atomic import replacing
 from sayback.files.cells import format_values, guard
 from sayback.files.parquet import arrow, write_parquet
-from sayback.files.rows import ending_of
+from sayback.files.streams import ending_of
 from sayback.records.objects import format_line, parse_json
 
 Row = Mapping[str, Any]
@@ -28,8 +29,10 @@ def require_writable(path: Path, *inputs: str | Path) -> None:
         raise SaybackError("the ending names no format that can be written", f"Use {', '.join(WRITABLE)}.", path)
     if ending_of(path) == ".parquet":
         arrow()
-    if path.is_dir():
-        raise SaybackError("this is a folder", "Name a file to write.", path)
+    if path.exists() and not path.is_file():
+        raise SaybackError(
+            f"this is {'a folder' if path.is_dir() else 'no ordinary file'}", "Name a file to write.", path
+        )
     if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
         raise SaybackError("the output would replace the input", "Name another file.", path)
 
@@ -39,28 +42,37 @@ def write_rows(path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields
 
     A .txt file holds only the `main` part of each row: its text or its record.
     """
-    ending = ending_of(path)
-    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
-    with replacing(path) as temporary:
-        if ending in _BINARY:
-            with tempfile.TemporaryFile(dir=path.parent) as plain, opener(temporary, "wb") as file:  # gzip cannot seek
-                try:
-                    _BINARY[ending](plain, *_tabulate(rows, fields))
-                except SaybackError as error:
-                    raise error.at(path) from None
-                plain.seek(0)
-                shutil.copyfileobj(plain, file)
-        elif ending in _SEPARATORS:
-            # Without a byte order mark, Excel does not read a table as UTF-8.
-            with opener(temporary, "wt", encoding="utf-8-sig", newline="") as file:
-                header, cells = _tabulate(rows, fields)
-                csv.writer(file, delimiter=_SEPARATORS[ending]).writerows(map(_guarded, chain([header], cells)))
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        try:
+            if path.suffix.lower() == ".gz":  # with no name or time in it, so that equal rows give equal bytes
+                with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed, tempfile.TemporaryFile() as plain:
+                    write_stream(plain, ending_of(path), rows, main, fields)  # gzip cannot seek
+                    plain.seek(0)
+                    shutil.copyfileobj(plain, packed)
+            else:
+                write_stream(file, ending_of(path), rows, main, fields)
+        except SaybackError as error:
+            raise error.at(path) from None
+
+
+def write_stream(
+    file: IO[bytes], ending: str, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = ()
+) -> None:
+    if ending in _BINARY:
+        _BINARY[ending](file, *_tabulate(rows, fields))
+        return
+    # Without a byte order mark, Excel does not read a table as UTF-8.
+    text = io.TextIOWrapper(file, encoding="utf-8-sig" if ending in _SEPARATORS else "utf-8", newline="")
+    try:
+        if ending in _SEPARATORS:
+            header, cells = _tabulate(rows, fields)
+            csv.writer(text, delimiter=_SEPARATORS[ending]).writerows(map(_guarded, chain([header], cells)))
+        elif ending == ".txt":
+            _write_lines(text, rows, main)
         else:
-            with opener(temporary, "wt", encoding="utf-8", newline="") as file:
-                if ending == ".txt":
-                    _write_lines(file, rows, main)
-                else:
-                    (_write_json if ending == ".json" else write_json_lines)(file, rows)
+            (_write_json if ending == ".json" else write_json_lines)(text, rows)
+    finally:
+        text.detach()
 
 
 def write_json_lines(file: TextIO, rows: Iterable[Row]) -> None:

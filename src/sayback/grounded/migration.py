@@ -5,15 +5,21 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from sayback.records import ACT
+from sayback.grounded.fields.lexicon import label
+from sayback.grounded.fields.system import FieldSystem
+from sayback.networks.search.strategy import SearchSettings
+from sayback.records import ACT, Fact, Record
+from sayback.records.schema import worded_facts
 from sayback.records.statements import Learned
 from sayback.text.language import ENGLISH, detect_language
-from sayback.text.words import SHORT_TEXT
+from sayback.text.words import NEGATORS, SHORT_TEXT, keys_of
 
 
 def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Its statements come from its fields' names, until a judge is there to vet better ones."""
-    words, schema = json.loads(files["words.json"]), about.get("schema") or {}
+    words, schema = json.loads(files["words.json"]), {} if about.get("triples") else about["schema"]
+    if not isinstance(schema, dict):
+        raise ValueError("its 'schema' is no table of fields")
     counts = Counter({key: 1000 // rank for rank, key in enumerate(words["vocabulary"], 1)})  # the commonest come first
     learned = Learned(
         language=(ENGLISH if about["style"]["english"] else detect_language(counts)).code,
@@ -24,3 +30,27 @@ def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[
     )
     words = {"whole_up_to": SHORT_TEXT, "pieces": None, "judged": [], "answers": {}} | words
     return about | {"statements": asdict(learned)}, files | {"words.json": json.dumps(words).encode()}
+
+
+def require_consistent(system: FieldSystem) -> None:
+    """Format 1 has no checksum of its schema. But its lexicon, which has one, knows each value by its name, and the
+    networks know it by its place. So where the two disagree on what the generator writes, the values have moved.
+    """
+    schema, reader, subject = system.schema, system.reader, system.learned.subject
+    facts = [fact for fact in worded_facts(schema) if fact.value and fact.field != ACT]
+    if not (facts and subject and ACT not in schema):
+        return
+    generator = system.searcher(SearchSettings(), len(facts))
+    found = generator.greedy([generator.source(Record((Fact(subject, "x"), fact))) for fact in facts])
+    for_and_against: dict[str, int] = Counter()
+    for fact, (candidate,) in zip(facts, found, strict=True):
+        keys = keys_of(" ".join(candidate.template.literals))
+        own, rivals = label(fact), {label(other) for other in facts if other.field == fact.field and other != fact}
+        meanings = [names for key in keys if (names := reader.lexicon.wordings.get(key)) and key not in NEGATORS]
+        votes = [(own in names) - (not rivals.isdisjoint(names)) for names in meanings]
+        denied = rivals.union([own]).intersection(reader.lexicon.negative)
+        if schema[fact.field].kind == "flag" and len(denied) == 1 and not NEGATORS.isdisjoint(keys):
+            votes.append(1 if own in denied else -1)
+        for_and_against[fact.field] += sum(votes)
+    if moved := [name for name, balance in for_and_against.items() if balance < 0]:
+        raise ValueError(f"in its 'schema', the values of {moved[0]!r} are not in the order that the networks learned")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sayback import limits
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import Input
-from sayback.files.rows import name_of, read_text
+from sayback.files.streams import name_of, read_text
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +25,7 @@ Documents = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Mapping[s
 def read_documents(given: Documents, encoding: str | None = None, base: Path = Path()) -> list[Document]:
     """A string is a path from `base`, and an object has a `text` and perhaps a `name`. At least one has text."""
     documents, size = [], 0
+    Input((), encoding=encoding)  # refuses one that does not exist
     parts: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document) else given
     for document in _documents(parts, encoding, base):
         size += len(document.text)
@@ -52,7 +53,7 @@ def _documents(parts: Iterable[Any], encoding: str | None, base: Path) -> Iterat
             for path in _files(base / part):
                 if (real := os.path.realpath(path)) not in seen:  # or its facts would count twice
                     seen.add(real)
-                    yield Document(name_of(path), read_text(path, Input(path, encoding=encoding), limits.DOCUMENTS))
+                    yield Document(name_of(path), read_text(path, encoding, limits.DOCUMENTS))
         else:
             raise SaybackError(f"{excerpt(part)} is no document", "Give a path, or an object with a text.")
 

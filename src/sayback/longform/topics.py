@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sayback.errors import SaybackError
+from sayback.files.item import Place
 from sayback.files.objects import plain_keys, read_objects
 from sayback.files.reading import Source, path_of, source_name
-from sayback.files.rows import Place
 from sayback.longform.documents import Document, Documents, read_documents
 from sayback.longform.extraction import Sentence, extract
 from sayback.longform.knowledge import Graph, build_graph, require_query

@@ -51,7 +51,8 @@ class Positions(nn.Module):
 
 
 def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
-    if not queries.is_cpu:
+    if not queries.is_cpu:  # the fused CUDA kernel takes only a bias whose last dimension has a stride of 1
+        bias = None if bias is None else bias.contiguous()
         return nn.functional.scaled_dot_product_attention(queries, keys, values, bias)
     with torch.autocast("cpu", enabled=False):  # a CPU's kernel is several times slower in bf16
         return nn.functional.scaled_dot_product_attention(queries.float(), keys.float(), values.float(), bias)

@@ -10,13 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from sayback.errors import SaybackError
-from sayback.hub import fetching, transformers
+from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.networks.interface import Tokens
 from sayback.networks.pretrained import Pretrained, PretrainedSettings, plain_config
 from sayback.networks.tokens.pretrained import NEW
 from sayback.networks.tokens.tokenizer import END, PAD, START
 
 _RELATIVE_RATE = 0.0015  # Adam's steps ignore the weights' size, and T5's are ten times BART's
 _LONGEST = 1024
+_ROUNDING = 0.01  # of a logit
 
 
 def pieces_of(tokenizer: Any) -> str:
@@ -38,16 +40,29 @@ class Origin:
             config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
             if not config.is_encoder_decoder:
                 raise SaybackError("this model is no encoder-decoder", "Choose one such as google-t5/t5-small.")
-            tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            model = library.AutoModelForSeq2SeqLM.from_pretrained(source, trust_remote_code=False, dtype=torch.float32)
-            return cls(source, model, pieces_of(tokenizer))
+            origin = cls(source, load_model("AutoModelForSeq2SeqLM", source), pieces_of(load_tokenizer(source)))
+            origin._require_same_outputs()
+            return origin
+
+    def _require_same_outputs(self) -> None:
+        """Under sayback's ids, the network must give what the model gives, or training would start from damage."""
+        words = range(END + 1, END + 5)
+        origins, source = self._with_special_ids([[word + 8] for word in range(words.stop)]), [*words, END]
+        with torch.no_grad(), torch.random.fork_rng([]):
+            network = Pretrained(len(origins), self.settings()).eval()
+            network.model.load_state_dict(self.weights(origins))
+            ours = network.decode(network.encode(Tokens.of([source], network.device)), torch.tensor([[START, *words]]))
+            given, before = (torch.tensor([[origins[each][0] for each in ids]]) for ids in (source, [START, *words]))
+            theirs = self.model(input_ids=given, decoder_input_ids=before).logits[..., [origins[w][0] for w in words]]
+        if not torch.allclose(ours.logits[..., words.start :], theirs, atol=_ROUNDING, rtol=_ROUNDING):
+            raise SaybackError("this model cannot be given another vocabulary", "Choose one such as T5 or BART.")
 
     def settings(self) -> PretrainedSettings:
         config = self.model.config.to_dict()
         if "scale_decoder_outputs" in config:  # T5's config is told of its scale under the other name
             config["tie_word_embeddings"] = config["scale_decoder_outputs"]
         tied = self.model.get_output_embeddings().weight is self.model.get_input_embeddings().weight
-        return PretrainedSettings(self.source, json.dumps(plain_config(config)), tied)
+        return PretrainedSettings(self.source, json.dumps(plain_config(config)), tied, config["pad_token_id"] or 0)
 
     def defaults(self) -> dict[str, dict[str, Any]]:
         """For the sections of a config."""
@@ -68,9 +83,7 @@ class Origin:
 
     def weights(self, origins: Sequence[Sequence[int]]) -> dict[str, Tensor]:
         """The model's weights for another vocabulary, of which each id starts as a blend of its `origins`."""
-        config, origins = self.model.config, list(origins)
-        origins[PAD], origins[START] = [config.pad_token_id], [self.model.generation_config.decoder_start_token_id]
-        origins[END] = [config.eos_token_id] if isinstance(config.eos_token_id, int) else config.eos_token_id[:1]
+        config, origins = self.model.config, self._with_special_ids(origins)
         weights = self.model.state_dict()
         blended: dict[int, Tensor] = {}  # tied weights get the same draws
         for name, weight in weights.items():
@@ -80,6 +93,15 @@ class Origin:
                     blended[weight.data_ptr()] = blend(weight.movedim(axis, 0), origins).movedim(0, axis)
                 weights[name] = blended[weight.data_ptr()]
         return dict(weights)
+
+    def _with_special_ids(self, origins: Sequence[Sequence[int]]) -> list[Sequence[int]]:
+        """mBART names no token to start its decoder with: it starts with the last one of the text."""
+        config, origins = self.model.config, list(origins)
+        end = config.eos_token_id if isinstance(config.eos_token_id, int) else config.eos_token_id[0]
+        starts = (getattr(each, "decoder_start_token_id", None) for each in (self.model.generation_config, config))
+        origins[START] = [next((each for each in starts if each is not None), end)]
+        origins[PAD], origins[END] = [config.pad_token_id or 0], [end]
+        return origins
 
 
 def blend(table: Tensor, origins: Sequence[Sequence[int]]) -> Tensor:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -24,6 +25,7 @@ class PretrainedSettings:
     source: str = ""
     architecture: str = "{}"  # its config, as JSON
     tied: bool = True  # the output layer is the embedding
+    own_pad: int = 0  # the id that it padded with, from which M2M100 and NLLB count their positions
 
 
 def plain_config(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,6 +64,9 @@ class Pretrained(Network[PretrainedState]):
         if not settings.tied:
             output = self.model.get_output_embeddings()
             output.weight = nn.Parameter(output.weight.detach().clone())
+        for module in self.model.modules():
+            if settings.own_pad != PAD and hasattr(module, "create_position_ids_from_input_ids"):
+                module.register_forward_pre_hook(partial(_further_on, settings.own_pad - PAD))
         self.width = self.model.config.hidden_size
         self._longest = getattr(self.model.config, "max_position_embeddings", None)
         self.features = nn.ModuleDict({name: nn.Embedding(size, self.width) for name, size in (features or {}).items()})
@@ -115,3 +120,8 @@ class Pretrained(Network[PretrainedState]):
         if self._longest and length > self._longest:
             cause = f"a record or a text has {length:,} tokens, and this network has room for {self._longest:,}"
             raise SaybackError(cause, "Shorten it, or choose a network such as T5, which has no limit.")
+
+
+def _further_on(shift: int, _: nn.Module, given: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments of a table of positions, as if `shift` more tokens had come before."""
+    return (*given[:2], shift + sum(given[2:]))

@@ -1,8 +1,10 @@
 """JSON notation: an object of fields, or an array of [subject, field, value] triples."""
 
+import datetime
 import json
 import sys
 from collections.abc import Container, Mapping
+from decimal import Decimal
 from numbers import Number
 from typing import Any
 
@@ -11,6 +13,9 @@ from sayback.records.record import Fact, Record
 from sayback.records.slots import format_slots, parse_slots
 
 JsonRecord = dict[str, str | list[str]] | list[list[str | None]]
+
+_LONGEST_NUMBER = 100  # digits that are written out in place of an exponent
+_MALFORMED = "(malformed)"
 
 
 def parse_json(value: object) -> Record:
@@ -34,6 +39,17 @@ def parse_json(value: object) -> Record:
     )
 
 
+def parse_output(value: object) -> Record:
+    """Read another system's record, to be scored. What is malformed becomes a fact that no reference has."""
+    facts: list[Fact] = []
+    for part in [[triple] for triple in value] if isinstance(value, list) else [value]:
+        try:
+            facts += parse_json(part)
+        except SaybackError:
+            facts.append(Fact(_MALFORMED, repr(part)))
+    return Record(tuple(facts))
+
+
 def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
     if record.has_subjects:
         return [[fact.subject, fact.field, fact.value] for fact in record]
@@ -55,6 +71,10 @@ def scalar(value: object, field: str) -> str:
     """A single value as the string that a record or a text holds."""
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, Decimal) and abs(value.adjusted()) < _LONGEST_NUMBER:
+        return f"{value:f}"
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return str(value).removesuffix(" 00:00:00")
     if not isinstance(value, str | Number):
         raise SaybackError(
             f"{field!r} holds {excerpt(value)}", "Give a string or a number, and flatten what is nested."

@@ -1,8 +1,9 @@
 """The one record type."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+from sayback.text.words import normalised
 
 ACT = "@act"
 
@@ -20,7 +21,7 @@ class Fact:
 
     def key(self) -> FactKey:
         """What equal facts share, whether their accents are composed or not."""
-        return _composed(self.subject or ""), _composed(self.field), _composed(self.value)
+        return normalised(self.subject or ""), normalised(self.field), normalised(self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,3 @@ class Record:
         for fact in self.facts:
             values.setdefault(fact.field, []).append(fact.value)
         return values
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)

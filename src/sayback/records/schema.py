@@ -1,9 +1,8 @@
 """The schema: what kind each field is, learned from a pool of records and from how pairs state them."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -14,7 +13,8 @@ from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
 from sayback.text.language import ENGLISH
 from sayback.text.numbers import find_quantities, parse_quantity
-from sayback.text.values import Measure, Value, parse_value, states
+from sayback.text.values import Measure, Value, ValueIndex, parse_value, states
+from sayback.text.words import normalised
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
 _TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)
@@ -81,6 +81,20 @@ class Field:
             return states(said, meant, ENGLISH, self.usual_units)
         return fold(found) == fold(self.known(wanted) or wanted)
 
+    def finder(self, wanted: Sequence[str]) -> Callable[[str], str | None]:
+        """From a text's value to the first of these that it states. A long list is not searched from end to end."""
+        if len(wanted) <= _FEW_VALUES:
+            return lambda found: next((each for each in wanted if self.states(found, each)), None)
+        by_words = {fold(self.known(each) or each): each for each in reversed(wanted)}
+        index = ValueIndex({each: v for each in wanted if (v := _as_value(each, self.decimal_mark))}, ENGLISH)
+
+        def find(found: str) -> str | None:
+            near = index.candidates(said) if (said := _as_value(found, self.decimal_mark)) else []
+            same = [by_words[fold(found)]] if fold(found) in by_words else []
+            return next((each for each in near + same if self.states(found, each)), None)
+
+        return find
+
     def must_state(self, value: str) -> bool:
         return self.stated == "required" or (self.stated == "when-true" and truth(value) is not False)
 
@@ -90,7 +104,7 @@ Schema = Mapping[str, Field]
 
 @lru_cache(maxsize=1 << 12)
 def fold(value: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", value).casefold().split())
+    return " ".join(normalised(value).casefold().split())
 
 
 def _as_value(value: str, decimal_mark: str) -> Value | None:

@@ -292,8 +292,11 @@ def _sentence(words: str) -> str:
     if last in ENGLISH.prepositions and not first.endswith("s"):
         is_state = first in ("part", last) or first.endswith(("ed", "en", "wn", "ing", "ble"))
         return f"{NAME}{' is' if is_state else ':'} {words} {VALUE}."
+    if first == "has" and words.split()[1:2] and words.split()[1] in ENGLISH.prepositions:
+        return f"{NAME} {words} {VALUE}."
     words = words.removeprefix("has ")
-    return f"The {words} of {NAME} {'is' if english.singular(last) == last else 'are'} {VALUE}."
+    head = words.partition(" of ")[0].rpartition(" ")[2]
+    return f"The {words} of {NAME} {'is' if english.singular(head) == head else 'are'} {VALUE}."
 
 
 def _flag_sentence(words: str, meaning: bool) -> str:

@@ -13,6 +13,8 @@ CueKind = Literal[
     "question", "hedge", "double-negation", "past", "praise", "call", "claim", "negator", "exclusion", "affirmation"
 ]
 
+_LONGEST_CLAUSE = 50  # words
+
 
 class Cue(NamedTuple):
     span: Span
@@ -51,7 +53,7 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
     found = {}
     for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
         spare = int(kind == "negator")
-        for at in range(last, len(sentence)):
+        for at in range(last, min(len(sentence), last + _LONGEST_CLAUSE)):
             word = sentence[at]
             if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):
                 break

@@ -4,7 +4,7 @@ import re
 
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni(?![mn]|de|ro|ss)|unanim|us[eau]|eu|ewe|u[rt][aeio]|ub[iu]|uk|one\b|once\b)"
-    r"[aeiouàáâäåèéêëìíîïòóôöøùúûü]|hour|honest|heir|hono)"
+    r"[aeiouàáâäåèéêëìíîïòóôöøùúûü]|hour|honest|heir|hono|x[^aeiouy\W])"
     r"|8|1[18](?:\d\d|(?:,\d\d\d)*)(?![\d,]\d|\d)"
 )
 # Up to three capitals are read letter by letter, and so are more that make no word: "LED", "HTML", but not "NASA".

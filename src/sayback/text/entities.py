@@ -1,7 +1,6 @@
 """Finding known entities in a text, as they are spelled or as people shorten them."""
 
 import re
-import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from sayback.text.language import ENGLISH
 from sayback.text.numbers import Quantity, find_quantities, parse_quantity
 from sayback.text.phrases import Phrases
 from sayback.text.units import is_same_unit
-from sayback.text.words import DIGITS, MARK, UPPER, Span, Word, keys_of, split_words
+from sayback.text.words import DIGITS, MARK, UPPER, Span, Word, keys_of, normalised, split_words
 
 EXACT, SAME, SHORTENED = range(3)  # how closely a text spells an entity
 
@@ -134,9 +133,7 @@ def _terms(words: Sequence[Word]) -> tuple[list[str], list[Span]]:
 
 
 def _bare(key: str) -> str:
-    return (
-        key if key.isascii() else "".join(c for c in unicodedata.normalize("NFD", key) if not "\u0300" <= c <= "\u036f")
-    )
+    return key if key.isascii() else "".join(c for c in normalised(key, "NFD") if not "\u0300" <= c <= "\u036f")
 
 
 def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> list[Mention]:

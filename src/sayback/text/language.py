@@ -54,6 +54,7 @@ class Language:
     claims: Words = frozenset()  # small words that claim something, and that entailment models overlook
     fillers: Words = frozenset()  # stand in a cell in place of a value
     placeholders: Words = frozenset()  # do so too, unless training had them as values
+    totals: Words = frozenset()  # open a row that sums up a table
     question_openers: Words = frozenset()
     # Small words that turn a value into another fact: "8 km from", "from $15", "by 1 May", "near Penny Bridge".
     distances: Words = frozenset()

@@ -85,9 +85,14 @@ def is_same_amount(first: Decimal, first_unit: str, second: Decimal, second_unit
     """Whether the two are equal, after any exact conversion."""
     if is_same_unit(first_unit, second_unit, language):
         return first == second
+    return Fraction(second) in converted(first, first_unit, second_unit, language)
+
+
+def converted(amount: Decimal, unit: str, other_unit: str, language: Language) -> set[Fraction]:
+    """What the amount is in the other unit, for each exact conversion that their spellings allow."""
     known = spellings(language)
-    ratios = (_ratio(one, other) for one in known.get(first_unit, ()) for other in known.get(second_unit, ()))
-    return any(ratio and Fraction(first) * ratio == Fraction(second) for ratio in ratios)
+    ratios = (_ratio(one, other) for one in known.get(unit, ()) for other in known.get(other_unit, ()) if one != other)
+    return {Fraction(amount) * ratio for ratio in ratios if ratio}
 
 
 @lru_cache(maxsize=1 << 10)

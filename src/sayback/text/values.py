@@ -8,15 +8,17 @@ A measure is a quantity with whatever changes its meaning:
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from sayback.text.dates import Date, find_dates
 from sayback.text.language import ENGLISH, Language
 from sayback.text.numbers import FoundQuantity, find_quantities, own_units
-from sayback.text.units import is_same_amount, is_same_unit
+from sayback.text.units import converted, is_same_amount, is_same_unit, kinds_of
+
+T = TypeVar("T")
 
 _SYMBOLS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _DASHES = ("-", "–", "—", "−")
@@ -91,6 +93,32 @@ def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: C
         return all(is_same_amount(one, found.unit, other, wanted.unit, language) for one, other in ends)
     is_usual = not (found.unit and implied) or any(is_same_unit(found.unit, unit, language) for unit in implied)
     return is_usual and all(one == other for one, other in ends)
+
+
+class ValueIndex(Generic[T]):
+    """Finds the few of a record's values that a text's may state, without comparing it with them all."""
+
+    def __init__(self, values: Mapping[T, Value], language: Language) -> None:
+        self._language, self._places = language, {key: place for place, key in enumerate(values)}
+        self._by_amount: dict[object, list[T]] = {}
+        for key, value in values.items():
+            for amount in value.readings if isinstance(value, Date) else [value.amount]:
+                self._by_amount.setdefault(amount, []).append(key)
+        units = {value.unit for value in values.values() if isinstance(value, Measure)}
+        self._units = [unit for unit in units if kinds_of(unit, language)]
+
+    def candidates(self, found: Value) -> list[T]:
+        """In the order given. `states` has the last word."""
+        if isinstance(found, Date):
+            amounts: list[object] = list(found.readings)
+        else:
+            others = (unit for unit in self._units if unit != found.unit)
+            amounts = [
+                found.amount,
+                *(a for u in others for a in converted(found.amount, found.unit, u, self._language)),
+            ]
+        keys = {key for amount in amounts for key in self._by_amount.get(amount, ())}
+        return sorted(keys, key=self._places.__getitem__)
 
 
 def blank(text: str, spans: Collection[tuple[int, int]]) -> str:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 
@@ -23,7 +23,7 @@ _SHORTENED = 4  # letters
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
 _ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
-_LONGEST_WORD = 200  # characters
+_MANY_MARKS = regex.compile(r"(\p{M}{30})")  # more than any letter has (Unicode's annex 15, "Stream-Safe Text")
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
     r"|(?<=\w)['’](?:[sdm]|re|ve|ll)\b"
@@ -51,6 +51,13 @@ class Span(NamedTuple):
 
     def spelling(self, text: str, words: Sequence[Word]) -> str:
         return text[words[self.first].start : words[self.last - 1].end]
+
+
+def normalised(text: str, form: Literal["NFC", "NFD"] = "NFC") -> str:
+    """In linear time: the standard library's takes quadratic time in a run of combining marks."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, part) for part in _MANY_MARKS.split(text))
 
 
 def split_words(text: str) -> list[Word]:
@@ -146,8 +153,7 @@ def _is_shortened(words: Sequence[Word], index: int) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _describe(word: str) -> tuple[str, int]:
-    # Normalising takes quadratic time in a run of combining marks.
-    key = (unicodedata.normalize("NFC", word) if len(word) < _LONGEST_WORD else word).casefold().replace("’", "'")
+    key = normalised(word).casefold().replace("’", "'")
     if not word[0].isalpha():
         return key, DIGITS if word[0].isdigit() else MARK
     if word[0].isupper():

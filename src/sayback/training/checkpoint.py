@@ -12,7 +12,8 @@ import safetensors.torch
 
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
-from sayback.files.model_folder import write_log
+from sayback.files.model_folder import MANIFEST, write_log
+from sayback.terms import option
 from sayback.training.weights import Weights
 
 FORMAT = 2
@@ -48,7 +49,7 @@ class Checkpoints:
         if not all(tensor.isfinite().all() for tensor in weights.state().values()):
             raise SaybackError("the weights are no longer finite", "Lower learning_rate, and train again.")
         about = {"format": FORMAT, "identity": self._identity, "position": asdict(position)}
-        with replacing(self.path) as temporary:
+        with replacing(self.path, like=self._folder / MANIFEST) as temporary:
             try:  # straight to the file: as bytes, it would take its size in memory twice more
                 safetensors.torch.save_file(weights.state(), temporary, {"sayback": json.dumps(about)})
             except safetensors.SafetensorError as error:
@@ -58,13 +59,22 @@ class Checkpoints:
     def restore(self, weights: Weights) -> Position:
         about = self.open()
         with self._reading():
-            weights.restore(safetensors.torch.load_file(self.path))
+            # A tensor that is not copied keeps the file mapped, and Windows could then not replace it.
+            weights.restore({name: each.clone() for name, each in safetensors.torch.load_file(self.path).items()})
             return Position(**about["position"])
+
+    def is_of_this_run(self) -> bool:
+        try:
+            return bool(self.open())
+        except SaybackError:
+            return False
 
     def open(self) -> dict[str, Any]:
         """What the checkpoint says of itself, if it is of this run."""
         if not self.path.exists():
-            raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", self.path)
+            raise SaybackError(
+                "there is no checkpoint to resume from", f"Train without {option('resume', True)}.", self.path
+            )
         with self._reading(), safetensors.safe_open(self.path, "pt") as file:
             about: dict[str, Any] = json.loads((file.metadata() or {})["sayback"])
             self._require_same_run(about)
@@ -76,7 +86,7 @@ class Checkpoints:
             yield
         except (safetensors.SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
             raise SaybackError(
-                f"the checkpoint is damaged ({error})", "Train again with --overwrite.", self.path
+                f"the checkpoint is damaged ({error})", f"Train again with {option('overwrite', True)}.", self.path
             ) from error
 
     def _require_same_run(self, about: Mapping[str, Any]) -> None:

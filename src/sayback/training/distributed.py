@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, distributed
@@ -18,6 +18,7 @@ class Processes:
 
     rank: int = 0
     size: int = 1
+    cpu_group: Any = None  # for numbers and objects. A caller's own group may be NCCL's, which takes no CPU tensor
 
     @property
     def leads(self) -> bool:
@@ -30,13 +31,13 @@ class Processes:
     def total(self, numbers: Sequence[float]) -> list[float]:
         if self.size == 1:
             return list(numbers)
-        distributed.all_reduce(summed := torch.tensor(numbers, dtype=torch.float64))
+        distributed.all_reduce(summed := torch.tensor(numbers, dtype=torch.float64), group=self.cpu_group)
         return summed.tolist()
 
     def follow(self, value: T) -> T:
         """The leader's value, for whatever a clock or a file decides."""
         if self.size > 1:
-            distributed.broadcast_object_list(held := [value], device=torch.device("cpu"))
+            distributed.broadcast_object_list(held := [value], group=self.cpu_group, device=torch.device("cpu"))
             return held[0]
         return value
 
@@ -48,7 +49,8 @@ class Processes:
         counts = self.total([weight.grad is not None for weight in weights])
         reached = [weight for weight, count in zip(weights, counts, strict=True) if count]
         own = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in reached]
-        distributed.all_reduce(flat := torch.cat([gradient.flatten() for gradient in own]))
+        flat = torch.cat([gradient.flatten() for gradient in own])
+        distributed.all_reduce(flat, group=self.cpu_group if flat.is_cpu else None)
         for weight, part in zip(reached, flat.split([weight.numel() for weight in reached]), strict=True):
             weight.grad = part.view_as(weight)
 
@@ -61,9 +63,11 @@ def join_processes(device: torch.device) -> Iterator[Processes]:
         if device.type == "cuda":
             torch.cuda.set_device(device)
         distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    if not (distributed.is_available() and distributed.is_initialized()):
+        yield Processes()
+        return
+    cpu_group = None if is_new else distributed.new_group(backend="gloo")
     try:
-        is_team = distributed.is_available() and distributed.is_initialized()
-        yield Processes(distributed.get_rank(), distributed.get_world_size()) if is_team else Processes()
+        yield Processes(distributed.get_rank(), distributed.get_world_size(), cpu_group)
     finally:
-        if is_new:
-            distributed.destroy_process_group()
+        distributed.destroy_process_group(cpu_group)  # with none, all that were made here

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 
 from sayback import limits
 from sayback.errors import SaybackError
 from sayback.files.column_warnings import SAMPLE
 from sayback.files.item import Item, Pair
-from sayback.files.reading import Source, is_joined, read_items, read_pairs, require_prose
+from sayback.files.reading import Source, is_joined, read_items, require_prose, require_within_limits
 from sayback.records import Record
 from sayback.text.markup import may_have_markup, strip_markup
 
@@ -20,31 +19,42 @@ def gather(
 
     The last result says whether there was any.
     """
-    paired = [] if pairs is None or is_joined(pairs) else read_pairs(pairs)
-    joined = [source for source in (pairs, records) if source is not None and is_joined(source)]
-    items = [item for source in joined for item in read_items(source)]
+    items: list[Item] = []
+    if pairs is not None and not is_joined(pairs):
+        items += read_items(pairs, "pairs")
+        for item in items:
+            require_within_limits(item)
+    given_as_pairs = len(items)
+    items += (
+        item for source in (pairs, records) if source is not None and is_joined(source) for item in read_items(source)
+    )
     if records is not None and not is_joined(records):
         items += [replace(item, text=None) for item in read_items(records, "records")]
     if texts is not None:
         items += (unpaired := [replace(item, record=None) for item in read_items(texts, "texts")])
         require_prose(unpaired[:SAMPLE])
 
-    has_markup = any(may_have_markup(text or "") for text in chain((p.text for p in paired), (i.text for i in items)))
-    paired, unpaired_records, unpaired_texts = list(map(without_markup, paired)), [], []
+    has_markup = any(may_have_markup(item.text or "") for item in items)
+    paired, unpaired_records, unpaired_texts, halves = [], [], [], []
     left_out: dict[str, list[str]] = {}
-    for item in items:
+    for number, item in enumerate(items):
         if excess := next(limits.excesses(item.record, item.text), None):
             left_out.setdefault("past a limit", []).append(f"{item.place}: {excess}")
             continue
-        text = strip_markup(item.text or "", (item.record or Record()).strings()).text.strip()
+        unstripped = strip_markup(item.text or "", (item.record or Record()).strings()).text
+        text = unstripped.strip()
+        if number < given_as_pairs and bool(item.record) != bool(text):
+            halves.append(item.place)
         if item.record and text:
-            paired.append(Pair(item.record, text, item.place))
+            paired.append(Pair(item.record, unstripped if number < given_as_pairs else text, item.place))
         elif item.record:
             unpaired_records.append(replace(item, text=None))
         elif text:
             unpaired_texts.append(replace(item, record=None, text=text))
         else:
             left_out.setdefault("empty", []).append(str(item.place))
+    if halves:
+        say(f"Pairs with no text or no facts, taken as unpaired: {len(halves):,}. The first is {halves[0]}.")
     for reason, places in left_out.items():
         say(f"Rows left out as {reason}: {len(places):,}. The first is {places[0]}.")
     return paired, unpaired_records, unpaired_texts, has_markup

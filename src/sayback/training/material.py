@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.columns import respell
-from sayback.files.item import Item, Pair, content
-from sayback.files.reading import Source, read_pairs
-from sayback.files.rows import Place
+from sayback.files.item import Item, Pair, Place, content
+from sayback.files.reading import Source, read_pairs, source_name
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 from sayback.records import Record
+from sayback.terms import layout_option, option
 from sayback.text.language import Language, detect_language
 from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
@@ -94,10 +94,9 @@ def read_material(
     """
     paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
     if not paired:
-        remedy = (
-            "Give --pairs, or a column to --join the records and the texts on. `sayback suggest` helps to make some."
-        )
-        raise SaybackError("there are no pairs", remedy)
+        ways = f"{option('pairs')}, or {layout_option('join')} with the column that the records and the texts share"
+        remedy = f"Give {ways}. `sayback suggest` helps to make some."
+        raise SaybackError("there are no pairs", remedy, None if pairs is None else source_name(pairs, "pairs"))
     spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
     others = [name for name in _field_names(unpaired_records) if columns.plain(name) not in spellings]
     if others and len(others) == len(_field_names(unpaired_records)):

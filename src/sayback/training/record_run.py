@@ -24,7 +24,7 @@ _SAMPLES = 2
 Reward = Callable[[JsonRecord, str], float]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class RecordRun(Run):
     method: str
     network: str

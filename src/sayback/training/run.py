@@ -1,8 +1,9 @@
 """One run of training: what it may spend, where it is kept, and how it drives the loop."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,10 @@ from torch import nn
 
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.model_folder import MANIFEST, write_log
+from sayback.files.atomic import writing_to
+from sayback.files.model_folder import MANIFEST, REPLACEMENT, claimed, write_log
 from sayback.settings import TrainingSettings
+from sayback.terms import option
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints
 from sayback.training.distributed import Processes, join_processes
@@ -30,12 +33,13 @@ class Trainee(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     budget: Budget
     seed: int
     device: torch.device
-    folder: Path | None
+    out: Path | None
+    folder: Path | None  # where it is kept while it runs: `out`, unless it is to replace what is there
     resume: bool
     quiet: bool
     processes: Processes
@@ -49,14 +53,29 @@ class Run:
             and self.processes.total([self.processes.follow(identity["data"]) != identity["data"]])[0]
         ):
             raise SaybackError("the processes were given different data", "Give each the same files.")
-        if self.folder and self.processes.leads and not self.resume:
-            for name in CHECKPOINTS:
-                (self.folder / name).unlink(missing_ok=True)
+        if self.out and self.resume and self.folder == self.out and self._is_of(self.out / REPLACEMENT):
+            self.folder = self.out / REPLACEMENT
+        elif self.folder and self.folder != self.out and self.processes.leads and not self.resume:
+            shutil.rmtree(self.folder, ignore_errors=True)
         self.reseed()
 
+    def _is_of(self, folder: Path) -> bool:
+        """Whether this run has a checkpoint there."""
+        saved = (Checkpoints(folder, self.identity, name) for name in CHECKPOINTS)
+        return self.processes.follow(any(each.is_of_this_run() for each in saved))
+
     def end(self, trainee: Trainee) -> None:
-        if self.folder and self.processes.leads:
-            trainee.save(self.folder)
+        """Nothing of an earlier run goes until this one has ended, and its model is whole."""
+        if self.out and self.folder and self.processes.leads:
+            replaces = self.folder != self.out and trainee.training["stopped"] != "interrupted"
+            trainee.save(self.out if replaces else self.folder)
+            if replaces:
+                with writing_to(self.out):
+                    for name in CHECKPOINTS:
+                        (self.out / name).unlink(missing_ok=True)
+                        if (self.folder / name).exists():
+                            (self.folder / name).replace(self.out / name)
+                    shutil.rmtree(self.folder)
         self.processes.total([0])  # no member returns before the model is saved
 
     def say(self, message: str) -> None:
@@ -110,22 +129,39 @@ def start_run(
     quiet: bool,
 ) -> Iterator[Run]:
     """The caller's random draws are left alone."""
-    where, folder = pick_device(device), _output_folder(out, resume, overwrite)
-    with join_processes(where) as processes, torch.random.fork_rng([where] if where.type == "cuda" else []):
-        yield Run(budget, seed, where, folder, resume, quiet or not processes.leads, processes)
+    where, target = pick_device(device), None if out is None else Path(out)
+    if target and any(path.is_file() for path in (target, *target.parents)):
+        raise SaybackError("a file stands where this folder would be", "Choose another folder.", target)
+    with (
+        join_processes(where) as processes,
+        claimed(target) if target and processes.leads else nullcontext(),
+        torch.random.fork_rng([where] if where.type == "cuda" else []),
+    ):
+        folder = _working_folder(target, resume, overwrite)
+        processes.total([0])  # each member has seen the folder before the leader writes to it
+        yield Run(budget, seed, where, target, folder, resume, quiet or not processes.leads, processes)
 
 
-def _output_folder(out: str | os.PathLike[str] | None, resume: bool, overwrite: bool) -> Path | None:
-    if resume and (out is None or overwrite):
-        raise SaybackError("resuming needs the folder of the run, as it is", "Give --out, and no --overwrite.")
+def _working_folder(out: Path | None, resume: bool, overwrite: bool) -> Path | None:
     if out is None:
+        if resume:
+            raise SaybackError("resuming needs the folder of the run", f"Give {option('out')}.")
         return None
-    folder = Path(out)
-    if any(path.is_file() for path in (folder, *folder.parents)):
-        raise SaybackError("a file stands where this folder would be", "Choose another folder.", folder)
-    if resume and not any((folder / name).exists() for name in CHECKPOINTS):
-        raise SaybackError("there is no checkpoint to resume from", "Train without --resume.", folder)
-    if not (resume or overwrite) and any((folder / name).exists() for name in (MANIFEST, *CHECKPOINTS)):
-        remedy = "Go on with --resume, replace it with --overwrite, or choose another folder."
-        raise SaybackError("the folder already holds a model", remedy, folder)
-    return folder
+    if resume:
+        folders = (out / REPLACEMENT, out) if overwrite else (out, out / REPLACEMENT)
+        if not (folder := next((each for each in folders if _holds(each, *CHECKPOINTS)), None)):
+            raise SaybackError("there is no checkpoint to resume from", f"Train without {option('resume', True)}.", out)
+        return folder
+    if not _holds(out, MANIFEST, *CHECKPOINTS):
+        return out
+    if not overwrite:
+        remedy = (
+            f"Go on with {option('resume', True)}, replace it with {option('overwrite', True)}, "
+            "or choose another folder."
+        )
+        raise SaybackError("the folder already holds a model", remedy, out)
+    return out / REPLACEMENT
+
+
+def _holds(folder: Path, *names: str) -> bool:
+    return any((folder / name).exists() for name in names)

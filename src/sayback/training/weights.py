@@ -9,6 +9,7 @@ from torch.optim import Optimizer
 
 from sayback.errors import SaybackError
 from sayback.settings import TrainingSettings
+from sayback.terms import option
 from sayback.training.muon import Muon
 
 
@@ -66,7 +67,9 @@ class Weights:
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         if any(state[f"live/{name}"].shape != weight.shape for name, weight in self._live.items()):
-            raise OtherShapes("the checkpoint is of networks with other sizes", "Train again with --overwrite.")
+            raise OtherShapes(
+                "the checkpoint is of networks with other sizes", f"Train again with {option('overwrite', True)}."
+            )
         for kind, group in self._groups().items():
             _copy({name: state[f"{kind}/{name}"] for name in group}, group)
         for kind, optimiser in self._optimisers.items():

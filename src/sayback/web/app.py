@@ -1,13 +1,12 @@
 """The routes."""
 
-import inspect
 import logging
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
@@ -15,12 +14,13 @@ from starlette.requests import ClientDisconnect
 import sayback
 from sayback.api.model import Model
 from sayback.errors import SaybackError, excerpt
-from sayback.files.input import Input
+from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.item import Item
 from sayback.files.row_parsing import SHAPES
 from sayback.web import limits, openapi, site, transfers
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import read_body
+from sayback.web.layout import layout_options
 from sayback.web.replies import FAILURE, encode, receive, reply
 from sayback.web.tasks import Task
 
@@ -73,6 +73,7 @@ async def check(request: Request) -> Response:
     return await _answer("check", request)
 
 
+@_routes.head("/health", include_in_schema=False)
 @_routes.get("/health", openapi_extra={"security": []})
 async def health(request: Request) -> Response:
     """Answers at once, however busy the model is."""
@@ -102,33 +103,14 @@ async def file(
     request: Request,
     action: Literal["generate", "parse", "check"],
     name: Annotated[str, Query(description="The file's name, whose ending gives its format.")],
-    text_column: str | None = None,
-    keep: Annotated[list[str] | None, Query()] = None,
-    empty: Annotated[list[str] | None, Query()] = None,
-    list_separator: str | None = None,
-    list_columns: Annotated[list[str] | None, Query()] = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    locale: str | None = None,
-    numbered: bool = False,
+    layout: Annotated[dict[str, Any], Depends(layout_options)],
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
-    if strays := sorted(request.query_params.keys() - inspect.signature(file).parameters.keys()):
+    if strays := sorted(request.query_params.keys() - {"action", "name", *LAYOUT_OPTIONS}):
         raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
-    layout = Input(
-        name,
-        text_column=text_column,
-        keep=keep or (),
-        empty=empty or (),
-        list_separator=list_separator,
-        list_columns=list_columns or (),
-        encoding=encoding,
-        sheet=sheet,
-        locale=locale,
-        numbered=numbered,
-    )
+    upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
-    items, warnings = await run_in_threadpool(transfers.read_upload, content, layout, SHAPES[action])
+    items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action])
     return StreamingResponse(_lines(request.app.state.batcher, Task(action), items, warnings), media_type=_JSON_LINES)
 
 

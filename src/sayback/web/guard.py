@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sayback.terms import speaking
+from sayback.web.layout import as_control, as_parameter
 from sayback.web.replies import Refusal, refuse
 
 _HEADERS = {
@@ -45,7 +47,9 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refuse(refusal) if refusal else self.app)(scope, receive, send_with_headers)
+        is_page = scope["type"] == "http" and "sayback-page" in Headers(scope=scope)
+        with speaking(as_control if is_page else as_parameter):
+            await (refuse(refusal) if refusal else self.app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> Refusal | None:
         headers = Headers(scope=scope)

@@ -1,13 +1,18 @@
 """The socket, and Uvicorn on it."""
 
+import asyncio
 import errno
 import os
 import socket
+from collections.abc import Callable
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from sayback.errors import SaybackError
+from sayback.web import limits
 
 _GRACE = 5  # seconds that open requests get after Ctrl-C
 _KEEP_ALIVE = 75  # seconds; longer than clients keep an idle connection, so none is closed as a request sets out
@@ -44,10 +49,73 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
+class _Impatient(H11Protocol):
+    """Uvicorn waits for ever on a client that never ends its headers, or never takes its answer."""
+
+    _watch: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._expect(self._is_answering)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._is_answering():
+            if not self.flow.write_paused:
+                self._relax()
+        elif self._watch is None:
+            self._expect(self._is_answering)
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        if self.conn.trailing_data[0] and not self._is_answering():  # the next request has begun
+            self._expect(self._is_answering)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._expect_reading()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._relax()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._relax()
+
+    def _is_answering(self) -> bool:
+        return self.cycle is not None and not self.cycle.response_complete
+
+    def _expect_reading(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+
+        def has_read_on() -> bool:
+            if is_less := self.transport.get_write_buffer_size() < unsent:
+                self._expect_reading()
+            return is_less
+
+        self._expect(has_read_on)
+
+    def _expect(self, has_gone_on: Callable[[], bool]) -> None:
+        def look() -> None:
+            self._watch = None
+            if not has_gone_on():
+                self.transport.abort()
+
+        self._relax()
+        self._watch = self.loop.call_later(limits.STALL, look)
+
+    def _relax(self) -> None:
+        if self._watch:
+            self._watch.cancel()
+            self._watch = None
+
+
 def server_for(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
+            http=_Impatient,
             ws="none",
             log_level="warning",
             server_header=False,

@@ -1,11 +1,13 @@
 """Bytes in and out: a bounded body, JSON, and for an error its cause and remedy."""
 
+import asyncio
 import json
 from collections.abc import Mapping
 
 from fastapi import Request, Response
 
 from sayback.errors import SaybackError
+from sayback.web import limits
 
 FAILURE = {"cause": "the service failed on this input", "remedy": "Its log says why."}
 
@@ -24,10 +26,15 @@ async def receive(request: Request, limit: int, remedy: str) -> bytes:
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_large
+    try:
+        async with asyncio.timeout(limits.STALL) as patience:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+                patience.reschedule(asyncio.get_running_loop().time() + limits.STALL)
+    except TimeoutError:
+        raise Refusal(408, f"nothing came for {limits.STALL} seconds", "Send the request again.") from None
     return bytes(body)
 
 
@@ -45,5 +52,5 @@ def refuse(error: SaybackError) -> Response:
     return reply(
         {"cause": error.cause, "remedy": error.remedy} | ({"place": error.place} if error.place else {}),
         status,
-        {"WWW-Authenticate": "Bearer"} if status == 401 else None,
+        {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}}.get(status),
     )

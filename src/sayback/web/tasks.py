@@ -1,7 +1,7 @@
 """What a request asks of the model. Requests with equal tasks can share a call."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sayback import limits as item_limits
@@ -9,6 +9,7 @@ from sayback.api.model import Model
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
 from sayback.results import Result
+from sayback.terms import Terms, speaking, spoken
 from sayback.web import limits
 
 
@@ -37,6 +38,7 @@ OPTIONS: dict[str, dict[str, Option]] = {
 class Task:
     action: str
     options: tuple[tuple[str, Any], ...] = ()
+    terms: Terms = field(default_factory=spoken)
 
     @classmethod
     def of(cls, action: str, given: Mapping[str, object]) -> "Task":
@@ -51,7 +53,8 @@ class Task:
         return max(1, _CALL // int(dict(self.options).get("variants", 1)))
 
     def run(self, model: Model, items: Sequence[Item]) -> list[Result]:
-        results: list[Result] = getattr(model, self.action)(items, **dict(self.options))
+        with speaking(self.terms):
+            results: list[Result] = getattr(model, self.action)(items, **dict(self.options))
         return results
 
 

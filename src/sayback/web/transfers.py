@@ -1,27 +1,21 @@
-"""A file in and a file out, through the library's own readers and writers and a temporary folder."""
+"""A file in and a file out, through the library's own readers and writers."""
 
 import gzip
 import io
 import json
-import logging
-import re
-import threading
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.input import Input
 from sayback.files.item import Item
-from sayback.files.reading import read_items
+from sayback.files.reading import Reading
 from sayback.files.row_parsing import Shape
-from sayback.files.writing import write_rows
+from sayback.files.writing import write_stream
 from sayback.web import limits
 from sayback.web.replies import Refusal
 
@@ -31,7 +25,6 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/jsonl",
 }
-_WARNINGS = 20  # the most that are passed on
 
 
 def read_upload(content: bytes, layout: Input, shape: Shape) -> tuple[list[Item], list[str]]:
@@ -39,30 +32,28 @@ def read_upload(content: bytes, layout: Input, shape: Shape) -> tuple[list[Item]
     name = str(layout.data)
     if _unpacked_size(content, name) > limits.EXPANDED:
         raise Refusal(413, f"unpacked, the file is over {limits.EXPANDED:,} bytes", SPLIT_IT)
-    items: list[Item] = []
-    characters = 0
-    with _standing_in_for(name) as path, _warnings() as warnings:
-        path.write_bytes(content)
-        for item in read_items(replace(layout, data=path), shape):
-            items.append(item)
-            characters += _characters(item)  # a workbook holds a string once, however many cells show it
-            if len(items) > limits.ROWS:
-                raise Refusal(413, f"the file has over {limits.ROWS:,} rows", SPLIT_IT)
-            if characters > limits.EXPANDED:
-                raise Refusal(413, f"the file's rows hold over {limits.EXPANDED:,} characters", SPLIT_IT)
-    return items, [warning.replace(str(path), name) for warning in warnings]
+    stream = io.BytesIO(content)
+    stream.name = name
+    items, characters = [], 0
+    for item in (reading := Reading(replace(layout, data=stream), shape)):
+        items.append(item)
+        characters += _characters(item)  # a workbook holds a string once, however many cells show it
+        if len(items) > limits.ROWS:
+            raise Refusal(413, f"the file has over {limits.ROWS:,} rows", SPLIT_IT)
+        if characters > limits.EXPANDED:
+            raise Refusal(413, f"the file's rows hold over {limits.EXPANDED:,} characters", SPLIT_IT)
+    return items, reading.warnings
 
 
 def write_download(content: bytes, kind: str) -> bytes:
     """Results in JSON Lines, as a file of another kind."""
     if kind not in MEDIA_TYPES:
         raise SaybackError(f"there is no format {excerpt(kind)}", f"Choose from: {', '.join(MEDIA_TYPES)}.")
-    with _standing_in_for(f"results.{kind}") as path:
-        try:
-            write_rows(path, _results(content))
-        except (UnicodeEncodeError, RecursionError):
-            raise SaybackError("the results hold what no file can", "Send them as they came.") from None
-        return path.read_bytes()
+    try:
+        write_stream(written := io.BytesIO(), f".{kind}", _results(content))
+    except (UnicodeEncodeError, RecursionError):
+        raise SaybackError("the results hold what no file can", "Send them as they came.") from None
+    return written.getvalue()
 
 
 def _results(content: bytes) -> list[dict[str, Any]]:
@@ -103,39 +94,3 @@ def _unpacked_size(content: bytes, name: str) -> int:
 def _characters(item: Item) -> int:
     facts = sum(len(fact.field) + len(fact.value) for fact in item.record or ())
     return facts + len(item.text or "") + sum(len(column) + len(cell) for column, cell in item.kept.items())
-
-
-@contextmanager
-def _standing_in_for(name: str) -> Iterator[Path]:
-    """A temporary path with the ending of `name`. Errors give that name in its place."""
-    ending = re.search(r"(\.[a-z0-9]{1,16})?(\.gz)?\Z", name.lower()[-20:])
-    with TemporaryDirectory(prefix="sayback-") as folder:
-        path = Path(folder) / f"file{ending[0] if ending else ''}"
-        try:
-            yield path
-        except Refusal:
-            raise
-        except SaybackError as error:
-            cause, remedy, file = (s.replace(str(path), name) for s in (error.cause, error.remedy, error.file or ""))
-            raise SaybackError(cause, remedy, file or None, error.line) from None
-
-
-class _Collector(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.messages: list[str] = []
-        self._thread = threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and len(self.messages) < _WARNINGS:  # other threads read other users' files
-            self.messages.append(record.getMessage())
-
-
-@contextmanager
-def _warnings() -> Iterator[list[str]]:
-    log, collector = logging.getLogger("sayback.files"), _Collector()
-    log.addHandler(collector)
-    try:
-        yield collector.messages
-    finally:
-        log.removeHandler(collector)

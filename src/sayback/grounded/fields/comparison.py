@@ -29,12 +29,13 @@ def _compare(record: Record, reading: Reading, reader: EvidenceReader) -> ReadBa
     schema, problems = reader.schema, list[Problem]()
     evidence, extra = list[Evidence](), list[Evidence]()
     stated: set[Fact] = set()
+    values = record.by_field()
+    finders = {name: schema[name].finder(values.get(name, ())) for name in {found.field for found in reading.evidence}}
     for found in reading.evidence:
-        field = schema[found.field]
-        fact = next((f for f in record if f.field == found.field and field.states(found.value, f.value)), None)
-        if fact is None:
+        if (value := finders[found.field](found.value)) is None:
             extra.append(found)
             continue
+        field, fact = schema[found.field], Fact(found.field, value)
         if fact in stated and not field.is_name:
             problems.append(_at(found, "repeated", fact.value))
         stated.add(fact)

@@ -88,7 +88,9 @@ def report_check(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
     elif len(passed) >= _USABLE * len(pairs):
         verdict = "fit to use"
     else:
-        kind, _ = Counter(kind for each in verdicts for kind in {p.kind for p in each.problems}).most_common(1)[0]
+        kind, _ = Counter(kind for each in verdicts for kind in sorted({p.kind for p in each.problems})).most_common(1)[
+            0
+        ]
         verdict = (
             f"it will flag {'most' if 2 * len(passed) < len(pairs) else 'many'} texts like yours, most often as {kind}"
         )

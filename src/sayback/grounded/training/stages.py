@@ -12,7 +12,7 @@ from torch import nn
 
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import generator_stage
-from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.networks.tokens.tokenizer import END, Tokenizer
 from sayback.settings import TrainingSettings
 from sayback.system import System
 from sayback.training.budget import Budget
@@ -66,6 +66,15 @@ def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[s
     if borrowed := run.pretrained_tokenizer(fields):
         return borrowed
     return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
+
+
+def with_something_to_learn(
+    run: RecordRun, train: list[PairIds], dev: list[PairIds]
+) -> tuple[RecordRun, list[PairIds], list[PairIds]]:
+    """With no example, every text is plain, and the generator takes one step only so that the model is whole."""
+    if not train:
+        train, run = [PairIds([END], [END])], replace(run, budget=replace(run.budget, steps=1))
+    return run, train, dev or list(train)
 
 
 def train_generator(run: RecordRun, system: System, train: list[PairIds], dev: list[PairIds], began: float) -> None:

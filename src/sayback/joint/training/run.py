@@ -1,13 +1,22 @@
 """Training the paper's two networks, by either method."""
 
+from statistics import fmean
+
+from sayback.files.item import Pair
 from sayback.joint.system import SequenceSystem
 from sayback.joint.training.joint import joint_stages
 from sayback.joint.training.paired import paired_stages
 from sayback.joint.training.rewards import on_ids
 from sayback.joint.training.task import JointTask
+from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.search.targets import HEADROOM
 from sayback.records.fields import summarise
+from sayback.scoring.slots import score_records
+from sayback.terms import option
 from sayback.training.record_run import RecordRun
+
+_TRIED = 64  # development pairs, for the report
+_USABLE = 0.7
 
 
 def train_sequence(run: RecordRun) -> SequenceSystem:
@@ -42,6 +51,34 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
     if (lowest := min(entry["dev_loss"] for entry in system.log if entry["best"])) < system.training["dev_loss"]:
         run.say(
             f"The warm-up reached a lower development loss ({lowest:.3f}) than joint learning did. "
-            "For these data, --method paired may do better."
+            f"For these data, {option('method', 'paired')} may do better."
         )
+    system.networks.eval()
+    if system.training["stopped"] != "interrupted":
+        system.training["report"] = _report(system, (run.material.dev or run.material.pairs)[:_TRIED])
+        for line in system.training["report"]:
+            run.say(line)
     return system
+
+
+def _report(system: SequenceSystem, pairs: list[Pair]) -> list[str]:
+    """A run that was too short to learn anything says so."""
+    pairs = [pair for pair in pairs if all(system.accepts(fact, to_write=True) for fact in pair.record)]
+    if not pairs:
+        return []
+    texts = system.samples([pair.record for pair in pairs])
+    readings = system.text_parser(SearchSettings(beam=1, samples=0)).read([pair.text for pair in pairs], _TRIED)
+    spelled = [
+        value.casefold() in text.casefold()
+        for pair, text in zip(pairs, texts, strict=True)
+        for value in pair.record.strings()
+        if value.casefold() in pair.text.casefold()
+    ]
+    f_score = score_records([each.record for each in readings], [pair.record for pair in pairs])["f_score"]
+    writing, parsing = (
+        "not fit to use" if share < _USABLE else "needs proofreading" for share in (fmean(spelled or [1]), f_score)
+    )
+    return [
+        f"generate: {writing}. Its texts have {sum(spelled)} of {len(spelled)} values that references spell out.",
+        f"parse: {parsing}. Its F-score on {len(pairs)} development pairs is {f_score:.2f}.",
+    ]

@@ -61,14 +61,12 @@ class UnknownRater(SaybackError):
 def create_study(path: Path, samples: Sequence[Sample], per_rater: int) -> None:
     if path.exists():
         raise SaybackError("this exists already, and may hold ratings", "Name a new file.", path)
-    with replacing(path) as temporary:
-        temporary.write_bytes(b"")
-        with _connected(temporary) as database:
-            database.executescript(_TABLES)
-            database.execute("INSERT INTO study VALUES (?, ?)", [secrets.token_hex(8), min(per_rater, len(samples))])
-            for item, (record, texts) in enumerate(samples, 1):
-                database.execute("INSERT INTO items VALUES (?, ?)", [item, json.dumps(format_json(record))])
-                database.executemany("INSERT INTO texts VALUES (?, ?, ?)", [(item, *each) for each in texts.items()])
+    with replacing(path) as temporary, _connected(temporary) as database:
+        database.executescript(_TABLES)
+        database.execute("INSERT INTO study VALUES (?, ?)", [secrets.token_hex(8), min(per_rater, len(samples))])
+        for item, (record, texts) in enumerate(samples, 1):
+            database.execute("INSERT INTO items VALUES (?, ?)", [item, json.dumps(format_json(record))])
+            database.executemany("INSERT INTO texts VALUES (?, ?, ?)", [(item, *each) for each in texts.items()])
 
 
 class Study:
@@ -161,7 +159,10 @@ class Study:
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     """It never makes the file, and it commits unless the block fails."""
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", _PATIENCE, uri=True)) as database, database:
+        with (
+            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", timeout=_PATIENCE, uri=True)) as database,
+            database,
+        ):
             yield database
     except sqlite3.Error as error:
         raise SaybackError(

@@ -9,8 +9,11 @@ const FORMATS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
 
 function query({ elements }, file) {
   const given = new URLSearchParams({ action: elements.task.value, name: file.name });
-  for (const name of ["text_column", "encoding", "list_separator", "sheet", "locale"]) {
+  for (const name of ["text_column", "encoding", "list_separator", "separator", "skip_rows", "sheet", "locale"]) {
     if (elements[name].value) given.set(name, elements[name].value);
+  }
+  for (const name of ["all_rows", "hidden", "numbered"]) {
+    if (elements[name].checked) given.set(name, "true");
   }
   for (const name of ["keep", "empty", "list_columns"]) {
     for (const line of lines(elements[name].value)) given.append(name, line);

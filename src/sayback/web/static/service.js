@@ -1,10 +1,10 @@
 // Asking the service. The key is held in memory only.
 
-let headers = {};
+const headers = { "Sayback-Page": "1" }; // so that a message names the page's own controls
 
 export function useKey(key) {
   if (!/^[!-~]+$/.test(key)) throw new Error("A key has only ASCII letters, digits and punctuation.");
-  headers = { Authorization: `Bearer ${key}` };
+  headers.Authorization = `Bearer ${key}`;
 }
 
 export function failure({ place, cause, remedy }) {

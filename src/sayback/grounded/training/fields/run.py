@@ -31,32 +31,35 @@ from sayback.grounded.training.stages import (
     train_generator,
     train_reader,
     usable_texts,
+    with_something_to_learn,
 )
 from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.targets import HEADROOM
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.networks.tokens.tokenizer import END, Tokenizer
+from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import ACT, Record
 from sayback.records.schema import Field, find_subject, itemise, learn_schema
 from sayback.records.statements import Learned, Statements, read_given
+from sayback.terms import layout_option, option
 from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
-_ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give --dev."
+_ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give {}."
 _DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak as "I"
 
 
 def train_fields(run: RecordRun) -> FieldSystem:
     began, config, given_pairs = time.monotonic(), run.config, run.material.pairs
+    whole = run  # the reader must see the notices, to learn that they hold no value
     material, notices = without_notices(run.material)
     run, records = replace(run, material=material), material.all_records()
     saved = run.saved if isinstance(run.saved, FieldSystem) else None
     texts, left_out = usable_texts(run)
     schema = saved.reader.schema if saved else _learn_schema(run, records)
-    training = _reader_training(run, schema, material.pairs, records)
+    training = _reader_training(whole, schema, given_pairs, records)
     reader, signs = saved.reader if saved else training.reader, training.anchors.telling_words()
     log = train_reader(run, reader.networks, training.stage(), READER_TRAINING, config.grounded.reader_steps)
     del training  # its labels are the largest thing in memory
@@ -70,9 +73,8 @@ def train_fields(run: RecordRun) -> FieldSystem:
     slots = SlotVocabulary(tokenizer, schema, pieces)
     train, dev = _encode(taught, slots), _encode(held, slots)
     fluency = Fluency.learn(example.template for example in examples + wordy if train)
-    if not train:  # then every text is plain, and the generator takes one step only so that the model is whole
-        train, run = [PairIds([END], [END])], replace(run, budget=replace(run.budget, steps=1))
-    train, dev = train + _encode(wordy, slots, wordy=True), dev or train
+    run, train, dev = with_something_to_learn(run, train, dev)
+    train += _encode(wordy, slots, wordy=True)
     run.reseed()
     system = FieldSystem(
         method=run.method,
@@ -92,10 +94,10 @@ def train_fields(run: RecordRun) -> FieldSystem:
 
     def measure() -> list[str]:
         judge_wordings(system, records, config.grounded.judged_questions, run.seed)
-        trial, held_out = _held_out(run, system, records, given_pairs)
+        trial, held_out = _held_out(whole, system, records)
         return [
             *report_generate(system, records, run.seed),
-            *([_ON_HALF] if trial is not system else []),
+            *([_ON_HALF.format(option("dev"))] if trial is not system else []),
             *report_parse(trial, held_out),
             *report_check(trial, held_out),
             *report.report_statements(system),
@@ -115,7 +117,7 @@ def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
     if unstated.fields:
         run.say(
             f"The pairs' texts hardly ever state these fields, so new texts will state them in plain words: "
-            f"{', '.join(unstated.fields)}. If one is not to be published, carry it through with --keep."
+            f"{', '.join(unstated.fields)}. To hold one back, carry it through with {layout_option('keep')}."
         )
     if flags := [name for name in unstated.false_flags if "stated" not in given.get(name, {})]:
         run.say(f"These flags will be stated only when true, as in the pairs: {', '.join(flags)}.")
@@ -174,9 +176,7 @@ def _encode(examples: Sequence[Example], slots: SlotVocabulary, *, wordy: bool =
     ]
 
 
-def _held_out(
-    run: RecordRun, system: FieldSystem, records: list[Record], pairs: list[Pair]
-) -> tuple[FieldSystem, list[Pair]]:
+def _held_out(run: RecordRun, system: FieldSystem, records: list[Record]) -> tuple[FieldSystem, list[Pair]]:
     """A system, and pairs that it has not learned from.
 
     Without development pairs, a second reader learns from half of the pairs and is tried on the others. So the model
@@ -184,7 +184,7 @@ def _held_out(
     """
     if run.material.dev:
         return system, [pair._replace(record=_known(pair.record, system)) for pair in run.material.dev]
-    seen, held = hold_out(run.material.pairs, 0.5, run.seed)[0], hold_out(pairs, 0.5, run.seed)[1]
+    seen, held = hold_out(run.material.pairs, 0.5, run.seed)
     if len(held) < FEW:
         return system, []
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")

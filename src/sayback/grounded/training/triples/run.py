@@ -14,6 +14,7 @@ from sayback.grounded.training.stages import (
     train_generator,
     train_reader,
     usable_texts,
+    with_something_to_learn,
 )
 from sayback.grounded.training.triples.examples import (
     Read,
@@ -32,12 +33,13 @@ from sayback.networks.search.targets import HEADROOM
 from sayback.records import Record
 from sayback.records.statements import Learned
 from sayback.records.templates import Style
+from sayback.terms import option
 from sayback.text.language import ENGLISH
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
 _WRITTEN = 30  # records for the report: few of their wordings come twice, so each costs the judge
-_NO_DEV = "parse and check: not measured. Give --dev for that."
+_NO_DEV = "parse and check: not measured. Give {} for that."
 _EPOCHS = 8  # of the reader, unless that is under `reader_steps` or over `_MOST_STEPS` times it
 _MOST_STEPS = 6
 _COMMON_ENOUGH = 0.002  # the share of the examples that must be as large as a record, for it to be written in one go
@@ -67,10 +69,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
     read = _read(reader, paired, unpaired)
     reader.lexicon = learn_lexicon([(scene, facts) for scene, facts in read if facts])
     usable, unfit = sort_examples(reader, read, run.language)
-    if not usable:
-        raise SaybackError("the reader could account for none of the texts", "Give more pairs or texts.")
-
-    sizes = sorted((len(facts) for _, facts in usable), reverse=True)
+    sizes = sorted((len(facts) for _, facts in usable), reverse=True) or [1]
     most_facts = saved.most_facts if saved else sizes[int(_COMMON_ENOUGH * len(sizes))]
     around = (word for scene, _ in usable for word in _around(scene))
     tokenizer = (
@@ -89,6 +88,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
         [PairIds(slots.encode_record(record), slots.encode_template(template)) for record, template in part]
         for part in hold_examples(examples, config.training.dev_size, run.seed)
     )
+    run, train, dev = with_something_to_learn(run, train, dev)
     run.reseed()
     system = TripleSystem(
         method=run.method,
@@ -109,7 +109,11 @@ def train_triples(run: RecordRun) -> TripleSystem:
 
     def measure() -> list[str]:
         held_out = [pair._replace(record=stated_triples(pair.record)) for pair in material.dev]
-        tried = [*report_parse(system, held_out), *report_check(system, held_out)] if held_out else [_NO_DEV]
+        tried = (
+            [*report_parse(system, held_out), *report_check(system, held_out)]
+            if held_out
+            else [_NO_DEV.format(option("dev"))]
+        )
         return [*report_generate(system, records, run.seed, _WRITTEN), *tried]
 
     finish(run, system, report_use(len(examples), left_out + unfit), measure)

@@ -1,0 +1,60 @@
+"""How a message names an option, in the terms of whoever will read it: a keyword, a flag, or a control on the page."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from sayback.errors import excerpt
+
+
+class Option(NamedTuple):
+    name: str  # its keyword in Python
+    value: object = ...  # the one to give, if any in particular. True for a switch
+    of_layout: bool = False  # whether it is a keyword of `sayback.Input`
+
+
+Terms = Callable[[Option], str]
+
+
+def as_keyword(named: Option) -> str:
+    given = f"{named.name}={'...' if named.value is ... else excerpt(named.value)}"
+    return f"Input({given})" if named.of_layout else given
+
+
+def as_flag(named: Option) -> str:
+    flag = f"--{named.name.replace('_', '-').replace('columns', 'column')}"
+    if named.value is ... or named.value is True:
+        return flag
+    is_word = not named.of_layout and str(named.value).isalpha()
+    return f"{flag} {named.value if is_word else excerpt(named.value)}"
+
+
+_TERMS = ContextVar[Terms]("terms", default=as_keyword)
+
+
+def option(name: str, value: object = ..., *, of_layout: bool = False) -> str:
+    """
+    >>> with speaking(as_flag):
+    ...     option("skip_rows", 2)
+    '--skip-rows 2'
+    """
+    return _TERMS.get()(Option(name, value, of_layout))
+
+
+def spoken() -> Terms:
+    """The caller's terms, for work that another thread will do."""
+    return _TERMS.get()
+
+
+def layout_option(name: str, value: object = ...) -> str:
+    return option(name, value, of_layout=True)
+
+
+@contextmanager
+def speaking(terms: Terms) -> Iterator[None]:
+    token = _TERMS.set(terms)
+    try:
+        yield
+    finally:
+        _TERMS.reset(token)
