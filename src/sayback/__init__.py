@@ -1,4 +1,4 @@
-"""Turn records into text and text into records, from pairs plus unpaired data."""
+"""Say of any text whether it states its record and nothing else; turn records into text, and text into records."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from sayback.errors import SaybackError
 from sayback.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from sayback.api.checking import check
     from sayback.api.model import Model, load
     from sayback.api.training import train
     from sayback.checking.problems import Problem
@@ -13,13 +14,14 @@ if TYPE_CHECKING:
     from sayback.results import Result
 
 __version__ = "0.1.0"
-__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "load", "train"]
+__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "check", "load", "train"]
 
 __getattr__ = lazy_names(
     __name__,
     {
         "Model": "api.model",
         "load": "api.model",
+        "check": "api.checking",
         "train": "api.training",
         "Problem": "checking.problems",
         "Input": "files.input",

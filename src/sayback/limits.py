@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from sayback.records import Record
 
 VALUE = 10_000  # characters
-RECORD = 1_000  # facts
+RECORD = 5_000  # facts
 TEXT = 200_000  # characters, markup included
 WORDS = 5_000  # words and punctuation marks in a text, markup aside
 LINE = 2_000_000  # characters in a line of a file, a cell of a table, or an item of a JSON array

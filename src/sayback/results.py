@@ -18,6 +18,7 @@ class Result:
     verified: bool | None = None
     score: float | None = None  # from 0 to 1, for ranking: at least 0.5 if verified, and otherwise less
     problems: list[Problem] = field(default_factory=list)
+    allowed: list[Problem] | None = None  # problems of the kinds that the caller allows, if it allows any
     evidence: list[Evidence] = field(default_factory=list)
     checked_by: str | None = None  # the witnesses, and their versions
     writer: str | None = None  # of a generated text: "model", "plain", or "model+plain"
@@ -32,7 +33,14 @@ class Result:
         if self.verified is None:
             return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
         verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
-        more = {"variants": self.variants, "writer": self.writer, "score": self.score, "evidence": evidence}
+        allowed = None if self.allowed is None else list(map(details, self.allowed))
+        more = {
+            "allowed": allowed,
+            "variants": self.variants,
+            "writer": self.writer,
+            "score": self.score,
+            "evidence": evidence,
+        }
         return (
             verdict
             | {key: value for key, value in more.items() if value is not None}

@@ -1,26 +1,28 @@
 """What users hold: a model to generate, parse and check with, and to save and load."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from sayback import limits
 from sayback.api import tasks
+from sayback.api.checking import CHECKED
 from sayback.api.loading import load_system
 from sayback.checking.entailment import JudgeChoice, open_judge
 from sayback.checking.judge import Judge
+from sayback.checking.problems import allowed_kinds
+from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.item import Item
 from sayback.files.reading import Source, read_items
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
+from sayback.records.nested import parse_any
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System
@@ -32,8 +34,11 @@ _CHUNK = 2048  # items in memory at a time: enough that a batch can be made of l
 class Model:
     """Made by `sayback.train` or `sayback.load`."""
 
-    def __init__(self, system: System, find_judge: Callable[[Language], Judge | None] | None = None) -> None:
-        self._system, self._find_judge = system, find_judge
+    def __init__(
+        self, system: System, find_judge: Callable[[Language], Judge | None], *, has_judge: bool = False
+    ) -> None:
+        self._system, self._find_judge = system, None if has_judge else find_judge
+        self._untrained = UntrainedChecker(find_judge)
         system.networks.eval()
 
     @property
@@ -91,9 +96,12 @@ class Model:
         """A record for each text, in order."""
         return list(self.iter_parse(texts, batch_size=batch_size, beam=beam))
 
-    def check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> list[Result]:
-        """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?"""
-        return list(self.iter_check(pairs, batch_size=batch_size))
+    def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
+        """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?
+
+        Problems of the kinds in `allow` move to `allowed`, and no longer keep a text from being verified.
+        """
+        return list(self.iter_check(pairs, allow=allow, batch_size=batch_size))
 
     def iter_generate(
         self,
@@ -110,17 +118,21 @@ class Model:
             raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
         work = partial(tasks.generate, self._with_judge(), search, batch_size, variants)
-        return _in_chunks(tasks.apart(work, is_checked=True), read_items(records, "records"), batch_size)
+        return tasks.in_chunks(
+            tasks.apart(work, is_checked=True), read_items(records, "records"), max(_CHUNK, batch_size)
+        )
 
     def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = tasks.apart(partial(tasks.parse, parser, batch_size), is_checked=False)
-        return _in_chunks(work, read_items(texts, "texts"), batch_size)
+        return tasks.in_chunks(work, read_items(texts, "texts"), max(_CHUNK, batch_size))
 
-    def iter_check(self, pairs: Source, *, batch_size: int = BATCH_SIZE) -> Iterator[Result]:
+    def iter_check(
+        self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
+    ) -> Iterator[Result]:
         self._search(batch_size)
-        work = tasks.apart(partial(tasks.check, self._with_judge(), batch_size), is_checked=True)
-        return _in_chunks(work, read_items(pairs, "pairs"), batch_size)
+        work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
+        return tasks.in_chunks(tasks.apart(work, is_checked=True), read_items(pairs, "pairs", parse=parse_any), CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
@@ -138,11 +150,6 @@ class Model:
             raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
         given = {name: value for name, value in changes.items() if value is not None}
         return build(SearchSettings, asdict(self._system.config.search) | given, "search")
-
-
-def _in_chunks(work: Callable[[list[Item]], list[Result]], items: Iterator[Item], batch_size: int) -> Iterator[Result]:
-    while chunk := list(islice(items, max(_CHUNK, batch_size))):
-        yield from work(chunk)
 
 
 def load(

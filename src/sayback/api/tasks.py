@@ -1,15 +1,16 @@
 """From items to results: what `generate`, `parse` and `check` do around any system."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from sayback import limits
 from sayback.checking.parser import Parser
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Evidence, Verdict
+from sayback.checking.verdict import Checker, Evidence, Verdict
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.item import Item
@@ -56,22 +57,37 @@ def parse(parser: Parser, batch_size: int, items: list[Item]) -> list[Result]:
     ]
 
 
-def check(system: System, batch_size: int, items: list[Item]) -> list[Result]:
+def check(
+    system: System | None, untrained: Checker, allowed: Collection[str], batch_size: int, items: list[Item]
+) -> list[Result]:
+    """A nested record is one that no model has learned to read, so it is checked as if there were none."""
     refusals = [_too_long(item.record, item.text) for item in items]
-    known, unknown = _sort_out(system, items, refusals, to_write=False)
+    records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     texts = [
         strip_markup("" if refused else item.text or "", record.strings())
-        for item, refused, record in zip(items, refusals, known, strict=True)
+        for item, refused, record in zip(items, refusals, records, strict=True)
     ]
-    verdicts, signature = system.check(known, [plain.text for plain in texts], batch_size), system.signature
-    placed = (
-        replace(verdict, problems=_placed(verdict.problems, plain), evidence=_placed(verdict.evidence, plain))
-        for verdict, plain in zip(verdicts, texts, strict=True)
-    )
-    return [
-        _result(item, item.text or "", verdict.after(refused or problems), signature)
-        for item, refused, problems, verdict in zip(items, refusals, unknown, placed, strict=True)
-    ]
+    verdicts: dict[int, Verdict] = {}
+    if system and (own := [at for at, record in enumerate(records) if record.nested is None]):
+        known, unknown = _sort_out(system, [items[at] for at in own], [refusals[at] for at in own], to_write=False)
+        found, signature = system.check(known, [texts[at].text for at in own], batch_size), system.signature
+        verdicts = {
+            at: replace(each.after(more), signature=signature)
+            for at, each, more in zip(own, found, unknown, strict=True)
+        }
+    if rest := [at for at in range(len(items)) if at not in verdicts]:
+        verdicts |= zip(
+            rest, untrained.check([records[at] for at in rest], [texts[at].text for at in rest]), strict=True
+        )
+    results = []
+    for at, (item, plain) in enumerate(zip(items, texts, strict=True)):
+        verdict = verdicts[at].after(refusals[at])
+        verdict = replace(verdict, problems=_placed(verdict.problems, plain), evidence=_placed(verdict.evidence, plain))
+        result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
+        results.append(
+            replace(result, allowed=[p for p in verdict.problems if p.kind in allowed]) if allowed else result
+        )
+    return results
 
 
 def apart(work: Work, *, is_checked: bool) -> Work:
@@ -93,6 +109,11 @@ def apart(work: Work, *, is_checked: bool) -> Work:
             return [failed if is_checked else replace(failed, record={}, verified=None, score=None, checked_by=None)]
 
     return guarded
+
+
+def in_chunks(work: Work, items: Iterator[Item], size: int) -> Iterator[Result]:
+    while chunk := list(islice(items, size)):
+        yield from work(chunk)
 
 
 def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:

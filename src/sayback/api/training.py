@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from sayback.api.loading import load_system
 from sayback.api.model import Model
@@ -100,7 +101,7 @@ def train(
         )
         system = (grounded if method == "grounded" else train_sequence)(record_run)
         run.end(system)
-    return Model(system)
+    return Model(system, partial(open_judge, judge, device=run.device), has_judge=True)
 
 
 def _saved(run: Run) -> System | None:

@@ -40,12 +40,21 @@ class Commitments:
     statements: Statements
     wordings: Collection[str]
     strict: bool
+    is_untrained: bool = False  # then no statement shows its facts' tense, or which small words they take
 
     def check(self, sentence: Sentence) -> list[Problem]:
         """Its problems. Their words are set aside, and what only the judge can settle joins its doubts."""
         if self.statements.is_conversational(self.record):
             return list(self._doubled(sentence))
         cues = find_cues(sentence.words, self.statements.language)
+        if self.is_untrained:
+            cues = [cue for cue in cues if cue.kind not in ("past", "claim")]
+            problems = [*self._cued(sentence, cues), *self._doubled(sentence)]
+            return (
+                problems
+                if self.record.has_subjects
+                else [*problems, *self._denied(sentence, cues), *self._misattached(sentence)]
+            )
         problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
         if not self.record.has_subjects:
             problems += [

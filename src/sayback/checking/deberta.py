@@ -10,9 +10,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from sayback.checking.quantised import Int8Linear
+
+_APART = 96  # inputs of a feed-forward block's last layer, which is where the huge weights are
+
 
 class Deberta:
-    def __init__(self, classifier: Any) -> None:
+    def __init__(self, classifier: Any, *, is_quantised: bool = False) -> None:
         self._model, self._encoder = classifier, classifier.deberta.encoder
         self._heads, self._span = classifier.config.num_attention_heads, classifier.config.position_buckets
         with torch.no_grad():
@@ -21,6 +25,17 @@ class Deberta:
             self._positions = [
                 (self._split(each.key_proj(table)), self._split(each.query_proj(table))) for each in attentions
             ]
+        # In double precision, the last two layers' sums do not show how many rows went together.
+        classifier.pooler.double()
+        classifier.classifier.double()
+        self._projections: list[nn.Module] = []
+        for layer, each in zip(self._encoder.layer, attentions, strict=True):
+            joined = _joined(each.query_proj, each.key_proj, each.value_proj)
+            self._projections.append(Int8Linear(joined) if is_quantised else joined)
+            del layer.attention.self
+            if is_quantised:
+                for part, apart in ((layer.attention.output, 0), (layer.intermediate, 0), (layer.output, _APART)):
+                    part.dense = Int8Linear(part.dense, apart)
 
     @staticmethod
     def fits(config: Any) -> bool:
@@ -39,21 +54,33 @@ class Deberta:
         reach = slice(int(distances.min()), int(distances.max()) + 1)
         places = (distances - reach.start).expand(len(states), self._heads, -1, -1)  # [B, H, L, L]
         padding = torch.where(attention_mask[:, None, None].bool(), 0.0, -torch.inf)
-        for layer, (position_keys, position_queries) in zip(self._encoder.layer, self._positions, strict=True):
-            attention = layer.attention.self
-            keys, values = self._split(attention.key_proj(states)), self._split(attention.value_proj(states))
+        layers = zip(self._encoder.layer, self._projections, self._positions, strict=True)
+        for layer, projection, (position_keys, position_queries) in layers:
+            queries, keys, values = map(self._split, projection(states).chunk(3, dim=-1))
             if layer is self._encoder.layer[-1]:
-                states, places = states[:, :1], places[:, :, :1]
-            queries = self._split(attention.query_proj(states))
-            to_position = (queries @ position_keys[:, :, reach].mT).gather(-1, places)
-            from_position = (keys @ position_queries[:, :, reach].mT).gather(-1, places.mT).mT
+                states, queries, places = states[:, :1], queries[:, :, :1], places[:, :, :1]
+            to_position = _each_times(queries, position_keys[0, :, reach].mT).gather(-1, places)
+            from_position = _each_times(keys, position_queries[0, :, reach].mT).gather(-1, places.mT).mT
             scale = (3 * queries.shape[-1]) ** -0.5
-            bias = (to_position + from_position) * scale + padding
+            bias = to_position.add_(from_position).mul_(scale).add_(padding)
             attended = nn.functional.scaled_dot_product_attention(queries, keys, values, bias, scale=scale)
             states = layer.attention.output(attended.transpose(1, 2).flatten(2), states)
             states = layer.output(layer.intermediate(states), states)
-        logits: Tensor = self._model.classifier(self._model.pooler(states))
+        logits: Tensor = self._model.classifier(self._model.pooler(states.double()))
         return logits
 
     def _split(self, vectors: Tensor) -> Tensor:
         return vectors.view(*vectors.shape[:2], self._heads, -1).transpose(1, 2)  # [B, H, L, D]
+
+
+def _each_times(batch: Tensor, matrices: Tensor) -> Tensor:
+    """One by one, since the order of a batched product's sums depends on the batch."""
+    return torch.stack([each @ matrices for each in batch])
+
+
+def _joined(*layers: nn.Linear) -> nn.Linear:
+    """One layer that gives all of their outputs, side by side."""
+    joined = nn.Linear(layers[0].in_features, sum(each.out_features for each in layers), device="meta")
+    joined.weight = nn.Parameter(torch.cat([each.weight for each in layers]))
+    joined.bias = nn.Parameter(torch.cat([each.bias for each in layers]))
+    return joined

@@ -1,6 +1,7 @@
 """A pretrained entailment model as the judge: choosing it, getting it, and running it."""
 
 import hashlib
+import json
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from sayback.checking.deberta import Deberta
 from sayback.checking.judge import Answer, Judge, Question
+from sayback.checking.quantised import is_fast_here
 from sayback.errors import SaybackError
 from sayback.hub import fetching, load_model, load_tokenizer
 from sayback.terms import option
@@ -29,7 +31,7 @@ _FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 _TOKENIZERS = "tokenizer.json", "vocab.txt", "vocab.json"
 _LONGEST = 512  # tokens in a question
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
-_MOST_PADDING = 1.15  # the longest question of a batch, over its shortest
+_PADDED_TO = 8  # tokens. A question is padded alike in any batch, so that its sums are taken in the same order
 _SAMPLE = 1 << 20  # bytes of the weights that go into the version
 
 _log = logging.getLogger(__name__)
@@ -90,14 +92,26 @@ def _is_whole(folder: Path) -> bool:
 class EntailmentModel:
     """Any sequence classifier of the Transformers library that has the label "entailment"."""
 
-    def __init__(self, name: str, folder: Path, device: torch.device) -> None:
-        self.name, self._folder, self._device = name, folder, device
+    def __init__(self, name: str, folder: Path, device: torch.device, *, is_quantised: bool = False) -> None:
+        self.name, self._folder, self._device, self._is_quantised = name, folder, device, is_quantised
         digest = hashlib.sha256()
         for path in sorted(folder.glob("*.safetensors")):
             with path.open("rb") as file:
                 file.seek(max(0, path.stat().st_size - _SAMPLE))
                 digest.update(file.read())
-        self.version = digest.hexdigest()[:8]
+        self.version = digest.hexdigest()[:8] + ("-int8" if is_quantised else "")
+
+    def fast(self) -> "EntailmentModel":
+        """The same judge in 8-bit integers, where that is faster and has been tried."""
+        return self._fast
+
+    @cached_property
+    def _fast(self) -> "EntailmentModel":
+        with fetching(self.name):
+            is_deberta = json.loads((self._folder / "config.json").read_bytes()).get("model_type") == "deberta-v2"
+        if self._is_quantised or not (is_deberta and is_fast_here(self._device)):
+            return self
+        return EntailmentModel(self.name, self._folder, self._device, is_quantised=True)
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         """A long hypothesis is split, and each part must follow. A long premise is too, and any part may do."""
@@ -133,9 +147,12 @@ class EntailmentModel:
         encoded = self._tokenizer(*map(list, zip(*questions, strict=True)), verbose=False)
         classify, entailment, contradiction = self._classifier
         answers: dict[int, Answer] = {}
-        for batch in _batches(list(map(len, encoded["input_ids"])), _BATCH_TOKENS[self._device.type]):
+        lengths = [-(-len(ids) // _PADDED_TO) * _PADDED_TO for ids in encoded["input_ids"]]
+        for batch in _batches(lengths, _BATCH_TOKENS[self._device.type]):
             rows = {key: [values[number] for number in batch] for key, values in encoded.items()}
-            padded = self._tokenizer.pad(rows, return_tensors="pt", verbose=False).to(self._device)
+            padded = self._tokenizer.pad(rows, pad_to_multiple_of=_PADDED_TO, return_tensors="pt", verbose=False).to(
+                self._device
+            )
             for number, chances in zip(batch, classify(**padded).softmax(dim=-1).tolist(), strict=True):
                 against = 0.0 if contradiction is None else chances[contradiction]
                 answers[number] = Answer(round(chances[entailment], 3), round(against, 3))
@@ -155,14 +172,18 @@ class EntailmentModel:
             if "entailment" not in labels:
                 raise SaybackError("this is no entailment model", f"Choose one such as {ENGLISH_JUDGE}.")
         model = model.to(self._device)
-        classify = Deberta(model) if Deberta.fits(model.config) else lambda **inputs: model(**inputs).logits
+        classify = (
+            Deberta(model, is_quantised=self._is_quantised)
+            if Deberta.fits(model.config)
+            else lambda **inputs: model(**inputs).logits
+        )
         return classify, labels["entailment"], labels.get("contradiction")
 
 
 def _batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for number in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (lengths[number] > _MOST_PADDING * lengths[batch[0]] or lengths[number] * len(batch) >= tokens):
+        if batch and (lengths[number] > lengths[batch[0]] or lengths[number] * len(batch) >= tokens):
             yield batch
             batch = []
         batch.append(number)

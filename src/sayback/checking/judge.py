@@ -83,7 +83,8 @@ def together(inquiries: Sequence[Inquiry[T]]) -> Inquiry[list[T]]:
                 results[number] = stop.value
         if not asked:
             return [results[number] for number in range(len(inquiries))]
-        given = iter((yield [question for questions in asked.values() for question in questions]))
+        batch = [question for questions in asked.values() for question in questions]
+        given = iter((yield batch) if batch else [])
         due = {number: [next(given) for _ in questions] for number, questions in asked.items()}
 
 

@@ -1,7 +1,7 @@
 """The exact check of values: where a text spells out its record's, and which of its numbers are none of them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -46,9 +46,9 @@ def find_mentions(
     }
     worded = [fact for fact in facts if fact not in literals]
     if record.has_subjects:
-        names, needed = _entities(text, words, record, literals), set(literals)
+        names, needed = find_entity_mentions(text, words, record, literals), set(literals)
     else:
-        names = _names(text, words, worded, statements)
+        names = find_names(text, words, worded, statements)
         others = [fact.value.casefold() for fact in facts]
         needed = set(literals) | {
             fact
@@ -67,7 +67,7 @@ def _is_name(fact: Fact, statements: Statements) -> bool:
     return is_subject or field.kind == "number" or (field.kind == "open" and not fact.value[0].islower())
 
 
-def _entities(text: str, words: Sequence[Word], record: Record, literals: dict[Fact, Value]) -> list[Mention]:
+def find_entity_mentions(text: str, words: Sequence[Word], record: Record, literals: Collection[Fact]) -> list[Mention]:
     numbers = {fact.value for fact in literals} - {fact.subject for fact in record}
     return [
         Mention(words[first].start, words[last - 1].end, entity, tuple(fact for fact in record if fact.value == entity))
@@ -77,7 +77,7 @@ def _entities(text: str, words: Sequence[Word], record: Record, literals: dict[F
     ]
 
 
-def _names(text: str, words: Sequence[Word], facts: Sequence[Fact], statements: Statements) -> list[Mention]:
+def find_names(text: str, words: Sequence[Word], facts: Sequence[Fact], statements: Statements) -> list[Mention]:
     """Values as they are spelled; and where one is not, without its article or in another inflection."""
     language, found = statements.language, list[tuple[Span, tuple[Fact, ...]]]()
     for span, own in _phrases([(keys_of(fact.value), fact) for fact in facts]).find([word.key for word in words]):
@@ -141,7 +141,9 @@ def _amounts(
     mentions, strays, index = [], [], ValueIndex(literals, language)
     for found in values:
         near = index.candidates(found.value)
-        if own := tuple(f for f in near if states(found.value, literals[f], language, _implied(f, statements, strict))):
+        if own := tuple(
+            f for f in near if states(found.value, literals[f], language, implied_units(f, statements, strict))
+        ):
             if isinstance(found.value, Date):  # it states its year too
                 own += tuple(fact for fact in literals if fact.value == found.value.readings[0][:4])
             has_unit = not isinstance(wanted := literals[own[0]], Measure) or wanted.unit
@@ -171,7 +173,7 @@ def _amounts(
     return mentions, problems
 
 
-def _implied(fact: Fact, statements: Statements, strict: bool) -> Sequence[str]:
+def implied_units(fact: Fact, statements: Statements, strict: bool) -> Sequence[str]:
     """The units with which a bare amount may be stated: those of the pairs, or the one in its field's name."""
     if usual := statements.field(fact.field).usual_units:
         return usual
@@ -201,13 +203,13 @@ def _stray(
 ) -> Problem:
     """A value that the record lacks is `wrong` if it stands in for one that the text lacks."""
     there, fields = [each for each in read if isinstance(each, Problem)], {each.field for each in read}
-    alike = (fact for fact, wanted in absent.items() if _are_alike(found.value, wanted, language))
+    alike = (fact for fact, wanted in absent.items() if are_alike(found.value, wanted, language))
     if fact := next(chain((fact for fact in absent if fact.field in fields) if fields else (), alike), None):
         return Problem.at("wrong", text, *found.span, fact)
     return there[0] if there else Problem.at("unsupported", text, *found.span)
 
 
-def _are_alike(found: Value, wanted: Value, language: Language) -> bool:
+def are_alike(found: Value, wanted: Value, language: Language) -> bool:
     if isinstance(found, Date) or isinstance(wanted, Date):
         return type(found) is type(wanted)
     same_kind = kinds_of(found.unit, language) & kinds_of(wanted.unit, language)

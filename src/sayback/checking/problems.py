@@ -1,9 +1,10 @@
 """What can be wrong with an item, and how to say it in plain words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
-from sayback.errors import excerpt
+from sayback.errors import SaybackError, excerpt
 from sayback.records import Fact
 from sayback.terms import layout_option
 
@@ -24,6 +25,14 @@ Kind = Literal[
     "malformed",
     "unknown-language",
 ]
+
+# What a user may allow. A fact that a model cannot check need not be stated, and one that is added has no support.
+ALLOWABLE: dict[str, tuple[Kind, ...]] = {
+    "missing": ("missing", "unknown-field", "unknown-value"),
+    "opinion": ("opinion",),
+    "repeated": ("repeated",),
+    "unsupported": ("unsupported", "added"),
+}
 
 _MESSAGES: dict[Kind, str] = {
     "missing": "The text does not state {field} {value}.",
@@ -52,6 +61,7 @@ class Problem:
     kind: Kind
     subject: str | None = None
     field: str | None = None
+    path: str | None = None
     value: str | None = None
     found: str | None = None
     start: int | None = None
@@ -72,23 +82,20 @@ class Problem:
 
     @classmethod
     def about(cls, kind: Kind, fact: Fact, message: str | None = None, score: float = 1.0) -> "Problem":
-        return cls(kind=kind, subject=fact.subject, field=fact.field, value=fact.value, message=message, score=score)
+        return cls(kind=kind, message=message, score=score, **_parts(fact))
 
     @classmethod
     def at(
         cls, kind: Kind, text: str, start: int, end: int, fact: Fact | None = None, message: str | None = None
     ) -> "Problem":
         """With a span of the text. `{found}` in a message stands for its words."""
-        subject, field, value = (fact.subject, fact.field, fact.value) if fact else (None, None, None)
         found = text[start:end]
-        message = message and message.format(found=excerpt(found))
-        return cls(
-            kind=kind, subject=subject, field=field, value=value, found=found, start=start, end=end, message=message
-        )
+        message = message and message.replace("{found}", excerpt(found))
+        return cls(kind=kind, found=found, start=start, end=end, message=message, **(_parts(fact) if fact else {}))
 
     @property
     def fact(self) -> Fact:
-        return Fact(self.field or "", self.value or "", self.subject)
+        return Fact(self.field or "", self.value or "", self.subject, self.path)
 
     def scored(self, score: float) -> "Problem":
         return replace(self, score=round(max(score, _LEAST_SCORE), 3))
@@ -98,3 +105,19 @@ class Problem:
 
 
 _LEAST_SCORE = 0.502  # so that rounding leaves a text with any problem below 0.5
+
+
+def _parts(fact: Fact) -> dict[str, Any]:
+    return {"subject": fact.subject, "field": fact.field, "path": fact.path, "value": fact.value}
+
+
+def allowed_kinds(allow: str | Iterable[str]) -> frozenset[Kind]:
+    """The kinds of problem that a user's choices forgive."""
+    chosen = [
+        each.strip().casefold()
+        for given in ([allow] if isinstance(allow, str) else allow)
+        for each in str(given).split(",")
+    ]
+    if unknown := [each for each in chosen if each not in ALLOWABLE]:
+        raise SaybackError(f"{excerpt(unknown[0])} cannot be allowed", f"Choose from: {', '.join(ALLOWABLE)}.")
+    return frozenset(kind for each in chosen for kind in ALLOWABLE[each])

@@ -15,17 +15,18 @@ class Evidence:
 
     subject: str | None = None
     field: str
+    path: str | None = None
     value: str
     start: int
     end: int
 
     @classmethod
     def of(cls, fact: Fact, start: int, end: int) -> "Evidence":
-        return cls(subject=fact.subject, field=fact.field, value=fact.value, start=start, end=end)
+        return cls(subject=fact.subject, field=fact.field, path=fact.path, value=fact.value, start=start, end=end)
 
     @property
     def fact(self) -> Fact:
-        return Fact(self.field, self.value, self.subject)
+        return Fact(self.field, self.value, self.subject, self.path)
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,16 @@ class Verdict:
     evidence: list[Evidence] = field(default_factory=list)
     margin: float = 1.0  # the lowest score among the judge's answers that passed
     is_judged: bool = False  # whether the judge had a part in it, which is what makes a verdict dear
+    signature: str | None = None  # of its witnesses, where those differ from text to text
 
     def after(self, problems: Sequence[Problem]) -> "Verdict":
         """With these problems of its record first. If they left nothing to check, that is no further problem."""
         if not problems:
             return self
         return replace(self, problems=[*problems, *(each for each in self.problems if each.kind != "empty")])
+
+    def without(self, kinds: Collection[str]) -> "Verdict":
+        return replace(self, problems=[each for each in self.problems if each.kind not in kinds])
 
     @property
     def score(self) -> float:

@@ -31,8 +31,7 @@ class Witnesses:
 
     @property
     def signature(self) -> str:
-        judge = f"{self.judge.name}@{self.judge.version}" if self.judge else "none"
-        return f"exact:{VERSION}|reader:{VERSION if self.reader else 'none'}|judge:{judge}"
+        return signature_of(self.judge, has_reader=self.reader is not None)
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
         reads = self.reader(records, texts) if self.reader else [ReadBack()] * len(texts)
@@ -40,3 +39,8 @@ class Witnesses:
         to_judge = [case for case in cases if self.judge and case.needs_judge]
         verdicts = dict(zip(to_judge, conduct(self.judge, [case.judge(self.passed) for case in to_judge]), strict=True))
         return [verdicts.get(case) or case.without_judge() for case in cases]
+
+
+def signature_of(judge: Judge | None, *, has_reader: bool) -> str:
+    judged = f"{judge.name}@{judge.version}" if judge else "none"
+    return f"exact:{VERSION}|reader:{VERSION if has_reader else 'none'}|judge:{judged}"

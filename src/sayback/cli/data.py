@@ -15,6 +15,7 @@ from sayback.files.reading import read_items
 from sayback.files.streams import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
+from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
 from sayback.records.schema import learn_schema
 
@@ -29,7 +30,7 @@ def inspect(
     join: options.Join = None,
 ) -> None:
     """Show a file as it is understood: JSON Lines out, and a summary of its fields."""
-    items = list(read_items(layout(file, texts, join)))
+    items = list(read_items(layout(file, texts, join), parse=parse_any))
     write_json_lines(sys.stdout, map(_row, items))
     sys.stdout.flush()
     records = [item.record for item in items if item.record]

@@ -4,11 +4,12 @@ import hashlib
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import track
@@ -20,12 +21,18 @@ from sayback.files.atomic import exclusive
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
+from sayback.files.problem_sheet import COLUMNS, ProblemSheet
 from sayback.files.reading import read_items
 from sayback.files.row_parsing import SHAPES
 from sayback.files.spool import Spool
 from sayback.files.streams import STANDARD_INPUT, ending_of
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
+from sayback.records.nested import parse_any
+from sayback.records.objects import parse_json
 from sayback.settings import BATCH_SIZE
+
+if TYPE_CHECKING:
+    from sayback.cli.workers import Loaded
 
 _WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
@@ -39,22 +46,28 @@ class Job:
     output: Path | None
     resume: bool
     workers: int | None
+    problems: Path | None = None  # a sheet of them
 
     def run(self) -> Tally:
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
-        if self.output:
-            require_writable(self.output, *files, self.stored.folder / MANIFEST)
-        with exclusive(self.output) if self.output else nullcontext():
+        outputs = [path for path in (self.output, self.problems) if path]
+        if len({path.resolve() for path in outputs}) < len(outputs):
+            raise sayback.SaybackError("the results and the problems would go to one file", "Name two.", outputs[0])
+        with ExitStack() as locks:
+            for path in outputs:
+                require_writable(path, *files, *([self.stored.folder / MANIFEST] if self.stored.folder else []))
+                locks.enter_context(exclusive(path))
+            self._sheet = locks.enter_context(closing(ProblemSheet())) if self.problems else None
             return self._run(list(map(Path, files)) if can_reread else [])
 
     def _run(self, files: list[Path]) -> Tally:
         """`files` are the input's, if it can be read twice."""
-        version, stamps = fingerprint(self.stored.folder), _stamps(files)
+        version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
         total, checksum = self._survey() if files else (None, None)
-        model, tally = load_for_bulk(self.stored), Tally()
+        model, tally = load_for_bulk(self.stored), Tally(self._sheet)
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
         if self.output:
@@ -67,7 +80,6 @@ class Job:
                 raise sayback.SaybackError("the input changed during the run", "Run the command again.", files[0])
             write_rows(self.output, spool, main)
             deque(tally.count(spool), maxlen=0)
-            spool.path.unlink()
             if ending_of(self.output) == ".txt" and tally.doubtful:
                 state = "are unverified" if main == "text" else "have problems"
                 counted = f"{tally.doubtful:,} of {tally.results:,} lines"
@@ -77,12 +89,17 @@ class Job:
         else:
             write_json_lines(sys.stdout, tally.count(rows(0)))
             sys.stdout.flush()
+        if self.problems and self._sheet:
+            write_rows(self.problems, self._sheet, "message", more=COLUMNS)
+        if self.output:
+            spool.path.unlink()
         return tally
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
-        return islice(read_items(self.source, SHAPES[self.call.method]), skipped, None)
+        parse = parse_any if self.call.method == "check" else parse_json
+        return islice(read_items(self.source, SHAPES[self.call.method], parse=parse), skipped, None)
 
-    def _prepare(self, model: "sayback.Model", total: int | None) -> Callable[[int], Iterator[Row]]:
+    def _prepare(self, model: "Loaded", total: int | None) -> Callable[[int], Iterator[Row]]:
         """From the number of items that are done, to the results of the others."""
         import torch
 
@@ -95,7 +112,7 @@ class Job:
             return lambda done: self.call.on(model, self._items(done))
         return lambda done: share(self.stored, self.call, self._items(done), workers)
 
-    def _checked_again(self, model: "sayback.Model", rows: Iterator[Row]) -> Iterator[Row]:
+    def _checked_again(self, model: "Loaded", rows: Iterator[Row]) -> Iterator[Row]:
         """Format 1's verdicts rest on the reader alone. A generated text that no longer passes is written again."""
         if self.call.method == "parse":
             yield from rows
@@ -118,11 +135,11 @@ class Job:
         for item in self._items():
             count += 1
             digest.update(content(item) + ascii(item.kept).encode())
+            if item.record and (item.record.nested or not self.stored.folder):  # its paths and its nulls count too
+                digest.update(ascii((item.record.nested, item.record.unknown)).encode())
         return count, digest.hexdigest()
 
-    def _fill(
-        self, spool: Spool, model: "sayback.Model", rows: Callable[[int], Iterator[Row]], total: int | None
-    ) -> None:
+    def _fill(self, spool: Spool, model: "Loaded", rows: Callable[[int], Iterator[Row]], total: int | None) -> None:
         done = 0
         if self.resume and spool.path.exists():
             done = spool.resume(self._items(), partial(self._checked_again, model))

@@ -10,17 +10,21 @@ from typing import Any
 
 import typer
 
+from sayback.files.problem_sheet import ProblemSheet
 from sayback.files.writing import Row, write_json_lines, write_rows
-from sayback.records.objects import format_line, parse_json
+from sayback.records.nested import parse_any
+from sayback.records.objects import format_line
 
 _LABELS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
 _LABELS |= {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "f1": "F1"}
+_FIELDS_SHOWN = 30
 
 
 class Tally:
     """Counts the results that pass through it."""
 
-    def __init__(self) -> None:
+    def __init__(self, sheet: ProblemSheet | None = None) -> None:
+        self._sheet, self._kinds, self._allowed = sheet, Counter[str](), Counter[str]()
         self.results = self.doubtful = self._plain = 0
         self._has_triples = False
         self._by_field: dict[str, Counter[str]] = {}
@@ -31,6 +35,10 @@ class Tally:
             self.doubtful += bool(row["problems"])
             self._plain += "plain" in row.get("writer", "") and not row["problems"]
             self._has_triples |= isinstance(row["record"], list)
+            self._kinds.update(problem["kind"] for problem in row["problems"])
+            self._allowed.update(problem["kind"] for problem in row.get("allowed", ()))
+            if self._sheet:
+                self._sheet.add(row)
             for problem in row["problems"]:
                 self._by_field.setdefault(problem.get("field", "(no field)"), Counter())[problem["kind"]] += 1
             yield row
@@ -39,19 +47,29 @@ class Tally:
         note(f"{self.results - self.doubtful:,} of {self.results:,} texts are verified.")
         if self._plain:
             note(f"  {self._plain:,} of them are plain statements, wholly or in part.")
-        for name, kinds in sorted(self._by_field.items(), key=lambda entry: -entry[1].total()):
+        for title, kinds in (("Problems", self._kinds), ("Allowed", self._allowed)):
+            if kinds:
+                note(f"{title}: {_counted(kinds)}")
+        fields = sorted(self._by_field.items(), key=lambda entry: -entry[1].total())
+        for name, kinds in fields[:_FIELDS_SHOWN]:
             hint = (
                 ". Add --keep to carry it through, or give it a statement."
                 if "unknown-field" in kinds and not self._has_triples
                 else ""
             )
-            note(f"  {name}: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}{hint}")
+            note(f"  {name}: {_counted(kinds)}{hint}")
+        if rest := fields[_FIELDS_SHOWN:]:
+            note(f"  {len(rest):,} more fields: {_counted(sum((kinds for _, kinds in rest), Counter()))}")
+
+
+def _counted(kinds: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
 
 
 def show(rows: Iterable[Row], main: str) -> None:
     """`main` is the part that the model made: "text" or "record"."""
     for row in rows:
-        record = format_line(parse_json(row["record"]))
+        record = format_line(parse_any(row["record"]))
         given, made = (record, row["text"]) if main == "text" else (row["text"], record)
         typer.secho(printable(given), dim=True)
         for line in (made, *row.get("variants", ())):

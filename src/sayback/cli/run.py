@@ -1,13 +1,16 @@
 """`generate`, `parse` and `check`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sayback.checking.problems import ALLOWABLE, allowed_kinds
 from sayback.cli import options
 from sayback.cli.job import Job
 from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
 from sayback.cli.workers import Call, Stored
+from sayback.errors import SaybackError
 from sayback.settings import BATCH_SIZE
 
 
@@ -60,8 +63,19 @@ def parse(
 @with_layout
 def check(
     layout: Layout,
-    model: ModelFolder,
-    pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with texts, or - for standard input.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[DIR] PAIRS", help="Any model folder; then records with texts, or - for standard input."
+        ),
+    ],
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KIND", help=f"Forgive problems of this kind: {', '.join(ALLOWABLE)}. May repeat."),
+    ] = None,
+    problems: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each problem, the surest contradictions first.")
+    ] = None,
     texts: options.JoinedTexts = None,
     join: options.Join = None,
     output: Output = None,
@@ -73,8 +87,13 @@ def check(
     config: options.Statements = None,
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
-    call = Call("check", {"batch_size": batch_size})
-    tally = Job(Stored(model, device, judge, config), layout(pairs, texts, join), call, output, resume, workers).run()
+    *model, pairs = paths
+    if model[1:] or (not model and Path(pairs).is_dir()):
+        raise SaybackError("check takes one file of pairs", "Give it alone, or after a model's folder.")
+    allowed_kinds(allow or ())  # refuses a wrong one before any work
+    call = Call("check", {"batch_size": batch_size} | ({"allow": sorted({*allow})} if allow else {}))
+    stored = Stored(Path(model[0]) if model else None, device, judge, config)
+    tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()
     tally.report()
     if tally.doubtful:
         raise typer.Exit(1)

@@ -11,25 +11,35 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sayback
 from sayback.files.item import Item
 from sayback.files.writing import Row
 from sayback.terms import as_flag, speaking
 
+if TYPE_CHECKING:
+    from sayback.api.checking import NoModel
+
+    Loaded = sayback.Model | NoModel
+
 _CHUNK = 1024  # items
+_JUDGED_CHUNK = 64  # to check, each of which costs the judge's time
 
 
 class Stored(NamedTuple):
-    """A model's folder, and the keywords of `load`."""
+    """A model's folder, if there is one, and the keywords of `load`."""
 
-    folder: Path
+    folder: Path | None
     device: str | None = None
     judge: str | None = None
     config: Path | None = None
 
-    def load(self) -> "sayback.Model":
+    def load(self) -> "Loaded":
+        if self.folder is None:
+            from sayback.api.checking import NoModel
+
+            return NoModel(device=self.device, judge=self.judge, config=self.config)
         return sayback.load(self.folder, device=self.device, judge=self.judge, config=self.config)
 
 
@@ -39,7 +49,7 @@ class Call(NamedTuple):
     method: str
     keywords: Mapping[str, Any]
 
-    def on(self, model: "sayback.Model", items: Iterator[Item]) -> Iterator[Row]:
+    def on(self, model: "Loaded", items: Iterator[Item]) -> Iterator[Row]:
         return (result.to_dict() for result in getattr(model, f"iter_{self.method}")(items, **self.keywords))
 
 
@@ -48,7 +58,7 @@ def share(stored: Stored, call: Call, items: Iterator[Item], workers: int) -> It
     pending: deque[Future[list[Row]]] = deque()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
     try:
-        while chunk := list(islice(items, _CHUNK)):
+        while chunk := list(islice(items, _JUDGED_CHUNK if call.method == "check" else _CHUNK)):
             pending.append(pool.submit(_work, stored, call, chunk))
             if len(pending) > 2 * workers:
                 yield from pending.popleft().result()
@@ -78,14 +88,14 @@ def _work(stored: Stored, call: Call, items: list[Item]) -> list[Row]:
 
 
 @cache
-def _load(stored: Stored) -> "sayback.Model":
+def _load(stored: Stored) -> "Loaded":
     import torch
 
     torch.set_num_threads(1)
     return load_for_bulk(stored)
 
 
-def load_for_bulk(stored: Stored) -> "sayback.Model":
+def load_for_bulk(stored: Stored) -> "Loaded":
     """For a process with no other job. The collector would walk all of PyTorch, and each chunk, many times."""
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "32")  # PyTorch keeps a kernel for each of 1,024 shapes, some 300 MB in the end

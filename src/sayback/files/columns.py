@@ -1,6 +1,7 @@
 """The names of columns and JSON keys that are not fields. They match in any letter case."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from sayback.records import Fact, Record
@@ -13,7 +14,7 @@ KEPT = "kept"
 KEPT_PREFIX = f"{KEPT}."  # of a kept column in a table of results
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 # Fields may have these names too, so they are a result's own only in a row that has the first.
-VERDICT_KEYS = ("checked_by", "score", "writer")
+VERDICT_KEYS = ("checked_by", "score", "writer", "allowed")
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 
@@ -35,7 +36,8 @@ def unnumbered(record: Record) -> Record:
     >>> unnumbered(Record((Fact("name1", "Up"), Fact("cast_1", "Ed"), Fact("cast_2", "Jo")))).by_field()
     {'name': ['Up'], 'cast': ['Ed', 'Jo']}
     """
-    return Record(tuple(Fact(f.field.rstrip("0123456789").rstrip("_ ") or f.field, f.value, f.subject) for f in record))
+    facts = (replace(fact, field=fact.field.rstrip("0123456789").rstrip("_ ") or fact.field) for fact in record)
+    return replace(record, facts=tuple(facts))
 
 
 def gather(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError
@@ -20,8 +21,21 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*')  # Excel's, which it does not s
 _SWALLOWED = re.compile(r"\n[^\s<][^\t\n]*\t")
 
 
+class Dialect(NamedTuple):
+    separator: str
+    skipped: int  # lines at the top that are not read as rows
+    header_line: int
+
+
 def read_table(lines: Iterable[str], layout: Input, warn: Warn) -> Iterator[tuple[int, dict[str, object]]]:
     """Each row that is not blank, by column, with its line."""
+    (separator, skipped, start), rest = find_dialect(lines, layout)
+    table = Table(layout, warn)
+    return table.read(_watched(_rows(rest, separator, skipped), table, warn), start)
+
+
+def find_dialect(lines: Iterable[str], layout: Input) -> tuple[Dialect, Iterator[str]]:
+    """How the table is written, and its lines after those that are skipped."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines, separator, skipped = iter(lines), layout.separator, 0
     head = list(islice(lines, 1))
@@ -32,8 +46,7 @@ def read_table(lines: Iterable[str], layout: Input, warn: Warn) -> Iterator[tupl
     sample = list(islice(lines, SAMPLE))
     separator = separator or _likeliest_separator(sample, layout)
     start = find_header(_sample_rows(sample, separator, skipped), layout, unseen=skipped)
-    table = Table(layout, warn)
-    return table.read(_watched(_rows(chain(sample, lines), separator, skipped), table, warn), start)
+    return Dialect(separator, skipped, start), chain(sample, lines)
 
 
 def looks_like_header(line: str, layout: Input | None = None, *, named: bool = False) -> bool:
@@ -58,11 +71,16 @@ def _watched(rows: Iterable[Row], table: Table, warn: Warn) -> Iterator[Row]:
 
 
 def _rows(lines: Iterable[str], separator: str, skipped: int) -> Iterator[Row]:
+    return ((line, [unguard(cell) for cell in cells]) for line, cells in split_rows(lines, separator, skipped))
+
+
+def split_rows(lines: Iterable[str], separator: str, skipped: int) -> Iterator[Row]:
+    """Every row, with its cells as they are written. `skipped` lines of the file come before these."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=True)
     line = skipped + 1
     try:
         for cells in reader:
-            yield line, [unguard(cell) for cell in cells]
+            yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         remedy = (

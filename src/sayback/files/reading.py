@@ -43,7 +43,7 @@ class Reading:
         source: A file, a list or a frame, or an `Input`.
         shape: The parts that an item must have. One that lacks any is refused.
         label: What errors call a source that is no file.
-        parse: Reads a record.
+        parse: Reads a record. By default, one that is nested is refused.
         tell: Is given each warning as it comes.
     """
 

@@ -7,6 +7,7 @@ from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.json_text import parse_json_text
 from sayback.records import Record
+from sayback.records.nested import parse_any
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
 
@@ -38,6 +39,8 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tup
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
     if columns.VERDICT_KEYS[0] in keys and "verified" in keys:
         reserved |= {keys[name] for name in columns.VERDICT_KEYS if name in keys}
+    if record_key is None and "verified" not in keys and parse is parse_any:  # a product's "variants" are its own
+        reserved = {key for key in reserved if columns.plain(key) != "variants"}
     fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
     problems = row.get(keys.get("problems"))
     if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # in a result, they are no surprise

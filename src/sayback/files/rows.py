@@ -48,9 +48,21 @@ def read_stream(file: IO[bytes], name: str, layout: Input, warn: Warn, expected:
                 if piece.strip():
                     break
             first, pieces = "".join(head[-1:]).strip(" \r\n"), chain(head, pieces)
-            if kind in (None, "lines"):
-                kind = _recognise(first, layout, expected, has_ending=bool(kind))
+            kind = text_format(name, first, layout, expected)
             yield from _text_rows(kind, first.strip(), pieces, name, layout, warn)
+
+
+def format_of(name: str) -> str | None:
+    """The format that the ending of a file's name stands for, if any."""
+    return _FORMATS.get(ending_of(name))
+
+
+def text_format(name: str, first: str, layout: Input, expected: Expected = None) -> str:
+    """The format of a file of text, whose first line that is not blank is `first`."""
+    kind = format_of(name)
+    if kind and kind != "lines":
+        return kind
+    return _recognise(first.strip(" \r\n"), layout, expected, has_ending=bool(ending_of(name)))
 
 
 def _recognise(first: str, layout: Input, expected: Expected, *, has_ending: bool) -> str:

@@ -5,7 +5,7 @@ import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 from zipfile import BadZipFile
@@ -32,26 +32,47 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 _DAMAGE = BadZipFile, ParseError, expat.ExpatError, zlib.error, LookupError, TypeError, ValueError, ArithmeticError
 
 
+class Sheet(NamedTuple):
+    part: str  # its name in the workbook's archive
+    structure: Structure
+    header_line: int
+    rows: Iterator[Row]  # those that are filled and visible
+
+
 def read_workbook(file: IO[bytes], layout: Input, warn: Warn) -> Iterator[tuple[int, dict[str, object]]]:
     try:
-        sheet = _choose(_sheets(file, formulas=False), layout.sheet, warn)
-        structure = Structure.read(sheet)
-        rows = _filled_down(_rows(file, sheet, structure, layout), structure.merges)
-        rows = (row for row in rows if row[0] > (layout.skip_rows or 0) and any(row[1]))
-        rows = rows if layout.hidden else _visible_rows(rows, structure.hidden_rows, warn)
-        sample = list(islice(rows, SAMPLE))
-        # A table may start in any column.
-        margin = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in sample), default=0)
-        start = find_header([(line, cells[margin:]) for line, cells in sample], layout)
-        rows = chain(sample, rows)
-        if structure.hidden_columns and not layout.hidden:
-            rows = _visible_columns(rows, dict(sample).get(start, []), structure.hidden_columns, layout, warn)
-        yield from Table(layout, warn).read(rows, start)
+        sheet = find_sheet(file, layout, warn)
+        yield from Table(layout, warn).read(sheet.rows, sheet.header_line)
     except SaybackError:
         raise
     except _DAMAGE as error:
         remedy = "Open it, and save it again as .xlsx without a password."
         raise SaybackError(f"not a whole Excel workbook ({excerpt(str(error), 200)})", remedy) from error
+
+
+def find_sheet(file: IO[bytes], layout: Input, warn: Warn) -> Sheet:
+    """The sheet that holds the table."""
+    sheet = _choose(_sheets(file, formulas=False), layout.sheet, warn)
+    structure = Structure.read(sheet)
+    rows = _filled_down(_rows(file, sheet, structure, layout), structure.merges)
+    rows = (row for row in rows if row[0] > (layout.skip_rows or 0) and any(row[1]))
+    rows = rows if layout.hidden else _visible_rows(rows, structure.hidden_rows, warn)
+    sample = list(islice(rows, SAMPLE))
+    # A table may start in any column.
+    margin = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in sample), default=0)
+    start = find_header([(line, cells[margin:]) for line, cells in sample], layout)
+    rows = chain(sample, rows)
+    if structure.hidden_columns and not layout.hidden:
+        rows = _visible_columns(rows, dict(sample).get(start, []), structure.hidden_columns, layout, warn)
+    return Sheet(sheet._worksheet_path, structure, start, rows)
+
+
+def cell_text(value: str) -> str:
+    """The text as a cell stores it, with what XML cannot hold escaped."""
+    value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+    if len(value) > _LONGEST_CELL:  # openpyxl would cut it short
+        raise SaybackError(f"{excerpt(value)} is too long for an Excel cell", "Write another format, such as .csv.")
+    return value
 
 
 def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str | bool]]) -> None:
@@ -62,10 +83,7 @@ def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequen
     def cell(value: str | bool) -> Any:
         if isinstance(value, bool) or not value:
             return None if value == "" else value
-        value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-        if len(value) > _LONGEST_CELL:  # openpyxl would cut it short
-            raise SaybackError(f"{excerpt(value)} is too long for an Excel cell", "Write another format, such as .csv.")
-        text = WriteOnlyCell(sheet, value)
+        text = WriteOnlyCell(sheet, cell_text(value))
         text.data_type, text.number_format = "s", "@"  # never a formula, and it stays text when edited
         return text
 

@@ -17,6 +17,7 @@ from sayback.files.atomic import replacing
 from sayback.files.cells import format_values, guard
 from sayback.files.parquet import arrow, write_parquet
 from sayback.files.streams import ending_of
+from sayback.records.nested import parse_any
 from sayback.records.objects import format_line, parse_json
 
 Row = Mapping[str, Any]
@@ -37,8 +38,11 @@ def require_writable(path: Path, *inputs: str | Path) -> None:
         raise SaybackError("the output would replace the input", "Name another file.", path)
 
 
-def write_rows(path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = ()) -> None:
-    """`rows` are gone through twice for a table, which has a column for each of `fields` even if no row fills it.
+def write_rows(
+    path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = (), more: Iterable[str] = ()
+) -> None:
+    """`rows` are gone through twice for a table, which has a column for each of `fields` even if no row fills it,
+    and for each of `more` keys.
 
     A .txt file holds only the `main` part of each row: its text or its record.
     """
@@ -46,26 +50,31 @@ def write_rows(path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields
         try:
             if path.suffix.lower() == ".gz":  # with no name or time in it, so that equal rows give equal bytes
                 with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed, tempfile.TemporaryFile() as plain:
-                    write_stream(plain, ending_of(path), rows, main, fields)  # gzip cannot seek
+                    write_stream(plain, ending_of(path), rows, main, fields, more)  # gzip cannot seek
                     plain.seek(0)
                     shutil.copyfileobj(plain, packed)
             else:
-                write_stream(file, ending_of(path), rows, main, fields)
+                write_stream(file, ending_of(path), rows, main, fields, more)
         except SaybackError as error:
             raise error.at(path) from None
 
 
 def write_stream(
-    file: IO[bytes], ending: str, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = ()
+    file: IO[bytes],
+    ending: str,
+    rows: Iterable[Row],
+    main: str = columns.TEXT,
+    fields: Iterable[str] = (),
+    more: Iterable[str] = (),
 ) -> None:
     if ending in _BINARY:
-        _BINARY[ending](file, *_tabulate(rows, fields))
+        _BINARY[ending](file, *_tabulate(rows, fields, more))
         return
     # Without a byte order mark, Excel does not read a table as UTF-8.
     text = io.TextIOWrapper(file, encoding="utf-8-sig" if ending in _SEPARATORS else "utf-8", newline="")
     try:
         if ending in _SEPARATORS:
-            header, cells = _tabulate(rows, fields)
+            header, cells = _tabulate(rows, fields, more)
             csv.writer(text, delimiter=_SEPARATORS[ending]).writerows(map(_guarded, chain([header], cells)))
         elif ending == ".txt":
             _write_lines(text, rows, main)
@@ -88,7 +97,7 @@ def _write_json(file: TextIO, rows: Iterable[Row]) -> None:
 
 def _write_lines(file: TextIO, rows: Iterable[Row], main: str) -> None:
     for row in rows:
-        line = " ".join(row[main].splitlines()) if main == columns.TEXT else format_line(parse_json(row[main]))
+        line = " ".join(row[main].splitlines()) if main != columns.RECORD else format_line(parse_any(row[main]))
         file.write(line + "\n")
 
 
@@ -98,13 +107,13 @@ def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Cells
     write_workbook(file, header, rows)
 
 
-def _tabulate(rows: Iterable[Row], known: Iterable[str]) -> tuple[list[str], Iterator[Cells]]:
+def _tabulate(rows: Iterable[Row], known: Iterable[str], more: Iterable[str]) -> tuple[list[str], Iterator[Cells]]:
     """A column for each field. Where that cannot hold the records, one column `record` holds them as JSON."""
-    fields, kept, others = dict.fromkeys(known), dict[str, None](), dict[str, None]()
-    has_subjects, has_records = False, True
+    fields, kept, others = dict.fromkeys(known), dict[str, None](), dict.fromkeys(more)
+    has_subjects, has_records = False, not others
     for row in rows:
-        record, has_records = parse_json(row.get(columns.RECORD, {})), columns.RECORD in row
-        has_subjects |= record.has_subjects
+        record, has_records = parse_any(row.get(columns.RECORD, {})), columns.RECORD in row
+        has_subjects |= record.has_subjects or record.nested is not None
         fields |= dict.fromkeys(fact.field for fact in record)
         kept |= dict.fromkeys(row.get(columns.KEPT, ()))
         others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
@@ -113,7 +122,7 @@ def _tabulate(rows: Iterable[Row], known: Iterable[str]) -> tuple[list[str], Ite
     spread = not has_records or (bool(fields) and not (has_subjects or has_clash))
 
     def cells(row: Row) -> Cells:
-        values = parse_json(row.get(columns.RECORD, {})).by_field()
+        values = parse_json(row.get(columns.RECORD, {})).by_field() if spread else {}
         facts = (format_values(values[name]) if name in values else "" for name in fields)
         return [
             *(row.get(columns.KEPT, {}).get(name, "") for name in kept),

@@ -12,7 +12,7 @@ from sayback.errors import SaybackError, excerpt
 from sayback.records.record import Fact, Record
 from sayback.records.slots import format_slots, parse_slots
 
-JsonRecord = dict[str, str | list[str]] | list[list[str | None]]
+JsonRecord = dict[str, Any] | list[Any]
 
 _LONGEST_NUMBER = 100  # digits that are written out in place of an exponent
 _MALFORMED = "(malformed)"
@@ -51,6 +51,8 @@ def parse_output(value: object) -> Record:
 
 
 def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
+    if record.nested is not None:
+        return record.nested  # type: ignore[no-any-return]
     if record.has_subjects:
         return [[fact.subject, fact.field, fact.value] for fact in record]
     return {
@@ -61,7 +63,7 @@ def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
 
 def format_line(record: Record) -> str:
     """The record on one line: in slot notation where that can hold it, and otherwise as JSON."""
-    slots = "" if record.has_subjects else format_slots(record)
+    slots = "" if record.has_subjects or record.nested is not None else format_slots(record)
     if record and (not slots or slots.startswith("{") or len(slots.splitlines()) > 1):
         return json.dumps(format_json(record), ensure_ascii=False)
     return slots

@@ -1,7 +1,8 @@
 """The one record type."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from sayback.text.words import normalised
 
@@ -13,11 +14,15 @@ RecordKey = tuple[FactKey, ...]
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A field and its value, which is empty in a question about the field. A triple also has a subject."""
+    """A field and its value, which is empty in a question about the field. A triple also has a subject.
+
+    In a nested record, a fact has a `path`, which is a JSON Pointer.
+    """
 
     field: str
     value: str
     subject: str | None = None
+    path: str | None = None
 
     def key(self) -> FactKey:
         """What equal facts share, whether their accents are composed or not."""
@@ -29,6 +34,8 @@ class Record:
     """Facts in order. A field may repeat."""
 
     facts: tuple[Fact, ...] = ()
+    unknown: tuple[Fact, ...] = field(default=(), compare=False, repr=False)  # fields that are there, but null
+    nested: Any = field(default=None, compare=False, repr=False)  # the JSON itself, if it is nested
 
     def __iter__(self) -> Iterator[Fact]:
         return iter(self.facts)

@@ -52,6 +52,12 @@ class Language:
     praise: Words = frozenset()
     calls: Words = frozenset()  # open a call to buy
     claims: Words = frozenset()  # small words that claim something, and that entailment models overlook
+    evaluative: Words = frozenset()  # may state a fact, or may be sales talk: "compact", "reliable"
+    light: Words = frozenset()  # hold a description together, and claim next to nothing: "offers", "variety"
+    ceilings: Words = frozenset()
+    all_days: Words = frozenset()
+    weekdays: Words = frozenset()
+    weekend: Words = frozenset()
     fillers: Words = frozenset()  # stand in a cell in place of a value
     placeholders: Words = frozenset()  # do so too, unless training had them as values
     totals: Words = frozenset()  # open a row that sums up a table

@@ -1,0 +1,162 @@
+"""`sayback.check`, with no model, against people's labels; and two baselines.
+
+`entailment` gives each fact a plain statement, and asks the judge whether each sentence follows from them all, and where
+omissions count, whether each statement follows from the text. `names` flags any number or capitalised word that the
+record lacks. `fashion` is 300 products, of which 100 have a vendor, colour or type changed that their text states.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import torch
+
+import sayback
+from benchmarks import machine
+from sayback.checking.entailment import open_judge
+from sayback.checking.judge import Question
+from sayback.text.language import ENGLISH, UNKNOWN
+from sayback.text.markup import strip_markup
+
+_LONG = "missing", "opinion"
+ALLOWED = {
+    "webnlg-en": (),
+    "webnlg-ru": (),
+    "wikidata": ("missing",),
+    **dict.fromkeys(["businesses", "phones", "phones-2025"], _LONG),
+    "fashion": ("missing", "opinion", "repeated", "unsupported"),
+}
+_CHANGED, _UNCHANGED = 100, 200
+
+
+class Judged(NamedTuple):
+    passes: bool
+    score: float
+    spans: list[tuple[int, int]]
+
+
+def read(name: str, part: str, folder: Path) -> list[dict[str, Any]]:
+    path = folder / (
+        "catalogues/fashion-products.jsonl.gz" if name == "fashion" else f"faithfulness/{name}.{part}.jsonl.gz"
+    )
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        rows = list(map(json.loads, file))
+    return list(_changed(rows, part)) if name == "fashion" else rows
+
+
+def _changed(products: list[dict[str, Any]], part: str) -> Iterator[dict[str, Any]]:
+    """The two parts take different products. A new value is another product's, and shares no word with the text."""
+    stream, changed, unchanged = random.Random(0), 0, 0
+    stream.shuffle(products)
+    for product in products[part == "test" :: 2]:
+        record, text = product["record"], strip_markup(product["text"]).text.casefold()
+        stated = [
+            f for f in ("Vendor", "Color", "Type") if isinstance(record.get(f), str) and record[f].casefold() in text
+        ]
+        if stated and changed < _CHANGED:
+            field, words = stream.choice(stated), set(re.findall(r"\w{3,}", f"{text} {record['Title'].casefold()}"))
+            values = sorted({value for each in products if isinstance(value := each["record"].get(field), str)})
+            others = [value for value in values if words.isdisjoint(re.findall(r"\w{3,}", value.casefold()))]
+            changed += 1
+            yield {
+                "record": record | {field: stream.choice(others)},
+                "text": product["text"],
+                "faithful": False,
+                "changed": field,
+            }
+        elif unchanged < _UNCHANGED:
+            unchanged += 1
+            yield {"record": record, "text": product["text"], "faithful": True}
+
+
+def own(name: str, rows: list[dict[str, Any]]) -> list[Judged]:
+    results = sayback.check([(row["record"], row["text"]) for row in rows], allow=ALLOWED[name])
+    return [
+        Judged(bool(each.verified), each.score, [(p.start, p.end) for p in each.problems if p.start is not None])
+        for each in results
+    ]
+
+
+def _statements(value: Any, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (each for inner, part in value.items() for each in _statements(part, inner))
+    elif isinstance(value, list) and not key:
+        yield from (f"The {field} of {subject} is {other}." for subject, field, other in value)
+    elif isinstance(value, list):
+        yield from (each for part in value for each in _statements(part, key))
+    elif value is not None:
+        yield f"The {key} is {value}."
+
+
+def entailment(name: str, rows: list[dict[str, Any]]) -> Iterator[Judged]:
+    judge = open_judge(None, UNKNOWN if name == "webnlg-ru" else ENGLISH, torch.device("cpu")).fast()
+    for row in rows:
+        statements, sentences = (
+            list(_statements(row["record"])),
+            list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", row["text"], re.M)),
+        )
+        questions = [Question(" ".join(statements), sentence[0]) for sentence in sentences]
+        questions += [] if "missing" in ALLOWED[name] else [Question(row["text"], each) for each in statements]
+        scores = [1 - each.contradicted if name == "fashion" else each.entailed for each in judge.ask(questions)]
+        spans = [sentence.span() for sentence, score in zip(sentences, scores, strict=False) if score < 0.5]
+        yield Judged(min(scores, default=0) >= 0.5, min(scores, default=0), spans)
+
+
+def names(_: str, rows: list[dict[str, Any]]) -> Iterator[Judged]:
+    for row in rows:
+        known = set(re.findall(r"[^\W\d_]+|\d+", json.dumps(row["record"], ensure_ascii=False).casefold()))
+        found = re.finditer(r"\d+|(?<=[\w,] )[A-Z][^\W\d_]+", row["text"])
+        spans = [each.span() for each in found if each[0].casefold() not in known]
+        yield Judged(not spans, 1 / (1 + len(spans)), spans)
+
+
+def scores(rows: list[dict[str, Any]], judged: list[Judged]) -> dict[str, float]:
+    """A span counts as found if it overlaps one of the other side's."""
+    good, bad = (
+        [each for each, row in zip(judged, rows, strict=True) if row["faithful"] is wanted] for wanted in (True, False)
+    )
+    flagged, caught = (fmean(not each.passes for each in side) for side in (good, bad))
+    found = {
+        "balanced_accuracy": (1 - flagged + caught) / 2,
+        "faulty_caught": caught,
+        "faithful_flagged": flagged,
+        "auc": fmean((one.score > other.score) + (one.score == other.score) / 2 for one in good for other in bad),
+    }
+    if any("spans" in row for row in rows):
+        marked = [[(span["start"], span["end"]) for span in row["spans"]] for row in rows]
+        sides = list(zip(marked, (each.spans for each in judged), strict=True))
+        for measure, pairs in (("span_recall", sides), ("span_precision", [pair[::-1] for pair in sides])):
+            hits = [any(a < d and c < b for c, d in others) for spans, others in pairs for a, b in spans]
+            found[measure] = fmean(hits or [0])
+    return {name: round(score, 3) for name, score in found.items()}
+
+
+def main() -> None:
+    systems = {"sayback": own, "entailment": entailment, "names": names}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--from", dest="folder", type=Path, required=True, help="holds faithfulness and catalogues")
+    parser.add_argument("--sets", nargs="+", choices=ALLOWED, default=list(ALLOWED))
+    parser.add_argument("--systems", nargs="+", choices=systems, default=list(systems))
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--sample", type=int, help="score only this many texts of each set")
+    arguments = parser.parse_args()
+
+    for name in arguments.sets:
+        rows = read(name, arguments.score_on, arguments.folder)
+        rows = random.Random(0).sample(rows, min(arguments.sample, len(rows))) if arguments.sample else rows
+        for system in arguments.systems:
+            began, judged = time.monotonic(), list(systems[system](name, rows))
+            about = {"set": name, "system": system, "texts": len(rows), "seconds": round(time.monotonic() - began)}
+            print(json.dumps(about | scores(rows, judged)), flush=True)
+    print(json.dumps({"arguments": vars(arguments), "machine": machine.describe()}, default=str))
+
+
+if __name__ == "__main__":
+    main()

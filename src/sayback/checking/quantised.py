@@ -1,0 +1,56 @@
+"""A linear layer in 8-bit integers, which x86 processors multiply fast. Shapes: N tokens, I inputs, O outputs.
+
+Each token has its own scale, and sums of integers are exact. So a token's output does not depend on its batch.
+"""
+
+import torch
+from torch import Tensor, nn
+
+_WEIGHT_STEPS = 63  # 7 bits: AVX2 adds two products in 16 bits, which 8 would overflow
+_INPUT_STEPS = 254  # one is left for rounding
+
+
+def is_fast_here(device: torch.device) -> bool:
+    has_vectors = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return device.type == "cpu" and has_vectors and torch.backends.mkldnn.is_available()
+
+
+class Int8Linear(nn.Module):
+    """A few huge weights would leave their neighbours no precision. So `apart` inputs, those with the largest, have
+    scales of their own.
+    """
+
+    def __init__(self, layer: nn.Linear, apart: int = 0) -> None:
+        super().__init__()
+        weight = layer.weight.detach()  # [O, I]
+        self._apart = weight.abs().amax(dim=0).topk(apart).indices
+        self._large = _Product(weight[:, self._apart]) if apart else None
+        self._small = _Product(weight.index_fill(1, self._apart, 0))
+        self._sums = self._small.sums + (self._large.sums if self._large else 0)
+        self._bias = layer.bias.detach().clone()
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        rows = vectors.flatten(0, -2)  # [N, I]
+        least = rows.amin(dim=1, keepdim=True)
+        step = (rows.amax(dim=1, keepdim=True) - least).clamp_(min=1e-6) / _INPUT_STEPS  # [N, 1]
+        offset = (least / step).round_()  # a whole number of steps, so that 0, the commonest input, stays exact
+        steps = (rows / step).sub_(offset - 0.5).to(torch.uint8)
+        outputs = self._small(steps)  # [N, O]
+        if self._large:
+            outputs += self._large(steps[:, self._apart])
+        return outputs.addcmul_(offset, self._sums).mul_(step).add_(self._bias).view(*vectors.shape[:-1], -1)
+
+
+class _Product:
+    def __init__(self, weight: Tensor) -> None:
+        self._scales = weight.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_STEPS  # [O]
+        steps = (weight / self._scales[:, None]).round()
+        self._weight = torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self.sums = steps.sum(dim=1) * self._scales
+
+    def __call__(self, steps: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
+            steps, 1.0, 0, self._weight, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return outputs

@@ -1,0 +1,1 @@
+"""Checking any text against any record, with the exact checks and the judge alone."""

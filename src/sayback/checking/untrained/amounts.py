@@ -1,0 +1,162 @@
+"""The exact check of a text's numbers, against a record whose values may be amounts or may only hold some."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sayback.checking.mentions import Mention, are_alike, implied_units
+from sayback.checking.problems import Problem
+from sayback.checking.untrained.known import Known
+from sayback.records import Fact
+from sayback.text.dates import Date
+from sayback.text.terms import find_terms, term_of
+from sayback.text.units import is_same_amount, kinds_of
+from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, parse_value, states
+from sayback.text.words import SENTENCE_ENDS
+
+_NUMBER = re.compile(r"(?P<number>[0-9]+(?:[.,][0-9]+)*)(?:[ -]?(?P<word>[^\W\d_]+|%))?")
+_NEAR = 60  # characters around a number, in which its field may be named
+_MOST_COUNTED = 12  # a number in words up to this may count things that the record lists, so it is left to the judge
+
+
+class Stray(NamedTuple):
+    start: int
+    end: int
+    value: Value | None
+    word: str  # the term that follows it
+
+
+class Amounts:
+    def __init__(self, known: Known) -> None:
+        self._known, language = known, known.language
+        self.literals = {
+            fact: value
+            for fact in known.facts
+            if fact != known.subject and fact not in known.prose and (value := parse_value(fact.value, language))
+        }
+        self._index = ValueIndex(self.literals, language)
+        holders = [fact for fact in known.facts if not isinstance(self.literals.get(fact), Measure)]
+        strings = [
+            *(fact.value for fact in holders),
+            *{each for f in known.facts for each in (f.field, f.subject or "")},
+        ]
+        self._inner = {
+            term for each in strings for number in re.findall("[0-9][0-9.,]*", each) for term in self._terms(number)
+        }
+        inner = [
+            each.value
+            for fact in holders
+            if re.search("[0-9]", fact.value)
+            for each in find_values(fact.value, language)
+        ]
+        self._inner_values = ValueIndex({value: value for value in inner}, language)
+        self._by_word = {
+            term_of(found["word"], language): fact
+            for fact in reversed(holders)
+            if fact not in known.prose
+            for found in _NUMBER.finditer(fact.value)
+            if found["word"]
+        }
+
+    def check(self, text: str, blanked: str) -> tuple[list[Mention], list[Problem]]:
+        """`blanked` is the text without what other checks have accounted for."""
+        known, mentions, strays = self._known, list[Mention](), list[Stray]()
+        units = {value.unit for value in self.literals.values() if isinstance(value, Measure) and value.unit}
+        values = find_values(blanked, known.language, units)
+        for found, earlier in zip(values, [None, *values], strict=False):
+            near, readings = self._index.candidates(found.value), list(_readings(found, earlier, text))
+            if own := tuple(fact for fact in near if any(self._states(each, fact) for each in readings)):
+                has_unit = not isinstance(wanted := self.literals[own[0]], Measure) or wanted.unit
+                mentions.append(Mention(*(found.span if has_unit else found.amount_span), own[0].value, own))
+            elif not (self._is_held(found, text) or self._is_true(found, near, text)):
+                following = _NUMBER.search(text, *(found.span[0], found.span[1] + _NEAR))
+                word = term_of(following["word"], known.language) if following and following["word"] else ""
+                strays.append(Stray(*found.span, found.value, word))
+        for number in _NUMBER.finditer(blank(blanked, [found.span for found in values])):
+            term = term_of(number["number"], known.language)
+            if not (
+                term in known.index or self._inner.issuperset(re.split("[.,]", number["number"])) or term in self._inner
+            ):
+                strays.append(
+                    Stray(*number.span(), None, term_of(number["word"], known.language) if number["word"] else "")
+                )
+        stated = {fact for mention in mentions for fact in mention.facts}
+        return mentions, list(self._problems(text, strays, {f: v for f, v in self.literals.items() if f not in stated}))
+
+    def _terms(self, number: str) -> list[str]:
+        """ "1,3" may be one number or two."""
+        number, language = number.rstrip(".,"), self._known.language
+        return [term_of(each, language) for each in (number, *number.split(",")) if each[:1].isdigit()]
+
+    def _states(self, found: Value, fact: Fact) -> bool:
+        implied = implied_units(fact, self._known.statements, False)
+        return states(found, self.literals[fact], self._known.language, implied)
+
+    def _is_true(self, found: FoundValue, near: list[Fact], text: str) -> bool:
+        """Whether it may be true of a fact, though it does not plainly state it.
+
+        So is "up to 200" of 200. So is "8 megapixels" of "8 MP", if neither is a known unit.
+        """
+        value, language = found.value, self._known.language
+        if not isinstance(value, Measure):
+            return False
+        if text[slice(*found.span)].casefold().startswith(tuple(language.ceilings)):
+            return any(self._states(value._replace(bound=""), fact) for fact in near)
+        units = [each.unit for fact in near if isinstance(each := self.literals[fact], Measure)]
+        following = _NUMBER.match(text, found.span[0])
+        word = following["word"] or "" if following and value == Measure(value.amount) else ""
+        return any(_may_abbreviate(unit, word) and not kinds_of(unit, language) for unit in units)
+
+    def _is_held(self, found: FoundValue, text: str) -> bool:
+        """Whether it stands within one of the record's longer values, and not there in another unit."""
+        value, language = found.value, self._known.language
+        near = self._inner_values.candidates(value)
+        numbers = [term for term, _, _ in find_terms(text[slice(*found.span)], language) if term[0].isdigit()]
+        if isinstance(value, Date):
+            return bool(near) or (self._inner.issuperset(numbers) and Date not in map(type, self.literals.values()))
+        measures = [each for each in near if isinstance(each, Measure)]
+        if any(is_same_amount(value.amount, value.unit, each.amount, each.unit, language) for each in measures):
+            return value.upper is None or self._inner.issuperset(numbers)
+        if not numbers:
+            return (
+                value.amount <= _MOST_COUNTED
+                and not self._index.candidates(value)
+                and not (value.unit and self.literals)
+            )
+        is_other_unit = (
+            kinds_of(value.unit, language) and measures and all(kinds_of(each.unit, language) for each in measures)
+        )
+        return not is_other_unit and self._inner.issuperset(numbers[:1] if value.out_of else numbers)
+
+    def _problems(self, text: str, strays: list[Stray], absent: dict[Fact, Value]) -> Iterator[Problem]:
+        """A number is `wrong` if a fact can be told that it stands in for."""
+        known = self._known
+        by_label: dict[str, list[Fact]] = {}
+        for fact in absent:
+            for term in known.label(fact):
+                by_label.setdefault(term, []).append(fact)
+        by_unit = {(type(value), getattr(value, "unit", "")): (fact, value) for fact, value in reversed(absent.items())}
+        for start, end, value, word in strays:
+            around = sorted(known.terms(text[max(0, start - _NEAR) : end + _NEAR]))
+            named = [fact for term in around for fact in by_label.get(term, ())[:_MOST_COUNTED]]
+            same = [fact for fact in self._index.candidates(value) if fact in absent] if value else []
+            others = [fact for fact, _ in by_unit.values()] if known.is_short else []
+            alike = (fact for fact in (*named, *others) if value and are_alike(value, absent[fact], known.language))
+            holder = self._by_word.get(word)
+            is_named = holder and (known.is_short or not known.label(holder).isdisjoint(around))
+            rival = next(iter(same), None) or next(alike, None) or (holder if is_named else None)
+            yield Problem.at("wrong" if rival else "unsupported", text, start, end, rival)
+
+
+def _readings(found: FoundValue, earlier: FoundValue | None, text: str) -> Iterator[Value]:
+    """A bound may carry over: "up to 300 hours on standby and 6 hours of calls"."""
+    yield found.value
+    if earlier and isinstance(found.value, Measure) and isinstance(earlier.value, Measure) and not found.value.bound:
+        between = text[earlier.span[1] : found.span[0]]
+        if len(between) < _NEAR and set(between).isdisjoint(SENTENCE_ENDS):
+            yield found.value._replace(bound=earlier.value.bound)
+
+
+def _may_abbreviate(unit: str, word: str) -> bool:
+    """Whether the word begins as the unit does, and has the rest of its letters in order."""
+    return bool(unit and re.match(".*".join(map(re.escape, unit)), word, re.IGNORECASE))

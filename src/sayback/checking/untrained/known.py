@@ -1,0 +1,171 @@
+"""What a record says, made ready to check a text against: its statements, and an index of their words.
+
+A *passage* is what the judge may be given as a premise: the statement of one fact, that of an array's element with
+all of its facts, or one sentence of a value that is prose.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from sayback.checking.usable import is_filler
+from sayback.records import ACT, Fact, Record
+from sayback.records.fields import field_words
+from sayback.records.nested import element_of
+from sayback.records.schema import Field, truth
+from sayback.records.statements import Given, Learned, Statements
+from sayback.text.language import ENGLISH, Language
+from sayback.text.passages import split_sentences
+from sayback.text.terms import terms_of
+
+_SUBJECTS = re.compile(r"(?i)(?:(?:product|item|business|display|full)[ _]?)?(?:name|title|label)")
+_PROSE = 20  # words, from which a value with whole sentences is read as prose
+_LIST = re.compile(r"\n+")
+_SHORT = 130  # words: of a record with no more, the judge is asked about each fact
+_PREMISE = 40  # words, after which a premise takes no further passage
+_MOST_CANDIDATES = 200  # passages that are looked at for one word
+_MOST_MEMBERS = 8  # facts of an element in one passage
+NAMELESS = "This"
+
+
+class Passage(NamedTuple):
+    text: str
+    facts: tuple[Fact, ...]
+    terms: frozenset[str]
+    is_prose: bool = False
+
+
+class Known:
+    def __init__(self, record: Record, language: Language, given: Given) -> None:
+        facts = [fact for fact in record if fact.field != ACT and fact.value.strip()]
+        self.unknown = [*record.unknown, *(replace(fact, value="") for fact in facts if is_filler(fact.value))]
+        self.facts = list(dict.fromkeys(fact for fact in facts if not is_filler(fact.value)))
+        self.language, self.is_empty = language, not record
+        self.subject = _subject(self.facts)
+        self.name = self.subject.value if self.subject else NAMELESS
+        self.flags = {fact: meaning for fact in self.facts if (meaning := _meaning(fact)) is not None}
+        self.prose = {fact for fact in self.facts if _is_prose(fact.value)}
+        schema = {fact.field: Field("flag") if fact in self.flags else Field(is_list=True) for fact in self.facts}
+        spellings = {name.casefold(): name for name in schema}
+        given = {spellings.get(name.casefold(), name): each for name, each in given.items()}
+        subject = self.subject.field if self.subject else None
+        self.statements = Statements(schema, Learned(language.code, subject), given=given)
+        # Fields' names are mostly English whatever the texts are in, and the multilingual judge reads both.
+        self._said = Statements(schema, Learned(ENGLISH.code, subject), given=given)
+        self.passages = list(self._passages())
+
+    def statement(self, *facts: Fact) -> str:
+        """Of one fact, or of several values of one field."""
+        patterns, subject = self._said.patterns(facts[0]), facts[0].subject or self.name
+        pattern = patterns[0] if facts[0].field in self._said.given else patterns[-1]
+        return self._said.say(
+            pattern, subject, [" ".join(_LIST.sub("; ", fact.value.strip()).split()) for fact in facts]
+        )
+
+    def terms(self, text: str) -> frozenset[str]:
+        return frozenset(terms_of(text, self.language))
+
+    def label(self, fact: Fact) -> frozenset[str]:
+        return self.terms(field_words(fact.field))
+
+    @cached_property
+    def is_short(self) -> bool:
+        return sum(len(each.text.split()) for each in self.passages) <= _SHORT
+
+    @cached_property
+    def index(self) -> dict[str, list[Passage]]:
+        """For each term, the passages that have it."""
+        index: dict[str, list[Passage]] = {}
+        for passage in self.passages:
+            for term in passage.terms:
+                index.setdefault(term, []).append(passage)
+        for term in self.terms(self.name if self.subject else ""):
+            index.setdefault(term, [])
+        return index
+
+    def is_single(self, fact: Fact) -> bool:
+        """Whether its field has no other value, so that one in a text would take this one's place."""
+        return self._counts[fact.subject, fact.field] == 1
+
+    def has_siblings(self, fact: Fact) -> bool:
+        """Whether other elements of its array have its field too."""
+        return not self.is_single(fact) and (fact.path or "").rpartition("/")[2] in fact.field
+
+    @cached_property
+    def _counts(self) -> Counter[tuple[str | None, str]]:
+        return Counter((fact.subject, fact.field) for fact in self.facts)
+
+    def premise(self, terms: frozenset[str]) -> list[Passage]:
+        """Few passages that between them have the most of these terms. A short record adds others, if there is room.
+
+        Words are no guide to a text in another language than the record's, so that gets all of a short record.
+        """
+        if self.is_short and self.language is not ENGLISH:
+            return self.passages
+        wanted = {term: self._weight(term) for term in sorted(terms) if self.index.get(term)}
+        candidates = list(dict.fromkeys(each for term in wanted for each in self.index[term][:_MOST_CANDIDATES]))
+        chosen, length = list[Passage](), 0
+        while wanted and length < (_SHORT if self.is_short else _PREMISE):
+            chosen.append(best := max(candidates, key=lambda each: _merit(each, wanted)))
+            length += len(best.text.split())
+            wanted = {term: weight for term, weight in wanted.items() if term not in best.terms}
+        for passage in self.passages if self.is_short else ():
+            if passage not in chosen and length < _PREMISE:
+                chosen.append(passage)
+                length += len(passage.text.split())
+        return chosen
+
+    def _weight(self, term: str) -> float:
+        return math.log(1 + len(self.passages) / len(self.index[term]))
+
+    def _passages(self) -> Iterator[Passage]:
+        groups: dict[object, list[Fact]] = {}
+        for fact in self.facts:
+            if fact in self.prose:
+                for sentence in (each for line in fact.value.splitlines() for each in split_sentences(line) if each):
+                    yield Passage(sentence, (fact,), self.terms(sentence) | self.label(fact), is_prose=True)
+            elif fact != self.subject:
+                element = element_of(fact.path)
+                groups.setdefault(fact if fact.subject or fact in self.flags else element or fact.field, []).append(
+                    fact
+                )
+        for facts in groups.values():
+            for first in range(0, len(facts), _MOST_MEMBERS):
+                part = facts[first : first + _MOST_MEMBERS]
+                words = (word for fact in part for word in (field_words(fact.field), fact.value, fact.subject or ""))
+                yield Passage(self._together(part), tuple(part), self.terms(" ".join(words)))
+
+    def _together(self, facts: Sequence[Fact]) -> str:
+        if len({fact.field for fact in facts}) == 1:
+            return self.statement(*facts)
+        members = ", ".join(f"{field_words(fact.field)} {fact.value}" for fact in facts)
+        return f"{self.name} has an entry with {members}."
+
+
+def _merit(passage: Passage, wanted: dict[str, float]) -> float:
+    return sum(weight for term, weight in wanted.items() if term in passage.terms) / (1 + len(passage.terms) / 40)
+
+
+def _subject(facts: Iterable[Fact]) -> Fact | None:
+    """The shallowest field that is called a name or a title; or else the first, if it looks like one."""
+    own = [fact for fact in facts if not fact.subject and not element_of(fact.path)]
+    counts = Counter(fact.field for fact in own)
+    own = [fact for fact in own if counts[fact.field] == 1 and len(fact.value.split()) < _PROSE]
+    named = [fact for fact in own if _SUBJECTS.fullmatch((fact.path or fact.field).rpartition("/")[2])]
+    return min(named, key=lambda fact: (fact.path or "").count("/"), default=None)
+
+
+def _meaning(fact: Fact) -> bool | None:
+    """A flag's. With no pairs to show it, 1, 0 and x may as well be values."""
+    return None if fact.subject or len(fact.value) < 2 or fact.value[0].isdigit() else truth(fact.value)
+
+
+def _is_prose(value: str) -> bool:
+    words = value.split()
+    return (
+        len(words) >= _PROSE / 2 and 4 * sum(word.casefold() in ENGLISH.function_words for word in words) > len(words)
+    ) or (len(words) >= 2 * _PROSE and bool(re.search(r"\w[.!?] ", value)))

@@ -1,0 +1,89 @@
+"""Any JSON as a record. Each value that is no object or array is a fact, whose field is named after the way to it.
+
+{"hours": {"Monday": "9-17"}}                            hours Monday: 9-17       /hours/Monday
+{"specs": [{"name": "Weight", "value": "2 kg"}]}         Weight: 2 kg             /specs/0/value
+{"variants": [{"size": "S", "price": 10}]}               size: S, price: 10       /variants/0/size, /variants/0/price
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from sayback import limits
+from sayback.errors import SaybackError
+from sayback.records.objects import is_blank, parse_json, scalar
+from sayback.records.record import Fact, Record
+
+_ROOT = "value"  # the field of what has no key
+
+
+def parse_any(value: object) -> Record:
+    """Like `parse_json`, but it takes nested JSON too, and notes the fields that are null."""
+    if isinstance(value, Mapping) and not any(map(_is_nested, value.values())):
+        nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if isinstance(key, str) and is_blank(cell))
+        return Record(parse_json(value).facts, nulls)
+    is_triples = isinstance(value, list | tuple) and all(
+        isinstance(each, list | tuple) and not _is_nested(each) for each in value
+    )
+    if is_triples or not isinstance(value, Mapping | list | tuple):
+        return parse_json(value)
+    tree = _as_json(value, 0)
+    leaves = list(_leaves(tree, "", ()))
+    return Record(tuple(fact for fact in leaves if fact.value), tuple(fact for fact in leaves if not fact.value), tree)
+
+
+def element_of(path: str | None) -> str | None:
+    """The path of the nearest object in an array that holds this one. Such an object is a subject of its own.
+
+    >>> element_of("/variants/0/price/net"), element_of("/tags/0")
+    ('/variants/0', None)
+    """
+    steps = (path or "").split("/")
+    last = max((at for at, step in enumerate(steps[:-1]) if step.isdecimal()), default=0)
+    return "/".join(steps[: last + 1]) if last else None
+
+
+def _is_nested(value: object) -> bool:
+    is_list = isinstance(value, list | tuple)
+    return isinstance(value, Mapping) or (is_list and any(isinstance(each, Mapping | list | tuple) for each in value))  # type: ignore[attr-defined]
+
+
+def _as_json(value: object, depth: int) -> Any:
+    if depth > limits.NESTING:
+        raise SaybackError(f"the record is nested more than {limits.NESTING} deep", "Flatten it.")
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(part, depth + 1) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(part, depth + 1) for part in value]
+    return value if isinstance(value, bool | str) else None if is_blank(value) else scalar(value, _ROOT)
+
+
+def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[Fact]:
+    if isinstance(value, list):
+        for number, part in enumerate(value):
+            yield from _leaves(part, f"{path}/{number}", keys)
+    elif not isinstance(value, dict):
+        name = " ".join(keys[-2:]) or _ROOT
+        yield Fact(name, "" if is_blank(value) else scalar(value, name), path=path)
+    else:
+        heading = _heading(value) if path.rpartition("/")[2].isdecimal() else None
+        for key, part in value.items():
+            inner = f"{path}/{key.replace('~', '~0').replace('/', '~1')}"
+            if heading is None:
+                yield from _leaves(part, inner, (*keys, key))
+            elif key != heading:  # the heading stands for the array's key, and for its own neighbour's
+                own = value[heading].strip()
+                outer = keys if keys[-1:] != _last_key(path) else keys[:-1]
+                yield from _leaves(part, inner, (*outer, own) if own else outer)
+
+
+def _last_key(path: str) -> tuple[str, ...]:
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[-2:-1])
+
+
+def _heading(element: dict[str, Any]) -> str | None:
+    """The key whose value names the element's only other member: {"name": "Weight", "value": "2 kg"}."""
+    if len(element) != 2:
+        return None
+    (first, one), (second, other) = sorted(element.items(), key=lambda item: item[0].casefold() in ("value", "values"))
+    holds_pairs = isinstance(other, list) and other and all(isinstance(each, dict) and _heading(each) for each in other)
+    return first if isinstance(one, str) and (second.casefold() in ("value", "values") or holds_pairs) else None

@@ -1,0 +1,49 @@
+"""A text's terms: its content words as stems, and its numbers, so that two spellings of one thing compare equal."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sayback.text.language import Language
+from sayback.text.words import normalised
+
+_TERM = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+_HYPHENATED = re.compile(r"\b[^\W\d_]{1,12}[- ](?=([^\W\d_]{1,12})\b)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LONGEST = 40  # characters: a longer word has no stem
+
+
+def find_terms(text: str, language: Language) -> Iterator[tuple[str, int, int]]:
+    """Each with its span.
+
+    >>> from sayback.text.language import ENGLISH
+    >>> [term for term, _, _ in find_terms("The cafés' 1,200 seats cost 4.50", ENGLISH)]
+    ['cafe', '1200', 'seat', 'cost', '4.5']
+    """
+    for found in _TERM.finditer(text):
+        if term := term_of(found[0], language):
+            yield term, found.start(), found.end()
+
+
+def terms_of(text: str, language: Language) -> list[str]:
+    """Two words with a hyphen between them also count as one, so that "Wi-Fi" finds "WiFi"."""
+    joined = (
+        term_of(found[0][:-1] + found[1], language) for found in _HYPHENATED.finditer(text) if found[0][-1] == "-"
+    )
+    return [*(term for term, _, _ in find_terms(text, language)), *filter(None, joined)]
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(word: str, language: Language) -> str:
+    """Nothing for a function word."""
+    if word[0].isdigit():
+        digits = word.replace(",", "") if re.fullmatch(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?", word) else word
+        whole, _, part = digits.replace(",", ".").partition(".")
+        return f"{whole.lstrip('0') or '0'}.{part.rstrip('0')}".removesuffix(".")
+    key = re.sub("['’].*", "", word.casefold())
+    if (key in language.function_words and not (word.isupper() and word[1:])) or word.casefold().endswith(
+        ("n't", "n’t")
+    ):
+        return ""
+    key = _ACCENTS.sub("", normalised(key, "NFD"))
+    return language.stem(key) if len(key) < _LONGEST else key
