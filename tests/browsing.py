@@ -21,7 +21,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens the page. At the end, it has asked no other origin, and its console has only the refusals expected."""
-    page = browser.new_page()
+    page = browser.new_context().new_page()
     errors, requests, expected, origins = [], [], [], []
     page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
     page.on("pageerror", lambda error: errors.append(str(error)))
@@ -36,7 +36,7 @@ def visit(browser):
         return page
 
     yield open_page
-    page.close()
+    page.context.close()
     assert len(errors) == len(expected), errors
     assert all(f"status of {status}" in error for status, error in zip(expected, errors, strict=True))
     assert all(request.startswith(tuple(origins)) for request in requests)

@@ -1,5 +1,3 @@
-import csv
-import json
 import shutil
 
 import pytest
@@ -7,9 +5,8 @@ from playwright.sync_api import expect
 
 import sayback
 from tests import corpus
+from tests.test_desk import SCRIPT, download, drop, row
 from tests.test_service import serving
-
-SCRIPT = "<script>alert(1)</script><img src=x>"
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +21,7 @@ def marks(page):
 
 
 def test_a_record_becomes_texts_which_can_be_edited_and_checked(visit, url):
-    page = visit(url)
+    page = visit(url, "Generate")
     panel = page.get_by_role("tabpanel")
     panel.get_by_label("name").fill("Elm Barn")
     panel.get_by_label("area").select_option("hills")
@@ -44,7 +41,7 @@ def test_a_record_becomes_texts_which_can_be_edited_and_checked(visit, url):
 
 
 def test_the_form_offers_closed_lists_and_questions(visit, url):
-    page = visit(url)
+    page = visit(url, "Generate")
     fields = [
         {"name": "material", "kind": "closed", "is_list": True, "values": ["brick", "stone", "timber"], "units": []},
         {"name": "name", "kind": "open", "is_list": False, "values": [""], "units": []},
@@ -82,46 +79,55 @@ def test_overlapping_spans_show_each_character_once(visit, url):
     assert marks(page) == [["ab", "fact", "a"], ["c", "problem", "a, unsupported"], ["d", "problem", "unsupported"]]
 
 
-def test_a_dropped_file_shows_its_unverified_rows_first_and_downloads_in_input_order(visit, url):
-    page = visit(url, "File")
-    rows = [f"{number},Elm Barn,hills,Elm Barn is in the hills." for number in range(1, 71)]
-    rows[39], rows[69] = "40,Elm Barn,riverside,Elm Barn is in the hills.", f"70,{SCRIPT},-,{SCRIPT} Ivy Hall"
-    page.get_by_label("Check its text").check()
-    page.get_by_text("How the file is laid out").click()
-    for label, value in {"Text column": "blurb", "Columns to keep": "id", "Empty marks": "-"}.items():
-        page.get_by_label(label).fill(value)
-    carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'homes.csv')); return held }"
-    dragged = page.evaluate_handle(carry, "\n".join(["id,name,area,blurb", *rows]))
-    page.dispatch_event(".drop", "drop", {"dataTransfer": dragged})
-
-    expect(page.get_by_role("status")).to_have_text("68 of 70 verified")
-    places = page.locator(".rows .bar .hint")
-    assert places.all_text_contents() == [f"Item {number} · id {number}" for number in (40, 70, *range(1, 24))]
-    assert page.locator("main script, main img").count() == 0
-    page.get_by_role("button", name="Next").click()
-    expect(places.first).to_have_text("Item 24 · id 24")
-
-    def download(label):
-        with page.expect_download() as saved:
-            page.get_by_role("button", name=label, exact=True).click()
-        return saved.value.path().read_text(encoding="utf-8-sig").splitlines()
-
-    in_order = [str(number) for number in range(1, 71)]
-    assert [row["kept.id"] for row in csv.DictReader(download("CSV"))] == in_order
-    assert [json.loads(line)["kept"]["id"] for line in download("JSON Lines")] == in_order
+def test_a_generated_text_is_marked_by_its_verdicts_evidence_whatever_its_name_holds(visit, url):
+    page = visit(url, "Generate")
+    panel = page.get_by_role("tabpanel")
+    panel.get_by_label("name").fill("Barn in the hills")
+    panel.get_by_label("area").select_option("riverside")
+    panel.get_by_label("Wordings").fill("1")
+    page.keyboard.press("Enter")
+    expect(panel.locator(".verdict")).to_contain_text("Verified")
+    assert marks(page)[0] == ["Barn in the hills", "fact", "name"]
+    panel.get_by_label("area").select_option("hills")
+    assert panel.locator(".verdict").inner_text() == "Out of date"
+    page.reload()
+    expect(panel.get_by_label("name")).to_have_value("Barn in the hills")
 
 
-def test_a_bad_file_is_explained_and_runs_once_mended(visit, url, write):
-    page = visit(url, "File", refusals=[400])
-    page.locator("[type=file]").set_input_files(write("homes.csv", "name,area\nA,hills\nB,hills,x\n"))
-    expect(page.get_by_role("alert")).to_contain_text("homes.csv, line 3: the row has 3 cells")
-    page.locator("[type=file]").set_input_files(write("homes.csv", "name\nElm Barn\nIvy Hall\nAsh Croft\n"))
-    expect(page.get_by_role("status")).to_contain_text("of 3 verified")
-    expect(page.get_by_role("alert")).to_have_count(0)
+def test_drafts_are_checked_and_only_what_a_row_lacks_is_filled_when_asked(visit, url):
+    page = visit(url)
+    draft, bare = "Elm Barn is in the old town.", "Ash Croft is in the hills."
+    drop(page, "homes.csv", f"name,area,text\nElm Barn,hills,{draft}\nIvy Hall,hills,\n,,{bare}\n")
+    expect(page.get_by_role("status")).to_have_text("0 of 3 verified")
+    expect(row(page, "Line 4").get_by_label("area")).to_have_value("")
+    page.get_by_role("button", name="Write for the row that has no text").click()
+    expect(page.get_by_role("status")).to_have_text("1 of 3 verified")
+    page.get_by_role("button", name="Parse the row that has no facts").click()
+    expect(page.get_by_role("status")).to_have_text("2 of 3 verified")
+    page.get_by_label("With columns for the verdicts").uncheck()
+    assert download(page)[1].splitlines()[1:] == [
+        f"Elm Barn,hills,{draft}",
+        "Ivy Hall,hills,Ivy Hall is in the hills.",
+        f"Ash Croft,hills,{bare}",
+    ]
+    row(page, "Line 2").get_by_role("button", name="Write a new text").click()
+    expect(page.get_by_role("status")).to_have_text("3 of 3 verified")
+
+
+def test_the_training_tab_has_all_of_the_report_with_each_fields_lines_under_its_name(visit, url, grounded):
+    page, model = visit(url, "Training"), sayback.load(grounded)
+    expect(page.locator(".by-field b")).to_have_text(list(model.schema))
+    expect(page.get_by_role("listitem", name="area").locator("dt")).to_have_text(
+        ["Holds", "Parsing", "Plain statement"]
+    )
+    for line in model.training["report"]:
+        name, _, words = line.strip().partition("  ")
+        place = page.get_by_role("listitem", name=name, exact=True) if words else page.locator(".report")
+        expect(place).to_contain_text((words or name).strip(" :"))
 
 
 def test_the_keyboard_reaches_a_curve_for_each_loss_and_a_phone_fits_each_panel(visit, url, grounded):
-    page = visit(url, "Generate")
+    page = visit(url, "Review")
     page.set_viewport_size({"width": 320, "height": 640})
     for _ in range(3):
         assert page.evaluate("document.documentElement.scrollWidth") == 320
@@ -142,6 +148,7 @@ def test_the_page_asks_for_a_key_and_serves_a_joint_model_without_a_log(visit, c
         expect(page.get_by_role("alert")).to_contain_text("The API key is wrong")
         page.get_by_label("API key").fill("s3cret")
         page.keyboard.press("Enter")
+        page.get_by_role("tab", name="Generate").click()
         panel = page.get_by_role("tabpanel")
         for field, value in corpus.RECORDS[0].items():
             panel.get_by_label(field).fill(value)

@@ -16,6 +16,7 @@ import httpx
 import pytest
 
 import sayback
+from sayback.api.checking import NoModel
 from sayback.files.input import LAYOUT_OPTIONS
 from sayback.files.item import Item, Place
 from sayback.files.reading import read_items
@@ -358,7 +359,17 @@ def test_a_key_guards_all_but_health_and_the_page(model):
     with client_of(model, api_key="s3cret", local_name=None) as client:
         for path in ("/health", "/", "/static/page.js"):
             assert client.get(path, headers={"Host": "other.test"}).status_code == 200
-        for path in ("/model", "/openapi.json", "/generate", "/parse", "/check", "/file", "/download"):
+        for path in (
+            "/model",
+            "/openapi.json",
+            "/generate",
+            "/parse",
+            "/check",
+            "/file",
+            "/download",
+            "/rows",
+            "/revise",
+        ):
             assert client.post(path).status_code == 401
         for wrong in (b"Bearer s3cre", b"Bearer \xe9", b"Basic s3cret", b"s3cret"):
             assert client.get("/model", headers={"Authorization": wrong}).headers["WWW-Authenticate"] == "Bearer"
@@ -450,3 +461,51 @@ def test_the_page_has_a_control_for_each_layout_option(client):
     page = client.get("/").text
     assert [name for name, each in LAYOUT_OPTIONS.items() if f'name="{name}"' not in page] == []
     assert [name for name, each in LAYOUT_OPTIONS.items() if each.metadata["label"] not in page] == []
+
+
+@pytest.fixture(scope="module")
+def bare():
+    with client_of(NoModel()) as client:
+        yield client
+
+
+def test_without_a_model_any_json_is_checked_and_problems_can_be_allowed(bare):
+    pair = {"record": {"name": "Mug", "sizes": [{"price": "10"}]}, "text": "This is the Mug."}
+    strict, lenient = (sayback.check([pair], allow=allow)[0].to_dict() for allow in ((), "missing"))
+    assert [problem["path"] for problem in strict["problems"]] == ["/sizes/0/price"]
+    assert lenient["verified"]
+    assert bare.post("/check", json=pair).json() == strict
+    assert bare.post("/check", json=pair | {"allow": ["missing"]}).json() == lenient
+    assert bare.post("/check?allow=missing&allow=opinion", json=pair).json() == lenient
+    assert bare.post("/check", json=lenient).json() == strict
+    assert lines_of(upload(bare, json.dumps(pair), "a.jsonl", "check", allow="missing"))[1] == lenient
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "cause"),
+    [
+        ("generate", b"[]", "has no model"),
+        ("file?action=parse&name=a.txt", b"A text.", "has no model"),
+        ("check?allow=wrong", b"[]", "'wrong' cannot be allowed"),
+        ("check", b'{"pairs": [], "allow": {"a": 1}}', "cannot be allowed"),
+        ("rows?name=a.csv", b"name,text\n", "no rows"),
+        ("revise?name=a.csv", b"name\nA\n", "holds no changes"),
+        ("revise?name=a.csv", b'[{"txet": "B"}]\nname\nA\n', "holds no changes"),
+        ("revise?name=a.csv", b"[]\nname\nA\n", "0 changes for 1 rows"),
+    ],
+)
+def test_without_a_model_mistakes_are_explained(bare, route, body, cause):
+    answer = bare.post(f"/{route}", content=body)
+    assert answer.status_code == 400
+    assert cause in answer.json()["cause"]
+
+
+def test_the_column_with_most_prose_holds_the_texts_unless_it_is_a_models_field(bare, client):
+    content = "name,door\nElm Barn,It is a wide one.\n"
+    assert bare.post("/rows?name=a.csv", content=content).json()["text_column"] == "door"
+    assert client.post("/rows?name=a.csv", content=content).json()["text_column"] is None
+
+
+def test_the_command_serves_without_a_model(cli, monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    assert "Serving with no model" in cli("serve", "--port", 0).err

@@ -1,4 +1,4 @@
-"""Take the picture of the page for the README, from a model that `sayback demo --out DIR` made."""
+"""Take the picture of the page for the README: two drafts, checked with no model."""
 
 import argparse
 import shutil
@@ -8,40 +8,39 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-import sayback
+from sayback.api.checking import NoModel
 from sayback.web.app import create_app
 from sayback.web.listening import listen, server_for, url_of
 
-RECORD = {"name": "Wren Hollow", "difficulty": "easy", "scenery": "woodland", "length": "8 km", "dogs": "yes"}
-TEXT = "Wren Hollow is a gentle walk of 18 km with free parking. Dogs are welcome."
+# Model-written.
+DRAFTS = """\
+id;name;type;difficulty;scenery;length;description
+W-101;Wren Hollow;walk;easy;woodland;8 km;Wren Hollow is an easy woodland walk of 18 km. Parking is free.
+W-102;Lark Rise;walk;easy;moorland;5 km;Lark Rise is a stunning, easy walk over moorland.
+"""
 
 
-def check_a_draft(page: Page) -> None:
-    page.get_by_role("tab", name="Parse and check").click()
-    panel = page.get_by_role("tabpanel")
-    panel.get_by_label("Text", exact=True).fill(TEXT)
-    panel.get_by_label("Check it against a record").check()
-    for name, value in RECORD.items():
-        control = panel.get_by_label(name, exact=True)
-        (control.select_option if control.locator("option").count() else control.fill)(value)
-    panel.get_by_role("button", name="Check").click()
-    panel.locator(".verdict").wait_for()
+def review_drafts(page: Page) -> None:
+    page.get_by_role("tablist").wait_for()
+    page.locator("[type=file]").set_input_files({"name": "walks.csv", "mimeType": "", "buffer": DRAFTS.encode()})
+    page.get_by_role("button", name="Keep “id” out of the facts").click()
+    page.get_by_text("id W-101").wait_for()
+    page.get_by_text("Not checked yet", exact=True).first.wait_for(state="detached", timeout=120_000)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "page.png")
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("There is no chromium on PATH.")
-    server = server_for(create_app(sayback.load(arguments.model)))
+    server = server_for(create_app(NoModel()))
     with listen("127.0.0.1", 0) as listener, sync_playwright() as playwright:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1120, "height": 480}, device_scale_factor=1.5)
         page.goto(url_of(listener))
-        check_a_draft(page)
+        review_drafts(page)
         page.screenshot(path=arguments.out, full_page=True)
         server.should_exit = True
         thread.join()

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import sayback
-from sayback.cli.options import Device, Judge, ModelFolder, Statements
+from sayback.cli.options import Device, Judge, Statements
 from sayback.cli.output import note
 from sayback.errors import SaybackError, missing_extra
 
@@ -21,7 +22,9 @@ _KEY_VARIABLE = "SAYBACK_API_KEY"
 
 
 def serve(
-    model: ModelFolder,
+    model: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A model folder. Without one, the service only checks.")
+    ] = None,
     host: Host = "127.0.0.1",
     port: Port = 8000,
     api_key: Annotated[
@@ -31,14 +34,17 @@ def serve(
     judge: Judge = None,
     config: Statements = None,
 ) -> None:
-    """Serve a model over HTTP, with a page to try it on."""
+    """Serve checking, and any model, over HTTP, with a page on which to review a file."""
     with listening(host, port, api_key, "serve") as (url, run):  # first: a port in use need not wait for PyTorch
+        from sayback.api.checking import NoModel
         from sayback.web.app import create_app
 
-        risk = f"can use the model. Set {_KEY_VARIABLE} to require a key"
-        loaded = sayback.load(model, device=device, judge=judge, config=config)
+        risk = f"can use the service. Set {_KEY_VARIABLE} to require a key"
+        load = NoModel if model is None else partial(sayback.load, model)
+        loaded = load(device=device, judge=judge, config=config)
         checked = f"Texts are checked by {loaded.checked_by}."  # a judge that cannot be had stops it now
-        run(partial(create_app, loaded), f"Serving {model} at {url} until Ctrl-C. {checked}", risk)
+        what = "with no model" if model is None else model
+        run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)
 
 
 @contextmanager

@@ -1,10 +1,9 @@
 """The routes."""
 
 import logging
-import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -12,25 +11,28 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
 import sayback
-from sayback.api.model import Model
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.item import Item
 from sayback.files.row_parsing import SHAPES
-from sayback.web import limits, openapi, site, transfers
+from sayback.web import desk, limits, openapi, site, transfers
+from sayback.web.about import describe
 from sayback.web.batcher import Batcher
-from sayback.web.bodies import read_body
+from sayback.web.bodies import PARSERS, read_body
 from sayback.web.layout import layout_options
 from sayback.web.replies import FAILURE, encode, receive, reply
-from sayback.web.tasks import Task
+from sayback.web.tasks import ALLOW, Action, Served, Task, require_able
 
 _JSON_LINES = transfers.MEDIA_TYPES["jsonl"]
+
+Name = Annotated[str, Query(description="The file's name, whose ending gives its format.")]
+Layout = Annotated[dict[str, Any], Depends(layout_options)]
 
 _log = logging.getLogger(__name__)
 _routes = APIRouter(responses=openapi.ERRORS)
 
 
-def create_app(model: Model, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
+def create_app(model: Served, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
     """With a `local_name`, the service answers only to that name and to loopback's."""
     app = FastAPI(
         title="sayback",
@@ -82,15 +84,8 @@ async def health(request: Request) -> Response:
 
 @_routes.get("/model")
 async def about(request: Request) -> Response:
-    """The model's fields and training losses, the formats for download, and the most bytes in an upload."""
-    model: Model = request.app.state.model
-    fields = [{"name": name} | field for name, field in model.schema.items()]
-    log = [
-        {key: entry[key] for key in ("stage", "step")} | {key: _finite(entry[key]) for key in ("train", "dev")}
-        for entry in model.log
-    ]
-    files = {"formats": [*transfers.MEDIA_TYPES], "upload_limit": limits.UPLOAD}
-    return reply({"fields": fields, "triples": model.takes_triples, "log": log} | files)
+    """Whether there is a model; its fields, training report and losses; what can be allowed; and files' limits."""
+    return reply(await run_in_threadpool(describe, request.app.state.model))
 
 
 @_routes.post(
@@ -101,17 +96,41 @@ async def about(request: Request) -> Response:
 )
 async def file(
     request: Request,
-    action: Literal["generate", "parse", "check"],
-    name: Annotated[str, Query(description="The file's name, whose ending gives its format.")],
-    layout: Annotated[dict[str, Any], Depends(layout_options)],
+    action: Action,
+    name: Name,
+    layout: Layout,
+    allow: Annotated[list[str] | None, Query(description="For check: a kind of problem to forgive.")] = None,
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
-    if strays := sorted(request.query_params.keys() - {"action", "name", *LAYOUT_OPTIONS}):
-        raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
+    _refuse_strays(request, "action", ALLOW)
+    require_able(request.app.state.model, action)
+    upload, task = Input(name, **layout), Task.of(action, {ALLOW: allow})
+    content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
+    items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], PARSERS[action])
+    return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)
+
+
+@_routes.post("/rows", openapi_extra={"requestBody": openapi.content("application/octet-stream")})
+async def rows(request: Request, name: Name, layout: Layout) -> Response:
+    """The body is a file. The answer has its `rows`, unchecked, and its `text_column` and `warnings`."""
+    _refuse_strays(request)
     upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
-    items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action])
-    return StreamingResponse(_lines(request.app.state.batcher, Task(action), items, warnings), media_type=_JSON_LINES)
+    fields = getattr(request.app.state.model, "schema", ())
+    return await run_in_threadpool(lambda: reply(desk.read_rows(content, upload, fields)))
+
+
+@_routes.post(
+    "/revise", response_class=Response, openapi_extra={"requestBody": openapi.content("application/octet-stream")}
+)
+async def revise(request: Request, name: Name, layout: Layout) -> Response:
+    """The body is a line of JSON with a change for each row, and then a file. The answer is that file, changed."""
+    _refuse_strays(request)
+    upload = Input(name, **layout)
+    body = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
+    content, ending = await run_in_threadpool(desk.write_back, body, upload)
+    headers = {"Content-Disposition": f'attachment; filename="reviewed{ending}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")
 
 
 @_routes.post("/download", response_class=Response, openapi_extra={"requestBody": openapi.content(_JSON_LINES)})
@@ -123,7 +142,13 @@ async def download(request: Request, kind: Annotated[str, Query(alias="format")]
     return Response(written, headers=headers, media_type=transfers.MEDIA_TYPES[kind])
 
 
+def _refuse_strays(request: Request, *own: str) -> None:
+    if strays := sorted(request.query_params.keys() - {"name", *own, *LAYOUT_OPTIONS}):
+        raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
+
+
 async def _answer(action: str, request: Request) -> Response:
+    require_able(request.app.state.model, action)
     body = await receive(request, limits.BODY, "Send fewer items in a request.")
     task, items, is_single = await run_in_threadpool(read_body, action, body, request.query_params)
     results: list[dict[str, Any]] = []
@@ -144,7 +169,3 @@ async def _lines(batcher: Batcher, task: Task, items: list[Item], warnings: list
     except Exception:
         _log.exception("A file was left unfinished")
         yield encode(FAILURE) + b"\n"
-
-
-def _finite(losses: dict[str, float]) -> dict[str, float]:
-    return {name: value for name, value in losses.items() if math.isfinite(value)}

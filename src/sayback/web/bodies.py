@@ -1,7 +1,8 @@
 """From a request's body to its task and its items."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
+
+from starlette.datastructures import QueryParams
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
@@ -9,11 +10,14 @@ from sayback.files.item import Item
 from sayback.files.json_text import parse_json_text
 from sayback.files.reading import read_items
 from sayback.files.row_parsing import SHAPES
+from sayback.records.nested import parse_any
+from sayback.records.objects import parse_json
 from sayback.web import limits
 from sayback.web.replies import Refusal
-from sayback.web.tasks import OPTIONS, Task
+from sayback.web.tasks import ALLOW, Task, option_names
 
 PARTS = {"generate": (columns.RECORD,), "parse": (columns.TEXT,), "check": (columns.RECORD, columns.TEXT)}
+PARSERS = {"generate": parse_json, "parse": parse_any, "check": parse_any}  # no model writes from a nested record
 # So that a result can be sent back as it is.
 _ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS, *columns.VERDICT_KEYS)
 
@@ -24,7 +28,7 @@ class Asked(NamedTuple):
     is_single: bool
 
 
-def read_body(action: str, body: bytes, query: Mapping[str, str]) -> Asked:
+def read_body(action: str, body: bytes, query: QueryParams) -> Asked:
     """Options may stand in the body or in the query."""
     try:
         return _understand(action, parse_json_text(body.decode("utf-8-sig")), query)
@@ -32,8 +36,8 @@ def read_body(action: str, body: bytes, query: Mapping[str, str]) -> Asked:
         raise SaybackError("the body is not UTF-8 text", "Send JSON in UTF-8.") from None
 
 
-def _understand(action: str, body: object, query: Mapping[str, str]) -> Asked:
-    shape, options = SHAPES[action], OPTIONS[action]
+def _understand(action: str, body: object, query: QueryParams) -> Asked:
+    shape, options = SHAPES[action], option_names(action)
     single = ", ".join(f'"{part}": ...' for part in PARTS[action])
     usage = f'Send {{"{shape}": [...]}} or {{{single}}}.' + (f" Options: {', '.join(options)}." if options else "")
     if isinstance(body, list):
@@ -54,4 +58,5 @@ def _understand(action: str, body: object, query: Mapping[str, str]) -> Asked:
         raise SaybackError(f"{shape!r} is not an array", usage)
     if len(rows) > limits.ITEMS:
         raise Refusal(413, f"there are {len(rows):,} {shape}", f"Send at most {limits.ITEMS:,} in a request.")
-    return Asked(Task.of(action, {**query, **body}), list(read_items(rows, shape)), is_single)
+    task = Task.of(action, {**query, ALLOW: query.getlist(ALLOW), **body})
+    return Asked(task, list(read_items(rows, shape, parse=PARSERS[action])), is_single)

@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sayback import limits as item_limits
+from sayback.api.checking import NoModel
 from sayback.api.model import Model
+from sayback.checking.problems import allowed_kinds
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
 from sayback.results import Result
 from sayback.terms import Terms, speaking, spoken
 from sayback.web import limits
+
+Served = Model | NoModel
+Action = Literal["generate", "parse", "check"]
+ALLOW = "allow"  # the one option that is no number
 
 
 class Option(NamedTuple):
@@ -34,6 +40,16 @@ OPTIONS: dict[str, dict[str, Option]] = {
 }
 
 
+def option_names(action: str) -> list[str]:
+    return [*OPTIONS[action], *([ALLOW] if action == "check" else [])]
+
+
+def require_able(model: Served, action: str) -> None:
+    if isinstance(model, NoModel) and action != "check":
+        remedy = "Start it with a model's folder, as sayback serve DIR. Checking needs none."
+        raise SaybackError(f"the service has no model, so it cannot {action}", remedy)
+
+
 @dataclass(frozen=True)
 class Task:
     action: str
@@ -44,7 +60,13 @@ class Task:
     def of(cls, action: str, given: Mapping[str, object]) -> "Task":
         """The task with those of its options that `given` holds, as written."""
         known = OPTIONS[action].items()
-        options = ((name, _number(name, given[name], option)) for name, option in known if given.get(name) is not None)
+        options: list[tuple[str, Any]] = [
+            (name, _number(name, given[name], option)) for name, option in known if given.get(name) is not None
+        ]
+        if given.get(ALLOW) not in (None, []):
+            if ALLOW not in option_names(action):
+                raise SaybackError(f"{ALLOW!r} is not expected here", "Give it only to check.")
+            options.append((ALLOW, _kinds(given[ALLOW])))
         return cls(action, tuple(options))
 
     @property
@@ -52,10 +74,16 @@ class Task:
         """The most items in one call. Each further wording costs about as much as another item."""
         return max(1, _CALL // int(dict(self.options).get("variants", 1)))
 
-    def run(self, model: Model, items: Sequence[Item]) -> list[Result]:
+    def run(self, model: Served, items: Sequence[Item]) -> list[Result]:
         with speaking(self.terms):
             results: list[Result] = getattr(model, self.action)(items, **dict(self.options))
         return results
+
+
+def _kinds(written: object) -> tuple[str, ...]:
+    names = tuple(sorted(set(map(str, written if isinstance(written, list) else [written]))))
+    allowed_kinds(names)  # refuses a wrong one before it is queued
+    return names
 
 
 def _number(name: str, written: object, option: Option) -> float:

@@ -14,7 +14,7 @@ from sayback.files import columns
 from sayback.files.input import Input
 from sayback.files.item import Item
 from sayback.files.reading import Reading
-from sayback.files.row_parsing import Shape
+from sayback.files.row_parsing import Parse, Shape
 from sayback.files.writing import write_stream
 from sayback.web import limits
 from sayback.web.replies import Refusal
@@ -27,15 +27,22 @@ MEDIA_TYPES = {
 }
 
 
-def read_upload(content: bytes, layout: Input, shape: Shape) -> tuple[list[Item], list[str]]:
-    """The items and the readers' warnings. `layout.data` is the file's name, of which only the ending is used."""
+def as_file(content: bytes, layout: Input) -> Input:
+    """The layout with the upload as its data. `layout.data` is the file's name, of which only the ending is used."""
     name = str(layout.data)
+    if len(content) > limits.UPLOAD:
+        raise Refusal(413, f"the file is over {limits.UPLOAD:,} bytes", SPLIT_IT)
     if _unpacked_size(content, name) > limits.EXPANDED:
         raise Refusal(413, f"unpacked, the file is over {limits.EXPANDED:,} bytes", SPLIT_IT)
     stream = io.BytesIO(content)
     stream.name = name
+    return replace(layout, data=stream)
+
+
+def read_upload(content: bytes, layout: Input, shape: Shape | None, parse: Parse) -> tuple[list[Item], list[str]]:
+    """The items and the readers' warnings."""
     items, characters = [], 0
-    for item in (reading := Reading(replace(layout, data=stream), shape)):
+    for item in (reading := Reading(as_file(content, layout), shape, parse=parse)):
         items.append(item)
         characters += _characters(item)  # a workbook holds a string once, however many cells show it
         if len(items) > limits.ROWS:

@@ -61,6 +61,6 @@ function stage(name, entries) {
 
 export function trainingPanel(panel, log) {
   const names = [...new Set(log.map((entry) => entry.stage))];
-  panel.replaceChildren(...names.map((name) => stage(name, log.filter((entry) => entry.stage === name))));
+  panel.append(...names.map((name) => stage(name, log.filter((entry) => entry.stage === name))));
   if (!log.length) panel.append(html("p", { class: "blank" }, "This model's folder holds no training log."));
 }

@@ -21,6 +21,17 @@ export const count = (number) => number.toLocaleString("en-GB");
 
 export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
+export const formState = (form) => [...new FormData(form)];
+
+// The reverse of `formState`. A control that the state does not name is emptied.
+export function fillForm(form, state) {
+  const given = new URLSearchParams(state ?? formState(form));
+  for (const control of form.querySelectorAll("input[name], select[name], textarea[name]")) {
+    if (["checkbox", "radio"].includes(control.type)) control.checked = given.getAll(control.name).includes(control.value);
+    else control.value = given.get(control.name) ?? "";
+  }
+}
+
 // Runs `work`, and shows in the form why it failed.
 export async function attempt(form, work) {
   const message = form.querySelector(".error");

@@ -1,15 +1,18 @@
 // Starting the page: the key if one is needed, then the panels and their tabs.
 
 import { trainingPanel } from "./curves.js";
+import { deskPanel } from "./desk.js";
 import { onSubmit } from "./dom.js";
-import { filePanel } from "./file.js";
-import { ask, useKey } from "./service.js";
+import { reportCards } from "./report.js";
+import { ask, onMissingKey, useKey } from "./service.js";
 import { generatePanel, readPanel } from "./single.js";
+import { recall, remember } from "./store.js";
 
 const byId = (id) => document.getElementById(id);
-const tabs = [...document.querySelectorAll("[role=tab]")];
+let tabs;
 
 function select(chosen) {
+  remember("tab", chosen.id);
   for (const tab of tabs) {
     tab.ariaSelected = tab === chosen;
     tab.tabIndex = tab === chosen ? 0 : -1;
@@ -18,6 +21,7 @@ function select(chosen) {
 }
 
 function startTabs() {
+  tabs = [...document.querySelectorAll("[role=tab]")];
   tabs.forEach((tab, index) => {
     tab.addEventListener("click", () => select(tab));
     tab.addEventListener("keydown", (event) => {
@@ -29,7 +33,7 @@ function startTabs() {
     });
   });
   byId("tabs").hidden = false;
-  select(tabs[0]);
+  select(byId(recall("tab")) ?? tabs[0]);
 }
 
 // A file may be dropped anywhere, since a browser's own answer to a miss is to leave the page.
@@ -37,42 +41,55 @@ function acceptDrops(takeFiles) {
   document.addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    select(byId("file-tab"));
+    select(byId("desk-tab"));
   });
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
-    select(byId("file-tab"));
+    select(byId("desk-tab"));
     takeFiles(event.dataTransfer.files);
   });
 }
 
-function start(model) {
+async function start(model) {
   const takePair = readPanel(byId("read"), model);
-  generatePanel(byId("generate"), model, (record, text) => {
-    select(byId("read-tab"));
-    takePair(record, text);
-  });
-  acceptDrops(filePanel(byId("file"), model));
-  trainingPanel(byId("training"), model.log);
+  if (model.model) {
+    generatePanel(byId("generate"), model, (record, text) => {
+      select(byId("read-tab"));
+      takePair(record, text);
+    });
+    byId("training").append(...reportCards(model));
+    trainingPanel(byId("training"), model.log);
+  } else {
+    for (const id of ["generate-tab", "training-tab"]) byId(id).remove();
+    byId("read-tab").textContent = "Check a text";
+  }
+  byId("witnesses").textContent = `Checked by ${model.checked_by}`;
+  acceptDrops(await deskPanel(byId("desk"), model));
   startTabs();
 }
 
-function askForKey() {
+// The form stands above the work, which stays as it is.
+let gotKey;
+onSubmit(byId("key-form"), () => {
+  useKey(byId("key").value.trim());
+  byId("key-form").hidden = true;
+  gotKey();
+});
+
+function askForKey(wasWrong) {
   const form = byId("key-form");
-  onSubmit(form, async (signal) => {
-    useKey(byId("key").value.trim());
-    start(await ask("model", undefined, signal));
-    form.remove();
-    tabs[0].focus();
-  });
+  form.reset();
   form.hidden = false;
+  form.querySelector(".error").textContent = wasWrong ? "The API key is wrong. Give the one that the service was started with." : "";
   byId("key").focus();
+  return new Promise((resolve) => (gotKey = resolve));
 }
 
 try {
-  if ((await ask("health")).needs_key) askForKey();
-  else start(await ask("model"));
+  onMissingKey(askForKey);
+  if ((await ask("health")).needs_key) await askForKey(false);
+  await start(await ask("model"));
 } catch (error) {
   byId("unreachable").textContent = error.message;
 }

@@ -54,19 +54,27 @@ function tripleForm(container, fields) {
   const set = (triples) => {
     rows.length = 0;
     container.replaceChildren(list);
-    [...triples, undefined].forEach((triple) => add(triple));
+    [...(Array.isArray(triples) ? triples : []), undefined].forEach((triple) => add(triple));
   };
   set([]);
   return { get: () => rows.map((inputs) => inputs.map(({ value }) => value.trim())).filter((row) => row.some(Boolean)), set };
 }
 
-export function recordForm(container, { fields, triples }) {
+// Without a model there are no fields to offer. The JSON is sent as it is typed, so that its numbers stay as written.
+function jsonForm(container) {
+  const box = html("textarea", { rows: 6, spellcheck: "false", placeholder: '{"name": "Heron Way", "length": "8 km"}' });
+  container.replaceChildren(html("label", { class: "wide" }, "Record, as any JSON", box));
+  return { get: () => box.value, set: (record) => (box.value = typeof record === "string" ? record : "") };
+}
+
+export function recordForm(container, { model, fields, triples }) {
+  if (!model) return jsonForm(container);
   if (triples) return tripleForm(container, fields);
   const isChosen = ({ kind }) => kind === "closed" || kind === "flag";
   const controls = fields.map((field) => (!isChosen(field) ? written : field.is_list ? several : choice)(field));
   container.replaceChildren(...controls.map((control) => control.element));
   return {
     get: () => Object.fromEntries(fields.map(({ name }, index) => [name, controls[index].get()])),
-    set: (record) => fields.forEach(({ name }, index) => controls[index].set(record[name])),
+    set: (record) => fields.forEach(({ name }, index) => controls[index].set(Object.hasOwn(record, name) ? record[name] : [])),
   };
 }

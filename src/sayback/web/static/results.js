@@ -1,10 +1,9 @@
 // Showing a result: its text with the facts and problems marked, its record, and its verdict.
 
 import { html } from "./dom.js";
+import { factsOf } from "./facts.js";
 
 const ACT = "@act"; // its evidence is the whole text, so marking it would hide the rest
-
-const fact = ({ subject, field }, value) => `${subject ? `${subject}, ` : ""}${field}${value ? ` “${value}”` : ""}`;
 
 // Spans may overlap, so the text is cut at every edge, and each piece is marked by the spans that cover it.
 export function markedText({ text, evidence = [], problems = [] }) {
@@ -16,11 +15,11 @@ export function markedText({ text, evidence = [], problems = [] }) {
     const covering = spans.filter((span) => span.start < end && end <= span.end);
     if (!covering.length) return piece;
     const ending = covering.filter((span) => span.end === end);
-    const faulty = new Set(ending.filter((span) => span.kind).map((span) => span.field));
-    const labels = ending.filter((span) => span.kind || !faulty.has(span.field)).map(labelOf);
+    const faults = ending.filter((span) => span.kind);
+    const [label, ...more] = new Set((faults.length ? faults : ending).map(labelOf)); // the title has them all
     const mark = html("mark", { class: covering.some((span) => span.kind) ? "problem" : "fact" }, piece);
     mark.title = [...new Set(covering.map(labelOf))].join(", ");
-    if (labels.length) mark.dataset.label = [...new Set(labels)].join(", ");
+    if (label) mark.dataset.label = more.length ? `${label} +${more.length}` : label;
     return mark;
   });
   return html("p", { class: "text", dir: "auto" }, pieces);
@@ -37,15 +36,16 @@ export function verdict({ verified, problems, writer }) {
   return html("span", { class: `verdict${problems.length ? " bad" : ""}` }, problems.length ? "Has problems" : "Parsed");
 }
 
-export function problemList({ problems }) {
-  const items = problems.map((p) => html("li", {}, html("b", {}, p.kind), " ", p.message));
-  return items.length ? html("ul", { class: "problems", "aria-label": "Problems" }, items) : null;
+export function problemList({ problems, allowed = [] }) {
+  const items = (found) => found.map((p) => html("li", {}, html("b", {}, p.kind), " ", p.message));
+  const parts = [
+    problems.length && html("ul", { class: "problems", "aria-label": "Problems" }, items(problems)),
+    allowed.length && html("details", { class: "hint" }, html("summary", {}, `${allowed.length} allowed`), html("ul", {}, items(allowed))),
+  ];
+  return parts.some(Boolean) ? html("div", { class: "output" }, parts) : null;
 }
 
 export function factList(record) {
-  const facts = Array.isArray(record)
-    ? record.map(([subject, field, value]) => [fact({ subject, field }), value])
-    : Object.entries(record).map(([field, values]) => [field, [values].flat().join(" · ")]);
-  const entries = facts.map(([field, value]) => html("div", {}, html("dt", {}, field), html("dd", {}, value)));
+  const entries = factsOf(record).map(({ label, value }) => html("div", {}, html("dt", {}, label), html("dd", {}, value)));
   return entries.length ? html("dl", { class: "facts" }, entries) : html("p", { class: "hint" }, "No facts.");
 }

@@ -7,31 +7,30 @@ export function useKey(key) {
   headers.Authorization = `Bearer ${key}`;
 }
 
-export function failure({ place, cause, remedy }) {
+let askForKey, asking;
+
+// From now on, a request that lacks the right key waits for `dialog` to get one, and is then sent again.
+export const onMissingKey = (dialog) => (askForKey = dialog);
+
+function failure({ place, cause, remedy }) {
   return new Error(`${place ? `${place}: ${cause}` : cause[0].toUpperCase() + cause.slice(1)}. ${remedy}`);
 }
 
 export async function send(route, body, signal) {
   let response;
+  const key = headers.Authorization;
   try {
     response = await fetch(route, { method: body === undefined ? "GET" : "POST", headers, body, signal });
   } catch (error) {
     throw signal?.aborted ? error : new Error("The service does not answer. Once it is started again, try once more.");
   }
   if (response.ok) return response;
+  if (response.status === 401 && askForKey) {
+    if (key === headers.Authorization) await (asking ??= askForKey(Boolean(key)).finally(() => (asking = null)));
+    return send(route, body, signal);
+  }
   const unexplained = { cause: `the answer has status ${response.status}`, remedy: "Try again." };
   throw Object.assign(failure(await response.json().catch(() => unexplained)), { status: response.status });
 }
 
 export const ask = async (route, body, signal) => (await send(route, JSON.stringify(body), signal)).json();
-
-// The lines of an answer, in the groups in which they arrive.
-export async function* linesOf(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    const lines = (unfinished + piece.value).split("\n");
-    unfinished = lines.pop();
-    yield lines;
-  }
-}

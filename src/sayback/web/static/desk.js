@@ -1,0 +1,118 @@
+// The desk's files: reading one with its layout, going back to an earlier one, and removing one.
+
+import { attempt, button, count, fillForm, formState, html, lines, onSubmit } from "./dom.js";
+import { review } from "./review.js";
+import { send } from "./service.js";
+import { recall, remember } from "./store.js";
+import { forget, restore, storedFiles, Work } from "./work.js";
+
+const LISTS = ["keep", "empty", "list_columns"]; // options that repeat, and stand one a line in their controls
+
+const asQuery = (state) =>
+  state.flatMap(([name, value]) => (LISTS.includes(name) ? lines(value) : value ? [value] : []).map((each) => [name, each]));
+
+// Edits carry over to another reading of a file only if each still belongs to the same cell.
+const cellsOf = ({ rows, text_column: column, layout }) =>
+  JSON.stringify([rows.map(({ place }) => place), column, layout.filter(([name]) => ["sheet", "numbered"].includes(name))]);
+
+// Resolves to a function that takes the files of a drop.
+export async function deskPanel(panel, model) {
+  const find = (selector) => panel.querySelector(selector);
+  const form = find("#layout");
+  const [chooser, files, dismiss] = [find("[type=file]"), find("#files"), find("[name=dismiss]")];
+  const show = review(find("#review"), model);
+  let work;
+  let dropped; // a file that is not on the desk yet, as it is still being read or could not be
+
+  function warning({ message, keep }) {
+    const mend = () => {
+      settle();
+      form.elements.keep.value = [...lines(form.elements.keep.value), keep].join("\n");
+      form.requestSubmit();
+    };
+    return html("li", {}, message, " ", keep && button(`Keep “${keep}” out of the facts`, mend));
+  }
+
+  // The form is about the open file again.
+  function settle() {
+    dropped = null;
+    dismiss.hidden = true;
+    form.querySelector(".error").textContent = "";
+    fillForm(form, work?.file.form ?? []);
+  }
+
+  async function open(given, isNew) {
+    const stored = await storedFiles();
+    work = given;
+    remember("file", work?.file.id);
+    settle();
+    const known = work && !stored.some(({ id }) => id === work.file.id) ? [...stored, work.file] : stored;
+    const when = (opened) => new Date(opened).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+    const title = ({ name, opened }) => (known.filter((file) => file.name === name).length > 1 ? `${name}, ${when(opened)}` : name);
+    files.replaceChildren(...known.map((file) => html("option", { value: file.id }, title(file))));
+    files.value = work?.file.id;
+    form.classList.toggle("open", Boolean(work));
+    find(".drop strong").textContent = work ? "Open another file" : "Drop a file here, or choose one";
+    find(".current").hidden = !work;
+    find("#column").textContent = work?.file.text_column ? `Texts are in the column “${work.file.text_column}”.` : "";
+    find(".warnings").replaceChildren(...(work?.file.warnings.map(warning) ?? []));
+    show(work, { isNew });
+  }
+
+  async function reopen(id, isNew) {
+    const given = (id && (await restore(id))) || (await restore((await storedFiles()).at(-1)?.id ?? ""));
+    await open(given ?? null, isNew || given?.file.id !== id);
+  }
+
+  onSubmit(form, async (signal) => {
+    const earlier = dropped ? null : work;
+    const { name, content } = dropped ?? work?.file ?? {};
+    if (!name) throw new Error("There is no file. Drop one above, or choose one.");
+    dismiss.hidden = false;
+    const state = formState(form);
+    const layout = asQuery(state);
+    const read = await (await send(`rows?${new URLSearchParams([...layout, ["name", name]])}`, new Blob([content]), signal)).json();
+    const file = { ...read, name, content, layout, form: state, id: `${Date.now()} ${Math.random()}`, opened: Date.now() };
+    const isSame = earlier && cellsOf(earlier.file) === cellsOf(file);
+    if (isSame) Object.assign(file, { id: earlier.file.id, opened: earlier.file.opened });
+    else if (earlier && !earlier.hasWork) await forget(earlier.file.id);
+    const edits = isSame ? earlier.rows.map(({ edit }) => edit) : [];
+    const made = new Work(file, edits, isSame ? earlier.rows.flatMap(({ verdict }) => verdict ?? []) : []);
+    await made.store();
+    await open(made, true);
+    if (earlier?.hasWork && !isSame) {
+      find(".warnings").prepend(html("li", {}, "These are other rows or texts than before. Your edits are in the earlier entry under “File”."));
+    }
+  });
+
+  const take = (chosen) =>
+    attempt(form, async () => {
+      const [file, ...others] = chosen;
+      chooser.value = ""; // or choosing the same file again, once mended, would be no change
+      find(".drop").classList.remove("over");
+      if (!file) return;
+      if (others.length) throw new Error("Drop one file at a time.");
+      if (file.size > model.upload_limit) throw new Error(`The file is over ${count(model.upload_limit)} bytes. Split it, or use the command.`);
+      const content = await file.arrayBuffer().catch(() => {
+        throw new Error("The file cannot be read. Choose it again.");
+      });
+      if (work && (dropped ?? work.file).name !== file.name) form.reset(); // the open file's layout is not this one's
+      dropped = { name: file.name, content };
+      form.requestSubmit();
+    });
+
+  chooser.addEventListener("change", () => take(chooser.files));
+  files.addEventListener("change", () => reopen(files.value, true));
+  dismiss.addEventListener("click", settle);
+  find("[name=remove]").addEventListener("click", async () => {
+    if (work.hasWork && !confirm(`Remove ${work.file.name} and your work on it from this browser?`)) return;
+    show(null);
+    await forget(work.file.id);
+    await reopen(null, true);
+  });
+  for (const name of ["dragover", "dragleave"]) {
+    document.addEventListener(name, () => find(".drop").classList.toggle("over", name === "dragover"));
+  }
+  await reopen(recall("file"), false);
+  return take;
+}
