@@ -1,6 +1,7 @@
 """The answers here are made up by rule, to test the arithmetic. None is anybody's rating."""
 
 import csv
+import random
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +11,10 @@ from pathlib import Path
 import httpx
 import pytest
 from playwright.sync_api import expect
+from scipy.stats import wilcoxon
 
 from sayback.scoring.rating.design import QUESTIONS
-from sayback.scoring.rating.report import alpha
+from sayback.scoring.rating.report import alpha, p_value
 from sayback.scoring.rating.study import Study
 from sayback.web.rating import create_app
 from tests.test_service import serving
@@ -88,14 +90,65 @@ def test_agreement_is_that_of_krippendorffs_worked_example():
     assert alpha(texts) == pytest.approx(0.815, abs=5e-4)
 
 
-def test_in_chromium_a_rater_is_held_to_every_question_and_goes_on_after_a_restart(study, visit):
-    def answer(page):
-        for text in page.locator("#texts section").all():
-            score = SCORES[text.locator(".text").inner_text()[:2]]
-            for choice in text.get_by_label(str(score), exact=True).all():
-                choice.check()
-        page.get_by_role("button", name="Save").click()
+@pytest.mark.parametrize("seed", range(8))
+def test_counting_rank_sums_gives_scipys_p_with_ties_and_zeros(seed):
+    first, second = (random.Random(f"{seed} {side}").choices([1, 2, 2.5, 3, 5], k=8) for side in "ab")
+    assert p_value(first, second) == pytest.approx(wilcoxon(first, second).pvalue)
 
+
+def test_thirteen_tied_records_need_no_test_of_each_assignment_of_signs(monkeypatch):
+    monkeypatch.delattr("sayback.scoring.rating.report.wilcoxon")
+    assert p_value([5] * 13, [4] * 13) == 2 / 2**13
+
+
+def fill_in(page, score=None):
+    page.locator("#texts section").first.wait_for()
+    for text in page.locator("#texts section").all():
+        chosen = score or SCORES[text.locator(".text").inner_text()[:2]]
+        for choice in text.get_by_label(str(chosen), exact=True).all():
+            choice.dispatch_event("click")
+
+
+def answer(page, score=None):
+    fill_in(page, score)
+    page.get_by_role("button", name="Save").click()
+
+
+def test_in_chromium_answers_outlive_a_reload_and_a_second_tab_is_told_that_its_own_do_not_count(study, visit):
+    with serving(study, create_app) as url:
+        page = visit(url)
+        page.get_by_role("button", name="Start").click()
+        fill_in(page, 2)
+        page.reload()
+        expect(page.locator("input:checked")).to_have_count(12)
+        (other := page.context.new_page()).goto(url)
+        fill_in(other, 5)
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_role("status")).to_have_text("Record 2 of 2")
+        expect(page.locator("input:checked")).to_have_count(0)
+        expect(page.get_by_role("alert")).to_have_count(0)
+        other.get_by_role("button", name="Save").click()
+        expect(other.get_by_role("alert")).to_contain_text("these were not stored")
+    assert {rating.score for rating in study.ratings()} == {2}
+
+
+def test_in_chromium_a_phone_keeps_the_record_and_a_skipped_question_in_view(study, visit):
+    with serving(study, create_app) as url:
+        page = visit(url)
+        page.set_viewport_size({"width": 320, "height": 568})
+        page.get_by_role("button", name="Start").click()
+        page.get_by_label("3", exact=True).first.check()
+        page.get_by_role("button", name="Save").scroll_into_view_if_needed()
+        expect(page.locator("#record")).to_be_in_viewport(ratio=1)
+        page.get_by_role("button", name="Save").click()
+        skipped, record = page.locator("fieldset").nth(1), page.locator("#record").bounding_box()
+        expect(skipped).to_contain_text("Please answer")
+        expect(skipped).to_be_in_viewport(ratio=1)
+        assert skipped.bounding_box()["y"] >= record["y"] + record["height"]
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_in_chromium_a_rater_is_held_to_every_question_and_goes_on_after_a_restart(study, visit):
     with serving(study, create_app, api_key="k%") as url:
         page = visit(url, refusals=[401])
         expect(page.locator("#welcome .error")).to_contain_text("key")

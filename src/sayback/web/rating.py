@@ -34,12 +34,12 @@ def create_app(study: Study, *, api_key: str | None = None, local_name: str | No
 
     @app.post("/page")
     async def page(request: Request) -> Response:
-        """Takes any answers, and gives the rater's next page."""
+        """Takes any answers, and gives the rater's next page. It has `discarded` if others were saved first."""
         try:
             sent = _Sent.model_validate_json(await receive(request, _BODY, "Use the study's page."))
-            if sent.item is not None:
-                await run_in_threadpool(study.rate, sent.rater, sent.item, sent.answers)
-            return reply(await run_in_threadpool(study.page, sent.rater))
+            counts = sent.item is None or await run_in_threadpool(study.rate, sent.rater, sent.item, sent.answers)
+            following = await run_in_threadpool(study.page, sent.rater)
+            return reply(following if counts else following | {"discarded": True})
         except ValidationError:
             raise SaybackError("the request is not what the page sends", "Load the page again.") from None
         except UnknownRater as error:

@@ -1,6 +1,6 @@
 """The paper's Table 4 from a study's ratings: means, Wilcoxon tests, and the agreement between raters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, combinations, islice
 from statistics import fmean, variance
@@ -11,6 +11,8 @@ from scipy.stats import rankdata, wilcoxon
 from sayback.errors import SaybackError
 from sayback.scoring.rating.design import QUESTIONS
 from sayback.scoring.rating.study import Study
+
+_COUNTED = 13  # records: up to here, SciPy would go through every assignment of signs, one by one
 
 
 def report(study: Study) -> dict[str, Any]:
@@ -23,7 +25,7 @@ def report(study: Study) -> dict[str, Any]:
     means = {key: list(map(fmean, by_item.values())) for key, by_item in scores.items()}
     tests: dict[str, dict[str, Mapping[str, float]]] = {system: {} for system in study.systems}
     for first, second in combinations(study.systems, 2):
-        tests[first][second] = tests[second][first] = {q: _p(means[first, q], means[second, q]) for q in QUESTIONS}
+        tests[first][second] = tests[second][first] = {q: p_value(means[first, q], means[second, q]) for q in QUESTIONS}
     return {
         "raters": len({rating.rater for rating in ratings}),
         "items": len({rating.item for rating in ratings}),
@@ -33,10 +35,25 @@ def report(study: Study) -> dict[str, Any]:
     }
 
 
-def _p(first: Sequence[float], second: Sequence[float]) -> float:
-    """Two-sided, by signed ranks. Rounding keeps equal differences tied."""
+def p_value(first: Sequence[float], second: Sequence[float]) -> float:
+    """Of Wilcoxon's two-sided signed-rank test. Rounding keeps equal differences tied."""
     differences = [round(ours - theirs, 9) for ours, theirs in zip(first, second, strict=True)]
-    return float(wilcoxon(differences).pvalue) if any(differences) else 1.0
+    if not any(differences):
+        return 1.0
+    if len(differences) > _COUNTED:
+        return float(wilcoxon(differences).pvalue)
+    return _exact_p([difference for difference in differences if difference])
+
+
+def _exact_p(differences: Sequence[float]) -> float:
+    """Count the assignments of signs by their sum of positive ranks. Floats hold tied ranks, in .5, exactly."""
+    ranks: list[float] = rankdata([abs(difference) for difference in differences]).tolist()
+    ways = Counter({0.0: 1})
+    for rank in ranks:
+        ways.update({total + rank: count for total, count in ways.items()})
+    positive = sum(rank for rank, difference in zip(ranks, differences, strict=True) if difference > 0)
+    lesser = min(positive, sum(ranks) - positive)
+    return min(1.0, 2 * sum(count for total, count in ways.items() if total <= lesser) / ways.total())
 
 
 def alpha(texts: Iterable[Sequence[int]]) -> float | None:

@@ -113,8 +113,11 @@ class Study:
             "texts": [texts[s] for s in json.loads(systems)],
         }
 
-    def rate(self, token: str, item: int, answers: Sequence[Mapping[str, int]]) -> None:
-        """`answers` are for the page's texts, in order. A page counts whole and once: a repeat changes nothing."""
+    def rate(self, token: str, item: int, answers: Sequence[Mapping[str, int]]) -> bool:
+        """Store a page's answers, which are for its texts in order, and say whether they are the ones that count.
+
+        A page counts whole and once: if it was saved before, nothing changes.
+        """
         is_whole = all(each.keys() == QUESTIONS.keys() and set(each.values()) <= set(SCALE) for each in answers)
         if len(answers) != len(self.systems) or not is_whole:
             raise SaybackError("the answers are incomplete", "Answer each question for each text, from 1 to 5.")
@@ -122,13 +125,14 @@ class Study:
             found = database.execute("SELECT systems, rated FROM pages WHERE rater = ? AND item = ?", [rater, item])
             if not (page := found.fetchone()):
                 raise SaybackError("this record was not shown to you", "Load the page again.")
-            if page[1] is None:
-                by_system = zip(json.loads(page[0]), answers, strict=True)
-                rows = [(rater, item, system, *answer) for system, own in by_system for answer in own.items()]
-                database.executemany("INSERT INTO ratings VALUES (?, ?, ?, ?, ?)", rows)
-                database.execute(
-                    "UPDATE pages SET rated = CURRENT_TIMESTAMP WHERE rater = ? AND item = ?", [rater, item]
-                )
+            by_system = zip(json.loads(page[0]), answers, strict=True)
+            rows = [(rater, item, system, *answer) for system, own in by_system for answer in own.items()]
+            if page[1] is not None:
+                stored = database.execute("SELECT * FROM ratings WHERE rater = ? AND item = ?", [rater, item])
+                return set(stored) == set(rows)
+            database.executemany("INSERT INTO ratings VALUES (?, ?, ?, ?, ?)", rows)
+            database.execute("UPDATE pages SET rated = CURRENT_TIMESTAMP WHERE rater = ? AND item = ?", [rater, item])
+        return True
 
     def ratings(self) -> list[Rating]:
         with _connected(self.path) as database:

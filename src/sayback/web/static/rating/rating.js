@@ -1,12 +1,15 @@
-// A rater's way through a study. The browser keeps only their token; the key, if any, is in the link after the #.
+// A rater's way through a study. The browser keeps their token and their unsent answers.
+// The key, if any, is in the link after the #.
 
-import { attempt, html, onSubmit } from "./dom.js";
+import { attempt, fillForm, formState, html, onSubmit } from "./dom.js";
 import { ask, useKey } from "./service.js";
 
 const [welcome, page, thanks] = document.forms;
 const progress = document.querySelector("#progress");
 const SCALE = [1, 2, 3, 4, 5];
 let study, rater, item;
+
+const draft = () => `${study.id} answers`;
 
 function reveal(form) {
   for (const each of document.forms) each.hidden = each !== form;
@@ -40,11 +43,14 @@ function text(content, at) {
 
 function show(next) {
   item = next.item;
+  document.querySelector("#discarded").hidden = !next.discarded;
   progress.textContent = item ? `Record ${next.done + 1} of ${study.pages}` : "";
   reveal(item ? page : thanks);
   if (!item) return;
   page.querySelector(".facts").replaceChildren(...facts(next.record));
   page.querySelector("#texts").replaceChildren(...next.texts.map(text));
+  const kept = JSON.parse(localStorage.getItem(draft()));
+  if (kept?.rater === rater && kept.item === item) fillForm(page, kept.answers);
   progress.focus();
   scrollTo(0, 0);
 }
@@ -82,7 +88,21 @@ onSubmit(welcome, async (signal) => {
   show(await ask("page", { rater }, signal));
 });
 
+page.addEventListener("change", ({ target }) => {
+  localStorage.setItem(draft(), JSON.stringify({ rater, item, answers: formState(page) }));
+  target.closest("fieldset").querySelector(".skipped")?.remove();
+});
+
+// The browser's own reminder would point at a button, with its question out of view or under the record.
+function pointOut(skipped) {
+  if (!skipped.querySelector(".skipped")) skipped.append(html("p", { class: "skipped", role: "alert" }, "Please answer this question."));
+  skipped.querySelector("input").focus({ preventScroll: true });
+  skipped.scrollIntoView({ block: "center" });
+}
+
 onSubmit(page, async (signal) => {
+  const skipped = page.querySelector("fieldset:invalid");
+  if (skipped) return pointOut(skipped);
   const chosen = new FormData(page);
   const answers = Array.from({ length: study.texts }, (_, at) =>
     Object.fromEntries(Object.keys(study.questions).map((name) => [name, Number(chosen.get(`${at} ${name}`))])),
@@ -91,7 +111,8 @@ onSubmit(page, async (signal) => {
 });
 
 onSubmit(thanks, () => {
-  localStorage.removeItem(study.id);
+  for (const key of [study.id, draft()]) localStorage.removeItem(key);
+  document.querySelector("#discarded").hidden = true;
   reveal(welcome);
 });
 
