@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,13 @@ from sayback.terms import layout_option
 
 if TYPE_CHECKING:
     from babel import Locale
+
+SHOPS = ("shopify", "magento", "woocommerce", "akeneo")
+# These say what a kind of table means. The others, such as the encoding, say how one file was saved.
+_REMEMBERED = (
+    *("layout", "columns", "group_by", "text_column", "keep"),
+    *("empty", "list_separator", "list_columns", "numbered"),
+)
 
 
 def _option(default: Any, placeholder: str, label: str, meaning: str) -> Any:
@@ -27,11 +34,14 @@ class Input:
     """Data, with how to read it. It serves wherever data does. Columns' names match in any letter case.
 
     `data` is a path, a file opened in binary mode, a list or a frame. If it has only the records, `texts` has the
-    texts, and `join` is the column that the two share.
+    texts, and `join` is the column that the two share. `recalled` is set by `recalling`.
     """
 
     data: str | os.PathLike[str] | Iterable[Any]
     _: KW_ONLY
+    layout: str | None = _option(None, "SHOP", "Shop", f"Read an export from one of {', '.join(SHOPS)}.")
+    columns: Sequence[str] = _option((), "A,B", "Columns with facts", "The only columns that are facts.")
+    group_by: str | None = _option(None, "COLUMN", "Group rows by", "Rows that share this cell are one record.")
     text_column: str | None = _option(None, "COLUMN", "Text column", "The texts' column, if not text.")
     keep: Sequence[str] = _option((), "COLUMN", "Columns to keep", "A column, such as an id, that is no fact.")
     empty: Sequence[str] = _option((), "VALUE", "Empty marks", "What a cell holds in place of nothing.")
@@ -47,11 +57,19 @@ class Input:
     numbered: bool = _option(False, "", "Numbered fields are lists", "Read cast1, cast2 and so on as one list.")
     texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None
     join: str | None = None
+    recalled: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
-        for name in ("keep", "empty", "list_columns"):
+        for name in ("columns", "keep", "empty", "list_columns"):
             if isinstance(given := getattr(self, name), str):
                 object.__setattr__(self, name, [given])
+        if self.layout is not None:
+            if columns.plain(self.layout) not in SHOPS:
+                remedy = f"Give one of {', '.join(SHOPS)}. For any other table, there is {layout_option('group_by')}."
+                raise SaybackError(f"{excerpt(self.layout)} is no layout", remedy)
+            object.__setattr__(self, "layout", columns.plain(self.layout))
+        if self.layout and self.group_by:
+            raise SaybackError("a layout groups the rows itself", f"Leave out {layout_option('group_by')}.")
         if self.separator is not None and columns.plain(self.separator) in ("tab", "\\t"):
             object.__setattr__(self, "separator", "\t")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
@@ -69,8 +87,37 @@ class Input:
         except (LookupError, ValueError):
             raise SaybackError(f"{self.encoding!r} is no encoding", "Give one such as cp1252 or utf-16.") from None
 
+    def remembered(self) -> dict[str, Any]:
+        """The options for a model to store, as JSON. There are none without `layout`, `columns` or `group_by`."""
+        if not (self.layout or self.columns or self.group_by):
+            return {}
+        given = {name: value for name in _REMEMBERED if (value := getattr(self, name))}
+        return {name: value if isinstance(value, str | bool) else list(value) for name, value in given.items()}
+
+    def recalling(self, remembered: Mapping[str, Any]) -> "Input":
+        """The same, with what `remembered` gave as defaults. They apply if the first row shows such a table."""
+        return replace(self, recalled={name: remembered[name] for name in _REMEMBERED if name in remembered} or None)
+
+    @cached_property
+    def chosen(self) -> frozenset[str]:
+        """The names in `columns`. An entry with commas is one name or several."""
+        return frozenset(columns.plain(name) for entry in self.columns for name in (entry, *entry.split(","))) - {""}
+
+    def unmatched(self, found: Container[str]) -> list[str]:
+        """The names in `columns` that are not among these, which are in lower case."""
+        names = (name for entry in self.columns if columns.plain(entry) not in found for name in entry.split(","))
+        return [name.strip() for name in names if name.strip() and columns.plain(name) not in found]
+
+    def keeps(self, column: str) -> bool:
+        return columns.plain(column) in self._keep
+
     def asks_for(self, column: str) -> bool:
         """Whether an option names this column."""
+        is_key = bool(column) and columns.plain(column) == columns.plain(self.group_by or "")
+        return is_key or columns.plain(column) in self.chosen or self.may_repeat(column)
+
+    def may_repeat(self, column: str) -> bool:
+        """Whether an option says what columns of this name are: the text, kept, or a list."""
         named = (self.text_column or "", *self.keep, *self.list_columns)
         return bool(column) and columns.plain(column) in map(columns.plain, named)
 
@@ -119,15 +166,16 @@ class Input:
                 raise SaybackError(f"the texts are in {self.text_column!r}, but there is a column {key!r} too", remedy)
             elif name == columns.RECORD and isinstance(cell, Mapping):
                 kept |= {f: v for f, v in cell.items() if columns.plain(f) in self._keep}
-                arranged[key] = {f: self._values(f, v) for f, v in cell.items() if columns.plain(f) not in self._keep}
+                arranged[key] = {f: self.values_of(f, v) for f, v in cell.items() if columns.plain(f) not in self._keep}
             else:
-                arranged[key] = self._values(key, cell) if has_fields and name not in columns.RESERVED else cell
+                arranged[key] = self.values_of(key, cell) if has_fields and name not in columns.RESERVED else cell
         return arranged, {str(key): _as_kept(cell, key) for key, cell in kept.items()}
 
     def _is_empty(self, cell: object) -> bool:
         return isinstance(cell, str) and columns.plain(cell) in self._empty
 
-    def _values(self, column: object, cell: object) -> object:
+    def values_of(self, column: object, cell: object) -> object:
+        """A field's cell without its empty marks, and split if it is a list."""
         if self.empty and isinstance(cell, list):
             return [value for value in cell if value == "" or not self._is_empty(value)]
         if not (isinstance(cell, str) and (self.empty or self.list_separator)):

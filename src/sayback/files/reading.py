@@ -13,6 +13,7 @@ from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE, ColumnWarnings
 from sayback.files.delimited import looks_like_header
+from sayback.files.exports.products import Products
 from sayback.files.frames import is_frame, read_frame
 from sayback.files.input import Input
 from sayback.files.item import Item, Pair, Place, Rows, numbered
@@ -64,7 +65,8 @@ class Reading:
     def __iter__(self) -> Iterator[Item]:
         given = self._given
         if given.join and given.texts is not None:
-            texts = given.texts if isinstance(given.texts, Input) else replace(given, data=given.texts)
+            ungrouped = replace(given, layout=None, columns=(), group_by=None, recalled=None)
+            texts = given.texts if isinstance(given.texts, Input) else replace(ungrouped, data=given.texts)
             first, second = (replace(side, keep=[*side.keep, given.join]) for side in (given, texts))
             sides = self._items(first, self._name, "records"), self._items(second, source_name(texts, "texts"), "texts")
             items = join(*sides, given.join, self._warn)
@@ -97,7 +99,9 @@ class Reading:
 
     def _items(self, given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
         unused: set[str] = set()
-        for place, row in self.rows(given, name, shape):
+        products = Products(self.rows(given, name, shape), given, name, self._warn, only_texts=shape == "texts")
+        given = products.given
+        for place, row in products.rows():
             if isinstance(row, Item):  # already read
                 yield row
                 continue
@@ -109,7 +113,7 @@ class Reading:
                 record = columns.unnumbered(record) if record and given.numbered else record
                 _require_unicode(record, text, kept)
                 if shape:
-                    _require_shape(row, record, text, shape)
+                    _require_shape(row, record, text, shape, products.advice)
             except SaybackError as error:
                 raise SaybackError(error.cause, error.remedy, *place) from None
             yield Item(record, text, place, kept)
@@ -203,8 +207,10 @@ def _expected(shape: str) -> str:
     return _EXPECTED[shape].format(layout_option("text_column"))
 
 
-def _require_shape(row: object, record: Record | None, text: str | None, shape: Shape) -> None:
+def _require_shape(row: object, record: Record | None, text: str | None, shape: Shape, advice: str | None) -> None:
     if shape != "records" and text is None:
+        if advice:
+            raise SaybackError(f"there is no text, and {advice.partition('. ')[0]}", advice.partition(". ")[2])
         found = f" among {', '.join(map(str, row))}" if isinstance(row, Mapping) and row else ""
         raise SaybackError(f"there is no text{found}", _expected(shape))
     if shape != "texts" and record is None:

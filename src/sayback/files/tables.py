@@ -32,7 +32,8 @@ class Table:
         )
         if self._has_index:
             self._warn(start, "the first column has no name and holds the rows' numbers, so it is not read")
-        kept = chain(sample, body) if self._layout.all_rows else self._records(sample, body)
+        has_no_totals = self._layout.all_rows or self._layout.layout
+        kept = chain(sample, body) if has_no_totals else self._records(sample, body)
         yield from ((line, self._by_column(cells, line)) for line, cells in kept)
 
     def _below_header(self, rows: Iterable[Row], start: int) -> Iterator[Row]:
@@ -108,7 +109,7 @@ class Table:
 def _namesakes(header: list[str], layout: Input) -> list[list[int]]:
     places: dict[str, list[int]] = {}
     for at, name in enumerate(header):
-        if name and not layout.asks_for(name):
+        if name and not layout.may_repeat(name):
             places.setdefault(columns.plain(name), []).append(at)
     return [each for each in places.values() if len(each) > 1]
 

@@ -1,0 +1,131 @@
+"""Akeneo: a column is an attribute's code with any locale and channel, and a unit has a column of its own.
+
+description-en_US-web    weight    weight-unit    price-EUR
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from sayback.errors import SaybackError
+from sayback.files import columns
+from sayback.files.exports.attributes import Attribute, attribute, custom, measure, readable
+from sayback.files.exports.layout import Layout, Parts, Row
+from sayback.files.input import Input
+from sayback.terms import layout_option
+
+_PROPERTIES = ("uuid", "sku", "code", "parent", "enabled", "family", "family_variant", "categories", "groups")
+_ASSOCIATION = re.compile(r"-(?:groups|products|product_models|product_uuids)(?:-quantity)?$")
+_LOCALE = re.compile(r"[a-z]{2,3}(?:_[A-Z][a-z]{3})?_[A-Z]{2}")
+_CURRENCY = re.compile(r"[A-Z]{3}")
+_CODES = re.compile(r"(?![0-9]+,[0-9]+$)\w+(?:,\w+)*")  # of options, and no number with a decimal comma
+_UNIT = "-unit"
+_SYMBOLS = {
+    **{"MILLIGRAM": "mg", "GRAM": "g", "KILOGRAM": "kg", "OUNCE": "oz", "POUND": "lb"},
+    **{"MILLIMETER": "mm", "CENTIMETER": "cm", "METER": "m", "KILOMETER": "km", "INCH": "in", "FEET": "ft"},
+    **{"MILLILITER": "ml", "CENTILITER": "cl", "LITER": "l", "SQUARE_METER": "m²", "CUBIC_METER": "m³"},
+    **{"WATT": "W", "KILOWATT": "kW", "VOLT": "V", "AMPERE": "A", "MILLIAMPEREHOUR": "mAh", "KILOWATTHOUR": "kWh"},
+    **{"HERTZ": "Hz", "KILOHERTZ": "kHz", "MEGAHERTZ": "MHz", "GIGAHERTZ": "GHz", "DECIBEL": "dB"},
+    **{"MEGABYTE": "MB", "GIGABYTE": "GB", "TERABYTE": "TB", "CELSIUS": "°C", "FAHRENHEIT": "°F"},
+}
+
+
+class _Column(NamedTuple):
+    code: str
+    locale: str
+    channel: str
+    currency: str
+
+
+class Akeneo(Layout):
+    shop, needs = "Akeneo", "sku, uuid or code"
+    is_html = False  # it is a setting of the attribute
+    carried = ("enabled",)
+    separator = ";"
+
+    def __init__(self, given: Input, header: Sequence[str]) -> None:
+        self.descriptions = [name for name in header if columns.plain(_parse(name).code) == "description"]
+        super().__init__(given, header)
+        self._has_models = "sku" not in self.header and "uuid" not in self.header
+        self.ids = ("code",) if self._has_models else ("uuid", "sku", "parent")
+        names = [name for name in self.header if not name.endswith(_UNIT) and not _ASSOCIATION.search(name)]
+        parsed = {name: _parse(self.header[name]) for name in names}
+        text = parsed.get(self.text_column or "") or _parse(given.text_column or "")
+        if self.descriptions[1:] and columns.plain(given.text_column or "") not in self.header:
+            raise _undecided("descriptions", self.descriptions)
+        locale = _one_of("locales", text.locale, [each.locale for each in parsed.values()])
+        channel = _one_of("channels", text.channel, [each.channel for each in parsed.values()])
+        self._read = {
+            name: each for name, each in parsed.items() if each.locale in ("", locale) and each.channel in ("", channel)
+        }
+
+    @staticmethod
+    def is_export(header: Collection[str]) -> bool:
+        has_units = any(name + _UNIT in header for name in header)
+        has_locales = any(re.search(r"-[a-z]{2}_[a-z]{2}\b", name) for name in header)
+        has_family = "family_variant" in header or ("family" in header and "enabled" in header)
+        return any(name in header for name in ("sku", "uuid", "code")) and (has_units or has_locales or has_family)
+
+    def key(self, row: Row) -> str:
+        """Variants with names or descriptions of their own are products of their own."""
+        parent = row.get("parent").casefold()
+        if self._has_models or not parent:
+            return parent
+        return repr([parent, self.text(row), *(row.get(name) for name in self._read if name.split("-")[0] == "name")])
+
+    def claims(self, row: Row) -> list[str]:
+        if self._has_models:
+            return [] if self.key(row) else [row.get("code").casefold()]
+        return super().claims(row)
+
+    def parts(self, first: Row, others: Sequence[Row]) -> Parts:
+        if self._has_models:
+            return Parts([first], list(self._attributes(first)), [list(self._attributes(row)) for row in others])
+        rows = [first, *others]  # each variant repeats the values of its model
+        offered = [row for row in rows if row.get("enabled") != "0"] or rows
+        return Parts(rows, [], [list(self._attributes(row)) for row in offered])
+
+    def to_update(self, rows: Sequence[Row]) -> Sequence[Row]:
+        return rows
+
+    def caveat(self, row: Row) -> str | None:
+        if self._has_models or not row.get("parent"):
+            return None
+        return "are variants, and Akeneo ignores them if the description is their model's. Export the models for those"
+
+    def _attributes(self, row: Row) -> Iterator[Attribute]:
+        for name, cell in self.described(row):
+            if (column := self._read.get(name)) is None:
+                continue
+            field, unit = readable(column.code), row.get(name + _UNIT)
+            if name + _UNIT in self.header:
+                symbol = _SYMBOLS.get(unit.upper(), unit.lower().replace("_", " ") if unit.isupper() else unit)
+                yield custom(name, measure(cell, symbol) if unit else [], field)
+            elif column.currency:
+                yield attribute(name, [f"{cell} {column.currency}"], "internal", f"{field} in {column.currency}")
+            elif name in _PROPERTIES:
+                yield attribute(name, cell.split(","), "internal")
+            elif field != "name" and _CODES.fullmatch(cell):
+                yield custom(name, cell.replace("_", " ").split(","), field)
+            else:
+                yield custom(name, measure(cell, "") if re.fullmatch(r"[0-9]+\.[0-9]{4}", cell) else cell, field)
+
+
+def _parse(column: str) -> _Column:
+    code, *marks = column.strip().split("-")
+    locale = next(filter(_LOCALE.fullmatch, marks), "")
+    currency = next(filter(_CURRENCY.fullmatch, marks[-1:]), "")
+    return _Column(code, locale, next((mark for mark in marks if mark not in (locale, currency)), ""), currency)
+
+
+def _one_of(kind: str, of_text: str, of_columns: list[str]) -> str:
+    """The text's locale or channel, or else the only one that the columns have."""
+    found = list(dict.fromkeys(filter(None, of_columns)))
+    if found[1:] and not of_text:
+        raise _undecided(kind, found)
+    return of_text or "".join(found)
+
+
+def _undecided(kind: str, found: Sequence[str]) -> SaybackError:
+    remedy = f"Export one, or name the description's column for it with {layout_option('text_column')}."
+    return SaybackError(f"the export has several {kind}: {', '.join(found)}", remedy)

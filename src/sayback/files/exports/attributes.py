@@ -1,0 +1,84 @@
+"""An attribute is a field with its values, decoded from a row, and a role that says whether it is a fact by default."""
+
+import html
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from html.entities import html5
+from typing import Literal, NamedTuple
+
+from sayback.files.cells import parse_values
+from sayback.records.fields import field_words
+
+# An option is a fact that a buyer chooses. A withheld attribute is one that the owner made and might expect as a
+# fact, so a warning names it. An internal one is the platform's own.
+Role = Literal["fact", "option", "withheld", "internal"]
+
+ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
+_ABOUT_SELLING = re.compile(
+    r"\b(?:prices?|costs?|margin|msrp|discount|sale|promo\w*|tax|vat|stock|qty|inventory|warehouse|supplier|shipping"
+    r"|seo|meta|keywords?|tags?|urls?|slug|images?|img|pictures?|photos?|thumbnail|videos?|description|internal|erp"
+    r"|id|sku|ean|upc|gtin|mpn|barcode|status|created|updated)\b|^(?:is )?(?:new|featured)$",
+    re.IGNORECASE,
+)
+_NO_VALUE = re.compile(r"://|</?[A-Za-z][^<>]*>|\n|\.(?:jpe?g|png|gif|webp|svg|pdf|mp4)$|^[\[{]", re.IGNORECASE)
+_NUMBER = re.compile(r"-?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)")
+_LONGEST_ACRONYM = 3  # letters: RAM stays, and SIZE is size
+
+
+class Attribute(NamedTuple):
+    field: str
+    values: list[str]
+    role: Role
+    column: str  # what the export calls it
+
+
+def attribute(column: str, values: str | Iterable[str], role: Role, field: str | None = None) -> Attribute:
+    """Its field has a readable name, by default from `column`, and its values have their entities decoded."""
+    listed = parse_values(values) if isinstance(values, str) else values
+    decoded = (decode(value).strip() for value in ([listed] if isinstance(listed, str) else listed))
+    return Attribute(field or readable(column), list(dict.fromkeys(filter(None, decoded))), role, column)
+
+
+def custom(column: str, values: str | Iterable[str], field: str | None = None) -> Attribute:
+    """One that the owner made. It is a fact unless it is about selling, or holds a link, a file, markup or JSON."""
+    made = attribute(column, values, "fact", field)
+    if _ABOUT_SELLING.search(made.field) or any(map(_NO_VALUE.search, made.values)):
+        return made._replace(role="withheld")
+    return made
+
+
+@lru_cache(1 << 10)
+def readable(name: str) -> str:
+    """
+    >>> readable("country_of_manufacture"), readable("COLOR"), readable("USB Ports")
+    ('country of manufacture', 'color', 'USB ports')
+    """
+    words = field_words(decode(name)).split()
+    return " ".join(word if len(word) <= _LONGEST_ACRONYM else word.lower() for word in words)
+
+
+def decode(cell: str) -> str:
+    """Only whole entities count.
+
+    >>> decode("Dura&trade; R&D &notes;")
+    'Dura™ R&D &notes;'
+    """
+    return ENTITY.sub(lambda found: html.unescape(found[0]) if is_entity(found) else found[0], cell)
+
+
+def is_entity(found: re.Match[str]) -> bool:
+    return found[1][0] == "#" or found[1] in html5
+
+
+def measure(amount: str, unit: str) -> list[str]:
+    """The amount without the zeros that a database pads it with, and its unit. Empty if it is no number.
+
+    >>> measure("1.2000", "kg"), measure("400.0000", "g"), measure(".5", "lb"), measure("n/a", "g")
+    (['1.2 kg'], ['400 g'], ['0.5 lb'], [])
+    """
+    if not _NUMBER.fullmatch(amount):
+        return []
+    if re.search(r"\.|,[0-9]{4}", amount):  # the comma of 1,200 may set off thousands
+        amount = re.sub(r"^(-?)(?=[.,])", r"\g<1>0", amount).rstrip("0").rstrip(".,")
+    return [f"{amount} {unit}".strip()]

@@ -1,0 +1,44 @@
+"""Any table in which the rows that share a cell are one record."""
+
+from collections.abc import Collection, Sequence
+
+from sayback.files import columns
+from sayback.files.cells import parse_values
+from sayback.files.exports.attributes import Attribute
+from sayback.files.exports.layout import Layout, Parts, Row
+from sayback.files.input import Input
+
+_NAMES = ("name", "title")  # a column to group by is an id, unless it is called so
+
+
+class Grouped(Layout):
+    descriptions = ()
+
+    def __init__(self, given: Input, header: Sequence[str]) -> None:
+        super().__init__(given, header)
+        self.ids = [columns.plain(given.group_by)]
+
+    @staticmethod
+    def is_export(header: Collection[str]) -> bool:
+        return False
+
+    def key(self, row: Row) -> str:
+        return row.get(*self.ids)
+
+    def parts(self, first: Row, others: Sequence[Row]) -> Parts:
+        """Where later rows repeat nothing of the first, a blank cell means the same as above. Elsewhere it is blank."""
+        rows = [first, *others]
+        repeats = any(
+            first.get(name) == cell for row in others for name, cell in row.filled.items() if name not in self.ids
+        )
+        variants = [self._attributes(row) for row in rows]
+        return Parts(rows, [] if repeats else variants[0], variants)
+
+    def _attributes(self, row: Row) -> list[Attribute]:
+        found = []
+        for name, cell in self.described(row):
+            values = parse_values(cell)
+            is_fact = not columns.is_reserved(name) and (name not in self.ids or name in _NAMES)
+            listed = [values] if isinstance(values, str) else values
+            found.append(Attribute(self.header.get(name, name), listed, "fact" if is_fact else "internal", name))
+        return found

@@ -1,0 +1,98 @@
+"""A layout says which of a table's rows are one product, and what their cells mean.
+
+Handle  Title  Option1 Name  Option1 Value            name[Orlo],
+orlo    Orlo   Color         teal              ->     color options[teal],
+orlo                         olive                    color options[olive]
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from sayback.files import columns
+from sayback.files.exports.attributes import Attribute
+from sayback.files.input import Input
+from sayback.files.item import Place
+
+
+class Row:
+    """A table's row, whose columns are found by their names in lower case."""
+
+    def __init__(self, place: Place, cells: Mapping[str, str]) -> None:
+        self.place, self.cells = place, cells
+        self.filled = {columns.plain(name): cell for name, cell in cells.items() if cell}
+
+    def get(self, *names: str) -> str:
+        """The first of these cells that is filled, or an empty string."""
+        return next((self.filled[name] for name in names if name in self.filled), "")
+
+
+class Parts(NamedTuple):
+    """What a product's rows hold."""
+
+    rows: Sequence[Row]  # those with its ids and its text
+    shared: Sequence[Attribute]  # they hold for each variant that has no value of its own
+    variants: Sequence[Sequence[Attribute]] = ()
+
+
+class Layout(ABC):
+    """One is made for each table. Names of columns are in lower case, unless they are for writing.
+
+    Args:
+        given: The user's options.
+        header: The table's columns, as they are written.
+    """
+
+    shop: ClassVar[str]
+    needs: ClassVar[str]  # the columns without which it cannot be read, for a message
+    ids: Sequence[str] = ()
+    descriptions: Sequence[str] = ("description",)  # the first is as an import spells it
+    other_html: Sequence[str] = ()  # columns that take HTML, as the description does
+    is_html = True
+    carried: Sequence[str] = ()  # columns that an import needs beside the ids, or would reset without
+    separator = ","
+
+    def __init__(self, given: Input, header: Sequence[str]) -> None:
+        self.given = given
+        self.header = {columns.plain(name): name for name in header}
+        texts = map(columns.plain, (given.text_column or "", *self.descriptions, columns.TEXT))
+        self.text_column = next((name for name in texts if name and name in self.header), None)
+
+    @staticmethod
+    @abstractmethod
+    def is_export(header: Collection[str]) -> bool:
+        """Whether these columns show the table to be this shop's."""
+
+    def can_read(self) -> bool:
+        return any(name in self.header for name in self.ids)
+
+    @abstractmethod
+    def key(self, row: Row) -> str:
+        """What a product would claim this row by. Empty if the row stands alone."""
+
+    def claims(self, row: Row) -> list[str]:
+        """The keys of the rows that are one product with this one."""
+        return [self.key(row)]
+
+    @abstractmethod
+    def parts(self, first: Row, others: Sequence[Row]) -> Parts:
+        """`others` are the rows that `first` claims."""
+
+    def skips(self, row: Row) -> str | None:
+        """Why the row is not read, if it is not."""
+        return None
+
+    def text(self, row: Row) -> str:
+        return row.get(self.text_column or "")
+
+    def to_update(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """Those of a product's rows that an import needs."""
+        return rows[:1]
+
+    def caveat(self, row: Row) -> str | None:
+        """Why an import may leave this row's description as it is, if it may."""
+        return None
+
+    def described(self, row: Row) -> Iterator[tuple[str, str]]:
+        """The filled columns that do not hold the text, with their cells."""
+        return ((name, cell) for name, cell in row.filled.items() if name != self.text_column)

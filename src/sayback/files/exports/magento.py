@@ -1,0 +1,93 @@
+"""Magento: a configurable product lists its variants, which have rows of their own. Attributes are packed in a cell.
+
+material=Wool|Nylon,pattern=Solid        or, with Fields Enclosure,        material="Wool"|"Nylon",pattern="Solid"
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from sayback.files.exports.attributes import Attribute, attribute, custom
+from sayback.files.exports.layout import Layout, Parts, Row
+
+_PACKED, _VARIATIONS = "additional_attributes", "configurable_variations"
+_EMPTY = "__EMPTY__VALUE__"
+_QUOTED = r'"((?:[^"]|"")*+)"'
+_PAIR = re.compile(rf"(?s)\b(\w++)=(?:(?P<quoted>{_QUOTED}(?:\|{_QUOTED})*+)(?=,|\Z)|(?P<bare>.*?)(?=,\w+=|\Z))")
+_SYSTEM = re.compile(
+    r"_.*|sku|store_view_code|attribute_set(?:_code)?|product_(?:type|websites|online|options_container)|website_id"
+    r"|categor(?:y|ies|y_ids)|(?:short_)?description|weight(?:_type)?|visibility|status|(?:created|updated)_at"
+    r"|(?:has|required|custom)_options|display_product_options_in|options_container|page_layout|url_(?:key|path)"
+    r"|(?:tax|special|meta|news?_from|news?_to|map|msrp|gift|giftcard|use_config|custom_design|custom_layout|bundle"
+    r"|configurable|downloadable|links|samples|related|crosssell|upsell|associated|ts)(?:_.*)?"
+    r"|(?:.*_)?(?:images?|price|qty|stock|backorders)(?:_.*)?|hide_from_product_page|(?:sku|shipment)_type"
+    r"|is_(?:decimal_divided|returnable|redeemable)|allow_(?:message|open_amount)|cost"
+)
+_SWITCH = ("Yes", "No", "1", "0")  # an attribute that was never set is exported as No
+
+
+class Magento(Layout):
+    shop, needs = "Magento", "sku"
+    ids = ("sku",)
+    other_html = ("short_description",)
+
+    @staticmethod
+    def is_export(header: Collection[str]) -> bool:
+        marks = ("attribute_set_code", "attribute_set", "store_view_code", _PACKED, _VARIATIONS)
+        return "sku" in header and any(name in header for name in marks)
+
+    def skips(self, row: Row) -> str | None:
+        return "only the default store view is read" if row.get("store_view_code") else None
+
+    def key(self, row: Row) -> str:
+        return "" if row.get(_VARIATIONS) or _has_page(row) else row.get("sku").casefold()
+
+    def claims(self, row: Row) -> list[str]:
+        return list(_variations(row))
+
+    def text(self, row: Row) -> str:
+        return super().text(row).replace(_EMPTY, "")
+
+    def parts(self, first: Row, others: Sequence[Row]) -> Parts:
+        rows, variants = {row.get("sku").casefold(): row for row in others}, []
+        for sku, options in _variations(first).items():
+            row = rows.get(sku)
+            if row is None or row.get("product_online") in ("", "1"):
+                own = [each for each in self._attributes(row) if each.field != "name"] if row else []
+                variants.append([*own, *options])
+        return Parts([first], list(self._attributes(first)), variants)
+
+    def _attributes(self, row: Row) -> Iterator[Attribute]:
+        for name, cell in self.described(row):
+            if name == "name":
+                yield attribute(name, [cell], "fact")
+            elif name == _PACKED:
+                yield from (_attribute(code, values) for code, values in _unpacked(cell))
+            else:
+                yield _attribute(name, re.split(r"[|\n]", cell))
+
+
+def _attribute(code: str, values: list[str]) -> Attribute:
+    values = [value for value in values if value != _EMPTY]
+    if _SYSTEM.fullmatch(code):
+        return attribute(code, values, "internal")
+    return attribute(code, values, "withheld") if len(values) == 1 and values[0] in _SWITCH else custom(code, values)
+
+
+def _has_page(row: Row) -> bool:
+    return row.get("visibility").casefold() not in ("", "1", "not visible individually")
+
+
+def _variations(row: Row) -> dict[str, list[Attribute]]:
+    """Each variant's options, by its SKU."""
+    found = {}
+    for variation in filter(None, re.split(r"\|(?=\w+=)", row.get(_VARIATIONS))):
+        pairs = {code: "|".join(values) for code, values in _unpacked(variation)}
+        options = [code for code in pairs if code not in ("default", "display") and not _SYSTEM.fullmatch(code)]
+        found[pairs.get("sku", variation).casefold()] = [attribute(code, [pairs[code]], "option") for code in options]
+    return found
+
+
+def _unpacked(cell: str) -> Iterator[tuple[str, list[str]]]:
+    for pair in _PAIR.finditer(cell):
+        quoted = [value.replace('""', '"') for value in re.findall(_QUOTED, pair["quoted"] or "")]
+        yield pair[1].lower(), quoted or pair["bare"].split("|")

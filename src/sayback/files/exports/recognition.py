@@ -1,0 +1,73 @@
+"""Telling a shop's export by its columns, or by the escapes in its cells."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from sayback.files import columns
+from sayback.files.exports.akeneo import Akeneo
+from sayback.files.exports.attributes import ENTITY, is_entity
+from sayback.files.exports.layout import Layout
+from sayback.files.exports.magento import Magento
+from sayback.files.exports.shopify import Shopify
+from sayback.files.exports.woocommerce import WooCommerce
+from sayback.files.input import SHOPS, Input
+from sayback.terms import layout_option
+
+LAYOUTS: dict[str, type[Layout]] = dict(zip(SHOPS, (Shopify, Magento, WooCommerce, Akeneo), strict=True))
+
+_ESCAPE = re.compile(r"(?<=\w)\\,(?= )|(?<=[.!?>\r\n])\\n")
+
+
+def shop_of(header: Iterable[object]) -> str | None:
+    names = set(map(columns.plain, header))
+    return next((name for name, layout in LAYOUTS.items() if layout.is_export(names)), None)
+
+
+def advice_by_columns(header: Iterable[object]) -> str | None:
+    if not (shop := shop_of(header)):
+        return None
+    return f"the columns are those of an export from {LAYOUTS[shop].shop}. {_remedy(shop)}"
+
+
+def advice_by_cells(row: Mapping[Any, Any], given: Input) -> str | None:
+    for column, cell in row.items():
+        if not isinstance(cell, str):
+            continue
+        if found := _ESCAPE.search(cell):
+            return f"the column {column!r} holds {found[0]}, an escape of WooCommerce's. {_remedy('woocommerce')}"
+        is_value = "<" not in cell and not (columns.is_reserved(column) or given.may_repeat(column))
+        if is_value and (found := next(filter(is_entity, ENTITY.finditer(cell)), None)):
+            remedy = f"If this is a shop's export, give {layout_option('layout')} with one of {', '.join(SHOPS)}."
+            return f"the column {column!r} holds {found[0]}, which is read as it is written. {remedy}"
+    return None
+
+
+def with_defaults(given: Input, header: Iterable[object]) -> Input:
+    """With the options that it recalls, if the table is of their kind. The user's own come first."""
+    names = set(map(columns.plain, header))
+    if not given.recalled or is_result(names):
+        return given
+    old = Input((), **given.recalled)
+    if old.layout:
+        applies = given.layout == old.layout or (not (given.layout or given.group_by) and shop_of(names) == old.layout)
+    else:
+        has_key = not old.group_by or columns.plain(old.group_by) in names
+        applies = has_key and not (given.layout or old.unmatched(names))
+    if not applies:
+        return given
+    defaults = {name: value for name, value in given.recalled.items() if not getattr(given, name)}
+    defaults["keep"] = list(dict.fromkeys([*old.keep, *given.keep]))
+    return replace(given, **defaults)
+
+
+def is_result(header: Iterable[object]) -> bool:
+    """Whether its rows are records already, as in the other files of a command that reads an export."""
+    names = set(map(columns.plain, header))
+    is_kept = any(name.startswith(columns.KEPT_PREFIX) for name in names)
+    return is_kept or not names.isdisjoint((columns.RECORD, columns.SLOTS)) or {"problems", "evidence"} <= names
+
+
+def _remedy(shop: str) -> str:
+    return f"To read it as one, give {layout_option('layout', shop)}."

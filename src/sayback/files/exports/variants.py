@@ -1,0 +1,49 @@
+"""From the attributes of a product's variants to facts that are true of the product.
+
+material: wool, wool    ->   material[wool]
+color: teal, olive      ->   color options[teal], color options[olive]
+weight: 1 kg, 2 kg      ->   nothing
+lining: silk, none      ->   nothing
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from sayback.files import columns
+from sayback.files.exports.attributes import Attribute
+from sayback.files.input import Input
+from sayback.files.summary_rows import is_amount
+
+OPTIONS = " options"  # ends the name of a field whose values are alternatives
+
+
+def merge(
+    shared: Sequence[Attribute], variants: Sequence[Sequence[Attribute]], given: Input, left_out: Callable[[str], None]
+) -> dict[str, list[str]]:
+    """The values of each field. `left_out` is told of a field that cannot be stated of the whole product."""
+    common = {each.field: each for each in shared}
+    views = [common | {each.field: each for each in variant} for variant in variants] or [common]
+    lists = set(map(columns.plain, given.list_columns))
+    record = {}
+    for field in dict.fromkeys(field for view in views for field in view):
+        found = [view[field] for view in views if field in view]
+        values = _distinct(value for each in found for value in each.values)
+        is_everywhere = len(found) == len(views)
+        is_same = is_everywhere and all(len(_distinct(each.values)) == len(values) for each in found)
+        is_choice = is_everywhere and all(len(each.values) == 1 for each in found) and field != "name"
+        if any(each.role == "option" for each in found):
+            record[field + OPTIONS if values[1:] or not is_everywhere else field] = values
+        elif is_same or found[0].column in lists:
+            record[field] = values
+        elif is_choice and (given.columns or not any(map(is_amount, values))):
+            record[field + OPTIONS] = values
+        else:
+            left_out(field)
+    return record
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    """In any letter case."""
+    first: dict[str, str] = {}
+    for value in values:
+        first.setdefault(value.casefold(), value)
+    return list(first.values())

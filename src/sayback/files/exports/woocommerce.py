@@ -1,0 +1,92 @@
+"""WooCommerce: a variation names its parent, attributes are pairs of columns, and commas and line ends are escaped."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from sayback.files.exports.attributes import Attribute, attribute, custom, measure, readable
+from sayback.files.exports.layout import Layout, Parts, Row
+
+_OWN = ("published", "is featured?", "visibility in catalog", "in stock?", "regular price", "attribute 1 value(s)")
+_ATTRIBUTE = re.compile(r"(attribute [0-9]+) (name|value\(s\)|visible|global|default)")
+_DIMENSION = re.compile(r"(weight|length|width|height) \((.+)\)")
+_VALUE = re.compile(r'\s*+(?:"([^"]*+)"\s*+(?=,|\Z)|((?:\\,|[^,])++))')
+
+
+class WooCommerce(Layout):
+    shop, needs = "WooCommerce", "Name, with the other columns' names in English"
+    ids = ("id", "sku")
+    descriptions = ("Description",)
+    other_html = ("short description",)
+
+    @staticmethod
+    def is_export(header: Collection[str]) -> bool:
+        return "attribute 1 value(s)" in header or sum(name in header for name in _OWN) > 1
+
+    def can_read(self) -> bool:
+        is_translated = "id" in self.header and not any(name in self.header for name in ("type", "description", *_OWN))
+        return "name" in self.header and not is_translated
+
+    def key(self, row: Row) -> str:
+        return row.get("parent") if _is(row, "variation") or not row.get("type") else ""
+
+    def claims(self, row: Row) -> list[str]:
+        return [] if self.key(row) else [row.get("sku"), row.get("id") and f"id:{row.get('id')}"]
+
+    def text(self, row: Row) -> str:
+        return re.sub(r"\\(\\?)n", lambda found: r"\n" if found[1] else "\n", super().text(row))
+
+    def parts(self, first: Row, others: Sequence[Row]) -> Parts:
+        """A variation names each option, and leaves its value blank if it comes in all of the parent's."""
+        options = {name for row in others for name in _attribute_names(row)}
+        if _is(first, "variable") and not others:
+            options = set(_attribute_names(first))
+        offered = [row for row in others if row.get("published") in ("", "1")] or others
+        variants = [[each for each in self._attributes(row, options) if each.field != "name"] for row in offered]
+        return Parts([first], list(self._attributes(first, options)), variants)
+
+    def _attributes(self, row: Row, options: set[str]) -> Iterator[Attribute]:
+        is_whole = any(name in self.header for name in ("id", *_OWN))
+        for name, cell in self.described(row):
+            if name == "name":
+                yield attribute(name, [cell], "fact")
+            elif found := _ATTRIBUTE.fullmatch(name):
+                if found[2] == "value(s)" and (label := readable(row.get(f"{found[1]} name"))):
+                    made = custom(name, _split(cell), label)
+                    if label in options:
+                        made = made._replace(role="option")
+                    elif row.get(f"{found[1]} visible") == "0":
+                        made = made._replace(role="withheld")
+                    yield made
+            elif found := _DIMENSION.fullmatch(name):
+                amounts = measure(cell, found[2])
+                yield attribute(name, [each for each in amounts if not each.startswith("0 ")], "fact", found[1])
+            elif name == "brands":
+                yield attribute(name, _leaves(cell), "fact", "brand")
+            elif name == "categories":
+                yield attribute(name, _leaves(cell), "internal", "category")
+            elif is_whole or name in ("sku", "parent", "short description"):
+                yield attribute(name, _split(cell) if name == "tags" else cell, "internal")
+            else:
+                yield custom(name, _split(cell))
+
+
+def _is(row: Row, kind: str) -> bool:
+    return kind in _split(row.get("type").casefold())
+
+
+def _attribute_names(row: Row) -> Iterator[str]:
+    for name, cell in row.filled.items():
+        if (found := _ATTRIBUTE.fullmatch(name)) and found[2] == "name":
+            yield readable(cell)
+
+
+def _leaves(cell: str) -> list[str]:
+    return [path.rpartition(" > ")[2] for path in _split(cell)]
+
+
+def _split(cell: str) -> list[str]:
+    r"""
+    >>> _split(r"sand\, washed, teal"), _split('"sand, washed", 15" wide')
+    (['sand, washed', 'teal'], ['sand, washed', '15" wide'])
+    """
+    return [quoted or bare.replace("\\,", ",").strip() for quoted, bare in _VALUE.findall(cell.strip())]
