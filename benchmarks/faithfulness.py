@@ -1,8 +1,8 @@
 """`sayback.check`, with no model, against people's labels; and two baselines.
 
-`entailment` gives each fact a plain statement, and asks the judge whether each sentence follows from them all, and where
-omissions count, whether each statement follows from the text. `names` flags any number or capitalised word that the
-record lacks. `fashion` is 300 products, of which 100 have a vendor, colour or type changed that their text states.
+`entailment` gives each fact a plain statement, and asks the judge whether each sentence follows from them all. Where
+omissions count, it also asks whether each statement follows from the text. `names` flags any number or capitalised word
+that the record lacks. `fashion` is 300 products: 100 have a vendor, colour or type changed that their text states.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import json
 import random
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
@@ -52,28 +53,40 @@ def read(name: str, part: str, folder: Path) -> list[dict[str, Any]]:
 
 
 def _changed(products: list[dict[str, Any]], part: str) -> Iterator[dict[str, Any]]:
-    """The two parts take different products. A new value is another product's, and shares no word with the text."""
-    stream, changed, unchanged = random.Random(0), 0, 0
+    """The two parts take different products. The three fields take turns, as far as the texts state them.
+
+    A new value is another product's, and shares no word with the text, the title or the old value's noun.
+    """
+    stream, changed, unchanged = random.Random(0), Counter[str](), 0
     stream.shuffle(products)
-    for product in products[part == "test" :: 2]:
+    for number, product in enumerate(products[part == "test" :: 2]):
         record, text = product["record"], strip_markup(product["text"]).text.casefold()
-        stated = [
-            f for f in ("Vendor", "Color", "Type") if isinstance(record.get(f), str) and record[f].casefold() in text
-        ]
-        if stated and changed < _CHANGED:
-            field, words = stream.choice(stated), set(re.findall(r"\w{3,}", f"{text} {record['Title'].casefold()}"))
-            values = sorted({value for each in products if isinstance(value := each["record"].get(field), str)})
-            others = [value for value in values if words.isdisjoint(re.findall(r"\w{3,}", value.casefold()))]
-            changed += 1
-            yield {
-                "record": record | {field: stream.choice(others)},
-                "text": product["text"],
-                "faithful": False,
-                "changed": field,
-            }
-        elif unchanged < _UNCHANGED:
+        stated = [field for field in ("Vendor", "Color", "Type") if _states(text, field, record.get(field))]
+        if number % 3 == 0 and stated and changed.total() < _CHANGED:
+            field = min(stated, key=changed.__getitem__)
+            words = {word.rstrip("s") for word in re.findall(r"\w{3,}", f"{text} {record['Title'].casefold()}")}
+            values = sorted({_only(each["record"].get(field)) for each in products} - {""})
+            others = [each for each in values if words.isdisjoint(word.rstrip("s") for word in _words(field, each))]
+            changed[field] += 1
+            record = record | {field: stream.choice(others)}
+            yield {"record": record, "text": product["text"], "faithful": False, "changed": field}
+        elif number % 3 and unchanged < _UNCHANGED:
             unchanged += 1
             yield {"record": record, "text": product["text"], "faithful": True}
+
+
+def _only(value: str | list[str] | None) -> str:
+    return value if isinstance(value, str) else value[0] if value and len(value) == 1 else ""
+
+
+def _words(field: str, value: str) -> list[str]:
+    """A type, such as "women's tops", is told by its nouns."""
+    return re.findall(r"\w{3,}", re.sub(r"^\w+'s ", "", value.casefold()) if field == "Type" else value.casefold())
+
+
+def _states(text: str, field: str, value: str | list[str] | None) -> bool:
+    sought = [word.rstrip("s") for word in _words(field, _only(value))] if field == "Type" else [_only(value)]
+    return any(each and re.search(rf"\b{re.escape(each.casefold())}s?\b", text) for each in sought)
 
 
 def own(name: str, rows: list[dict[str, Any]]) -> list[Judged]:

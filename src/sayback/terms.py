@@ -23,7 +23,7 @@ def as_keyword(named: Option) -> str:
 
 
 def as_flag(named: Option) -> str:
-    flag = f"--{named.name.replace('_', '-').replace('columns', 'column')}"
+    flag = f"--{named.name.replace('_', '-').replace('-columns', '-column')}"
     if named.value is ... or named.value is True:
         return flag
     is_word = not named.of_layout and str(named.value).isalpha()

@@ -20,6 +20,7 @@ from sayback.text.values import Measure, parse_value
 from sayback.text.words import MARK, MASK, Span, keys_of
 
 _NEAR = 4  # words
+_OF_ANOTHER = "{found} is said of another thing than the record's."
 _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
     "question": ("unsupported", "{found} asks, and so states nothing."),
     "hedge": ("unsupported", "{found} hedges what the record states plainly."),
@@ -49,21 +50,11 @@ class Commitments:
         cues = find_cues(sentence.words, self.statements.language)
         if self.is_untrained:
             cues = [cue for cue in cues if cue.kind not in ("past", "claim")]
-            problems = [*self._cued(sentence, cues), *self._doubled(sentence)]
-            return (
-                problems
-                if self.record.has_subjects
-                else [*problems, *self._denied(sentence, cues), *self._misattached(sentence)]
-            )
         problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
         if not self.record.has_subjects:
-            problems += [
-                *self._denied(sentence, cues),
-                *self._misattached(sentence),
-                *self._shifted(sentence),
-                *self._ended(sentence),
-                *self._stray_praise(sentence),
-            ]
+            problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
+        if not (self.record.has_subjects or self.is_untrained):
+            problems += [*self._shifted(sentence), *self._ended(sentence), *self._stray_praise(sentence)]
         return problems
 
     @cached_property
@@ -201,13 +192,19 @@ class Commitments:
         subject = self.statements.learned.subject
         for at, mention in sentence.mentions.items():
             is_other = mention.facts and mention.facts[0].field != subject and self._is_proper(mention.facts[0])
+            if self.is_untrained:  # nothing tells another thing from a part or a quality, unless it is near
+                before = (word.key for word in sentence.words[max(0, at - 2) : at])
+                is_near = not self.statements.language.nearness.isdisjoint(before)
+                if is_near and at and 0 in sentence.mentions and any(f.field == subject for f in mention.facts):
+                    yield self._at("unsupported", sentence, Span(0, at + 1), _OF_ANOTHER)
+                is_other = is_other and is_near
             for span in self._about(sentence, at) if is_other else ():
                 start, end = sentence.words[span.first].start, sentence.words[span.last - 1].end
                 inside = [each for each in sentence.evidence if start <= each.start < end and each.field != subject]
                 others = [place for place in sentence.mentions if span.first <= place < span.last]
                 if inside or others:
                     sentence.set_aside.update(range(*span))
-                    yield self._at("unsupported", sentence, span, "{found} is said of another thing than the record's.")
+                    yield self._at("unsupported", sentence, span, _OF_ANOTHER)
 
     def _is_proper(self, fact: Fact) -> bool:
         """A name, and no adjective such as "Italian"."""

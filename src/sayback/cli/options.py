@@ -52,9 +52,8 @@ class Layout:
 
 def _layout_parameter(option: Field[Any]) -> inspect.Parameter:
     repeats, about = option.default == (), option.metadata
-    names = ["--columns", "--column"] if option.name == "columns" else [as_flag(Option(option.name))]
     flag = typer.Option(
-        *names,
+        as_flag(Option(option.name)),
         metavar=about["placeholder"],
         help=about["meaning"] + (" May repeat." if repeats else ""),
     )

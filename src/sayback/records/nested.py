@@ -2,9 +2,11 @@
 
 {"hours": {"Monday": "9-17"}}                            hours Monday: 9-17       /hours/Monday
 {"specs": [{"name": "Weight", "value": "2 kg"}]}         Weight: 2 kg             /specs/0/value
+{"price": {"amount": 10, "currency": "USD"}}             price: 10 USD            /price/amount
 {"variants": [{"size": "S", "price": 10}]}               size: S, price: 10       /variants/0/size, /variants/0/price
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,6 +15,7 @@ from sayback.errors import SaybackError
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.record import Fact, Record
 
+UNIT_KEY = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom|currency)(?:[ _]?code)?")
 _ROOT = "value"  # the field of what has no key
 
 
@@ -64,16 +67,33 @@ def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[Fact]:
     elif not isinstance(value, dict):
         name = " ".join(keys[-2:]) or _ROOT
         yield Fact(name, "" if is_blank(value) else scalar(value, name), path=path)
+    elif measured := _measured(value):
+        amount, unit = measured
+        name = " ".join(keys[-2:]) or amount
+        yield Fact(name, f"{scalar(value[amount], name)} {value[unit].strip()}", path=f"{path}/{_step(amount)}")
     else:
         heading = _heading(value) if path.rpartition("/")[2].isdecimal() else None
         for key, part in value.items():
-            inner = f"{path}/{key.replace('~', '~0').replace('/', '~1')}"
+            inner = f"{path}/{_step(key)}"
             if heading is None:
                 yield from _leaves(part, inner, (*keys, key))
             elif key != heading:  # the heading stands for the array's key, and for its own neighbour's
                 own = value[heading].strip()
                 outer = keys if keys[-1:] != _last_key(path) else keys[:-1]
                 yield from _leaves(part, inner, (*outer, own) if own else outer)
+
+
+def _step(key: str) -> str:
+    return key.replace("~", "~0").replace("/", "~1")
+
+
+def _measured(element: dict[str, Any]) -> tuple[str, str] | None:
+    """The keys of an amount and of its unit, if it has just those."""
+    if len(element) != 2:
+        return None
+    amount, unit = sorted(element, key=lambda key: bool(UNIT_KEY.fullmatch(key)))
+    is_whole = all(isinstance(element[key], str) and element[key].strip() for key in (amount, unit))
+    return (amount, unit) if is_whole and UNIT_KEY.fullmatch(unit) and element[amount][-1].isdigit() else None
 
 
 def _last_key(path: str) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ class Language:
     code: str = ""
     stemmer: str = ""  # a Snowball algorithm
     spells_numbers: bool = False  # whether text2num reads its number words
+    groups_by_space: bool = False  # whether a thousand is "1 000"
     inflects: bool = True  # whether adjectives change their endings
     inflects_names: bool = False
     capitalises_nouns: bool = False

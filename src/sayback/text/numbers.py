@@ -20,6 +20,7 @@ _DIGITS = re.compile(
     (?:\ ?(?P<scale>(?i:{"|".join(_SCALES)}))\b)?)""",
     re.VERBOSE,
 )
+_SPACED = re.compile(r"(?<![\w.,])[1-9][0-9]{0,2}(?:[ \u00a0\u202f][0-9]{3})++(?![0-9])(,[0-9])?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEXT_WORD = re.compile(r"[ -][^\W\d_]+")
 _LONGEST_NUMBER = 12  # words
@@ -61,6 +62,8 @@ def find_quantities(
 ) -> Iterator[FoundQuantity]:
     """Each quantity in a text, in order. What follows an amount is its unit if it is a usual one, or among `units`."""
     free = 0
+    if language.groups_by_space:
+        text = _SPACED.sub(lambda found: re.sub(r"\s", "." if found[1] or decimal_mark == "," else ",", found[0]), text)
     for start, amount_span, amount, unit in sorted([*_in_digits(text, decimal_mark), *_in_words(text, language)]):
         end = amount_span[1]
         if not unit:

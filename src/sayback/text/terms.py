@@ -47,3 +47,13 @@ def term_of(word: str, language: Language) -> str:
         return ""
     key = _ACCENTS.sub("", normalised(key, "NFD"))
     return language.stem(key) if len(key) < _LONGEST else key
+
+
+def may_abbreviate(short: str, word: str) -> bool:
+    """Whether the word begins as the abbreviation does, and has the rest of its letters in order.
+
+    >>> may_abbreviate("MP", "megapixels"), may_abbreviate("MP", "minutes")
+    (True, False)
+    """
+    letters = iter(word.casefold())
+    return bool(short) and short[0].casefold() == word[:1].casefold() and all(a in letters for a in short.casefold())

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from sayback.checking.mentions import Mention, are_alike, implied_units
 from sayback.checking.problems import Problem
-from sayback.checking.untrained.known import Known
+from sayback.checking.untrained.record_index import RecordIndex, parent_of
 from sayback.records import Fact
+from sayback.records.nested import UNIT_KEY
 from sayback.text.dates import Date
-from sayback.text.terms import find_terms, term_of
+from sayback.text.terms import find_terms, may_abbreviate, term_of
 from sayback.text.units import is_same_amount, kinds_of
-from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, parse_value, states
+from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, states
 from sayback.text.words import SENTENCE_ENDS
 
 _NUMBER = re.compile(r"(?P<number>[0-9]+(?:[.,][0-9]+)*)(?:[ -]?(?P<word>[^\W\d_]+|%))?")
@@ -27,18 +28,18 @@ class Stray(NamedTuple):
 
 
 class Amounts:
-    def __init__(self, known: Known) -> None:
-        self._known, language = known, known.language
-        self.literals = {
-            fact: value
-            for fact in known.facts
-            if fact != known.subject and fact not in known.prose and (value := parse_value(fact.value, language))
-        }
-        self._index = ValueIndex(self.literals, language)
-        holders = [fact for fact in known.facts if not isinstance(self.literals.get(fact), Measure)]
+    def __init__(self, index: RecordIndex) -> None:
+        self._index, language = index, index.language
+        self.literals = index.literals
+        self._units: dict[str, list[Fact]] = {}
+        for fact in index.facts:
+            if UNIT_KEY.fullmatch(fact.field):
+                self._units.setdefault(parent_of(fact), []).append(fact)
+        self._values = ValueIndex(self.literals, language)
+        holders = [fact for fact in index.facts if not isinstance(self.literals.get(fact), Measure)]
         strings = [
             *(fact.value for fact in holders),
-            *{each for f in known.facts for each in (f.field, f.subject or "")},
+            *{each for f in index.facts for each in (f.field, f.subject or "")},
         ]
         self._inner = {
             term for each in strings for number in re.findall("[0-9][0-9.,]*", each) for term in self._terms(number)
@@ -53,51 +54,63 @@ class Amounts:
         self._by_word = {
             term_of(found["word"], language): fact
             for fact in reversed(holders)
-            if fact not in known.prose
+            if fact not in index.prose
             for found in _NUMBER.finditer(fact.value)
             if found["word"]
         }
 
     def check(self, text: str, blanked: str) -> tuple[list[Mention], list[Problem]]:
         """`blanked` is the text without what other checks have accounted for."""
-        known, mentions, strays = self._known, list[Mention](), list[Stray]()
+        index, mentions, strays = self._index, list[Mention](), list[Stray]()
         units = {value.unit for value in self.literals.values() if isinstance(value, Measure) and value.unit}
-        values = find_values(blanked, known.language, units)
+        values = find_values(blanked, index.language, units)
         for found, earlier in zip(values, [None, *values], strict=False):
-            near, readings = self._index.candidates(found.value), list(_readings(found, earlier, text))
+            near, readings = self._values.candidates(found.value), list(_readings(found, earlier, text))
             if own := tuple(fact for fact in near if any(self._states(each, fact) for each in readings)):
-                has_unit = not isinstance(wanted := self.literals[own[0]], Measure) or wanted.unit
-                mentions.append(Mention(*(found.span if has_unit else found.amount_span), own[0].value, own))
+                given = self._unit_facts(found.value, own[0])
+                mentions.append(Mention(*found.span, " ".join(f.value for f in (own[0], *given[:1])), (*own, *given)))
             elif not (self._is_held(found, text) or self._is_true(found, near, text)):
                 following = _NUMBER.search(text, *(found.span[0], found.span[1] + _NEAR))
-                word = term_of(following["word"], known.language) if following and following["word"] else ""
+                word = term_of(following["word"], index.language) if following and following["word"] else ""
                 strays.append(Stray(*found.span, found.value, word))
         for number in _NUMBER.finditer(blank(blanked, [found.span for found in values])):
-            term = term_of(number["number"], known.language)
+            term = term_of(number["number"], index.language)
             if not (
-                term in known.index or self._inner.issuperset(re.split("[.,]", number["number"])) or term in self._inner
+                term in index.by_term
+                or self._inner.issuperset(re.split("[.,]", number["number"]))
+                or term in self._inner
             ):
                 strays.append(
-                    Stray(*number.span(), None, term_of(number["word"], known.language) if number["word"] else "")
+                    Stray(*number.span(), None, term_of(number["word"], index.language) if number["word"] else "")
                 )
         stated = {fact for mention in mentions for fact in mention.facts}
         return mentions, list(self._problems(text, strays, {f: v for f, v in self.literals.items() if f not in stated}))
 
     def _terms(self, number: str) -> list[str]:
         """ "1,3" may be one number or two."""
-        number, language = number.rstrip(".,"), self._known.language
+        number, language = number.rstrip(".,"), self._index.language
         return [term_of(each, language) for each in (number, *number.split(",")) if each[:1].isdigit()]
 
     def _states(self, found: Value, fact: Fact) -> bool:
-        implied = implied_units(fact, self._known.statements, False)
-        return states(found, self.literals[fact], self._known.language, implied)
+        implied = implied_units(fact, self._index.statements, False) or [
+            each.value.casefold() for each in self._unit_facts(found, fact)
+        ]
+        return states(found, self.literals[fact], self._index.language, implied)
+
+    def _unit_facts(self, found: Value, fact: Fact) -> list[Fact]:
+        """Those beside a bare amount that give a unit of the kind that the text has, as a column "currency" does."""
+        language = self._index.language
+        kinds = kinds_of(found.unit, language) if isinstance(found, Measure) and found.unit else set()
+        return [
+            each for each in self._units.get(parent_of(fact), ()) if kinds & kinds_of(each.value.casefold(), language)
+        ]
 
     def _is_true(self, found: FoundValue, near: list[Fact], text: str) -> bool:
         """Whether it may be true of a fact, though it does not plainly state it.
 
         So is "up to 200" of 200. So is "8 megapixels" of "8 MP", if neither is a known unit.
         """
-        value, language = found.value, self._known.language
+        value, language = found.value, self._index.language
         if not isinstance(value, Measure):
             return False
         if text[slice(*found.span)].casefold().startswith(tuple(language.ceilings)):
@@ -105,11 +118,11 @@ class Amounts:
         units = [each.unit for fact in near if isinstance(each := self.literals[fact], Measure)]
         following = _NUMBER.match(text, found.span[0])
         word = following["word"] or "" if following and value == Measure(value.amount) else ""
-        return any(_may_abbreviate(unit, word) and not kinds_of(unit, language) for unit in units)
+        return any(may_abbreviate(unit, word) and not kinds_of(unit, language) for unit in units)
 
     def _is_held(self, found: FoundValue, text: str) -> bool:
         """Whether it stands within one of the record's longer values, and not there in another unit."""
-        value, language = found.value, self._known.language
+        value, language = found.value, self._index.language
         near = self._inner_values.candidates(value)
         numbers = [term for term, _, _ in find_terms(text[slice(*found.span)], language) if term[0].isdigit()]
         if isinstance(value, Date):
@@ -120,7 +133,7 @@ class Amounts:
         if not numbers:
             return (
                 value.amount <= _MOST_COUNTED
-                and not self._index.candidates(value)
+                and not self._values.candidates(value)
                 and not (value.unit and self.literals)
             )
         is_other_unit = (
@@ -130,20 +143,21 @@ class Amounts:
 
     def _problems(self, text: str, strays: list[Stray], absent: dict[Fact, Value]) -> Iterator[Problem]:
         """A number is `wrong` if a fact can be told that it stands in for."""
-        known = self._known
+        index = self._index
         by_label: dict[str, list[Fact]] = {}
         for fact in absent:
-            for term in known.label(fact):
+            for term in index.label(fact):
                 by_label.setdefault(term, []).append(fact)
-        by_unit = {(type(value), getattr(value, "unit", "")): (fact, value) for fact, value in reversed(absent.items())}
+        by_unit = {(type(value), getattr(value, "unit", "")): fact for fact, value in reversed(absent.items())}
         for start, end, value, word in strays:
-            around = sorted(known.terms(text[max(0, start - _NEAR) : end + _NEAR]))
+            around = sorted(index.terms(text[max(0, start - _NEAR) : end + _NEAR]))
             named = [fact for term in around for fact in by_label.get(term, ())[:_MOST_COUNTED]]
-            same = [fact for fact in self._index.candidates(value) if fact in absent] if value else []
-            others = [fact for fact, _ in by_unit.values()] if known.is_short else []
-            alike = (fact for fact in (*named, *others) if value and are_alike(value, absent[fact], known.language))
+            same = [fact for fact in self._values.candidates(value) if fact in absent] if value else []
+            has_unit = isinstance(value, Measure) and value.unit
+            others = [fact for (_, unit), fact in by_unit.items() if index.is_short and (unit or not has_unit)]
+            alike = (fact for fact in (*named, *others) if value and are_alike(value, absent[fact], index.language))
             holder = self._by_word.get(word)
-            is_named = holder and (known.is_short or not known.label(holder).isdisjoint(around))
+            is_named = holder and (index.is_short or not index.label(holder).isdisjoint(around))
             rival = next(iter(same), None) or next(alike, None) or (holder if is_named else None)
             yield Problem.at("wrong" if rival else "unsupported", text, start, end, rival)
 
@@ -155,8 +169,3 @@ def _readings(found: FoundValue, earlier: FoundValue | None, text: str) -> Itera
         between = text[earlier.span[1] : found.span[0]]
         if len(between) < _NEAR and set(between).isdisjoint(SENTENCE_ENDS):
             yield found.value._replace(bound=earlier.value.bound)
-
-
-def _may_abbreviate(unit: str, word: str) -> bool:
-    """Whether the word begins as the unit does, and has the rest of its letters in order."""
-    return bool(unit and re.match(".*".join(map(re.escape, unit)), word, re.IGNORECASE))

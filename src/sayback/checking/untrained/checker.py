@@ -4,23 +4,30 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from sayback import limits
 from sayback.checking.entailment import EntailmentModel
-from sayback.checking.judge import Judge, RememberingJudge, conduct
-from sayback.checking.untrained.hearing import Hearing
-from sayback.checking.untrained.known import Known
+from sayback.checking.judge import Inquiry, Judge, RememberingJudge, conduct
+from sayback.checking.problems import Problem
+from sayback.checking.untrained.coverage import judge_facts
+from sayback.checking.untrained.exact import Findings, check_exactly
+from sayback.checking.untrained.flags import judge_flags, read_flags
+from sayback.checking.untrained.record_index import RecordIndex
+from sayback.checking.untrained.support import go_by_words, judge_claims
 from sayback.checking.verdict import Verdict
 from sayback.checking.witnesses import signature_of
 from sayback.records import Record
 from sayback.records.statements import Given
 from sayback.text.language import ENGLISH, UNKNOWN, Language, detect_language
-from sayback.text.words import keys_of
+from sayback.text.words import keys_of, split_words
 
 
 class UntrainedChecker:
     """`find_judge` is asked for a language's judge when the first text in that language comes."""
 
-    def __init__(self, find_judge: Callable[[Language], Judge | None], given: Given | None = None) -> None:
-        self._find_judge, self._given = find_judge, given or {}
+    def __init__(
+        self, find_judge: Callable[[Language], Judge | None], given: Given | None = None, *, strict: bool = False
+    ) -> None:
+        self._find_judge, self._given, self._strict = find_judge, given or {}, strict
         self._judges: dict[bool, Judge | None] = {}
 
     @property
@@ -33,11 +40,29 @@ class UntrainedChecker:
         for is_english in dict.fromkeys(language is ENGLISH for language in languages):
             own = [at for at, language in enumerate(languages) if (language is ENGLISH) == is_english]
             judge = self._judge(languages[own[0]])
-            hearings = [Hearing(Known(records[at], languages[at], self._given), texts[at]) for at in own]
-            found = conduct(judge, [each.verdict(has_judge=judge is not None) for each in hearings])
+            indexes = [RecordIndex(records[at], languages[at], self._given) for at in own]
+            inquiries = [self._verdict(index, texts[at], judge) for at, index in zip(own, indexes, strict=True)]
+            found = conduct(judge, inquiries)
             signature = signature_of(judge, has_reader=False)
             verdicts |= {at: replace(each, signature=signature) for at, each in zip(own, found, strict=True)}
         return [verdicts[at] for at in range(len(texts))]
+
+    def _verdict(self, index: RecordIndex, text: str, judge: Judge | None) -> Inquiry[Verdict]:
+        words = split_words(text)
+        if len(words) > limits.WORDS:
+            return Verdict([Problem(kind="too-long", length=len(words), limit=limits.WORDS)])
+        if not (words and (index.facts or index.unknown)):
+            return Verdict([Problem(kind="empty")])
+        found = check_exactly(index, text, words)
+        if judge:
+            yield from judge_flags(found)
+            yield from judge_claims(found, strict=self._strict)
+            if index.is_short:
+                yield from judge_facts(found)
+        else:
+            read_flags(found)
+            go_by_words(found)
+        return _concluded(found)
 
     def _judge(self, language: Language) -> Judge | None:
         if (is_english := language is ENGLISH) not in self._judges:
@@ -46,6 +71,18 @@ class UntrainedChecker:
                 judge.fast() if isinstance(judge, EntailmentModel) else judge
             )
         return self._judges[is_english]
+
+
+def _concluded(found: Findings) -> Verdict:
+    index, problems = found.index, list(dict.fromkeys(found.problems))
+    if index.subject and (mention := found.spelled.get(index.subject)):
+        found.credit(index.subject, mention.start, mention.end)
+    reported = {each.fact for each in problems if each.kind in ("wrong", "missing")}
+    unstated = (fact for fact in index.facts if fact not in found.evidence and fact not in reported)
+    problems += [Problem.about("missing", fact) for fact in unstated]
+    problems.sort(key=lambda each: len(found.text) if each.start is None else each.start)
+    evidence = sorted((each for each in found.evidence.values() if each.fact not in reported), key=lambda e: e.start)
+    return Verdict(problems, evidence, found.margin, is_judged=True)
 
 
 def _language(text: str) -> Language:

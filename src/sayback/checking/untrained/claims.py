@@ -1,91 +1,162 @@
-"""A sentence as claims: parts that are short enough for the judge, each of which can stand alone."""
+"""A sentence as claims: parts that are short enough for the judge, each of which can stand alone.
+
+A claim's *novel* words are its content words that the record lacks.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
+from sayback.checking.mentions import Mention
 from sayback.checking.sentences import Sentence
-from sayback.checking.untrained.known import Known
+from sayback.checking.untrained.record_index import RecordIndex
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language
 from sayback.text.terms import find_terms, term_of
 from sayback.text.values import parse_value
-from sayback.text.words import MARK, MASK, Word
+from sayback.text.words import MARK, Word
 
 _LONG = 22  # words, above which a sentence is split
 _FEWEST = 4  # words in a part
 _LONGEST = 60  # words, at which a part ends wherever it is
 # What may open a part after a comma, and what takes its place in the claim.
-_OPENERS = {
-    "and": "",
-    "but": "",
-    "while": "",
-    "although": "",
-    "though": "",
+_OPENERS = dict.fromkeys(["and", "but", "while", "although", "though"], "") | {
     "with": "It has",
     "including": "It includes",
 }
+_PRONOUN = re.compile(r"^(?:(?:It|He|She)\b(?!['’])|(?P<owner>Its|His|Her|Their)\b)")
+
+_Span = tuple[int, int]
 
 
 @dataclass
 class Claim:
-    sentence: Sentence
-    first: int  # its words in the sentence
-    last: int
+    span: _Span
+    words: list[Word]
+    mentions: list[Mention]
     said: str  # as the judge reads it
     terms: frozenset[str]
-    novel: list[tuple[int, int]]  # the spans of its content words that the record lacks
-    evaluative: list[tuple[int, int]]  # and of those that may be sales talk
-    content: int  # words, novel or not
+    novel: list[_Span]
+    evaluative: list[_Span]  # words that the record lacks too, but that may be sales talk
+    names: list[_Span]  # runs of capitalised words, each with a novel one
+    topics: frozenset[str]  # its terms, less those that claim next to nothing
+    kind: str  # a noun that the record lacks, by which it only calls the subject: "a red *bag*", "this *device*"
+    is_settled: bool = False  # whether it is known to be true
 
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.sentence.words[self.first].start, self.sentence.words[self.last - 1].end
 
+class ClaimSplitter:
+    """For one text. `unchecked` is the text without the words that the exact checks have answered for."""
 
-def split_claims(text: str, sentence: Sentence, known: Known, accounted: str) -> Iterator[Claim]:
-    """`accounted` is the text without the words that the exact checks have answered for."""
-    words, language = sentence.words, known.language
-    starts = [0, *_breaks(words, language)]
-    for first, last in zip(starts, [*starts[1:], len(words)], strict=True):
-        kept = [at for at in range(first, last) if at not in sentence.set_aside]
-        if not any(words[at].shape != MARK for at in kept):
-            continue
-        start, end = words[first].start, words[last - 1].end
-        aside = {
-            place
-            for at in range(first, last)
-            if at in sentence.set_aside
-            for place in range(words[at].start, words[at].end)
-        }
-        light, evaluative = _stems(language)
-        found = [
-            (term, start + a, start + b)
-            for term, a, b in find_terms(accounted[start:end], language)
-            if start + a not in aside
+    def __init__(self, index: RecordIndex, text: str, unchecked: str, mentions: Sequence[Mention]) -> None:
+        self._index, self._text, self._unchecked, self._language = index, text, unchecked, index.language
+        subjects = {fact.subject for fact in index.facts}
+        first = next((each.value for each in mentions if each.value in subjects), None)
+        self._subject = index.name if index.subject else first
+
+    def split(self, sentence: Sentence) -> Iterator[Claim]:
+        starts = [0, *_breaks(sentence.words, self._language)]
+        for first, last in zip(starts, [*starts[1:], len(sentence.words)], strict=True):
+            kept = [at for at in range(first, last) if at not in sentence.set_aside]
+            if any(sentence.words[at].shape != MARK for at in kept):
+                yield self._claim(sentence, first, last, kept)
+
+    def _claim(self, sentence: Sentence, first: int, last: int, kept: list[int]) -> Claim:
+        text, index, words = self._text, self._index, sentence.words[first:last]
+        start, end = words[0].start, words[-1].end
+        light, evaluative = _stems(self._language)
+        aside = {at for place in {*range(first, last)} - {*kept} for at in range(*sentence.words[place][2:4])}
+        mentions = [sentence.mentions[at] for at in range(first, last) if at in sentence.mentions]
+        terms = index.terms(" ".join([text[start:end], *(each.value for each in mentions)]))
+        kind = self._kind(sentence, first, last)
+        lacked = [
+            (term, (start + a, start + b))
+            for term, a, b in find_terms(self._unchecked[start:end], self._language)
+            if not (term in light or term[0].isdigit() or len(term) < 2 or start + a in aside)
+            and not self._is_known(term, start + a, start + b)
         ]
-        terms = known.terms(text[start:end])
-        joined = {term for term in terms if term in known.index} - {term for term, _, _ in found}
-        unknown = [
-            each
-            for each in found
-            if not (each[0] in known.index or each[0] in light or each[0][0].isdigit() or len(each[0]) < 2)
-            and not (
-                "-" in text[each[1] - 1 : each[1]] + text[each[2] : each[2] + 1]
-                and any(each[0][:4] in term for term in joined)
-            )
-        ]
-        yield Claim(
-            sentence,
-            first,
-            last,
-            _standing_alone(_spelled(text, sentence, kept, language), bool(first), known),
+        is_kind = kind and any(span[0] == kind.start for _, span in lacked)
+        lacked = [(term, span) for term, span in lacked if not (kind and span[0] == kind.start)]
+        novel = [span for term, span in lacked if term not in evaluative]
+        return Claim(
+            (start, end),
+            words,
+            mentions,
+            self._standing_alone(_spelled(text, sentence, kept, self._language), is_later=bool(first)),
             terms,
-            [each[1:] for each in unknown if each[0] not in evaluative],
-            [each[1:] for each in unknown if each[0] in evaluative],
-            sum(term not in light for term, _, _ in find_terms(text[start:end], language)),
+            novel,
+            [span for term, span in lacked if term in evaluative],
+            list(self._names(words, novel, opens=not first)),
+            frozenset(term for term, _, _ in find_terms(text[start:end], self._language)) - light,
+            kind.key if kind and is_kind else "",
         )
+
+    def _names(self, words: list[Word], novel: list[_Span], *, opens: bool) -> Iterator[_Span]:
+        """A sentence's first word is capitalised anyway, so it is no name by itself."""
+        starts, at = {start for start, _ in novel}, 0
+        for is_run, group in groupby(words, lambda word: word.is_capitalised or word.key == "&"):
+            run = list(group)
+            is_name = is_run and (at or not opens or run[1:]) and not self._language.capitalises_nouns
+            if is_name and not starts.isdisjoint(word.start for word in run):
+                yield run[0].start, run[-1].end
+            at += len(run)
+
+    def _is_known(self, term: str, start: int, end: int) -> bool:
+        """A name must be spelled as the record has it, or be what one of its abbreviations stands for."""
+        word, index = self._text[start:end], self._index
+        if term in index.by_term or index.abbreviates(word):
+            return True
+        joined = (
+            re.search(r"\w*-?$", self._text[max(0, start - 20) : start]),
+            re.match(r"-?\w*", self._text[end : end + 20]),
+        )
+        whole = word.join(each[0] if each else "" for each in joined)
+        if "-" in whole and not index.terms(whole.replace("-", "")).isdisjoint(index.by_term):
+            return True
+        return word[0].islower() and index.has(term)
+
+    def _kind(self, sentence: Sentence, first: int, last: int) -> Word | None:
+        """The noun in "The bag has ...", and in "Orlo is a red bag", where it comes with one of the record's facts."""
+        words = sentence.words[first:last]
+        keys, language = [word.key for word in words] + [""], self._language
+        stating = (each for at, each in sentence.mentions.items() if first <= at < last)
+        if language is not ENGLISH or (all(each.value == self._subject for each in stating) and self._index.is_short):
+            return None
+        for at in range(min(3, len(words) - 2)):
+            if (
+                keys[at] in ("the", "this")
+                and keys[at - 1] in ("", ",")
+                and re.fullmatch("[a-z]+s|can|also", keys[at + 2])
+            ):
+                return None if words[at + 1].is_capitalised else words[at + 1]
+        for at in range(1, len(words) - 2):
+            is_subject = first + at - 1 in sentence.mentions or keys[at - 1] == "it"
+            if is_subject and keys[at] in ("is", "was") and keys[at + 1] in ("a", "an"):
+                ends = (p for p in range(at + 3, len(keys)) if _ends_noun_phrase(keys[p], keys[p - 1]))
+                head = words[next(ends) - 1]
+                return None if head.is_capitalised else head
+        return None
+
+    def _standing_alone(self, said: str, *, is_later: bool) -> str:
+        if self._language is not ENGLISH:
+            return said
+        first, _, rest = said.partition(" ")
+        if is_later and first in _OPENERS:
+            said = f"{_OPENERS[first]} {rest}".strip()
+            first = said.partition(" ")[0]
+            said = f"It {said}" if first.islower() and first.endswith("s") and first not in ("its", "this") else said
+        elif is_later and first.endswith("ing"):
+            said = f"It is {said}"
+        said = said[:1].upper() + said[1:] if is_later else said
+        if subject := self._subject:
+            said = _PRONOUN.sub(lambda found: f"{subject}'s" if found["owner"] else subject, said)
+        return said if said[-1:] in ".!?" else f"{said}."
+
+
+def _ends_noun_phrase(key: str, before: str) -> bool:
+    is_participle = key.endswith(("ed", "ing")) or key in ("made", "known", "built", "sold")
+    return before != "-" and (key in ",.;:!(" or key in ENGLISH.function_words | ENGLISH.prepositions or is_participle)
 
 
 @cache
@@ -97,21 +168,15 @@ def _stems(language: Language) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _breaks(words: Sequence[Word], language: Language) -> Iterator[int]:
-    last, listing = 0, 0
+    last = 0
     for at in range(1, len(words) - _FEWEST) if len(words) > _LONG else ():
-        before, key = words[at - 1].key, words[at].key
-        listing = at if before == "," and key not in _OPENERS else listing
-        is_participle = (
-            key.endswith("ing") and not words[at].is_capitalised and words[at + 1].key in language.function_words
+        before, key, after = (word.key for word in words[at - 1 : at + 2])
+        is_participle = key.endswith("ing") and not words[at].is_capitalised and after in language.function_words
+        has_verb = after in ("the", "it", "is", "has", "they") or (
+            after.endswith("s") and term_of(after, language) in _stems(language)[0]
         )
-        has_verb = words[at + 1].key in (*language.articles - {"a", "an"}, "it", "is", "has", "they") or (
-            words[at + 1].key.endswith("s") and term_of(words[at + 1].key, language) in _stems(language)[0]
-        )
-        is_clause = key in _OPENERS and (key != "and" or has_verb)
-        opens = language is ENGLISH and (
-            (before == "," and (is_clause or is_participle)) or (key == "and" and has_verb)
-        )
-        if at - last >= _LONGEST or (at - last >= _FEWEST and (before == ";" or opens)):
+        opens = has_verb if key == "and" else before == "," and (key in _OPENERS or is_participle)
+        if at - last >= _LONGEST or (at - last >= _FEWEST and (before == ";" or (opens and language is ENGLISH))):
             last = at
             yield at
 
@@ -122,27 +187,9 @@ def _spelled(text: str, sentence: Sentence, kept: list[int], language: Language)
     for at in kept:
         word, mention = sentence.words[at], sentence.mentions.get(at)
         spelling = mention.value if mention and parse_value(mention.value, language) else text[word.start : word.end]
-        if language is ENGLISH and at - 1 in sentence.set_aside and pieces and pieces[-1].strip() in ("a", "an"):
+        follows_gap = at - 1 in sentence.set_aside
+        if language is ENGLISH and follows_gap and pieces and pieces[-1].strip() in ("a", "an"):
             pieces[-1] = f" {english.article(spelling)}"
-        is_apart = at and (
-            word.start > sentence.words[at - 1].end
-            or (at - 1 in sentence.set_aside and word.shape in (MASK, *range(MARK)))
-        )
+        is_apart = at and (word.start > sentence.words[at - 1].end or (follows_gap and word.shape != MARK))
         pieces.append(f" {spelling}" if is_apart else spelling)
     return re.sub(r"(?<=\ba)n?,|,(?=\s*[,.])", "", "".join(pieces)).strip(" ,;:")
-
-
-def _standing_alone(said: str, is_later: bool, known: Known) -> str:
-    if known.language is not ENGLISH:
-        return said
-    first, _, rest = said.partition(" ")
-    if is_later and first in _OPENERS:
-        said = f"{_OPENERS[first]} {rest}".strip()
-        first = said.partition(" ")[0]
-        said = f"It {said}" if first.islower() and first.endswith("s") and first not in ("its", "this") else said
-    elif is_later and first.endswith("ing"):
-        said = f"It is {said}"
-    said = said[:1].upper() + said[1:] if is_later else said
-    if known.subject:
-        said = re.sub(r"^It\b(?!')", lambda _: known.name, said)
-    return said if said[-1:] in ".!?" else f"{said}."

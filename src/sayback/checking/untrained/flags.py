@@ -1,61 +1,99 @@
 """Flags and nulls: what a text says is there, or is not, where the record says otherwise or does not know."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from sayback.checking.untrained.known import Known
+from sayback.checking.judge import Answer, Inquiry, Question
+from sayback.checking.problems import Problem
+from sayback.checking.untrained.claims import Claim
+from sayback.checking.untrained.exact import Findings
+from sayback.checking.untrained.record_index import RecordIndex
+from sayback.checking.untrained.scores import SURE
 from sayback.records import Fact
-from sayback.records.fields import field_words
 from sayback.records.statements import NAME, patterns_from_name
 from sayback.text.language import ENGLISH
+from sayback.text.terms import find_terms
+from sayback.text.values import blank
 
-
-class Flag(NamedTuple):
-    fact: Fact
-    meaning: bool | None  # None for a null
-    affirmed: str  # the sentence that says it is so
-
-
-class Flags:
-    def __init__(self, known: Known) -> None:
-        meanings: dict[Fact, bool | None] = {**dict.fromkeys(known.unknown), **known.flags}
-        names = {fact: _names(fact) for fact in meanings}
-        openings = Counter(leaf[0] for leaf in {tuple(leaf) for _, leaf in names.values()} if leaf[1:])
-        self._by_term: dict[str, list[Flag]] = {}
-        self.all: list[Flag] = []
-        siblings = Counter(tuple(parent) for parent, _ in names.values())
-        others = {(fact.path or "").rpartition("/")[0] for fact in known.facts if fact not in meanings}
-        for fact, (parent, leaf) in names.items():
-            if leaf[1:] and openings[leaf[0]] > 1 and leaf[0] not in ("is", "has"):  # a prefix that says nothing
-                leaf = leaf[1:]
-            is_choice = (
-                not leaf[1:] and siblings[tuple(parent)] > 1 and (fact.path or "").rpartition("/")[0] not in others
-            )
-            flag = Flag(fact, meanings[fact], _affirmed(known, fact, [*leaf, *(parent[-1:] if is_choice else ())]))
-            self.all.append(flag)
-            words = [word for word in leaf if known.terms(word)][-1:] + ["".join(pair) for pair in pairwise(leaf)]
-            for term in known.terms(" ".join(words)):
-                self._by_term.setdefault(term, []).append(flag)
-
-    def named_by(self, terms: Iterable[str]) -> dict[Flag, str]:
-        """The flags that these terms may speak of, each with its term."""
-        return {flag: term for term in sorted(terms) for flag in self._by_term.get(term, ())[:_MOST]}
-
-
+_SAID = 0.8  # the probability from which a claim affirms a flag, or denies it
+_FEWEST = 5  # letters of a flag's word, for a longer one to name it: "touchscreen"
 _MOST = 8  # flags that one word names
 
 
-def _names(fact: Fact) -> tuple[list[str], list[str]]:
-    """The words of the key above it, and of its own."""
-    key = (fact.path or "").rpartition("/")[2]
-    own = key if key and fact.field.endswith(key) else fact.field
-    return field_words(fact.field.removesuffix(own)).split(), field_words(own).split()
+class Named(NamedTuple):
+    """A flag or a null that a claim may speak of."""
+
+    claim: Claim
+    fact: Fact
+    term: str
+    span: tuple[int, int]
+    is_alone: bool  # whether the claim speaks of nothing else: "Dogs are not allowed."
 
 
-def _affirmed(known: Known, fact: Fact, words: list[str]) -> str:
-    if fact.field in known.statements.given and fact in known.flags:
-        return known.statement(Fact(fact.field, "yes"))
-    sentence = patterns_from_name(" ".join(words), True, ENGLISH)[-1]
-    return sentence.replace(NAME, known.name) if NAME in sentence else f"{known.name} has {' '.join(words)}."
+def judge_flags(found: Findings) -> Inquiry[None]:
+    index, named = found.index, list(_named(found))
+    answers = yield [Question(index.about(each.claim.said), affirmation(index, each.fact)) for each in named]
+    for each, answer in zip(named, answers, strict=True):
+        _weigh(each, answer if max(answer) >= _SAID or not each.is_alone else _by_negators(each, index), found)
+
+
+def read_flags(found: Findings) -> None:
+    """With no judge."""
+    for each in _named(found):
+        _weigh(each, _by_negators(each, found.index), found)
+
+
+def _by_negators(named: Named, index: RecordIndex) -> Answer:
+    """A claim that names a flag affirms it, unless it has a negator."""
+    is_denied = any(word.key in index.language.negators or word.key == "false" for word in named.claim.words)
+    return Answer(float(not is_denied), float(is_denied))
+
+
+def affirmation(index: RecordIndex, fact: Fact) -> str:
+    """The sentence that says a flag is on."""
+    if fact.field in index.statements.given and fact in index.flags:
+        return index.statement(Fact(fact.field, "yes"))
+    name = " ".join(word for words in index.flag_names[fact] for word in words)
+    sentence = patterns_from_name(name, True, ENGLISH)[-1]
+    return sentence.replace(NAME, index.name) if NAME in sentence else f"{index.name} has {name}."
+
+
+def _named(found: Findings) -> Iterator[Named]:
+    index, by_term = found.index, dict[str, list[Fact]]()
+    for fact, (own, _) in index.flag_names.items():
+        words = [word for word in own if index.terms(word)][-1:] + ["".join(pair) for pair in pairwise(own)]
+        for term in index.terms(" ".join(words)):
+            by_term.setdefault(term, []).append(fact)
+    for claim in found.claims if by_term else ():
+        start, end = claim.span
+        rest = blank(found.text[start:end], [(each.start - start, each.end - start) for each in claim.mentions])
+        spans = {term: (start + a, start + b) for term, a, b in find_terms(rest, index.language)}
+        terms = {
+            fact: term
+            for term in sorted(index.terms(rest))
+            for key in (term, *(term[:length] for length in range(_FEWEST, min(len(term), 4 * _FEWEST))))
+            for fact in by_term.get(key, ())[:_MOST]
+        }
+        for fact, term in terms.items():
+            is_alone = claim.topics <= index.label(fact) | index.terms(index.name)
+            yield Named(claim, fact, term, spans.get(term, claim.span), is_alone)
+
+
+def _weigh(named: Named, answer: Answer, found: Findings) -> None:
+    """A text may have a word from the record's prose, or from another fact where this one is null."""
+    index, fact = found.index, named.fact
+    if max(answer) < _SAID:
+        return
+    meaning, others = index.flags.get(fact), index.by_term.get(named.term, ())
+    if (answer.entailed >= _SAID) is meaning:
+        found.credit(fact, *named.claim.span)
+        named.claim.is_settled |= named.is_alone
+    elif meaning is None and not any(each.is_prose or each.facts[0] not in index.flags for each in others):
+        message = f"The text speaks of {{found}}, but {fact.field} is null in the record."
+        problem = Problem.at("unsupported", found.text, *named.span, fact, message)
+        found.problems.append(problem.scored(SURE * max(answer)))
+    elif meaning is not None and not any(each.is_prose for each in others):
+        verb = "denies" if meaning else "affirms"
+        message = f"The text {verb} {{found}}, but {fact.field} is {fact.value} in the record."
+        found.problems.append(Problem.at("wrong", found.text, *named.span, fact, message).scored(SURE * max(answer)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from sayback.checking.problems import Problem
-from sayback.checking.untrained.known import Known
+from sayback.checking.untrained.record_index import RecordIndex
 from sayback.checking.verdict import Evidence
 from sayback.records import Fact
 from sayback.text.times import Days, Time, find_days, find_times
@@ -16,14 +16,14 @@ _DAY = 24 * 60
 
 
 class Hours:
-    def __init__(self, known: Known) -> None:
-        self._language = known.language
-        timed = {fact: times for fact in known.facts if (times := list(find_times(fact.value)))}
+    def __init__(self, index: RecordIndex) -> None:
+        self._language = index.language
+        timed = {fact: times for fact in index.facts if (times := list(find_times(fact.value)))}
         self._minutes = {minutes for times in timed.values() for time in times for minutes in time.readings}
         self._by_day: dict[int, tuple[Fact, int, int]] = {}
         for fact, times in timed.items():
-            days = find_days(fact.field, known.language)
-            if len(times) == 2 and len(days) == 1 and fact not in known.prose:
+            days = find_days(fact.field, index.language)
+            if len(times) == 2 and len(days) == 1 and fact not in index.prose:
                 self._by_day |= dict.fromkeys(days[0].numbers, (fact, times[0].readings[0], times[1].readings[0]))
 
     @property

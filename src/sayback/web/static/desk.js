@@ -6,7 +6,7 @@ import { send } from "./service.js";
 import { recall, remember } from "./store.js";
 import { forget, restore, storedFiles, Work } from "./work.js";
 
-const LISTS = ["keep", "empty", "list_columns"]; // options that repeat, and stand one a line in their controls
+const LISTS = ["keep", "empty", "list_columns", "columns"]; // options that repeat, and stand one a line in their controls
 
 const asQuery = (state) =>
   state.flatMap(([name, value]) => (LISTS.includes(name) ? lines(value) : value ? [value] : []).map((each) => [name, each]));

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from sayback.checking.usable import is_filler
@@ -20,7 +21,8 @@ from sayback.records.schema import Field, truth
 from sayback.records.statements import Given, Learned, Statements
 from sayback.text.language import ENGLISH, Language
 from sayback.text.passages import split_sentences
-from sayback.text.terms import terms_of
+from sayback.text.terms import may_abbreviate, terms_of
+from sayback.text.values import parse_value
 
 _SUBJECTS = re.compile(r"(?i)(?:(?:product|item|business|display|full)[ _]?)?(?:name|title|label)")
 _PROSE = 20  # words, from which a value with whole sentences is read as prose
@@ -29,6 +31,7 @@ _SHORT = 130  # words: of a record with no more, the judge is asked about each f
 _PREMISE = 40  # words, after which a premise takes no further passage
 _MOST_CANDIDATES = 200  # passages that are looked at for one word
 _MOST_MEMBERS = 8  # facts of an element in one passage
+_ALIKE = 5  # letters
 NAMELESS = "This"
 
 
@@ -39,12 +42,12 @@ class Passage(NamedTuple):
     is_prose: bool = False
 
 
-class Known:
+class RecordIndex:
     def __init__(self, record: Record, language: Language, given: Given) -> None:
         facts = [fact for fact in record if fact.field != ACT and fact.value.strip()]
         self.unknown = [*record.unknown, *(replace(fact, value="") for fact in facts if is_filler(fact.value))]
         self.facts = list(dict.fromkeys(fact for fact in facts if not is_filler(fact.value)))
-        self.language, self.is_empty = language, not record
+        self.language = language
         self.subject = _subject(self.facts)
         self.name = self.subject.value if self.subject else NAMELESS
         self.flags = {fact: meaning for fact in self.facts if (meaning := _meaning(fact)) is not None}
@@ -56,6 +59,12 @@ class Known:
         self.statements = Statements(schema, Learned(language.code, subject), given=given)
         # Fields' names are mostly English whatever the texts are in, and the multilingual judge reads both.
         self._said = Statements(schema, Learned(ENGLISH.code, subject), given=given)
+        self.record, self.is_flat = Record(tuple(self.facts)), record.nested is None
+        self.literals = {
+            fact: value
+            for fact in self.facts
+            if fact != self.subject and fact not in self.prose and (value := parse_value(fact.value, language))
+        }
         self.passages = list(self._passages())
 
     def statement(self, *facts: Fact) -> str:
@@ -70,15 +79,63 @@ class Known:
         return frozenset(terms_of(text, self.language))
 
     def label(self, fact: Fact) -> frozenset[str]:
-        return self.terms(field_words(fact.field))
+        """The terms of its field's name. Those of "WiFi" are "wi", "fi" and "wifi"."""
+        words = field_words(fact.field).split()
+        return self.terms(" ".join([*words, *map("".join, pairwise(words))]))
+
+    def about(self, premise: str) -> str:
+        """The premise, with the subject's name if it lacks that."""
+        return f"This is about {self.name}. {premise}".strip() if self.subject and self.name not in premise else premise
+
+    def has(self, term: str) -> bool:
+        """Whether the record has this term, or one that begins alike: "directed", for "director"."""
+        return term in self.by_term or term[:_ALIKE] in self._beginnings
+
+    def abbreviates(self, word: str) -> bool:
+        """Whether one of the record's values may be short for this word: "CA", for "California"."""
+        return any(may_abbreviate(each, word) for each in self._abbreviations.get(word[0], ()))
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {term[:_ALIKE] for term in self.by_term if len(term) >= _ALIKE}
+
+    @cached_property
+    def _abbreviations(self) -> dict[str, set[str]]:
+        """By their first letters. A flag's "NO" is none."""
+        found: dict[str, set[str]] = {}
+        for fact in self.facts:
+            if re.fullmatch("[A-Z]{2,3}", fact.value) and fact not in self.flags:
+                found.setdefault(fact.value[0], set()).add(fact.value)
+        return found
+
+    @cached_property
+    def elements(self) -> dict[str | None, list[Fact]]:
+        """The facts of each element of an array, by its path."""
+        found: dict[str | None, list[Fact]] = {}
+        for fact in self.facts:
+            found.setdefault(element_of(fact.path), []).append(fact)
+        return found
+
+    @cached_property
+    def flag_names(self) -> dict[Fact, tuple[list[str], list[str]]]:
+        """For each flag and null, the words of its key, and any of the key above that it needs: "valet", "parking"."""
+        names = {fact: _key_words(fact) for fact in (*self.unknown, *self.flags)}
+        openings = Counter(own[0] for own in {tuple(own) for own, _ in names.values()} if own[1:])
+        siblings = Counter(tuple(above) for _, above in names.values())
+        mixed = {parent_of(fact) for fact in self.facts if fact not in names}
+        for fact, (own, above) in names.items():
+            if own[1:] and openings[own[0]] > 1 and own[0] not in ("is", "has"):  # a prefix that says nothing
+                own = own[1:]
+            is_choice = not own[1:] and siblings[tuple(above)] > 1 and parent_of(fact) not in mixed
+            names[fact] = own, above[-1:] if is_choice else []
+        return names
 
     @cached_property
     def is_short(self) -> bool:
         return sum(len(each.text.split()) for each in self.passages) <= _SHORT
 
     @cached_property
-    def index(self) -> dict[str, list[Passage]]:
-        """For each term, the passages that have it."""
+    def by_term(self) -> dict[str, list[Passage]]:
         index: dict[str, list[Passage]] = {}
         for passage in self.passages:
             for term in passage.terms:
@@ -106,8 +163,8 @@ class Known:
         """
         if self.is_short and self.language is not ENGLISH:
             return self.passages
-        wanted = {term: self._weight(term) for term in sorted(terms) if self.index.get(term)}
-        candidates = list(dict.fromkeys(each for term in wanted for each in self.index[term][:_MOST_CANDIDATES]))
+        wanted = {term: self._weight(term) for term in sorted(terms) if self.by_term.get(term)}
+        candidates = list(dict.fromkeys(each for term in wanted for each in self.by_term[term][:_MOST_CANDIDATES]))
         chosen, length = list[Passage](), 0
         while wanted and length < (_SHORT if self.is_short else _PREMISE):
             chosen.append(best := max(candidates, key=lambda each: _merit(each, wanted)))
@@ -120,7 +177,7 @@ class Known:
         return chosen
 
     def _weight(self, term: str) -> float:
-        return math.log(1 + len(self.passages) / len(self.index[term]))
+        return math.log(1 + len(self.passages) / len(self.by_term[term]))
 
     def _passages(self) -> Iterator[Passage]:
         groups: dict[object, list[Fact]] = {}
@@ -136,14 +193,24 @@ class Known:
         for facts in groups.values():
             for first in range(0, len(facts), _MOST_MEMBERS):
                 part = facts[first : first + _MOST_MEMBERS]
-                words = (word for fact in part for word in (field_words(fact.field), fact.value, fact.subject or ""))
-                yield Passage(self._together(part), tuple(part), self.terms(" ".join(words)))
+                values = self.terms(" ".join(f"{fact.value} {fact.subject or ''}" for fact in part))
+                yield Passage(self._together(part), tuple(part), values.union(*map(self.label, part)))
 
     def _together(self, facts: Sequence[Fact]) -> str:
         if len({fact.field for fact in facts}) == 1:
             return self.statement(*facts)
         members = ", ".join(f"{field_words(fact.field)} {fact.value}" for fact in facts)
         return f"{self.name} has an entry with {members}."
+
+
+def parent_of(fact: Fact) -> str:
+    return (fact.path or "").rpartition("/")[0]
+
+
+def _key_words(fact: Fact) -> tuple[list[str], list[str]]:
+    key = (fact.path or "").rpartition("/")[2]
+    own = key if key and fact.field.endswith(key) else fact.field
+    return field_words(own).split(), field_words(fact.field.removesuffix(own)).split()
 
 
 def _merit(passage: Passage, wanted: dict[str, float]) -> float:

@@ -1,0 +1,94 @@
+"""Does the text state each fact of a short record, or another value in its place?
+
+Each number here was tuned on the development parts of the sets that `benchmarks/faithfulness.py` reads.
+"""
+
+from dataclasses import replace
+
+from sayback.checking.judge import Inquiry, Question, together
+from sayback.checking.problems import Problem
+from sayback.checking.untrained.claims import Claim
+from sayback.checking.untrained.exact import Findings
+from sayback.checking.untrained.flags import affirmation
+from sayback.checking.untrained.scores import SURE, score
+from sayback.records import Fact
+from sayback.text.language import ENGLISH
+
+_STATED = 0.5  # the least probability of entailment
+_STATED_IF_SPELLED = 0.1
+_DENIED = 0.97  # of contradiction, by the whole text
+_CONTRADICTED = 0.9  # by one claim
+_FITS = 0.6
+_CONTEXT = 90  # words of a text in a premise
+_MOST_RIVALS = 12  # names, or claims, that are asked about one fact
+
+
+def judge_facts(found: Findings) -> Inquiry[None]:
+    index = found.index
+    settled = {each.fact for each in found.problems if each.kind == "wrong"} | found.evidence.keys() | index.prose
+    sought = [fact for fact in index.facts if fact not in settled and fact != index.subject] if found.claims else []
+    answers = yield [Question(_context(found, fact), _statement(found, fact)) for fact in sought]
+    replaced: dict[Fact, bool] = {}
+    for fact, answer in zip(sought, answers, strict=True):
+        stated, denied = reversed(answer) if index.flags.get(fact) is False else answer
+        mention = found.spelled.get(fact)
+        if (margin := score(stated, _STATED_IF_SPELLED if mention else _STATED)) >= 0.5:
+            found.credit(fact, *(mention[:2] if mention else _nearest(found, fact)[0].span))
+            found.margin = min(found.margin, margin)
+        else:
+            found.problems.append(Problem.about("missing", fact).scored(SURE * (1 - margin)))
+            if not mention and index.is_single(fact):
+                replaced[fact] = denied >= _DENIED
+    rivals = yield from together([_rival(found, fact, is_denied=denied) for fact, denied in replaced.items()])
+    for problem in filter(None, rivals):
+        superseded = ("missing", problem.fact, None, None), ("unsupported", Fact("", ""), problem.start, problem.end)
+        found.problems = [
+            each for each in found.problems if (each.kind, each.fact, each.start, each.end) not in superseded
+        ]
+        found.problems.append(problem)
+
+
+def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem | None]:
+    """What the text has in a missing fact's place: a name that fits its statement, or a claim that contradicts it."""
+    index, claims = found.index, _nearest(found, fact)
+    # In another language, the name that fits may be the record's own, translated.
+    is_name = fact.value[0].isupper() and fact not in index.flags and index.language is ENGLISH
+    names = [(claim, span) for claim in claims for span in claim.names if found.text[span[1] : span[1] + 1] != "-"]
+    names = names[:_MOST_RIVALS] if is_name else []  # "Italian-made" names nothing
+    others = (replace(fact, value=found.text[slice(*span)]) for _, span in names)
+    statements = map(index.statement, others)
+    answers = yield [
+        Question(index.about(claim.said), said) for (claim, _), said in zip(names, statements, strict=True)
+    ]
+    fits = [answer.entailed for answer in answers]
+    if (best := max(fits, default=0)) >= _FITS:
+        return Problem.at("wrong", found.text, *names[fits.index(best)][1], fact).scored(SURE * best)
+    claims = claims[:_MOST_RIVALS] if is_denied else []
+    answers = yield [Question(index.about(claim.said), _statement(found, fact)) for claim in claims]
+    against = [answer.entailed if index.flags.get(fact) is False else answer.contradicted for answer in answers]
+    if max(against, default=0) < _CONTRADICTED:
+        return None
+    claim = claims[against.index(max(against))]
+    span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
+    return Problem.at("wrong", found.text, *span, fact).scored(SURE * max(against))
+
+
+def _statement(found: Findings, fact: Fact) -> str:
+    """A flag is asked about as if it were on."""
+    return affirmation(found.index, fact) if fact in found.index.flags else found.index.statement(fact)
+
+
+def _nearest(found: Findings, fact: Fact) -> list[Claim]:
+    terms = found.index.terms(f"{fact.value} {fact.subject or ''}") | found.index.label(fact)
+    return sorted(found.claims, key=lambda claim: -len(terms & claim.terms))
+
+
+def _context(found: Findings, fact: Fact) -> str:
+    """All of a short text. Of a longer one, the claims most likely to state the fact."""
+    chosen, room = list[Claim](), _CONTEXT
+    for claim in _nearest(found, fact):
+        if chosen and room < len(claim.said.split()):
+            break
+        chosen.append(claim)
+        room -= len(claim.said.split())
+    return found.index.about(" ".join(claim.said for claim in sorted(chosen, key=lambda claim: claim.span)))
