@@ -134,3 +134,29 @@ def test_the_short_forward_pass_gives_the_librarys_logits():
     ids, mask = torch.randint(1, 50, (2, 40)), (torch.arange(40) < torch.tensor([[40], [9]])).long()
     assert Deberta.fits(config)
     torch.testing.assert_close(Deberta(model)(ids, mask), model(ids, mask).logits, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The Orlo Tee by Norvik is made of cotton and linen.", []),
+        ("The Orlo Tee is a cotton shirt, and it is not waterproof.", []),
+        ("The Orlo Tee is a waterproof cotton shirt.", [("wrong", "waterproof")]),
+        ("The Orlo Tee by Tamsin is made of cotton.", [("wrong", "Tamsin")]),
+        ("The Orlo Tee is made of organic cotton.", [("unsupported", "organic")]),
+        ("Made in Peru.", [("unsupported", "Peru")]),
+    ],
+)
+def test_it_checks_with_no_model(judge, text, expected):
+    record = {"title": "Orlo Tee", "brand": "Norvik", "material": ["cotton", "linen"], "waterproof": False}
+    (result,) = sayback.check([(record | {"organic": None}, text)], judge=judge, allow="missing")
+    assert [(each.kind, each.found) for each in result.problems] == expected
+
+
+def test_in_integers_it_answers_nearly_as_in_floats_and_alike_in_any_batch(judge):
+    colours = "red", "blue", "not red", "heavy", "a red bag with a long strap"
+    questions = [Question("Orlo is a red bag that weighs 2 kg.", f"Orlo is {each}.") for each in colours]
+    together = judge.fast().ask(questions)
+    assert together == [judge.fast().ask([question])[0] for question in questions]
+    for fast, exact in zip(together, judge.ask(questions), strict=True):
+        assert fast == pytest.approx(exact, abs=0.05)

@@ -39,7 +39,7 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
         if bar or index.is_short or _may_veto(premise, found)
     }
     answers = dict(zip(asked, (yield list(asked.values())), strict=True))
-    faulty = {at for each in found.problems if each.kind != "opinion" for at in range(each.start or 0, each.end or 0)}
+    faulty = _faulty(found)
     for at, (claim, premise, bar) in enumerate(zip(claims, premises, bars, strict=True)):
         answer, is_faulty = answers.get(at, Answer(0.0, 0.0)), not faulty.isdisjoint(range(*claim.span))
         claim.novel = [span for span in claim.novel if span[0] not in faulty]
@@ -55,12 +55,18 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
 
 def go_by_words(found: Findings) -> None:
     """With no judge, a novel word is a claim, and a fact is stated only by its value."""
+    faulty = _faulty(found)
     for claim in found.claims:
         found.problems += (Problem.at("opinion", found.text, *span) for span in claim.evaluative)
-        if claim.novel:
-            found.problems.append(Problem.at("unsupported", found.text, claim.novel[0][0], claim.novel[-1][1]))
+        if novel := [span for span in claim.novel if span[0] not in faulty]:
+            found.problems.append(Problem.at("unsupported", found.text, novel[0][0], novel[-1][1]))
     for fact, mention in found.spelled.items():
         found.credit(fact, mention.start, mention.end)
+
+
+def _faulty(found: Findings) -> set[int]:
+    """The places in the text where a fault has been found so far."""
+    return {at for each in found.problems if each.kind != "opinion" for at in range(each.start or 0, each.end or 0)}
 
 
 def _premise(index: RecordIndex, claim: Claim, passages: Sequence[Passage]) -> str:
