@@ -16,7 +16,7 @@ import httpx
 import pytest
 
 import sayback
-from sayback.api.checking import NoModel
+from sayback.api.untrained import NoModel
 from sayback.files.input import LAYOUT_OPTIONS
 from sayback.files.item import Item, Place
 from sayback.files.reading import read_items

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from sayback.api.checking import NoModel
+from sayback.api.untrained import NoModel
 from sayback.web.app import create_app
 from sayback.web.listening import listen, server_for, url_of
 

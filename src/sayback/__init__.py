@@ -6,7 +6,7 @@ from sayback.errors import SaybackError
 from sayback.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from sayback.api.checking import check
+    from sayback.api.untrained import check, generate
     from sayback.api.model import Model, load
     from sayback.api.training import train
     from sayback.checking.problems import Problem
@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from sayback.results import Result
 
 __version__ = "0.1.0"
-__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "check", "load", "train"]
+__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "check", "generate", "load", "train"]
 
 __getattr__ = lazy_names(
     __name__,
     {
         "Model": "api.model",
         "load": "api.model",
-        "check": "api.checking",
+        "check": "api.untrained",
+        "generate": "api.untrained",
         "train": "api.training",
         "Problem": "checking.problems",
         "Input": "files.input",

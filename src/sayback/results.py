@@ -21,7 +21,7 @@ class Result:
     allowed: list[Problem] | None = None  # problems of the kinds that the caller allows, if it allows any
     evidence: list[Evidence] = field(default_factory=list)
     checked_by: str | None = None  # the witnesses, and their versions
-    writer: str | None = None  # of a generated text: "model", "plain", or "model+plain"
+    writer: str | None = None  # of a generated text: "model", "template", "instruction", "plain", or "model+plain"
     variants: list[str] | None = None  # further verified wordings, if any were asked for
     kept: dict[str, str] = field(default_factory=dict)  # the input's columns that are carried through
 

@@ -1,32 +1,35 @@
 """What users hold: a model to generate, parse and check with, and to save and load."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from sayback import limits
 from sayback.api import tasks
-from sayback.api.checking import CHECKED
 from sayback.api.loading import load_system
+from sayback.api.untrained import CHECKED
+from sayback.api.writing import WRITTEN, write_with_model
 from sayback.checking.entailment import JudgeChoice, open_judge
 from sayback.checking.judge import Judge
 from sayback.checking.problems import allowed_kinds
 from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.reading import Source, read_items
+from sayback.files.reading import Source, read_items, recalling
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
+from sayback.records import Record
 from sayback.records.nested import parse_any
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
-from sayback.system import System
+from sayback.system import System, Written
 from sayback.text.language import Language, language_of
+from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.loop import Writer
 
 _CHUNK = 2048  # items in memory at a time: enough that a batch can be made of like lengths
 
@@ -35,9 +38,16 @@ class Model:
     """Made by `sayback.train` or `sayback.load`."""
 
     def __init__(
-        self, system: System, find_judge: Callable[[Language], Judge | None], *, has_judge: bool = False
+        self,
+        system: System,
+        find_judge: Callable[[Language], Judge | None],
+        *,
+        has_judge: bool = False,
+        brief: Brief | None = None,
+        writer: Writer | None = None,
     ) -> None:
         self._system, self._find_judge = system, None if has_judge else find_judge
+        self.brief, self._writer = brief or Brief(), writer
         self._untrained = UntrainedChecker(find_judge)
         system.networks.eval()
 
@@ -61,6 +71,11 @@ class Model:
         """For each field in its usual order: `kind`, `is_list`, `stated`, and any known `values` and `units`."""
         shown = "kind", "is_list", "stated", "values", "units"
         return {name: {key: getattr(field, key) for key in shown} for name, field in self._system.schema.items()}
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The keywords of `Input` that it remembers from training, and applies to a table of that kind."""
+        return dict(self._system.training.get("layout", {}))
 
     @property
     def takes_triples(self) -> bool:
@@ -114,25 +129,31 @@ class Model:
         seed: int | None = None,
     ) -> Iterator[Result]:
         """`generate` for any number of records: it reads only a little ahead of the results that it has given."""
-        if not 1 <= variants <= limits.VARIANTS:
-            raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
+        tasks.require_sizes(batch_size, variants)
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
-        work = partial(tasks.generate, self._with_judge(), search, batch_size, variants)
-        return tasks.in_chunks(
-            tasks.apart(work, is_checked=True), read_items(records, "records"), max(_CHUNK, batch_size)
-        )
+        system = self._with_judge()
+
+        def write(known: Sequence[Record], wanted: int) -> list[Written]:
+            if self.brief != Brief() and isinstance(system, GroundedSystem):
+                return write_with_model(system, self.brief, self._writer, search, batch_size, known, wanted)
+            return system.write(known, search, batch_size, wanted)
+
+        work = tasks.apart(partial(tasks.generate, system, write, system.signature, variants), is_checked=True)
+        items = read_items(recalling(records, self.layout), "records")
+        return tasks.in_chunks(work, items, WRITTEN if self._writer else max(_CHUNK, batch_size))
 
     def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = tasks.apart(partial(tasks.parse, parser, batch_size), is_checked=False)
-        return tasks.in_chunks(work, read_items(texts, "texts"), max(_CHUNK, batch_size))
+        return tasks.in_chunks(work, read_items(recalling(texts, self.layout), "texts"), max(_CHUNK, batch_size))
 
     def iter_check(
         self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
     ) -> Iterator[Result]:
         self._search(batch_size)
         work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
-        return tasks.in_chunks(tasks.apart(work, is_checked=True), read_items(pairs, "pairs", parse=parse_any), CHECKED)
+        items = read_items(recalling(pairs, self.layout), "pairs", parse=parse_any)
+        return tasks.in_chunks(tasks.apart(work, is_checked=True), items, CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
@@ -146,14 +167,18 @@ class Model:
         return self._system
 
     def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
-        if batch_size < 1:
-            raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
+        tasks.require_sizes(batch_size)
         given = {name: value for name, value in changes.items() if value is not None}
         return build(SearchSettings, asdict(self._system.config.search) | given, "search")
 
 
 def load(
-    folder: str | os.PathLike[str], *, device: str | None = None, judge: JudgeChoice = None, config: ConfigSource = None
+    folder: str | os.PathLike[str],
+    *,
+    device: str | None = None,
+    judge: JudgeChoice = None,
+    config: ConfigSource = None,
+    **brief: Unpack[BriefOptions],
 ) -> Model:
     """Open a model folder.
 
@@ -163,6 +188,7 @@ def load(
         judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
             language. It is downloaded when `generate` or `check` is first called.
         config: A TOML file or a dict, of which each `statement` under `[fields.NAME]` is taken.
+        brief: `writer` and the other keywords of `sayback.generate`. The writer is asked before the model's generator.
     """
     where, system = pick_device(device), load_system(Path(folder))
     system.networks.to(where)
@@ -170,4 +196,9 @@ def load(
         if not isinstance(system, GroundedSystem):
             raise SaybackError(f"a {system.method} model has no statements", "Leave out the config.", folder)
         system.add_statements(read_fields(config))
-    return Model(system, partial(open_judge, judge, device=where))
+    if (asked := Brief(**brief)) != Brief():
+        if not isinstance(system, GroundedSystem):
+            raise SaybackError(f"a {system.method} model cannot check a writer's texts", "Leave out the model.", folder)
+        if asked.text_language not in (None, language_of(system.learned.language)):
+            raise SaybackError("the model was trained in another language", "Leave out the model.", folder)
+    return Model(system, partial(open_judge, judge, device=where), brief=asked, writer=asked.open(where))

@@ -14,23 +14,23 @@ from sayback.checking.verdict import Checker, Evidence, Verdict
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.item import Item
-from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
 from sayback.records.objects import format_json
 from sayback.results import Result
-from sayback.system import System
+from sayback.system import System, Written
 from sayback.text.markup import Plain, strip_markup
 
 Found = TypeVar("Found", Problem, Evidence)
+Write = Callable[[Sequence[Record], int], list[Written]]  # is told how many wordings of each are wanted
 Work = Callable[[list[Item]], list[Result]]
 
 _log = logging.getLogger(__name__)
 
 
-def generate(system: System, search: SearchSettings, batch_size: int, variants: int, items: list[Item]) -> list[Result]:
+def generate(system: System | None, write: Write, signature: str, variants: int, items: list[Item]) -> list[Result]:
     refusals = [_too_long(item.record, None) for item in items]
     known, unknown = _sort_out(system, items, refusals, to_write=True)
-    written, signature = system.write(known, search, batch_size, variants), system.signature
+    written = write(known, variants)
     return [
         replace(
             _result(item, made.text, made.verdict.after(refused or problems), signature),
@@ -111,6 +111,13 @@ def apart(work: Work, *, is_checked: bool) -> Work:
     return guarded
 
 
+def require_sizes(batch_size: int, variants: int = 1) -> None:
+    if batch_size < 1:
+        raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
+    if not 1 <= variants <= limits.VARIANTS:
+        raise SaybackError(f"variants is {variants}", f"Give a number from 1 to {limits.VARIANTS}.")
+
+
 def in_chunks(work: Work, items: Iterator[Item], size: int) -> Iterator[Result]:
     while chunk := list(islice(items, size)):
         yield from work(chunk)
@@ -136,14 +143,16 @@ def _too_long(record: Record | None, text: str | None) -> list[Problem]:
 
 
 def _sort_out(
-    system: System, items: Sequence[Item], refusals: Sequence[list[Problem]], *, to_write: bool
+    system: System | None, items: Sequence[Item], refusals: Sequence[list[Problem]], *, to_write: bool
 ) -> tuple[list[Record], list[list[Problem]]]:
     """Of each record, the facts that the system accepts, in any letter case, and a problem for each other."""
+    records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
+    if system is None:
+        return records, [[] for _ in records]
     fields, accepts = set(system.fields), partial(system.accepts, to_write=to_write)
     spellings = {columns.plain(name): name for name in system.fields}
     known, unknown = [], []
-    for item, refused in zip(items, refusals, strict=True):
-        record = Record() if refused else item.record or Record()
+    for record in records:
         if not all(fact.field in fields for fact in record):
             record = columns.respell(record, spellings)
         known.append(Record(tuple(filter(accepts, record))))

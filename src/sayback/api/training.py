@@ -1,15 +1,19 @@
 """`train`: from users' data and options, through the loop, to a model."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Unpack
 
 from sayback.api.loading import load_system
 from sayback.api.model import Model
+from sayback.api.writing import Untrained
 from sayback.checking.entailment import JudgeChoice, open_judge
 from sayback.checking.judge import RememberingJudge
 from sayback.errors import SaybackError
+from sayback.files.input import Input
+from sayback.files.item import Item, Pair
 from sayback.files.model_folder import MANIFEST
 from sayback.files.reading import Source
 from sayback.grounded.training.fields.run import train_fields
@@ -18,13 +22,19 @@ from sayback.joint.training.run import train_sequence
 from sayback.model_config import Config, ConfigSource, read_config
 from sayback.networks.catalogue import PRETRAINED, names_pretrained
 from sayback.networks.origin import Origin
+from sayback.records import Record
+from sayback.records.statements import read_given
 from sayback.settings import require_choice
 from sayback.system import System
+from sayback.terms import option
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.material import read_material
 from sayback.training.record_run import RecordRun, Reward
 from sayback.training.run import Run, start_run
+from sayback.training.teaching import ASKED, Teacher
+from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.plain import PLAIN
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -49,6 +59,8 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
+    writer_texts: int = ASKED,
+    **brief: Unpack[BriefOptions],
 ) -> Model:
     """Learn a model from pairs, and from any unpaired records and texts.
 
@@ -56,6 +68,8 @@ def train(
     Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
     With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
     `judge` is the hub name or the folder of the entailment model that vets a grounded model, or "none".
+    With a `writer` and the other keywords of `sayback.generate`, no pairs are needed: it is asked about `writer_texts`
+    of the records, and the texts that pass are pairs.
     """
     require_choice("method", method, METHODS)
     network = network or ("compact" if method == "grounded" else "lstm")
@@ -66,7 +80,9 @@ def train(
         settings = _for_reward(settings, method) if reward else settings
         # The grounded generator stops on texts of its own, so no pair need be held out for it.
         dev_size = None if method == "grounded" else settings.training.dev_size
-        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say)
+        teach = _teaching(Brief(**brief), writer_texts, judge, settings, run)
+        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say, teach=teach)
+        del teach  # a local writer is the largest thing in memory
         if method == "paired" and (material.records or material.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
@@ -100,8 +116,30 @@ def train(
             saved=_saved(run) if method == "grounded" else None,
         )
         system = (grounded if method == "grounded" else train_sequence)(record_run)
+        layouts = (each.remembered() for each in (records, pairs) if isinstance(each, Input))
+        system.training |= {"layout": layout} if (layout := next(filter(None, layouts), None)) else {}
         run.end(system)
     return Model(system, partial(open_judge, judge, device=run.device), has_judge=True)
+
+
+def _teaching(
+    brief: Brief, count: int, judge: JudgeChoice, config: Config, run: Run
+) -> Callable[[Sequence[Item | Pair]], list[Pair]] | None:
+    if not (writer := brief.open(run.device)):
+        if brief != Brief():
+            raise SaybackError("there is no writer to steer", f"Name one with {option('writer')}.")
+        return None
+    if run.processes.size > 1:
+        raise SaybackError("a writer cannot be shared among processes", "Train in one.")
+    untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
+
+    def write(records: Sequence[Record]) -> list[str | None]:
+        return [
+            None if each.verdict.problems or each.writer == PLAIN else each.text for each in untrained.write(records)
+        ]
+
+    identity = brief.identity | {"checked_by": untrained.checker.signature}
+    return Teacher(write, identity, count, run.seed, run.out, run.say).pairs
 
 
 def _saved(run: Run) -> System | None:

@@ -48,7 +48,7 @@ class Commitments:
         if self.statements.is_conversational(self.record):
             return list(self._doubled(sentence))
         cues = find_cues(sentence.words, self.statements.language)
-        if self.is_untrained:
+        if self.is_untrained and not self.strict:
             cues = [cue for cue in cues if cue.kind not in ("past", "claim")]
         problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
         if not self.record.has_subjects:

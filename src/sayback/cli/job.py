@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +18,7 @@ import sayback
 from sayback.cli.output import Tally, note, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.atomic import exclusive
+from sayback.files.exports.import_file import require_importable, write_import
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
@@ -47,15 +48,16 @@ class Job:
     resume: bool
     workers: int | None
     problems: Path | None = None  # a sheet of them
+    import_file: Path | None = None
 
     def run(self) -> Tally:
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
-        outputs = [path for path in (self.output, self.problems) if path]
+        outputs = [path for path in (self.output, self.problems, self.import_file) if path]
         if len({path.resolve() for path in outputs}) < len(outputs):
-            raise sayback.SaybackError("the results and the problems would go to one file", "Name two.", outputs[0])
+            raise sayback.SaybackError("two outputs would go to one file", "Name two.", outputs[0])
         with ExitStack() as locks:
             for path in outputs:
                 require_writable(path, *files, *([self.stored.folder / MANIFEST] if self.stored.folder else []))
@@ -66,8 +68,11 @@ class Job:
     def _run(self, files: list[Path]) -> Tally:
         """`files` are the input's, if it can be read twice."""
         version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
-        total, checksum = self._survey() if files else (None, None)
         model, tally = load_for_bulk(self.stored), Tally(self._sheet)
+        self.source = self.source.recalling(model.layout)
+        if self.import_file:
+            require_importable(self.source, self.import_file)
+        total, checksum = self._survey() if files else (None, None)
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
         if self.output:
@@ -75,6 +80,7 @@ class Job:
             identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
             if self.call.method != "parse":
                 identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
+            identity |= {"writer": model.brief.identity} if model.brief.identity else {}
             self._fill(spool := Spool(self.output, identity), model, rows, total)
             if _stamps(files) != stamps and self._survey() != (spool.count, checksum):
                 raise sayback.SaybackError("the input changed during the run", "Run the command again.", files[0])
@@ -84,6 +90,9 @@ class Job:
                 state = "are unverified" if main == "text" else "have problems"
                 counted = f"{tally.doubtful:,} of {tally.results:,} lines"
                 note(f"{self.output}: {counted} {state}, and a .txt file cannot say which.")
+            self._write_import(spool)
+        elif self.import_file:
+            self._write_import(tally.count(rows(0)))
         elif sys.stdout.isatty():
             show(tally.count(rows(0)), main)
         else:
@@ -94,6 +103,11 @@ class Job:
         if self.output:
             spool.path.unlink()
         return tally
+
+    def _write_import(self, rows: Iterable[Row]) -> None:
+        if self.import_file:
+            written, products = write_import(self.source, rows, self.import_file)
+            note(f"{self.import_file} updates {written:,} of {products:,} products.")
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         parse = parse_any if self.call.method == "check" else parse_json
@@ -107,7 +121,9 @@ class Job:
 
         self.call.on(model, iter(()))  # refuses a wrong option now
         is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.stored.device).type == "cpu"
-        workers = self.workers or (min(torch.get_num_threads(), _MOST_WORKERS) if is_large else 1)
+        workers = self.workers or (
+            min(torch.get_num_threads(), _MOST_WORKERS) if is_large and not model.brief.writer else 1
+        )
         if workers == 1:
             return lambda done: self.call.on(model, self._items(done))
         return lambda done: share(self.stored, self.call, self._items(done), workers)

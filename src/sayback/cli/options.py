@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sayback.errors import SaybackError
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.writing import WRITABLE
 from sayback.terms import Option, as_flag
@@ -78,6 +79,32 @@ class Training:
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False
 
 
+@dataclass(frozen=True)
+class Writing:
+    """Who writes in a model's place, or teaches one. Each field is an option."""
+
+    writer: Annotated[
+        str | None,
+        typer.Option(metavar="W", help="A Jinja file, an instruction model's hub name or folder, or a server's URL."),
+    ] = None
+    writer_model: Annotated[str | None, typer.Option(metavar="NAME", help="Which of the server's models.")] = None
+    style: Annotated[str | None, typer.Option(metavar="TEXT", help="How an instruction model should write.")] = None
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Of the texts. By default, English.")] = None
+    max_words: Annotated[int | None, typer.Option(min=1, help="A longer text is not verified.")] = None
+    writer_requests: Annotated[int | None, typer.Option(min=1, help="To the server at once. By default, 8.")] = None
+    writer_timeout: Annotated[float | None, typer.Option(help="Seconds to wait for each. By default, 120.")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+def model_and_file(paths: list[str], what: str) -> tuple[Path | None, str]:
+    *model, file = paths
+    if model[1:] or (not model and Path(file).is_dir()):
+        raise SaybackError(f"the command takes one file of {what}", "Give it alone, or after a model's folder.")
+    return Path(model[0]) if model else None, file
+
+
 def _spread(
     group: str, kind: type, added: Mapping[str, inspect.Parameter], command: Callable[..., None]
 ) -> Callable[..., None]:
@@ -98,3 +125,4 @@ with_layout = partial(
     _spread, "layout", Layout, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
 )
 with_training = partial(_spread, "training", Training, inspect.signature(Training).parameters)
+with_writing = partial(_spread, "writing", Writing, inspect.signature(Writing).parameters)

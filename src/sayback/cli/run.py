@@ -10,15 +10,21 @@ from sayback.cli import options
 from sayback.cli.job import Job
 from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
 from sayback.cli.workers import Call, Stored
-from sayback.errors import SaybackError
 from sayback.settings import BATCH_SIZE
 
 
 @with_layout
+@options.with_writing
 def generate(
+    writing: options.Writing,
     layout: Layout,
-    model: ModelFolder,
-    records: Annotated[str, typer.Argument(metavar="RECORDS", help="A file of records, or - for standard input.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="[DIR] RECORDS", help="Any model folder; then records, or - for standard input."),
+    ],
+    import_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the verified texts as a file that the shop imports.")
+    ] = None,
     output: Output = None,
     resume: Resume = False,
     variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
@@ -34,10 +40,10 @@ def generate(
 ) -> None:
     """Write a text for each record."""
     keywords = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed, "batch_size": batch_size}
-    tally = Job(
-        Stored(model, device, judge, config), layout(records), Call("generate", keywords), output, resume, workers
-    ).run()
-    if output:
+    model, records = options.model_and_file(paths, "records")
+    stored, call = Stored(model, device, judge, config, writing), Call("generate", keywords)
+    tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file).run()
+    if output or import_file:
         tally.report()
     if strict and tally.doubtful:
         raise typer.Exit(1)
@@ -87,12 +93,10 @@ def check(
     config: options.Statements = None,
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
-    *model, pairs = paths
-    if model[1:] or (not model and Path(pairs).is_dir()):
-        raise SaybackError("check takes one file of pairs", "Give it alone, or after a model's folder.")
+    model, pairs = options.model_and_file(paths, "pairs")
     allowed_kinds(allow or ())  # refuses a wrong one before any work
     call = Call("check", {"batch_size": batch_size} | ({"allow": sorted({*allow})} if allow else {}))
-    stored = Stored(Path(model[0]) if model else None, device, judge, config)
+    stored = Stored(model, device, judge, config)
     tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()
     tally.report()
     if tally.doubtful:

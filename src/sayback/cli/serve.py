@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import sayback
-from sayback.cli.options import Device, Judge, Statements
+from sayback.cli.options import Device, Judge, Statements, Writing, with_writing
 from sayback.cli.output import note
 from sayback.errors import SaybackError, missing_extra
 
@@ -21,10 +21,10 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 _KEY_VARIABLE = "SAYBACK_API_KEY"
 
 
+@with_writing
 def serve(
-    model: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A model folder. Without one, the service only checks.")
-    ] = None,
+    writing: Writing,
+    model: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A model folder. Parsing needs one.")] = None,
     host: Host = "127.0.0.1",
     port: Port = 8000,
     api_key: Annotated[
@@ -36,12 +36,12 @@ def serve(
 ) -> None:
     """Serve checking, and any model, over HTTP, with a page on which to review a file."""
     with listening(host, port, api_key, "serve") as (url, run):  # first: a port in use need not wait for PyTorch
-        from sayback.api.checking import NoModel
+        from sayback.api.untrained import NoModel
         from sayback.web.app import create_app
 
         risk = f"can use the service. Set {_KEY_VARIABLE} to require a key"
         load = NoModel if model is None else partial(sayback.load, model)
-        loaded = load(device=device, judge=judge, config=config)
+        loaded = load(device=device, judge=judge, config=config, **writing.keywords())
         checked = f"Texts are checked by {loaded.checked_by}."  # a judge that cannot be had stops it now
         what = "with no model" if model is None else model
         run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)

@@ -11,6 +11,7 @@ from sayback.cli import options
 from sayback.cli.options import Layout, with_layout
 from sayback.cli.output import note
 from sayback.files.model_folder import MANIFEST, REPLACEMENT
+from sayback.training.teaching import ASKED
 
 _INTERRUPTED = 130  # what a shell expects after Ctrl-C
 _DATA = "pairs", "records", "texts", "dev"
@@ -24,7 +25,9 @@ _ENDINGS = {
 
 @with_layout
 @options.with_training
+@options.with_writing
 def train(
+    writing: options.Writing,
     training: options.Training,
     layout: Layout,
     out: options.Out,
@@ -44,23 +47,28 @@ def train(
         Path | None, typer.Option(metavar="FILE", help="Python that defines reward(record, text), for joint.")
     ] = None,
     judge: options.Judge = None,
+    writer_texts: Annotated[int, typer.Option(min=1, help="How many records the writer is asked about.")] = ASKED,
 ) -> None:
     """Learn a generator and a parser."""
     from sayback.joint.training.rewards import read_reward
 
-    data = {name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file}
+    data: dict[str, Any] = {
+        name: layout(file) for name, file in zip(_DATA, (pairs, records, texts, dev), strict=True) if file
+    }
     if join and (file := records or pairs):
         data["records" if records else "pairs"] = layout(file, texts, join)
         del data["texts"]
     model = sayback.train(
-        *map(data.get, _DATA),
+        **data,
         out=out,
         method=method,
         judge=judge,
         network=network,
         weights=None if weights is None else _numbers(weights),
         reward=read_reward(reward) if reward else None,
+        writer_texts=writer_texts,
         **vars(training),
+        **writing.keywords(),
     )
     report_ending(model.training, out)
 

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sayback
+from sayback.cli.options import Writing
 from sayback.files.item import Item
 from sayback.files.writing import Row
 from sayback.terms import as_flag, speaking
 
 if TYPE_CHECKING:
-    from sayback.api.checking import NoModel
+    from sayback.api.untrained import NoModel
 
     Loaded = sayback.Model | NoModel
 
@@ -34,13 +35,16 @@ class Stored(NamedTuple):
     device: str | None = None
     judge: str | None = None
     config: Path | None = None
+    writing: Writing = Writing()
 
     def load(self) -> "Loaded":
         if self.folder is None:
-            from sayback.api.checking import NoModel
+            from sayback.api.untrained import NoModel
 
-            return NoModel(device=self.device, judge=self.judge, config=self.config)
-        return sayback.load(self.folder, device=self.device, judge=self.judge, config=self.config)
+            return NoModel(device=self.device, judge=self.judge, config=self.config, **self.writing.keywords())
+        return sayback.load(
+            self.folder, device=self.device, judge=self.judge, config=self.config, **self.writing.keywords()
+        )
 
 
 class Call(NamedTuple):

@@ -193,6 +193,11 @@ def _prose(items: Iterator[Item]) -> Iterator[Item]:
     yield from items
 
 
+def recalling(source: Source, layout: Mapping[str, Any]) -> Source:
+    """With the layout that a model remembers as its default."""
+    return (source if isinstance(source, Input) else Input(source)).recalling(layout) if layout else source
+
+
 def source_name(source: Source, label: str) -> str:
     data: Any = source.data if isinstance(source, Input) else source
     return name_of(data) if is_file(data) else label

@@ -135,6 +135,9 @@ class Statements:
 
         return say
 
+    def listed(self, values: list[str]) -> str:
+        return self._lists.join(values)
+
     def plain(self, record: Record) -> str:
         """A text of the record's statements. Its subject is named once."""
         subject = self.subject_of(record)

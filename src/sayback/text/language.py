@@ -7,7 +7,7 @@ A language without a file gets `UNKNOWN`, and its texts rest on the judge and on
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import resources
@@ -17,6 +17,9 @@ import snowballstemmer
 
 Words = frozenset[str]
 
+_WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_NAME = 120  # characters
+_SENTENCE = 20  # words, of which English would have a function word
 _LEAST_FUNCTION_WORDS = 0.08  # of a corpus's words; running text has over 0.25, and another language's under 0.05
 
 
@@ -114,6 +117,22 @@ def detect_language(words: Counter[str]) -> Language:
     counts = {language: sum(words[key] for key in language.function_words) for language in LANGUAGES.values()}
     best = max(counts, key=lambda language: (counts[language], language is ENGLISH))
     return best if counts[best] >= _LEAST_FUNCTION_WORDS * words.total() else UNKNOWN
+
+
+def text_language(text: str, values: Iterable[str], usual: Language) -> Language:
+    """The usual one, unless the text's own words show another: by its function words, or by letters that English lacks.
+
+    >>> text_language("Die Lampe ist rot.", [], ENGLISH).code
+    'de'
+    """
+    named = {word for value in values if len(value) < _LONGEST_NAME for word in _WORD.findall(value) if word.istitle()}
+    words = Counter(word.casefold() for word in _WORD.findall(text) if word not in named)
+    found = detect_language(words)
+    if sum(words[key] for key in found.function_words - usual.function_words) > 1:
+        return found
+    is_foreign = 4 * sum(count for key, count in words.items() if not key.isascii()) > words.total()
+    lacks_english = words.total() > _SENTENCE and ENGLISH.function_words.isdisjoint(words)
+    return found if usual is ENGLISH and (is_foreign or lacks_english) else usual
 
 
 @lru_cache(maxsize=1 << 16)

@@ -87,15 +87,18 @@ def read_material(
     dev_size: int | None,
     seed: int,
     say: Callable[[str], None],
+    teach: Callable[[Sequence[Item | Pair]], list[Pair]] | None = None,
 ) -> Material:
     """Everything is read, and its shape checked, before anything is learned.
 
-    Without a `dev_size`, no pairs are held out.
+    Without a `dev_size`, no pairs are held out. `teach` makes further pairs, of some of the records.
     """
     paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
+    if teach:
+        paired += teach([*unpaired_records, *paired])
     if not paired:
         ways = f"{option('pairs')}, or {layout_option('join')} with the column that the records and the texts share"
-        remedy = f"Give {ways}. `sayback suggest` helps to make some."
+        remedy = f"Give {ways}. `sayback suggest` helps to make some, and {option('writer')} needs none."
         raise SaybackError("there are no pairs", remedy, None if pairs is None else source_name(pairs, "pairs"))
     spellings = {columns.plain(name): name for name in reversed(_field_names(paired))}
     others = [name for name in _field_names(unpaired_records) if columns.plain(name) not in spellings]

@@ -24,6 +24,7 @@ from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
 from sayback.training.stage import Stage
+from sayback.training.teaching import WRITTEN
 
 
 class Trainee(Protocol):
@@ -149,7 +150,7 @@ def _working_folder(out: Path | None, resume: bool, overwrite: bool) -> Path | N
         return None
     if resume:
         folders = (out / REPLACEMENT, out) if overwrite else (out, out / REPLACEMENT)
-        if not (folder := next((each for each in folders if _holds(each, *CHECKPOINTS)), None)):
+        if not (folder := next((each for each in folders if _holds(each, *CHECKPOINTS, WRITTEN)), None)):
             raise SaybackError("there is no checkpoint to resume from", f"Train without {option('resume', True)}.", out)
         return folder
     if not _holds(out, MANIFEST, *CHECKPOINTS):

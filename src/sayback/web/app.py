@@ -104,7 +104,7 @@ async def file(
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
     _refuse_strays(request, "action", ALLOW)
     require_able(request.app.state.model, action)
-    upload, task = Input(name, **layout), Task.of(action, {ALLOW: allow})
+    upload, task = Input(name, **layout).recalling(request.app.state.model.layout), Task.of(action, {ALLOW: allow})
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], PARSERS[action])
     return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)

@@ -55,6 +55,9 @@ def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> dict[str,
 
 
 def write_back(body: bytes, layout: Input) -> Revised:
+    if layout.layout or layout.group_by:
+        remedy = "Download the results. `sayback generate --import-file` writes a file for the shop."
+        raise SaybackError("a file whose rows are grouped cannot be written back", remedy)
     line, _, content = body.partition(b"\n")
     try:
         changes = _CHANGES.validate_json(line)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sayback import limits as item_limits
-from sayback.api.checking import NoModel
 from sayback.api.model import Model
+from sayback.api.untrained import NoModel
 from sayback.checking.problems import allowed_kinds
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
@@ -45,8 +45,8 @@ def option_names(action: str) -> list[str]:
 
 
 def require_able(model: Served, action: str) -> None:
-    if isinstance(model, NoModel) and action != "check":
-        remedy = "Start it with a model's folder, as sayback serve DIR. Checking needs none."
+    if isinstance(model, NoModel) and action == "parse":
+        remedy = "Start it with a model's folder, as sayback serve DIR. Checking and writing need none."
         raise SaybackError(f"the service has no model, so it cannot {action}", remedy)
 
 

@@ -1,6 +1,5 @@
 """A `Checker` that needs no training."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -17,25 +16,37 @@ from sayback.checking.verdict import Verdict
 from sayback.checking.witnesses import signature_of
 from sayback.records import Record
 from sayback.records.statements import Given
-from sayback.text.language import ENGLISH, UNKNOWN, Language, detect_language
-from sayback.text.words import keys_of, split_words
+from sayback.text.language import ENGLISH, Language, text_language
+from sayback.text.words import split_words
 
 
 class UntrainedChecker:
-    """`find_judge` is asked for a language's judge when the first text in that language comes."""
+    """`find_judge` is asked for a language's judge when the first text in that language comes.
+
+    `strict` is for a writer's texts, where another is easy to get and nothing need be forgiven.
+    """
 
     def __init__(
-        self, find_judge: Callable[[Language], Judge | None], given: Given | None = None, *, strict: bool = False
+        self,
+        find_judge: Callable[[Language], Judge | None],
+        given: Given | None = None,
+        *,
+        strict: bool = False,
+        language: Language | None = None,
     ) -> None:
         self._find_judge, self._given, self._strict = find_judge, given or {}, strict
+        self._language = language
         self._judges: dict[bool, Judge | None] = {}
 
     @property
     def signature(self) -> str:
-        return signature_of(self._judge(ENGLISH), has_reader=False)
+        return signature_of(self._judge(self._language or ENGLISH), has_reader=False)
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        languages = list(map(_language, texts))
+        languages = [
+            self._language or text_language(text, record.strings(), ENGLISH)
+            for record, text in zip(records, texts, strict=True)
+        ]
         verdicts: dict[int, Verdict] = {}
         for is_english in dict.fromkeys(language is ENGLISH for language in languages):
             own = [at for at, language in enumerate(languages) if (language is ENGLISH) == is_english]
@@ -53,7 +64,7 @@ class UntrainedChecker:
             return Verdict([Problem(kind="too-long", length=len(words), limit=limits.WORDS)])
         if not (words and (index.facts or index.unknown)):
             return Verdict([Problem(kind="empty")])
-        found = check_exactly(index, text, words)
+        found = check_exactly(index, text, words, strict=self._strict)
         if judge:
             yield from judge_flags(found)
             yield from judge_claims(found, strict=self._strict)
@@ -83,15 +94,3 @@ def _concluded(found: Findings) -> Verdict:
     problems.sort(key=lambda each: len(found.text) if each.start is None else each.start)
     evidence = sorted((each for each in found.evidence.values() if each.fact not in reported), key=lambda e: e.start)
     return Verdict(problems, evidence, found.margin, is_judged=True)
-
-
-def _language(text: str) -> Language:
-    """English, unless two words or more show another language, or most words have letters that English lacks."""
-    words = Counter(key for key in keys_of(text) if key.isalpha())
-    found = detect_language(words)
-    if found is not UNKNOWN and sum(words[key] for key in found.function_words - ENGLISH.function_words) > 1:
-        return found
-    foreign = sum(count for key, count in words.items() if not key.isascii())
-    if found is not ENGLISH and 4 * foreign > words.total():
-        return found
-    return UNKNOWN if found is UNKNOWN and words.total() > 20 and not ENGLISH.function_words & words.keys() else ENGLISH

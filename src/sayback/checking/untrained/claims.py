@@ -49,7 +49,10 @@ class Claim:
 class ClaimSplitter:
     """For one text. `unchecked` is the text without the words that the exact checks have answered for."""
 
-    def __init__(self, index: RecordIndex, text: str, unchecked: str, mentions: Sequence[Mention]) -> None:
+    def __init__(
+        self, index: RecordIndex, text: str, unchecked: str, mentions: Sequence[Mention], *, has_kinds: bool
+    ) -> None:
+        self._has_kinds = has_kinds
         self._index, self._text, self._unchecked, self._language = index, text, unchecked, index.language
         subjects = {fact.subject for fact in index.facts}
         first = next((each.value for each in mentions if each.value in subjects), None)
@@ -69,7 +72,7 @@ class ClaimSplitter:
         aside = {at for place in {*range(first, last)} - {*kept} for at in range(*sentence.words[place][2:4])}
         mentions = [sentence.mentions[at] for at in range(first, last) if at in sentence.mentions]
         terms = index.terms(" ".join([text[start:end], *(each.value for each in mentions)]))
-        kind = self._kind(sentence, first, last)
+        kind = self._kind(sentence, first, last) if self._has_kinds else None
         lacked = [
             (term, (start + a, start + b))
             for term, a, b in find_terms(self._unchecked[start:end], self._language)

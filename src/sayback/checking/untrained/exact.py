@@ -36,7 +36,7 @@ class Findings:
         self.evidence.setdefault(fact, Evidence.of(fact, start, end))
 
 
-def check_exactly(index: RecordIndex, text: str, words: Sequence[Word]) -> Findings:
+def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, strict: bool) -> Findings:
     """A sentence that is word for word one of the record's statements is true as it stands."""
     found, amounts, hours = Findings(index, text), Amounts(index), Hours(index)
     plain = index.statements.find(index.record, text) if index.is_flat else []
@@ -51,9 +51,9 @@ def check_exactly(index: RecordIndex, text: str, words: Sequence[Word]) -> Findi
     mentions = sorted(names + numbers)
     found.spelled = {fact: mention for mention in reversed(mentions) for fact in mention.facts}
     checked = [each[:2] for each in numbers] + [(each.start or 0, each.end or 0) for each in found.problems]
-    splitter = ClaimSplitter(index, text, blank(rest, _apart(checked)), mentions)
+    splitter = ClaimSplitter(index, text, blank(rest, _apart(checked)), mentions, has_kinds=not strict)
     own = Record(tuple(fact for fact in index.facts if fact in found.spelled or fact == index.subject))
-    commitments = Commitments(text, own, index.statements, (), strict=False, is_untrained=True)
+    commitments = Commitments(text, own, index.statements, (), strict=strict, is_untrained=True)
     is_plain = blank(text, [stated[1:] for stated in plain])
     sentences = (each for each in split_sentences(words, mentions, text) if is_plain[each.start] != "\0")
     for sentence in _said_once(sentences, found):

@@ -33,7 +33,7 @@ const FILLS = {
 // Returns a function that shows a `Work`, or with null, none.
 export function review(panel, model) {
   const find = (selector) => panel.querySelector(selector);
-  const list = rowList(panel, model, model.model && ((rows) => fill("generate", rows)));
+  const list = rowList(panel, model, (model.model || model.writer) && ((rows) => fill("generate", rows)));
   const [pause, notes] = [find("[name=pause]"), find("[name=notes]")];
   let work, edited, timer, checking;
   let filling = new AbortController();
@@ -83,7 +83,7 @@ export function review(panel, model) {
     });
   }
 
-  const fillers = Object.entries(model.model ? FILLS : {}).map(([route, { lacks, label }]) => {
+  const fillers = Object.entries(model.model ? FILLS : model.writer ? { generate: FILLS.generate } : {}).map(([route, { lacks, label }]) => {
     const element = button("", async () => {
       element.disabled = true;
       await fill(route, work.rows.filter(lacks));

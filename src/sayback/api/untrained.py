@@ -1,0 +1,122 @@
+"""Checking and writing texts with no trained model."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, Unpack
+
+from sayback.api import tasks
+from sayback.api.writing import WRITTEN, Untrained
+from sayback.checking.entailment import JudgeChoice, open_judge
+from sayback.checking.problems import allowed_kinds
+from sayback.checking.untrained.checker import UntrainedChecker
+from sayback.devices import pick_device
+from sayback.errors import SaybackError
+from sayback.files.reading import Source, read_items
+from sayback.model_config import ConfigSource, read_fields
+from sayback.records.nested import parse_any
+from sayback.records.statements import read_given
+from sayback.results import Result
+from sayback.settings import BATCH_SIZE
+from sayback.terms import option
+from sayback.writing.brief import Brief, BriefOptions
+
+CHECKED = 128  # items at a time: enough to fill the judge's batches, and few enough that a crash loses little
+
+
+class NoModel:
+    """Has the methods of a `Model` that need no training."""
+
+    def __init__(
+        self,
+        *,
+        device: str | None = None,
+        judge: JudgeChoice = None,
+        config: ConfigSource = None,
+        **brief: Unpack[BriefOptions],
+    ) -> None:
+        self.config = {"fields": {} if config is None else read_fields(config)}
+        self.brief, self.layout = Brief(**brief), dict[str, Any]()
+        where, given = pick_device(device), read_given(self.config["fields"])
+        find_judge = partial(open_judge, judge, device=where)
+        self._checker = UntrainedChecker(find_judge, given)
+        self._writing = Untrained(self.brief, self.brief.open(where), find_judge, given)
+
+    @property
+    def checked_by(self) -> str:
+        """The witnesses, and their versions. Asking fetches the judge, if it is not there yet."""
+        return self._writing.checker.signature
+
+    def generate(self, records: Source, **options: Any) -> list[Result]:
+        return list(self.iter_generate(records, **options))
+
+    def iter_generate(
+        self, records: Source, *, variants: int = 1, batch_size: int = BATCH_SIZE, **search: object
+    ) -> Iterator[Result]:
+        tasks.require_sizes(batch_size, variants)
+        if given := [name for name, value in search.items() if value is not None]:
+            raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
+        work = partial(tasks.generate, None, self._writing.write, self.checked_by, variants)
+        return tasks.in_chunks(
+            tasks.apart(work, is_checked=True), read_items(records, "records"), min(WRITTEN, batch_size)
+        )
+
+    def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
+        return list(self.iter_check(pairs, allow=allow, batch_size=batch_size))
+
+    def iter_check(
+        self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
+    ) -> Iterator[Result]:
+        tasks.require_sizes(batch_size)
+        work = tasks.apart(partial(tasks.check, None, self._checker, allowed_kinds(allow), batch_size), is_checked=True)
+        return tasks.in_chunks(work, read_items(pairs, "pairs", parse=parse_any), min(CHECKED, batch_size))
+
+
+def check(
+    pairs: Source,
+    *,
+    allow: str | Iterable[str] = (),
+    judge: JudgeChoice = None,
+    device: str | None = None,
+    config: ConfigSource = None,
+    batch_size: int = BATCH_SIZE,
+) -> list[Result]:
+    """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?
+
+    Args:
+        pairs: A file, a frame, or a list of `(record, text)`. A record may be any JSON.
+        allow: Any of "missing", "opinion", "repeated" and "unsupported". Such problems move to `allowed`, and no
+            longer keep a text from being verified. With all four, only contradictions do.
+        judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for each
+            text's language, which is downloaded once.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+        config: A TOML file or a dict, of which each `statement` under `[fields.NAME]` is taken.
+        batch_size: The most pairs that are worked on together. No verdict depends on it.
+    """
+    return NoModel(device=device, judge=judge, config=config).check(pairs, allow=allow, batch_size=batch_size)
+
+
+def generate(
+    records: Source,
+    *,
+    variants: int = 1,
+    judge: JudgeChoice = None,
+    device: str | None = None,
+    config: ConfigSource = None,
+    **brief: Unpack[BriefOptions],
+) -> list[Result]:
+    """A checked text for each record, with no trained model. Where the writer's fail, plain statements stand in.
+
+    Args:
+        records: A file, a frame, or a list of records.
+        variants: Up to this many verified wordings for each.
+        judge: As for `check`, and so are `device` and `config`.
+        writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
+            server. Without one, every text is plain statements.
+        writer_model: Which of a server's models to use. Its key is read from `SAYBACK_WRITER_KEY`.
+        style: How an instruction model should write, in your own words.
+        language: The code of the texts' language. By default, English.
+        max_words: A longer text is not verified.
+        writer_requests: How many go to a server at once.
+        writer_timeout: The seconds to wait for each.
+    """
+    return NoModel(device=device, judge=judge, config=config, **brief).generate(records, variants=variants)

@@ -1,0 +1,106 @@
+"""Writing with a template or an instruction model, or with no writer but the plain statements."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sayback.checking.judge import Judge
+from sayback.checking.problems import Problem
+from sayback.checking.untrained.checker import UntrainedChecker
+from sayback.checking.untrained.record_index import RecordIndex
+from sayback.checking.usable import sort_out
+from sayback.checking.verdict import Verdict
+from sayback.grounded.system import GroundedSystem
+from sayback.networks.search.strategy import SearchSettings
+from sayback.records import Record
+from sayback.records.statements import Given
+from sayback.system import Written
+from sayback.text.language import ENGLISH, Language
+from sayback.writing.brief import Brief, BriefChecker
+from sayback.writing.loop import Attempt, Draft, Writer, write
+from sayback.writing.plain import PLAIN, PlainWriter
+
+WRITTEN = 32  # records at a time: a writer's texts are dear, so a crash should lose few
+
+
+class Untrained:
+    """A writer's texts, under the checker that needs no training, and plain statements where none passes."""
+
+    def __init__(
+        self, brief: Brief, writer: Writer | None, find_judge: Callable[[Language], Judge | None], given: Given
+    ) -> None:
+        self.writer, self._language = writer, brief.text_language or ENGLISH
+        self.checker = BriefChecker(UntrainedChecker(find_judge, given, strict=True, language=self._language), brief)
+        self._plain = _PlainWriter(self._language, given)
+
+    def write(self, records: Sequence[Record], wanted: int = 1) -> list[Written]:
+        sorted_out = list(map(self.sort_out, records))
+        writers = [self.writer, self._plain] if self.writer else [self._plain]
+        drafts = write([usable for usable, _ in sorted_out], writers, self.checker, wanted)
+        return [_written(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+
+    def sort_out(self, record: Record) -> tuple[Record, list[Problem]]:
+        return (record, []) if record.has_subjects else sort_out(record, {}, self._language)
+
+
+def write_with_model(
+    system: GroundedSystem,
+    brief: Brief,
+    writer: Writer | None,
+    search: SearchSettings,
+    batch_size: int,
+    records: Sequence[Record],
+    wanted: int,
+) -> list[Written]:
+    """The writer goes first, and the model checks its texts as it would anyone's. The model writes those that fail."""
+    checker = BriefChecker(_ModelChecker(system, batch_size), brief)
+    sorted_out = [system.sort_out(record, to_write=True) for record in records]
+    drafts = write([usable for usable, _ in sorted_out], [writer] if writer else [], checker, wanted)
+    left = [record for record, draft in zip(records, drafts, strict=True) if not draft.passed]
+    own = (
+        each._replace(verdict=checker.held(each.verdict, record, each.text))
+        for record, each in zip(left, system.write(left, search, batch_size, wanted), strict=True)
+    )
+    return [
+        _written(draft, problems) if draft.passed else next(own)
+        for draft, (_, problems) in zip(drafts, sorted_out, strict=True)
+    ]
+
+
+def _written(draft: Draft, unusable: list[Problem]) -> Written:
+    """Where nothing passes, the text is the plain one, which is at least true."""
+    chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
+    if not chosen:
+        return Written("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
+    first, *others = chosen
+    return Written(
+        first.text, first.verdict.after(unusable), first.writer, [] if unusable else [e.text for e in others]
+    )
+
+
+@dataclass(frozen=True)
+class _PlainWriter:
+    language: Language
+    given: Given
+    name: str = PLAIN
+    tries: int = 1
+
+    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
+        """With no model, each record has statements of its own."""
+        indexes = (RecordIndex(record, self.language, self.given) for record in records)
+        return [
+            PlainWriter(index.statements).propose([index.record], [own])[0]
+            for index, own in zip(indexes, attempts, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class _ModelChecker:
+    system: GroundedSystem
+    batch_size: int
+
+    @property
+    def signature(self) -> str:
+        return self.system.signature
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        return self.system.check(records, texts, self.batch_size)

@@ -1,0 +1,138 @@
+"""A user's choice of writer, and what it is asked to keep to."""
+
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from babel import Locale, UnknownLocaleError
+
+from sayback.checking.problems import Problem
+from sayback.checking.verdict import Checker, Verdict
+from sayback.errors import SaybackError, excerpt
+from sayback.records import Record
+from sayback.records.statements import Learned, Statements
+from sayback.settings import require_positive
+from sayback.terms import option
+from sayback.text.language import Language, language_of, text_language
+from sayback.writing.instruction import Chat, InstructionWriter
+from sayback.writing.loop import Writer
+
+if TYPE_CHECKING:
+    import torch
+
+
+class BriefOptions(TypedDict, total=False):
+    writer: str | os.PathLike[str] | Chat | None
+    writer_model: str | None
+    style: str | None
+    language: str | None
+    max_words: int | None
+    writer_requests: int
+    writer_timeout: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    writer: str | os.PathLike[str] | Chat | None = None  # a template's file, a model's hub name or folder, or a URL
+    writer_model: str | None = None
+    style: str | None = None
+    language: str | None = None
+    max_words: int | None = None
+    writer_requests: int = 8  # to a server at once
+    writer_timeout: float = 120.0  # seconds
+
+    def __post_init__(self) -> None:
+        require_positive(self, "writer_requests", "writer_timeout", *([] if self.max_words is None else ["max_words"]))
+        if self.style and (self.writer is None or self._template):
+            raise SaybackError("only an instruction model follows a style", f"Name one with {option('writer')}.")
+        if self.writer_model and not self._is_server:
+            raise SaybackError("only a server is told which model to use", f"Give its URL with {option('writer')}.")
+        _ = self._locale
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What its texts depend on."""
+        source = self._template and hashlib.sha256(self._template.read_bytes()).hexdigest()
+        steering = {name: getattr(self, name) for name in ("writer_model", "style", "language", "max_words")}
+        return {name: value for name, value in ({"writer": source or self._source} | steering).items() if value}
+
+    @property
+    def text_language(self) -> Language | None:
+        return language_of(self._locale.language) if self._locale else None
+
+    def open(self, device: "torch.device") -> Writer | None:
+        """A local model is loaded when it is first asked."""
+        if self.writer is None:
+            return None
+        if self._template:
+            from sayback.writing.template import TemplateWriter
+
+            return TemplateWriter(
+                self._template, Statements({}, Learned(self._locale.language if self._locale else "en"))
+            )
+        name = self._locale.english_name if self._locale else None
+        return InstructionWriter(self._chat(device), self.style, name, self.max_words)
+
+    def _chat(self, device: "torch.device") -> Chat:
+        if self._is_server:
+            from sayback.writing.server_chat import ServerChat
+
+            return ServerChat(self._source, self.writer_model, self.writer_requests, self.writer_timeout)
+        if self.writer is None or isinstance(self.writer, str | os.PathLike):
+            from sayback.writing.local_chat import LocalChat
+
+            return LocalChat(self._source, device)
+        return self.writer
+
+    @property
+    def _source(self) -> str:
+        if isinstance(self.writer, str | os.PathLike):
+            return os.fspath(self.writer)
+        return "" if self.writer is None else type(self.writer).__name__
+
+    @property
+    def _is_server(self) -> bool:
+        return bool(re.match(r"(?i)https?://", self._source))
+
+    @property
+    def _template(self) -> Path | None:
+        path = Path(self._source)
+        if self._is_server:
+            return None
+        return path if path.suffix.lower() in (".j2", ".jinja", ".jinja2") or path.is_file() else None
+
+    @cached_property
+    def _locale(self) -> Locale | None:
+        try:
+            return Locale.parse(self.language.replace("-", "_")) if self.language else None
+        except (UnknownLocaleError, ValueError):
+            raise SaybackError(f"{excerpt(self.language)} is no language", "Give a code such as en or de.") from None
+
+
+@dataclass(frozen=True)
+class BriefChecker:
+    """A checker that also holds a text to the brief's length and language."""
+
+    checker: Checker
+    brief: Brief
+
+    @property
+    def signature(self) -> str:
+        return self.checker.signature
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        return list(map(self.held, self.checker.check(records, texts), records, texts))
+
+    def held(self, verdict: Verdict, record: Record, text: str) -> Verdict:
+        problems, most, wanted = list(verdict.problems), self.brief.max_words, self.brief.text_language
+        if most and (count := len(text.split())) > most:
+            message = f"The text has {count} words, and may have {most}."
+            problems.append(Problem(kind="too-long", length=count, limit=most, message=message))
+        if wanted and text_language(text, record.strings(), wanted) is not wanted:
+            problems.append(Problem(kind="unknown-language", message="The text is not in the language asked for."))
+        return replace(verdict, problems=problems)

@@ -1,0 +1,80 @@
+"""An instruction model on this machine, through Transformers. Shapes: B conversations, L tokens."""
+
+import copy
+import logging
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from sayback.errors import SaybackError
+from sayback.hub import fetching, load_model, load_tokenizer
+from sayback.writing.instruction import Message
+
+_BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # which bounds the memory of keys and values
+_ROOM = 32  # tokens in a reply, beyond twice those of its record
+_log = logging.getLogger(__name__)
+
+
+class LocalChat:
+    def __init__(self, source: str, device: torch.device) -> None:
+        self._source, self._device = source, device
+        with fetching(source):
+            self._tokenizer = load_tokenizer(source)
+        if not self._tokenizer.chat_template:
+            raise SaybackError("this is no instruction model", "Choose one that has a chat template.", source)
+        marks = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
+        self._marks = re.compile("|".join(re.escape(mark) for mark in marks if mark[1:].strip()) or "(?!)")
+
+    @cached_property
+    def _model(self) -> Any:
+        _log.warning("Loading the writer, %s. It is downloaded once.", self._source)
+        with fetching(self._source), torch.random.fork_rng([]):
+            return load_model("AutoModelForCausalLM", self._source).to(self._device)
+
+    def reply(self, conversations: Sequence[list[Message]]) -> list[str]:
+        prompts, replies = list(map(self._encode, conversations)), [""] * len(conversations)
+        rooms = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
+        longest = getattr(self._model.config, "max_position_embeddings", None) or float("inf")
+        due = [at for at in range(len(prompts)) if len(prompts[at]) + rooms[at] <= longest]
+        due.sort(key=lambda at: len(prompts[at]))
+        while due:
+            size = max(1, _BATCH_TOKENS[self._device.type] // (len(prompts[due[-1]]) + rooms[due[-1]]))
+            due, batch = due[:-size], due[-size:]
+            found = self._generate([prompts[at] for at in batch], max(rooms[at] for at in batch))
+            for at, reply in zip(batch, found, strict=True):
+                replies[at] = reply
+        return replies
+
+    def _encode(self, conversation: list[Message]) -> list[int]:
+        """A value that spells one of the model's own marks, such as the end of a turn, is broken up."""
+        safe = [
+            each | {"content": self._marks.sub(lambda mark: f"{mark[0][0]} {mark[0][1:]}", each["content"])}
+            for each in conversation
+        ]
+        with fetching(self._source):
+            return list(self._tokenizer.apply_chat_template(safe, add_generation_prompt=True, return_dict=False))
+
+    @torch.inference_mode()
+    def _generate(self, prompts: list[list[int]], room: int) -> list[str]:
+        """Greedy search. What the prompts begin with alike is read once, so their padding goes after that."""
+        differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
+        shared, width = next(differing, min(map(len, prompts)) - 1), max(map(len, prompts))
+        ids = torch.tensor([each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts])  # [B, L]
+        ids = ids.to(self._device)
+        cache = self._model(ids[:1, :shared], use_cache=True, logits_to_keep=1).past_key_values
+        cache.batch_repeat_interleave(len(prompts))
+        settings = copy.deepcopy(self._model.generation_config)
+        ends = torch.tensor(settings.eos_token_id or self._tokenizer.eos_token_id).flatten().tolist()
+        settings.update(do_sample=False, max_new_tokens=room, eos_token_id=ends, pad_token_id=ends[0])
+        written = self._model.generate(
+            ids.clamp(min=0), attention_mask=(ids >= 0).long(), past_key_values=cache, generation_config=settings
+        )
+        rows = written[:, width:].tolist()
+        return [self._tokenizer.decode(row, skip_special_tokens=True) if row[-1] in ends else "" for row in rows]
+
+
+def _record_in(conversation: list[Message]) -> str:
+    return max((each["content"] for each in conversation if each["role"] == "user"), key=len)

@@ -1,0 +1,69 @@
+"""A user's Jinja template as a writer. It runs in the sandbox, and a record's values are only ever data to it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import TemplateSyntaxError, UndefinedError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from sayback.errors import SaybackError
+from sayback.records import Record
+from sayback.records.schema import truth
+from sayback.records.statements import Statements
+from sayback.text import english
+from sayback.writing.loop import Attempt
+
+TEMPLATE = "template"
+
+
+class Value(str):
+    """A field's values, which read as "red, green and blue". As a condition, a flag that is off is false."""
+
+    items: list[str]
+
+    def __new__(cls, items: list[str], statements: Statements) -> "Value":
+        value = super().__new__(cls, statements.listed(items))
+        value.items = items
+        return value
+
+    def __bool__(self) -> bool:
+        return len(self) < 2 or self[0].isdigit() or truth(self) is not False
+
+
+class TemplateWriter:
+    name, tries = TEMPLATE, 1
+
+    def __init__(self, file: Path, statements: Statements) -> None:
+        self._file, self._statements = file, statements
+        environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+        environment.filters["a"] = lambda noun: f"{english.article(str(noun))} {noun}"
+        try:
+            self._template = environment.from_string(file.read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeDecodeError) as error:
+            raise SaybackError(f"the template cannot be read ({error})", "Give a file in UTF-8.", file) from None
+        except TemplateSyntaxError as error:
+            raise SaybackError(f"the template is faulty ({error.message})", "Mend it.", file, error.lineno) from None
+
+    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
+        return list(map(self._texts, records))
+
+    def _texts(self, record: Record) -> list[str]:
+        values = {field: Value(own, self._statements) for field, own in record.by_field().items()}
+        variables = {spelling: value for field, value in values.items() for spelling in _spellings(field)}
+        try:
+            text = self._template.render(variables | {"record": values})
+        except UndefinedError:  # this record lacks a field that the template needs
+            return []
+        except Exception as error:  # a template can raise anything
+            raise SaybackError(f"the template fails ({error})", "Mend it.", self._file) from None
+        return [re.sub(r" (?=[.,;](?: |$))", "", " ".join(text.split()))]
+
+
+def _spellings(field: str) -> tuple[str, str]:
+    """
+    >>> _spellings("Weight (kg)")
+    ('Weight_kg', 'weight_kg')
+    """
+    name = re.sub(r"\W+", "_", field).strip("_")
+    return name, name.lower()
