@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
-from sayback.api.checking import NoModel
+from sayback.api.untrained import NoModel
 from tests.judges import NO, FixedJudge
 from tests.test_service import serving
 

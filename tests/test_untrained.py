@@ -89,13 +89,63 @@ def test_an_invention_is_unsupported_whatever_the_size_of_the_record(record):
     assert faults(record, "Made in Peru.", WordJudge()) == [("unsupported", "Peru", None)]
 
 
+STOCK = {
+    "name": "Orlo",
+    "kinds": [
+        {"colour": "red", "price": "$10", "in_stock": True},
+        {"colour": "blue", "price": "$12", "in_stock": False},
+        {"colour": "green", "price": None, "in_stock": True},
+    ],
+}
+REVIEWED = {"name": "Orlo", "stars": 4.5, "reviews": [{"stars": 2}, {"stars": 5}]}
+POOLS = {"name": "Orlo", "indoor": {"pool": {"heated": True}}, "outdoor": {"pool": {"heated": False}}}
+
+
+@pytest.mark.parametrize(
+    ("record", "text", "expected"),
+    [
+        (STOCK, "The red Orlo is in stock. The blue Orlo is not in stock.", []),
+        (STOCK, "The blue Orlo is in stock.", [("wrong", "stock", "/kinds/1/in_stock")]),
+        (STOCK, "The green Orlo costs $10.", [("unsupported", "$10", "/kinds/2/price")]),
+        (STOCK, "Orlo comes in red, or for $12 in blue.", []),
+        (STOCK, "Red and blue cost $10 and $12.", []),
+        (
+            STOCK,
+            "Red and blue cost $12 and $10.",
+            [("wrong", "$12", "/kinds/0/price"), ("wrong", "$10", "/kinds/1/price")],
+        ),
+        (REVIEWED, "Orlo has 2 stars.", [("wrong", "2", "/stars")]),
+        (REVIEWED, "A review gives 2 stars.", []),
+        (POOLS, "The indoor pool is heated.", []),
+        (POOLS, "The outdoor pool is heated.", [("wrong", "heated", "/outdoor/pool/heated")]),
+        ({"wifi": True, "pool": False}, "It has wifi but no pool.", []),
+        ({"wifi": False, "pool": False}, "It has wifi but no pool.", [("wrong", "wifi", "wifi")]),
+        ({"delivery": False}, "It delivers.", [("wrong", "delivers", "delivery")]),
+        ({"seats": "40", "outdoor_seating": None}, "It has seating.", [("unsupported", "seating", "outdoor_seating")]),
+    ],
+)
+def test_a_value_or_a_flag_holds_only_of_its_own_part_of_the_record(record, text, expected):
+    assert faults(record, text, "none") == expected
+
+
+@pytest.mark.parametrize("record", [[[1, 2], [3, 4]], 5, True, {"": "red"}, [{"a": None}], {"a": {}}])
+def test_any_json_is_a_record(record):
+    assert not check(record, "Made in Peru.", "none").verified
+
+
+def test_a_flat_record_keeps_its_nulls():
+    assert check({"name": "Orlo", "wifi": None}, "Orlo.").record == {"name": "Orlo", "wifi": None}
+
+
 def test_a_long_records_own_words_need_no_firm_word_from_the_judge():
     assert faults(LONG, "Orlo passed each trial in the hall.", FixedJudge(SILENT)) == []
 
 
 def test_the_noun_that_calls_the_subject_is_no_claim():
     assert faults(BAG, "Orlo is a red bag.", WordJudge()) == []
-    assert faults(BAG, "Orlo is a bestseller.", WordJudge()) == [("unsupported", "bestseller", None)]
+    assert faults(BAG, "Orlo is a bag.", WordJudge()) == [("unsupported", "bag", None)]
+    assert faults(BAG | {"type": "box"}, "Orlo is a red bag.", WordJudge()) == [("unsupported", "bag", None)]
+    assert faults(BAG, "Orlo is a red fake.", WordJudge(fake="bad")) == [("unsupported", "fake", None)]
 
 
 def test_a_name_that_fits_a_missing_facts_place_is_wrong():

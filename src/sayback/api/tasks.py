@@ -79,11 +79,13 @@ def check(
         verdicts |= zip(
             rest, untrained.check([records[at] for at in rest], [texts[at].text for at in rest]), strict=True
         )
-    results = []
+    results, rest_set = [], set(rest)
     for at, (item, plain) in enumerate(zip(items, texts, strict=True)):
         verdict = verdicts[at].after(refusals[at])
         verdict = replace(verdict, problems=_placed(verdict.problems, plain), evidence=_placed(verdict.evidence, plain))
         result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
+        if at in rest_set and records[at].nested is None and isinstance(result.record, dict):  # its nulls count too
+            result = replace(result, record=result.record | dict.fromkeys(f.field for f in records[at].unknown))
         results.append(
             replace(result, allowed=[p for p in verdict.problems if p.kind in allowed]) if allowed else result
         )

@@ -47,9 +47,10 @@ class Tally:
         note(f"{self.results - self.doubtful:,} of {self.results:,} texts are verified.")
         if self._plain:
             note(f"  {self._plain:,} of them are plain statements, wholly or in part.")
-        for title, kinds in (("Problems", self._kinds), ("Allowed", self._allowed)):
-            if kinds:
-                note(f"{title}: {_counted(kinds)}")
+        if self._allowed:
+            note(f"Allowed: {_counted(self._allowed)}")
+        if self._kinds:
+            note(f"Problems: {_counted(self._kinds)}")
         fields = sorted(self._by_field.items(), key=lambda entry: -entry[1].total())
         for name, kinds in fields[:_FIELDS_SHOWN]:
             hint = (

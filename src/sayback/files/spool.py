@@ -66,6 +66,8 @@ class Spool:
             or ("verified" in row) == (command == "parse")
         ):
             return False
+        if isinstance(record := row["record"], dict) and not (item.record and item.record.nested):
+            row = {**row, "record": {field: value for field, value in record.items() if value is not None}}
         return row.get("kept", {}) == item.kept and all(row[key] == part for key, part in given.items())
 
     def _rewrite(self, rows: Iterable[Row]) -> None:

@@ -114,7 +114,7 @@ def _tabulate(rows: Iterable[Row], known: Iterable[str], more: Iterable[str]) ->
     for row in rows:
         record, has_records = parse_any(row.get(columns.RECORD, {})), columns.RECORD in row
         has_subjects |= record.has_subjects or record.nested is not None
-        fields |= dict.fromkeys(fact.field for fact in record)
+        fields |= dict.fromkeys(fact.field for fact in (*record, *record.unknown))
         kept |= dict.fromkeys(row.get(columns.KEPT, ()))
         others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
     taken = columns.VERDICT_KEYS if columns.VERDICT_KEYS[0] in others else ()

@@ -7,8 +7,9 @@
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError
@@ -19,19 +20,40 @@ UNIT_KEY = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom|currency)(?:[ _]?code)?")
 _ROOT = "value"  # the field of what has no key
 
 
+class _Leaf(NamedTuple):
+    keys: tuple[str, ...]
+    value: str
+    path: str
+
+
 def parse_any(value: object) -> Record:
     """Like `parse_json`, but it takes nested JSON too, and notes the fields that are null."""
-    if isinstance(value, Mapping) and not any(map(_is_nested, value.values())):
+    if isinstance(value, Mapping) and "" not in value and not any(map(_is_nested, value.values())):
         nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if isinstance(key, str) and is_blank(cell))
         return Record(parse_json(value).facts, nulls)
-    is_triples = isinstance(value, list | tuple) and all(
-        isinstance(each, list | tuple) and not _is_nested(each) for each in value
-    )
-    if is_triples or not isinstance(value, Mapping | list | tuple):
+    if _is_notation(value):
         return parse_json(value)
-    tree = _as_json(value, 0)
-    leaves = list(_leaves(tree, "", ()))
+    tree = _as_json(value if isinstance(value, Mapping | list | tuple) else [value], 0)
+    leaves = _named(list(_leaves(tree, "", ())))
     return Record(tuple(fact for fact in leaves if fact.value), tuple(fact for fact in leaves if not fact.value), tree)
+
+
+def _is_notation(value: object) -> bool:
+    """Whether it is meant as slots or as triples, so that a slip in it is an error."""
+    if not isinstance(value, list | tuple):
+        return not isinstance(value, Mapping | int | float)
+    rows = [each for each in value if isinstance(each, list | tuple) and not _is_nested(each)]
+    has_triple = any(len(row) == 3 and isinstance(row[0], str) and isinstance(row[1], str) for row in rows)
+    return not value or (has_triple and len(rows) == len(value))
+
+
+def _named(leaves: list[_Leaf]) -> list[Fact]:
+    """By their last two keys, or by all of them where two would stand for several."""
+    ways = Counter(keys[-2:] for keys in {leaf.keys for leaf in leaves})
+    return [
+        Fact(" ".join(keys if ways[keys[-2:]] > 1 else keys[-2:]).strip() or _ROOT, value, path=path)
+        for keys, value, path in leaves
+    ]
 
 
 def element_of(path: str | None) -> str | None:
@@ -60,17 +82,15 @@ def _as_json(value: object, depth: int) -> Any:
     return value if isinstance(value, bool | str) else None if is_blank(value) else scalar(value, _ROOT)
 
 
-def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[Fact]:
+def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[_Leaf]:
     if isinstance(value, list):
         for number, part in enumerate(value):
             yield from _leaves(part, f"{path}/{number}", keys)
     elif not isinstance(value, dict):
-        name = " ".join(keys[-2:]) or _ROOT
-        yield Fact(name, "" if is_blank(value) else scalar(value, name), path=path)
+        yield _Leaf(keys, "" if is_blank(value) else scalar(value, _ROOT), path)
     elif measured := _measured(value):
         amount, unit = measured
-        name = " ".join(keys[-2:]) or amount
-        yield Fact(name, f"{scalar(value[amount], name)} {value[unit].strip()}", path=f"{path}/{_step(amount)}")
+        yield _Leaf(keys or (amount,), f"{value[amount]} {value[unit].strip()}", f"{path}/{_step(amount)}")
     else:
         heading = _heading(value) if path.rpartition("/")[2].isdecimal() else None
         for key, part in value.items():

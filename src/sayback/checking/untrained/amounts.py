@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from sayback.checking.mentions import Mention, are_alike, implied_units
@@ -64,12 +65,11 @@ class Amounts:
         index, mentions, strays = self._index, list[Mention](), list[Stray]()
         units = {value.unit for value in self.literals.values() if isinstance(value, Measure) and value.unit}
         values = find_values(blanked, index.language, units)
+        stating = cache(self._stated_by)
         for found, earlier in zip(values, [None, *values], strict=False):
-            near, readings = self._values.candidates(found.value), list(_readings(found, earlier, text))
-            if own := tuple(fact for fact in near if any(self._states(each, fact) for each in readings)):
-                given = self._unit_facts(found.value, own[0])
-                mentions.append(Mention(*found.span, " ".join(f.value for f in (own[0], *given[:1])), (*own, *given)))
-            elif not (self._is_held(found, text) or self._is_true(found, near, text)):
+            if mention := stating(tuple(_readings(found, earlier, text))):
+                mentions.append(Mention(*found.span, *mention))
+            elif not (self._is_held(found, text) or self._is_true(found, self._values.candidates(found.value), text)):
                 following = _NUMBER.search(text, *(found.span[0], found.span[1] + _NEAR))
                 word = term_of(following["word"], index.language) if following and following["word"] else ""
                 strays.append(Stray(*found.span, found.value, word))
@@ -83,8 +83,16 @@ class Amounts:
                 strays.append(
                     Stray(*number.span(), None, term_of(number["word"], index.language) if number["word"] else "")
                 )
-        stated = {fact for mention in mentions for fact in mention.facts}
+        stated = {fact for facts in {each.facts[0]: each.facts for each in mentions}.values() for fact in facts}
         return mentions, list(self._problems(text, strays, {f: v for f, v in self.literals.items() if f not in stated}))
+
+    def _stated_by(self, readings: tuple[Value, ...]) -> tuple[str, tuple[Fact, ...]] | None:
+        """The record's spelling of a text's value, and the facts that have it."""
+        near = self._values.candidates(readings[0])
+        if not (own := [fact for fact in near if any(self._states(each, fact) for each in readings)]):
+            return None
+        given = self._unit_facts(readings[0], own[0])
+        return " ".join(fact.value for fact in (own[0], *given[:1])), (*own, *given)
 
     def _terms(self, number: str) -> list[str]:
         """ "1,3" may be one number or two."""
@@ -152,13 +160,16 @@ class Amounts:
         for start, end, value, word in strays:
             around = sorted(index.terms(text[max(0, start - _NEAR) : end + _NEAR]))
             named = [fact for term in around for fact in by_label.get(term, ())[:_MOST_COUNTED]]
-            same = [fact for fact in self._values.candidates(value) if fact in absent] if value else []
+            same = [fact for fact in self._values.candidates(value) if fact in absent][:1] if value else []
             has_unit = isinstance(value, Measure) and value.unit
             others = [fact for (_, unit), fact in by_unit.items() if index.is_short and (unit or not has_unit)]
-            alike = (fact for fact in (*named, *others) if value and are_alike(value, absent[fact], index.language))
+            rivals = (*named, *same, *others)
+            alike = (
+                fact for fact in rivals if fact in same or (value and are_alike(value, absent[fact], index.language))
+            )
             holder = self._by_word.get(word)
             is_named = holder and (index.is_short or not index.label(holder).isdisjoint(around))
-            rival = next(iter(same), None) or next(alike, None) or (holder if is_named else None)
+            rival = next(alike, None) or (holder if is_named else None)
             yield Problem.at("wrong" if rival else "unsupported", text, start, end, rival)
 
 

@@ -68,8 +68,7 @@ class UntrainedChecker:
         if judge:
             yield from judge_flags(found)
             yield from judge_claims(found, strict=self._strict)
-            if index.is_short:
-                yield from judge_facts(found)
+            yield from judge_facts(found)
         else:
             read_flags(found)
             go_by_words(found)

@@ -41,8 +41,9 @@ class Claim:
     novel: list[_Span]
     evaluative: list[_Span]  # words that the record lacks too, but that may be sales talk
     names: list[_Span]  # runs of capitalised words, each with a novel one
-    topics: frozenset[str]  # its terms, less those that claim next to nothing
+    topics: frozenset[str]  # its terms, less the record's values and those that claim next to nothing
     kind: str  # a noun that the record lacks, by which it only calls the subject: "a red *bag*", "this *device*"
+    holders: frozenset[str] = frozenset()  # the paths of the elements that have its values
     is_settled: bool = False  # whether it is known to be true
 
 
@@ -52,7 +53,7 @@ class ClaimSplitter:
     def __init__(
         self, index: RecordIndex, text: str, unchecked: str, mentions: Sequence[Mention], *, has_kinds: bool
     ) -> None:
-        self._has_kinds = has_kinds
+        self._has_kinds = has_kinds and not index.has_kind
         self._index, self._text, self._unchecked, self._language = index, text, unchecked, index.language
         subjects = {fact.subject for fact in index.facts}
         first = next((each.value for each in mentions if each.value in subjects), None)
@@ -79,8 +80,8 @@ class ClaimSplitter:
             if not (term in light or term[0].isdigit() or len(term) < 2 or start + a in aside)
             and not self._is_known(term, start + a, start + b)
         ]
-        is_kind = kind and any(span[0] == kind.start for _, span in lacked)
-        lacked = [(term, span) for term, span in lacked if not (kind and span[0] == kind.start)]
+        is_kind = kind and any(span[0] == kind.start and term not in evaluative for term, span in lacked)
+        lacked = [(term, span) for term, span in lacked if not (kind and is_kind and span[0] == kind.start)]
         novel = [span for term, span in lacked if term not in evaluative]
         return Claim(
             (start, end),
@@ -91,7 +92,7 @@ class ClaimSplitter:
             novel,
             [span for term, span in lacked if term in evaluative],
             list(self._names(words, novel, opens=not first)),
-            frozenset(term for term, _, _ in find_terms(text[start:end], self._language)) - light,
+            frozenset(term for term, _, _ in find_terms(self._unchecked[start:end], self._language)) - light,
             kind.key if kind and is_kind else "",
         )
 

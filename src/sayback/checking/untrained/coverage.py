@@ -1,4 +1,4 @@
-"""Does the text state each fact of a short record, or another value in its place?
+"""Does the text state each fact, or another value in its place?
 
 Each number here was tuned on the development parts of the sets that `benchmarks/faithfulness.py` reads.
 """
@@ -11,6 +11,7 @@ from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.exact import Findings
 from sayback.checking.untrained.flags import affirmation
 from sayback.checking.untrained.scores import SURE, score
+from sayback.errors import excerpt
 from sayback.records import Fact
 from sayback.text.language import ENGLISH
 
@@ -27,6 +28,11 @@ def judge_facts(found: Findings) -> Inquiry[None]:
     index = found.index
     settled = {each.fact for each in found.problems if each.kind == "wrong"} | found.evidence.keys() | index.prose
     sought = [fact for fact in index.facts if fact not in settled and fact != index.subject] if found.claims else []
+    if not index.is_short:  # then only about a field that the text names, with none of its value's words
+        terms = frozenset().union(*(claim.terms for claim in found.claims))
+        exact = index.flags.keys() | index.literals.keys()
+        named = (fact for fact in sought if index.label(fact) <= terms and index.terms(fact.value).isdisjoint(terms))
+        sought = [fact for fact in named if fact not in exact and index.is_single(fact)][:_MOST_RIVALS]
     answers = yield [Question(_context(found, fact), _statement(found, fact)) for fact in sought]
     replaced: dict[Fact, bool] = {}
     for fact, answer in zip(sought, answers, strict=True):
@@ -70,7 +76,8 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem |
         return None
     claim = claims[against.index(max(against))]
     span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
-    return Problem.at("wrong", found.text, *span, fact).scored(SURE * max(against))
+    message = f"{{found}} goes against the record, where {fact.field} is {excerpt(fact.value)}."
+    return Problem.at("wrong", found.text, *span, fact, message).scored(SURE * max(against))
 
 
 def _statement(found: Findings, fact: Fact) -> str:

@@ -1,37 +1,91 @@
-"""An element of an array is its own subject: one variant's price does not state another's."""
+"""An element of an array is its own subject: one variant's price does not state another's, nor the whole's."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from sayback.checking.mentions import Mention
 from sayback.checking.problems import Problem
 from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.record_index import RecordIndex
+from sayback.records import Fact
 from sayback.records.nested import element_of
 
 
-def mixed_elements(claim: Claim, index: RecordIndex, text: str) -> Iterator[Problem]:
-    """Each value that the claim gives to an element which has another."""
-    by_array: dict[str, list[Mention]] = {}
-    for mention in claim.mentions:
-        arrays = {(element_of(fact.path) or "").rpartition("/")[0] for fact in mention.facts}
-        if len(arrays) == 1 and "" not in arrays and all(map(index.has_siblings, mention.facts)):
-            by_array.setdefault(min(arrays), []).append(mention)
-    for earlier, later in (row for own in by_array.values() for row in _rows(own)):
-        holders = set.intersection(*({element_of(fact.path) for fact in each.facts} for each in earlier))
-        if holders and holders.isdisjoint(element_of(fact.path) for fact in later.facts):
-            members = (fact for holder in sorted(holders, key=str) for fact in index.elements[holder])
-            if rival := next((fact for fact in members if fact.field == later.facts[0].field), None):
-                yield Problem.at("wrong", text, later.start, later.end, rival)
+class Cell(NamedTuple):
+    """A mention of a value that only the elements of one array have."""
+
+    mention: Mention
+    field: str
+    holders: frozenset[str]  # the paths of those that have it
 
 
-def _rows(mentions: list[Mention]) -> Iterator[tuple[list[Mention], Mention]]:
-    """Each mention after those of its row. A field that comes again starts a new row."""
-    row: list[Mention] = []
-    for mention in mentions:
-        if any(each.facts[0].field == mention.facts[0].field for each in row):
-            if row[-1].facts[0].field == mention.facts[0].field:  # "S and M cost 10 and 12" cannot be paired off
+class Elements:
+    def __init__(self, index: RecordIndex, text: str) -> None:
+        self._index, self._text = index, text
+        self._holders: dict[Fact, frozenset[str]] = {}  # by the first fact of a value, since it may have thousands
+        self._members: dict[tuple[str | None, str], Fact] = {
+            (element_of(fact.path), fact.field): fact for fact in (*index.unknown, *index.facts)
+        }
+
+    def cells(self, claim: Claim) -> list[Cell]:
+        found = (Cell(each, each.facts[0].field, self._holders_of(each)) for each in claim.mentions if each.facts)
+        return [cell for cell in found if cell.holders]
+
+    def check(self, claim: Claim) -> Iterator[Problem]:
+        by_array: dict[str, list[Cell]] = {}
+        for cell in self.cells(claim):
+            by_array.setdefault(next(iter(cell.holders)).rpartition("/")[0], []).append(cell)
+        for cells in by_array.values():
+            for row in _rows(cells):
+                yield from self._mixed(row)
+            yield from self._given_to_the_whole(claim, cells[0]) if len(cells) == 1 else ()
+
+    def _holders_of(self, mention: Mention) -> frozenset[str]:
+        if (first := mention.facts[0]) not in self._holders:
+            holders = frozenset(element_of(fact.path) or "" for fact in mention.facts)
+            is_one_array = "" not in holders and len({each.rpartition("/")[0] for each in holders}) == 1
+            self._holders[first] = holders if is_one_array and self._index.is_member(first) else frozenset()
+        return self._holders[first]
+
+    def _mixed(self, row: list[Cell]) -> Iterator[Problem]:
+        holders = row[0].holders
+        for cell in row[1:]:
+            if not holders.isdisjoint(cell.holders):
+                holders &= cell.holders
+            elif rival := self._members.get((min(holders), cell.field)):
+                null = None if rival.value else f"The text has {{found}}, but there {rival.field} is null."
+                yield Problem.at("unsupported" if null else "wrong", self._text, *cell.mention[:2], rival, null)
+
+    def _given_to_the_whole(self, claim: Claim, cell: Cell) -> Iterator[Problem]:
+        """A review's stars are not the shop's, where the shop has stars of its own."""
+        index, label = self._index, self._index.label(cell.mention.facts[0])
+        stated = {each.facts[0] for each in claim.mentions if each.facts}
+        for fact in index.wholes if index.subject and claim.said.startswith(index.name) else ():
+            shared = label & index.label(fact)
+            if shared and fact not in stated and cell.mention.facts[0] in index.literals:
+                if (label - shared).isdisjoint(claim.terms) and not shared.isdisjoint(claim.terms):
+                    yield Problem.at("wrong", self._text, *cell.mention[:2], fact)
                 return
-            row = []
-        if row:
-            yield list(row), mention
-        row.append(mention)
+
+
+def _rows(cells: list[Cell]) -> Iterator[list[Cell]]:
+    """The cells that are said of one element each.
+
+    "S and M cost 10 and 12" is paired off in order. Otherwise a field that comes again starts a new row, which takes
+    the cell before it too if that is of its element: "in red, or for 12 in blue".
+    """
+    columns = [list(group) for _, group in groupby(cells, lambda cell: cell.field)]
+    if any(column[1:] for column in columns) and len({len(column) for column in columns}) == 1:
+        yield from map(list, zip(*columns, strict=True))
+    if any(column[1:] for column in columns):
+        return
+    row: list[Cell] = []
+    for cell in cells:
+        if any(each.field == cell.field for each in row):
+            is_next = row[1:] and row[0].holders.isdisjoint(row[-1].holders) and row[-1].holders & cell.holders
+            moved = [row.pop()] if is_next and len(cells) % len(row) else []
+            yield row
+            row = moved
+        row.append(cell)
+    yield row

@@ -9,7 +9,7 @@ from sayback.checking.problems import Problem
 from sayback.checking.sentences import Sentence, split_sentences
 from sayback.checking.untrained.amounts import Amounts
 from sayback.checking.untrained.claims import Claim, ClaimSplitter
-from sayback.checking.untrained.elements import mixed_elements
+from sayback.checking.untrained.elements import Elements
 from sayback.checking.untrained.hours import Hours
 from sayback.checking.untrained.record_index import RecordIndex
 from sayback.checking.verdict import Evidence
@@ -17,6 +17,7 @@ from sayback.records import Fact, Record
 from sayback.text.values import blank
 from sayback.text.words import MARK, Word
 
+_MOST_CELLS = 8  # of a claim, by which it names elements
 _LONGEST_NAME = 120  # characters of a value that is looked for word for word
 
 
@@ -39,6 +40,7 @@ class Findings:
 def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, strict: bool) -> Findings:
     """A sentence that is word for word one of the record's statements is true as it stands."""
     found, amounts, hours = Findings(index, text), Amounts(index), Hours(index)
+    elements = Elements(index, text)
     plain = index.statements.find(index.record, text) if index.is_flat else []
     for stated in plain:
         for fact in stated.group:
@@ -49,7 +51,8 @@ def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, stric
     rest = blank(rest, _apart(hours.spans(rest)))
     numbers, found.problems = amounts.check(text, rest)
     mentions = sorted(names + numbers)
-    found.spelled = {fact: mention for mention in reversed(mentions) for fact in mention.facts}
+    firsts = {mention.facts[0]: mention for mention in reversed(mentions) if mention.facts}
+    found.spelled = {fact: mention for mention in firsts.values() for fact in mention.facts}
     checked = [each[:2] for each in numbers] + [(each.start or 0, each.end or 0) for each in found.problems]
     splitter = ClaimSplitter(index, text, blank(rest, _apart(checked)), mentions, has_kinds=not strict)
     own = Record(tuple(fact for fact in index.facts if fact in found.spelled or fact == index.subject))
@@ -69,7 +72,8 @@ def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, stric
             else:
                 found.credit(each.fact, each.start, each.end)
         for claim in splitter.split(sentence):
-            found.problems += mixed_elements(claim, index, text)
+            found.problems += elements.check(claim)
+            claim.holders = frozenset().union(*(cell.holders for cell in elements.cells(claim)[:_MOST_CELLS]))
             found.claims.append(claim)
     return found
 

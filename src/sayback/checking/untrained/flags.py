@@ -1,23 +1,25 @@
 """Flags and nulls: what a text says is there, or is not, where the record says otherwise or does not know."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from sayback.checking.judge import Answer, Inquiry, Question
+from sayback.checking.judge import Answer, Inquiry, Question, together
 from sayback.checking.problems import Problem
 from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.exact import Findings
-from sayback.checking.untrained.record_index import RecordIndex
+from sayback.checking.untrained.record_index import ALIKE, RecordIndex
 from sayback.checking.untrained.scores import SURE
 from sayback.records import Fact
+from sayback.records.fields import field_words
+from sayback.records.nested import element_of
 from sayback.records.statements import NAME, patterns_from_name
 from sayback.text.language import ENGLISH
 from sayback.text.terms import find_terms
 from sayback.text.values import blank
 
 _SAID = 0.8  # the probability from which a claim affirms a flag, or denies it
-_FEWEST = 5  # letters of a flag's word, for a longer one to name it: "touchscreen"
+_MOST_PASSAGES = 3  # of prose, that are asked about a flag
 _MOST = 8  # flags that one word names
 
 
@@ -32,10 +34,7 @@ class Named(NamedTuple):
 
 
 def judge_flags(found: Findings) -> Inquiry[None]:
-    index, named = found.index, list(_named(found))
-    answers = yield [Question(index.about(each.claim.said), affirmation(index, each.fact)) for each in named]
-    for each, answer in zip(named, answers, strict=True):
-        _weigh(each, answer if max(answer) >= _SAID or not each.is_alone else _by_negators(each, index), found)
+    yield from together([_judged(each, found) for each in _named(found)])
 
 
 def read_flags(found: Findings) -> None:
@@ -44,9 +43,29 @@ def read_flags(found: Findings) -> None:
         _weigh(each, _by_negators(each, found.index), found)
 
 
+def _judged(named: Named, found: Findings) -> Inquiry[None]:
+    """A text may have its word from the record's prose, if that says the same."""
+    index, affirmed = found.index, affirmation(found.index, named.fact)
+    (answer,) = yield [Question(index.about(named.claim.said), affirmed)]
+    if max(answer) < _SAID and named.is_alone:
+        answer = _by_negators(named, index)
+    if max(answer) < _SAID:
+        return
+    is_affirmed = answer.entailed >= _SAID
+    if is_affirmed is not index.flags.get(named.fact):
+        prose = [each for each in index.by_term.get(named.term, ()) if each.is_prose][:_MOST_PASSAGES]
+        others = yield [Question(index.about(each.text), affirmed) for each in prose]
+        if any((each.contradicted if is_affirmed else each.entailed) < _SAID for each in others):
+            return
+    _weigh(named, answer, found)
+
+
 def _by_negators(named: Named, index: RecordIndex) -> Answer:
-    """A claim that names a flag affirms it, unless it has a negator."""
-    is_denied = any(word.key in index.language.negators or word.key == "false" for word in named.claim.words)
+    """A clause that names a flag affirms it, unless it has a negator."""
+    language = index.language
+    clauses = (list(words) for _, words in groupby(named.claim.words, lambda word: word.key in language.clause_ends))
+    words = next((each for each in clauses if each[-1].end > named.span[0]), named.claim.words)
+    is_denied = any(word.key in language.negators or word.key == "false" for word in words)
     return Answer(float(not is_denied), float(is_denied))
 
 
@@ -60,40 +79,55 @@ def affirmation(index: RecordIndex, fact: Fact) -> str:
 
 
 def _named(found: Findings) -> Iterator[Named]:
-    index, by_term = found.index, dict[str, list[Fact]]()
+    """A flag is named by its key's last word, or by two of its words as one."""
+    index, by_word = found.index, dict[str, list[Fact]]()
     for fact, (own, _) in index.flag_names.items():
-        words = [word for word in own if index.terms(word)][-1:] + ["".join(pair) for pair in pairwise(own)]
-        for term in index.terms(" ".join(words)):
-            by_term.setdefault(term, []).append(fact)
-    for claim in found.claims if by_term else ():
+        last = index.terms(" ".join([word for word in own if index.terms(word)][-1:]))
+        for key in {term[:ALIKE] for term in last} | index.terms(" ".join(map("".join, pairwise(own)))):
+            by_word.setdefault(key, []).append(fact)
+    for claim in found.claims if by_word else ():
         start, end = claim.span
         rest = blank(found.text[start:end], [(each.start - start, each.end - start) for each in claim.mentions])
         spans = {term: (start + a, start + b) for term, a, b in find_terms(rest, index.language)}
         terms = {
             fact: term
             for term in sorted(index.terms(rest))
-            for key in (term, *(term[:length] for length in range(_FEWEST, min(len(term), 4 * _FEWEST))))
-            for fact in by_term.get(key, ())[:_MOST]
+            for fact in _meant(by_word.get(term) or by_word.get(term[:ALIKE], []), claim, index)
         }
         for fact, term in terms.items():
-            is_alone = claim.topics <= index.label(fact) | index.terms(index.name)
-            yield Named(claim, fact, term, spans.get(term, claim.span), is_alone)
+            is_alone = claim.topics <= index.label(fact) | {term}
+            yield Named(claim, fact, term, spans.get(term, claim.span), is_alone and not claim.mentions[1:])
+
+
+def _meant(flags: list[Fact], claim: Claim, index: RecordIndex) -> Iterator[Fact]:
+    """Of flags with one key, those whose other keys or whose element the claim names, if they all say the same."""
+    by_key: dict[tuple[str, ...], list[Fact]] = {}
+    for fact in flags:
+        by_key.setdefault(tuple(index.flag_names[fact][0]), []).append(fact)
+    for own in list(by_key.values())[:_MOST]:
+        fit = {field: len(index.terms(field_words(field)) & claim.terms) for field in {fact.field for fact in own}}
+        most = max(fit.values())
+        best = [fact for fact in own if fit[fact.field] == most]
+        best = [fact for fact in best if element_of(fact.path) in claim.holders] or best
+        meanings = {index.flags.get(fact) for fact in best}
+        if len(meanings - {None}) < 2:
+            yield next((fact for fact in best if fact in index.flags), best[0])
 
 
 def _weigh(named: Named, answer: Answer, found: Findings) -> None:
-    """A text may have a word from the record's prose, or from another fact where this one is null."""
-    index, fact = found.index, named.fact
-    if max(answer) < _SAID:
-        return
-    meaning, others = index.flags.get(fact), index.by_term.get(named.term, ())
+    """A null says nothing against another fact of the same name."""
+    index, fact, meaning = found.index, named.fact, found.index.flags.get(named.fact)
     if (answer.entailed >= _SAID) is meaning:
         found.credit(fact, *named.claim.span)
         named.claim.is_settled |= named.is_alone
-    elif meaning is None and not any(each.is_prose or each.facts[0] not in index.flags for each in others):
-        message = f"The text speaks of {{found}}, but {fact.field} is null in the record."
-        problem = Problem.at("unsupported", found.text, *named.span, fact, message)
-        found.problems.append(problem.scored(SURE * max(answer)))
-    elif meaning is not None and not any(each.is_prose for each in others):
+    elif meaning is not None:
         verb = "denies" if meaning else "affirms"
         message = f"The text {verb} {{found}}, but {fact.field} is {fact.value} in the record."
         found.problems.append(Problem.at("wrong", found.text, *named.span, fact, message).scored(SURE * max(answer)))
+    else:
+        name = index.terms(" ".join(index.flag_names[fact][0]))
+        others = (each for each in index.by_term.get(named.term, ()) if each.facts[0] not in index.flags)
+        if not any(name <= each.terms and not each.is_prose for each in others):
+            message = f"The text speaks of {{found}}, but {fact.field} is null in the record."
+            problem = Problem.at("unsupported", found.text, *named.span, fact, message)
+            found.problems.append(problem.scored(SURE * max(answer)))

@@ -12,7 +12,8 @@ from sayback.text.times import Days, Time, find_days, find_times
 
 _LINK = re.compile(r"(?i)\s*(?:[-–—]|to|until|till|and|through|bis)\s*|.{0,12}\bclos\w+ at ")
 _EXCEPTED = re.compile(r"(?i)\b(?:closed?|except|excluding|exception|not)\b")
-_DAY = 24 * 60
+_OPEN = re.compile(r"(?i)\b(?:opens?|operates?)\b")
+_NO_HOURS = "The record has no hours for a day of {found}."
 
 
 class Hours:
@@ -48,12 +49,15 @@ class Hours:
                 yield Evidence.of(fact, *span)
             elif opening not in reported and not (fact and own[0] == own[1]):  # which may mean closed, or always open
                 reported.update((opening, closing))
-                absent = "The record gives no hours for a day of which the text says {found}."
                 yield (
                     Problem.at("wrong", text, *span, fact)
                     if fact
-                    else Problem.at("unsupported", text, *span, None, absent)
+                    else Problem.at("unsupported", text, *span, None, _NO_HOURS)
                 )
+        if self._by_day and not times and _OPEN.search(sentence) and not _EXCEPTED.search(sentence):
+            for days in find_days(sentence, self._language):
+                if not days.numbers <= self._by_day.keys():
+                    yield Problem.at("unsupported", text, start + days.start, start + days.end, None, _NO_HOURS)
         for time in times:
             if time not in reported and self._minutes.isdisjoint(time.readings):
                 yield Problem.at("unsupported", text, start + time.start, start + time.end)

@@ -25,13 +25,14 @@ from sayback.text.terms import may_abbreviate, terms_of
 from sayback.text.values import parse_value
 
 _SUBJECTS = re.compile(r"(?i)(?:(?:product|item|business|display|full)[ _]?)?(?:name|title|label)")
+_KINDS = re.compile(r"(?i)(?:\w+ )?(?:type|kind|sort|category)")
 _PROSE = 20  # words, from which a value with whole sentences is read as prose
 _LIST = re.compile(r"\n+")
 _SHORT = 130  # words: of a record with no more, the judge is asked about each fact
 _PREMISE = 40  # words, after which a premise takes no further passage
 _MOST_CANDIDATES = 200  # passages that are looked at for one word
 _MOST_MEMBERS = 8  # facts of an element in one passage
-_ALIKE = 5  # letters
+ALIKE = 5  # letters with which two forms of a word begin
 NAMELESS = "This"
 
 
@@ -89,7 +90,7 @@ class RecordIndex:
 
     def has(self, term: str) -> bool:
         """Whether the record has this term, or one that begins alike: "directed", for "director"."""
-        return term in self.by_term or term[:_ALIKE] in self._beginnings
+        return term in self.by_term or term[:ALIKE] in self._beginnings
 
     def abbreviates(self, word: str) -> bool:
         """Whether one of the record's values may be short for this word: "CA", for "California"."""
@@ -97,7 +98,7 @@ class RecordIndex:
 
     @cached_property
     def _beginnings(self) -> set[str]:
-        return {term[:_ALIKE] for term in self.by_term if len(term) >= _ALIKE}
+        return {term[:ALIKE] for term in self.by_term if len(term) >= ALIKE}
 
     @cached_property
     def _abbreviations(self) -> dict[str, set[str]]:
@@ -109,12 +110,14 @@ class RecordIndex:
         return found
 
     @cached_property
-    def elements(self) -> dict[str | None, list[Fact]]:
-        """The facts of each element of an array, by its path."""
-        found: dict[str | None, list[Fact]] = {}
-        for fact in self.facts:
-            found.setdefault(element_of(fact.path), []).append(fact)
-        return found
+    def wholes(self) -> list[Fact]:
+        """The amounts and dates of the subject itself, and not of an element."""
+        return [fact for fact in self.literals if not element_of(fact.path)]
+
+    @cached_property
+    def has_kind(self) -> bool:
+        """Whether a field says what the subject is."""
+        return any(_KINDS.fullmatch(field_words(fact.field)) for fact in self.facts if (fact.path or "").count("/") < 2)
 
     @cached_property
     def flag_names(self) -> dict[Fact, tuple[list[str], list[str]]]:
@@ -123,11 +126,14 @@ class RecordIndex:
         openings = Counter(own[0] for own in {tuple(own) for own, _ in names.values()} if own[1:])
         siblings = Counter(tuple(above) for _, above in names.values())
         mixed = {parent_of(fact) for fact in self.facts if fact not in names}
+        fields: dict[tuple[str, ...], set[str]] = {}
+        for fact, (own, _) in names.items():
+            fields.setdefault(tuple(own), set()).add(fact.field)
         for fact, (own, above) in names.items():
             if own[1:] and openings[own[0]] > 1 and own[0] not in ("is", "has"):  # a prefix that says nothing
                 own = own[1:]
             is_choice = not own[1:] and siblings[tuple(above)] > 1 and parent_of(fact) not in mixed
-            names[fact] = own, above[-1:] if is_choice else []
+            names[fact] = own, above if len(fields[tuple(names[fact][0])]) > 1 else above[-1:] if is_choice else []
         return names
 
     @cached_property
@@ -148,13 +154,13 @@ class RecordIndex:
         """Whether its field has no other value, so that one in a text would take this one's place."""
         return self._counts[fact.subject, fact.field] == 1
 
-    def has_siblings(self, fact: Fact) -> bool:
-        """Whether other elements of its array have its field too."""
-        return not self.is_single(fact) and (fact.path or "").rpartition("/")[2] in fact.field
+    def is_member(self, fact: Fact) -> bool:
+        """Whether other elements of its array have its field too. A heading with its value is no such element."""
+        return self._counts[fact.subject, fact.field] > 1 and fact.field.endswith((fact.path or "").rpartition("/")[2])
 
     @cached_property
     def _counts(self) -> Counter[tuple[str | None, str]]:
-        return Counter((fact.subject, fact.field) for fact in self.facts)
+        return Counter((fact.subject, fact.field) for fact in (*self.facts, *self.unknown))
 
     def premise(self, terms: frozenset[str]) -> list[Passage]:
         """Few passages that between them have the most of these terms. A short record adds others, if there is room.
@@ -186,10 +192,8 @@ class RecordIndex:
                 for sentence in (each for line in fact.value.splitlines() for each in split_sentences(line) if each):
                     yield Passage(sentence, (fact,), self.terms(sentence) | self.label(fact), is_prose=True)
             elif fact != self.subject:
-                element = element_of(fact.path)
-                groups.setdefault(fact if fact.subject or fact in self.flags else element or fact.field, []).append(
-                    fact
-                )
+                is_alone = fact.subject or (fact in self.flags and not self.is_member(fact))
+                groups.setdefault(fact if is_alone else element_of(fact.path) or fact.field, []).append(fact)
         for facts in groups.values():
             for first in range(0, len(facts), _MOST_MEMBERS):
                 part = facts[first : first + _MOST_MEMBERS]
@@ -199,8 +203,12 @@ class RecordIndex:
     def _together(self, facts: Sequence[Fact]) -> str:
         if len({fact.field for fact in facts}) == 1:
             return self.statement(*facts)
-        members = ", ".join(f"{field_words(fact.field)} {fact.value}" for fact in facts)
+        members = ", ".join(map(self._member, facts))
         return f"{self.name} has an entry with {members}."
+
+    def _member(self, fact: Fact) -> str:
+        key = " ".join(_key_words(fact)[0])
+        return f"{key} {fact.value}" if fact not in self.flags else key if self.flags[fact] else f"not {key}"
 
 
 def parent_of(fact: Fact) -> str:
@@ -218,7 +226,7 @@ def _merit(passage: Passage, wanted: dict[str, float]) -> float:
 
 
 def _subject(facts: Iterable[Fact]) -> Fact | None:
-    """The shallowest field that is called a name or a title; or else the first, if it looks like one."""
+    """The shallowest field that is called a name or a title."""
     own = [fact for fact in facts if not fact.subject and not element_of(fact.path)]
     counts = Counter(fact.field for fact in own)
     own = [fact for fact in own if counts[fact.field] == 1 and len(fact.value.split()) < _PROSE]

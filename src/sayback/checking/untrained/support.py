@@ -31,12 +31,13 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
     """With `strict`, any novel word needs the judge's firm word."""
     index = found.index
     claims = [claim for claim in found.claims if not claim.is_settled]
+    yield from _judge_kinds(claims, found)
     premises = [index.premise(claim.terms) for claim in claims]
     bars = [_bar(claim, index, strict=strict) for claim in claims]
     asked = {
         at: Question(_premise(index, claim, premise), claim.said)
         for at, (claim, premise, bar) in enumerate(zip(claims, premises, bars, strict=True))
-        if bar or index.is_short or _may_veto(premise, found)
+        if bar or index.is_short or _may_veto(claim, premise, found)
     }
     answers = dict(zip(asked, (yield list(asked.values())), strict=True))
     faulty = _faulty(found)
@@ -85,8 +86,8 @@ def _bar(claim: Claim, index: RecordIndex, *, strict: bool) -> float:
     if index.prose:
         is_new = novel >= _MOSTLY_IN_PROSE * len(claim.topics) and not claim.evaluative
         return _IN_PROSE if novel and (claim.names or is_new) else 0.0
-    is_new = claim.names or novel >= min(_MANY, _MOSTLY * len(claim.topics))
-    return _IN_LONG if novel and is_new else 0.0
+    is_new = novel >= min(_MANY, _MOSTLY * len(claim.topics))
+    return _IN_LONG if novel and (claim.names or is_new) else 0.0
 
 
 def _fault(
@@ -94,18 +95,36 @@ def _fault(
 ) -> Problem | None:
     """Where an exact check has found a fault, the judge is bound to object, which says nothing of the other words."""
     span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
+    is_vetoed = answer.contradicted >= _CONTRADICTED and _may_veto(claim, premise, found) and not is_faulty
+    if is_vetoed and not (claim.novel and answer.entailed < bar):
+        facts = (fact for passage in premise for fact in passage.facts)
+        named = max(
+            facts, key=lambda fact: len(claim.terms & (found.index.label(fact) | found.index.terms(fact.value)))
+        )
+        return Problem.at("wrong", found.text, *span, named, "{found} goes against the record.").scored(0.7)
     if answer.entailed < bar and (claim.novel or not is_faulty):
         return Problem.at("unsupported", found.text, *span).scored(doubt(answer.entailed, bar, len(claim.novel)))
-    is_vetoed = answer.contradicted >= _CONTRADICTED and _may_veto(premise, found)
-    if is_vetoed and not (is_faulty or found.index.is_short):
-        message = "{found} goes against the record."
-        return Problem.at("wrong", found.text, *span, premise[0].facts[0], message).scored(0.7)
     return None
 
 
-def _may_veto(premise: Sequence[Passage], found: Findings) -> bool:
-    """Prose, such as reviews, may disagree with itself. Hours and flags have had checks of their own."""
-    return bool(premise) and not any(each.is_prose or each.facts[0] in found.evidence for each in premise)
+def _may_veto(claim: Claim, premise: Sequence[Passage], found: Findings) -> bool:
+    """Hours and flags have had checks of their own. Prose may disagree with itself, as reviews do, so it counts only
+    against a claim that is all in the words of one of its sentences.
+    """
+    if any(each.is_prose for each in premise):
+        return len(premise) == 1 and claim.topics <= premise[0].terms
+    return bool(premise) and (found.index.is_short or not any(each.facts[0] in found.evidence for each in premise))
+
+
+def _judge_kinds(claims: Sequence[Claim], found: Findings) -> Inquiry[None]:
+    """A noun that praises or blames, such as "gem" or "fake", does more than call the subject."""
+    called = [claim for claim in claims if claim.kind]
+    said = (found.index.statements.say("It is a {value}.", "", [claim.kind]) for claim in called)
+    answers = yield [Question(each, judgement) for each in said for judgement in ("It is good.", "It is bad.")]
+    for claim, good, bad in zip(called, answers[::2], answers[1::2], strict=True):
+        if max(good.entailed, bad.entailed) >= 0.5 or good.contradicted >= _CONTRADICTED:
+            word = next(word for word in claim.words if word.key == claim.kind)
+            found.problems.append(Problem.at("unsupported", found.text, word.start, word.end).scored(0.7))
 
 
 def _margin(claim: Claim, answer: Answer, bar: float) -> float:
@@ -118,7 +137,8 @@ def _credit(claim: Claim, premise: Sequence[Passage], found: Findings, *, is_ent
     index = found.index
     for mention in claim.mentions:
         is_clear = is_entailed and len(mention.facts) == 1 and not index.record.has_subjects
-        for fact in mention.facts if is_clear or not index.is_short else ():
+        is_new = not (mention.facts and mention.facts[-1] in found.evidence)
+        for fact in mention.facts if is_new and (is_clear or not index.is_short) else ():
             found.credit(fact, mention.start, mention.end)
     for fact in () if index.is_short else (fact for each in premise for fact in each.facts):
         terms = index.terms(fact.value) if fact not in index.prose else frozenset()
