@@ -15,7 +15,7 @@ import typer
 from typer.core import TyperGroup
 
 import sayback
-from sayback.cli import amr, data, demo, dialog, longform, rate, run, scoring, serve, suggest, train
+from sayback.cli import amr, data, demo, dialog, longform, rate, run, scoring, serve, suggest, train, wordings
 from sayback.cli.output import note
 from sayback.terms import as_flag, speaking
 
@@ -46,6 +46,7 @@ for command in (
     run.generate,
     run.parse,
     run.check,
+    wordings.wordings,
     scoring.evaluate,
     scoring.score,
     data.inspect,

@@ -13,6 +13,7 @@ from sayback.checking.problems import Problem
 from sayback.checking.verdict import ReadBack, Verdict
 from sayback.checking.witnesses import Witnesses
 from sayback.files import columns
+from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import Generator, PartsWriter
@@ -34,6 +35,8 @@ class GroundedSystem(System):
     learned: Learned
     wordings: Wordings = field(default_factory=Wordings)
     answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # from training, by judge's version
+    usage: list[Any] = field(default_factory=list)  # of its wordings in training: each `Usage`, as JSON
+    edits: Edits = field(default_factory=dict)
     judge: RememberingJudge | None = None
     slots: SlotVocabulary = field(init=False)
     _passed: Passed = field(default_factory=dict, init=False)
@@ -62,7 +65,7 @@ class GroundedSystem(System):
 
     @property
     def signature(self) -> str:
-        return self._checker(1, strict=False).signature
+        return self.witnesses(1, strict=False).signature
 
     def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
         return self.slots.origins(tokenizer)
@@ -96,7 +99,7 @@ class GroundedSystem(System):
 
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
         sorted_out = [self.sort_out(record, to_write=False) for record in records]
-        verdicts = self._checker(batch_size, strict=False).check([usable for usable, _ in sorted_out], texts)
+        verdicts = self.witnesses(batch_size, strict=False).check([usable for usable, _ in sorted_out], texts)
         return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, sorted_out, strict=True)]
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
@@ -107,12 +110,17 @@ class GroundedSystem(System):
         return Generator(*parts, self.can_write, search, batch_size, wanted)
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
-        checker, plain = self._checker(generator.batch_size, strict=True), PlainWriter(generator.statements)
-        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain, checker, generator.statements)
+        witnesses = self.witnesses(generator.batch_size, strict=True)
+        editor = Editor(witnesses, self.edits) if self.edits else None
+        checker, plain = editor or witnesses, editor.plain_writers if editor else [PlainWriter(generator.statements)]
+        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain[0], checker, generator.statements)
         writers = [*searches, in_parts] if self.fluency.seen else []
         sorted_out = [self.sort_out(record, to_write=True) for record in records]
-        drafts = write([usable for usable, _ in sorted_out], [*writers, plain], checker, generator.wanted)
-        return [_written(draft, problems, in_parts) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+        drafts = write([usable for usable, _ in sorted_out], [*writers, *plain], checker, generator.wanted)
+        for draft in drafts:
+            draft.passed = [attempt._replace(writer=in_parts.writer_of(attempt)) for attempt in draft.passed]
+        drafts = list(map(editor.finished, drafts)) if editor else drafts
+        return [_written(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
 
     def samples(self, records: Sequence[Record]) -> list[str]:
         generator = self.searcher(SearchSettings(), len(records))
@@ -124,7 +132,7 @@ class GroundedSystem(System):
             for each in usable
         ]
 
-    def _checker(self, batch_size: int, *, strict: bool) -> Witnesses:
+    def witnesses(self, batch_size: int, *, strict: bool) -> Witnesses:
         return Witnesses(
             self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict, self._passed
         )
@@ -132,9 +140,8 @@ class GroundedSystem(System):
     def _stored(self, about: dict[str, Any], words: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
         """A system's own particulars, with those that all have."""
         words |= {"runs": sorted(self.fluency.seen), "judged": sorted(self.wordings.passed), "answers": self.answers}
-        return about | {"style": asdict(self.style), "statements": asdict(self.learned)}, {
-            "words.json": json.dumps(words).encode()
-        }
+        about |= {"style": asdict(self.style), "statements": asdict(self.learned), "edits": dump_edits(self.edits)}
+        return about, {"words.json": json.dumps(words | {"usage": self.usage}).encode()}
 
 
 def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[str, Any]:
@@ -144,14 +151,16 @@ def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[s
         "learned": Learned(**about["statements"]),
         "wordings": Wordings(set(words["judged"])),
         "answers": words["answers"],
+        "usage": words.get("usage", []),
+        "edits": load_edits(about.get("edits", [])),
     }
 
 
-def _written(draft: Draft, unusable: list[Problem], in_parts: PartsWriter) -> Written:
+def _written(draft: Draft, unusable: list[Problem]) -> Written:
     """Where nothing passes, the text is the plain one, which is at least true. `unusable` facts are in no text."""
     chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
     if not chosen:
         return Written("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
     first, *others = chosen
     variants = [] if unusable else [attempt.text for attempt in others]
-    return Written(first.text, first.verdict.after(unusable), in_parts.writer_of(first), variants)
+    return Written(first.text, first.verdict.after(unusable), first.writer, variants)

@@ -1,12 +1,15 @@
 """After the generator has learned, the judge is asked about the wordings that it gives for the training records.
 
 Their answers are stored with the model and search prefers them, so that `generate` seldom needs the judge at all.
+How often each is used is stored too, for `sayback wordings`.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from sayback.checking.verdict import Evidence
 from sayback.grounded.system import GroundedSystem
+from sayback.grounded.usage import count_usage
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import MODEL
 from sayback.records import Record
@@ -15,9 +18,32 @@ from sayback.settings import BATCH_SIZE
 _MOST_RECORDS = 4000  # of which no two share a search
 _CHUNK = 50
 _FREE = 0.8  # of the questions go before search prefers anything, so that most wordings are its own first choice
+_COUNTED = 1000  # records
+_TO_COUNT = 0.1  # further questions, as a share of `most_questions`
 
 
 def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
+    """Judge the wordings for `records`, with about `most_questions`, and then count them. `seed` picks the records."""
+    _judge(system, records, most_questions, seed)
+    texts = _texts_to_count(system, records, _TO_COUNT * most_questions, seed)
+    system.usage = [each.to_json() for each in count_usage(texts, system.statements)]
+
+
+def _texts_to_count(
+    system: GroundedSystem, records: Sequence[Record], most_questions: float, seed: int
+) -> Iterator[tuple[str, list[Evidence]]]:
+    """As `generate` would write them, for a random sample of the records."""
+    distinct, judge = list(dict.fromkeys(records)), system.judge
+    chosen = random.Random(f"usage {seed}").sample(distinct, min(len(distinct), _COUNTED))
+    first = judge.asked if judge else 0
+    for start in range(0, len(chosen), _CHUNK):
+        if judge and judge.asked - first >= most_questions:
+            break
+        for written in system.write(chosen[start : start + _CHUNK], system.config.search, BATCH_SIZE, 1):
+            yield written.text, written.verdict.evidence
+
+
+def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
     """It stops when the records or the questions run out."""
     if not (system.judge and system.fluency.seen):
         return

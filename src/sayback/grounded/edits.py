@@ -1,0 +1,194 @@
+"""Edits: the wordings that a user has struck out or rewritten, and how `generate` obeys them.
+
+The generator is not changed. A text that has passed is refused if it has a struck wording, and the loop goes on to
+the next. If it has a rewritten one, that sentence is replaced, and the new text must pass in its turn.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence, ReadBack, Verdict
+from sayback.checking.witnesses import Witnesses
+from sayback.grounded.uses import Use, uses_in
+from sayback.records import ACT, Fact, Record
+from sayback.records.statements import Learned, Statements
+from sayback.writing.loop import Attempt, Draft
+from sayback.writing.plain import PLAIN, PlainWriter
+
+STRUCK = ""
+
+_REFUSED = Verdict([Problem(kind="unsupported", message="The text has a wording that was edited out.")])
+
+
+class Edit(NamedTuple):
+    use: Use  # an example of the model's own wording
+    wording: str  # the user's, or `STRUCK`
+
+
+Edits = Mapping[str, Edit]  # by the key of the model's own wording
+
+
+def dump_edits(edits: Edits) -> list[Any]:
+    return [[edit.use.to_json(), edit.wording] for edit in edits.values()]
+
+
+def load_edits(stored: Sequence[Any]) -> dict[str, Edit]:
+    edits = (Edit(Use.from_json(use), wording) for use, wording in stored)
+    return {edit.use.key: edit for edit in edits}
+
+
+@dataclass(frozen=True, eq=False)
+class Unstruck(Statements):
+    """Statements without the patterns that are struck out, whether as a first sentence or as a later one."""
+
+    edits: Edits = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, statements: Statements, edits: Edits) -> "Unstruck":
+        return cls(statements.schema, statements.learned, statements.style, statements.given, edits)
+
+    @cached_property
+    def last_resort(self) -> "Unstruck":
+        """Those from the config or the fields' names. They cannot be struck out, so every record keeps a text."""
+        return replace(self, learned=Learned(self.learned.language, self.learned.subject), edits={})
+
+    def patterns(self, fact: Fact) -> list[str]:
+        patterns = super().patterns(fact)
+        return [each for each in patterns if not self._is_struck(each, fact)] or patterns
+
+    def uses(self, facts: Sequence[Fact], name: str) -> Iterator[Use]:
+        """What a plain text can say of these facts, and of a subject with this name."""
+        if self.learned.subject:
+            subject = Fact(self.learned.subject, name)
+            yield from self._uses_in(self.plain(Record((subject,))), [subject])
+        for fact in facts:
+            yield from self._pattern_uses(self._to_write(fact), fact, name)
+
+    def _is_struck(self, pattern: str, fact: Fact) -> bool:
+        keys = (use.key for use in self._pattern_uses(pattern, fact, "Arden"))
+        return any(key in self.edits and self.edits[key].wording == STRUCK for key in keys)
+
+    def _pattern_uses(self, pattern: str, fact: Fact, name: str) -> Iterator[Use]:
+        subject = self.learned.subject
+        forms = [pattern] if subject or fact.subject else []
+        if not fact.subject:
+            forms.append(self._later_form(pattern, fact, bool(subject)))
+        facts = [Fact(subject, name), fact] if subject else [fact]
+        for form in dict.fromkeys(forms):
+            yield from self._uses_in(self.say(form, fact.subject or name, [fact.value]), facts)
+
+    def _uses_in(self, text: str, facts: Sequence[Fact]) -> list[Use]:
+        return uses_in(text, [Evidence.of(fact, 0, len(text)) for fact in facts], self)
+
+
+def check_alone(witnesses: Witnesses, uses: Sequence[Use]) -> list[Verdict]:
+    """What `check` says of each sentence as a text of its own, after the subject's name if it lacks that."""
+    statements, cases = witnesses.statements, []
+    for use in uses:
+        subject = statements.subject_of(record := Record(use.facts))
+        is_unnamed = subject and subject.field not in use.values
+        heading = f"{statements.plain(Record((subject,)))} " if subject and is_unnamed else ""
+        cases.append((record, heading + use.sentence))
+    distinct = list(dict.fromkeys(cases))
+    verdicts = replace(witnesses, strict=False).check([record for record, _ in distinct], [t for _, t in distinct])
+    found = dict(zip(distinct, verdicts, strict=True))
+    return [found[case] for case in cases]
+
+
+class _Rewritten(NamedTuple):
+    record: Record
+    uses: list[Use]  # of the new text
+    changed: list[Use]
+    margin: float  # of the text that it was
+
+    @property
+    def text(self) -> str:
+        return " ".join(use.sentence for use in self.uses)
+
+    def vouched(self, read: ReadBack) -> ReadBack:
+        """Without the reader's doubts, and with evidence for the facts whose new words it does not know."""
+        evidence, start = list[Evidence](), 0
+        for use in self.uses:
+            end = start + len(use.sentence)
+            own = [each for each in read.evidence if start <= each.start < end and each.fact in use.facts]
+            found = {each.fact for each in (*evidence, *own)}
+            evidence += own
+            for fact in (fact for fact in use.facts if fact not in found):
+                at = use.sentence.find(fact.value) if fact.field in use.values else -1
+                span = (start + at, start + at + len(fact.value)) if at >= 0 else (start, end)
+                evidence.append(Evidence.of(fact, *span))
+            start = end + 1
+        return read._replace(evidence=evidence, problems=())
+
+
+class Editor:
+    """A `Checker` that also refuses a text with a struck wording, or with a rewritten one that does not pass."""
+
+    def __init__(self, witnesses: Witnesses, edits: Edits) -> None:
+        self._witnesses, self._edits, self.signature = witnesses, edits, witnesses.signature
+        self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # of the texts that an edit touches
+        unstruck = Unstruck.of(witnesses.statements, edits)
+        self.plain_writers = [PlainWriter(unstruck), PlainWriter(unstruck.last_resort)]
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        verdicts, statements = self._witnesses.check(records, texts), self._witnesses.statements
+        rewritten: dict[int, _Rewritten] = {}
+        for at, (record, text, verdict) in enumerate(zip(records, texts, verdicts, strict=True)):
+            uses = [] if verdict.problems else uses_in(text, verdict.evidence, statements)
+            wordings = {use.key: self._edits[use.key].wording for use in uses if use.key in self._edits}
+            if not wordings:
+                continue
+            self._outcomes[record, text], verdicts[at] = (text, verdict), _REFUSED
+            if STRUCK not in wordings.values():
+                new = [use.reworded(wordings[use.key], statements) if use.key in wordings else use for use in uses]
+                changed = [use for use, old in zip(new, uses, strict=True) if old.key in wordings]
+                rewritten[at] = _Rewritten(record, new, changed, verdict.margin)
+        for (at, new_text), verdict in zip(rewritten.items(), self._check_new([*rewritten.values()]), strict=True):
+            if not verdict.problems:
+                self._outcomes[records[at], texts[at]], verdicts[at] = (new_text.text, verdict), verdict
+        return verdicts
+
+    def finished(self, draft: Draft) -> Draft:
+        """With its texts in the user's words. Where no edit lets a text pass, the last resort stands as it is."""
+        attempts = draft.passed
+        if not attempts and draft.record:
+            text = self.plain_writers[-1].statements.plain(draft.record)
+            attempts = [each._replace(writer=PLAIN) for each in draft.attempts if each.text == text]
+        final: dict[str, Attempt] = {}
+        for text, verdict, writer in attempts:
+            text, verdict = self._outcomes.get((draft.record, text), (text, verdict))
+            final.setdefault(text, Attempt(text, verdict, writer))
+        return Draft(draft.record, [*final.values()], [*final.values()] if draft.passed else [])
+
+    def _check_new(self, rewritten: Sequence[_Rewritten]) -> list[Verdict]:
+        """A user's words are checked as `check` would, since the reader may not know them.
+
+        That is slow. So each new sentence is tried on stand-ins first, and if all pass, the text needs only the exact
+        checks. A sentence of triples, or under a dialogue act, does not stand alone.
+        """
+        lenient, statements = replace(self._witnesses, strict=False), self._witnesses.statements
+        tried = [
+            at for at, each in enumerate(rewritten) if not (each.record.has_subjects or ACT in each.record.by_field())
+        ]
+        trials = iter(check_alone(lenient, [u.on_stand_ins(statements) for at in tried for u in rewritten[at].changed]))
+        margins: dict[int, float] = {}
+        for at in tried:
+            own = [next(trials) for _ in rewritten[at].changed]
+            if not any(verdict.problems for verdict in own):
+                margins[at] = min(rewritten[at].margin, *(verdict.margin for verdict in own))
+
+        def vouched(records: Sequence[Record], texts: Sequence[str]) -> list[ReadBack]:
+            reads = lenient.reader(records, texts) if lenient.reader else [ReadBack()] * len(texts)
+            return [rewritten[at].vouched(read) for at, read in zip(margins, reads, strict=True)]
+
+        def check(witnesses: Witnesses, places: list[int]) -> Iterator[tuple[int, Verdict]]:
+            records, texts = [rewritten[at].record for at in places], [rewritten[at].text for at in places]
+            return zip(places, witnesses.check(records, texts) if places else [], strict=True)
+
+        exact = check(replace(lenient, reader=vouched, judge=None), list(margins))
+        verdicts = {at: replace(verdict, margin=margins[at]) for at, verdict in exact if not verdict.problems}
+        verdicts |= check(lenient, [at for at in range(len(rewritten)) if at not in verdicts])
+        return [verdicts[at] for at in range(len(rewritten))]

@@ -1,0 +1,133 @@
+"""A model's wordings as the lines of a sheet, and a sheet's lines as edits that the model can obey."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+
+from sayback.checking.stand_ins import NAMES
+from sayback.errors import SaybackError, excerpt
+from sayback.files.item import Place
+from sayback.files.wording_sheet import Line, Marked
+from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck, check_alone
+from sayback.grounded.system import GroundedSystem
+from sayback.grounded.triples.system import TripleSystem
+from sayback.grounded.usage import Usage, shares_covered
+from sayback.grounded.uses import NAMED_SLOT, Use, key_of, sentences_of
+from sayback.records import ACT, Fact
+from sayback.settings import BATCH_SIZE
+
+_LAST_RESORT = "Rewrite it instead: where every other wording fails, a text needs this one."
+
+_log = logging.getLogger(__name__)
+
+
+def list_lines(system: GroundedSystem, usage: Sequence[Usage]) -> list[Line]:
+    """The wordings that were counted, and then any other that is edited or that a plain text would have."""
+    statements, edits = Unstruck.of(system.statements, system.edits), system.edits
+    plain = {use.key: use for use in _plain_uses(system, statements)}
+    rest = plain | {key: edit.use for key, edit in edits.items()}
+    counted = {each.use.key for each in usage}
+    usage = [*usage, *(Usage(use, 0, 0) for key, use in rest.items() if key not in counted)]
+    lines = []
+    for (use, texts, _), covered in zip(usage, shares_covered(usage), strict=True):
+        edit = edits.get(use.key)
+        shown = use.reworded(edit.wording, statements) if edit and edit.wording != STRUCK else use
+        is_struck, original = bool(edit and edit.wording == STRUCK), "" if shown is use else use.wording
+        lines.append(
+            Line(shown.wording, is_struck, texts, covered, shown.sentence, use.key in plain, original, use.to_json())
+        )
+    return lines
+
+
+def edits_after(system: GroundedSystem, sheet: Sequence[Marked]) -> tuple[Edits, list[SaybackError]]:
+    """The model's edits once each of the sheet's lines is as the sheet has it, and an error for each that cannot be."""
+    edits, errors = dict(system.edits), list[SaybackError]()
+    first: dict[str, Marked] = {}
+    for line in sheet:
+        use = Use.from_json(line.about)
+        if (other := first.setdefault(use.key, line)).wording != line.wording:
+            cause = f"the same wording is edited in another way at {other.place}"
+            errors.append(SaybackError(cause, "Keep one of the two.", *line.place))
+        elif line.wording == use.wording:
+            edits.pop(use.key, None)
+        else:
+            wording = re.sub(r"(?<=[\w}])$", ".", line.wording)
+            if use.key not in edits or edits[use.key].wording != wording:
+                edits[use.key] = Edit(use, wording)
+    places = {key: line.place for key, line in first.items()}
+    changed = {key: edit for key, edit in edits.items() if edit != system.edits.get(key)}
+    needed = {use.key for use in _plain_uses(system, Unstruck.of(system.statements, {}).last_resort)}
+    sound = []
+    for key, edit in changed.items():
+        if fault := _fault(edit, system, needed):
+            errors.append(fault.at(*places[key]))
+        elif edit.wording != STRUCK:
+            sound.append(edit)
+    errors += [*_struck_again(edits, places), *_unverified(system, sound, places)]
+    return edits, sorted(errors, key=lambda error: error.line or 0)
+
+
+def _plain_uses(system: GroundedSystem, statements: Unstruck) -> Iterator[Use]:
+    facts = []
+    for name in system.fields:
+        field = statements.field(name)
+        if isinstance(system, TripleSystem):
+            facts.append(Fact(name, NAMES[1], NAMES[0]))
+        elif name not in (ACT, statements.learned.subject):
+            unit = "" if field.implied_units else next(iter(field.units), "")
+            own = statements.given.get(name, "")
+            values = field.values or (
+                [f"12 {unit}".strip() if field.kind == "number" else NAMES[1]] if isinstance(own, str) else own
+            )
+            facts += [Fact(name, value) for value in values if value]
+    return statements.uses(facts, NAMES[0])
+
+
+def _fault(edit: Edit, system: GroundedSystem, needed: set[str]) -> SaybackError | None:
+    use, wording = edit
+    if unknown := [fact.field for fact in use.facts if not system.accepts(fact, to_write=True)]:
+        return SaybackError(f"this model has no field {unknown[0]!r}", "Apply the sheet to the model that it lists.")
+    if wording == STRUCK:
+        if use.key in needed:
+            return SaybackError(f"{excerpt(use.wording)} cannot be struck out", _LAST_RESORT)
+        return None
+    old, new = (set(NAMED_SLOT.findall(each)) for each in (use.wording, wording))
+    slots = ", ".join(f"{{{name}}}" for name in use.values)
+    remedy = f"Keep just these slots: {slots}." if slots else "This wording has no slots."
+    if new - old:
+        return SaybackError(f"the rewrite invents the slot {{{min(new - old)}}}", remedy)
+    if re.search("[{}]", NAMED_SLOT.sub("", wording)):
+        return SaybackError("the rewrite has a stray brace", remedy)
+    if old - new:
+        return SaybackError(f"the rewrite drops the slot {{{min(old - new)}}}", remedy)
+    return None
+
+
+def _struck_again(edits: Edits, places: dict[str, Place]) -> Iterator[SaybackError]:
+    """A rewrite may not bring back what is struck out."""
+    for key, edit in edits.items():
+        for sentence in sentences_of(edit.wording):
+            other = key_of(sentence)
+            if other in edits and edits[other].wording == STRUCK:
+                cause = f"{excerpt(sentence)} is struck out, but is also the rewrite of {excerpt(edit.use.wording)}"
+                yield SaybackError(cause, "Undo one of the two.", *places.get(key) or places[other])
+
+
+def _unverified(system: GroundedSystem, edits: Sequence[Edit], places: dict[str, Place]) -> Iterator[SaybackError]:
+    """The rewrites whose examples `check` refuses. Where it refuses the old sentence too, for lack of the text around
+    it, that shows nothing, and each text is left to be checked as it is written.
+    """
+    witnesses, statements = system.witnesses(BATCH_SIZE, strict=False), system.statements
+    new = [edit.use.reworded(edit.wording, statements) for edit in edits]
+    for edit, use, verdict in zip(edits, new, check_alone(witnesses, new), strict=True):
+        if not verdict.problems:
+            if not any(fact.subject for fact in use.facts):
+                check_alone(witnesses, [use.on_stand_ins(statements)])  # so that `generate` has the judge's answers
+        elif check_alone(witnesses, [edit.use])[0].problems:
+            place = places[edit.use.key]
+            _log.warning("%s: the rewrite cannot be checked alone. It is used only in texts that pass with it.", place)
+        else:
+            reasons = " ".join(dict.fromkeys(str(problem.message) for problem in verdict.problems))
+            remedy = "State the same facts and no more." if system.judge else "With no judge, new words cannot pass."
+            cause = f"{excerpt(use.sentence, 200)} is not verified"
+            yield SaybackError(cause, f"{reasons} {remedy}", *places[edit.use.key])

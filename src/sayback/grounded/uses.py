@@ -1,0 +1,161 @@
+"""Delexicalising a finished text, so that a person can read its wordings.
+
+Wren Hollow is a gentle walk of 8 km.   ->   {name} is a gentle walk of {length}.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from sayback.checking.stand_ins import NAMES, stand_in
+from sayback.checking.verdict import Evidence
+from sayback.records import ACT, Fact
+from sayback.records.statements import Statements
+from sayback.records.templates import splice
+from sayback.text import english
+
+NAMED_SLOT = re.compile(r"\{([^{}]*)\}")
+
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +")
+_AFTER_SLOT = re.compile(r"(?<=\})(?: [a-z]+){1,2}")
+
+
+class Use(NamedTuple):
+    """One sentence, as a use of a wording."""
+
+    wording: str
+    sentence: str
+    values: dict[str, str]  # by the names of their slots
+    facts: tuple[Fact, ...]  # those that it states, after the text's subject and dialogue act
+
+    @property
+    def key(self) -> str:
+        return key_of(self.wording)
+
+    def reworded(self, wording: str, statements: Statements) -> "Use":
+        """The same values in another wording with the same slots."""
+        parts = NAMED_SLOT.split(wording)
+        values = [self.values.get(name, f"{{{name}}}") for name in parts[1::2]]
+        if not parts[0] and values[0].islower() and parts[1] != statements.learned.subject:
+            values[0] = values[0][0].upper() + values[0][1:]
+        return self._replace(wording=wording, sentence=splice(parts[::2], values, statements.style))
+
+    def on_stand_ins(self, statements: Statements) -> "Use":
+        """With names and amounts that most uses of its wording share, so that they share the judge's answers too.
+
+        A closed value stays, as a user's words may be true of one alone: "a {difficulty}, restful walk".
+        """
+        others: dict[str, str] = {}
+        for fact in self.facts:
+            is_one_slot = fact.field in self.values and f"{fact.field} 2" not in self.values
+            if fact.field == statements.learned.subject:
+                others[fact.field] = NAMES[0]
+            elif is_one_slot and statements.field(fact.field).is_copied:
+                others.setdefault(fact.field, stand_in(fact, statements) or fact.value)
+        facts = dict.fromkeys(Fact(fact.field, others.get(fact.field, fact.value)) for fact in self.facts)
+        values = {name: others.get(name, value) for name, value in self.values.items()}
+        return self._replace(values=values, facts=tuple(facts)).reworded(self.wording, statements)
+
+    def to_json(self) -> list[Any]:
+        return [self.wording, self.sentence, self.values, [[f.field, f.value, f.subject] for f in self.facts]]
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "Use":
+        wording, sentence, values, facts = stored
+        return cls(wording, sentence, dict(values), tuple(Fact(*fact) for fact in facts))
+
+
+class _Slot(NamedTuple):
+    start: int
+    end: int
+    name: str
+    value: str
+
+
+@lru_cache(maxsize=1 << 14)
+def key_of(wording: str) -> str:
+    """What a wording keeps whatever fills its slots, which may change an article or a noun's number.
+
+    >>> key_of("It is an {colour} bag with {count} pockets.")
+    'it is a {colour} bag with {count} pocket.'
+    """
+    text = re.sub(r"\ban \{", "a {", wording.casefold())
+    return _AFTER_SLOT.sub(lambda words: " ".join(map(english.singular, words[0].split(" "))), text)
+
+
+def sentences_of(wording: str) -> list[str]:
+    return _SENTENCE_END.split(wording)
+
+
+def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[Use]:
+    """One for each sentence. `evidence` is that of the text's verdict."""
+    slots, uses = _find_slots(text, evidence, statements), []
+    context = [each.fact for each in evidence if each.field in (statements.learned.subject, ACT)]
+    for start, end in _sentence_spans(text, slots):
+        wording, values, at = "", dict[str, str](), start
+        for slot in _joined_lists([each for each in slots if start <= each.start < end], text, statements):
+            name, number = slot.name, 1
+            while values.setdefault(name, slot.value) != slot.value:
+                number += 1
+                name = f"{slot.name} {number}"
+            wording, at = f"{wording}{text[at : slot.start]}{{{name}}}", slot.end
+        facts = dict.fromkeys([*context, *(each.fact for each in evidence if start <= each.start < end)])
+        uses.append(Use(wording + (text[at:end] or "."), text[start:end], values, tuple(facts)))
+    return uses
+
+
+def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[_Slot]:
+    """A name is a slot wherever it stands. Any other value is one where it is nearest to its evidence."""
+    names = {each.subject: "subject" for each in evidence if each.subject}
+    names |= {each.value: each.field for each in evidence if each.subject or each.field == statements.learned.subject}
+    options: list[tuple[int, _Slot, Evidence | None]] = [
+        (0, _Slot(*found.span(), field, name), None)
+        for name, field in names.items()
+        for found in _occurrences(name, text, re.NOFLAG)
+    ]
+    for each in evidence:
+        is_worded = each.field == ACT or statements.field(each.field).kind == "flag"
+        if is_worded or not each.value or each.subject or each.field == statements.learned.subject:
+            continue
+        for found in _occurrences(each.value, text, re.IGNORECASE):
+            between = text[min(found.end(), each.end) : max(found.start(), each.start)]
+            if not _SENTENCE_END.search(between):
+                options.append((len(between), _Slot(*found.span(), each.field, each.value), each))
+    slots, placed = list[_Slot](), set[Evidence | None]()
+    for _, slot, source in sorted(options, key=lambda option: (option[0], -len(option[1].value))):
+        if not (source and source in placed) and all(s.end <= slot.start or slot.end <= s.start for s in slots):
+            slots.append(slot)
+            placed.add(source)
+    return sorted(slots)
+
+
+def _occurrences(value: str, text: str, flags: re.RegexFlag) -> Iterator[re.Match[str]]:
+    """A unit may follow a number with no space, and a unit that is spelled out may have become a plural."""
+    ending = r"(?![.,]?\d)" if value[-1].isdigit() else r"(?:e?s)?(?!\w)" if value[0].isdigit() else r"(?!\w)"
+    return re.finditer(rf"(?<!\w){re.escape(value)}{ending}", text, flags)
+
+
+def _sentence_spans(text: str, slots: Sequence[_Slot]) -> Iterator[tuple[int, int]]:
+    """A value never splits a sentence, though one such as "Yippee!" may end it."""
+    start = 0
+    for gap in _SENTENCE_END.finditer(text):
+        slot = next((each for each in slots if each.start < gap.start() <= each.end), None)
+        if not slot or (slot.end == gap.start() and text[gap.end() :][:1].isupper()):
+            yield start, gap.start()
+            start = gap.end()
+    if text[start:]:
+        yield start, len(text)
+
+
+def _joined_lists(slots: Sequence[_Slot], text: str, statements: Statements) -> list[_Slot]:
+    """One slot for all of a list's items, however many they are."""
+    joined: list[_Slot] = []
+    for slot in slots:
+        if joined and (last := joined[-1]).name == slot.name:
+            between = text[last.end : slot.start]
+            if between.strip(" ,;/&") in ("", statements.language.conjunction):
+                joined[-1] = _Slot(last.start, slot.end, slot.name, last.value + between + slot.value)
+                continue
+        joined.append(slot)
+    return joined
