@@ -45,9 +45,12 @@ class GroundedSettings:
     generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
     judged_questions: int = 2000  # at most, about the wordings that the trained generator gives
     most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
+    tagger: str = "auto"  # the encoder to parse with where the reader falls short: a hub name, a folder, or "none"
+    tagger_layers: int = 3  # of that encoder, from the first
+    tagger_steps: int = 300
 
     def __post_init__(self) -> None:
-        require_positive(self, "reader_steps", "generator_steps", "most_characters")
+        require_positive(self, "reader_steps", "generator_steps", "most_characters", "tagger_layers", "tagger_steps")
         require_range(self, "judged_questions")
 
 

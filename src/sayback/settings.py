@@ -10,7 +10,7 @@ from sayback.errors import SaybackError, excerpt
 
 BATCH_SIZE = 512  # items that a model handles together, unless told otherwise
 FLAN = "google/flan-t5-small"  # what longform and dialog start from, unless told otherwise
-MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"  # and what dialog fetches by
+MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"  # what dialog fetches by, and the tagger starts from
 
 S = TypeVar("S")
 

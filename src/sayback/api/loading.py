@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sayback.files.model_folder import opened, read_log
+from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.fields.system import FieldSystem
 from sayback.grounded.migration import from_format_1, require_consistent
 from sayback.grounded.triples.system import TripleSystem
@@ -26,7 +27,9 @@ def load_system(folder: Path) -> System:
             "log": read_log(folder),
         }
         system: System
-        if about["method"] == "grounded":
+        if about.get("only"):
+            system = ParserSystem.restore(about, files, **common)
+        elif about["method"] == "grounded":
             about, files = from_format_1(about, files) if about["format"] == 1 else (about, files)
             system = (TripleSystem if about.get("triples") else FieldSystem).restore(about, files, **common)
         else:

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from sayback.api import tasks
 from sayback.api.loading import load_system
+from sayback.api.parsing import parsing
 from sayback.api.untrained import CHECKED
 from sayback.api.writing import WRITTEN, write_with_model
 from sayback.checking.entailment import JudgeChoice, open_judge
@@ -18,6 +19,7 @@ from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.reading import Source, read_items, recalling
+from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.model_config import ConfigSource, read_fields
@@ -107,9 +109,20 @@ class Model:
             )
         )
 
-    def parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> list[Result]:
-        """A record for each text, in order."""
-        return list(self.iter_parse(texts, batch_size=batch_size, beam=beam))
+    def parse(
+        self,
+        texts: Source,
+        *,
+        fill: bool = False,
+        min_score: float = 0.0,
+        batch_size: int = BATCH_SIZE,
+        beam: int | None = None,
+    ) -> list[Result]:
+        """A record for each text, in order, without the values that score less than `min_score`.
+
+        With `fill`, each text comes with a record. Its empty fields are filled, and each disagreement is a problem.
+        """
+        return list(self.iter_parse(texts, fill=fill, min_score=min_score, batch_size=batch_size, beam=beam))
 
     def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
         """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?
@@ -129,6 +142,7 @@ class Model:
         seed: int | None = None,
     ) -> Iterator[Result]:
         """`generate` for any number of records: it reads only a little ahead of the results that it has given."""
+        self._require_able("generate")
         tasks.require_sizes(batch_size, variants)
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
         system = self._with_judge()
@@ -142,14 +156,24 @@ class Model:
         items = read_items(recalling(records, self.layout), "records")
         return tasks.in_chunks(work, items, WRITTEN if self._writer else max(_CHUNK, batch_size))
 
-    def iter_parse(self, texts: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None) -> Iterator[Result]:
+    def iter_parse(
+        self,
+        texts: Source,
+        *,
+        fill: bool = False,
+        min_score: float = 0.0,
+        batch_size: int = BATCH_SIZE,
+        beam: int | None = None,
+    ) -> Iterator[Result]:
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
-        work = tasks.apart(partial(tasks.parse, parser, batch_size), is_checked=False)
-        return tasks.in_chunks(work, read_items(recalling(texts, self.layout), "texts"), max(_CHUNK, batch_size))
+        work = parsing(parser, batch_size, fill=fill, min_score=min_score)
+        items = read_items(recalling(texts, self.layout), "pairs" if fill else "texts")
+        return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
 
     def iter_check(
         self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
     ) -> Iterator[Result]:
+        self._require_able("check")
         self._search(batch_size)
         work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
         items = read_items(recalling(pairs, self.layout), "pairs", parse=parse_any)
@@ -158,6 +182,10 @@ class Model:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
         self._system.save(Path(folder))
+
+    def _require_able(self, action: str) -> None:
+        if isinstance(self._system, ParserSystem):
+            self._system.refuse(action)
 
     def _with_judge(self) -> System:
         """Parsing needs no judge, so none is fetched until something else does."""

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import TypeVar
 
 from sayback import limits
-from sayback.checking.parser import Parser
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Evidence, Verdict
 from sayback.errors import SaybackError, excerpt
@@ -38,22 +37,6 @@ def generate(system: System | None, write: Write, signature: str, variants: int,
             variants=None if variants == 1 else [] if problems else list(made.variants),
         )
         for item, refused, problems, made in zip(items, refusals, unknown, written, strict=True)
-    ]
-
-
-def parse(parser: Parser, batch_size: int, items: list[Item]) -> list[Result]:
-    refusals = [_too_long(None, item.text) for item in items]
-    texts = [strip_markup("" if refused else item.text or "") for item, refused in zip(items, refusals, strict=True)]
-    readings = parser.read([plain.text for plain in texts], batch_size)
-    return [
-        Result(
-            record=format_json(read.record, read.list_fields),
-            text=item.text or "",
-            problems=refused or _placed(read.problems, plain),
-            evidence=_placed(read.evidence, plain),
-            kept=item.kept,
-        )
-        for item, refused, plain, read in zip(items, refusals, texts, readings, strict=True)
     ]
 
 

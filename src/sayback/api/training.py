@@ -16,7 +16,7 @@ from sayback.files.input import Input
 from sayback.files.item import Item, Pair
 from sayback.files.model_folder import MANIFEST
 from sayback.files.reading import Source
-from sayback.grounded.training.fields.run import train_fields
+from sayback.grounded.training.fields.run import train_fields, train_parser
 from sayback.grounded.training.triples.run import train_triples
 from sayback.joint.training.run import train_sequence
 from sayback.model_config import Config, ConfigSource, read_config
@@ -47,6 +47,7 @@ def train(
     *,
     out: str | os.PathLike[str] | None = None,
     method: str = "grounded",
+    only: str | None = None,
     network: str | None = None,
     weights: Sequence[float] | None = None,
     reward: Reward | None = None,
@@ -68,10 +69,16 @@ def train(
     Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
     With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
     `judge` is the hub name or the folder of the entailment model that vets a grounded model, or "none".
+    With `only="parse"`, the model can do nothing else, and needs no judge.
     With a `writer` and the other keywords of `sayback.generate`, no pairs are needed: it is asked about `writer_texts`
     of the records, and the texts that pass are pairs.
     """
     require_choice("method", method, METHODS)
+    if only is not None:
+        require_choice("part to train alone", only, ("parse",))
+        if method != "grounded" or network:
+            remedy = f"Leave out {option('method')} and {option('network')}."
+            raise SaybackError("only the grounded method trains a parser alone, with networks of its own", remedy)
     network = network or ("compact" if method == "grounded" else "lstm")
     with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         origin = Origin.fetch(network) if names_pretrained(network) else None
@@ -91,9 +98,10 @@ def train(
             "network": network,
             "data": material.checksums(),
             "reward": bool(reward),
+            "only": only,
         }
         language = material.language()
-        found = open_judge(judge, language, run.device) if method == "grounded" else None
+        found = open_judge(judge, language, run.device) if method == "grounded" and not only else None
         identity |= {"judge": found and found.version, "has_markup": material.has_markup}
         run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
         shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
@@ -103,6 +111,8 @@ def train(
             f"{len(material.texts):,} unpaired texts."
         )
         grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_fields
+        if only and grounded is train_triples:
+            raise SaybackError("a parser of triples cannot be trained alone", f"Leave out {option('only', only)}.")
         record_run = RecordRun(
             **vars(run),
             method=method,
@@ -112,10 +122,11 @@ def train(
             origin=origin,
             reward=reward,
             language=language,
+            only=only,
             judge=RememberingJudge(found) if found else None,
             saved=_saved(run) if method == "grounded" else None,
         )
-        system = (grounded if method == "grounded" else train_sequence)(record_run)
+        system = (train_parser if only else grounded if method == "grounded" else train_sequence)(record_run)
         layouts = (each.remembered() for each in (records, pairs) if isinstance(each, Input))
         system.training |= {"layout": layout} if (layout := next(filter(None, layouts), None)) else {}
         run.end(system)

@@ -19,6 +19,7 @@ class Evidence:
     value: str
     start: int
     end: int
+    score: float | None = None  # from `parse`: from 0 to 1, how sure the parser is of this value
 
     @classmethod
     def of(cls, fact: Fact, start: int, end: int) -> "Evidence":

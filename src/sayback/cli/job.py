@@ -111,7 +111,8 @@ class Job:
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         parse = parse_any if self.call.method == "check" else parse_json
-        return islice(read_items(self.source, SHAPES[self.call.method], parse=parse), skipped, None)
+        shape = SHAPES["check" if self.call.keywords.get("fill") else self.call.method]
+        return islice(read_items(self.source, shape, parse=parse), skipped, None)
 
     def _prepare(self, model: "Loaded", total: int | None) -> Callable[[int], Iterator[Row]]:
         """From the number of items that are done, to the results of the others."""

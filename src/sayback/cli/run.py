@@ -54,6 +54,10 @@ def parse(
     layout: Layout,
     model: ModelFolder,
     texts: Annotated[str, typer.Argument(metavar="TEXTS", help="A file of texts, or - for standard input.")],
+    fill: Annotated[
+        bool, typer.Option("--fill", help="TEXTS has records too: fill their empty cells, and list disagreements.")
+    ] = False,
+    min_score: Annotated[float, typer.Option(metavar="X", help="Drop values that score less, from 0 to 1.")] = 0.0,
     output: Output = None,
     resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
@@ -62,7 +66,8 @@ def parse(
     device: Device = None,
 ) -> None:
     """Read a record from each text."""
-    call = Call("parse", {"beam": beam, "batch_size": batch_size})
+    chosen = {name: value for name, value in (("fill", fill), ("min_score", min_score)) if value}
+    call = Call("parse", {"beam": beam, "batch_size": batch_size} | chosen)
     Job(Stored(model, device), layout(texts), call, output, resume, workers).run()
 
 

@@ -37,6 +37,7 @@ def train(
     join: options.Join = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Pairs to stop on; grounded reports on them.")] = None,
     method: Annotated[str, typer.Option(help="grounded, or the paper's joint or paired.")] = "grounded",
+    only: Annotated[str | None, typer.Option(metavar="parse", help="Train the parser, and nothing else.")] = None,
     network: Annotated[
         str | None, typer.Option(help="compact, lstm, transformer, or a pretrained model's hub name or folder.")
     ] = None,
@@ -62,6 +63,7 @@ def train(
         **data,
         out=out,
         method=method,
+        only=only,
         judge=judge,
         network=network,
         weights=None if weights is None else _numbers(weights),

@@ -34,6 +34,7 @@ class RecordRun(Run):
     reward: Reward | None = None
     language: Language = ENGLISH
     judge: RememberingJudge | None = None
+    only: str | None = None  # "parse", if nothing else is to be trained
     saved: System | None = None  # the best model so far of a grounded run that goes on
 
     def pretrained_tokenizer(self, fields: Sequence[str]) -> PretrainedTokenizer | None:

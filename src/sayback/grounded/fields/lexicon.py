@@ -35,6 +35,7 @@ class Detection(NamedTuple):
     fact: Fact
     at: int  # the word that stands for a copied value, or the middle of the window that words the fact
     copied: bool = False
+    score: float = 1.0  # the networks' chance that it is right
 
 
 class Scan(NamedTuple):
@@ -146,7 +147,7 @@ class Lexicon:
 
     def wording(self, scan: Scan, detection: Detection) -> Span:
         """The words around a detection that word its fact, with the negator if it is stated by denying something."""
-        fact, at, copied = detection
+        fact, at, copied, _ = detection
         if copied:
             return Span(at, at + 1)
         first, last = self.core(scan, detection)
@@ -158,7 +159,7 @@ class Lexicon:
 
     def core(self, scan: Scan, detection: Detection) -> Span:
         """The words that are most particular to a detection's fact."""
-        fact, at, _ = detection
+        fact, at, _, _ = detection
         own, name = keys_of(fact.value), label(fact)
         window = [(index, scan.words[index].key) for index in around(at, scan.words, 2)]
         places = (
@@ -176,7 +177,7 @@ class Lexicon:
     def _explains(self, word: Word, index: int, detections: list[Detection], has_act: bool) -> bool:
         key = word.key
         names = self.negative if key in NEGATORS else self.wordings.get(key, ())
-        for fact, at, copied in detections:
+        for fact, at, copied, _ in detections:
             is_near = not copied and (distance := abs(at - index)) <= 2 * NEAR
             if is_near and (key in keys_of(fact.value) or (distance <= NEAR and label(fact) in names)):
                 return True

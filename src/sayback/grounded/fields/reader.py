@@ -1,5 +1,6 @@
 """The evidence reader: a parser whose every fact rests on a span of the text."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -56,6 +57,7 @@ class EvidenceReader:
         self.acts = [fact for fact in worded_facts(self.schema) if fact.field == ACT]
         self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
         self._known = Phrases({tuple(keys.split()): NAME for keys in self.spellings if " " in keys})
+        self.known_values = frozenset(self.spellings.values())
         self._with_digits = worded_with_digits(self.schema)
         self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
         self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
@@ -77,7 +79,7 @@ class EvidenceReader:
             self.reading(text, scan) for text, scan in zip(texts, self.scan(texts, batch_size, expected), strict=True)
         ]
 
-    def reading(self, text: str, scan: Scan) -> Reading:
+    def reading(self, text: str, scan: Scan, *, with_scores: bool = False) -> Reading:
         words = scan.words
         if refusal := refuse(words):
             return Reading(Record(), (refusal,))
@@ -86,8 +88,14 @@ class EvidenceReader:
             for detection in scan.detections
         ]
         evidence = [
-            Evidence(field=fact.field, value=fact.value, start=words[first].start, end=words[last - 1].end)
-            for (fact, _, _), (first, last) in zip(scan.detections, wordings, strict=True)
+            Evidence(
+                field=fact.field,
+                value=fact.value,
+                start=words[first].start,
+                end=words[last - 1].end,
+                score=round(score, 3) if with_scores else None,
+            )
+            for (fact, _, _, score), (first, last) in zip(scan.detections, wordings, strict=True)
         ]
         spans = self.lexicon.unexplained(scan, wordings)
         unexplained = [(words[first].start, words[last - 1].end) for first, last in spans]
@@ -104,23 +112,28 @@ class EvidenceReader:
             records = [expected[number] if expected else Record() for number in batch]
             masked = [self._mask(texts[n], scans[n].words, record) for n, record in zip(batch, records, strict=True)]
             for number, words, tags, record in zip(batch, masked, self._tag(masked), records, strict=True):
-                scans[number] = self._copied_values(texts[number], scans[number].words, words, tags, record)
+                scans[number] = self._copied_values(texts[number], scans[number].words, words, *tags, record)
             if self.labels:
                 self._add_worded_facts([scans[number] for number in batch])
             if self.acts:
                 self._add_acts([scans[number] for number in batch])
         return list(map(self.lexicon.without_refuted, scans))
 
-    def _tag(self, texts: list[list[Word]]) -> list[list[int]]:
+    def _tag(self, texts: list[list[Word]]) -> list[tuple[list[int], list[float]]]:
+        """For each text, its words' likeliest tags, and the chances of those."""
         spans = [passages(words, self.whole_up_to) for words in texts]
         parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
+        owners = [number for number, own in enumerate(spans) for _ in own]
         lengths = list(map(len, parts))
-        tags: dict[int, list[int]] = {}
+        rows: dict[int, tuple[list[int], list[float]]] = {}
         for batch in batches(lengths, len(parts)):
-            rows = self.tagger(self.tokens([parts[number] for number in batch], "shape")).argmax(dim=-1).tolist()
-            tags |= {number: row[: lengths[number]] for number, row in zip(batch, rows, strict=True)}
-        numbers = iter(range(len(parts)))
-        return [[tag for _ in own for tag in tags[next(numbers)]] for own in spans]
+            best = self.tagger(self.tokens([parts[number] for number in batch], "shape")).softmax(dim=-1).max(dim=-1)
+            rows |= zip(batch, zip(best.indices.tolist(), best.values.tolist(), strict=True), strict=True)
+        tagged: list[tuple[list[int], list[float]]] = [([], []) for _ in texts]
+        for number, (owner, length) in enumerate(zip(owners, lengths, strict=True)):
+            tagged[owner][0].extend(rows[number][0][:length])
+            tagged[owner][1].extend(rows[number][1][:length])
+        return tagged
 
     def _mask(self, text: str, words: list[Word], expected: Record) -> list[Word]:
         masks = {fact.value: NAME for fact in expected if self.schema[fact.field].kind == "open"}
@@ -149,7 +162,7 @@ class EvidenceReader:
         return {index for span, _ in self._with_digits.find([word.key for word in words]) for index in range(*span)}
 
     def _copied_values(
-        self, text: str, words: list[Word], masked: list[Word], tags: list[int], expected: Record
+        self, text: str, words: list[Word], masked: list[Word], tags: list[int], chances: list[float], expected: Record
     ) -> Scan:
         """The scan so far. A masked word that states no field is given back its own words."""
         firsts = {word.start: index for index, word in enumerate(words)}
@@ -172,9 +185,10 @@ class EvidenceReader:
             if self.schema[name].kind == "open" and not any(fold(fact.value) == fold(value) for fact in expected):
                 value = self.spellings.get(" ".join(keys_of(value)), value)
             masks.append((span, NAME if self.schema[name].kind == "open" else NUMBER))
-            facts[masked[first].start] = Fact(name, value)
+            facts[masked[first].start] = Fact(name, value), min(chances[first:last])
         words = collapse(words, masks)
-        return Scan(words, [Detection(facts[w.start], at, True) for at, w in enumerate(words) if w.shape == MASK], [])
+        found = ((at, *facts[word.start]) for at, word in enumerate(words) if word.shape == MASK)
+        return Scan(words, [Detection(fact, at, True, score) for at, fact, score in found], [])
 
     def _tagged(self, words: list[Word], tags: list[int]) -> Iterator[tuple[Span, str]]:
         first = 0
@@ -201,14 +215,14 @@ class EvidenceReader:
         found = zip(nearby.mean(dim=1)[peaks].tolist(), nearby.amin(dim=1)[peaks].tolist(), strict=True)
         for (row, number, at), (mean, least) in zip(peaks.nonzero().tolist(), found, strict=True):
             if mean > _STATED:
-                scans[row].detections.append(Detection(self.labels[number], at))
+                scans[row].detections.append(Detection(self.labels[number], at, False, 1 / (1 + math.exp(-mean))))
             if least <= _STATED:
                 scans[row].doubts.append(at)
         for scan in scans:
             scan.detections.sort(key=lambda detection: detection.at)
 
     def _add_acts(self, scans: list[Scan]) -> None:
-        chosen = self.act_scorer(self.tokens([scan.words for scan in scans], "shape")).argmax(dim=-1)
-        for scan, number in zip(scans, chosen.tolist(), strict=True):
-            scan.detections.insert(0, Detection(self.acts[number], 0))
+        chosen = self.act_scorer(self.tokens([scan.words for scan in scans], "shape")).softmax(dim=-1).max(dim=-1)
+        for scan, number, score in zip(scans, chosen.indices.tolist(), chosen.values.tolist(), strict=True):
+            scan.detections.insert(0, Detection(self.acts[number], 0, False, score))
             self.questions.apply(scan)

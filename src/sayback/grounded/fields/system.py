@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sayback.checking.judge import Judge
@@ -12,17 +12,18 @@ from sayback.checking.usable import sort_out
 from sayback.checking.verdict import ReadBack
 from sayback.files import columns
 from sayback.grounded.fields.comparison import read_back, readable
-from sayback.grounded.fields.lexicon import Lexicon
-from sayback.grounded.fields.questions import Questions
+from sayback.grounded.fields.parser import FieldParser
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.statement_learning import learn_statements
+from sayback.grounded.fields.storing import restored_parser, stored_parser
 from sayback.grounded.system import GroundedSystem, restored_parts
 from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import ACT, Fact, Record
-from sayback.records.schema import Field, Schema, itemise, to_state, worded_facts
+from sayback.records.schema import Schema, itemise, to_state, worded_facts
 from sayback.settings import BATCH_SIZE
+from sayback.tagger.network import EncoderNetwork
 from sayback.text.language import language_of
 
 _NEXT_WORD = re.compile(r" (\w+)")
@@ -34,11 +35,14 @@ _UNLISTED = "The statements under [fields.{}] have none for this value. Add one.
 class FieldSystem(GroundedSystem):
     reader: EvidenceReader
     pieces: list[int] | None  # the tokenizer's ids that the generator has learned to write
+    tagger: EncoderNetwork | None = None  # only for parsing
 
     def __post_init__(self) -> None:
         self.slots = SlotVocabulary(self.tokenizer, self.reader.schema, self.pieces)
         super().__post_init__()
         self.networks["reader"] = self.reader.networks
+        if self.tagger:
+            self.networks["tagger"] = self.tagger
 
     @property
     def schema(self) -> Schema:
@@ -117,37 +121,19 @@ class FieldSystem(GroundedSystem):
             ):
                 yield Problem.at("unsupported", text, found.start, word.end())
 
-    def text_parser(self, search: SearchSettings) -> EvidenceReader:
-        return self.reader
+    def text_parser(self, search: SearchSettings) -> FieldParser:
+        return FieldParser(self.reader, language_of(self.learned.language), self.tagger)
 
     def comparable(self, record: Record) -> Record:
         return itemise(columns.respell(record, {columns.plain(name): name for name in self.schema}), self.schema)
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        reader = self.reader
-        words = {
-            "vocabulary": reader.vocabulary,
-            "spellings": reader.spellings,
-            "lexicon": asdict(reader.lexicon),
-            "questions": asdict(reader.questions),
-            "whole_up_to": reader.whole_up_to,
-            "pieces": self.pieces,
-        }
-        return self._stored({"schema": {name: asdict(field) for name, field in reader.schema.items()}}, words)
+        about, words, tagger_files = stored_parser(self.reader, self.tagger)
+        about, files = self._stored(about, words | {"pieces": self.pieces})
+        return about, files | tagger_files
 
     @classmethod
     def restore(cls, about: dict[str, Any], files: dict[str, bytes], **common: Any) -> "FieldSystem":
         words = json.loads(files["words.json"])
-        schema = {
-            name: Field(**field | {key: tuple(field[key]) for key in ("values", "units", "implied_units")})
-            for name, field in about["schema"].items()
-        }
-        reader = EvidenceReader(
-            schema,
-            words["vocabulary"],
-            words["spellings"],
-            Questions(**words["questions"]),
-            Lexicon(**words["lexicon"]),
-            words["whole_up_to"],
-        )
-        return cls(**common, **restored_parts(about, words), reader=reader, pieces=words["pieces"])
+        parts = restored_parts(about, words) | restored_parser(about, words, files)
+        return cls(**common, **parts, pieces=words["pieces"])

@@ -2,17 +2,20 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sayback.errors import excerpt
 from sayback.files.item import Pair
+from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.writer import MODEL
 from sayback.records import Fact, Record
 from sayback.settings import BATCH_SIZE
+from sayback.system import System
 
 FEW = 10  # examples, below which a share says little
-_FIT, _USABLE = 0.9, 0.7  # shares that are right
+FIT, USABLE = 0.9, 0.7  # shares that are right
 _WRITTEN = 100  # records
 _CHECKED = 4000  # characters of held-out texts: the judge reads about that many in half a minute on a CPU
 
@@ -31,10 +34,10 @@ def report_generate(system: GroundedSystem, records: Sequence[Record], seed: int
     written = system.write(chosen, system.config.search, BATCH_SIZE, 1)
     verified = [each for each in written if not each.verdict.problems]
     learned = sum(each.writer == MODEL for each in verified)
-    if len(verified) < _FIT * len(written):
+    if len(verified) < FIT * len(written):
         kind, _ = Counter(p.kind for each in written for p in each.verdict.problems).most_common(1)[0]
         verdict = f"not fit for every record; most often the problem is {kind}"
-    elif learned >= _FIT * len(written):
+    elif learned >= FIT * len(written):
         verdict = "fit to use"
     else:
         verdict = f"fit to use, but {'most' if 2 * learned < len(written) else 'many'} texts are plain statements"
@@ -44,21 +47,40 @@ def report_generate(system: GroundedSystem, records: Sequence[Record], seed: int
     return [f"generate: {verdict}. {counts}."]
 
 
-def report_parse(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
+class ParseCounts(NamedTuple):
     """For each field, the pairs in which `parse` gives just the record's values, of those where either has any."""
-    if len(held_out) < FEW:
-        return ["parse: not measured, as there are too few pairs to hold any out."]
+
+    pairs: int
+    right: Counter[str]
+    tried: Counter[str]
+
+    def mistakes(self, fields: Collection[str]) -> int:
+        return sum(self.tried[name] - self.right[name] for name in fields)
+
+    def share(self, fields: Collection[str]) -> float:
+        """That is right, over these fields."""
+        return 1 - self.mistakes(fields) / max(1, sum(self.tried[name] for name in fields))
+
+
+def count_parsed(system: GroundedSystem | ParserSystem, held_out: Sequence[Pair]) -> ParseCounts:
     readings = system.text_parser(system.config.search).read([pair.text for pair in held_out], BATCH_SIZE)
     right, tried = Counter[str](), Counter[str]()
     for pair, reading in zip(held_out, readings, strict=True):
         for name, is_right in _compared(system, system.sort_out(pair.record, to_write=True)[0], reading.record).items():
             right[name] += is_right
             tried[name] += 1
+    return ParseCounts(len(held_out), right, tried)
+
+
+def report_parse(counts: ParseCounts) -> list[str]:
+    pairs, right, tried = counts
+    if pairs < FEW:
+        return ["parse: not measured, as there are too few pairs to hold any out."]
     width = max(map(len, tried), default=0)
     lines = [
         f"  {name:<{width}}  right in {right[name]} of {n}: {_fitness(right[name], n)}" for name, n in tried.items()
     ]
-    fit = [name for name, count in tried.items() if count >= FEW and right[name] >= _FIT * count]
+    fit = [name for name, count in tried.items() if count >= FEW and right[name] >= FIT * count]
     verdict = (
         "fit to use"
         if len(fit) == len(tried)
@@ -67,7 +89,7 @@ def report_parse(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
         else "not fit to use unread"
     )
     return [
-        f"parse: {verdict}. In {len(held_out):,} held-out pairs, whose own mistakes count against it:",
+        f"parse: {verdict}. In {pairs:,} held-out pairs, whose own mistakes count against it:",
         *sorted(lines),
     ]
 
@@ -83,9 +105,9 @@ def report_check(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
     changed = [(record, pair.text) for pair in passed[:FEW] if (record := _changed(pair.record, held_out))]
     again = system.check([record for record, _ in changed], [text for _, text in changed], BATCH_SIZE)
     caught = sum(bool(verdict.problems) for verdict in again)
-    if caught < _FIT * len(changed):
+    if caught < FIT * len(changed):
         verdict = "not fit to use, as it misses changed values"
-    elif len(passed) >= _USABLE * len(pairs):
+    elif len(passed) >= USABLE * len(pairs):
         verdict = "fit to use"
     else:
         kind, _ = Counter(kind for each in verdicts for kind in sorted({p.kind for p in each.problems})).most_common(1)[
@@ -102,15 +124,11 @@ def _fitness(right: int, tried: int) -> str:
     if tried < FEW:
         return "too few to tell"
     return (
-        "fit to use"
-        if right >= _FIT * tried
-        else "needs proofreading"
-        if right >= _USABLE * tried
-        else "not fit to use"
+        "fit to use" if right >= FIT * tried else "needs proofreading" if right >= USABLE * tried else "not fit to use"
     )
 
 
-def _compared(system: GroundedSystem, wanted: Record, found: Record) -> dict[str, bool]:
+def _compared(system: System, wanted: Record, found: Record) -> dict[str, bool]:
     if wanted.has_subjects:
         return {"triples": {*wanted} == {*found}}
     said, meant, schema = found.by_field(), wanted.by_field(), system.schema

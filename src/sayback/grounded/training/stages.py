@@ -45,6 +45,12 @@ def train_reader(
     """Its log. It may spend a `share` of what a reader may."""
     if run.saved:  # the generator has begun to learn from the saved model's reader
         return [entry for entry in run.saved.log if entry["stage"] == stage.name]
+    return run_reader(run, networks, stage, settings, steps, share).log
+
+
+def run_reader(
+    run: RecordRun, networks: nn.Module, stage: Stage, settings: TrainingSettings, steps: int, share: float = 1.0
+) -> Outcome:
     budget = Budget(run.budget.minutes and run.budget.minutes * READER_SHARE * share, math.ceil(steps * share))
     if run.can_resume(CHECKPOINT):
         budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
@@ -58,7 +64,7 @@ def train_reader(
         outcome = loop.run()
     if outcome.stopped == "interrupted":
         raise KeyboardInterrupt  # there is no model yet to hand over
-    return outcome.log
+    return outcome
 
 
 def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[str]) -> Tokenizer:
@@ -86,7 +92,7 @@ def train_generator(run: RecordRun, system: System, train: list[PairIds], dev: l
     run.train(system, system.generator, [generator_stage(system.generator, train, dev, run.config.training)], budget)
 
 
-def finish(run: RecordRun, system: GroundedSystem, report: list[str], measure: Callable[[], list[str]]) -> None:
+def finish(run: RecordRun, system: System, report: list[str], measure: Callable[[], list[str]]) -> None:
     """End with the report. `measure` gives its slow part, which Ctrl-C skips or cuts short, and the model is kept."""
     system.networks.eval()
     if system.training["stopped"] != "interrupted":
@@ -95,7 +101,7 @@ def finish(run: RecordRun, system: GroundedSystem, report: list[str], measure: C
             report = report + measure()
         except KeyboardInterrupt:
             system.training["stopped"] = "interrupted"
-    if system.judge:
+    if isinstance(system, GroundedSystem) and system.judge:
         system.answers = {system.judge.version: system.judge.answers}
     system.training["report"] = report
     for line in report:

@@ -120,7 +120,7 @@ def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
 def _negative(scans: Sequence[Scan]) -> list[str]:
     denied: dict[str, list[bool]] = {}
     for words, detections, _ in scans:
-        for fact, at, copied in detections:
+        for fact, at, copied, _ in detections:
             if not copied:
                 denied.setdefault(label(fact), []).append(any(words[i].key in NEGATORS for i in around(at, words)))
     return sorted(name for name, found in denied.items() if sum(found) >= _NEGATIVE * len(found))

@@ -1,14 +1,17 @@
 """Training a grounded system on records of fields: its reader first, then its generator on what the reader finds."""
 
 import copy
+import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import TypeVar
 
 from sayback.checking.usable import sort_out
 from sayback.files.item import Pair
 from sayback.grounded.fields.lexicon import Lexicon, Scan
+from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.statement_learning import learn_statements
 from sayback.grounded.fields.system import FieldSystem
@@ -19,6 +22,7 @@ from sayback.grounded.training.fields.lexicon import learn_lexicon
 from sayback.grounded.training.fields.notices import without_notices
 from sayback.grounded.training.fields.reader import READER_TRAINING, ReaderTraining
 from sayback.grounded.training.fields.swaps import swap_values
+from sayback.grounded.training.fields.tagger_choice import add_tagger, without_path
 from sayback.grounded.training.fields.unstated_fields import find_unstated
 from sayback.grounded.training.fields.vetting import vet_lexicon
 from sayback.grounded.training.generator import Example, hold_examples
@@ -28,6 +32,7 @@ from sayback.grounded.training.stages import (
     SCAN_BATCH,
     finish,
     generator_tokenizer,
+    run_reader,
     train_generator,
     train_reader,
     usable_texts,
@@ -40,11 +45,14 @@ from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import ACT, Record
 from sayback.records.schema import Field, find_subject, itemise, learn_schema
 from sayback.records.statements import Learned, Statements, read_given
+from sayback.system import System
 from sayback.terms import layout_option, option
 from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
+
+Parsing = TypeVar("Parsing", FieldSystem, ParserSystem)
 
 _TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
 _ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give {}."
@@ -79,7 +87,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
     system = FieldSystem(
         method=run.method,
         network=run.network,
-        config=config,
+        config=without_path(config),
         tokenizer=tokenizer,
         longest_text=int(HEADROOM * max(len(example.text) for example in train + dev)),
         log=log,
@@ -97,8 +105,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
         trial, held_out = _held_out(whole, system, records)
         return [
             *report_generate(system, records, run.seed),
-            *([_ON_HALF.format(option("dev"))] if trial is not system else []),
-            *report_parse(trial, held_out),
+            *_report_parse(whole, system, trial, held_out),
             *report_check(trial, held_out),
             *report.report_statements(system),
             *report.report_mislabelled(system, given_pairs),
@@ -107,6 +114,44 @@ def train_fields(run: RecordRun) -> FieldSystem:
 
     finish(run, system, report_use(len(examples), left_out + unfit, notices), measure)
     return system
+
+
+def train_parser(run: RecordRun) -> ParserSystem:
+    """Just the reader, and a tagger if the reader falls short. Neither takes more steps than the run may."""
+    settings, most = run.config.grounded, run.budget.steps or sys.maxsize
+    limited = replace(
+        settings, reader_steps=min(settings.reader_steps, most), tagger_steps=min(settings.tagger_steps, most)
+    )
+    config, run = without_path(run.config), replace(run, config=replace(run.config, grounded=limited))
+    pairs, records = run.material.pairs, run.material.all_records()
+    schema = learn_schema(records, [(pair.record, pair.text) for pair in pairs], config.fields)
+    training = _reader_training(run, schema, pairs, records)
+    reader, texts = training.reader, usable_texts(run)[0]
+    ending = asdict(run_reader(run, reader.networks, training.stage(), READER_TRAINING, limited.reader_steps))
+    _learn_lexicon(run, reader, texts, reader.scan(texts, SCAN_BATCH), training.anchors.telling_words())
+    system = ParserSystem(
+        method=run.method,
+        network=run.network,
+        config=config,
+        tokenizer=generator_tokenizer(run, list(schema), []),
+        longest_text=0,
+        log=ending.pop("log"),
+        training=ending | {"seed": run.seed},
+        reader=reader,
+        language=run.language.code,
+    )
+    finish(run, system, [], lambda: _report_parse(run, system, *_held_out(run, system, records)))
+    return system
+
+
+def _report_parse(
+    run: RecordRun, system: FieldSystem | ParserSystem, trial: FieldSystem | ParserSystem, held_out: list[Pair]
+) -> list[str]:
+    """The system gets a tagger if it needs one."""
+    counts, lines = add_tagger(run, system, trial, held_out)
+    if trial is not system:
+        lines.append(_ON_HALF.format(option("dev")))
+    return lines + report_parse(counts)
 
 
 def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
@@ -129,9 +174,7 @@ def _vetted(
 ) -> tuple[Statements, GeneratorExamples]:
     """The statements and the generator's examples. The reader gets its lexicon, as the judge has vetted it."""
     schema, material = reader.schema, run.material
-    pairs = [(sort_out(pair.record, schema)[0], pair.text.strip()) for pair in material.pairs]
-    scan_of = dict(zip(texts, scans, strict=True))
-    reader.lexicon = learn_lexicon(scans, [(r, scan_of[text]) for r, text in pairs if text in scan_of], schema, signs)
+    pairs = _learn_lexicon(run, reader, texts, scans, signs)
     unvetted = prepare_examples(reader, texts, scans).plain
     if run.judge:
         run.say("The judge is vetting what the reader has learned.")
@@ -145,6 +188,17 @@ def _vetted(
     statements = replace(statements, learned=learned, given=read_given(run.config.fields))
     reader.lexicon = run.processes.follow(vet_lexicon(reader.lexicon, unvetted, statements, run.judge))
     return statements, prepare_examples(reader, texts, list(map(reader.lexicon.without_refuted, scans)))
+
+
+def _learn_lexicon(
+    run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
+) -> list[tuple[Record, str]]:
+    """Give the reader its lexicon. The result is the pairs, with just their usable facts."""
+    pairs = [(sort_out(pair.record, reader.schema)[0], pair.text.strip()) for pair in run.material.pairs]
+    scan_of = dict(zip(texts, scans, strict=True))
+    scanned = [(record, scan_of[text]) for record, text in pairs if text in scan_of]
+    reader.lexicon = learn_lexicon(scans, scanned, reader.schema, signs)
+    return pairs
 
 
 def _conversational(run: RecordRun) -> list[str]:
@@ -176,7 +230,7 @@ def _encode(examples: Sequence[Example], slots: SlotVocabulary, *, wordy: bool =
     ]
 
 
-def _held_out(run: RecordRun, system: FieldSystem, records: list[Record]) -> tuple[FieldSystem, list[Pair]]:
+def _held_out(run: RecordRun, system: Parsing, records: list[Record]) -> tuple[Parsing, list[Pair]]:
     """A system, and pairs that it has not learned from.
 
     Without development pairs, a second reader learns from half of the pairs and is tried on the others. So the model
@@ -197,7 +251,7 @@ def _held_out(run: RecordRun, system: FieldSystem, records: list[Record]) -> tup
     return trial, held
 
 
-def _known(record: Record, system: FieldSystem) -> Record:
+def _known(record: Record, system: System) -> Record:
     return Record(tuple(fact for fact in record if system.accepts(fact, to_write=False)))
 
 

@@ -6,7 +6,7 @@ from sayback.errors import SaybackError
 from sayback.files.item import Item, Pair
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.training.generator import hold_examples
-from sayback.grounded.training.report import report_check, report_generate, report_parse, report_use
+from sayback.grounded.training.report import count_parsed, report_check, report_generate, report_parse, report_use
 from sayback.grounded.training.stages import (
     SCAN_BATCH,
     finish,
@@ -110,7 +110,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
     def measure() -> list[str]:
         held_out = [pair._replace(record=stated_triples(pair.record)) for pair in material.dev]
         tried = (
-            [*report_parse(system, held_out), *report_check(system, held_out)]
+            [*report_parse(count_parsed(system, held_out)), *report_check(system, held_out)]
             if held_out
             else [_NO_DEV.format(option("dev"))]
         )

@@ -1,0 +1,77 @@
+"""The parser of fields: the reader's values, or for some fields a pretrained tagger's, less what is plainly none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sayback.checking.parser import Reading
+from sayback.checking.usable import sort_out
+from sayback.checking.verdict import Evidence
+from sayback.grounded.fields.false_values import counting_another_thing, denied_values
+from sayback.grounded.fields.lexicon import label
+from sayback.grounded.fields.reader import EvidenceReader
+from sayback.grounded.fields.value_bounds import whole_values
+from sayback.records import ACT, Record
+from sayback.tagger.labels import squeezed
+from sayback.tagger.network import EncoderNetwork
+from sayback.tagger.tagging import find_values
+from sayback.text.language import Language
+
+
+@dataclass
+class FieldParser:
+    """`check` and `generate` use the reader as it is, since they must also see the values that this drops."""
+
+    reader: EvidenceReader
+    language: Language
+    tagger: EncoderNetwork | None = None
+
+    def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
+        scans = self.reader.scan(texts, batch_size)
+        readings = (self.reader.reading(text, scan, with_scores=True) for text, scan in zip(texts, scans, strict=True))
+        return list(map(self._settled, texts, readings))
+
+    def _settled(self, text: str, reading: Reading) -> Reading:
+        schema, problems = self.reader.schema, reading.problems
+        if any(problem.kind != "unsupported" for problem in problems):  # it is empty, or too long
+            return reading
+        found = [each for each in reading.evidence if not counting_another_thing(text, each, problems)]
+        found = whole_values(text, found, self.reader, self.language)
+        if self.tagger:
+            tagged = list(self._tagged(text, self.tagger))
+            others = [each for each in found if each.field not in self.tagger.trusted]
+            found = sorted(others + tagged, key=lambda each: (each.field != ACT, each.start))
+        found = [each for each in found if schema[each.field].kind != "number" or self._is_amount(each)]
+        deniable = [each for each in found if self._is_deniable(each)]
+        denied = denied_values(text, found, self.language).intersection(deniable)
+        found = self._likeliest([each for each in found if each not in denied])
+        if self.tagger:  # the reader cannot tell which words the tagger's facts explain
+            problems = ()
+        record = Record(tuple(dict.fromkeys(each.fact for each in found)))
+        return Reading(record, problems, tuple(found), reading.list_fields)
+
+    def _tagged(self, text: str, tagger: EncoderNetwork) -> Iterator[Evidence]:
+        found = (each for each in find_values(tagger, text) if each.field in tagger.trusted)
+        for each in whole_values(text, found, self.reader, self.language, is_tagged=True):
+            yield replace(each, value=self.reader.schema[each.field].known(each.value) or each.value)
+
+    def _is_amount(self, found: Evidence) -> bool:
+        """And one that is measured as its field's values are."""
+        return not sort_out(Record((found.fact,)), self.reader.schema, self.language)[1]
+
+    def _is_deniable(self, found: Evidence) -> bool:
+        """The reader has already weighed the negator of a flag, and of a value that is worded by one."""
+        is_flag = self.reader.schema[found.field].kind == "flag"
+        return not (is_flag or found.field == ACT or label(found.fact) in self.reader.lexicon.negative)
+
+    def _likeliest(self, found: Sequence[Evidence]) -> list[Evidence]:
+        """One spelling of each value, and one value of each field that takes no more."""
+        best: dict[tuple[str, str], Evidence] = {}
+        for each in found:
+            key = self._slot(each)
+            if key not in best or (each.score or 0) > (best[key].score or 0):
+                best[key] = each
+        chosen = ((each, best[self._slot(each)].value) for each in found)
+        return [replace(each, value=value) for each, value in chosen if squeezed(each.value) == squeezed(value)]
+
+    def _slot(self, found: Evidence) -> tuple[str, str]:
+        return found.field, squeezed(found.value) if self.reader.schema[found.field].takes_several else ""

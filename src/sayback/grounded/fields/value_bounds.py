@@ -1,0 +1,46 @@
+"""Where a value that a text spells out begins and ends. Tags are right about its field more often than about that."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import regex
+
+from sayback.checking.verdict import Evidence
+from sayback.grounded.fields.reader import EvidenceReader
+from sayback.text.language import Language
+
+# Letters and digits that run on, unless a space was lost before a word. Hyphens join digits too: "777123-001".
+_RUN = r"(?:(?!(?<=\p{L})\p{Lu}\p{Ll}{2})[0-9A-Za-z])"
+_CODE = regex.compile(rf"[0-9A-Za-z]{_RUN}*+")
+_HYPHENATED_CODE = regex.compile(rf"[0-9A-Za-z](?:{_RUN}|(?<=\d)-(?=\d))*+")
+_TRIMMED = regex.compile(r"(?:[\s:;,|/]|[-.](?!\d))*+(.*?)[\s:;,|/-]*+", regex.DOTALL)
+# A full stop after a word that is too long for an abbreviation, or that comes again as a heading's does.
+_SENTENCE_END = regex.compile(r"(?<=\p{L}{5})\.\s+|(?<=\b(\p{L}{2,}))\.\s+(?=.*\b\1\b)")
+
+
+def whole_values(
+    text: str, found: Iterable[Evidence], reader: EvidenceReader, language: Language, *, is_tagged: bool = False
+) -> list[Evidence]:
+    """No part of a code, no two sentences and no stray punctuation. The tagger's values are all spelled out."""
+    codes = [each.span() for each in (_CODE if is_tagged else _HYPHENATED_CODE).finditer(text)]
+    around = {at: span for span in codes for at in range(span[0] + 1, span[1])}
+    whole: dict[tuple[str, int, int], Evidence] = {}
+    for each in found:
+        kind = reader.schema[each.field].kind
+        if kind == "number" or not (is_tagged or kind == "open") or each.value in reader.known_values:
+            whole.setdefault((each.field, each.start, each.end), each)
+            continue
+        widened = around.get(each.start, (each.start, 0))[0], around.get(each.end, (0, each.end))[1]
+        for start, end in _sentences(text, *widened):
+            is_same = (start, end) == (each.start, each.end)
+            part = each if is_same else replace(each, value=text[start:end], start=start, end=end)
+            whole.setdefault((each.field, start, end), part)
+    return list(whole.values())
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    stops = [stop.span() for stop in _SENTENCE_END.finditer(text, start, end)]
+    for stop, following in [*stops, (end, end)]:
+        if (trimmed := _TRIMMED.fullmatch(text, start, stop)) and trimmed[1]:
+            yield trimmed.span(1)
+        start = following

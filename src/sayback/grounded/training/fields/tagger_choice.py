@@ -1,0 +1,95 @@
+"""Trying a pretrained tagger where the reader parses held-out pairs badly, and keeping it where it does better."""
+
+import copy
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sayback.checking.entailment import JUDGE_VARIABLE, NO_JUDGE
+from sayback.errors import SaybackError
+from sayback.files.item import Pair
+from sayback.grounded.fields.parser_system import ParserSystem
+from sayback.grounded.fields.system import FieldSystem
+from sayback.grounded.training.report import FEW, FIT, USABLE, ParseCounts, count_parsed
+from sayback.grounded.training.stages import train_reader
+from sayback.model_config import Config
+from sayback.records.schema import itemise
+from sayback.settings import MINI_LM
+from sayback.tagger.labels import label, spelled_fields
+from sayback.tagger.network import EncoderNetwork
+from sayback.tagger.training import TAGGER_TRAINING, TaggerTraining
+from sayback.training.record_run import RecordRun
+
+_TRIAL_SHARE = 0.5  # of what the tagger may spend, for its start on the pairs that are not held out
+
+
+def add_tagger(
+    run: RecordRun, system: FieldSystem | ParserSystem, trial: FieldSystem | ParserSystem, held_out: Sequence[Pair]
+) -> tuple[ParseCounts, list[str]]:
+    """How the chosen parser does on `held_out`, which `trial` has not learned from, and a report of the choice."""
+    counts, pairs = count_parsed(trial, held_out), run.material.pairs
+    fields = spelled_fields(system.schema, [(itemise(pair.record, system.schema), pair.text) for pair in pairs])
+    share = run.processes.follow(counts.share(fields))
+    if len(held_out) < FEW or share >= (FIT if run.only else USABLE):
+        return counts, []
+    finding = f"The reader parses {share:.0%} of the spelled-out values rightly"
+    if not (source := _source(run)):
+        return counts, [f'{finding}. To try a pretrained tagger, set tagger = "{MINI_LM}" under [grounded].']
+    run.say(f"{finding}, so a tagger is trained from {_name(source)}.")
+    try:
+        run.reseed()
+        tagger = EncoderNetwork.fetch(source, fields, run.config.grounded.tagger_layers)
+    except SaybackError as error:
+        remedy = "Give a folder with a copy of it as tagger under [grounded]."
+        cause = error.cause.replace(source, _name(source))
+        return counts, [f"{finding}, but stays, as {_name(source)} cannot be had: {cause}. {remedy}"]
+
+    unseen = set(held_out)
+    seen = [pair for pair in pairs if pair not in unseen] if trial is not system else pairs
+    log = _train(run, system, tagger, seen, _TRIAL_SHARE if trial is not system else 1)
+    trial = copy.copy(trial)
+    trial.tagger = tagger
+    tagger.trusted = run.processes.follow(_better(count_parsed(trial, held_out), counts, fields))
+    if not tagger.trusted:
+        return counts, [f"{finding}, but stays, as a tagger from {_name(source)} did no better."]
+    counts = count_parsed(trial, held_out)
+    if seen is not pairs:
+        run.say("The tagger does better, and goes on to learn from all the pairs.")
+        log = _train(run, system, tagger, pairs, 1)
+    system.tagger = system.networks["tagger"] = tagger
+    system.log = [*system.log, *log]
+    return counts, [f"{finding}, so a tagger from {_name(source)} parses these fields: {', '.join(tagger.trusted)}."]
+
+
+def without_path(config: Config) -> Config:
+    """A model holds its tagger whole, so it need not know which folder that came from."""
+    return replace(config, grounded=replace(config.grounded, tagger=_name(config.grounded.tagger)))
+
+
+def _name(source: str) -> str:
+    return Path(source).name if Path(source).is_absolute() or Path(source).is_dir() else source
+
+
+def _source(run: RecordRun) -> str | None:
+    """Whoever goes without the judge expects no download, unless parsing is all that they ask for."""
+    choice = run.config.grounded.tagger
+    if choice == "auto":
+        is_offline = run.judge is None or os.environ.get(JUDGE_VARIABLE, "").casefold() == NO_JUDGE
+        return None if is_offline and not run.only else MINI_LM
+    return None if choice == "none" else choice
+
+
+def _train(
+    run: RecordRun, system: FieldSystem | ParserSystem, tagger: EncoderNetwork, pairs: Sequence[Pair], share: float
+) -> list[dict[str, object]]:
+    texts = [label(itemise(pair.record, system.schema), pair.text, tagger.fields) for pair in pairs]
+    stage, alone = TaggerTraining(tagger, texts).stage(), replace(run, folder=None, resume=False, saved=None)
+    return train_reader(alone, tagger, stage, TAGGER_TRAINING, run.config.grounded.tagger_steps, share)
+
+
+def _better(tagged: ParseCounts, read: ParseCounts, fields: Collection[str]) -> list[str]:
+    """A field with too few values to tell goes with the others."""
+    if tagged.mistakes(fields) >= read.mistakes(fields):
+        return []
+    return [name for name in fields if read.tried[name] < FEW or tagged.mistakes([name]) <= read.mistakes([name])]

@@ -1,0 +1,94 @@
+"""The tagger's network. Shapes: B windows, P pieces, N tokens, T tags."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import tokenizers
+import torch
+from torch import Tensor, nn
+
+from sayback.errors import SaybackError
+from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.networks.interface import Tokens
+from sayback.networks.origin import pieces_of
+from sayback.networks.pretrained import plain_config
+from sayback.settings import MINI_LM
+from sayback.tagger.words import FORMS, Token
+
+_WINDOW = 256  # pieces
+_MOST_PIECES = 4  # of a token; the rest of a long code says nothing of its field
+_GAIN = 5.0  # new weights count this many times, so that they learn faster than the pretrained ones
+
+
+class EncoderNetwork(nn.Module):
+    """Scores BIO tags on the first piece of each token. Tag 0 is outside; field `f` has `1 + 2f`, and then `2 + 2f`."""
+
+    def __init__(
+        self, architecture: Mapping[str, Any], pieces_json: str, fields: Sequence[str], trusted: Sequence[str]
+    ) -> None:
+        super().__init__()
+        library, self.fields = transformers(), list(fields)
+        self.trusted = list(trusted)  # the fields for which a parser takes its word
+        self._described = {"architecture": plain_config(architecture), "pieces_json": pieces_json}
+        self.encoder = library.AutoModel.from_config(library.AutoConfig.for_model(**plain_config(architecture)))
+        table = self.encoder.get_input_embeddings().requires_grad_(False)  # most of its words are in no pair
+        self.forms = nn.Embedding(FORMS, table.embedding_dim)
+        self.output = nn.Linear(self.encoder.config.hidden_size, 1 + 2 * len(fields))
+        for weight in (self.forms.weight, *self.output.parameters()):
+            nn.init.zeros_(weight)
+
+        self._pieces = tokenizers.Tokenizer.from_str(pieces_json)
+        self._pieces.no_padding()
+        self._pieces.no_truncation()
+        self._ends = self._pieces.encode("").ids  # such as [CLS] and [SEP]
+        self._spelled = lru_cache(maxsize=1 << 16)(self._spell)
+        positions = getattr(self.encoder.config, "max_position_embeddings", _WINDOW)
+        self.window: int = min(_WINDOW, positions) - 2 * _MOST_PIECES
+
+    @classmethod
+    def fetch(cls, source: str, fields: Sequence[str], layers: int) -> "EncoderNetwork":
+        """From the first `layers` of the encoder with this hub name, or in this folder."""
+        with fetching(source):
+            model = load_model("AutoModel", source, unused="pooler")
+            if model.config.is_encoder_decoder:
+                raise SaybackError("this model is no encoder", f"Choose one such as {MINI_LM}.")
+            model.config.num_hidden_layers = min(layers, model.config.num_hidden_layers)
+            # Dropout within attention would rule out the CPU's fused kernel.
+            architecture = model.config.to_dict() | {"attention_probs_dropout_prob": 0.0}
+            network = cls(architecture, pieces_of(load_tokenizer(source)), fields, fields)
+            network.encoder.load_state_dict({name: model.state_dict()[name] for name in network.encoder.state_dict()})
+        return network
+
+    @classmethod
+    def restore(cls, description: bytes) -> "EncoderNetwork":
+        return cls(**json.loads(description))
+
+    def describe(self) -> bytes:
+        """All of it but its weights."""
+        return json.dumps(self._described | {"fields": self.fields, "trusted": self.trusted}).encode()
+
+    def sizes(self, tokens: Sequence[Token]) -> list[int]:
+        """How many pieces each has."""
+        return [len(self._spelled(token.spelling)) for token in tokens]
+
+    def _spell(self, spelling: str) -> list[int]:
+        return self._pieces.encode(f" {spelling}", add_special_tokens=False).ids[:_MOST_PIECES] or [0]
+
+    def forward(self, texts: Sequence[Sequence[Token]]) -> Tensor:
+        """[N, T], for the tokens of all the texts in order. Each text must fit a window."""
+        ids, forms, firsts = [], [], []
+        for row, tokens in enumerate(texts):
+            own, own_forms = self._ends[:1], [0] * len(self._ends[:1])
+            for token in tokens:
+                firsts.append((row, len(own)))
+                own += (pieces := self._spelled(token.spelling))
+                own_forms += [token.form] * len(pieces)
+            ids.append(own + self._ends[1:])
+            forms.append(own_forms + [0] * len(self._ends[1:]))
+        batch = Tokens.of(ids, self.output.weight.device, form=forms)
+        vectors = self.encoder.get_input_embeddings()(batch.ids) + _GAIN * self.forms(batch.features["form"])
+        states = self.encoder(inputs_embeds=vectors, attention_mask=batch.mask).last_hidden_state  # [B, P, width]
+        logits: Tensor = _GAIN * self.output(states[torch.tensor(firsts).unbind(dim=1)])
+        return logits

@@ -1,0 +1,86 @@
+"""The loss that fine-tunes the tagger, on texts that are altered afresh at each step."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from sayback.records import Fact
+from sayback.settings import TrainingSettings
+from sayback.tagger.labels import Labelled
+from sayback.tagger.network import EncoderNetwork
+from sayback.tagger.words import Token, windows
+from sayback.text.words import SENTENCE_ENDS, Span
+from sayback.training.batches import Batches
+from sayback.training.stage import Loss, Stage, step_stream
+
+# Tuned on the training files of WDC-PAVE's offers. Few pairs give no sound loss to stop on, so all the steps are taken.
+TAGGER_TRAINING = TrainingSettings(learning_rate=0.0003, clip=1.0, average=0.97, validate_every=10**9)
+_BATCH_TOKENS = 320
+_SWAPPED = 0.3  # of the values, for another of their field
+_SKIPPED = 0.6  # of the sentences without a value
+
+
+class TaggerTraining:
+    def __init__(self, network: EncoderNetwork, texts: Sequence[Labelled]) -> None:
+        self._network = network
+        self._texts = [part for text in texts for part in self._windows(text)]
+        values = {fact: text.tokens[slice(*span)] for text in texts for span, fact in text.mentions}
+        self._values = {name: [each for fact, each in values.items() if fact.field == name] for name in network.fields}
+
+    def stage(self) -> Stage:
+        def batches(texts: list[Labelled]) -> Batches[Labelled]:
+            return Batches(texts, lambda text: (len(text.tokens),), len(texts), _BATCH_TOKENS)
+
+        return Stage("tagger", (Loss("tags", 1, self._losses, batches(self._texts), batches(self._texts[:8])),))
+
+    def _windows(self, text: Labelled) -> Iterator[Labelled]:
+        for (first, last), _ in windows(self._network.sizes(text.tokens), self._network.window):
+            spans = (
+                (Span(max(span.first, first) - first, min(span.last, last) - first), f) for span, f in text.mentions
+            )
+            yield Labelled(text.tokens[first:last], [(span, fact) for span, fact in spans if span.first < span.last])
+
+    def _losses(self, batch: list[Labelled]) -> Tensor:
+        stream = step_stream()
+        texts = (
+            [next(self._windows(self._altered(each, stream))) for each in batch] if self._network.training else batch
+        )
+        logits = self._network([text.tokens for text in texts])
+        tags = torch.tensor([tag for text in texts for tag in self._tags(text)], device=logits.device)
+        return nn.functional.cross_entropy(logits, tags, reduction="none")
+
+    def _tags(self, text: Labelled) -> list[int]:
+        tags = [0] * len(text.tokens)
+        for (first, last), fact in text.mentions:
+            begin = 1 + 2 * self._network.fields.index(fact.field)
+            tags[first:last] = [begin] + [begin + 1] * (last - first - 1)
+        return tags
+
+    def _altered(self, text: Labelled, stream: random.Random) -> Labelled:
+        """With some values swapped, so that their place must give them away, and with less of what states nothing."""
+        swaps: dict[Fact, list[Token] | None] = {}
+        tokens: list[Token] = []
+        mentions, position = [], 0
+        for (first, last), fact in text.mentions:
+            if fact not in swaps:
+                swaps[fact] = stream.choice(self._values[fact.field]) if stream.random() < _SWAPPED else None
+            head, *rest = swaps[fact] or text.tokens[first:last]
+            tokens += _thinned(text.tokens[position:first], stream)
+            mentions.append((Span(len(tokens), len(tokens) + 1 + len(rest)), fact))
+            tokens += [head._replace(is_attached=text.tokens[first].is_attached), *rest]
+            position = last
+        return Labelled(tokens + _thinned(text.tokens[position:], stream), mentions)
+
+
+def _thinned(tokens: list[Token], stream: random.Random) -> list[Token]:
+    """Less some of the whole sentences among these tokens."""
+    ends = [
+        at + 1
+        for at, token in enumerate(tokens)
+        if token.spelling in SENTENCE_ENDS and not any(each.is_attached for each in tokens[at + 1 : at + 2])
+    ]
+    skipped = {at for span in pairwise(ends) if stream.random() < _SKIPPED for at in range(*span)}
+    return [token for at, token in enumerate(tokens) if at not in skipped]
