@@ -148,10 +148,11 @@ def test_a_rewrite_that_is_true_of_one_value_is_used_for_no_other():
 
 def test_a_wording_of_triples_can_be_rewritten():
     statements = Statements({}, style=Style(english=True))
-    first, second = (Record((Fact("capital", *pair),)) for pair in (("Lima", "Peru"), ("Oslo", "Norway")))
+    first = Record((Fact("capital", "Lima", "Peru"),))
+    second = Record((Fact("home", "Norway", "Ada"), Fact("capital", "Oslo", "Norway")))
     assert uses_of(first, statements)[0].wording == "The capital of {subject} is {capital}."
     attempt = edited(second, {0: "{capital} is the capital of {subject}."}, statements, first)
-    assert attempt.text == "Oslo is the capital of Norway."
+    assert attempt.text == "The home of Ada is Norway. Oslo is the capital of Norway."
 
 
 def test_the_list_has_the_counts_from_training_and_the_plain_statements(cli, grounded):

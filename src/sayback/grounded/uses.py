@@ -93,22 +93,25 @@ def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> 
     slots, uses = _find_slots(text, evidence, statements), []
     context = [each.fact for each in evidence if each.field in (statements.learned.subject, ACT)]
     for start, end in _sentence_spans(text, slots):
+        stated = [each.fact for each in evidence if start <= each.start < end]
+        roles = {fact.value: fact.field for fact in stated if fact.subject}  # of entities, in this sentence
+        own = [s._replace(name=roles.get(s.value, s.name)) for s in slots if start <= s.start < end]
         wording, values, at = "", dict[str, str](), start
-        for slot in _joined_lists([each for each in slots if start <= each.start < end], text, statements):
+        for slot in _joined_lists(own, text, statements):
             name, number = slot.name, 1
             while values.setdefault(name, slot.value) != slot.value:
                 number += 1
                 name = f"{slot.name} {number}"
             wording, at = f"{wording}{text[at : slot.start]}{{{name}}}", slot.end
-        facts = dict.fromkeys([*context, *(each.fact for each in evidence if start <= each.start < end)])
+        facts = dict.fromkeys([*context, *stated])
         uses.append(Use(wording + (text[at:end] or "."), text[start:end], values, tuple(facts)))
     return uses
 
 
 def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[_Slot]:
     """A name is a slot wherever it stands. Any other value is one where it is nearest to its evidence."""
-    names = {each.subject: "subject" for each in evidence if each.subject}
-    names |= {each.value: each.field for each in evidence if each.subject or each.field == statements.learned.subject}
+    names = {entity: "subject" for each in evidence if each.subject for entity in (each.subject, each.value)}
+    names |= {each.value: each.field for each in evidence if each.field == statements.learned.subject}
     options: list[tuple[int, _Slot, Evidence | None]] = [
         (0, _Slot(*found.span(), field, name), None)
         for name, field in names.items()
