@@ -202,7 +202,7 @@ def test_the_check_command_sums_up_by_field(cli, write, grounded):
     assert cli("check", grounded, write("good.jsonl", rows[:1])).status == 0
     ran = cli("check", grounded, write("both.jsonl", rows))
     assert (ran.status, [row["verified"] for row in ran.rows]) == (1, [True, False])
-    assert "1 of 2 texts are verified.\n  area: 1 wrong" in ran.err
+    assert "1 of 2 texts are verified.\nProblems: 1 wrong\n  area: 1 wrong" in ran.err
 
 
 def test_the_report_gives_each_field_and_the_mislabelled_pair(model):

@@ -22,7 +22,7 @@ def test_the_tutorials_commands_print_what_it_says(tmp_path):
     assert ran.returncode == 0, ran.stdout
     assert [output for output in outputs if output not in " ".join(ran.stdout.split())] == [], ran.stdout
 
-    header, *rows = openpyxl.load_workbook(folder / "verdicts.xlsx").active.values
-    pages = [row for row in (dict(zip(header, row, strict=True)) for row in rows) if row["text"]]
-    stale = [page for page in pages if "26 km" in page["text"]]
-    assert [page for page in pages if '"wrong"' in page["problems"]] == stale != []
+    header, *rows = openpyxl.load_workbook(folder / "texts.xlsx").active.values
+    results = [dict(zip(header, row, strict=True)) for row in rows]
+    assert [result["writer"] for result in results] == ["model"] * 80
+    assert [result for result in results if str(result["kept.Handle"]) not in (folder / "import.csv").read_text()] == []

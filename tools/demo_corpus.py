@@ -1,15 +1,11 @@
-"""Write the files of the demo and the tutorial: invented walking trails, described in model-written phrases."""
+"""Write the files of the demo: invented walking trails, described in model-written phrases."""
 
 import csv
 import random
 from pathlib import Path
 
-import openpyxl
-
 FOLDER = Path(__file__).parent.parent / "src" / "sayback" / "demo"
-EXAMPLES = Path(__file__).parent.parent / "examples"
 PAIRS, UNPAIRED, TEST = 100, 1000, 60
-TRAILS, DESCRIBED = 600, 400
 
 KINDS = ["Way", "Hollow", "Reach", "Steps", "Edge", "Bank", "Scar", "Lane", "Rise", "Hill", "Gap", "Stones"]
 OWNERS = ["Heron", "Larch", "Otter", "Tinker's", "Curlew", "Foxglove", "Raven", "Bramble", "Lantern", "Juniper"]
@@ -76,29 +72,6 @@ def write_table(name: str, columns: list[str], rows: list[dict[str, str]]) -> No
         writer.writerows(rows)
 
 
-def write_examples(records: list[dict[str, str]], stream: random.Random) -> None:
-    """As an office would have them: a workbook with a title and typed cells, and a web site's export."""
-    book = openpyxl.Workbook()
-    sheet = book.active
-    for row in (["Our trails"], [], ["Trail no", *(field.title() for field in FIELDS)]):
-        sheet.append(row)
-    pages = [["trail no", "Description"]]
-    for number, record in enumerate(records, 1):
-        cells = dict.fromkeys(FIELDS) | {"difficulty": "n/a"} | record
-        cells["length"] = cells["length"] and int(cells["length"].split()[0])
-        cells["dogs"] = cells["dogs"] and cells["dogs"] == "yes"
-        sheet.append([number, *cells.values()])
-        sheet.cell(sheet.max_row, 1).number_format = "0000"
-        sheet.cell(sheet.max_row, 2 + list(FIELDS).index("length")).number_format = '0" km"'
-        if number <= DESCRIBED:
-            is_stale = number % 50 == 0 and "length" in record  # for `check` to find
-            text = describe(record | ({"length": "26 km"} if is_stale else {}), stream)
-            pages.append([f"{number:04}", f"<p>{text.replace(record['name'], '<b>' + record['name'] + '</b>')}</p>"])
-    book.save(EXAMPLES / "trails.xlsx")
-    with (EXAMPLES / "pages.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter=";", lineterminator="\n").writerows(pages)
-
-
 def main() -> None:
     stream = random.Random(0)
     distinct = {tuple(record.items()): record for record in (invent(stream) for _ in range(5000))}
@@ -113,7 +86,6 @@ def main() -> None:
     write_table("records.csv", list(FIELDS), take(UNPAIRED))
     texts = "".join(describe(record, stream) + "\n" for record in take(UNPAIRED))
     (FOLDER / "texts.txt").write_text(texts, encoding="utf-8")
-    write_examples(take(TRAILS), stream)
 
 
 if __name__ == "__main__":

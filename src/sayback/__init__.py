@@ -6,9 +6,9 @@ from sayback.errors import SaybackError
 from sayback.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from sayback.api.untrained import check, generate
     from sayback.api.model import Model, load
     from sayback.api.training import train
+    from sayback.api.untrained import check, generate
     from sayback.checking.problems import Problem
     from sayback.files.input import Input
     from sayback.results import Result

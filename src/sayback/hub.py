@@ -39,13 +39,15 @@ def fetching(source: str) -> Iterator[None]:
         log.set_verbosity(usual)
 
 
-def load_model(kind: str, source: str | Path, *, unused: str | None = None) -> Any:
+def load_model(
+    kind: str, source: str | Path, *, unused: str | None = None, dtype: torch.dtype | str = torch.float32
+) -> Any:
     """By the library's class of this name, which would only warn of weights that it lacks, and draw them at random.
 
     Weights whose names have `unused` in them are not needed.
     """
     model, loading = getattr(transformers(), kind).from_pretrained(
-        source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+        source, dtype=dtype, trust_remote_code=False, output_loading_info=True
     )
     if missing := sorted(name for name in loading["missing_keys"] if not (unused and unused in name)):
         raise SaybackError(f"its weights lack {missing[0]} and {len(missing) - 1:,} more", _WHOLE)

@@ -34,6 +34,7 @@ from sayback.training.record_run import RecordRun, Reward
 from sayback.training.run import Run, start_run
 from sayback.training.teaching import ASKED, Teacher
 from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.instruction import InstructionWriter
 from sayback.writing.plain import PLAIN
 
 METHODS = ("grounded", "joint", "paired")
@@ -142,6 +143,8 @@ def _teaching(
         return None
     if run.processes.size > 1:
         raise SaybackError("a writer cannot be shared among processes", "Train in one.")
+    if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a third try
+        writer = replace(writer, tries=2)
     untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
 
     def write(records: Sequence[Record]) -> list[str | None]:

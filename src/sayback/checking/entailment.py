@@ -30,7 +30,7 @@ JudgeChoice = str | os.PathLike[str] | Judge | None
 _FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 _TOKENIZERS = "tokenizer.json", "vocab.txt", "vocab.json"
 _LONGEST = 512  # tokens in a question
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
+_BATCH_TOKENS = {"cpu": 512, "cuda": 16_384}
 _PADDED_TO = 8  # tokens. A question is padded alike in any batch, so that its sums are taken in the same order
 _SAMPLE = 1 << 20  # bytes of the weights that go into the version
 

@@ -27,7 +27,7 @@ class Int8Linear(nn.Module):
         self._large = _Product(weight[:, self._apart]) if apart else None
         self._small = _Product(weight.index_fill(1, self._apart, 0))
         self._sums = self._small.sums + (self._large.sums if self._large else 0)
-        self._bias = layer.bias.detach().clone()
+        self._bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.detach().clone()
 
     def forward(self, vectors: Tensor) -> Tensor:
         rows = vectors.flatten(0, -2)  # [N, I]

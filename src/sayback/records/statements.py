@@ -159,8 +159,8 @@ class Statements:
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
         options = [(group, self._forms(self._general(group[0]), bool(subject))) for group in self.groups(record)]
-        for group, patterns in [*options, *([((), [("", _INTRODUCTION)])] if subject else [])]:
-            for pattern in [pattern for word, pattern in patterns if word in text]:
+        for group, patterns in [*options, *([((), [((), _INTRODUCTION)])] if subject else [])]:
+            for pattern in [pattern for words, pattern in patterns if all(map(text.__contains__, words))]:
                 sentence = self.say(pattern, (group and group[0].subject) or name, [fact.value for fact in group])
                 spans = _as_sentence(sentence, text) if sentence in text else ()
                 if free := [span for span in spans if all(span[1] <= s.start or s.end <= span[0] for s in found)]:
@@ -209,14 +209,14 @@ class Statements:
         return self.learned.by_value.get(fact.field, {}).get(fact.value, [])
 
     @cached_property
-    def _forms(self) -> Callable[[_General, bool], list[tuple[str, str]]]:
-        """Each pattern of a fact, first or later in a text, after a word that any text with it must have."""
+    def _forms(self) -> Callable[[_General, bool], list[tuple[tuple[str, ...], str]]]:
+        """Each pattern of a fact, first or later in a text, after the words that any text with it must have."""
 
         @lru_cache(_CACHED)
-        def forms(general: _General, has_name: bool) -> list[tuple[str, str]]:
+        def forms(general: _General, has_name: bool) -> list[tuple[tuple[str, ...], str]]:
             fact, patterns = Fact(*general), self._patterns(general)
             later = [] if fact.subject else [self._later_form(pattern, fact, has_name) for pattern in patterns]
-            return [(_longest_word(each), each) for each in (patterns + later if has_name or fact.subject else later)]
+            return [(_sure_words(each), each) for each in (patterns + later if has_name or fact.subject else later)]
 
         return forms
 
@@ -331,10 +331,10 @@ def _with_pronoun(pattern: str) -> str:
     return pattern.replace(NAME, "It" if pattern.startswith(NAME) else "it")
 
 
-def _longest_word(pattern: str) -> str:
+def _sure_words(pattern: str) -> tuple[str, ...]:
     """What any text with this statement must have. Filling may change an article or a noun's ending, or drop a word."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"\{value\} \S+(?: \S+)?|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern))
-    return max((word for word in words if len(word) > 2), key=len, default="")
+    return tuple(sorted((word for word in words if len(word) > 2), key=len, reverse=True))
 
 
 def _as_sentence(sentence: str, text: str) -> Iterator[tuple[int, int]]:

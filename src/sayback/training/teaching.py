@@ -15,7 +15,7 @@ from sayback.records import Record
 from sayback.records.objects import format_json
 
 WRITTEN = "training/written.jsonl"
-ASKED = 300  # records, unless the user says otherwise
+ASKED = 250  # records, unless the user says otherwise
 
 _AT_ONCE = 32  # records, after which their texts are kept
 _LONGEST_LIST = 4  # longer ones are worded alike

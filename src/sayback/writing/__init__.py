@@ -1,1 +1,1 @@
-"""Writing a text for each record: the one loop that writes, checks and repairs, and the plain writer."""
+"""Writing a text for each record: the one loop that writes, checks and repairs, and its writers."""

@@ -1,6 +1,5 @@
 """An instruction model on this machine, through Transformers. Shapes: B conversations, L tokens."""
 
-import copy
 import logging
 import re
 from collections.abc import Sequence
@@ -9,12 +8,14 @@ from typing import Any
 
 import torch
 
+from sayback.checking.quantised import Int8Linear, is_fast_here
 from sayback.errors import SaybackError
 from sayback.hub import fetching, load_model, load_tokenizer
 from sayback.writing.instruction import Message
 
 _BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # which bounds the memory of keys and values
 _ROOM = 32  # tokens in a reply, beyond twice those of its record
+_APART = 64  # inputs of a layer
 _log = logging.getLogger(__name__)
 
 
@@ -31,8 +32,14 @@ class LocalChat:
     @cached_property
     def _model(self) -> Any:
         _log.warning("Loading the writer, %s. It is downloaded once.", self._source)
+        is_quantised = is_fast_here(self._device)
         with fetching(self._source), torch.random.fork_rng([]):
-            return load_model("AutoModelForCausalLM", self._source).to(self._device)
+            model = load_model("AutoModelForCausalLM", self._source, dtype="auto" if is_quantised else torch.float32)
+        layers = model.base_model.named_modules() if is_quantised else ()
+        for name in [name for name, layer in layers if type(layer) is torch.nn.Linear]:  # one in float32 at a time
+            layer = model.base_model.get_submodule(name).float()
+            model.base_model.set_submodule(name, Int8Linear(layer, min(_APART, layer.in_features)))
+        return model.float().to(self._device)
 
     def reply(self, conversations: Sequence[list[Message]]) -> list[str]:
         prompts, replies = list(map(self._encode, conversations)), [""] * len(conversations)
@@ -62,18 +69,32 @@ class LocalChat:
         """Greedy search. What the prompts begin with alike is read once, so their padding goes after that."""
         differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
         shared, width = next(differing, min(map(len, prompts)) - 1), max(map(len, prompts))
-        ids = torch.tensor([each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts])  # [B, L]
-        ids = ids.to(self._device)
-        cache = self._model(ids[:1, :shared], use_cache=True, logits_to_keep=1).past_key_values
+        padded = [each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts]
+        ids = torch.tensor(padded, device=self._device)  # [B, L]
+        cache = self._model(ids[:1, :shared], use_cache=True, logits_to_keep=1).cache
         cache.batch_repeat_interleave(len(prompts))
-        settings = copy.deepcopy(self._model.generation_config)
-        ends = torch.tensor(settings.eos_token_id or self._tokenizer.eos_token_id).flatten().tolist()
-        settings.update(do_sample=False, max_new_tokens=room, eos_token_id=ends, pad_token_id=ends[0])
-        written = self._model.generate(
-            ids.clamp(min=0), attention_mask=(ids >= 0).long(), past_key_values=cache, generation_config=settings
-        )
-        rows = written[:, width:].tolist()
-        return [self._tokenizer.decode(row, skip_special_tokens=True) if row[-1] in ends else "" for row in rows]
+        ends = torch.tensor(self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id).flatten()
+        mask, new = (ids >= 0).long(), ids[:, shared:].clamp(min=0)
+        rows, written, replies = list(range(len(prompts))), [list[int]() for _ in prompts], [""] * len(prompts)
+        for _ in range(room):
+            places = (mask.cumsum(dim=1) - 1)[:, -new.shape[1] :]
+            logits = self._model(
+                new, attention_mask=mask, position_ids=places, cache=cache, logits_to_keep=1
+            ).logits
+            going = []
+            for at, (row, token) in enumerate(zip(rows, logits[:, -1].argmax(dim=-1).tolist(), strict=True)):
+                if token in ends:
+                    replies[row] = self._tokenizer.decode(written[row], skip_special_tokens=True)
+                else:
+                    written[row].append(token)
+                    going.append(at)
+            if not going:
+                break
+            if len(going) < len(rows):  # a row that has ended leaves the batch
+                cache.batch_select_indices(torch.tensor(going, device=self._device))
+            rows, mask = [rows[at] for at in going], torch.nn.functional.pad(mask[going], (0, 1), value=1)
+            new = torch.tensor([written[row][-1:] for row in rows], device=self._device)
+        return replies
 
 
 def _record_in(conversation: list[Message]) -> str:
