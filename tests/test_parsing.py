@@ -108,7 +108,8 @@ def labels_of(text):
     rows = [{"name": f"Zed{n} Hall", "released": f"{n} May 19{n}0", "pockets": str(n)} for n in range(1, 10)]
     pairs = [(parse_json(row), "{name} has {pockets} pockets. Out on {released}.".format(**row)) for row in rows]
     records = [record for record, _ in pairs]
-    words, mentions = DistantLabels(learn_schema(records, pairs), pairs, records, [text] * 9, 0).mentioned[-1]
+    labels = DistantLabels(learn_schema(records, pairs), pairs, records, [text] * 9, 0)
+    words, mentions = labels.gazetteer.with_everyday_names(labels.mentioned[-1])
     return {mention.span.spelling(text, words): mention.field for mention in mentions}
 
 

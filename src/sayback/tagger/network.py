@@ -33,8 +33,10 @@ class EncoderNetwork(nn.Module):
         self.trusted = list(trusted)  # the fields for which a parser takes its word
         self._described = {"architecture": plain_config(architecture), "pieces_json": pieces_json}
         self.encoder = library.AutoModel.from_config(library.AutoConfig.for_model(**plain_config(architecture)))
-        table = self.encoder.get_input_embeddings().requires_grad_(False)  # most of its words are in no pair
-        self.forms = nn.Embedding(FORMS, table.embedding_dim)
+        for table in self.encoder.modules():
+            if isinstance(table, nn.Embedding):  # most words and positions are in no pair
+                table.requires_grad_(False)
+        self.forms = nn.Embedding(FORMS, self.encoder.get_input_embeddings().embedding_dim)
         self.output = nn.Linear(self.encoder.config.hidden_size, 1 + 2 * len(fields))
         for weight in (self.forms.weight, *self.output.parameters()):
             nn.init.zeros_(weight)

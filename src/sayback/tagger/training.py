@@ -12,7 +12,7 @@ from sayback.settings import TrainingSettings
 from sayback.tagger.labels import Labelled
 from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.words import Token, windows
-from sayback.text.words import SENTENCE_ENDS, Span
+from sayback.text.words import MARK, SENTENCE_ENDS, Span
 from sayback.training.batches import Batches
 from sayback.training.stage import Loss, Stage, step_stream
 
@@ -20,6 +20,8 @@ from sayback.training.stage import Loss, Stage, step_stream
 TAGGER_TRAINING = TrainingSettings(learning_rate=0.0003, clip=1.0, average=0.97, validate_every=10**9)
 _BATCH_TOKENS = 320
 _SWAPPED = 0.3  # of the values, for another of their field
+_LABELLED = 0.05  # of the values, which get a colon before them as in "Color: Red"
+_COLON = Token(":", MARK, True, 0, 0)
 _SKIPPED = 0.6  # of the sentences without a value
 
 
@@ -68,19 +70,28 @@ class TaggerTraining:
             if fact not in swaps:
                 swaps[fact] = stream.choice(self._values[fact.field]) if stream.random() < _SWAPPED else None
             head, *rest = swaps[fact] or text.tokens[first:last]
-            tokens += _thinned(text.tokens[position:first], stream)
+            tokens += _thinned(text.tokens[position:first], stream, is_start=not position)
+            if (
+                tokens
+                and tokens[-1].shape != MARK
+                and not text.tokens[first].is_attached
+                and stream.random() < _LABELLED
+            ):
+                tokens.append(_COLON)
             mentions.append((Span(len(tokens), len(tokens) + 1 + len(rest)), fact))
             tokens += [head._replace(is_attached=text.tokens[first].is_attached), *rest]
             position = last
         return Labelled(tokens + _thinned(text.tokens[position:], stream), mentions)
 
 
-def _thinned(tokens: list[Token], stream: random.Random) -> list[Token]:
-    """Less some of the whole sentences among these tokens."""
+def _thinned(tokens: list[Token], stream: random.Random, *, is_start: bool = False) -> list[Token]:
+    """Less some of the whole sentences among these tokens. `is_start` says that they begin one."""
     ends = [
         at + 1
         for at, token in enumerate(tokens)
         if token.spelling in SENTENCE_ENDS and not any(each.is_attached for each in tokens[at + 1 : at + 2])
     ]
-    skipped = {at for span in pairwise(ends) if stream.random() < _SKIPPED for at in range(*span)}
+    skipped = {
+        at for span in pairwise([0, *ends] if is_start else ends) if stream.random() < _SKIPPED for at in range(*span)
+    }
     return [token for at, token in enumerate(tokens) if at not in skipped]

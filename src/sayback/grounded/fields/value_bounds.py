@@ -7,6 +7,7 @@ import regex
 
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.reader import EvidenceReader
+from sayback.text.dates import find_dates
 from sayback.text.language import Language
 
 # Letters and digits that run on, unless a space was lost before a word. Hyphens join digits too: "777123-001".
@@ -21,9 +22,10 @@ _SENTENCE_END = regex.compile(r"(?<=\p{L}{5})\.\s+|(?<=\b(\p{L}{2,}))\.\s+(?=.*\
 def whole_values(
     text: str, found: Iterable[Evidence], reader: EvidenceReader, language: Language, *, is_tagged: bool = False
 ) -> list[Evidence]:
-    """No part of a code, no two sentences and no stray punctuation. The tagger's values are all spelled out."""
+    """No part of a code or a date, no two sentences, no stray punctuation. The tagger's values are all spelled out."""
     codes = [each.span() for each in (_CODE if is_tagged else _HYPHENATED_CODE).finditer(text)]
-    around = {at: span for span in codes for at in range(span[0] + 1, span[1])}
+    dates = [span for span, _ in find_dates(text, language)]
+    around = {at: span for span in codes + dates for at in range(span[0] + 1, span[1])}
     whole: dict[tuple[str, int, int], Evidence] = {}
     for each in found:
         kind = reader.schema[each.field].kind
@@ -35,7 +37,12 @@ def whole_values(
             is_same = (start, end) == (each.start, each.end)
             part = each if is_same else replace(each, value=text[start:end], start=start, end=end)
             whole.setdefault((each.field, start, end), part)
-    return list(whole.values())
+    taken = [span for span in dates if any((each.start, each.end) == span for each in whole.values())]
+    return [each for each in whole.values() if not any(_is_within(each, *span) for span in taken)]
+
+
+def _is_within(found: Evidence, start: int, end: int) -> bool:
+    return start <= found.start and found.end <= end and found.end - found.start < end - start
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Labels for the tagger: where texts spell out an open value or a number that the records hold."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from sayback.grounded.fields.numbers import find_numbers, worded_with_digits
 from sayback.grounded.training.fields.amounts import NumberCues
 from sayback.records import Record
 from sayback.records.schema import Schema, worded_facts
+from sayback.text.dates import find_dates
+from sayback.text.language import Language, detect_language
 from sayback.text.numbers import parse_quantity
 from sayback.text.phrases import Phrases, is_mention
 from sayback.text.words import (
@@ -81,6 +83,8 @@ class Gazetteer:
                 self._fields.setdefault(phrase, set()).add(fact.field)
                 self._values.setdefault(phrase, fact.value)
                 counts[phrase] += count
+        self._language = detect_language(Counter(word.key for words in texts for word in words if word.shape != MARK))
+        self._dated = _date_fields(schema, records, self._language)
         self._nouns = self._common - {key for keys in counts for key in keys} if capitalises_nouns(texts) else set()
         # If records hardly ever bring a new value, a name that none of them has is most likely no value.
         novelty = sum(count == 1 for count in counts.values()) / max(1, counts.total())
@@ -126,7 +130,24 @@ class Gazetteer:
             number if (cued := cues.field(words, number.span)) is None else number._replace(field=cued)
             for number in self._numbers(text, words, self._amounts, None)
         ]
-        return self._settle(words, found, numbers, self._stranger)
+        return self._settle(words, [*self._dates(text, words), *found], numbers, self._stranger)
+
+    def with_everyday_names(self, text: Mentioned) -> Mentioned:
+        """In an unpaired text, "Oak House" may be a new value, and so must not teach the tagger that it is none."""
+        words, mentions = text.words, list(text.mentions)
+        taken = {index for mention in mentions for index in range(*mention.span)}
+        worded = {span for span, _ in self._worded.find([word.key for word in words])}
+        for run in self._runs(words):
+            own = [w for w in words[slice(*run)] if w.is_capitalised and w.key not in self._language.function_words]
+            if len(own) > 1 and run not in worded and taken.isdisjoint(range(*run)):
+                mentions.append(ValueMention(run, NAME, None))
+        return Mentioned(words, sorted(mentions))
+
+    def _dates(self, text: str, words: list[Word]) -> Iterator[ValueMention]:
+        """A date that no record has is still one value, and its day is no number."""
+        for (start, end), _ in find_dates(text, self._language) if self._dated else ():
+            places = [index for index, word in enumerate(words) if start <= word.start < end]
+            yield ValueMention(Span(places[0], places[-1] + 1), NAME, _only(self._dated))
 
     def _is_lower(self, word: Word) -> bool:
         return word.shape == MARK or self.spellings.get((word.key,), "A").islower()
@@ -146,7 +167,12 @@ class Gazetteer:
         ]
 
     def _names(self, words: list[Word]) -> list[Span]:
-        """Runs of capitalised words, with any small words between them, that hold a rare one."""
+        """The runs that hold a rare word."""
+        runs = self._runs(words)
+        return [run for run in runs if any(w.key not in self._common and w.shape != MARK for w in words[slice(*run)])]
+
+    def _runs(self, words: list[Word]) -> list[Span]:
+        """Of capitalised words, with any small words between them."""
         runs: list[Span] = []
         for first, last in sentences(words):
             places = [
@@ -159,7 +185,7 @@ class Gazetteer:
                 gap = words[runs[-1].last : index] if len(runs) > start else None
                 joined = gap is not None and len(gap) <= 2 and all(map(_may_join_a_name, gap))
                 runs.append(Span(runs.pop().first if joined else index, index + 1))
-        return [run for run in runs if any(w.key not in self._common and w.shape != MARK for w in words[slice(*run)])]
+        return runs
 
     def _settle(
         self, words: list[Word], values: list[ValueMention], numbers: list[ValueMention], other: str | None
@@ -175,6 +201,16 @@ class Gazetteer:
                 taken.update(places)
                 kept.append(mention)
         return Mentioned(words, sorted(mention for mention in kept if mention.mask))
+
+
+def _date_fields(schema: Schema, records: Sequence[Record], language: Language) -> set[str]:
+    """The open fields whose values are mostly dates."""
+    balance = Counter[str]()
+    for fact in {fact for record in records for fact in record if schema[fact.field].kind == "open"}:
+        balance[fact.field] += (
+            1 if any(span == (0, len(fact.value)) for span, _ in find_dates(fact.value, language)) else -1
+        )
+    return set(+balance)
 
 
 def _only(fields: set[str]) -> str | None:

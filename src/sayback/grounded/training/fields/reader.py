@@ -49,7 +49,8 @@ class ReaderTraining:
         labels = DistantLabels(schema, pairs, records, texts, seed)
         self.anchors = labels.anchors
         self._paired = [part for text in labels.mentioned[: len(labels.pairs)] for part in text.passages()]
-        self._passages = self._paired + [p for text in labels.mentioned[len(labels.pairs) :] for p in text.passages()]
+        unpaired = map(labels.gazetteer.with_everyday_names, labels.mentioned[len(labels.pairs) :])
+        self._passages = self._paired + [part for text in unpaired for part in text.passages()]
 
         written, masked = (text.words for text in labels.mentioned), (text.words for text in labels.seen)
         counts = Counter(word.key for words in chain(written, masked) for word in words)
