@@ -169,8 +169,10 @@ def test_an_output_that_takes_no_more_is_never_status_1(write, redirection, stat
 
 @pytest.mark.parametrize("method", ["parse", "check"])
 def test_an_item_that_meets_a_fault_stops_no_other(grounded, monkeypatch, method):
-    usual = tasks.strip_markup
-    monkeypatch.setattr(tasks, "strip_markup", lambda text, *rest: usual(text, *rest) if text != "Bad." else int(text))
+    usual, module = tasks.strip_markup, f"sayback.api.{'parsing' if method == 'parse' else 'tasks'}"
+    monkeypatch.setattr(
+        f"{module}.strip_markup", lambda text, *rest: usual(text, *rest) if text != "Bad." else int(text)
+    )
     pairs = [({"name": "Ash Hall"}, text) for text in ("Ash Hall is a house.", "Bad.", "Ash Hall is a house.")]
     results = getattr(sayback.load(grounded), method)(pairs)
     assert [[problem.kind for problem in result.problems] for result in results] == [[], ["failed"], []]

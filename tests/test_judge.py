@@ -133,7 +133,8 @@ def test_the_short_forward_pass_gives_the_librarys_logits():
     model = transformers.DebertaV2ForSequenceClassification(config).eval()
     ids, mask = torch.randint(1, 50, (2, 40)), (torch.arange(40) < torch.tensor([[40], [9]])).long()
     assert Deberta.fits(config)
-    torch.testing.assert_close(Deberta(model)(ids, mask), model(ids, mask).logits, atol=1e-4, rtol=1e-4)
+    expected = model(ids, mask).logits  # first, since the short pass takes the model over
+    torch.testing.assert_close(Deberta(model)(ids, mask).float(), expected, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -484,7 +484,7 @@ def test_without_a_model_any_json_is_checked_and_problems_can_be_allowed(bare):
 @pytest.mark.parametrize(
     ("route", "body", "cause"),
     [
-        ("generate", b"[]", "has no model"),
+        ("parse", b"[]", "has no model"),
         ("file?action=parse&name=a.txt", b"A text.", "has no model"),
         ("check?allow=wrong", b"[]", "'wrong' cannot be allowed"),
         ("check", b'{"pairs": [], "allow": {"a": 1}}', "cannot be allowed"),
@@ -498,6 +498,11 @@ def test_without_a_model_mistakes_are_explained(bare, route, body, cause):
     answer = bare.post(f"/{route}", content=body)
     assert answer.status_code == 400
     assert cause in answer.json()["cause"]
+
+
+def test_without_a_model_it_writes_plain_statements(bare):
+    result = bare.post("/generate", json={"record": {"name": "Orlo", "colour": "red"}}).json()
+    assert (result["text"], result["writer"]) == ("The colour of Orlo is red.", "plain")
 
 
 def test_the_column_with_most_prose_holds_the_texts_unless_it_is_a_models_field(bare, client):

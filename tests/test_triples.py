@@ -83,7 +83,7 @@ def test_triples_that_share_no_entity_are_stated_apart(model):
 
 def test_the_page_takes_triples(visit, model):
     with serving(model) as url:
-        panel = visit(url).get_by_role("tabpanel")
+        panel = visit(url, tab="Generate").get_by_role("tabpanel")
         for row, triple in enumerate(NEW):
             for name, cell in zip(("Subject", "Property", "Value"), triple, strict=True):
                 panel.get_by_label(name).nth(row).fill(cell)

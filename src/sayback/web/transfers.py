@@ -79,9 +79,9 @@ def _results(content: bytes) -> list[dict[str, Any]]:
 
 
 def _is_result(row: Any) -> bool:
-    if not (
-        isinstance(row, dict) and columns.RECORD in row and row.keys() <= {*columns.RESERVED, *columns.VERDICT_KEYS}
-    ):
+    if not (isinstance(row, dict) and isinstance(row.get(columns.RECORD), dict | list | str)):
+        return False
+    if not row.keys() <= {*columns.RESERVED, *columns.VERDICT_KEYS}:
         return False
     kept = row.get(columns.KEPT, {})
     return isinstance(kept, dict) and all(isinstance(cell, str) for cell in (row.get(columns.TEXT), *kept.values()))

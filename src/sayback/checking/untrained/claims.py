@@ -128,12 +128,10 @@ class ClaimSplitter:
         if language is not ENGLISH or (all(each.value == self._subject for each in stating) and self._index.is_short):
             return None
         for at in range(min(3, len(words) - 2)):
-            if (
-                keys[at] in ("the", "this")
-                and keys[at - 1] in ("", ",")
-                and re.fullmatch("[a-z]+s|can|also", keys[at + 2])
-            ):
-                return None if words[at + 1].is_capitalised else words[at + 1]
+            opens = keys[at] in ("the", "this") and keys[at - 1] in ("", ",")
+            is_noun = first + at + 1 not in sentence.mentions and not words[at + 1].is_capitalised
+            if opens and is_noun and re.fullmatch("[a-z]+s|can|also", keys[at + 2]):
+                return words[at + 1]
         for at in range(1, len(words) - 2):
             is_subject = first + at - 1 in sentence.mentions or keys[at - 1] == "it"
             if is_subject and keys[at] in ("is", "was") and keys[at + 1] in ("a", "an"):

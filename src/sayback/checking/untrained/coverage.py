@@ -3,6 +3,7 @@
 Each number here was tuned on the development parts of the sets that `benchmarks/faithfulness.py` reads.
 """
 
+import re
 from dataclasses import replace
 
 from sayback.checking.judge import Inquiry, Question, together
@@ -59,8 +60,8 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem |
     index, claims = found.index, _nearest(found, fact)
     # In another language, the name that fits may be the record's own, translated.
     is_name = fact.value[0].isupper() and fact not in index.flags and index.language is ENGLISH
-    names = [(claim, span) for claim in claims for span in claim.names if found.text[span[1] : span[1] + 1] != "-"]
-    names = names[:_MOST_RIVALS] if is_name else []  # "Italian-made" names nothing
+    names = [(claim, span) for claim in claims for span in claim.names if _may_be_rival(found.text, *span)]
+    names = names[:_MOST_RIVALS] if is_name else []
     others = (replace(fact, value=found.text[slice(*span)]) for _, span in names)
     statements = map(index.statement, others)
     answers = yield [
@@ -78,6 +79,11 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem |
     span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
     message = f"{{found}} goes against the record, where {fact.field} is {excerpt(fact.value)}."
     return Problem.at("wrong", found.text, *span, fact, message).scored(SURE * max(against))
+
+
+def _may_be_rival(text: str, start: int, end: int) -> bool:
+    """The judge would take "Italian-made" or "made in Peru" for a brand. A wrong place is found by contradiction."""
+    return text[end : end + 1] != "-" and not re.search(r"(?i)\bin (?:the )?$", text[max(0, start - 8) : start])
 
 
 def _statement(found: Findings, fact: Fact) -> str:

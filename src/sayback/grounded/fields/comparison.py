@@ -40,6 +40,9 @@ def _compare(record: Record, reading: Reading, reader: EvidenceReader) -> ReadBa
             problems.append(_at(found, "repeated", fact.value))
         stated.add(fact)
         evidence.append(found if found.value == fact.value else replace(found, value=fact.value))
+    # Two fields may have the same values, as "color" and "color options" do. The words then state the record's.
+    spelled = {(found.value, found.start, found.end) for found in evidence} if extra else ()
+    extra = [found for found in extra if (found.value, found.start, found.end) not in spelled]
     for fact in (fact for fact in record if fact not in stated):
         if instead := next((found for found in extra if found.field == fact.field), None):
             extra.remove(instead)
