@@ -3,8 +3,10 @@
 import io
 import json
 
+import openpyxl
 import pytest
 
+import sayback
 from sayback import Input, SaybackError
 from sayback.files.reading import Reading
 from sayback.records.objects import format_json
@@ -121,3 +123,21 @@ def test_the_command_names_its_own_flag(cli, write):
     file = write("a.csv", f"{CLEAN}Average,6.5 km\n")
     assert "give --all-rows" in cli("inspect", file).err
     assert len(cli("inspect", file, "--all-rows", "--separator", ",", "--skip-rows", 0).rows) == 3
+
+
+def test_a_table_in_a_code_fence_is_read_without_it(write):
+    rows = sayback.check(write("a.csv", "```csv\nname,text\nOrlo,Orlo.\n```\n"))
+    assert [row.record for row in rows] == [{"name": "Orlo"}]
+
+
+def test_a_cover_sheet_is_not_taken_for_the_table(tmp_path):
+    book = openpyxl.Workbook()
+    for note in ("Exported from the shop", "Exported on Monday"):
+        book.active.append([note])
+    table = book.create_sheet("Products")
+    table.append(["name", "colour"])
+    table.append(["Orlo", "red"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(sayback.SaybackError, match="may be notes on 'Products'"):
+        sayback.generate(tmp_path / "a.xlsx")
+    assert sayback.generate(sayback.Input(tmp_path / "a.xlsx", sheet="Products"))[0].verified

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sayback.api.tasks import Work, _placed, _too_long, apart
+from sayback.api.tasks import Work, apart, placed_in, too_long
 from sayback.checking.parser import Parser, Reading
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
@@ -33,7 +33,7 @@ def parsing(parser: Parser, batch_size: int, *, fill: bool, min_score: float) ->
 
 
 def _parse(parser: Parser, batch_size: int, min_score: float, items: list[Item]) -> list[Result]:
-    refusals = [_too_long(None, item.text) for item in items]
+    refusals = [too_long(None, item.text) for item in items]
     texts = [strip_markup("" if refused else item.text or "") for item, refused in zip(items, refusals, strict=True)]
     readings = parser.read([plain.text for plain in texts], batch_size)
     if min_score:
@@ -42,8 +42,8 @@ def _parse(parser: Parser, batch_size: int, min_score: float, items: list[Item])
         Result(
             record=format_json(read.record, read.list_fields),
             text=item.text or "",
-            problems=refused or _placed(read.problems, plain),
-            evidence=_placed(read.evidence, plain),
+            problems=refused or placed_in(read.problems, plain),
+            evidence=placed_in(read.evidence, plain),
             kept=item.kept,
         )
         for item, refused, plain, read in zip(items, refusals, texts, readings, strict=True)

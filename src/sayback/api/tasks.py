@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 def generate(system: System | None, write: Write, signature: str, variants: int, items: list[Item]) -> list[Result]:
-    refusals = [_too_long(item.record, None) for item in items]
+    refusals = [too_long(item.record, None) for item in items]
     known, unknown = _sort_out(system, items, refusals, to_write=True)
     written = write(known, variants)
     return [
@@ -44,7 +44,7 @@ def check(
     system: System | None, untrained: Checker, allowed: Collection[str], batch_size: int, items: list[Item]
 ) -> list[Result]:
     """A nested record is one that no model has learned to read, so it is checked as if there were none."""
-    refusals = [_too_long(item.record, item.text) for item in items]
+    refusals = [too_long(item.record, item.text) for item in items]
     records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     texts = [
         strip_markup("" if refused else item.text or "", record.strings())
@@ -65,7 +65,9 @@ def check(
     results, rest_set = [], set(rest)
     for at, (item, plain) in enumerate(zip(items, texts, strict=True)):
         verdict = verdicts[at].after(refusals[at])
-        verdict = replace(verdict, problems=_placed(verdict.problems, plain), evidence=_placed(verdict.evidence, plain))
+        verdict = replace(
+            verdict, problems=placed_in(verdict.problems, plain), evidence=placed_in(verdict.evidence, plain)
+        )
         result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
         if at in rest_set and records[at].nested is None and isinstance(result.record, dict):  # its nulls count too
             result = replace(result, record=result.record | dict.fromkeys(f.field for f in records[at].unknown))
@@ -121,7 +123,7 @@ def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:
     )
 
 
-def _too_long(record: Record | None, text: str | None) -> list[Problem]:
+def too_long(record: Record | None, text: str | None) -> list[Problem]:
     """The system is given such an item as an empty one, which it never verifies."""
     excesses = limits.excesses(record, text)
     return [Problem(kind="too-long", field=each.field, length=each.length, limit=each.limit) for each in excesses]
@@ -145,7 +147,7 @@ def _sort_out(
     return known, unknown
 
 
-def _placed(findings: Iterable[Found], plain: Plain) -> list[Found]:
+def placed_in(findings: Iterable[Found], plain: Plain) -> list[Found]:
     """With their spans in the text as given."""
     placed = []
     for found in findings:

@@ -14,6 +14,7 @@ from sayback.files.summary_rows import Totals, is_amount, is_units
 from sayback.terms import layout_option
 
 _INDEX = re.compile(r"(?:Unnamed: 0)?")  # what pandas, or R, calls its rows' numbers
+_RULE = re.compile(r"`{3,}|={3,}|_{3,}")
 
 
 class Table:
@@ -47,6 +48,8 @@ class Table:
                 self.header = cells
             elif cells == self.header and len(cells) > 1 and not self._layout.all_rows:
                 self._warn(line, f"skipped as a repeat of the header. To read it, give {_all_rows()}.")
+            elif self.header[1:] and _RULE.fullmatch("".join(cells)) and not self._layout.all_rows:
+                self._warn(line, f"skipped as a rule or a fence. To read it, give {_all_rows()}.")
             else:
                 yield line, cells
 

@@ -116,8 +116,14 @@ def _choose(sheets: list[Any], wanted: str | None, warn: Warn) -> Any:
         warn(None, f"there is no sheet {wanted!r}, so its only one, {first.title!r}, is read.")
     if others:
         titles, option = ", ".join(repr(sheet.title) for sheet in others), layout_option("sheet")
+        if _is_one_column(first) and not all(map(_is_one_column, others)):
+            raise SaybackError(f"the sheet {first.title!r} may be notes on {titles}", f"Choose one with {option}.")
         warn(None, f"only the sheet {first.title!r} is read, not {titles}. Choose another with {option}.")
     return first
+
+
+def _is_one_column(sheet: Any) -> bool:
+    return all(sum(cell is not None for cell in row) < 2 for row in islice(sheet.values, SAMPLE))
 
 
 def _rows(file: IO[bytes], sheet: Any, structure: Structure, layout: Input) -> Iterator[Row]:

@@ -159,7 +159,8 @@ class Statements:
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
         options = [(group, self._forms(self._general(group[0]), bool(subject))) for group in self.groups(record)]
-        for group, patterns in [*options, *([((), [((), _INTRODUCTION)])] if subject else [])]:
+        introduction: tuple[Group, list[tuple[tuple[str, ...], str]]] = (), [((), _INTRODUCTION)]
+        for group, patterns in [*options, *([introduction] if subject else [])]:
             for pattern in [pattern for words, pattern in patterns if all(map(text.__contains__, words))]:
                 sentence = self.say(pattern, (group and group[0].subject) or name, [fact.value for fact in group])
                 spans = _as_sentence(sentence, text) if sentence in text else ()

@@ -78,9 +78,7 @@ class LocalChat:
         rows, written, replies = list(range(len(prompts))), [list[int]() for _ in prompts], [""] * len(prompts)
         for _ in range(room):
             places = (mask.cumsum(dim=1) - 1)[:, -new.shape[1] :]
-            logits = self._model(
-                new, attention_mask=mask, position_ids=places, cache=cache, logits_to_keep=1
-            ).logits
+            logits = self._model(new, attention_mask=mask, position_ids=places, cache=cache, logits_to_keep=1).logits
             going = []
             for at, (row, token) in enumerate(zip(rows, logits[:, -1].argmax(dim=-1).tolist(), strict=True)):
                 if token in ends:
