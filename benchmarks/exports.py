@@ -15,6 +15,7 @@ import torch
 
 import sayback
 from benchmarks import judging, machine
+from sayback.api.wordings import wordings_needed
 from sayback.files.reading import read_records
 from sayback.writing.brief import Brief
 
@@ -68,6 +69,7 @@ def main() -> None:
     scores |= {"products": len(results), "verified_a_second": len(verified) / (time.monotonic() - began)}
     scores |= judging.shares(results) | {"whole": fmean(map(is_whole, verified))}
     scores["commonest_pattern"] = Counter(map(pattern, results)).most_common(1)[0][1] / len(results)
+    scores["wordings_for_95_percent"] = wordings_needed(model, records, share=0.95)
     judging.keep(arguments.texts, results)
     if arguments.against_writer:
         share, speed = writers_first_tries(arguments.writer, random.Random(0).sample(records, _TIMED))

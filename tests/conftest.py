@@ -27,7 +27,6 @@ SHARED = Path(__file__).parents[2] / "shared" / "data"
 SLOWEST = [
     "test_tutorial",
     "test_triples",
-    "test_shop",
     "test_judge",
     "test_distributed",
     "test_metrics",

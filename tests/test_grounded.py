@@ -6,6 +6,9 @@ import torch
 
 import sayback
 from sayback.api.evaluation import evaluate
+from sayback.grounded.training.fields.unstated_fields import find_unstated
+from sayback.records.objects import parse_json
+from sayback.records.schema import learn_schema
 from sayback.records.templates import Template
 from tests.corpus import AWKWARD
 from tests.houses import PAIRS, PEOPLE, RECORDS, TEXTS, houses
@@ -175,6 +178,15 @@ def test_a_text_may_leave_out_an_optional_fact_and_a_false_flag_that_is_stated_w
         ("wrong", "area"),
         ("wrong", "f7"),
     ]
+
+
+def test_a_flag_that_texts_mention_only_when_it_is_on_is_found_out():
+    pairs = [
+        (parse_json({"name": f"Lamp{n}", "dimmable": n % 2 == 0}), f"Lamp{n} is a {'' if n % 2 else 'dimmable '}lamp.")
+        for n in range(40)
+    ]
+    schema = learn_schema([record for record, _ in pairs], pairs)
+    assert find_unstated(schema, pairs).false_flags == ["dimmable"]
 
 
 def test_a_record_that_contradicts_itself_is_not_verified(model):

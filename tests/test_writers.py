@@ -10,9 +10,6 @@ from pathlib import Path
 import pytest
 
 import sayback
-from sayback.files.item import Item, Place
-from sayback.records.objects import parse_json
-from sayback.training.teaching import Teacher, choose_records
 from sayback.writing import server_chat
 from tests import houses
 from tests.judges import WordJudge
@@ -217,36 +214,6 @@ def test_the_import_file_has_only_verified_descriptions(cli, tmp_path):
     assert f"updates {len(verified)} of 80 products" in ran.err
 
 
-def test_the_chosen_records_have_each_field_and_recurring_value():
-    common = [{"name": f"N{number}", "type": "bag"} for number in range(200)]
-    rare = [{"name": name, "type": "hat"} for name in "AB"] + [{"name": name, "size": "M"} for name in "CD"]
-    chosen = choose_records(list(map(parse_json, common + rare)), 24, seed=0)
-    assert {(fact.field, fact.value) for record in chosen for fact in record} >= {("type", "hat"), ("size", "M")}
-    assert len(set(chosen)) == 24
-
-
-def test_an_interrupted_teacher_is_not_asked_twice(tmp_path):
-    items, asked = [Item(parse_json({"name": f"N{number}"}), None, Place("r")) for number in range(50)], []
-
-    def write(records, most=50):
-        if len(asked) + len(records) > most:
-            raise KeyboardInterrupt
-        asked.extend(records)
-        return [record.facts[0].value for record in records]
-
-    def teach(write, style="dry"):
-        return Teacher(write, {"style": style}, 50, 0, tmp_path, print).pairs(items)
-
-    with pytest.raises(KeyboardInterrupt):
-        teach(lambda records: write(records, 40))
-    with (tmp_path / "training" / "written.jsonl").open("a") as file:
-        file.write('{"record": {"na')
-    assert len(teach(write)) == 50
-    assert len(asked) == len(set(asked)) == 50
-    with pytest.raises(KeyboardInterrupt):
-        teach(write, "warm")
-
-
 def test_training_stops_if_no_text_of_the_writers_passes():
-    with pytest.raises(sayback.SaybackError, match="no text of the writer's passed"):
+    with pytest.raises(sayback.SaybackError, match="too few texts of the writer's passed"):
         sayback.train(records=[BAG], writer=Scripted("Made in Peru."), quiet=True)

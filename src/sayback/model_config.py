@@ -44,6 +44,7 @@ class GroundedSettings:
     reader_steps: int = 500
     generator_steps: int = 2000  # at most, when neither --steps nor --minutes is given
     judged_questions: int = 2000  # at most, about the wordings that the trained generator gives
+    variety: int = 1  # records with the same fields share out this many of the best wordings
     most_characters: int = 30_000_000  # of texts; from more, the generator takes a sample
     tagger: str = "auto"  # the encoder to parse with where the reader falls short: a hub name, a folder, or "none"
     tagger_layers: int = 3  # of that encoder, from the first
@@ -51,7 +52,9 @@ class GroundedSettings:
 
     def __post_init__(self) -> None:
         require_positive(self, "reader_steps", "generator_steps", "most_characters", "tagger_layers", "tagger_steps")
+        require_positive(self, "variety")
         require_range(self, "judged_questions")
+        require_range(self, "variety", below=101)
 
 
 @dataclass(frozen=True)

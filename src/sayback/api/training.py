@@ -31,6 +31,7 @@ from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.material import read_material
 from sayback.training.record_run import RecordRun, Reward
+from sayback.training.relexicalising import Taught
 from sayback.training.run import Run, start_run
 from sayback.training.teaching import ASKED, Teacher
 from sayback.writing.brief import Brief, BriefOptions
@@ -38,6 +39,9 @@ from sayback.writing.instruction import InstructionWriter
 from sayback.writing.plain import PLAIN
 
 METHODS = ("grounded", "joint", "paired")
+
+# A writer's texts are few and alike, so they are soon learned, and the best wording alone would be monotonous.
+_WITH_WRITER = {"grounded": {"variety": 6, "generator_steps": 800}}
 
 
 def train(
@@ -84,7 +88,8 @@ def train(
     with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
-        settings = _with_weights(read_config(config, network, origin.defaults() if origin else None), method, weights)
+        defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if brief.get("writer") else {})}
+        settings = _with_weights(read_config(config, network, defaults), method, weights)
         settings = _for_reward(settings, method) if reward else settings
         # The grounded generator stops on texts of its own, so no pair need be held out for it.
         dev_size = None if method == "grounded" else settings.training.dev_size
@@ -136,15 +141,15 @@ def train(
 
 def _teaching(
     brief: Brief, count: int, judge: JudgeChoice, config: Config, run: Run
-) -> Callable[[Sequence[Item | Pair]], list[Pair]] | None:
+) -> Callable[[Sequence[Item | Pair]], Taught] | None:
     if not (writer := brief.open(run.device)):
         if brief != Brief():
             raise SaybackError("there is no writer to steer", f"Name one with {option('writer')}.")
         return None
     if run.processes.size > 1:
         raise SaybackError("a writer cannot be shared among processes", "Train in one.")
-    if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a third try
-        writer = replace(writer, tries=2)
+    if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a second try
+        writer = replace(writer, tries=1)
     untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
 
     def write(records: Sequence[Record]) -> list[str | None]:
@@ -153,7 +158,7 @@ def _teaching(
         ]
 
     identity = brief.identity | {"checked_by": untrained.checker.signature}
-    return Teacher(write, identity, count, run.seed, run.out, run.say).pairs
+    return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).teach
 
 
 def _saved(run: Run) -> System | None:

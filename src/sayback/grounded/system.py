@@ -107,7 +107,7 @@ class GroundedSystem(System):
 
     def searcher(self, search: SearchSettings, batch_size: int, wanted: int = 1) -> Generator:
         parts = self.generator, self.longest_text, self.slots, self.statements, self.fluency, self.wordings
-        return Generator(*parts, self.can_write, search, batch_size, wanted)
+        return Generator(*parts, self.can_write, search, batch_size, wanted, self.config.grounded.variety)
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
         witnesses = self.witnesses(generator.batch_size, strict=True)

@@ -1,6 +1,7 @@
 """The generator as writers, from the cheapest to the dearest: greedy search, a beam, samples, and a record in parts."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -58,6 +59,7 @@ class Generator:
     search: SearchSettings
     batch_size: int
     wanted: int = 1
+    variety: int = 1
     templates: dict[str, Template] = field(default_factory=dict)  # of the texts that it has proposed
 
     def __post_init__(self) -> None:
@@ -68,7 +70,12 @@ class Generator:
         samples = _Searching(self, self.samples, self.search.samples + 2 * self.wanted)
         if self.search.temperature:
             return [samples]
-        return [_Searching(self, self._faultless_greedy, 1), _Searching(self, self.beam, self.search.beam), samples]
+        beam = _Searching(self, self.beam, self._width)
+        return [beam, samples] if self.variety > 1 else [_Searching(self, self._faultless_greedy, 1), beam, samples]
+
+    @property
+    def _width(self) -> int:
+        return max(self.search.beam, 2 * self.variety) if self.variety > 1 else self.search.beam
 
     def greedy(self, sources: list[Source]) -> list[list[Candidate]]:
         found = greedy(self._network, Tokens.of(sources, self._network.device), self._bounds)
@@ -76,7 +83,7 @@ class Generator:
 
     def beam(self, sources: list[Source]) -> list[list[Candidate]]:
         source = Tokens.of(sources, self._network.device)
-        found = beam_search(self._network, source, self._bounds, self.search.beam, self.search.length_penalty)
+        found = beam_search(self._network, source, self._bounds, self._width, self.search.length_penalty)
         return list(map(self._ranked, found))
 
     def samples(self, sources: list[Source]) -> list[list[Candidate]]:
@@ -93,6 +100,15 @@ class Generator:
         text = fill(template, self.slots.slot_values(record), self.statements.style)
         self.templates[text] = template
         return text
+
+    def in_turn(self, candidates: list[Candidate], record: Record) -> list[Candidate]:
+        """Which of the best comes first goes by the record's values, so that a catalogue is not all in one wording."""
+        if self.variety == 1 or not candidates:
+            return candidates
+        least = self._cost(candidates[0])
+        best = [each for each in candidates if self._cost(each) <= least][: self.variety]
+        first = zlib.crc32(ascii(sorted(record.strings())).encode()) % len(best)
+        return [*best[first:], *best[:first], *(each for each in candidates if each not in best)]
 
     def _faultless_greedy(self, sources: list[Source]) -> list[list[Candidate]]:
         """A text that costs nothing needs no rival."""
@@ -138,7 +154,8 @@ class _Searching:
 
     def _texts(self, candidates: list[Candidate], record: Record) -> Iterator[str]:
         """Each is worked out only if those before it fail."""
-        return (self.generator.text(each.template, record) for each in candidates if self._is_sound(each, record))
+        ordered = self.generator.in_turn(candidates, record)
+        return (self.generator.text(each.template, record) for each in ordered if self._is_sound(each, record))
 
     def _is_sound(self, candidate: Candidate, record: Record) -> bool:
         """Neither the reader nor the judge sees grammar, so a text may stray only so far from those of training.

@@ -178,7 +178,7 @@ class Statements:
         if self.language is not ENGLISH:
             return text
         pattern = text.replace(subject.value, NAME, 1)
-        shorter = _opening_pronoun(pattern)
+        shorter = opening_pronoun(pattern)
         return text if NAME in shorter else shorter
 
     def kinds_in(self, text: str, name: str, unless: str) -> list[str]:
@@ -238,10 +238,7 @@ class Statements:
     @cached_property
     def _lists(self) -> Style:
         """A comma alone between the last two items would not make a sentence."""
-        joiner = f" {self.language.conjunction} " if self.language.conjunction else ", "
-        return replace(
-            self.style, between=", ", before_last=joiner, between_two=joiner, english=self.language is ENGLISH
-        )
+        return replace(Style.of(self.language), counted=self.style.counted, lacks_capitals=self.style.lacks_capitals)
 
 
 _NEW_FIELD = Field(is_list=True)
@@ -320,7 +317,7 @@ def _labelled(name: str) -> str:
     return f"{words[:1].upper()}{words[1:]}: {VALUE}."
 
 
-def _opening_pronoun(pattern: str) -> str:
+def opening_pronoun(pattern: str) -> str:
     pattern = re.sub(r"^The ([^{}.]+) of \{name\} (?=is |are )", r"Its \1 ", pattern)
     pattern = re.sub(r"^(?:[Tt]he )?\{name\}'s\b", "Its", pattern)
     return re.sub(r"^(?:[Tt]he )?\{name\}(?= (?:can|[a-z]+s)\b)", "It", pattern)
@@ -328,13 +325,15 @@ def _opening_pronoun(pattern: str) -> str:
 
 @lru_cache(_CACHED)
 def _with_pronoun(pattern: str) -> str:
-    pattern = re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", _opening_pronoun(pattern))
+    pattern = re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", opening_pronoun(pattern))
     return pattern.replace(NAME, "It" if pattern.startswith(NAME) else "it")
 
 
 def _sure_words(pattern: str) -> tuple[str, ...]:
     """What any text with this statement must have. Filling may change an article or a noun's ending, or drop a word."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"\{value\} \S+(?: \S+)?|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern))
+    words = re.findall(
+        r"[^\W\d_]+", re.sub(r"(?:\S+ )?\{value\}(?: \S+){,2}|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern)
+    )
     return tuple(sorted((word for word in words if len(word) > 2), key=len, reverse=True))
 
 

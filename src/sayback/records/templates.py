@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from sayback.records.record import Fact, Record
 from sayback.text import english
-from sayback.text.language import ENGLISH
+from sayback.text.language import ENGLISH, Language
 from sayback.text.units import is_same_unit, spellings
 
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
 _OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))[^\W\d_]+$")
+_LABEL = re.compile(r"(?<= )([a-z]+) ([a-z]+) $")
+_LONGEST_LABEL = 40  # characters, with the preposition before it
 _NEXT_WORDS = re.compile(r" ([a-z]+)\b(?!-)(?: ([a-z]+)\b)?")
 
 # The name of a field whose value is copied in here, or a fact whose wording begins here and which takes no room.
@@ -34,6 +36,11 @@ class Style:
     english: bool = False
     counted: list[str] = field(default_factory=list)  # nouns that follow an amount, in the singular
     lacks_capitals: bool = False  # the training texts are in lower case, which new sentences should not begin in
+
+    @classmethod
+    def of(cls, language: Language) -> "Style":
+        joiner = f" {language.conjunction} " if language.conjunction else ", "
+        return cls(before_last=joiner, between_two=joiner, english=language is ENGLISH)
 
     def join(self, values: list[str]) -> str:
         if len(values) <= 2:
@@ -67,12 +74,25 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
         elif article and article[1] and (value or literal):
             text = f"{text[: article.start()]}{article[1]}{english.article(value or literal)[1:]} "
         if value:
-            literal = _undoubled(value, literal)
+            text, literal = _unlabelled(text, value) if style.english else text, _undoubled(value, literal)
             if style.english and value[0].isdigit():
                 value, literal = _agreeing(value, literal, style, is_modifier=bool(article))
         elif text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
             literal = literal[:1].upper() + literal[1:]
         text += value + literal
+    return text
+
+
+def _unlabelled(text: str, value: str) -> str:
+    """The text without its last word, if that is a label which the value brings along.
+
+    >>> _unlabelled("It comes in size ", "One Size")
+    'It comes in '
+    """
+    found = _LABEL.search(text, max(0, len(text) - _LONGEST_LABEL)) if " " in value else None
+    if found and found[1] in ENGLISH.prepositions and found[2] not in ENGLISH.function_words:
+        words = value.casefold().split()
+        return text[: found.start(2)] if "," not in value and found[2] in (words[0], words[-1]) else text
     return text
 
 

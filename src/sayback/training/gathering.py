@@ -1,6 +1,7 @@
 """Sorting what training is given into pairs, unpaired records and unpaired texts, and saying what is left out."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from sayback import limits
@@ -9,7 +10,9 @@ from sayback.files.column_warnings import SAMPLE
 from sayback.files.item import Item, Pair
 from sayback.files.reading import Source, is_joined, read_items, require_prose, require_within_limits
 from sayback.records import Record
+from sayback.text.language import Language, detect_language
 from sayback.text.markup import may_have_markup, strip_markup
+from sayback.text.words import keys_of
 
 
 def gather(
@@ -65,3 +68,7 @@ def without_markup(pair: Pair) -> Pair:
     if not text.strip():
         raise SaybackError("the pair's text is only markup", "Fill it in, or take the row out.", *pair.place)
     return pair._replace(text=text)
+
+
+def language_of_texts(texts: Iterable[str]) -> Language:
+    return detect_language(Counter(key for text in texts for key in keys_of(text) if key.isalpha()))

@@ -2,7 +2,6 @@
 
 import hashlib
 import random
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,11 +13,11 @@ from sayback.files.reading import Source, read_pairs, source_name
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 from sayback.records import Record
 from sayback.terms import layout_option, option
-from sayback.text.language import Language, detect_language
-from sayback.text.words import keys_of
+from sayback.text.language import Language
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import Examples, Ids, PairIds
-from sayback.training.gathering import gather, without_markup
+from sayback.training.gathering import gather, language_of_texts, without_markup
+from sayback.training.relexicalising import Taught
 
 _SAMPLE = 500  # texts, from which their language is told
 _DEV_SHARE = 0.1
@@ -32,13 +31,19 @@ class Material:
     records: list[Item]
     texts: list[Item]
     has_markup: bool = False
+    taught: int = 0  # how many of the pairs, the last ones, are made from a writer's texts
+    copied: frozenset[str] = frozenset()  # the fields that the texts spell out, where most are a writer's
+
+    @property
+    def own_pairs(self) -> list[Pair]:
+        """The user's."""
+        return self.pairs[: len(self.pairs) - self.taught]
 
     def all_records(self) -> list[Record]:
         return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
 
     def language(self) -> Language:
-        texts = [pair.text for pair in self.pairs[:_SAMPLE]] + [item.text or "" for item in self.texts[:_SAMPLE]]
-        return detect_language(Counter(key for text in texts for key in keys_of(text) if key.isalpha()))
+        return language_of_texts(each.text or "" for each in (*self.pairs[:_SAMPLE], *self.texts[:_SAMPLE]))
 
     def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
         texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
@@ -87,15 +92,16 @@ def read_material(
     dev_size: int | None,
     seed: int,
     say: Callable[[str], None],
-    teach: Callable[[Sequence[Item | Pair]], list[Pair]] | None = None,
+    teach: Callable[[Sequence[Item | Pair]], Taught] | None = None,
 ) -> Material:
     """Everything is read, and its shape checked, before anything is learned.
 
     Without a `dev_size`, no pairs are held out. `teach` makes further pairs, of some of the records.
     """
     paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
-    if teach:
-        paired += teach([*unpaired_records, *paired])
+    taught, copied = teach([*unpaired_records, *paired]) if teach else Taught([])
+    copied = copied if len(taught) > len(paired) + len(unpaired_texts) else frozenset()
+    paired += taught
     if not paired:
         ways = f"{option('pairs')}, or {layout_option('join')} with the column that the records and the texts share"
         remedy = f"Give {ways}. `sayback suggest` helps to make some, and {option('writer')} needs none."
@@ -127,6 +133,8 @@ def read_material(
         unpaired_records,
         unpaired_texts,
         has_markup,
+        len(taught) if dev_size is None else 0,
+        copied,
     )
 
 

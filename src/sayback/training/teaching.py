@@ -10,14 +10,20 @@ from pathlib import Path
 
 from sayback.errors import SaybackError
 from sayback.files.atomic import writing_to
-from sayback.files.item import Item, Pair
+from sayback.files.item import Item, Pair, Place
 from sayback.records import Record
 from sayback.records.objects import format_json
+from sayback.records.schema import find_subject, learn_schema
+from sayback.training.gathering import language_of_texts
+from sayback.training.relexicalising import Taught, relexicalise
+from sayback.training.sentence_teaching import SentenceTeaching
 
 WRITTEN = "training/written.jsonl"
-ASKED = 250  # records, unless the user says otherwise
+ASKED = 400  # texts, unless the user says otherwise
 
-_AT_ONCE = 32  # records, after which their texts are kept
+_TRIAL = 12  # whole records, which show whether the writer is up to them
+_POOL = 2000  # records, whose parts it is otherwise asked about
+_AT_ONCE = 48  # records, after which their texts are kept
 _LONGEST_LIST = 4  # longer ones are worded alike
 _SHOWN = 3  # texts that it takes to show how something is worded
 
@@ -63,23 +69,45 @@ class Teacher:
     seed: int
     folder: Path | None
     say: Callable[[str], None]
+    may_split: bool = False  # whether the writer can describe a part of a record
 
-    def pairs(self, items: Sequence[Item | Pair]) -> list[Pair]:
+    def teach(self, items: Sequence[Item | Pair]) -> Taught:
         places = {item.record: item.place for item in items if item.record}
-        records, texts = choose_records(list(places), self.count, self.seed), self._kept()
-        due = [record for record in records if _key(record) not in texts]
-        self.say(f"Asking the writer about {len(due):,} records. {len(records) - len(due):,} more are done.")
+        records, kept = choose_records(list(places), max(self.count, _POOL), self.seed), self._kept()
+        chosen, trial = records[: self.count], records[: min(self.count, _TRIAL)]
+        self.say(f"Asking the writer for up to {self.count:,} texts. {len(kept):,} are kept from before.")
+        is_weak = self.may_split and 2 * len(self._ask(trial, kept)) < len(trial)
+        if is_weak and (subject := _subject(records)):
+            self.say("Most of its texts for whole records failed, so it is asked for a sentence at a time.")
+            taught = self._by_sentence(SentenceTeaching(records, subject, self.seed), kept, places[records[0]])
+        else:
+            pairs = [Pair(record, text, places[record]) for record, text in self._ask(chosen, kept).items()]
+            self.say(f"{len(pairs):,} of the writer's {len(chosen):,} texts passed.")
+            taught = relexicalise(pairs, list(places), language_of_texts(pair.text for pair in pairs), self.seed)
+        if records and not taught.pairs:
+            raise SaybackError("too few texts of the writer's passed", "Try it with `sayback generate`, and mend it.")
+        return taught
+
+    def _by_sentence(self, teaching: SentenceTeaching, kept: dict[str, str | None], place: Place) -> Taught:
+        asked, passed = 0, dict[Record, str]()
+        while parts := teaching.next_parts(min(_AT_ONCE, self.count - asked)):
+            asked, passed = asked + len(parts), passed | (new := self._ask(parts, kept))
+            language = language_of_texts(passed.values())
+            for part, text in new.items():
+                teaching.hear(part, text, language)
+        self.say(f"{len(passed):,} of the writer's {asked:,} sentences passed.")
+        return teaching.taught(language_of_texts(passed.values()), place)
+
+    def _ask(self, records: Sequence[Record], kept: dict[str, str | None]) -> dict[Record, str]:
+        """The texts that pass. New ones join `kept`."""
+        due = [record for record in records if _key(record) not in kept]
         for first in range(0, len(due), _AT_ONCE):
             part = due[first : first + _AT_ONCE]
             written = dict(zip(map(_key, part), self.write(part), strict=True))
             self._keep(written)
-            texts |= written
-            self.say(f"  {first + len(part):,} of {len(due):,}: {sum(map(bool, written.values()))} more texts passed.")
-        pairs = [Pair(record, text, places[record]) for record in records if (text := texts[_key(record)])]
-        if records and not pairs:
-            raise SaybackError("no text of the writer's passed", "Try it with `sayback generate`, and mend it.")
-        self.say(f"{len(pairs):,} of the writer's {len(records):,} texts passed, and are pairs.")
-        return pairs
+            kept |= written
+            self.say(f"  {len(kept):,} asked for, and {sum(map(bool, kept.values())):,} passed.")
+        return {record: text for record in records if (text := kept[_key(record)])}
 
     def _kept(self) -> dict[str, str | None]:
         if not (self.folder and (path := self.folder / WRITTEN).exists()):
@@ -103,6 +131,10 @@ class Teacher:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("a", encoding="utf-8") as file:
                     file.write("".join(f"\n{json.dumps(row)}" for row in rows) + "\n")
+
+
+def _subject(records: Sequence[Record]) -> str | None:
+    return None if any(each.has_subjects for each in records) else find_subject(learn_schema(records, []), records)
 
 
 def _key(record: Record) -> str:

@@ -46,13 +46,16 @@ class LocalChat:
         rooms = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
         longest = getattr(self._model.config, "max_position_embeddings", None) or float("inf")
         due = [at for at in range(len(prompts)) if len(prompts[at]) + rooms[at] <= longest]
-        due.sort(key=lambda at: len(prompts[at]))
-        while due:
-            size = max(1, _BATCH_TOKENS[self._device.type] // (len(prompts[due[-1]]) + rooms[due[-1]]))
-            due, batch = due[:-size], due[-size:]
-            found = self._generate([prompts[at] for at in batch], max(rooms[at] for at in batch))
-            for at, reply in zip(batch, found, strict=True):
-                replies[at] = reply
+        alike: dict[str, list[int]] = {}  # by the instruction and the example that they begin with
+        for at in sorted(due, key=lambda at: len(prompts[at])):
+            alike.setdefault(str(conversations[at][:3] if conversations[at][3:] else ""), []).append(at)
+        for due in alike.values():
+            while due:
+                size = max(1, _BATCH_TOKENS[self._device.type] // (len(prompts[due[-1]]) + rooms[due[-1]]))
+                due, batch = due[:-size], due[-size:]
+                found = self._generate([prompts[at] for at in batch], max(rooms[at] for at in batch))
+                for at, reply in zip(batch, found, strict=True):
+                    replies[at] = reply
         return replies
 
     def _encode(self, conversation: list[Message]) -> list[int]:

@@ -58,8 +58,9 @@ def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: in
             break
         if spent >= _FREE * most_questions:
             system.wordings = passed
-        generator = system.searcher(system.config.search, BATCH_SIZE)
+        generator = system.searcher(system.config.search, BATCH_SIZE, system.config.grounded.variety)
         for written in system.write_with(generator, chosen[start : start + _CHUNK]):
-            if written.writer == MODEL and written.text in generator.templates:
-                passed.add(generator.templates[written.text], generator.statements)
+            for text in (written.text, *written.variants):
+                if written.writer == MODEL and text in generator.templates:
+                    passed.add(generator.templates[text], generator.statements)
     system.wordings = passed

@@ -108,7 +108,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
             *_report_parse(whole, system, trial, held_out),
             *report_check(trial, held_out),
             *report.report_statements(system),
-            *report.report_mislabelled(system, given_pairs),
+            *report.report_mislabelled(system, whole.material.own_pairs),
             *report.report_needs(schema, examples),
         ]
 
@@ -158,6 +158,8 @@ def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
     pairs, given = [(pair.record, pair.text) for pair in run.material.pairs], run.config.fields
     read_given(given)  # refuses a bad statement before anything trains
     schema = learn_schema(records, pairs, given)
+    closed = [name for name in schema if name in run.material.copied and schema[name].kind == "closed"]
+    schema = learn_schema(records, pairs, given | {name: {"kind": "open", **given.get(name, {})} for name in closed})
     unstated = find_unstated(schema, [(sort_out(record, schema)[0], text) for record, text in pairs])
     if unstated.fields:
         run.say(
@@ -238,9 +240,11 @@ def _held_out(run: RecordRun, system: Parsing, records: list[Record]) -> tuple[P
     """
     if run.material.dev:
         return system, [pair._replace(record=_known(pair.record, system)) for pair in run.material.dev]
-    seen, held = hold_out(run.material.pairs, 0.5, run.seed)
+    own = run.material.own_pairs  # a writer's texts are too much alike to measure anything by
+    seen, held = hold_out(own, 0.5, run.seed)
     if len(held) < FEW:
         return system, []
+    seen += run.material.pairs[len(own) :]
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")
     training = _reader_training(run, system.reader.schema, seen, records)
     alone, steps = replace(run, folder=None, resume=False, quiet=True, saved=None), run.config.grounded.reader_steps

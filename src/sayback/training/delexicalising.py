@@ -1,0 +1,101 @@
+"""A writer's text as a template, with a slot for each field that it spells out.
+
+A fact that a text words, such as a flag or an inflected noun, has no slot, and stays as it is.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from sayback.records import ACT, Record
+from sayback.records.fields import field_words
+from sayback.records.schema import truth
+from sayback.records.templates import Slot, Template
+from sayback.text.language import ENGLISH, Language
+from sayback.text.numbers import find_quantities
+from sayback.text.phrases import Phrases, is_mention
+from sayback.text.words import MARK, Span, Word, keys_of, split_words
+
+_OF_TWO = frozenset(["both", "either"])
+_PLURAL_VERBS = (" are ", " have ", " come ")
+
+
+def delexicalise(record: Record, text: str, language: Language) -> Template | None:
+    """None if the text's other words would not hold for other values.
+
+    >>> from sayback.records.objects import parse_json
+    >>> delexicalise(parse_json({"name": "Orlo", "colour": ["Red", "Blue"]}), "Orlo comes in red or blue.", ENGLISH)
+    Template(literals=['', ' comes in ', '.'], slots=['name', 'colour'])
+    """
+    if record.has_subjects:
+        return None
+    words = split_words(text)
+    places = sorted(_places(record, words, language))
+    edges = [0, *(edge for (first, last), _ in places for edge in (words[first].start, words[last - 1].end)), len(text)]
+    slots: list[Slot] = [name for _, name in places]
+    template = Template([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)], slots)
+    is_bound = _echoes(template, record, language) or _counts_items(template, record, language)
+    return None if is_bound or template.literals[:2][-1].startswith(_PLURAL_VERBS) else template
+
+
+def slotted(template: Template) -> frozenset[str]:
+    return frozenset(slot for slot in template.slots if isinstance(slot, str))
+
+
+def is_flag(value: str) -> bool:
+    return not value.isdigit() and truth(value) is not None
+
+
+def _places(record: Record, words: list[Word], language: Language) -> Iterator[tuple[Span, str]]:
+    """Where a field's values stand, all together. Only the first field, such as a name, may come twice."""
+    facts = [fact for fact in record if fact.field != ACT and not is_flag(fact.value)]
+    counts = Counter(keys_of(fact.value) for fact in facts)
+    phrases = Phrases({keys: fact for fact in facts if counts[keys := keys_of(fact.value)] == 1})
+    found = [(span, f) for span, f in phrases.find([word.key for word in words]) if is_mention(words, span, f.value)]
+    for number, (name, values) in enumerate(record.by_field().items()):
+        spans, said = [s for s, f in found if f.field == name], [f.value for _, f in found if f.field == name]
+        between = (word for one, other in pairwise(spans) for word in words[one.last : other.first])
+        if number == 0 and len(values) == 1:
+            yield from ((span, name) for span in spans)
+        elif sorted(said) == sorted(values) and all(_joins_items(word, language) for word in between):
+            whole = Span(spans[0].first, spans[-1].last)
+            if not _is_counted(words, whole, language):
+                yield whole, name
+
+
+def _joins_items(word: Word, language: Language) -> bool:
+    return word.key == "," or word.key == language.conjunction or (language is ENGLISH and word.key == "or")
+
+
+def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
+    """Whether it is the noun of "a ...". "A tee" is right, but "a leggings" and "a knitwear" are not."""
+
+    def is_content(word: Word) -> bool:
+        return word.shape != MARK and word.key not in language.function_words | language.prepositions
+
+    opening = span.first - sum(1 for _ in takewhile(is_content, reversed(words[: span.first])))
+    is_last = not any(map(is_content, words[span.last : span.last + 1]))
+    is_amount = words[span.first].key[:1].isdigit()
+    return language is ENGLISH and is_last and not is_amount and opening > 0 and words[opening - 1].key in ("a", "an")
+
+
+def _echoes(template: Template, record: Record, language: Language) -> bool:
+    """Whether it takes up a word of a slot's value, as "this dress" does of "Lumi Dress"."""
+
+    def stems(*strings: str) -> set[str]:
+        keys = (key for each in strings for key in keys_of(each))
+        return {language.stem(key) for key in keys if key.isalnum() and key not in language.function_words}
+
+    fields = slotted(template)
+    lasting = stems(*(field_words(f.field) for f in record), *(f.value for f in record if f.field not in fields))
+    return bool(stems(*template.literals) & stems(*(f.value for f in record if f.field in fields)) - lasting)
+
+
+def _counts_items(template: Template, record: Record, language: Language) -> bool:
+    """Whether it says how long a list is: "in three sizes", "both ... and ..."."""
+    lengths = {len(own) for name, own in record.by_field().items() if name in slotted(template) and own[1:]}
+    said = {
+        float(found.quantity.amount) for each in template.literals for found in find_quantities(each, language=language)
+    }
+    said |= {2 for each in template.literals if not _OF_TWO.isdisjoint(keys_of(each))}
+    return not lengths.isdisjoint(said)

@@ -1,0 +1,125 @@
+"""Teaching a sentence at a time, for a writer that is too weak for whole records.
+
+It is asked about parts of records: the subject, and one field or two. The wordings that it gives again for other values
+are then strung together into a text for each record.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from sayback.checking.usable import is_filler
+from sayback.files.item import Pair, Place
+from sayback.records import Record
+from sayback.records.schema import truth
+from sayback.records.statements import NAME, opening_pronoun
+from sayback.records.templates import Slot, Style, Template, fill
+from sayback.text.language import ENGLISH, Language
+from sayback.text.words import keys_of
+from sayback.training.delexicalising import delexicalise, is_flag, slotted
+from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
+
+Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "one", "several", or a flag's value
+_Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a template that can be counted
+
+_WIDTHS = (1, 2)  # fields in a part
+_LONGEST_LIST = 3  # a longer one is worded alike, and a small writer drops some of its items
+_DRAFTS = 4  # of a record's text, of which that with most facts in fewest sentences is kept
+
+
+class SentenceTeaching:
+    def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
+        self._subject, self._stream = subject, random.Random(seed)
+        usable = (Record(tuple(f for f in each if f.value and not is_filler(f.value))) for each in records)
+        self._records = [each for each in usable if len(each.by_field().get(subject, ())) == 1]
+        parts = list(dict.fromkeys(_shortened(part) for each in self._records for part in self._parts(each)))
+        self._stream.shuffle(parts)
+        repeats, ranks = Counter[object](), {}
+        for part in parts:  # values that have not come yet go first
+            repeats[values := tuple(fact for fact in part if fact.field != subject)] += 1
+            ranks[part] = _overlaps(part), repeats[values]
+        self._due: dict[Shape, list[Record]] = {}
+        for part in reversed(sorted(parts, key=ranks.__getitem__)):
+            self._due.setdefault(self._shape(part), []).append(part)
+        # Even a rare field needs a wording, but a rare pair of fields can do without.
+        self._weights = {shape: (len(due) / len(records)) ** (len(shape) / 2) for shape, due in self._due.items()}
+        self._asked, self._heard = Counter[Shape](), {shape: Counter[_Wording]() for shape in self._due}
+
+    def next_parts(self, count: int) -> list[Record]:
+        """Mostly of the shapes that are common, have been little asked about, and have few wordings."""
+        needs = {shape: weight / (1 + len(self._recurring(shape))) for shape, weight in self._weights.items()}
+        parts = list[Record]()
+        while len(parts) < count and (shapes := [shape for shape, due in self._due.items() if due]):
+            shape = max(shapes, key=lambda shape: needs[shape] / (1 + self._asked[shape]))
+            self._asked[shape] += 1
+            parts.append(self._due[shape].pop())
+        return parts
+
+    def hear(self, part: Record, text: str, language: Language) -> None:
+        template = delexicalise(part, text, language)
+        if template and slotted(template) == {fact.field for fact in part if not is_flag(fact.value)}:
+            self._heard[self._shape(part)][tuple(template.literals), tuple(template.slots)] += 1
+
+    def taught(self, language: Language, place: Place) -> Taught:
+        counts = Counter(map(self._shape, self._records))
+        weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
+        size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), []
+        for record in self._stream.choices(self._records, weights, k=size) if size else ():
+            drafts = (list(self._sentences(record, language)) for _ in range(_DRAFTS))
+            if best := max(drafts, key=lambda draft: (sum(len(shape) for shape, _ in draft), -len(draft))):
+                stated = self._with(record, [name for shape, _ in best for name, _ in shape])
+                pairs.append(Pair(stated, " ".join(fill(each, stated, Style.of(language)) for _, each in best), place))
+        return Taught(pairs, frozenset(f.field for pair in pairs for f in pair.record if not is_flag(f.value)))
+
+    def _sentences(self, record: Record, language: Language) -> Iterator[tuple[Shape, Template]]:
+        """A field that has no wording is left out."""
+        rest, is_first = self._shape(record), True
+        while rest:
+            options = [
+                ((shape, template), count)
+                for shape in dict.fromkeys(rest[:width] for width in _WIDTHS)
+                for each, count in self._recurring(shape)
+                if (template := each if is_first or language is not ENGLISH else self._with_pronoun(each))
+            ]
+            if options:
+                (chosen,) = self._stream.choices([each for each, _ in options], [count for _, count in options])
+                yield chosen
+            rest, is_first = rest[len(chosen[0]) if options else 1 :], is_first and not options
+
+    def _recurring(self, shape: Shape) -> list[tuple[Template, int]]:
+        """One that came just once may hold only for its own values, as "is made of" does for the colour Linen."""
+        heard = self._heard.get(shape, {}).items()
+        return [(Template(list(literals), list(slots)), count) for (literals, slots), count in heard if count > 1]
+
+    def _with_pronoun(self, template: Template) -> Template | None:
+        if template.slots[0] != self._subject or self._subject in template.slots[1:]:
+            return None
+        opening = opening_pronoun(NAME.join(template.literals[:2]))
+        return None if NAME in opening else Template([opening, *template.literals[2:]], template.slots[1:])
+
+    def _parts(self, record: Record) -> Iterator[Record]:
+        names = [name for name, _ in self._shape(record)]
+        return (self._with(record, names[at : at + width]) for width in _WIDTHS for at in range(len(names)))
+
+    def _with(self, record: Record, names: Sequence[str]) -> Record:
+        """The subject, and these fields."""
+        return Record(tuple(fact for name in (self._subject, *names) for fact in record if fact.field == name))
+
+    def _shape(self, record: Record) -> Shape:
+        return tuple(
+            (name, "several" if values[1:] else str(truth(values[0])) if is_flag(values[0]) else "one")
+            for name, values in record.by_field().items()
+            if name != self._subject
+        )
+
+
+def _overlaps(record: Record) -> bool:
+    """Whether one value is within another, so that a text may say it just once."""
+    values = [f" {' '.join(keys_of(fact.value))} " for fact in record]
+    return any(one in other for one, other in permutations(values, 2))
+
+
+def _shortened(record: Record) -> Record:
+    kept = {name: values[:_LONGEST_LIST] for name, values in record.by_field().items()}
+    return Record(tuple(fact for fact in record if fact.value in kept[fact.field]))

@@ -1,0 +1,149 @@
+"""From a writer's texts to the pairs that a model learns from."""
+
+import random
+
+import pytest
+
+from sayback.files.item import Item, Pair, Place
+from sayback.records.objects import parse_json
+from sayback.text.language import ENGLISH
+from sayback.training.delexicalising import delexicalise
+from sayback.training.relexicalising import relexicalise
+from sayback.training.teaching import Teacher, choose_records
+
+COLOURS = ["Red", "Teal", "Sand", "Olive", "Plum", "Linen"]
+
+
+def lamps(count=60):
+    stream = random.Random(0)
+    return [
+        parse_json(
+            {
+                "name": f"Lamp{number}",
+                "maker": f"Maker{number % 7}",
+                "colour": stream.sample(COLOURS, stream.choice([1, 2, 5])),
+                "dimmable": stream.choice(["yes", "no"]),
+            }
+        )
+        for number in range(count)
+    ]
+
+
+def listed(values):
+    return " and ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
+
+
+def weak_writer(records):
+    """It fails at whole records."""
+    texts = []
+    for fields in (record.by_field() for record in records):
+        clauses = [f"is sold by {maker}" for maker in fields.get("maker", ())]
+        if colours := fields.get("colour"):
+            clauses.append(f"comes in {listed(colours)}")
+        clauses += ["can be dimmed" if value == "yes" else "has no dimmer" for value in fields.get("dimmable", ())]
+        texts.append(f"The {fields['name'][0]} {' and '.join(clauses)}." if len(fields) < 4 else None)
+    return texts
+
+
+def taught_by(write, records, count=200):
+    items = [Item(record, None, Place("r")) for record in records]
+    return Teacher(write, {}, count, 0, None, print, may_split=True).teach(items)
+
+
+def test_the_chosen_records_have_each_field_and_recurring_value():
+    common = [{"name": f"N{number}", "type": "bag"} for number in range(200)]
+    rare = [{"name": name, "type": "hat"} for name in "AB"] + [{"name": name, "size": "M"} for name in "CD"]
+    chosen = choose_records(list(map(parse_json, common + rare)), 24, seed=0)
+    assert {(fact.field, fact.value) for record in chosen for fact in record} >= {("type", "hat"), ("size", "M")}
+    assert len(set(chosen)) == 24
+
+
+def test_an_interrupted_teacher_is_not_asked_twice(tmp_path):
+    items, asked = [Item(parse_json({"name": f"N{number}"}), None, Place("r")) for number in range(50)], []
+
+    def write(records, most=50):
+        if len(asked) + len(records) > most:
+            raise KeyboardInterrupt
+        asked.extend(records)
+        return [record.facts[0].value for record in records]
+
+    def teach(write, style="dry"):
+        return Teacher(write, {"style": style}, 50, 0, tmp_path, print).teach(items)
+
+    with pytest.raises(KeyboardInterrupt):
+        teach(lambda records: write(records, 49))
+    with (tmp_path / "training" / "written.jsonl").open("a") as file:
+        file.write('{"record": {"na')
+    assert len({pair.record for pair in teach(write).pairs}) == 50
+    assert len(asked) == len(set(asked)) == 50
+    with pytest.raises(KeyboardInterrupt):
+        teach(write, "warm")
+
+
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"colour": ["Red", "Teal"]}, "The Lumi Dress comes in both Red and Teal."),
+        ({"colour": ["Red", "Teal", "Sand"]}, "The Lumi Dress has three colours: Red, Teal and Sand."),
+        ({"colour": "Red"}, "The Lumi Dress comes in Red, as a dress should."),
+        ({"colour": "Red"}, "The Lumi Dress are in Red."),
+    ],
+)
+def test_a_text_whose_words_fit_only_its_own_values_is_no_template(fields, text):
+    assert delexicalise(parse_json({"name": "Lumi Dress", **fields}), text, ENGLISH) is None
+
+
+def test_the_noun_of_an_article_is_no_slot():
+    record = parse_json({"name": "Orlo", "type": "tee"})
+    assert delexicalise(record, "Orlo is a tee.", ENGLISH).slots == ["name"]
+    assert delexicalise(record, "Orlo is in the tee range.", ENGLISH).slots == ["name", "type"]
+
+
+def test_a_text_takes_other_records_values_and_keeps_its_own_flag():
+    record = parse_json({"name": "Orlo", "colour": ["Red", "Blue"], "dimmable": "yes"})
+    pair = Pair(record, "Orlo comes in red or blue, and can be dimmed.", Place("r"))
+    taught = relexicalise([pair], lamps(), ENGLISH, seed=0)
+    assert taught.copied == {"name", "colour"}
+    assert {len(each.record.by_field()["colour"]) for each in taught.pairs} == {2, 5}
+    for fields, text in ((each.record.by_field(), each.text) for each in taught.pairs):
+        assert text == f"{fields['name'][0]} comes in {listed(fields['colour'])}, and can be dimmed."
+        assert fields["dimmable"] == ["yes"]
+
+
+def test_a_weak_writers_sentences_are_strung_into_whole_texts():
+    records = lamps()
+    taught = taught_by(weak_writer, records)
+    assert taught.copied == {"name", "maker", "colour"}
+    assert {pair.record for pair in taught.pairs} == set(records)
+    for fields, text in ((pair.record.by_field(), pair.text) for pair in taught.pairs):
+        assert text.startswith(f"The {fields['name'][0]} is sold by {fields['maker'][0]}")
+        assert text.count(fields["name"][0]) == 1
+        assert ". It " in text
+        assert f"comes in {listed(fields['colour'])}" in text
+        assert text.endswith("can be dimmed." if fields["dimmable"] == ["yes"] else "has no dimmer.")
+
+
+def test_a_wording_that_came_just_once_is_not_learned():
+    slips = []
+
+    def write(records):
+        texts = weak_writer(records)
+        for at, text in enumerate(texts):
+            if text and "comes in" in text and not slips:
+                texts[at] = text.replace("comes in", "is made of")
+                slips.append(texts[at])
+        return texts
+
+    assert not any("made of" in pair.text for pair in taught_by(write, lamps()).pairs)
+    assert slips
+
+
+def test_a_writer_that_manages_whole_records_is_asked_about_no_part():
+    asked = []
+
+    def write(records):
+        asked.extend(records)
+        return [f"{record.facts[0].value} is here." for record in records]
+
+    taught_by(write, records := lamps())
+    assert sorted(asked, key=str) == sorted(records, key=str)
