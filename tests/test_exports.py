@@ -138,6 +138,20 @@ def test_a_variation_without_its_parent_is_not_lost():
     assert [kept["ID"] for kept in read.kept] == ["7", "9", "10"]
 
 
+def test_a_variable_product_without_its_variations_keeps_a_hidden_attribute_hidden():
+    header = "ID,Type,Name,Weight (kg)," + ",".join(
+        f"Attribute {n} {each}" for n in "123" for each in ("name", "value(s)", "visible")
+    )
+    row = '6,variable,Cap,2,Color,"Red, Blue",1,Shelf,"B7, B8",0,Weight,Light,1'
+    record = {"name": "Cap", "weight": ["2 kg", "Light"], "color options": ["Red", "Blue"]}
+    assert Read(f"{header}\n{row}\n", layout="woocommerce").records == [record]
+
+
+def test_an_option_does_not_take_the_place_of_the_name():
+    content = "Handle,Title,Option1 Name,Option1 Value\nmug,Mug,Name,Anna\nmug,,,Ben\n"
+    assert Read(content, layout="shopify").records == [{"name": "Mug", "variant name options": ["Anna", "Ben"]}]
+
+
 def test_akeneo_s_columns_follow_the_text_s_locale():
     read = Read(AKENEO, layout="akeneo", **ENGLISH)
     assert read.records == [
@@ -222,6 +236,7 @@ def test_a_chosen_column_that_is_not_there_is_named():
     [
         ("1,Orlo,teal,silk\n2,Mug,,\n1,,olive,", {}, {"name": "Orlo", "a options": ["teal", "olive"], "b": "silk"}),
         ("1,Orlo,teal,silk\n1,Orlo,olive,", {}, {"name": "Orlo", "a options": ["teal", "olive"]}),
+        ("1,Orlo,teal,silk\n1,,teal,", {}, {"name": "Orlo", "a": "teal"}),
         ("1,Orlo,40,\n1,,45,silk", {}, {"name": "Orlo"}),
         ("1,Up,Ed,\n1,Up,Jo,", {"list_columns": "a"}, {"name": "Up", "a": ["Ed", "Jo"]}),
     ],
@@ -331,6 +346,12 @@ def test_an_import_has_the_verified_texts_and_only_the_columns_that_it_needs(imp
     assert imported(shop, None, "Tea & milk.", **options) == content
 
 
+def test_the_description_is_not_written_in_place_of_a_column_that_the_export_lacks(imported):
+    assert imported("magento", None, "A.", text_column="short_description") == "sku,short_description\nC,<p>A.</p>\n"
+    with pytest.raises(SaybackError, match="there is no column 'descripton'"):
+        imported("magento", None, "A.", text_column="descripton")
+
+
 def test_a_text_stays_text_in_the_shop(imported):
     (row,) = csv.DictReader(io.StringIO(imported("magento", '=3 < 4, "so".\n\n{{block}} [form] \\n', None)))
     assert row["description"] == '<p>=3 &lt; 4, "so".</p><p>&#123;&#123;block}} &#91;form] &#92;n</p>'
@@ -369,7 +390,8 @@ def test_other_results_are_refused_and_the_old_file_stays(write, order, message)
 
 def test_an_import_follows_a_remembered_layout(write, tmp_path):
     source = Input(write("a.csv", SHOPIFY)).recalling({"layout": "shopify"})
-    assert write_import(source, results_of(source, "A.", None), tmp_path / "b.csv") == (1, 2)
+    fields = ["name", "vendor", "type", "color options", "size"]
+    assert write_import(source, results_of(source, "A.", None), tmp_path / "b.csv") == (1, 2, fields)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from sayback.files.item import Item, Pair, Place
 from sayback.records.objects import parse_json
-from sayback.text.language import ENGLISH
+from sayback.text.language import ENGLISH, language_of
 from sayback.training.delexicalising import delexicalise
 from sayback.training.relexicalising import relexicalise
 from sayback.training.teaching import Teacher, choose_records
@@ -33,7 +33,7 @@ def listed(values):
     return " and ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
 
 
-def weak_writer(records):
+def weak_writer(records, most_fields=3):
     """It fails at whole records."""
     texts = []
     for fields in (record.by_field() for record in records):
@@ -41,7 +41,7 @@ def weak_writer(records):
         if colours := fields.get("colour"):
             clauses.append(f"comes in {listed(colours)}")
         clauses += ["can be dimmed" if value == "yes" else "has no dimmer" for value in fields.get("dimmable", ())]
-        texts.append(f"The {fields['name'][0]} {' and '.join(clauses)}." if len(fields) < 4 else None)
+        texts.append(f"The {fields['name'][0]} {' and '.join(clauses)}." if len(fields) <= most_fields else None)
     return texts
 
 
@@ -87,6 +87,7 @@ def test_an_interrupted_teacher_is_not_asked_twice(tmp_path):
         ({"colour": ["Red", "Teal", "Sand"]}, "The Lumi Dress has three colours: Red, Teal and Sand."),
         ({"colour": "Red"}, "The Lumi Dress comes in Red, as a dress should."),
         ({"colour": "Red"}, "The Lumi Dress are in Red."),
+        ({"pockets": "1"}, "The Lumi Dress has 1 pocket."),
     ],
 )
 def test_a_text_whose_words_fit_only_its_own_values_is_no_template(fields, text):
@@ -97,6 +98,9 @@ def test_the_noun_of_an_article_is_no_slot():
     record = parse_json({"name": "Orlo", "type": "tee"})
     assert delexicalise(record, "Orlo is a tee.", ENGLISH).slots == ["name"]
     assert delexicalise(record, "Orlo is in the tee range.", ENGLISH).slots == ["name", "type"]
+    assert delexicalise(parse_json({"type": "tee"}), "This is a tee.", ENGLISH).slots == []
+    german = parse_json({"name": "Orlo", "Art": "Tasche"})
+    assert delexicalise(german, "Die Orlo ist eine Tasche.", language_of("de")).slots == ["name"]
 
 
 def test_a_text_takes_other_records_values_and_keeps_its_own_flag():
@@ -123,19 +127,28 @@ def test_a_weak_writers_sentences_are_strung_into_whole_texts():
         assert text.endswith("can be dimmed." if fields["dimmable"] == ["yes"] else "has no dimmer.")
 
 
-def test_a_wording_that_came_just_once_is_not_learned():
+def test_a_wording_that_came_for_just_one_value_is_not_learned():
     slips = []
 
     def write(records):
-        texts = weak_writer(records)
-        for at, text in enumerate(texts):
-            if text and "comes in" in text and not slips:
-                texts[at] = text.replace("comes in", "is made of")
-                slips.append(texts[at])
+        texts = [text and text.replace("comes in Linen.", "is made of Linen.") for text in weak_writer(records)]
+        slips.extend(text for text in texts if text and "made of" in text)
         return texts
 
     assert not any("made of" in pair.text for pair in taught_by(write, lamps()).pairs)
-    assert slips
+    assert len(slips) > 1
+
+
+def test_a_text_that_failed_is_not_asked_for_again_but_one_that_never_came_is(tmp_path):
+    items, asked = [Item(parse_json({"name": name}), None, Place("r")) for name in ("Good", "Bad", "Lost")], []
+
+    def write(records):
+        asked.extend(names := [record.facts[0].value for record in records])
+        return [{"Good": "Good.", "Bad": "", "Lost": None}[name] for name in names]
+
+    for _ in range(2):
+        Teacher(write, {}, 3, 0, tmp_path, print).teach(items)
+    assert sorted(asked) == ["Bad", "Good", "Lost", "Lost"]
 
 
 def test_a_writer_that_manages_whole_records_is_asked_about_no_part():
@@ -143,7 +156,7 @@ def test_a_writer_that_manages_whole_records_is_asked_about_no_part():
 
     def write(records):
         asked.extend(records)
-        return [f"{record.facts[0].value} is here." for record in records]
+        return weak_writer(records, most_fields=4)
 
     taught_by(write, records := lamps())
     assert sorted(asked, key=str) == sorted(records, key=str)

@@ -8,8 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import torch
 
 import sayback
+from sayback.checking.quantised import FineInt8Linear, is_fast_here
 from sayback.writing import server_chat
 from tests import houses
 from tests.judges import WordJudge
@@ -60,6 +62,20 @@ def test_a_template_has_fields_by_plain_names_with_lists_articles_and_flags(writ
 )
 def test_plain_statements_stand_in_for_a_templates_faulty_text(write, source):
     assert generate(writer=write("t.j2", source)).text == PLAIN
+
+
+def test_a_template_writes_nothing_for_a_record_that_lacks_one_of_its_fields(write, caplog):
+    template = write("t.j2", "{{ name }} is {{ type|a }} from {{ vendor }} in {{ colours or main_colour }}.")
+    assert generate(writer=template).text == PLAIN
+    assert "'vendor' is undefined" in caplog.text
+    assert (
+        generate(BAG | {"vendor": "Venka"}, writer=template).text == "Orlo is a bag from Venka in red, olive and blue."
+    )
+
+
+def test_yes_and_no_as_options_are_both_stated_and_0_is_no_where_the_field_is_named_as_a_flag():
+    assert generate({"name": "Orlo", "wrap options": ["No", "Yes"]}).text == "The wrap options of Orlo are No and Yes."
+    assert generate({"name": "Orlo", "waterproof": "0"}).text == "Orlo is not waterproof."
 
 
 def test_a_value_is_never_run_as_a_template(write):
@@ -217,3 +233,12 @@ def test_the_import_file_has_only_verified_descriptions(cli, tmp_path):
 def test_training_stops_if_no_text_of_the_writers_passes():
     with pytest.raises(sayback.SaybackError, match="too few texts of the writer's passed"):
         sayback.train(records=[BAG], writer=Scripted("Made in Peru."), quiet=True)
+
+
+@pytest.mark.skipif(not is_fast_here(torch.device("cpu")), reason="this processor has no 8-bit products")
+@torch.inference_mode()
+def test_one_huge_activation_does_not_drown_the_others_in_a_quantised_writer():
+    torch.manual_seed(0)
+    layer, vectors = torch.nn.Linear(64, 32), torch.randn(5, 64)
+    layer.weight[:, 0], vectors[:, 0] = 0, 1000
+    assert torch.allclose(FineInt8Linear(layer)(vectors), layer(vectors), atol=0.05)

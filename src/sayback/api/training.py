@@ -34,9 +34,9 @@ from sayback.training.record_run import RecordRun, Reward
 from sayback.training.relexicalising import Taught
 from sayback.training.run import Run, start_run
 from sayback.training.teaching import ASKED, Teacher
+from sayback.writing import loop
 from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.instruction import InstructionWriter
-from sayback.writing.plain import PLAIN
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -153,9 +153,10 @@ def _teaching(
     untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
 
     def write(records: Sequence[Record]) -> list[str | None]:
-        return [
-            None if each.verdict.problems or each.writer == PLAIN else each.text for each in untrained.write(records)
-        ]
+        drafts = loop.write(
+            [Record() if untrained.sort_out(each)[1] else each for each in records], [writer], untrained.checker
+        )
+        return [each.passed[0].text if each.passed else "" if each.attempts else None for each in drafts]
 
     identity = brief.identity | {"checked_by": untrained.checker.signature}
     return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).teach

@@ -35,10 +35,27 @@ class Int8Linear(nn.Module):
         step = (rows.amax(dim=1, keepdim=True) - least).clamp_(min=1e-6) / _INPUT_STEPS  # [N, 1]
         offset = (least / step).round_()  # a whole number of steps, so that 0, the commonest input, stays exact
         steps = (rows / step).sub_(offset - 0.5).to(torch.uint8)
-        outputs = self._small(steps)  # [N, O]
-        if self._large:
-            outputs += self._large(steps[:, self._apart])
+        outputs = self._product(steps)  # [N, O]
         return outputs.addcmul_(offset, self._sums).mul_(step).add_(self._bias).view(*vectors.shape[:-1], -1)
+
+    def _product(self, steps: Tensor) -> Tensor:
+        outputs = self._small(steps)
+        return outputs.add_(self._large(steps[:, self._apart])) if self._large else outputs
+
+
+class FineInt8Linear(Int8Linear):
+    """Each input has a second byte, for what the first rounds off.
+
+    A few of a language model's activations are far above the rest. With one byte, it garbles the names that it copies.
+    """
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        rows, half = vectors.flatten(0, -2), _INPUT_STEPS // 2
+        step = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-6) / half  # [N, 1]
+        coarse = (exact := rows / step).round()
+        steps = torch.cat([coarse, exact.sub_(coarse).mul_(_INPUT_STEPS).round_()]).add_(half).to(torch.uint8)
+        first, second = self._product(steps).sub_(self._sums, alpha=half).chunk(2)  # [N, O] each
+        return first.add_(second, alpha=1 / _INPUT_STEPS).mul_(step).add_(self._bias).view(*vectors.shape[:-1], -1)
 
 
 class _Product:

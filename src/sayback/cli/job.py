@@ -106,8 +106,10 @@ class Job:
 
     def _write_import(self, rows: Iterable[Row]) -> None:
         if self.import_file:
-            written, products = write_import(self.source, rows, self.import_file)
+            written, products, fields = write_import(self.source, rows, self.import_file)
             note(f"{self.import_file} updates {written:,} of {products:,} products.")
+            if fields:
+                note(f"It publishes these fields: {', '.join(fields)}.")
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         parse = parse_any if self.call.method == "check" else parse_json

@@ -286,6 +286,19 @@ def patterns_from_name(name: str, meaning: bool | None, language: Language, is_t
     return f"{NAME}, {words}: {VALUE}." if is_triple else _labelled(name), sentence
 
 
+def flag_meaning(fact: Fact) -> bool | None:
+    """With no pairs to show it, 1, 0 and x may as well be values, unless the field is named as a flag is.
+
+    >>> flag_meaning(Fact("pockets", "0")), flag_meaning(Fact("waterproof", "0"))
+    (None, False)
+    """
+    if fact.subject or (meaning := truth(fact.value)) is None:
+        return None
+    words = field_words(fact.field)
+    is_named = words.startswith(("is ", "has ")) or _ADJECTIVE.search(words)
+    return meaning if (fact.value[1:] and not fact.value[0].isdigit()) or (is_named and fact.value in "01") else None
+
+
 def _sentence(words: str) -> str:
     first, last = words.partition(" ")[0], words.rpartition(" ")[2]
     if first in ("is", "was") and first != words:

@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 
 from sayback.records import ACT, Record
 from sayback.records.fields import field_words
-from sayback.records.schema import truth
+from sayback.records.statements import flag_meaning
 from sayback.records.templates import Slot, Template
 from sayback.text.language import ENGLISH, Language
 from sayback.text.numbers import find_quantities
@@ -42,13 +42,21 @@ def slotted(template: Template) -> frozenset[str]:
     return frozenset(slot for slot in template.slots if isinstance(slot, str))
 
 
-def is_flag(value: str) -> bool:
-    return not value.isdigit() and truth(value) is not None
+def copied_fields(record: Record) -> frozenset[str]:
+    """Those that a text could spell out."""
+    return frozenset(fact.field for fact in record if fact.field != ACT and flag_meaning(fact) is None)
+
+
+def general_template(record: Record, text: str, language: Language) -> Template | None:
+    """The template, if it holds for any values of the record's fields, but for its flags."""
+    template = delexicalise(record, text, language)
+    return template if template and slotted(template) == copied_fields(record) else None
 
 
 def _places(record: Record, words: list[Word], language: Language) -> Iterator[tuple[Span, str]]:
     """Where a field's values stand, all together. Only the first field, such as a name, may come twice."""
-    facts = [fact for fact in record if fact.field != ACT and not is_flag(fact.value)]
+    fields = copied_fields(record)
+    facts = [fact for fact in record if fact.field in fields]
     counts = Counter(keys_of(fact.value) for fact in facts)
     phrases = Phrases({keys: fact for fact in facts if counts[keys := keys_of(fact.value)] == 1})
     found = [(span, f) for span, f in phrases.find([word.key for word in words]) if is_mention(words, span, f.value)]
@@ -56,7 +64,9 @@ def _places(record: Record, words: list[Word], language: Language) -> Iterator[t
         spans, said = [s for s, f in found if f.field == name], [f.value for _, f in found if f.field == name]
         between = (word for one, other in pairwise(spans) for word in words[one.last : other.first])
         if number == 0 and len(values) == 1:
-            yield from ((span, name) for span in spans)
+            yield from (
+                (span, name) for span in spans if language is not ENGLISH or not _is_counted(words, span, language)
+            )
         elif sorted(said) == sorted(values) and all(_joins_items(word, language) for word in between):
             whole = Span(spans[0].first, spans[-1].last)
             if not _is_counted(words, whole, language):
@@ -68,7 +78,7 @@ def _joins_items(word: Word, language: Language) -> bool:
 
 
 def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
-    """Whether it is the noun of "a ...". "A tee" is right, but "a leggings" and "a knitwear" are not."""
+    """Whether it is the noun of "a ...", or of an article with a gender. "A tee" is right, but "a leggings" is not."""
 
     def is_content(word: Word) -> bool:
         return word.shape != MARK and word.key not in language.function_words | language.prepositions
@@ -76,7 +86,9 @@ def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
     opening = span.first - sum(1 for _ in takewhile(is_content, reversed(words[: span.first])))
     is_last = not any(map(is_content, words[span.last : span.last + 1]))
     is_amount = words[span.first].key[:1].isdigit()
-    return language is ENGLISH and is_last and not is_amount and opening > 0 and words[opening - 1].key in ("a", "an")
+    before = [word.key for word in words[max(0, opening - 2) : opening]]
+    articles = {"a", "an"} if language is ENGLISH else language.articles
+    return is_last and not is_amount and (before == ["pair", "of"] or not articles.isdisjoint(before[-1:]))
 
 
 def _echoes(template: Template, record: Record, language: Language) -> bool:
@@ -92,7 +104,9 @@ def _echoes(template: Template, record: Record, language: Language) -> bool:
 
 
 def _counts_items(template: Template, record: Record, language: Language) -> bool:
-    """Whether it says how long a list is: "in three sizes", "both ... and ..."."""
+    """Whether it says how long a list is, as "in three sizes" and "both" do, or has a noun that agrees with 1."""
+    if any(own == ["1"] for name, own in record.by_field().items() if name in slotted(template)):
+        return True
     lengths = {len(own) for name, own in record.by_field().items() if name in slotted(template) and own[1:]}
     said = {
         float(found.quantity.amount) for each in template.literals for found in find_quantities(each, language=language)

@@ -11,16 +11,15 @@ from itertools import permutations
 
 from sayback.checking.usable import is_filler
 from sayback.files.item import Pair, Place
-from sayback.records import Record
-from sayback.records.schema import truth
-from sayback.records.statements import NAME, opening_pronoun
+from sayback.records import Fact, Record
+from sayback.records.statements import NAME, flag_meaning, opening_pronoun
 from sayback.records.templates import Slot, Style, Template, fill
 from sayback.text.language import ENGLISH, Language
 from sayback.text.words import keys_of
-from sayback.training.delexicalising import delexicalise, is_flag, slotted
+from sayback.training.delexicalising import copied_fields, general_template
 from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
 
-Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "one", "several", or a flag's value
+Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several" values, or what its one means as a flag
 _Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a template that can be counted
 
 _WIDTHS = (1, 2)  # fields in a part
@@ -40,15 +39,16 @@ class SentenceTeaching:
             repeats[values := tuple(fact for fact in part if fact.field != subject)] += 1
             ranks[part] = _overlaps(part), repeats[values]
         self._due: dict[Shape, list[Record]] = {}
-        for part in reversed(sorted(parts, key=ranks.__getitem__)):
+        for part in sorted(parts, key=ranks.__getitem__)[::-1]:
             self._due.setdefault(self._shape(part), []).append(part)
         # Even a rare field needs a wording, but a rare pair of fields can do without.
         self._weights = {shape: (len(due) / len(records)) ** (len(shape) / 2) for shape, due in self._due.items()}
-        self._asked, self._heard = Counter[Shape](), {shape: Counter[_Wording]() for shape in self._due}
+        self._asked, self._heard = Counter[Shape](), {shape: dict[_Wording, list[Record]]() for shape in self._due}
+        self._varied, self._recurring = _varied(self._records), dict[Shape, list[tuple[Template, int]]]()
 
     def next_parts(self, count: int) -> list[Record]:
         """Mostly of the shapes that are common, have been little asked about, and have few wordings."""
-        needs = {shape: weight / (1 + len(self._recurring(shape))) for shape, weight in self._weights.items()}
+        needs = {shape: weight / (1 + len(self._recurring.get(shape, ()))) for shape, weight in self._weights.items()}
         parts = list[Record]()
         while len(parts) < count and (shapes := [shape for shape, due in self._due.items() if due]):
             shape = max(shapes, key=lambda shape: needs[shape] / (1 + self._asked[shape]))
@@ -57,9 +57,15 @@ class SentenceTeaching:
         return parts
 
     def hear(self, part: Record, text: str, language: Language) -> None:
-        template = delexicalise(part, text, language)
-        if template and slotted(template) == {fact.field for fact in part if not is_flag(fact.value)}:
-            self._heard[self._shape(part)][tuple(template.literals), tuple(template.slots)] += 1
+        """A wording must come for two values of each field: "is made of" may hold just for the colour Linen."""
+        if template := general_template(part, text, language):
+            heard, due = self._heard[self._shape(part)], self._varied & copied_fields(part)
+            heard.setdefault((tuple(template.literals), tuple(template.slots)), []).append(part)
+            self._recurring[self._shape(part)] = [
+                (Template(list(literals), list(slots)), len(parts))
+                for (literals, slots), parts in heard.items()
+                if due <= _varied(parts)
+            ]
 
     def taught(self, language: Language, place: Place) -> Taught:
         counts = Counter(map(self._shape, self._records))
@@ -70,7 +76,7 @@ class SentenceTeaching:
             if best := max(drafts, key=lambda draft: (sum(len(shape) for shape, _ in draft), -len(draft))):
                 stated = self._with(record, [name for shape, _ in best for name, _ in shape])
                 pairs.append(Pair(stated, " ".join(fill(each, stated, Style.of(language)) for _, each in best), place))
-        return Taught(pairs, frozenset(f.field for pair in pairs for f in pair.record if not is_flag(f.value)))
+        return Taught(pairs, frozenset(name for pair in pairs for name in copied_fields(pair.record)))
 
     def _sentences(self, record: Record, language: Language) -> Iterator[tuple[Shape, Template]]:
         """A field that has no wording is left out."""
@@ -79,18 +85,13 @@ class SentenceTeaching:
             options = [
                 ((shape, template), count)
                 for shape in dict.fromkeys(rest[:width] for width in _WIDTHS)
-                for each, count in self._recurring(shape)
+                for each, count in self._recurring.get(shape, ())
                 if (template := each if is_first or language is not ENGLISH else self._with_pronoun(each))
             ]
             if options:
                 (chosen,) = self._stream.choices([each for each, _ in options], [count for _, count in options])
                 yield chosen
             rest, is_first = rest[len(chosen[0]) if options else 1 :], is_first and not options
-
-    def _recurring(self, shape: Shape) -> list[tuple[Template, int]]:
-        """One that came just once may hold only for its own values, as "is made of" does for the colour Linen."""
-        heard = self._heard.get(shape, {}).items()
-        return [(Template(list(literals), list(slots)), count) for (literals, slots), count in heard if count > 1]
 
     def _with_pronoun(self, template: Template) -> Template | None:
         if template.slots[0] != self._subject or self._subject in template.slots[1:]:
@@ -108,10 +109,16 @@ class SentenceTeaching:
 
     def _shape(self, record: Record) -> Shape:
         return tuple(
-            (name, "several" if values[1:] else str(truth(values[0])) if is_flag(values[0]) else "one")
+            (name, "several" if values[1:] else str(flag_meaning(Fact(name, values[0]))))
             for name, values in record.by_field().items()
             if name != self._subject
         )
+
+
+def _varied(records: Sequence[Record]) -> set[str]:
+    """The fields in which they differ."""
+    distinct = {(name, tuple(values)) for record in records for name, values in record.by_field().items()}
+    return {name for name, count in Counter(name for name, _ in distinct).items() if count > 1}
 
 
 def _overlaps(record: Record) -> bool:

@@ -10,18 +10,22 @@ from pathlib import Path
 
 from sayback.errors import SaybackError
 from sayback.files.atomic import writing_to
-from sayback.files.item import Item, Pair, Place
+from sayback.files.item import Item, Pair
 from sayback.records import Record
 from sayback.records.objects import format_json
 from sayback.records.schema import find_subject, learn_schema
+from sayback.terms import option
+from sayback.text.language import Language
+from sayback.training.delexicalising import general_template
 from sayback.training.gathering import language_of_texts
 from sayback.training.relexicalising import Taught, relexicalise
 from sayback.training.sentence_teaching import SentenceTeaching
 
 WRITTEN = "training/written.jsonl"
-ASKED = 400  # texts, unless the user says otherwise
+ASKED = 300  # texts, unless the user says otherwise
 
-_TRIAL = 12  # whole records, which show whether the writer is up to them
+_TRIAL = 8  # whole records, which show whether the writer is up to them
+_GENERAL = 0.75  # the share of those whose texts must pass, and hold for other values
 _POOL = 2000  # records, whose parts it is otherwise asked about
 _AT_ONCE = 48  # records, after which their texts are kept
 _LONGEST_LIST = 4  # longer ones are worded alike
@@ -61,7 +65,10 @@ def _features(record: Record) -> list[object]:
 
 @dataclass(frozen=True)
 class Teacher:
-    """`write` gives each record's verified text, or None. With a `folder`, no record is asked about twice."""
+    """`write` gives each record's verified text, "" if its text failed, or None if none came.
+
+    With a `folder`, no record that got an answer is asked about twice.
+    """
 
     write: Callable[[Sequence[Record]], list[str | None]]
     identity: Mapping[str, object]  # what its texts depend on
@@ -74,29 +81,31 @@ class Teacher:
     def teach(self, items: Sequence[Item | Pair]) -> Taught:
         places = {item.record: item.place for item in items if item.record}
         records, kept = choose_records(list(places), max(self.count, _POOL), self.seed), self._kept()
-        chosen, trial = records[: self.count], records[: min(self.count, _TRIAL)]
+        chosen, trial = records[: self.count], records[: min(self.count // 2, _TRIAL)]
         self.say(f"Asking the writer for up to {self.count:,} texts. {len(kept):,} are kept from before.")
-        is_weak = self.may_split and 2 * len(self._ask(trial, kept)) < len(trial)
-        if is_weak and (subject := _subject(records)):
-            self.say("Most of its texts for whole records failed, so it is asked for a sentence at a time.")
-            taught = self._by_sentence(SentenceTeaching(records, subject, self.seed), kept, places[records[0]])
+        if self.may_split and (subject := _subject(records)) and not _mostly_general(trial, self._ask(trial, kept)):
+            self.say("Too few of its texts for whole records are of use, so it is asked for a sentence at a time.")
+            teaching = SentenceTeaching(records, subject, self.seed)
+            taught = teaching.taught(self._by_sentence(teaching, self.count - len(trial), kept), places[records[0]])
         else:
             pairs = [Pair(record, text, places[record]) for record, text in self._ask(chosen, kept).items()]
             self.say(f"{len(pairs):,} of the writer's {len(chosen):,} texts passed.")
             taught = relexicalise(pairs, list(places), language_of_texts(pair.text for pair in pairs), self.seed)
         if records and not taught.pairs:
-            raise SaybackError("too few texts of the writer's passed", "Try it with `sayback generate`, and mend it.")
+            remedy = f"Try it with `sayback generate`, or give it more records, or a higher {option('writer_texts')}."
+            raise SaybackError("too few texts of the writer's passed to learn from", remedy)
         return taught
 
-    def _by_sentence(self, teaching: SentenceTeaching, kept: dict[str, str | None], place: Place) -> Taught:
+    def _by_sentence(self, teaching: SentenceTeaching, count: int, kept: dict[str, str | None]) -> Language:
+        """The result is the language of the writer's texts."""
         asked, passed = 0, dict[Record, str]()
-        while parts := teaching.next_parts(min(_AT_ONCE, self.count - asked)):
+        while parts := teaching.next_parts(min(_AT_ONCE, count - asked)):
             asked, passed = asked + len(parts), passed | (new := self._ask(parts, kept))
             language = language_of_texts(passed.values())
             for part, text in new.items():
                 teaching.hear(part, text, language)
         self.say(f"{len(passed):,} of the writer's {asked:,} sentences passed.")
-        return teaching.taught(language_of_texts(passed.values()), place)
+        return language_of_texts(passed.values())
 
     def _ask(self, records: Sequence[Record], kept: dict[str, str | None]) -> dict[Record, str]:
         """The texts that pass. New ones join `kept`."""
@@ -125,12 +134,18 @@ class Teacher:
         return texts
 
     def _keep(self, texts: Mapping[str, str | None]) -> None:
-        if self.folder and any(texts.values()):  # or else a server may be down, and should be asked again
-            rows = ({"record": json.loads(key), "text": text, "by": self.identity} for key, text in texts.items())
+        answered = {key: text for key, text in texts.items() if text is not None}  # or else a server may be down
+        if self.folder and answered:
+            rows = ({"record": json.loads(key), "text": text, "by": self.identity} for key, text in answered.items())
             with writing_to(path := self.folder / WRITTEN):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with path.open("a", encoding="utf-8") as file:
                     file.write("".join(f"\n{json.dumps(row)}" for row in rows) + "\n")
+
+
+def _mostly_general(records: Sequence[Record], texts: Mapping[Record, str]) -> bool:
+    language = language_of_texts(texts.values())
+    return sum(bool(general_template(*each, language)) for each in texts.items()) >= _GENERAL * len(records)
 
 
 def _subject(records: Sequence[Record]) -> str | None:

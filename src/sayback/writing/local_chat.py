@@ -1,20 +1,22 @@
 """An instruction model on this machine, through Transformers. Shapes: B conversations, L tokens."""
 
+import copy
 import logging
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import torch
 
-from sayback.checking.quantised import Int8Linear, is_fast_here
+from sayback.checking.quantised import FineInt8Linear, is_fast_here
 from sayback.errors import SaybackError
 from sayback.hub import fetching, load_model, load_tokenizer
 from sayback.writing.instruction import Message
 
 _BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # which bounds the memory of keys and values
 _ROOM = 32  # tokens in a reply, beyond twice those of its record
+_OPENINGS = 8  # of prompts, whose keys and values are kept
 _APART = 64  # inputs of a layer
 _log = logging.getLogger(__name__)
 
@@ -38,8 +40,16 @@ class LocalChat:
         layers = model.base_model.named_modules() if is_quantised else ()
         for name in [name for name, layer in layers if type(layer) is torch.nn.Linear]:  # one in float32 at a time
             layer = model.base_model.get_submodule(name).float()
-            model.base_model.set_submodule(name, Int8Linear(layer, min(_APART, layer.in_features)))
+            model.base_model.set_submodule(name, FineInt8Linear(layer, min(_APART, layer.in_features)))
         return model.float().to(self._device)
+
+    @cached_property
+    def _read(self) -> Callable[[tuple[int, ...]], Any]:
+        """The keys and values of what prompts begin with."""
+        model, device = self._model, self._device
+        return lru_cache(_OPENINGS)(
+            lambda ids: model(torch.tensor([ids], device=device), use_cache=True, logits_to_keep=1).cache
+        )
 
     def reply(self, conversations: Sequence[list[Message]]) -> list[str]:
         prompts, replies = list(map(self._encode, conversations)), [""] * len(conversations)
@@ -48,7 +58,7 @@ class LocalChat:
         due = [at for at in range(len(prompts)) if len(prompts[at]) + rooms[at] <= longest]
         alike: dict[str, list[int]] = {}  # by the instruction and the example that they begin with
         for at in sorted(due, key=lambda at: len(prompts[at])):
-            alike.setdefault(str(conversations[at][:3] if conversations[at][3:] else ""), []).append(at)
+            alike.setdefault(str(conversations[at][1:3] if conversations[at][3:] else ""), []).append(at)
         for due in alike.values():
             while due:
                 size = max(1, _BATCH_TOKENS[self._device.type] // (len(prompts[due[-1]]) + rooms[due[-1]]))
@@ -74,7 +84,7 @@ class LocalChat:
         shared, width = next(differing, min(map(len, prompts)) - 1), max(map(len, prompts))
         padded = [each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts]
         ids = torch.tensor(padded, device=self._device)  # [B, L]
-        cache = self._model(ids[:1, :shared], use_cache=True, logits_to_keep=1).cache
+        cache = copy.deepcopy(self._read(tuple(prompts[0][:shared])))
         cache.batch_repeat_interleave(len(prompts))
         ends = torch.tensor(self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id).flatten()
         mask, new = (ids >= 0).long(), ids[:, shared:].clamp(min=0)

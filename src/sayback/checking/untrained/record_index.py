@@ -17,8 +17,8 @@ from sayback.checking.usable import is_filler
 from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
 from sayback.records.nested import element_of
-from sayback.records.schema import Field, truth
-from sayback.records.statements import Given, Learned, Statements
+from sayback.records.schema import Field
+from sayback.records.statements import Given, Learned, Statements, flag_meaning
 from sayback.text.language import ENGLISH, Language
 from sayback.text.passages import split_sentences
 from sayback.text.terms import may_abbreviate, terms_of
@@ -51,7 +51,7 @@ class RecordIndex:
         self.language = language
         self.subject = _subject(self.facts)
         self.name = self.subject.value if self.subject else NAMELESS
-        self.flags = {fact: meaning for fact in self.facts if (meaning := _meaning(fact)) is not None}
+        self.flags = _flags(self.facts)
         self.prose = {fact for fact in self.facts if _is_prose(fact.value)}
         schema = {fact.field: Field("flag") if fact in self.flags else Field(is_list=True) for fact in self.facts}
         spellings = {name.casefold(): name for name in schema}
@@ -234,9 +234,11 @@ def _subject(facts: Iterable[Fact]) -> Fact | None:
     return min(named, key=lambda fact: (fact.path or "").count("/"), default=None)
 
 
-def _meaning(fact: Fact) -> bool | None:
-    """A flag's. With no pairs to show it, 1, 0 and x may as well be values."""
-    return None if fact.subject or len(fact.value) < 2 or fact.value[0].isdigit() else truth(fact.value)
+def _flags(facts: Iterable[Fact]) -> dict[Fact, bool]:
+    """A field with both yes and no, as options to choose from, is no flag."""
+    found = {fact: meaning for fact in facts if (meaning := flag_meaning(fact)) is not None}
+    held = {(fact.field, fact.path, meaning) for fact, meaning in found.items()}
+    return {fact: meaning for fact, meaning in found.items() if (fact.field, fact.path, not meaning) not in held}
 
 
 def _is_prose(value: str) -> bool:

@@ -106,7 +106,7 @@ class Akeneo(Layout):
             elif name in _PROPERTIES:
                 yield attribute(name, cell.split(","), "internal")
             elif field != "name" and _CODES.fullmatch(cell):
-                yield custom(name, cell.replace("_", " ").split(","), field)
+                yield custom(name, (cell.replace("_", " ") if cell.islower() else cell).split(","), field)
             else:
                 yield custom(name, measure(cell, "") if re.fullmatch(r"[0-9]+\.[0-9]{4}", cell) else cell, field)
 

@@ -18,6 +18,7 @@ ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{
 _ABOUT_SELLING = re.compile(
     r"\b(?:prices?|costs?|margin|msrp|discount|sale|promo\w*|tax|vat|stock|qty|inventory|warehouse|supplier|shipping"
     r"|seo|meta|keywords?|tags?|urls?|slug|images?|img|pictures?|photos?|thumbnail|videos?|description|internal|erp"
+    r"|wholesale|rrp|profit|markup|commission|buying|purchase|admin|private|bin location|reorder"
     r"|id|sku|ean|upc|gtin|mpn|barcode|status|created|updated)\b|^(?:is )?(?:new|featured)$",
     re.IGNORECASE,
 )

@@ -32,7 +32,7 @@ class Grouped(Layout):
             first.get(name) == cell for row in others for name, cell in row.filled.items() if name not in self.ids
         )
         variants = [self._attributes(row) for row in rows]
-        return Parts(rows, [] if repeats else variants[0], variants)
+        return Parts(rows, [each for each in variants[0] if not repeats or each.column in _NAMES], variants)
 
     def _attributes(self, row: Row) -> list[Attribute]:
         found = []

@@ -38,6 +38,7 @@ _log = logging.getLogger(__name__)
 class Imported(NamedTuple):
     written: int  # products in the file
     products: int  # in the export
+    fields: list[str]  # that the file's texts state
 
 
 def require_importable(source: Input, target: Path) -> None:
@@ -65,7 +66,7 @@ def write_import(source: Input, results: Iterable[Mapping[str, Any]], target: Pa
             takes_html = takes_html or is_html(row.get(name))
             yield row
 
-    written, count, doubts = 0, 0, Counter[str]()
+    written, count, doubts, fields = 0, 0, Counter[str](), dict[str, None]()
     with replacing(target) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=layout.separator, lineterminator="\n")
         writer.writerow([*(layout.header[each] for each in copied), column])
@@ -83,12 +84,13 @@ def write_import(source: Input, results: Iterable[Mapping[str, Any]], target: Pa
                 continue
             if caveat := layout.caveat(rows[0]):
                 doubts[caveat] += 1
+            fields |= dict.fromkeys(product.record)
             text = _as_checked(result["text"], [fact.value for fact in parse_any(result[columns.RECORD])])
             writer.writerows([*map(row.get, copied), _as_html(text) if takes_html else text] for row in rows)
             written += 1
     for doubt, products in doubts.items():
         _log.warning("%s: %s of the verified products %s.", target, f"{products:,}", doubt)
-    return Imported(written, count)
+    return Imported(written, count, list(fields))
 
 
 def _open(source: Input, target: Path) -> tuple[Products, Layout, str]:
@@ -115,6 +117,9 @@ def _open(source: Input, target: Path) -> tuple[Products, Layout, str]:
         column = export.given.text_column or next(iter(layout.descriptions), None)
     else:
         column = layout.header[layout.text_column]
+    known = {*layout.header, *map(columns.plain, (*layout.descriptions, *layout.other_html))}
+    if column and layout.descriptions and columns.plain(column) not in known:
+        raise SaybackError(f"there is no column {column!r}", "Export it too, or name another.", name)
     if column is None:
         raise SaybackError("there is no description to set", f"Name it with {layout_option('text_column')}.", name)
     return export, layout, column

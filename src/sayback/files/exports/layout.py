@@ -55,7 +55,7 @@ class Layout(ABC):
     def __init__(self, given: Input, header: Sequence[str]) -> None:
         self.given = given
         self.header = {columns.plain(name): name for name in header}
-        texts = map(columns.plain, (given.text_column or "", *self.descriptions, columns.TEXT))
+        texts = map(columns.plain, (*([given.text_column] if given.text_column else self.descriptions), columns.TEXT))
         self.text_column = next((name for name in texts if name and name in self.header), None)
 
     @staticmethod

@@ -43,7 +43,8 @@ class Shopify(Layout):
             elif option := _OPTION.fullmatch(name):
                 label = product.get(f"{option[1]} name")
                 if option[2] == "value" and label.casefold() not in ("", "title"):
-                    yield attribute(name, [cell], "option", readable(label))
+                    is_taken = label.casefold() in _FIELDS.values()
+                    yield attribute(name, [cell], "option", readable(f"variant {label}" if is_taken else label))
                 elif option[2] == "value" and cell.casefold() != "default title":  # "Title" is an option with no name
                     yield attribute(name, [cell], "withheld", "variant")
             elif found := _METAFIELD.fullmatch(name):

@@ -20,8 +20,8 @@ def merge(
     shared: Sequence[Attribute], variants: Sequence[Sequence[Attribute]], given: Input, left_out: Callable[[str], None]
 ) -> dict[str, list[str]]:
     """The values of each field. `left_out` is told of a field that cannot be stated of the whole product."""
-    common = {each.field: each for each in shared}
-    views = [common | {each.field: each for each in variant} for variant in variants] or [common]
+    common = _by_field(shared)
+    views = [common | _by_field(variant) for variant in variants] or [common]
     lists = set(map(columns.plain, given.list_columns))
     record = {}
     for field in dict.fromkeys(field for view in views for field in view):
@@ -39,6 +39,15 @@ def merge(
         else:
             left_out(field)
     return record
+
+
+def _by_field(attributes: Sequence[Attribute]) -> dict[str, Attribute]:
+    """Two facts of one name both hold. An option takes the place of a fact."""
+    found: dict[str, Attribute] = {}
+    for each in attributes:
+        is_second = each.field in found and each.role == found[each.field].role == "fact"
+        found[each.field] = each._replace(values=[*found[each.field].values, *each.values]) if is_second else each
+    return found
 
 
 def _distinct(values: Iterable[str]) -> list[str]:

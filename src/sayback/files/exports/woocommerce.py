@@ -38,8 +38,9 @@ class WooCommerce(Layout):
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         """A variation names each option, and leaves its value blank if it comes in all of the parent's."""
         options = {name for row in others for name in _attribute_names(row)}
-        if _is(first, "variable") and not others:
-            options = set(_attribute_names(first))
+        if _is(first, "variable") and not others:  # nothing says which are options, so what is hidden stays so
+            shown = (each for each in self._attributes(first, options) if each.role == "fact")
+            options = {each.field for each in shown if each.values[1:]}
         offered = [row for row in others if row.get("published") in ("", "1")] or others
         variants = [[each for each in self._attributes(row, options) if each.field != "name"] for row in offered]
         return Parts([first], list(self._attributes(first, options)), variants)
