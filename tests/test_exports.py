@@ -139,9 +139,8 @@ def test_a_variation_without_its_parent_is_not_lost():
 
 
 def test_a_variable_product_without_its_variations_keeps_a_hidden_attribute_hidden():
-    header = "ID,Type,Name,Weight (kg)," + ",".join(
-        f"Attribute {n} {each}" for n in "123" for each in ("name", "value(s)", "visible")
-    )
+    header = "ID,Type,Name,Weight (kg),"
+    header += ",".join(f"Attribute {n} {each}" for n in "123" for each in ("name", "value(s)", "visible"))
     row = '6,variable,Cap,2,Color,"Red, Blue",1,Shelf,"B7, B8",0,Weight,Light,1'
     record = {"name": "Cap", "weight": ["2 kg", "Light"], "color options": ["Red", "Blue"]}
     assert Read(f"{header}\n{row}\n", layout="woocommerce").records == [record]

@@ -13,6 +13,7 @@ from sayback.text.units import is_same_unit, spellings
 
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
 _OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))[^\W\d_]+$")
+_SINGULAR_VERB = re.compile(r" [a-z]+s\b")
 _LABEL = re.compile(r"(?<= )([a-z]+) ([a-z]+) $")
 _LONGEST_LABEL = 40  # characters, with the preposition before it
 _NEXT_WORDS = re.compile(r" ([a-z]+)\b(?!-)(?: ([a-z]+)\b)?")
@@ -69,7 +70,7 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
     text = literals[0][:1].upper() + literals[0][1:] if style.lacks_capitals else literals[0]
     for value, literal in zip(values, literals[1:], strict=True):
         article = _ARTICLE.search(text, max(0, len(text) - len("The "))) if style.english else None
-        if article and value.startswith(("The ", "the ")):
+        if article and (value.startswith(("The ", "the ")) or (article[0] == "The " and _disagrees(value, literal))):
             text = text[: article.start()]
         elif article and article[1] and (value or literal):
             text = f"{text[: article.start()]}{article[1]}{english.article(value or literal)[1:]} "
@@ -81,6 +82,18 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
             literal = literal[:1].upper() + literal[1:]
         text += value + literal
     return text
+
+
+def _disagrees(name: str, literal: str) -> bool:
+    """Whether a name in the plural has a verb in the singular. Without "The" it reads as a title, which takes one.
+
+    >>> _disagrees("Belted Jeans in Blue", " comes in"), _disagrees("Wrap Dress", " is")
+    (True, False)
+    """
+    if not (name[:1].isupper() and _SINGULAR_VERB.match(literal)):
+        return False
+    head = [*takewhile(lambda word: word not in ENGLISH.prepositions, name.split())][-1].lower()
+    return english.singular(head) != head
 
 
 def _unlabelled(text: str, value: str) -> str:

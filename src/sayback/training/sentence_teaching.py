@@ -5,9 +5,11 @@ are then strung together into a text for each record.
 """
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from statistics import fmean
 
 from sayback.checking.usable import is_filler
 from sayback.files.item import Pair, Place
@@ -24,13 +26,16 @@ _Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a template that can be co
 
 _WIDTHS = (1, 2)  # fields in a part
 _LONGEST_LIST = 3  # a longer one is worded alike, and a small writer drops some of its items
+_OPENING = re.compile(r"It [a-z]+ ")
 _DRAFTS = 4  # of a record's text, of which that with most facts in fewest sentences is kept
 
 
 class SentenceTeaching:
     def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
         self._subject, self._stream = subject, random.Random(seed)
-        usable = (Record(tuple(f for f in each if f.value and not is_filler(f.value))) for each in records)
+        order = _usual_places(records)
+        facts = ((fact for fact in each if fact.value and not is_filler(fact.value)) for each in records)
+        usable = (Record(tuple(sorted(each, key=lambda fact: order[fact.field]))) for each in facts)
         self._records = [each for each in usable if len(each.by_field().get(subject, ())) == 1]
         parts = list(dict.fromkeys(_shortened(part) for each in self._records for part in self._parts(each)))
         self._stream.shuffle(parts)
@@ -70,13 +75,16 @@ class SentenceTeaching:
     def taught(self, language: Language, place: Place) -> Taught:
         counts = Counter(map(self._shape, self._records))
         weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
-        size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), []
+        size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), dict[str, Pair]()
         for record in self._stream.choices(self._records, weights, k=size) if size else ():
             drafts = (list(self._sentences(record, language)) for _ in range(_DRAFTS))
             if best := max(drafts, key=lambda draft: (sum(len(shape) for shape, _ in draft), -len(draft))):
                 stated = self._with(record, [name for shape, _ in best for name, _ in shape])
-                pairs.append(Pair(stated, " ".join(fill(each, stated, Style.of(language)) for _, each in best), place))
-        return Taught(pairs, frozenset(name for pair in pairs for name in copied_fields(pair.record)))
+                text = _aggregated([fill(each, stated, Style.of(language)) for _, each in best])
+                pairs.setdefault(text, Pair(stated, text, place))
+        return Taught(
+            [*pairs.values()], frozenset(name for pair in pairs.values() for name in copied_fields(pair.record))
+        )
 
     def _sentences(self, record: Record, language: Language) -> Iterator[tuple[Shape, Template]]:
         """A field that has no wording is left out."""
@@ -113,6 +121,32 @@ class SentenceTeaching:
             for name, values in record.by_field().items()
             if name != self._subject
         )
+
+
+def _usual_places(records: Sequence[Record]) -> dict[str, tuple[float, str]]:
+    """With one order of fields, there are fewer kinds of part to ask about."""
+    places: dict[str, list[int]] = {}
+    for record in records:
+        for at, name in enumerate(record.by_field()):
+            places.setdefault(name, []).append(at)
+    return {name: (fmean(own), name) for name, own in places.items()}
+
+
+def _aggregated(sentences: Sequence[str]) -> str:
+    """Two that begin with the same pronoun and verb become one.
+
+    >>> _aggregated(["Orlo is a bag.", "It comes in red.", "It comes in sizes S and M."])
+    'Orlo is a bag. It comes in red and in sizes S and M.'
+    """
+    done, is_open = list[str](), False
+    for sentence in sentences:
+        opening = _OPENING.match(sentence)
+        if is_open and opening and done[-1].startswith(opening[0]):
+            joiner = ", and " if " and " in done[-1] else " and "
+            done[-1], is_open = done[-1].removesuffix(".") + joiner + sentence[opening.end() :], False
+        else:
+            done, is_open = [*done, sentence], ". " not in sentence
+    return " ".join(done)
 
 
 def _varied(records: Sequence[Record]) -> set[str]:

@@ -42,7 +42,7 @@ _TWO_FIELDS: _Examples = (
     (
         {"name": "Tern Dome", "maker": "Norvik", "type": "family tents"},
         "The Tern Dome is part of the family tents range from Norvik.",
-        "The Tern Dome comes from Norvik's range of family tents.",
+        "The Tern Dome is from the family tents range by Norvik.",
         "The Tern Dome belongs to the family tents range from Norvik.",
     ),
     (
@@ -60,7 +60,7 @@ _TWO_FIELDS: _Examples = (
     (
         {"name": "Vela Clog", "vendor": "Orsk", "type": "children's shoes"},
         "The Vela Clog is part of the children's shoes range from Orsk.",
-        "The Vela Clog comes from Orsk's range of children's shoes.",
+        "The Vela Clog is from the children's shoes range by Orsk.",
         "The Vela Clog belongs to the children's shoes range from Orsk.",
     ),
 )
