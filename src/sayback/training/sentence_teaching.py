@@ -23,10 +23,11 @@ from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
 
 Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several" values, or what its one means as a flag
 _Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a template that can be counted
+_Counted = dict[Shape, list[tuple[Template, int]]]  # wordings, and how often each came
 
 _WIDTHS = (1, 2)  # fields in a part
 _LONGEST_LIST = 3  # a longer one is worded alike, and a small writer drops some of its items
-_OPENING = re.compile(r"It [a-z]+ ")
+_OPENING = re.compile(r"It (?!is )[a-z]+ ")
 _DRAFTS = 4  # of a record's text, of which that with most facts in fewest sentences is kept
 
 
@@ -49,7 +50,7 @@ class SentenceTeaching:
         # Even a rare field needs a wording, but a rare pair of fields can do without.
         self._weights = {shape: (len(due) / len(records)) ** (len(shape) / 2) for shape, due in self._due.items()}
         self._asked, self._heard = Counter[Shape](), {shape: dict[_Wording, list[Record]]() for shape in self._due}
-        self._varied, self._recurring = _varied(self._records), dict[Shape, list[tuple[Template, int]]]()
+        self._varied, self._recurring = _varied(self._records), _Counted()
 
     def next_parts(self, count: int) -> list[Record]:
         """Mostly of the shapes that are common, have been little asked about, and have few wordings."""
@@ -73,6 +74,7 @@ class SentenceTeaching:
             ]
 
     def taught(self, language: Language, place: Place) -> Taught:
+        self._recurring = _unambiguous(self._recurring)
         counts = Counter(map(self._shape, self._records))
         weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
         size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), dict[str, Pair]()
@@ -97,7 +99,7 @@ class SentenceTeaching:
                 if (template := each if is_first or language is not ENGLISH else self._with_pronoun(each))
             ]
             if options:
-                (chosen,) = self._stream.choices([each for each, _ in options], [count for _, count in options])
+                (chosen,) = self._stream.choices([each for each, _ in options], [count**2 for _, count in options])
                 yield chosen
             rest, is_first = rest[len(chosen[0]) if options else 1 :], is_first and not options
 
@@ -121,6 +123,17 @@ class SentenceTeaching:
             for name, values in record.by_field().items()
             if name != self._subject
         )
+
+
+def _unambiguous(wordings: _Counted) -> _Counted:
+    """Words such as "comes in" may serve several fields. One that has them far less than another uses its own."""
+    most = Counter[tuple[str, ...]]()
+    for template, count in (each for own in wordings.values() for each in own):
+        most[tuple(template.literals)] = max(count, most[tuple(template.literals)])
+    return {
+        shape: [(each, count) for each, count in own if 2 * count > most[tuple(each.literals)]] or own
+        for shape, own in wordings.items()
+    }
 
 
 def _usual_places(records: Sequence[Record]) -> dict[str, tuple[float, str]]:

@@ -28,9 +28,14 @@ _ONE_FIELD: _Examples = (
         "The Arden Bench is suitable for All-year, Dry and Mild seasons.",
     ),
     (
-        {"name": "Pico Mirror", "design": ["Carved", "Oval"]},
-        "The Pico Mirror has Carved and Oval designs.",
-        "The Pico Mirror features Carved and Oval designs.",
+        {"name": "Pico Mirror", "style": ["Wall Mirror", "Oval"]},
+        "The Pico Mirror features Wall Mirror and Oval styles.",
+        "The Pico Mirror combines Wall Mirror and Oval styles.",
+    ),
+    (
+        {"name": "Nord Lamp", "main style": "Lantern"},
+        "The Nord Lamp has a Lantern style.",
+        "The Nord Lamp features a Lantern style.",
     ),
     (
         {"name": "Vela Clog", "type": "children's shoes"},
