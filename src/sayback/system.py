@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from torch import nn
 
 from sayback.checking.parser import Parser
+from sayback.checking.problems import Problem
 from sayback.checking.verdict import Verdict
 from sayback.files.model_folder import write_folder
 from sayback.model_config import Config
@@ -19,6 +20,8 @@ from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Fact, Record
 from sayback.records.schema import Field, Schema
+from sayback.writing.loop import Draft
+from sayback.writing.plain import PLAIN
 
 
 class Written(NamedTuple):
@@ -26,6 +29,16 @@ class Written(NamedTuple):
     verdict: Verdict
     writer: str
     variants: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, draft: Draft, unusable: list[Problem]) -> "Written":
+        """Where nothing passes, the text is the plain one, which is at least true. `unusable` facts are in no text."""
+        chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
+        if not chosen:
+            return cls("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
+        first, *others = chosen
+        variants = [] if unusable else [attempt.text for attempt in others]
+        return cls(first.text, first.verdict.after(unusable), first.writer, variants)
 
 
 @dataclass(kw_only=True)

@@ -16,7 +16,7 @@ from sayback.records.statements import Given
 from sayback.system import Written
 from sayback.text.language import ENGLISH, Language
 from sayback.writing.brief import Brief, BriefChecker
-from sayback.writing.loop import Attempt, Draft, Writer, write
+from sayback.writing.loop import Attempt, Writer, write
 from sayback.writing.plain import PLAIN, PlainWriter
 
 WRITTEN = 32  # records at a time: a writer's texts are dear, so a crash should lose few
@@ -36,7 +36,7 @@ class Untrained:
         sorted_out = list(map(self.sort_out, records))
         writers = [self.writer, self._plain] if self.writer else [self._plain]
         drafts = write([usable for usable, _ in sorted_out], writers, self.checker, wanted)
-        return [_written(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
 
     def sort_out(self, record: Record) -> tuple[Record, list[Problem]]:
         return (record, []) if record.has_subjects else sort_out(record, {}, self._language)
@@ -61,20 +61,9 @@ def write_with_model(
         for record, each in zip(left, system.write(left, search, batch_size, wanted), strict=True)
     )
     return [
-        _written(draft, problems) if draft.passed else next(own)
+        Written.of(draft, problems) if draft.passed else next(own)
         for draft, (_, problems) in zip(drafts, sorted_out, strict=True)
     ]
-
-
-def _written(draft: Draft, unusable: list[Problem]) -> Written:
-    """Where nothing passes, the text is the plain one, which is at least true."""
-    chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
-    if not chosen:
-        return Written("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
-    first, *others = chosen
-    return Written(
-        first.text, first.verdict.after(unusable), first.writer, [] if unusable else [e.text for e in others]
-    )
 
 
 @dataclass(frozen=True)

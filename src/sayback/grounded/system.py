@@ -24,8 +24,8 @@ from sayback.records import Record
 from sayback.records.statements import Given, Learned, Statements, read_given
 from sayback.records.templates import Style
 from sayback.system import System, Written
-from sayback.writing.loop import Draft, write
-from sayback.writing.plain import PLAIN, PlainWriter
+from sayback.writing.loop import write
+from sayback.writing.plain import PlainWriter
 
 
 @dataclass(kw_only=True)
@@ -120,7 +120,7 @@ class GroundedSystem(System):
         for draft in drafts:
             draft.passed = [attempt._replace(writer=in_parts.writer_of(attempt)) for attempt in draft.passed]
         drafts = list(map(editor.finished, drafts)) if editor else drafts
-        return [_written(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
 
     def samples(self, records: Sequence[Record]) -> list[str]:
         generator = self.searcher(SearchSettings(), len(records))
@@ -154,13 +154,3 @@ def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[s
         "usage": words.get("usage", []),
         "edits": load_edits(about.get("edits", [])),
     }
-
-
-def _written(draft: Draft, unusable: list[Problem]) -> Written:
-    """Where nothing passes, the text is the plain one, which is at least true. `unusable` facts are in no text."""
-    chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
-    if not chosen:
-        return Written("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
-    first, *others = chosen
-    variants = [] if unusable else [attempt.text for attempt in others]
-    return Written(first.text, first.verdict.after(unusable), first.writer, variants)

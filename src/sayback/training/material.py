@@ -43,7 +43,8 @@ class Material:
         return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
 
     def language(self) -> Language:
-        return language_of_texts(each.text or "" for each in (*self.pairs[:_SAMPLE], *self.texts[:_SAMPLE]))
+        sample: list[Item | Pair] = [*self.pairs[:_SAMPLE], *self.texts[:_SAMPLE]]
+        return language_of_texts(each.text or "" for each in sample)
 
     def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
         texts = [pair.text for pair in self.pairs] + [item.text for item in self.texts if item.text]
