@@ -5,6 +5,7 @@ import random
 import pytest
 
 from sayback.files.item import Item, Pair, Place
+from sayback.records import Record
 from sayback.records.objects import parse_json
 from sayback.text.language import ENGLISH, language_of
 from sayback.training.delexicalising import delexicalise
@@ -125,6 +126,23 @@ def test_a_weak_writers_sentences_are_strung_into_whole_texts():
         assert ". It " in text
         assert f"comes in {listed(fields['colour'])}" in text
         assert text.endswith("can be dimmed." if fields["dimmable"] == ["yes"] else "has no dimmer.")
+
+
+def test_a_list_of_numbers_does_not_go_before_its_label():
+    records = [
+        parse_json({"name": f"Shoe{n}", "maker": f"Maker{n % 7}", "sizes": [str(n), str(n + 2)]}) for n in range(30, 70)
+    ]
+
+    def write(parts):
+        def text(fields):
+            sizes = listed(fields["sizes"])
+            return f"The {fields['name'][0]} comes in {f'{sizes} sizes' if int(sizes[:2]) % 3 else f'sizes {sizes}'}."
+
+        return [text(each) if set(each) == {"name", "sizes"} else None for each in map(Record.by_field, parts)]
+
+    texts = [pair.text for pair in taught_by(write, records).pairs]
+    assert texts
+    assert all(" comes in sizes " in text for text in texts)
 
 
 def test_a_wording_that_came_for_just_one_value_is_not_learned():

@@ -14,9 +14,11 @@ from statistics import fmean
 from sayback.checking.usable import is_filler
 from sayback.files.item import Pair, Place
 from sayback.records import Fact, Record
+from sayback.records.fields import field_words
 from sayback.records.statements import NAME, flag_meaning, opening_pronoun
 from sayback.records.templates import Slot, Style, Template, fill
 from sayback.text.language import ENGLISH, Language
+from sayback.text.passages import stems
 from sayback.text.words import keys_of
 from sayback.training.delexicalising import copied_fields, general_template
 from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
@@ -74,7 +76,7 @@ class SentenceTeaching:
             ]
 
     def taught(self, language: Language, place: Place) -> Taught:
-        self._recurring = _unambiguous(self._recurring)
+        self._recurring = _unambiguous(_well_labelled(self._recurring, self._records))
         counts = Counter(map(self._shape, self._records))
         weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
         size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), dict[str, Pair]()
@@ -123,6 +125,31 @@ class SentenceTeaching:
             for name, values in record.by_field().items()
             if name != self._subject
         )
+
+
+def _well_labelled(wordings: _Counted, records: Sequence[Record]) -> _Counted:
+    """Some values cannot stand before their field's label, so a field that has them prefers its other wordings.
+
+    A list of numbers would count it ("4, 6 and 8 sizes"), and a value may have the label already ("a Slim Fit fit").
+    """
+    labels = {name: set(stems(field_words(name))) for record in records for name in record.by_field()}
+    unfit = {
+        (name, bool(values[1:]))
+        for record in records
+        for name, values in record.by_field().items()
+        if (values[1:] and all(map(str.isdigit, values))) or labels[name].intersection(stems(values[-1])[-1:])
+    }
+
+    def fits(template: Template, shape: Shape) -> bool:
+        following = (stems(literal.lstrip().partition(" ")[0]) for literal in template.literals[1:])
+        return not any(
+            (slot, dict(shape).get(slot) == "several") in unfit and labels[slot].intersection(words)
+            for slot, words in zip(template.slots, following, strict=True)
+            if isinstance(slot, str)
+        )
+
+    kept = {shape: [each for each in own if fits(each[0], shape)] for shape, own in wordings.items()}
+    return {shape: own or ([] if shape[1:] else wordings[shape]) for shape, own in kept.items()}
 
 
 def _unambiguous(wordings: _Counted) -> _Counted:
