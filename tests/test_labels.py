@@ -101,6 +101,21 @@ def test_where_texts_say_more_than_records_a_common_word_can_be_a_claim():
     assert unexplained(lexicon, scan_of("X is a rare book bound.")) == ["rare", "bound"]
 
 
+def test_a_word_that_is_near_a_field_only_across_a_full_stop_is_no_cue_for_it():
+    def scan(number):
+        words = collapse(
+            split_words("X sells Y. It comes in red, green, blue or black Z."),
+            [(Span(at, at + 1), NAME) for at in (0, 2, 14)],
+        )
+        places = {"name": 0, "maker": 2, "colour": 14}
+        return Scan(words, [Detection(Fact(name, str(number)), at, True) for name, at in places.items()], [])
+
+    lexicon = learn_lexicon(list(map(scan, range(50))), [], {name: Field() for name in ("name", "maker", "colour")}, {})
+    assert "comes" not in lexicon.cues
+    assert "maker" in lexicon.cues["sells"]
+    assert unexplained(lexicon, scan(0)) == []
+
+
 def test_a_value_that_pairs_mostly_state_without_having_is_idle():
     book, atlas = Fact("sort", "book"), Fact("sort", "atlas")
     pairs = [(Record((book,) * (n < 3)), scan_of("X is a book.", book)) for n in range(20)]

@@ -74,7 +74,8 @@ def learn_lexicon(
         common=common,
         grammar=[key for key in common if texts[key] >= _GRAMMAR * len(scans)],
         wordings={key: [name for one in found for name in alike.get(one, [one])] for key, found in wordings.items()},
-        cues=_confirmed(cues, pairs) | {key: found for key, found in signs.items() if key not in cues},
+        cues=_confirmed(_within_sentences(cues, scans), pairs)
+        | {key: found for key, found in signs.items() if key not in cues},
         negative=_negative(scans),
         undenied=sorted(
             key for key in wordings if alike.keys() & wordings[key] and denied[key] < _UNDENIED * seen[key]
@@ -89,6 +90,17 @@ def _names(scans: Sequence[Scan]) -> set[str]:
     inside = [word for words, _, _ in scans for first, last in sentences(words) for word in words[first + 1 : last]]
     counts, capitals = Counter(word.key for word in inside), Counter(w.key for w in inside if w.is_capitalised)
     return {key for key, count in capitals.items() if 2 * count > counts[key] and key != "i"}
+
+
+def _within_sentences(cues: dict[str, list[str]], scans: Sequence[Scan]) -> dict[str, list[str]]:
+    """Without the words that are near their fields only across a full stop, as where all texts have one order."""
+    lead = Counter[str]()
+    for words, detections, _ in scans:
+        for first, last in sentences(words):
+            here = {detection.fact.field for detection in detections if first <= detection.at < last}
+            for key in {word.key for word in words[first:last]} & cues.keys():
+                lead[key] += -1 if here.isdisjoint(cues[key]) else 1
+    return {key: fields for key, fields in cues.items() if lead[key] >= 0}
 
 
 def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]]) -> dict[str, list[str]]:
