@@ -67,7 +67,7 @@ def _skeleton(template: Template) -> list[str]:
         field, spelled = (slot, ()) if isinstance(slot, str) else (slot.field, keys_of(slot.value))
         if keys[: len(spelled)] == spelled:
             mark = f"<{field}>"
-            if mark in (recent := words[-_LIST_REACH:]):
+            if not isinstance(slot, str) and mark in (recent := words[-_LIST_REACH:]):  # a copied list has one slot
                 del words[len(words) - len(recent) + recent.index(mark) :]
             words += [mark, *keys[len(spelled) :]]
         else:
