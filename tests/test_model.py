@@ -19,11 +19,13 @@ def test_both_directions_give_back_what_was_learned(model):
     assert [result.record for result in model.parse(TEXTS)] == RECORDS
 
 
-def test_a_generated_text_is_unchecked(model):
-    row = model.generate(RECORDS[:1])[0].to_dict()
-    assert [problem["kind"] for problem in row.pop("problems")] == ["unchecked"]
-    verdict = {"verified": False, "score": 0, "evidence": [], "checked_by": "none"}
-    assert row == {"record": RECORDS[0], "text": TEXTS[0], "writer": "model", **verdict}
+def test_a_generated_text_is_checked_like_anyones(model):
+    made = model.generate(RECORDS[:1])[0]
+    pairs = [(RECORDS[0], made.text), (RECORDS[1], made.text)]
+    right, wrong = sayback.check(pairs)
+    assert made.to_dict() == right.to_dict() | {"writer": "model"}
+    assert model.check(pairs) == [right, wrong]
+    assert len(wrong.problems) > len(right.problems)
 
 
 def test_the_order_and_letter_case_of_fields_change_nothing(model):
@@ -45,7 +47,7 @@ def test_a_text_that_reaches_the_limit_is_truncated(copy_of_trained):
     shortened = sayback.load(copy_of_trained)
     shortened._system.longest_text = 3
     shortened.save(copy_of_trained)
-    assert kinds(sayback.load(copy_of_trained).generate(RECORDS[:1], beam=1)[0]) == ["truncated", "unchecked"]
+    assert kinds(sayback.load(copy_of_trained).generate(RECORDS[:1], beam=1)[0])[:2] == ["truncated", "missing"]
 
 
 def test_a_sample_depends_on_its_seed_and_not_on_its_neighbours(model):

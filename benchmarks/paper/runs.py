@@ -89,7 +89,7 @@ def _finish(run: Run, setup: Setup) -> None:
 def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.Model:
     folder = setup.folder_of(run)
     if (folder / "dev.json").exists() or (folder / "test.json").exists():
-        return sayback.load(folder)
+        return sayback.load(folder, judge=_judge(run))
     pairs = run.pairs or round(0.3 * len(corpus["train"]))
     parts = split(corpus["train"], pairs, "paper", run.seed, similar=run.corpus == "films")
     sizes, option = {} if setup.is_full or run.method == "grounded" else SMALL, OPTIONS.get(run.option, {})
@@ -104,6 +104,7 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
         weights=run.weights,
         minutes=None if run.method == "grounded" else setup.minutes,  # its own defaults take less
         seed=run.seed,
+        judge=_judge(run),
         config={name: sizes.get(name, {}) | option.get(name, {}) for name in sizes | option},
         resume=is_resumed,
         overwrite=not is_resumed,
@@ -112,6 +113,11 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
     if model.training["stopped"] == "interrupted":
         raise KeyboardInterrupt
     return model
+
+
+def _judge(run: Run) -> str | None:
+    """The paper's tables score the raw texts, whatever their verdicts."""
+    return None if run.method == "grounded" else "none"
 
 
 def _scored(model: sayback.Model, checker: str | None, pairs: list[Pair]) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from sayback.files.reading import Source, read_items, recalling
 from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
+from sayback.joint.system import SequenceSystem
 from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
@@ -51,6 +52,8 @@ class Model:
         self._system, self._find_judge = system, None if has_judge else find_judge
         self.brief, self._writer = brief or Brief(), writer
         self._untrained = UntrainedChecker(find_judge)
+        if isinstance(system, SequenceSystem):
+            system.checker = self._untrained
         system.networks.eval()
 
     @property
@@ -226,7 +229,7 @@ def load(
         system.add_statements(read_fields(config))
     if (asked := Brief(**brief)) != Brief():
         if not isinstance(system, GroundedSystem):
-            raise SaybackError(f"a {system.method} model cannot check a writer's texts", "Leave out the model.", folder)
+            raise SaybackError(f"a {system.method} model takes no writer", "Leave out the model.", folder)
         if asked.text_language not in (None, language_of(system.learned.language)):
             raise SaybackError("the model was trained in another language", "Leave out the model.", folder)
     return Model(system, partial(open_judge, judge, device=where), brief=asked, writer=asked.open(where))

@@ -1,11 +1,12 @@
 """The paper's system: two sequence-to-sequence networks that share a tokenizer and no weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Verdict
+from sayback.checking.untrained.checker import UntrainedChecker
+from sayback.checking.verdict import Checker, Verdict
 from sayback.joint.parser import Direction, SequenceParser
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.slot_constraints import SlotConstraints
@@ -17,7 +18,10 @@ from sayback.system import System, Written
 
 @dataclass(kw_only=True)
 class SequenceSystem(System):
+    """Its parser guesses, so it is no witness. Its texts are checked like anyone's, by `checker`."""
+
     longest_record: int
+    checker: Checker = field(default_factory=lambda: UntrainedChecker(lambda _: None))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -26,32 +30,38 @@ class SequenceSystem(System):
         self.text_bounds = Bounds(self.longest_text, self.tokenizer.never_in_text)
         self.record_bounds = Bounds(self.longest_record, self.tokenizer.never_in_record)
 
+    @property
+    def signature(self) -> str:
+        return self.checker.signature
+
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
+        found = self._search(records, search, batch_size)
+        verdicts = self.check(records, [text for text, _ in found], batch_size)
+        return [
+            Written(text, verdict.after(problems) if text else Verdict(problems or verdict.problems), "model")
+            for (text, problems), verdict in zip(found, verdicts, strict=True)
+        ]
+
+    def _search(
+        self, records: Sequence[Record], search: SearchSettings, batch_size: int
+    ) -> list[tuple[str, list[Problem]]]:
         tokenizers = [self.tokenizer.for_item(record.strings()) for record in records]
         sources = [own.encode_record(own.arrange(record)) for own, record in zip(tokenizers, records, strict=True)]
         stand_ins = self.tokenizer.stand_ins
         generator = SlotConstraints(self.generator, stand_ins, stand_ins) if stand_ins else self.generator
         direction = Direction(generator, self.text_bounds, search, self.config.tokens.max_length)
-        written = []
-        for own, (ids, problems) in zip(tokenizers, direction.run(sources, batch_size), strict=True):
-            text = own.decode_text(ids)
-            written.append(Written(text, Verdict([*problems, *([_unchecked(text)] if ids else [])]), "model"))
-        return written
+        found = zip(tokenizers, direction.run(sources, batch_size), strict=True)
+        return [(own.decode_text(ids), list(problems)) for own, (ids, problems) in found]
 
     def samples(self, records: Sequence[Record]) -> list[str]:
-        return [written.text for written in self.write(records, SearchSettings(beam=1), len(records) or 1, 1)]
+        return [text for text, _ in self._search(records, SearchSettings(beam=1), len(records) or 1)]
 
     def text_parser(self, search: SearchSettings) -> SequenceParser:
         direction = Direction(self.parser, self.record_bounds, search, self.config.tokens.max_length)
         return SequenceParser(direction, self.tokenizer)
 
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
-        """This parser guesses, so it is no judge."""
-        return [Verdict([_unchecked(text)]) for text in texts]
+        return self.checker.check(records, texts)
 
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         return {"longest_record": self.longest_record}, {}
-
-
-def _unchecked(text: str) -> Problem:
-    return Problem(kind="unchecked" if text.strip() else "empty")

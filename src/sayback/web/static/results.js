@@ -29,9 +29,6 @@ const labelOf = ({ kind, field }) => [kind, field].filter(Boolean).join(" ");
 
 export function verdict({ verified, problems, writer }) {
   if (verified) return html("span", { class: "verdict good" }, writer?.includes("plain") ? "Verified, plain" : "Verified");
-  if (problems.length && problems.every((problem) => problem.kind === "unchecked")) {
-    return html("span", { class: "verdict" }, "Unchecked");
-  }
   if (verified === false) return html("span", { class: "verdict bad" }, "Not verified");
   return html("span", { class: `verdict${problems.length ? " bad" : ""}` }, problems.length ? "Has problems" : "Parsed");
 }
