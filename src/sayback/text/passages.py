@@ -12,7 +12,9 @@ FUNCTION_WORDS = ENGLISH.function_words
 _TITLES = frozenset("mr mrs ms dr prof st jr sr vs gen sen rev lt col mt gov".split())  # noqa: SIM905
 _BEFORE_NUMBERS = frozenset("jan feb mar apr jun jul aug sep sept oct nov dec no vol fig pp ca".split())  # noqa: SIM905
 # After a closing quotation mark, and where scraping has lost the space.
-_UNSEEN_ENDS = re.compile(r"""(?<=[.!?]["”’)])\s*(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )""")
+_UNSEEN_ENDS = re.compile(
+    r"""(?<=[.!?]["”’)])\s*(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )|(?<=[a-z]{3})(?=The |This )"""
+)
 _WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
 _MARKDOWN = re.compile(
     r"^[ \t]*(?:#+|[-*•>]|\d\d?[.)])[ \t]+|^```.*|^[-=|: ]+$|`|\*\*(?! )|(?<! )\*\*|(?<!\b\w)\[\d+\]"
@@ -59,6 +61,14 @@ def split_sentences(paragraph: str) -> Iterator[str]:
             if last == len(words) or not _goes_on(words[last - 2], words[last], has_capitals):
                 yield part[start : words[last - 1].end].strip()
                 start = words[last - 1].end
+
+
+def sentences_of(text: str) -> list[str]:
+    return [sentence for paragraph in paragraphs(text) for sentence in split_sentences(paragraph)]
+
+
+def is_finished(sentence: str) -> bool:
+    return bool(re.search(r"""[.!?]["”’)]*$""", sentence))
 
 
 def _goes_on(before: Word, after: Word, has_capitals: bool) -> bool:
