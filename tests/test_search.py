@@ -13,10 +13,12 @@ from sayback.joint.training.gumbel import gumbel_noise, relax, straight_through_
 from sayback.networks.interface import Decoded, Network, Tokens
 from sayback.networks.lstm import Lstm, LstmSettings
 from sayback.networks.search.beam import beam_search
+from sayback.networks.search.known_words import WORD, KnownWords
 from sayback.networks.search.slot_constraints import SlotConstraints
 from sayback.networks.search.targets import Bounds
 from sayback.networks.search.unroll import greedy, sample
 from sayback.networks.tokens.tokenizer import END, PAD, START
+from sayback.networks.transformer import Transformer, TransformerSettings
 from sayback.training.losses import token_losses
 
 BOUNDS = Bounds(12, banned=(PAD, START))
@@ -161,3 +163,25 @@ def test_extreme_draws_and_impossible_tokens_leave_samples_and_gradients_finite(
 def test_temperature_zero_is_refused():
     with pytest.raises(SaybackError, match="temperature"):
         straight_through_sample(Fixed(0, 0, 1), SOURCE, BOUNDS, temperature=0)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_known_words_hold_a_random_network_to_the_given_names_and_numbers(seed):
+    pieces = [""] * 6 + [" ", " Or", "lo", "ca", " Pell", "Pell", " the", " 18", "71", "8", "9", "(1", ".", "s"]
+    words = {"Orlo", "Pell", "1871"}
+    torch.manual_seed(seed)
+    network = Transformer(len(pieces), TransformerSettings(width=16, heads=2)).eval()
+    found = sample(
+        KnownWords(network, pieces, words),
+        Tokens.of([[7, 8]] * 20),
+        Bounds(30, ()),
+        [[seed, row] for row in range(20)],
+        5.0,
+    )
+    texts = ["".join(pieces[token] or " " for token in each.ids) for each in found]
+    said = {
+        word
+        for text, each in zip(texts, found, strict=True)
+        for word in WORD.findall(text)[: -1 if each.truncated else None]
+    }
+    assert {word for word in said if not word[0].islower()} == words
