@@ -1,7 +1,9 @@
-"""Judges that need no download."""
+"""Judges, a writer and an answerer that need no download."""
 
 from sayback.checking.judge import Answer
+from sayback.dialog.answerability import Span
 from sayback.text.language import ENGLISH
+from sayback.text.passages import stems
 from sayback.text.words import NEGATORS, keys_of
 
 YES, SILENT, NO = Answer(1.0, 0.0), Answer(0.0, 0.0), Answer(0.0, 1.0)
@@ -39,3 +41,21 @@ class FixedJudge(WordJudge):
 
     def answer(self, premise, hypothesis):
         return self.fixed
+
+
+class FixedChat:
+    """Gives one reply to everything."""
+
+    def __init__(self, fixed):
+        self.fixed = fixed
+
+    def reply(self, conversations):
+        return [self.fixed] * len(conversations)
+
+
+class WordAnswerer:
+    """A passage answers a question if it has all of its content words. The answer is its last word."""
+
+    def spans(self, question, passages):
+        wanted = set(stems(question)) - {"peopl"}
+        return [Span(each.split()[-1].strip("."), 1 if wanted <= set(stems(each)) else -1) for each in passages]

@@ -4,11 +4,13 @@ import pytest
 import torch
 
 from sayback import SaybackError, dialog
-from sayback.dialog import embedding_cache
+from sayback.dialog import answerability, embedding_cache
 from sayback.dialog.conversations import read_conversations
 from sayback.dialog.examples import Teacher, make_examples
 from sayback.dialog.mapping import views_of
+from sayback.dialog.replying import DECLINED, NOTHING_TO_ADD
 from sayback.dialog.store import read_knowledge
+from tests.judges import YES, FixedChat, FixedJudge, WordAnswerer, WordJudge
 from tests.lent import save_encoder, save_model
 
 PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
@@ -39,9 +41,14 @@ def folder(train, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def _no_download(monkeypatch):
+    monkeypatch.setattr(answerability, "_shared", lambda *_: WordAnswerer())
+
+
 @pytest.fixture
 def model(folder):
-    return dialog.load(folder)
+    return dialog.load(folder, judge=WordJudge(lies="berth"))
 
 
 def examples_of(model):
@@ -53,17 +60,97 @@ def examples_of(model):
 def test_a_reply_shows_its_source_and_all_that_it_fetched(cli, write, folder):
     files = "--knowledge", write("k.txt", "\n".join(FACTS)), "--history", write("h.txt", "\nwhere is Zorba\n")
     (row,) = cli("dialog", "reply", folder, *files).rows
-    assert (row["text"], row["problems"]) == ("it lies in Quito.", [])
+    assert row["text"] == "it lies in Quito."
+    assert [problem["kind"] for problem in row["problems"]] == ["unchecked"]
     assert [source["sentence"] for source in row["sources"]] == FACTS[:1]
     assert [each["source"] for each in row["fetched"]] == ["knowledge", "knowledge", "utterances"]
     scores = cli("dialog", "evaluate", folder, write("t.jsonl", TALKS), "--json").rows[0]
-    assert (scores["f1"] > 0.7, scores["recall"], scores["items"]) == (True, 1, 8)
+    assert (scores["f1"], scores["recall"], scores["items"]) == (0.5, 1, 8)  # each answer, and no farewell
 
 
-def test_other_knowledge_needs_no_training_and_a_name_that_it_lacks_is_flagged(model):
+def test_what_the_network_learned_to_say_is_dropped_if_no_knowledge_holds_it(model):
+    histories = [["where is Zorba"], ["where is Zorba", "it lies in Quito.", "thanks"]]
+    assert model.drafts(histories, model.index(FACTS)) == ["it lies in Quito.", "sail well."]
+    assert model.reply(histories[1], FACTS).text == NOTHING_TO_ADD
+
+
+def test_other_knowledge_needs_no_training_and_a_name_that_it_lacks_is_not_said(model):
+    assert model.reply(["where is Zorba"], FACTS).verified
     reply = model.reply(["where is Zorba"], ["Zorba hull."])
     assert [each.text for each in reply.fetched if each.source == "knowledge"] == ["Zorba hull."]
-    assert [problem.kind for problem in reply.problems] == ["unsupported"]
+    assert (reply.text, reply.verified) == ("Zorba hull.", True)
+
+
+ISLAND = "The Orlo lighthouse stands on the cape. It was built in 1871.\n\nThe ferry leaves at nine."
+BUILT = "The Orlo lighthouse stands on the cape. It was built in 1871."
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("island"), [ISLAND, "when where does who ? thanks"])
+
+
+@pytest.mark.parametrize(
+    ("turns", "text"),
+    [
+        (["When was the lighthouse built?"], BUILT),
+        (["Where is the lighthouse?", "On the cape.", "Thanks. When was it built?"], BUILT),
+        (["When does the ferry leave?", "The ferry leaves at nine.", "when does the ferry leave"], ISLAND[-25:]),
+        (["When was the ferry built?"], DECLINED),
+        (["When was the Pell lighthouse built?"], DECLINED),
+        (["Thanks"], NOTHING_TO_ADD),
+    ],
+)
+def test_with_no_model_it_quotes_the_answer_or_declines(cli, write, encoder, turns, text):
+    files = "--knowledge", write("k.txt", ISLAND), "--history", write("h.txt", "\n".join(turns))
+    (row,) = cli("dialog", "reply", *files, "--encoder", encoder).rows
+    assert (row["text"], row["verified"], row["declined"]) == (text, True, text == DECLINED)
+
+
+@pytest.mark.parametrize(
+    ("draft", "text"),
+    [
+        ("Sure! It was built in 1871. It was built in 1871. It is red.", "It was built in 1871."),
+        ("It was built in 1898.", BUILT),
+        ("It was not built in 1871.", BUILT),
+        ("It stands on the cape.", BUILT),
+        ("", BUILT),
+    ],
+)
+def test_a_writers_answer_must_pass_and_be_the_answer(write, encoder, draft, text):
+    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
+    assert speaker.reply(["When was the lighthouse built?"], write("k.txt", ISLAND)).text == text
+
+
+@pytest.mark.parametrize(
+    ("draft", "text"), [("No, it is not.", NOTHING_TO_ADD), ("Yes.", NOTHING_TO_ADD), ("Wow!", "Wow!")]
+)
+def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, text):
+    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
+    assert speaker.reply(["Thanks"], write("k.txt", ISLAND)).text == text
+
+
+@pytest.mark.parametrize(
+    ("question", "draft"),
+    [
+        ("When was the ferry built?", "It was built in 1871."),
+        ("Was the lighthouse built?", "No, it was built in 1871."),
+    ],
+)
+def test_a_word_that_takes_its_meaning_from_the_question_cannot_pass_on_the_judges_word(encoder, question, draft):
+    class Mistaken:
+        def spans(self, question, passages):
+            return [answerability.Span("1871", 1)] * len(passages)
+
+    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Mistaken())
+    assert speaker.reply([question], [BUILT]).text == BUILT
+
+
+def test_the_pretrained_models_find_an_answer_and_know_when_there_is_none():
+    answerer = answerability.PretrainedAnswerer(answerability.EXTRACTOR, answerability.RANKER, torch.device("cpu"))
+    right, other = answerer.spans("When was the lighthouse built?", [BUILT, "The ferry leaves at nine."])
+    assert right.text == "1871"
+    assert right.score > 0 > other.score
 
 
 def test_a_training_turn_fetches_neither_its_own_reply_nor_its_own_conversation(model):
@@ -155,5 +242,6 @@ def test_what_a_reply_has_told_is_not_fetched_again_but_what_the_user_asks_about
     def nearest(*history):
         return model.reply(history, FACTS).fetched[0].text
 
-    assert nearest(FACTS[0], "sail well.", "where is Zorba") == FACTS[0]
-    assert nearest("where is Zorba", FACTS[0], "where is Zorba") != FACTS[0]
+    assert nearest(FACTS[0], "sail well.", "Zorba") == FACTS[0]
+    assert nearest("Zorba", FACTS[0], "Zorba") != FACTS[0]
+    assert nearest("where is Zorba", FACTS[0], "where is Zorba") == FACTS[0]

@@ -2,8 +2,13 @@ import json
 from importlib.util import find_spec
 from xml.etree import ElementTree
 
+import docx
 import pytest
+import safetensors.torch
 import torch
+from docx.oxml import OxmlElement
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 
 from sayback import SaybackError, limits, longform
 from sayback.longform.documents import read_documents
@@ -11,6 +16,10 @@ from sayback.longform.extraction import extract
 from sayback.longform.linearising import linearise
 from sayback.longform.merging import Merger
 from sayback.longform.relevance import Rarity
+from sayback.longform.topics import topic_of
+from sayback.text.words import keys_of
+from sayback.training.checkpoint import CHECKPOINT
+from tests.judges import FixedChat, WordJudge
 
 pytestmark = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="spaCy's English model is not installed")
 
@@ -143,25 +152,147 @@ def train(lent, **options):
     return longform.train(TOPICS, network=lent("flan"), config=config, quiet=True, **options)
 
 
-def test_a_model_learns_its_topics_cites_them_and_flags_what_its_documents_lack(lent, cli, write):
+def test_a_model_learns_its_topics_and_what_its_documents_lack_gives_way_to_a_quote(lent, cli, write):
     train(lent, steps=100, out="model")
     write("a.txt", "The Zorba has a berth in Quito.")
     (row,) = cli("longform", "generate", "model", "--query", "Zorba", "a.txt").rows
-    assert (row["text"], row["problems"]) == ("Zorba lies in Quito.", [])
+    assert row["sentences"][0]["text"] == "Zorba lies in Quito."
+    assert [problem["kind"] for problem in row["problems"]] == ["unchecked"]
     assert row["sources"] == [{"sentence": "The Zorba has a berth in Quito.", "document": "a.txt"}]
     assert cli("longform", "evaluate", "model", write("t.jsonl", TOPICS), "--json").rows[0]["rouge_l"] == 1
 
-    model = longform.load("model")
-    guessed = model.generate("Zorba", {"text": "The Zorba has a berth in town."})
-    assert guessed.problems[0].kind == "unsupported"
+    model = longform.load("model", judge=WordJudge(lies="berth"))
+    answer = model.generate("Zorba", "a.txt")
+    assert (answer.text, answer.verified) == ("Zorba lies in Quito.", True)
+    elsewhere = topic_of("Zorba", {"text": "The Zorba has a berth in town."})
+    assert "Quito" not in model.draft(elsewhere)
+    assert model.write(elsewhere).text == "The Zorba has a berth in town."
     assert model.generate("Zorba", {"text": "Puppies are very cute."}).problems[0].kind == "empty"
     assert "sayback longform" in cli("generate", "model", write("r.jsonl", [{"name": "Zorba"}])).err
+    assert "Leave out --writer" in cli("longform", "generate", "model", "--query", "Z", "a.txt", "--writer", "w").err
+
+
+PAGE = """Home | Boats | Join Our Orlo Newsletter
+Orlo Ferry Times And Tickets
+
+The Orlo ferry was built in 1871 at Pell. It carries forty cars to the island.
+The Orlo ferry was built at Pell in 1871.
+
+Captain Ames retired in 1990. He now keeps bees.
+"""
+BUILT, CARRIES = "The Orlo ferry was built in 1871 at Pell.", "It carries forty cars to the island."
+
+
+def written(draft):
+    answer = longform.generate("Orlo ferry", {"text": PAGE}, writer=FixedChat(draft), judge=WordJudge())
+    assert answer.verified
+    return [(sentence.text, sentence.writer) for sentence in answer.sentences]
+
+
+def test_with_no_model_it_quotes_each_fact_once_and_no_menu(cli, write):
+    write("a.txt", PAGE)
+    (row,) = cli("longform", "generate", "--query", "Orlo ferry", "a.txt").rows
+    assert (row["text"], row["verified"]) == (f"{BUILT} {CARRIES}", True)
+    assert [each["sources"][0]["sentence"] for each in row["sentences"]] == [BUILT, CARRIES]
+    assert "Newsletter" not in json.dumps(longform.graph("Orlo ferry", "a.txt").to_dict())
+    assert len(longform.generate("Orlo ferry", "a.txt", max_words=10).text.split()) == 9
+
+
+def test_a_writers_true_sentences_stay_and_its_repeats_go():
+    kept = ["The ferry was built in 1871.", "It carries cars."]
+    assert written(" ".join([*kept, "In 1871 the ferry was built."])) == [(each, "instruction") for each in kept]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "The Orlo ferry was built in 1898 at Pell.",
+        "The Orlo ferry was built in 1871 at Glasgow.",
+        "The Orlo ferry was not built in 1871 at Pell.",
+        "The Orlo ferry was cheaply built in 1871 at Pell.",
+        "The Orlo ferry was built and built in 1871 at Pell.",
+        "The Orlo ferry was built in 1871 at",
+    ],
+)
+def test_a_sentence_that_fails_gives_way_to_its_source(draft):
+    ((text, writer),) = written(draft)
+    assert (sorted(keys_of(text)), writer) == (sorted(keys_of(BUILT)), "quote")
+
+
+def test_a_pronoun_with_no_name_before_it_keeps_to_the_same_source():
+    documents = {"text": "The ferry sails from the harbour. The tower at the harbour was built in 1871."}
+    chat = FixedChat("The ferry sails from the harbour. It was built in 1871.")
+    assert longform.generate("harbour", documents, writer=chat, judge=WordJudge()).text == documents["text"]
+
+
+def test_a_document_that_opens_with_this_is_still_quoted():
+    assert longform.generate("ferry", {"text": "This ferry was built in 1871."}).verified
+
+
+def test_a_pronoun_is_judged_as_its_reader_would_take_it():
+    documents = {"text": "Ames sailed the ferry in 1990. Boyd mended the ferry in 1995."}
+    chat = FixedChat("Ames sailed the ferry. He mended the ferry in 1995.")
+    answer = longform.generate("ferry", documents, writer=chat, judge=SameSentenceJudge())
+    assert answer.text == "Ames sailed the ferry. Boyd mended the ferry in 1995."
+
+
+class SameSentenceJudge(WordJudge):
+    def answer(self, premise, hypothesis):
+        return max(WordJudge.answer(self, sentence, hypothesis) for sentence in premise.split(". "))
+
+
+def test_pdf_and_word_files_give_the_graph_of_their_text(tmp_path):
+    sentences = [f"{each.rstrip('.')}." for each in LECTURE.split(". ")]
+    figure, document = Figure(figsize=(12, 4)), docx.Document()
+    figure.text(0, 0.5, "\n".join(sentences))
+    with rc_context({"pdf.use14corefonts": True}):
+        figure.savefig(tmp_path / "a.pdf")
+    for sentence in sentences[:2]:
+        document.add_paragraph(sentence)
+    document.add_table(1, 1).cell(0, 0).text = sentences[2]
+    document.save(tmp_path / "a.docx")
+    for name in ("a.pdf", "a.docx"):
+        assert triples(longform.graph(QUERY, tmp_path / name)) == triples(longform.graph(QUERY, {"text": LECTURE}))
+
+
+def test_tracked_changes_are_read_as_accepted(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Dogs are ")
+    for change, words in (("w:del", "very "), ("w:ins", "not ")):
+        paragraph._p.append(element := OxmlElement(change))
+        element.append(paragraph.add_run(words)._r)
+    paragraph.add_run("welcome.")
+    document.save(tmp_path / "a.docx")
+    assert read_documents(tmp_path / "a.docx")[0].text.strip() == "Dogs are not welcome."
+
+
+def test_a_scan_and_a_damaged_document_are_refused_by_name(tmp_path, write):
+    Figure().savefig(tmp_path / "scan.pdf")
+    with pytest.raises(SaybackError, match=r"scan\.pdf: .*may be a scan"):
+        read_documents(tmp_path / "scan.pdf")
+    for name in ("a.pdf", "a.docx"):
+        with pytest.raises(SaybackError, match=f"{name}: the document cannot be read"):
+            read_documents(write(name, b"PK\3\4"))
 
 
 def test_a_resumed_run_equals_a_straight_one(lent, tmp_path):
     train(lent, steps=2, out=tmp_path)
     resumed, straight = train(lent, steps=4, out=tmp_path, resume=True), train(lent, steps=4)
     torch.testing.assert_close(resumed.network.state_dict(), straight.network.state_dict(), atol=0, rtol=0)
+
+
+def test_a_checkpoint_of_format_1_goes_on_though_its_graphs_were_others(lent, tmp_path):
+    train(lent, steps=2, out=tmp_path)
+    with safetensors.safe_open(tmp_path / CHECKPOINT, "pt") as file:
+        about = json.loads(file.metadata()["sayback"])
+    weights = safetensors.torch.load((tmp_path / CHECKPOINT).read_bytes())
+    about["identity"]["data"] = "of other graphs"
+    del about["identity"]["has_graphs"]
+    safetensors.torch.save_file(weights, tmp_path / CHECKPOINT, {"sayback": json.dumps(about)})
+    with pytest.raises(SaybackError, match="differs from the saved one in its data"):
+        train(lent, steps=4, out=tmp_path, resume=True)
+    safetensors.torch.save_file(weights, tmp_path / CHECKPOINT, {"sayback": json.dumps(about | {"format": 1})})
+    assert train(lent, steps=4, out=tmp_path, resume=True).training["steps"] == 4
 
 
 def test_a_topic_without_its_text_is_refused_with_its_line(cli, write):

@@ -9,8 +9,8 @@ SOURCES = [
 ]
 
 
-def traced(text, given=()):
-    return trace(text, SOURCES, given, lambda word: word in {"later", "hockey", "wow"})
+def traced(text):
+    return trace(text, SOURCES, lambda word: word in {"later", "hockey", "wow"})
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,3 @@ def test_each_sentence_and_each_number_gets_its_source():
     assert traced("Rogers is a hockey goaltender.")[0] == SOURCES[:1]
     assert traced("Rogers is an ice hockey goaltender since 2008. It is so.")[0] == SOURCES[:2]
     assert traced("It is so.") == ([], [])
-
-
-def test_what_the_user_gave_needs_no_source():
-    assert traced("I like Oslo.", ["do you know oslo?"]) == ([], [])

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayback.checking.problems import Problem
-from sayback.checking.sources import Citation
 from sayback.checking.verdict import Evidence
 from sayback.records.objects import JsonRecord
 
@@ -51,9 +50,3 @@ class Result:
 
 def details(finding: Problem | Evidence) -> dict[str, Any]:
     return {name: value for name, value in vars(finding).items() if value is not None}
-
-
-def sourced(text: str, sources: list[Citation], problems: list[Problem]) -> dict[str, Any]:
-    """A free text as JSON. Nothing checks more of it than its names and numbers, so it is never verified."""
-    cited = [source._asdict() for source in sources]
-    return {"text": text, "sources": cited, "verified": False, "problems": list(map(details, problems))}

@@ -1,6 +1,6 @@
-"""What `longform` and `dialog` share: a writer of free text, which starts from a T5 and cites its sources."""
+"""What `longform` and `dialog` share: a writer of free text that starts from a T5."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +9,10 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
-from sayback.checking.problems import Problem
-from sayback.checking.sources import Citation, trace
+from sayback.checking.entailment import JudgeChoice
 from sayback.files.model_folder import read_log, write_folder
 from sayback.networks.origin import Origin
-from sayback.networks.search.targets import Bounds, Hypothesis
+from sayback.networks.search.targets import Bounds
 from sayback.networks.storing import dump_weights
 from sayback.networks.t5 import load_t5
 from sayback.networks.tokens.pretrained import PretrainedTokenizer
@@ -31,8 +30,8 @@ class T5Writer(Generic[C]):
     config: C
     sizes: TransformerSettings
     tokenizer: PretrainedTokenizer
-    shortest_text: int  # left to itself, search prefers a short and empty text
     longest_text: int
+    judge: JudgeChoice = None
     training: dict[str, Any] = field(default_factory=dict)
     log: list[dict[str, Any]] = field(default_factory=list)
 
@@ -49,19 +48,9 @@ class T5Writer(Generic[C]):
         """[V]: the pieces that go on with a word."""
         return torch.tensor([piece[:1].isalnum() for piece in self._pieces])
 
-    def _finish(
-        self, found: Hypothesis, own: PretrainedTokenizer, sources: Sequence[Citation], given: Sequence[str]
-    ) -> tuple[str, list[Citation], list[Problem]]:
-        """The text, the sources that it rests on, and its problems."""
-        text = own.decode_text(found.ids).strip()
-        cited, problems = trace(text, sources, given, lambda word: len(own.encode_pieces(f" {word}")) == 1)
-        problems += [Problem(kind="truncated", limit=len(found.ids))] * found.truncated
-        return text, cited, problems + [Problem(kind="empty")] * (not text)
-
     def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:
         config: Any = self.config
-        lengths = {"shortest_text": self.shortest_text, "longest_text": self.longest_text}
-        common = {"sizes": asdict(self.sizes), **lengths, "config": asdict(config)}
+        common = {"sizes": asdict(self.sizes), "longest_text": self.longest_text, "config": asdict(config)}
         own = {"tokenizer.json": self.tokenizer.pieces_json.encode(), "generator.safetensors": dump_weights(network)}
         write_folder(folder, {**about, **common, "training": self.training}, {**own, **files}, self.log)
 
@@ -71,7 +60,6 @@ def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, byt
     return {
         "sizes": build(TransformerSettings, about["sizes"], "sizes"),
         "tokenizer": PretrainedTokenizer(files["tokenizer.json"].decode(), ()),
-        "shortest_text": int(about["shortest_text"]),
         "longest_text": int(about["longest_text"]),
         "training": about["training"],
         "log": read_log(folder),

@@ -5,13 +5,14 @@ import json
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from sayback.checking.cited import SourceChecker
 from sayback.checking.deberta import Deberta
 from sayback.checking.judge import Answer, Judge, Question
 from sayback.checking.quantised import is_fast_here
@@ -49,6 +50,10 @@ def open_judge(choice: JudgeChoice, language: Language, device: torch.device) ->
     if source.casefold() == NO_JUDGE:
         return None
     return _shared(source, Path(source).resolve() if Path(source).is_dir() else None, device)
+
+
+def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:
+    return SourceChecker(partial(open_judge, choice, ENGLISH, device))
 
 
 @cache

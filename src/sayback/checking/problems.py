@@ -47,7 +47,7 @@ _MESSAGES: dict[Kind, str] = {
     "too-long": "The input was not read: its length is {length:,}, and the limit is {limit:,}.",
     "empty": "The record or the text holds nothing.",
     "failed": "sayback could not handle this item. Please report it.",
-    "unchecked": "Nothing has read the text back. Only a grounded model does that.",
+    "unchecked": "Nothing has read the text back.",
 }
 
 

@@ -10,7 +10,7 @@ from sayback.text.passages import FUNCTION_WORDS, split_sentences, stems
 from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, split_words
 
 _LEAST_SHARED = 2  # content words, for a sentence to be a source
-_EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
+EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
 _COMPOUND = re.compile(r"(?<![\d:–-])\d\d?[:–-]\d\d?(?![\d:–-])")  # a time or a score
 
 
@@ -20,12 +20,11 @@ class Citation(NamedTuple):
 
 
 def trace(
-    text: str, sources: Sequence[Citation], given: Sequence[str], is_common: Callable[[str], bool]
+    text: str, sources: Sequence[Citation], is_common: Callable[[str], bool]
 ) -> tuple[list[Citation], list[Problem]]:
     """For each sentence of the text its nearest source, and one for each name or number that this lacks.
 
-    What the user has `given`, such as the query, needs no source. A capital that starts a sentence marks
-    a name only if the word is not `is_common`.
+    A capital that starts a sentence marks a name only if the word is not `is_common`.
     """
     stemmed = [set(stems(source.sentence)) for source in sources]
     cited: dict[Citation, None] = {}
@@ -36,7 +35,7 @@ def trace(
         order = sorted(range(len(sources)), key=lambda at: -shared[at] / (len(own | stemmed[at]) or 1) ** 0.5)
         cited |= {sources[at]: None for at in order[:1] if shared[at] >= _LEAST_SHARED}
         for start, end, holds in _mentions(sentence, is_common):
-            if not any(map(holds, [*given, *(source.sentence for source in cited)])):
+            if not any(holds(source.sentence) for source in cited):
                 if holder := next((sources[at] for at in order if holds(sources[at].sentence)), None):
                     cited[holder] = None
                 else:
@@ -44,6 +43,15 @@ def trace(
                     problems.append(Problem.at("unsupported", text, *span, message="No source has {found}."))
         offset += len(sentence)
     return list(cited), sorted(problems, key=lambda problem: problem.start or 0)
+
+
+def first_name(sentence: str, is_common: Callable[[str], bool]) -> str | None:
+    """
+    >>> first_name("Later the Orlo Ferry sank off Pell.", {"later"}.__contains__)
+    'Orlo Ferry'
+    """
+    name = next(_names(sentence, split_words(sentence), is_common), None)
+    return sentence[name[0].start : name[-1].end] if name else None
 
 
 def _mentions(sentence: str, is_common: Callable[[str], bool]) -> Iterator[tuple[int, int, Callable[[str], bool]]]:
@@ -72,7 +80,7 @@ def _names(sentence: str, words: Sequence[Word], is_common: Callable[[str], bool
     for at, word in enumerate(words):
         opens = not at or words[at - 1].key in SENTENCE_ENDS | set(':"“(')
         spelling = sentence[word.start : word.end]
-        is_plain = word.key in _EXCLAMATIONS or (
+        is_plain = word.key in EXCLAMATIONS or (
             word.key in FUNCTION_WORDS and (opens or (spelling.istitle() and spelling != "May"))
         )
         leads = at + 1 < len(words) and words[at + 1].is_capitalised and words[at + 1].key not in FUNCTION_WORDS

@@ -1,12 +1,13 @@
 """`dialog train`, `dialog reply`, `dialog chat` and `dialog evaluate`."""
 
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output
+from sayback.cli.options import AsJson, Beam, Device, Encoding, Judge, ModelFolder, Output
 from sayback.cli.output import deliver_sourced, note, show_scores, show_sourced
 from sayback.cli.train import report_ending
 from sayback.errors import SaybackError
@@ -14,9 +15,15 @@ from sayback.files.input import Input
 from sayback.files.writing import require_writable
 from sayback.settings import FLAN, MINI_LM
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Converse, from knowledge in a text file.")
+if TYPE_CHECKING:
+    from sayback.dialog.speaker import Speaker
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Converse, from knowledge in a document.")
 
 _KNOWLEDGE = typer.Option(metavar="FILE", help="Text to fetch sentences from.")
+AnyModel = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A model folder. With none, it quotes.")]
+Encoder = Annotated[str | None, typer.Option(metavar="NAME", help="With no model, the sentence encoder to fetch by.")]
+Qa = Annotated[str | None, typer.Option(metavar="EXTRACTOR,RANKER", help="The models that find an answer.")]
 
 
 @app.command()
@@ -46,36 +53,43 @@ def train(
 
 
 @app.command()
+@options.with_writing
 def reply(
-    model: ModelFolder,
+    writing: options.Writing,
     knowledge: Annotated[str, _KNOWLEDGE],
     history: Annotated[str, typer.Option(metavar="FILE", help="A turn a line, the user's last; - is standard input.")],
+    model: AnyModel = None,
     output: Output = None,
     beam: Beam = None,
+    encoder: Encoder = None,
+    qa: Qa = None,
+    judge: Judge = None,
     device: Device = None,
     encoding: Encoding = None,
 ) -> None:
     """Write the next turn, with its sources and all that was fetched."""
-    from sayback import dialog
-
     if output:
         require_writable(output, knowledge, history)
     given = Input(history, encoding=encoding), Input(knowledge, encoding=encoding)
-    deliver_sourced(dialog.load(model, device=device).reply(*given, beam=beam).to_dict(), output)
+    speaker = _speaker(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
+    deliver_sourced(speaker.reply(*given, beam=beam).to_dict(), output)
 
 
 @app.command()
+@options.with_writing
 def chat(
-    model: ModelFolder,
+    writing: options.Writing,
     knowledge: Annotated[str, _KNOWLEDGE],
+    model: AnyModel = None,
     beam: Beam = None,
+    encoder: Encoder = None,
+    qa: Qa = None,
+    judge: Judge = None,
     device: Device = None,
     encoding: Encoding = None,
 ) -> None:
     """Converse, and see what each reply fetched."""
-    from sayback import dialog
-
-    loaded = dialog.load(model, device=device)
+    loaded = _speaker(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
     store, history = loaded.index(Input(knowledge, encoding=encoding)), list[str]()
     note(f"{len(store):,} sentences of knowledge. Type a turn; /new starts afresh, and /quit or Ctrl-D ends.")
     while True:
@@ -90,7 +104,7 @@ def chat(
             except SaybackError as error:
                 note(f"{error.cause}. {error.remedy}")
             else:
-                history += [turn, made.text or "…"]
+                history += [turn, made.text]
                 show_sourced(made.to_dict())
 
 
@@ -101,6 +115,8 @@ def evaluate(
     knowledge: Annotated[str | None, _KNOWLEDGE] = None,
     as_json: AsJson = False,
     beam: Beam = None,
+    qa: Qa = None,
+    judge: Judge = None,
     device: Device = None,
     encoding: Encoding = None,
 ) -> None:
@@ -108,4 +124,17 @@ def evaluate(
     from sayback import dialog
 
     given = Input(conversations, encoding=encoding), Input(knowledge, encoding=encoding) if knowledge else None
-    show_scores(dialog.evaluate(dialog.load(model, device=device), *given, beam=beam), as_json)
+    loaded = dialog.load(model, device=device, judge=judge, qa=qa)
+    show_scores(dialog.evaluate(loaded, *given, beam=beam), as_json)
+
+
+def _speaker(
+    model: Path | None, writing: options.Writing, beam: int | None, encoder: str | None, **checking: Any
+) -> "Speaker":
+    from sayback import dialog
+
+    if model:
+        options.refuse_unused("a trained model fetches and writes for itself", encoder=encoder, **vars(writing))
+        return dialog.load(model, **checking)
+    options.refuse_unused("there is no trained model", beam=beam)
+    return dialog.Untrained(encoder=encoder or MINI_LM, **checking, **writing.keywords())

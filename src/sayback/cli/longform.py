@@ -8,19 +8,22 @@ from typing import Annotated
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import AsJson, Beam, Device, Encoding, ModelFolder, Output
+from sayback.cli.options import AsJson, Beam, Device, Encoding, Judge, ModelFolder, Output
 from sayback.cli.output import deliver_sourced, note, printable, show_scores
 from sayback.cli.train import report_ending
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
 from sayback.files.input import Input
+from sayback.files.model_folder import MANIFEST
 from sayback.files.writing import require_writable
 from sayback.settings import FLAN
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Answer a query from many or long documents.")
 
 Query = Annotated[str, typer.Option(help="A question, or a title.")]
-Documents = Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Text files, or folders of them.")]
+Documents = Annotated[
+    list[str], typer.Argument(metavar="DOCUMENT...", help="Text, PDF or Word files, or folders of them.")
+]
 Budget = Annotated[int | None, typer.Option(help="Tokens of the graph to read. By default, as in training.")]
 
 _SHOWN = 30  # edges, on a terminal
@@ -87,25 +90,38 @@ def train(
 
 
 @app.command()
+@options.with_writing
 def generate(
-    model: ModelFolder,
+    writing: options.Writing,
     query: Query,
-    documents: Documents,
+    paths: Annotated[
+        list[str], typer.Argument(metavar="[DIR] DOCUMENT...", help="Any model folder, then files or folders of them.")
+    ],
     output: Output = None,
     budget: Budget = None,
     beam: Beam = None,
+    judge: Judge = None,
     device: Device = None,
     encoding: Encoding = None,
 ) -> None:
-    """Write a text for a query, with its sources."""
+    """Answer a query, with the sources of each sentence. With no model and no writer, it quotes them."""
     from sayback import longform
     from sayback.longform.topics import topic_of
 
+    model = paths[0] if (Path(paths[0]) / MANIFEST).exists() else None
+    documents = paths[1:] if model else paths
     if output:
         require_writable(output, *documents)
     _require_apart(documents, output)
-    topic = topic_of(query, documents, encoding)
-    deliver_sourced(longform.load(model, device=device).write(topic, budget, beam).to_dict(), output)
+    if model:
+        options.refuse_unused("a trained model writes for itself", **vars(writing) | {"max_words": None})
+        topic = topic_of(query, documents, encoding)
+        answer = longform.load(model, device=device, judge=judge).write(topic, budget, beam, writing.max_words)
+    else:
+        options.refuse_unused("there is no trained model", budget=budget, beam=beam)
+        keywords = writing.keywords()
+        answer = longform.generate(query, documents, judge=judge, device=device, encoding=encoding, **keywords)
+    deliver_sourced(answer.to_dict(), output)
 
 
 @app.command()
@@ -115,13 +131,14 @@ def evaluate(
     as_json: AsJson = False,
     budget: Budget = None,
     beam: Beam = None,
+    judge: Judge = None,
     device: Device = None,
     encoding: Encoding = None,
 ) -> None:
     """Score a model by ROUGE."""
     from sayback import longform
 
-    loaded = longform.load(model, device=device)
+    loaded = longform.load(model, device=device, judge=judge)
     show_scores(longform.evaluate(loaded, Input(topics, encoding=encoding), budget=budget, beam=beam), as_json)
 
 

@@ -98,6 +98,12 @@ class Writing:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
+def refuse_unused(reason: str, **given: object) -> None:
+    """Options that would have no effect."""
+    if name := next((name for name, value in given.items() if value is not None), None):
+        raise SaybackError(reason, f"Leave out {as_flag(Option(name))}.")
+
+
 def model_and_file(paths: list[str], what: str) -> tuple[Path | None, str]:
     *model, file = paths
     if model[1:] or (not model and Path(file).is_dir()):

@@ -6,11 +6,21 @@ from sayback.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sayback.dialog.evaluation import evaluate
-    from sayback.dialog.model import DialogModel, Reply, load
+    from sayback.dialog.model import DialogModel, load
+    from sayback.dialog.replying import Reply
     from sayback.dialog.training import train
+    from sayback.dialog.untrained import Untrained
 
-__all__ = ["DialogModel", "Reply", "evaluate", "load", "train"]
+__all__ = ["DialogModel", "Reply", "Untrained", "evaluate", "load", "train"]
 
 __getattr__ = lazy_names(
-    __name__, {"evaluate": "evaluation", "DialogModel": "model", "Reply": "model", "load": "model", "train": "training"}
+    __name__,
+    {
+        "evaluate": "evaluation",
+        "DialogModel": "model",
+        "Reply": "replying",
+        "Untrained": "untrained",
+        "load": "model",
+        "train": "training",
+    },
 )

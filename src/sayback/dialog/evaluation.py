@@ -5,7 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from sayback.dialog.conversations import Exchange, read_conversations
-from sayback.dialog.model import DialogModel, Reply
+from sayback.dialog.model import DialogModel
+from sayback.dialog.replying import Reply
 from sayback.dialog.store import gather_knowledge, index
 from sayback.files.reading import Source
 from sayback.scoring.overlap import F1_SETTINGS, unigram_f1
@@ -35,6 +36,6 @@ def score_replies(replies: Sequence[Reply], exchanges: Sequence[Exchange]) -> di
     return {
         "f1": fmean(unigram_f1(reply.text, wanted.text) for reply, wanted in pairs),
         "recall": fmean(found) if found else None,
-        "unsupported": fmean(any(problem.kind == "unsupported" for problem in each.problems) for each in replies),
+        "declined": fmean(reply.declined for reply in replies),
         "items": len(pairs),
     }

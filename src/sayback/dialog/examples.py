@@ -8,9 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange
-from sayback.dialog.fetching import Found, as_items, context_of, fetch, strings_of
+from sayback.dialog.fetching import Found, as_items, context_of, fetch, guided, strings_of
 from sayback.dialog.model import DialogModel
 from sayback.dialog.store import Store
 from sayback.networks.interface import Tokens
@@ -71,7 +70,8 @@ class Teacher:
         fetched = fetch(model.network, stores, settings.sources, histories, views, barred)
         for example, found, draw in zip(examples, fetched, torch.rand(len(examples)).tolist(), strict=True):
             if model.network.training and settings.knowledge and example.gold is not None and draw < settings.guidance:
-                found["knowledge"] = _guided(found["knowledge"], self.knowledge.items[example.gold])
+                # Without the sentence that it drew on, a reply would teach the writer to invent.
+                found["knowledge"] = guided(found["knowledge"], self.knowledge.items[example.gold])
         return fetched
 
     def reply_losses(self, examples: list[TurnExample]) -> Tensor:
@@ -83,11 +83,3 @@ class Teacher:
             replies.append(own.encode_text(reply.text))
         network = self.model.network.knowing(as_items(fetched, tokenizers), tokens=self.model.config.dialog.tokens)
         return token_losses(network, Tokens.of(contexts, network.device), Tokens.of(replies, network.device))
-
-
-def _guided(found: Found, gold: Citation) -> Found:
-    """With the sentence that the reply drew on in first place. Without it, replies would teach the writer to invent."""
-    if found.items[0] == gold:
-        return found
-    others = [item for item in found.items if item != gold]
-    return Found([gold, *others][: len(found.items)], found.nearness.detach())

@@ -41,9 +41,21 @@ def fetch(
             store.nearest(queries, count, barred) if name == "utterances" else fresh(store, queries, count, histories)
         )
         for own, query, numbers in zip(fetched, queries, nearest, strict=True):
-            keys = store.keys[torch.tensor(numbers, dtype=torch.long)].to(query.device)
-            own[name] = Found([store.items[number] for number in numbers], keys @ query)
+            own[name] = found_in(store, numbers, query)
     return fetched
+
+
+def found_in(store: Store, numbers: Sequence[int], query: Tensor) -> Found:
+    keys = store.keys[torch.tensor(numbers, dtype=torch.long)].to(query.device)
+    return Found([store.items[number] for number in numbers], keys @ query)
+
+
+def guided(found: Found, first: Citation) -> Found:
+    """With this sentence in first place."""
+    if found.items[0] == first:
+        return found
+    others = [item for item in found.items if item != first]
+    return Found([first, *others][: len(found.items)], found.nearness.detach())
 
 
 def fresh(knowledge: Store, queries: Tensor, count: int, histories: Sequence[Sequence[str]]) -> list[list[int]]:

@@ -2,34 +2,31 @@
 
 import json
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
 
-from sayback.checking.problems import Problem
+from sayback.checking.entailment import JudgeChoice, source_checker
 from sayback.checking.sources import Citation
 from sayback.devices import pick_device
-from sayback.dialog.conversations import read_history
+from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.fetching import Found, as_items, context_of, fetch, strings_of
+from sayback.dialog.fetching import Found, as_items, context_of, fetch, guided, strings_of
 from sayback.dialog.logit_bias import LogitBias
 from sayback.dialog.mapping import views_of
 from sayback.dialog.network import Fetcher
+from sayback.dialog.replying import Plan, Replier
 from sayback.dialog.settings import DialogConfig, read_dialog_config
-from sayback.dialog.store import Store, index, read_knowledge
-from sayback.errors import SaybackError
+from sayback.dialog.speaker import Histories, Speaker
+from sayback.dialog.store import Store
 from sayback.files.model_folder import opened
-from sayback.files.reading import Source
 from sayback.networks.interface import Tokens
 from sayback.networks.search.no_repeat_ngram import NoRepeatNgram
 from sayback.networks.search.strategy import SearchSettings, search
 from sayback.networks.storing import load_weights
-from sayback.results import sourced
 from sayback.t5_writer import T5Writer, stored_parts
 
 UTTERANCE = "a training reply"
@@ -37,31 +34,14 @@ _RUN = 3  # tokens, of which no run comes twice
 _BATCH = 32
 
 
-class Fetched(NamedTuple):
-    source: str  # "knowledge" or "utterances"
-    text: str
-    nearness: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reply:
-    """`sources` are the fetched sentences of knowledge that the text rests on."""
-
-    text: str
-    sources: list[Citation]
-    problems: list[Problem]
-    fetched: list[Fetched]
-
-    def to_dict(self) -> dict[str, Any]:
-        return sourced(self.text, self.sources, self.problems) | {"fetched": [each._asdict() for each in self.fetched]}
-
-
 @dataclass(kw_only=True)
-class DialogModel(T5Writer[DialogConfig]):
+class DialogModel(T5Writer[DialogConfig], Speaker):
     """Made by `sayback.dialog.train` or `sayback.dialog.load`."""
 
     encoder: FrozenEncoder
     utterances: Store
+    qa: QaChoice = None
+    _writer = "model"
 
     def __post_init__(self) -> None:
         self.network = Fetcher(len(self.tokenizer), self.sizes, self.encoder.width, self.config.dialog.sources).eval()
@@ -70,27 +50,35 @@ class DialogModel(T5Writer[DialogConfig]):
     def _pauses(self) -> torch.Tensor:
         return torch.tensor([piece in (",", ".", "!", "?", " but") for piece in self._pieces])
 
-    def index(self, knowledge: Source | Store) -> Store:
-        """A text file or a list of sentences, made ready for any number of replies."""
-        return knowledge if isinstance(knowledge, Store) else index(read_knowledge(knowledge), self.encoder)
-
-    def reply(self, history: Source, knowledge: Source | Store, *, beam: int | None = None) -> Reply:
-        """`history` is a list of turns that ends with the user's, or a file of them."""
-        return self.replies([read_history(history)], self.index(knowledge), beam=beam)[0]
+    @property
+    def _replier(self) -> Replier:
+        device = self.network.writer.device
+        return Replier(source_checker(self.judge, device), partial(open_answerer, self.qa, device))
 
     @torch.no_grad()
-    def replies(self, histories: Sequence[Sequence[str]], knowledge: Store, *, beam: int | None = None) -> list[Reply]:
-        if knowledge.keys.shape[1] != self.encoder.width:
-            raise SaybackError("the knowledge was indexed by another model", "Index it with this one.")
-        settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
-        stores, views = {"knowledge": knowledge, "utterances": self.utterances}, views_of(histories, self.encoder)
-        fetched = fetch(self.network, stores, self.config.dialog.sources, histories, views)
-        parts = (slice(start, start + _BATCH) for start in range(0, len(histories), _BATCH))
-        return [reply for part in parts for reply in self._write(histories[part], fetched[part], settings)]
+    def drafts(self, histories: Histories, knowledge: Store, *, beam: int | None = None) -> list[str]:
+        """The network's own replies, from what its mappings fetch, with nothing checked and nothing declined."""
+        return self._search(histories, self._fetch(histories, knowledge), beam)
 
-    def _write(
-        self, histories: Sequence[Sequence[str]], fetched: list[dict[str, Found]], settings: SearchSettings
-    ) -> list[Reply]:
+    def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]:
+        stores, views = {"knowledge": knowledge, "utterances": self.utterances}, views_of(histories, self.encoder)
+        return fetch(self.network, stores, self.config.dialog.sources, histories, views)
+
+    def _drafts(
+        self, histories: Histories, fetched: list[dict[str, Found]], plans: list[Plan], beam: int | None
+    ) -> list[str]:
+        led = [
+            found | {"knowledge": guided(found["knowledge"], plan.items[0])} if plan.items else found
+            for found, plan in zip(fetched, plans, strict=True)
+        ]
+        return self._search(histories, led, beam)
+
+    def _search(self, histories: Histories, fetched: list[dict[str, Found]], beam: int | None) -> list[str]:
+        settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
+        parts = (slice(start, start + _BATCH) for start in range(0, len(histories), _BATCH))
+        return [text for part in parts for text in self._write(histories[part], fetched[part], settings)]
+
+    def _write(self, histories: Histories, fetched: list[dict[str, Found]], settings: SearchSettings) -> list[str]:
         tokenizers = [self.tokenizer.for_item(strings_of(*both)) for both in zip(histories, fetched, strict=True)]
         contexts = [own.encode_text(context_of(history)) for own, history in zip(tokenizers, histories, strict=True)]
         network = self.network.knowing(as_items(fetched, tokenizers), tokens=self.config.dialog.tokens)
@@ -99,20 +87,8 @@ class DialogModel(T5Writer[DialogConfig]):
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
             network = LogitBias(network, sentences, self.config.dialog.leaning, self._pauses)
-        network = NoRepeatNgram(network, _RUN, self._within_words, self.shortest_text)
-        best = search(network, source, self._bounds, settings)
-        replies = []
-        for hypothesis, own, history, found in zip(best, tokenizers, histories, fetched, strict=True):
-            # Neither another conversation's reply nor the model's own earlier one vouches for a name.
-            facts = found["knowledge"].items if "knowledge" in found else []
-            text, sources, problems = self._finish(hypothesis, own, facts, history[::-2])
-            shown = [
-                Fetched(name, item.sentence, round(nearness, 4))
-                for name, each in found.items()
-                for item, nearness in zip(each.items, each.nearness.tolist(), strict=True)
-            ]
-            replies.append(Reply(text=text, sources=sources, problems=problems, fetched=shown))
-        return replies
+        best = search(NoRepeatNgram(network, _RUN, self._within_words), source, self._bounds, settings)
+        return [own.decode_text(found.ids).strip() for own, found in zip(tokenizers, best, strict=True)]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         files = {
@@ -122,7 +98,9 @@ class DialogModel(T5Writer[DialogConfig]):
         self._save(Path(folder), {"system": "dialog"}, self.network, files | self.encoder.files())
 
 
-def load(folder: str | os.PathLike[str], *, device: str | None = None) -> DialogModel:
+def load(
+    folder: str | os.PathLike[str], *, device: str | None = None, judge: JudgeChoice = None, qa: QaChoice = None
+) -> DialogModel:
     where = pick_device(device)
     with opened(Path(folder), "dialog") as (about, files):
         replies = [Citation(text, UTTERANCE) for text in json.loads(files["utterances.json"])]
@@ -130,6 +108,8 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> Dialog
             config=read_dialog_config(dict(about["config"])),
             encoder=FrozenEncoder.restore(files),
             utterances=Store(replies, safetensors.torch.load(files["utterances.safetensors"])["keys"]),
+            judge=judge,
+            qa=qa,
             **stored_parts(Path(folder), about, files),
         )
         load_weights(model.network, files["generator.safetensors"])

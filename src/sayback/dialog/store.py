@@ -13,14 +13,16 @@ from sayback.dialog.conversations import Exchange
 from sayback.dialog.embedding_cache import vectors_of
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.errors import SaybackError, excerpt
+from sayback.files.documents import read_document
 from sayback.files.input import Input
 from sayback.files.item import Place
 from sayback.files.objects import read_objects
 from sayback.files.reading import Source, path_of, source_name
-from sayback.files.streams import ending_of, read_text
+from sayback.files.streams import ending_of
+from sayback.text.anaphora import contexts
 from sayback.text.passages import paragraphs, split_sentences
 
-_PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf")
+_PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf", ".docx")
 
 _MOST_SCORES = 1 << 24  # of queries against keys, at a time
 
@@ -43,13 +45,13 @@ class Store:
 
 
 def read_knowledge(source: Source) -> list[Citation]:
-    """The distinct sentences of a text file; or else its items, each of which stays whole if it is short."""
+    """The distinct sentences of a document; or else its items, each of which stays whole if it is short."""
     name, items = source_name(source, "knowledge"), dict[str, Citation]()
     if (path := path_of(source)) and Path(path).is_dir():
         raise SaybackError("this is a folder", "Join its documents into one text file.", name)
     if path and ending_of(path) in _PLAIN_ENDINGS:
-        text = read_text(path, source.encoding if isinstance(source, Input) else None, limits.KNOWLEDGE)
-        found: Iterable[Citation] = (Citation(s, name) for part in paragraphs(text) for s in split_sentences(part))
+        text = read_document(path, source.encoding if isinstance(source, Input) else None, limits.KNOWLEDGE)
+        found: Iterable[Citation] = (Citation(each, name) for each in _with_contexts(text))
     else:
         found = (item for row in read_objects(source, "knowledge", _items) for item in row)
     characters = 0
@@ -76,6 +78,15 @@ def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, ne
     if needed and not items:
         raise SaybackError("there is no knowledge to fetch from", "Give --knowledge, or give turns their knowledge.")
     return list(items.values())
+
+
+def _with_contexts(text: str) -> Iterator[str]:
+    """Each sentence, after those of its paragraph that it leans on."""
+    for paragraph in paragraphs(text):
+        sentences = list(split_sentences(paragraph))
+        for chain in contexts(sentences):
+            passage = " ".join(sentences[at] for at in chain)
+            yield passage if len(passage) <= limits.TURN else sentences[chain[-1]]
 
 
 def _items(row: Any, place: Place) -> Iterator[Citation]:

@@ -68,13 +68,12 @@ def train(
         data = _checksum(taught + held, sentences)
         run.begin({"data": data, "network": network, "encoder": encoder, "config": asdict(settings)})
         run.say(f"Training on {run.device}: {len(taught):,} replies, and {len(store):,} sentences of knowledge.")
-        lengths = sorted(len(tokenizer.encode_text(exchange.reply.text)) for exchange in taught)
+        longest = max(len(tokenizer.encode_text(exchange.reply.text)) for exchange in taught)
         model = DialogModel(
             config=settings,
             sizes=sizes,
             tokenizer=tokenizer,
-            shortest_text=lengths[len(lengths) // 3] - 1,
-            longest_text=math.ceil(HEADROOM * lengths[-1]),
+            longest_text=math.ceil(HEADROOM * longest),
             encoder=frozen,
             utterances=Store([Citation(e.reply.text, UTTERANCE) for e in taught], plain_query(views[0])),
         )
@@ -92,7 +91,7 @@ def train(
         stage = Stage("replies", (Loss("reply", 1, teacher.reply_losses, *batches),))
         shown = [exchange.history for exchange in held[:2]]
         loop = run.loop(model.network, [stage], training, budget, CHECKPOINT)
-        run.finish(model, loop, lambda: [reply.text for reply in model.replies(shown, store)])
+        run.finish(model, loop, lambda: model.drafts(shown, store))
         run.end(model)
     return model
 

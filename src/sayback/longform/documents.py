@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError, excerpt
+from sayback.files.documents import read_document
 from sayback.files.input import Input
-from sayback.files.streams import name_of, read_text
+from sayback.files.streams import name_of
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def _documents(parts: Iterable[Any], encoding: str | None, base: Path) -> Iterat
             for path in _files(base / part):
                 if (real := os.path.realpath(path)) not in seen:  # or its facts would count twice
                     seen.add(real)
-                    yield Document(name_of(path), read_text(path, encoding, limits.DOCUMENTS))
+                    yield Document(name_of(path), read_document(path, encoding, limits.DOCUMENTS))
         else:
             raise SaybackError(f"{excerpt(part)} is no document", "Give a path, or an object with a text.")
 

@@ -5,15 +5,17 @@ from statistics import fmean
 from typing import Any
 
 from sayback.files.reading import Source
-from sayback.longform.model import Answer, LongformModel
+from sayback.longform.answering import Answer
+from sayback.longform.model import LongformModel
 from sayback.longform.topics import read_topics
 from sayback.scoring.overlap import ROUGE_SETTINGS, rouge
+from sayback.writing.cited import QUOTE
 
 
 def evaluate(
     model: LongformModel, topics: Source, *, budget: int | None = None, beam: int | None = None
 ) -> dict[str, Any]:
-    """ROUGE, and the share of texts that have a name or number that no document holds."""
+    """ROUGE, the share of texts that are verified, and the share of their sentences that are quoted."""
     read = read_topics(topics, "topics")
     scores = score_answers([model.write(topic, budget, beam) for topic in read], [topic.text for topic in read])
     return scores | {"settings": {"rouge_1": ROUGE_SETTINGS}}
@@ -22,6 +24,7 @@ def evaluate(
 def score_answers(answers: Sequence[Answer], references: Sequence[str]) -> dict[str, Any]:
     scores = [rouge(answer.text, reference) for answer, reference in zip(answers, references, strict=True)]
     return {name: fmean(each[name] for each in scores) for name in scores[0]} | {
-        "unsupported": fmean(any(problem.kind == "unsupported" for problem in each.problems) for each in answers),
+        "verified": fmean(answer.verified for answer in answers),
+        "quoted": fmean([each.writer == QUOTE for answer in answers for each in answer.sentences] or [0]),
         "items": len(answers),
     }

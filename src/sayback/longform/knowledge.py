@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sayback.checking.sources import Citation
 from sayback.errors import SaybackError, excerpt
+from sayback.longform.boilerplate import is_debris, is_prose
 from sayback.longform.extraction import Sentence, Triple
 from sayback.longform.merging import Merger, full_names
 from sayback.longform.relevance import Rarity
@@ -54,6 +55,7 @@ class Graph:
     nodes: list[Node]  # the heaviest first
     edges: list[Edge]
     importance: dict[str, float]  # of each stem, from the relevance of the sentences that have it
+    relevance: dict[Citation, float]  # of each sentence that it was made from
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -88,10 +90,16 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
     nearness = [rarity.similarity(wanted, (stem for each in document for stem in each)) for document in stemmed]
     ranked = [documents[at] for at in sorted(range(len(documents)), key=lambda at: -nearness[at])]
     statements = [each for rank, document in enumerate(ranked, 1) for each in _statements(*document, rank)]
+    prose = [each for each in statements if is_prose(each.source.sentence)]
+    if any(wanted.intersection(each.stems) for each in prose):
+        statements = prose
+    else:  # notes and lists are all there is
+        statements = [each for each in statements if not is_debris(each.source.sentence)]
 
     merger, nodes, spellings = Merger(rarity), dict[object, Node](), dict[Node, Counter[str]]()
     edges, mentions = dict[object, Edge](), dict[str, dict[int, float]]()
-    for statement, relevance in _relevant(statements, wanted, rarity):
+    relevant = list(_relevant(statements, wanted, rarity))
+    for statement, relevance in relevant:
         own = {name: nodes.setdefault(merger.node(name), Node(name, 0, statement.rank)) for name in statement.names}
         for node, name in {node: name for name, node in reversed(own.items())}.items():
             node.weight, node.relevance = node.weight + 1, max(node.relevance, relevance)
@@ -114,6 +122,7 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
         sorted(edges.values(), key=lambda edge: -edge.weight),
         # A second document that has a word says more for it than a second sentence does.
         {stem: sum(total**0.5 for total in by_document.values()) for stem, by_document in mentions.items()},
+        {statement.source: relevance for statement, relevance in relevant},
     )
 
 

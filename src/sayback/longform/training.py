@@ -64,8 +64,9 @@ def train(
         sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
         run.say(f"Reading the documents of {len(taught):,} topics, and of {len(held):,} for the development loss.")
         parts = [[_example(topic, tokenizer, settings.longform) for topic in part] for part in (taught, held)]
-        checksum = hashlib.sha256(repr(parts).encode()).hexdigest()
-        run.begin({"data": checksum, "network": network, "config": asdict(settings)})
+        run.begin(
+            {"data": _checksum(taught + held), "has_graphs": True, "network": network, "config": asdict(settings)}
+        )
         lengths = sorted(len(example.target) for example in parts[0])
         model = LongformModel(
             config=settings,
@@ -84,6 +85,11 @@ def train(
         run.finish(model, run.loop(model.network, [stage], settings.training, budget, CHECKPOINT), list)
         run.end(model)
     return model
+
+
+def _checksum(topics: list[Topic]) -> str:
+    content = [(topic.query, [document.text for document in topic.documents], topic.text) for topic in topics]
+    return hashlib.sha256(ascii(content).encode()).hexdigest()
 
 
 def _example(topic: Topic, tokenizer: PretrainedTokenizer, settings: LongformSettings) -> _Example:

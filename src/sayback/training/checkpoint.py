@@ -95,6 +95,8 @@ class Checkpoints:
         saved = about["identity"]
         if about["format"] == 1 and self._identity.get("has_markup"):  # its checksums are of texts stripped otherwise
             saved = saved | {"data": {"records": saved["data"]["records"]}}
+        if about["format"] == 1 and self._identity.get("has_graphs"):  # its checksum is of graphs made otherwise
+            saved = {name: value for name, value in saved.items() if name != "data"}
         if changed := _differences(saved, self._identity):
             raise SaybackError(
                 f"this run differs from the saved one in its {', '.join(changed)}",

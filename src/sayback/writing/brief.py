@@ -65,6 +65,16 @@ class Brief:
     def text_language(self) -> Language | None:
         return language_of(self._locale.language) if self._locale else None
 
+    @property
+    def wishes(self) -> list[str]:
+        """In words for an instruction model."""
+        wishes = [
+            f"Write in {self._locale.english_name}." if self._locale else "",
+            f"Use at most {self.max_words} words." if self.max_words else "",
+            f"Style: {self.style}" if self.style else "",
+        ]
+        return list(filter(None, wishes))
+
     def open(self, device: "torch.device") -> Writer | None:
         """A local model is loaded when it is first asked."""
         if self.writer is None:
@@ -75,8 +85,19 @@ class Brief:
             return TemplateWriter(
                 self._template, Statements({}, Learned(self._locale.language if self._locale else "en"))
             )
-        name = self._locale.english_name if self._locale else None
-        return InstructionWriter(self._chat(device), self.style, name, self.max_words)
+        return InstructionWriter(self._chat(device), self.wishes, self._is_english)
+
+    def open_chat(self, device: "torch.device") -> Chat | None:
+        """For free text, from sources in English."""
+        if self._template:
+            raise SaybackError("a template needs a record", "Name an instruction model, or no writer.", self._source)
+        if not self._is_english:
+            raise SaybackError("only English is checked against sources", f"Leave out {option('language')}.")
+        return None if self.writer is None else self._chat(device)
+
+    @property
+    def _is_english(self) -> bool:
+        return not self._locale or self._locale.language == "en"
 
     def _chat(self, device: "torch.device") -> Chat:
         if self._is_server:

@@ -32,9 +32,8 @@ class Chat(Protocol):
 @dataclass(frozen=True)
 class InstructionWriter:
     chat: Chat
-    style: str | None = None
-    language: str | None = None  # its name in English
-    max_words: int | None = None
+    wishes: Sequence[str] = ()
+    is_english: bool = True
     name: str = INSTRUCTION
     tries: int = 3
 
@@ -43,14 +42,8 @@ class InstructionWriter:
         return [[text] if (text := _tidied(reply)) else [] for reply in replies]
 
     def _conversation(self, record: Record, attempts: Sequence[Attempt]) -> list[Message]:
-        wishes = [
-            _TASK,
-            f"Write in {self.language}." if self.language else "",
-            f"Use at most {self.max_words} words." if self.max_words else "",
-            f"Style: {self.style}" if self.style else "",
-        ]
-        turns = [("system", " ".join(filter(None, wishes)))]
-        for example, text in examples_for(record) if self.language in (None, "English") else ():
+        turns = [("system", " ".join([_TASK, *self.wishes]))]
+        for example, text in examples_for(record) if self.is_english else ():
             turns += [("user", json.dumps(example)), ("assistant", text)]
         turns.append(("user", json.dumps(format_json(record), ensure_ascii=False)))
         for attempt in [each for each in attempts if each.writer == self.name][-1:]:

@@ -1,0 +1,84 @@
+"""Checking a sentence of free text against the source sentences that it cites."""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from sayback.checking.judge import Judge, Question
+from sayback.checking.problems import Problem
+from sayback.checking.sources import Citation, trace
+from sayback.checking.witnesses import signature_of
+from sayback.text.passages import stems
+from sayback.text.words import LOWER, keys_of, split_words
+
+Passage = tuple[Citation, ...]  # a sentence, after any that it leans on
+
+_NEAREST = 6  # passages, among which a sentence's sources are looked for
+_MOST_CITED = 2  # passages. From more, the judge joins facts that are about different things
+_ENTAILED = 0.9  # a sentence that fails can be replaced by its source, so little is lost by strictness
+
+
+class Support(NamedTuple):
+    passages: list[Passage]
+    problems: list[Problem]
+
+
+def spelling(passage: Passage) -> str:
+    return " ".join(citation.sentence for citation in passage)
+
+
+class Sources:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._stems = {passage: set(stems(spelling(passage))) for passage in passages}
+
+    def nearest(self, sentence: str) -> list[Passage]:
+        own = set(stems(sentence))
+        shared = {each: len(own & theirs) / len(own | theirs) ** 0.5 for each, theirs in self._stems.items() if theirs}
+        return heapq.nlargest(_NEAREST, filter(shared.__getitem__, shared), key=shared.__getitem__)
+
+    def is_common(self, key: str) -> bool:
+        """Whether a source has the word in lower case, so that it is no name."""
+        return key in self._common
+
+    @cached_property
+    def _common(self) -> set[str]:
+        return {word.key for each in self._stems for word in split_words(spelling(each)) if word.shape == LOWER}
+
+
+class SourceChecker:
+    """`find_judge` is called only once there is a sentence to judge, so that quoting needs no download."""
+
+    def __init__(self, find_judge: Callable[[], Judge | None]) -> None:
+        self._find_judge = find_judge
+
+    @cached_property
+    def _judge(self) -> Judge | None:
+        return self._find_judge()
+
+    def signature(self, *, is_judged: bool) -> str:
+        return signature_of(self._judge if is_judged else None, has_reader=False)
+
+    def check(self, sentence: str, sources: Sources) -> Support:
+        """Its names and numbers must stand in the passages that it cites, and the judge must find that it follows."""
+        near = {Citation(spelling(each), each[0].document): each for each in sources.nearest(sentence)}
+        if quoted := [near[each] for each in near if keys_of(each.sentence) == keys_of(sentence)]:
+            return Support(quoted[:1], [])
+        cited, problems = trace(sentence, list(near), sources.is_common)
+        premise = " ".join(each.sentence for each in cited)
+        if not problems and (problem := self._fault(sentence, premise if len(cited) <= _MOST_CITED else "")):
+            problems = [problem]
+        return Support([near[each] for each in cited], problems)
+
+    def _fault(self, sentence: str, premise: str) -> Problem | None:
+        unsupported = Problem.at("unsupported", sentence, 0, len(sentence), message="No source says {found}.")
+        if not premise:
+            return unsupported
+        allowed = Counter(stems(premise))
+        if any(count > max(1, allowed[stem]) for stem, count in Counter(stems(sentence)).items()):
+            return Problem.at("repeated", sentence, 0, len(sentence), message="{found} repeats itself.")
+        if not self._judge:
+            return Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")
+        (answer,) = self._judge.ask([Question(premise, sentence)])
+        return None if answer.entailed >= _ENTAILED else unsupported

@@ -1,0 +1,81 @@
+"""Whether a passage answers a question, by two pretrained models whose errors differ.
+
+An extractive one finds the answer's span, or none, but is thrown by paraphrase and may mistake what is asked about.
+A ranker knows a passage on the same subject, but not whether it has the very fact.
+"""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+import torch
+
+from sayback.errors import SaybackError
+from sayback.hub import fetching, load_model, load_tokenizer
+
+EXTRACTOR = "deepset/roberta-base-squad2"
+RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+_LONGEST = 512  # tokens
+_LONGEST_SPAN = 30
+
+
+class Span(NamedTuple):
+    text: str
+    score: float  # above 0, it answers the question
+
+
+class QuestionAnswerer(Protocol):
+    def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
+        """The likeliest answer in each."""
+
+
+QaChoice = str | Sequence[str | os.PathLike[str]] | QuestionAnswerer | None
+
+
+def open_answerer(choice: QaChoice, device: torch.device) -> QuestionAnswerer:
+    """From the hub names or folders of an extractor and a ranker, which a string has apart by a comma."""
+    if not (choice is None or isinstance(choice, Sequence)):
+        return choice
+    sources = choice.split(",") if isinstance(choice, str) else choice or (EXTRACTOR, RANKER)
+    if len(sources) != 2:
+        raise SaybackError("answering takes an extractor and a ranker", f"Give both, as in {EXTRACTOR},{RANKER}.")
+    return _shared(*map(str, sources), device)
+
+
+class _Pretrained:
+    def __init__(self, kind: str, source: str, device: torch.device) -> None:
+        with fetching(source), torch.random.fork_rng([]):
+            self._model = load_model(kind, source).to(device)
+            self._tokenizer = load_tokenizer(source, split_special_tokens=True)
+
+    def __call__(self, question: str, passages: Sequence[str]) -> tuple[Any, Any]:
+        """The tokens, and the model's output."""
+        pairs = [question] * len(passages), list(passages)
+        encoded = self._tokenizer(*pairs, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt")
+        return encoded, self._model(**encoded.to(self._model.device))
+
+
+class PretrainedAnswerer:
+    """The extractor was trained as for SQuAD 2.0, where the first token means no answer. The ranker has one logit."""
+
+    def __init__(self, extractor: str, ranker: str, device: torch.device) -> None:
+        self._extract = _Pretrained("AutoModelForQuestionAnswering", extractor, device)
+        self._rank = _Pretrained("AutoModelForSequenceClassification", ranker, device)
+
+    @torch.inference_mode()
+    def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
+        (encoded, output), spans = self._extract(question, passages), []
+        for row, relevance in enumerate(self._rank(question, passages)[1].logits[:, 0].tolist()):
+            scores = (output.start_logits[row, :, None] + output.end_logits[row]).cpu()  # [start, end]
+            inside = torch.tensor([part == 1 for part in encoded.sequence_ids(row)])
+            possible = (inside[:, None] & inside).triu().tril(_LONGEST_SPAN)
+            start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
+            offsets, margin = encoded.encodings[row].offsets, float(scores[start, end] - scores[0, 0])
+            text = passages[row][offsets[start][0] : offsets[end][1]]
+            spans.append(Span(text, relevance + margin))
+        return spans
+
+
+_shared = cache(PretrainedAnswerer)

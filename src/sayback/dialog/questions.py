@@ -1,0 +1,56 @@
+"""What an English turn asks, in words that can stand alone."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from sayback.checking.sources import first_name
+from sayback.text.anaphora import with_antecedent
+from sayback.text.passages import FUNCTION_WORDS, split_sentences
+
+_WH = r"who|whom|whose|what|when|where|which|why|how"
+_AUXILIARY = r"is|are|was|were|do|does|did|has|have|can|could|may|must|will|would|should"
+_ASKS = re.compile(rf"(?i)(?:{_WH}|{_AUXILIARY}) (?!.*[.!]$)|(?:please,? )?tell me (?!more\W*$)|.*\?\W*$")
+_POLITE = re.compile(r"(?i)^(?:(?:and|so|please),? )*(?:(?:do you know|(?:(?:can|could) you )?tell me),? )?")
+_EMPTY_IT = re.compile(r"\bit \w+ (?:\w+ )?to\b")  # "does it cost to park"
+
+
+def question_in(history: Sequence[str]) -> str | None:
+    """The last one of the last turn. A pronoun that follows no noun there is what the user named last.
+
+    >>> question_in(["Where is the mill?", "It is in the north.", "Thanks. Do you know when it was built?"])
+    'when the mill was built?'
+    """
+    questions = [sentence for sentence in split_sentences(history[-1]) if _ASKS.match(sentence)]
+    if not questions:
+        return None
+    question = _POLITE.sub("", questions[-1]) or questions[-1]
+    subject = next(filter(None, map(subject_of, history[-3::-2])), None)
+    before = re.split(r"\b(?:it|its|he|his|she|her|they|their)\b", question)[0]
+    if subject and not (subject_of(before) or _EMPTY_IT.search(question)):
+        return with_antecedent(question, subject)
+    return question
+
+
+def impersonal(question: str) -> str:
+    """A model that learned from encyclopedias finds no answer about "I" or "you".
+
+    >>> impersonal("Where can I park my car?")
+    'Where can people park their car?'
+    """
+    return re.sub(r"(?i)\b(?:my|our)\b", "their", re.sub(r"\b(?:I|i|we|you)\b(?!['’])", "people", question))
+
+
+def seeks_a_phrase(question: str) -> bool:
+    """And not a yes or a no, or whatever there is about a thing."""
+    return bool(re.search(rf"(?i)(?:^|, |^\w+ )(?:{_WH})\b|\b(?:{_WH})\?", question))
+
+
+def subject_of(turn: str) -> str | None:
+    """Its first name, or else the words after its first article."""
+    if name := first_name(turn, lambda _: True):
+        return name
+    for found in re.finditer(r"\b(?:the|an?) ([\w-]+(?: [\w-]+)?)", turn.lower()):
+        if words := list(takewhile(lambda word: word not in FUNCTION_WORDS, found[1].split())):
+            return " ".join(["the", *words])
+    return None

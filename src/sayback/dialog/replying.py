@@ -1,0 +1,133 @@
+"""From what was fetched, and anyone's draft, to a reply that says only what the knowledge holds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sayback.checking.cited import Passage, SourceChecker, Sources
+from sayback.checking.sources import EXCLAMATIONS, Citation, trace
+from sayback.dialog.answerability import QuestionAnswerer
+from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
+from sayback.text.anaphora import refers_back
+from sayback.text.passages import sentences_of, split_sentences, stems
+from sayback.text.words import keys_of
+from sayback.writing.cited import QUOTE, CitedText, Composition
+from sayback.writing.plain import PLAIN
+
+DECLINED, NOTHING_TO_ADD = "I don't know: my sources do not say.", "I have nothing to add to that."
+
+_ASSENT = {"yeah", "yep", "yes"}  # which would confirm whatever the user said
+_ON_TOPIC = 0.4  # the nearness from which a sentence is worth telling unasked
+
+
+class Fetched(NamedTuple):
+    source: str  # "knowledge" or "utterances"
+    text: str
+    nearness: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply(CitedText):
+    declined: bool  # whether it was asked something that the knowledge does not hold
+    fetched: list[Fetched]
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"declined": self.declined, "fetched": [each._asdict() for each in self.fetched]}
+
+
+class Plan(NamedTuple):
+    """What a reply may draw on, the best first."""
+
+    items: list[Citation]
+    question: str | None = None
+    answer: str = ""  # the words of the first item that the reply must have
+
+    @property
+    def declines(self) -> bool:
+        return bool(self.question) and not self.items
+
+
+class Replier:
+    def __init__(self, checker: SourceChecker, find_answerer: Callable[[], QuestionAnswerer]) -> None:
+        self._checker, self._find_answerer = checker, find_answerer
+
+    @cached_property
+    def _answerer(self) -> QuestionAnswerer:
+        return self._find_answerer()
+
+    def plan(self, question: str | None, items: Sequence[Citation]) -> Plan:
+        """A question keeps only the item that answers it. None does if it has a name that they all lack."""
+        if not question:
+            return Plan(list(items))
+        lacking = trace(question, items, lambda _: True)[1]
+        if not items or any(problem.found and problem.found[0].isupper() for problem in lacking):
+            return Plan([], question)
+        spans = self._answerer.spans(impersonal(question), [item.sentence for item in items])
+        span, best = max(zip(spans, items, strict=True), key=lambda each: each[0].score)
+        if span.score <= 0:
+            return Plan([], question)
+        if seeks_a_phrase(question):
+            return Plan([best], question, span.text)
+        holding = (sentence for sentence in split_sentences(best.sentence) if span.text in sentence)
+        return Plan([best], question, next(holding, best.sentence))
+
+    def reply(self, turn: str, plan: Plan, draft: str, writer: str, fetched: list[Fetched]) -> Reply:
+        if plan.question:
+            text = self._answer(plan, sentences_of(draft), writer)
+        else:
+            text = self._remark(turn, plan, sentences_of(draft), writer)
+            is_near = bool(plan.items) and fetched[0].nearness >= _ON_TOPIC
+            if is_near and not any(sentence.sources for sentence in text.sentences):
+                _quote(text, plan.items[0], plan.items[0].sentence)
+        if not text.sentences:
+            text.add(DECLINED if plan.question else NOTHING_TO_ADD, [], PLAIN)
+        return Reply(**text.finish(), declined=plan.declines, fetched=fetched)
+
+    def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
+        """The first sentence of the draft that has the answer, if it passes; or else the item's own words."""
+        text, wanted = self._composition(plan), set(stems(plan.answer))
+        answering = [each for each in draft if wanted <= set(stems(each)) and _may_reword(each, plan)]
+        if plan.items and not (answering and text.offer(answering[0], writer)):
+            _quote(text, plan.items[0], plan.answer)
+        return text
+
+    def _remark(self, turn: str, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
+        text = self._composition(plan)
+        for sentence in dict.fromkeys(draft):
+            if _claims_nothing(sentence, turn):
+                text.add(sentence, [], writer)
+            elif not refers_back(sentence) or any(each.sources for each in text.sentences):
+                text.offer(sentence, writer)
+        return text
+
+    def _composition(self, plan: Plan) -> Composition:
+        return Composition(self._checker, Sources(list(map(_passage, plan.items))), "")
+
+
+def _passage(item: Citation) -> Passage:
+    return tuple(Citation(sentence, item.document) for sentence in split_sentences(item.sentence))
+
+
+def _may_reword(sentence: str, plan: Plan) -> bool:
+    """The judge does not see the question, which gives a meaning to "Yes" and to "It"."""
+    if not (plan.question and plan.items and seeks_a_phrase(plan.question)):
+        return False
+    subject = set(stems(subject_of(plan.question) or plan.question))
+    return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
+
+
+def _claims_nothing(sentence: str, turn: str) -> bool:
+    """An exclamation such as "Wow!", or a question back with no content word but the user's own."""
+    if sentence.endswith("?"):
+        return set(stems(sentence)) <= set(stems(turn))
+    words = set(filter(str.isalnum, keys_of(sentence)))
+    return bool(words) and words <= EXCLAMATIONS - _ASSENT
+
+
+def _quote(text: Composition, item: Citation, answer: str) -> None:
+    """As far as the last sentence that has the answer."""
+    passage = _passage(item)
+    last = max((at for at, each in enumerate(passage) if answer in each.sentence), default=len(passage))
+    for citation in passage[: last + 1]:
+        text.add(citation.sentence, [citation], QUOTE)

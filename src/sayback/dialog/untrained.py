@@ -1,0 +1,65 @@
+"""Replies with no trained model: by quoting, or by an instruction model."""
+
+from functools import partial
+from typing import Unpack
+
+from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.devices import pick_device
+from sayback.dialog.answerability import QaChoice, open_answerer
+from sayback.dialog.encoder import FrozenEncoder
+from sayback.dialog.fetching import Found, found_in, fresh
+from sayback.dialog.mapping import plain_query, views_of
+from sayback.dialog.replying import Plan, Replier
+from sayback.dialog.settings import DialogSettings
+from sayback.dialog.speaker import Histories, Speaker
+from sayback.dialog.store import Store
+from sayback.errors import SaybackError
+from sayback.settings import MINI_LM
+from sayback.terms import option
+from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.cited import ask
+from sayback.writing.instruction import INSTRUCTION
+
+
+class Untrained(Speaker):
+    """`encoder` fetches, and `qa` finds what answers a question; each is a hub name or a folder.
+
+    `judge`, `writer` and the writer's options are those of `sayback.generate`. With no writer, it quotes.
+    """
+
+    _writer = INSTRUCTION
+
+    def __init__(
+        self,
+        *,
+        encoder: str = MINI_LM,
+        qa: QaChoice = None,
+        judge: JudgeChoice = None,
+        device: str | None = None,
+        **writing: Unpack[BriefOptions],
+    ) -> None:
+        self._brief, where = Brief(**writing), pick_device(device)
+        if self._brief.max_words:
+            raise SaybackError("a reply is as long as its answer needs", f"Leave out {option('max_words')}.")
+        self._chat, self.encoder = self._brief.open_chat(where), FrozenEncoder.fetch(encoder)
+        self.encoder.model.to(where)
+        self._own_replier = Replier(source_checker(judge, where), partial(open_answerer, qa, where))
+
+    @property
+    def _replier(self) -> Replier:
+        return self._own_replier
+
+    def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]:
+        queries = plain_query(views_of(histories, self.encoder))
+        nearest = fresh(knowledge, queries, DialogSettings.knowledge, histories)
+        return [{"knowledge": found_in(knowledge, *each)} for each in zip(nearest, queries, strict=True)]
+
+    def _drafts(
+        self, histories: Histories, fetched: list[dict[str, Found]], plans: list[Plan], beam: int | None
+    ) -> list[str]:
+        if not self._chat:
+            return [""] * len(plans)
+        return [
+            ask(self._chat, plan.question or history[-1], [item.sentence for item in plan.items], self._brief.wishes)
+            for history, plan in zip(histories, plans, strict=True)
+        ]

@@ -1,0 +1,69 @@
+"""An answer in which each sentence has passed or is quoted, whoever drafted it."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Unpack
+
+from sayback.checking.cited import SourceChecker, Sources, spelling
+from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.problems import Problem
+from sayback.devices import pick_device
+from sayback.longform.documents import Documents
+from sayback.longform.quoting import best_first, passages_of
+from sayback.longform.topics import Topic, topic_of
+from sayback.text.anaphora import refers_back
+from sayback.text.passages import sentences_of
+from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.cited import CitedText, Composition, ask
+from sayback.writing.instruction import INSTRUCTION
+
+_WORDS = 120  # a paragraph, up to which quotes fill a text
+_BEST = 8  # passages, which an instruction model is shown, and which may replace a sentence that fails
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(CitedText):
+    query: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"query": self.query} | super().to_dict()
+
+
+def generate(
+    query: str,
+    documents: Documents,
+    *,
+    judge: JudgeChoice = None,
+    device: str | None = None,
+    encoding: str | None = None,
+    **writing: Unpack[BriefOptions],
+) -> Answer:
+    """Answer with no trained model: by quoting the best sentences, or by an instruction model that is shown them.
+
+    `documents` are paths of files or folders, or objects with a `text`. `judge`, `writer` and the writer's options
+    are those of `sayback.generate`.
+    """
+    brief, where = Brief(**writing), pick_device(device)
+    topic, chat, draft = topic_of(query, documents, encoding), brief.open_chat(where), ""
+    if chat and (shown := list(islice(best_first(topic, passages_of(topic)), _BEST))):
+        draft = ask(chat, topic.query, list(map(spelling, shown)), brief.wishes)
+    return compose(topic, draft, INSTRUCTION, source_checker(judge, where), brief.max_words)
+
+
+def compose(topic: Topic, draft: str, writer: str, checker: SourceChecker, max_words: int | None) -> Answer:
+    """A sentence of the draft that fails gives way to its nearest source. Quotes then fill up a short text."""
+    passages = passages_of(topic)
+    best, sources = list(best_first(topic, passages)), Sources(list(passages))
+    text = Composition(checker, sources, topic.query, max_words)
+    for sentence in sentences_of(draft):
+        may_stand = bool(text.sentences) or not refers_back(sentence)
+        if not (may_stand and text.offer(sentence, writer)) and text.words < _WORDS:
+            for source in [each for each in sources.nearest(sentence) if each in best[:_BEST]][:1]:
+                text.quote(source)
+    if writer != INSTRUCTION or not text.sentences:  # an instruction model ends where it has answered
+        for passage in best:
+            if text.words < (max_words or _WORDS):
+                text.quote(passage)
+    message = "No sentence is short enough." if best else "No whole English sentence has a word of the query."
+    answer = Answer(query=topic.query, **text.finish())
+    return answer if answer.sentences else replace(answer, problems=[Problem(kind="empty", message=message)])

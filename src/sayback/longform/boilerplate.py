@@ -1,0 +1,28 @@
+"""Telling a page's own sentences from its menus, headings and captions, and from text in other languages."""
+
+import re
+
+from sayback.text.language import ENGLISH, text_language
+from sayback.text.passages import FUNCTION_WORDS, is_finished
+
+_WORDS = range(3, 71)
+_USUAL = 1 / 6  # the least share of function words in English prose, where a third is usual
+_LOWER = 0.35  # the least share of words in lower case. A menu or a headline has capitals
+# A bar between links, an address, a text that is cut short, and links that have run together.
+_DEBRIS = re.compile(r"[|©»›→]|://|\.\.\.|…|[a-z]{3}[A-Z]{3}|(?:[a-z]{2}[A-Z][a-z]{2}.*){3}")
+
+
+def is_debris(line: str) -> bool:
+    return bool(_DEBRIS.search(line)) or text_language(line, (), ENGLISH) is not ENGLISH
+
+
+def is_prose(sentence: str) -> bool:
+    """
+    >>> [is_prose(each) for each in ("The tower is Norman.", "Join Our Newsletter", "Home | The tower is open.")]
+    [True, False, False]
+    """
+    words = sentence.split()
+    if len(words) not in _WORDS or not is_finished(sentence) or "?" in sentence[-2:] or is_debris(sentence):
+        return False
+    usual = sum(word.lower() in FUNCTION_WORDS for word in words)
+    return usual >= int(_USUAL * len(words)) and sum(word[0].islower() for word in words) >= _LOWER * len(words)

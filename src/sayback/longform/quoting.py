@@ -1,0 +1,61 @@
+"""The source sentences that say most about a query."""
+
+from collections.abc import Iterator
+from math import sqrt
+from statistics import fmean
+
+from sayback.checking.cited import Passage, spelling
+from sayback.checking.sources import Citation
+from sayback.longform.boilerplate import is_prose
+from sayback.longform.extraction import Sentence
+from sayback.longform.topics import Topic
+from sayback.text.anaphora import contexts, refers_back
+from sayback.text.language import ENGLISH
+from sayback.text.passages import stems
+from sayback.text.words import keys_of
+
+_POOL = 300  # passages
+_WORTH_TELLING = 0.1  # of the first passage's worth
+_DOUBTFUL = 0.3  # what a sentence's relevance is multiplied by for each sign that it makes a poor quote
+_HALF_WAY = 5  # sentences into a document, at which its opening's lead in relevance is halved
+
+
+def passages_of(topic: Topic) -> dict[Passage, float]:
+    """Those of the graph, with their relevance. One that leans on something unseen is a last resort."""
+    passages, relevance = {}, topic.graph.relevance
+    for document, sentences in topic.sentences:
+        earlier = 0
+        for chain in contexts([sentence.text for sentence in sentences]):
+            passage = tuple(Citation(sentences[at].text, document) for at in chain)
+            is_whole = all(sentences[at].triples or is_prose(sentences[at].text) for at in chain)
+            if is_whole and all(map(relevance.__contains__, passage)):
+                doubts = sum(_doubts(sentences[at]) for at in chain)
+                lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1
+                passages[passage] = sqrt(fmean(map(relevance.__getitem__, passage))) * _DOUBTFUL**doubts * lead
+    alone = {each: weight for each, weight in passages.items() if not refers_back(each[0].sentence)}
+    return alone or passages
+
+
+def _doubts(sentence: Sentence) -> int:
+    """It asserts no triple, is a part of a quotation, or is in its author's own voice."""
+    marks = sum(map(sentence.text.count, '"“”'))
+    return (not sentence.triples) + marks % 2 + (not ENGLISH.persons.isdisjoint(keys_of(sentence.text)))
+
+
+def best_first(topic: Topic, passages: dict[Passage, float]) -> Iterator[Passage]:
+    """Greedily, the passage whose words that are not yet said have most importance for its length."""
+    importance, said = topic.graph.importance, set[str]()
+    waiting = {each: stems(spelling(each)) for each in sorted(passages, key=passages.__getitem__)[-_POOL:]}
+
+    def worth(passage: Passage) -> float:
+        gain = sum(importance.get(stem, 0) for stem in sorted(set(waiting[passage]) - said))
+        return passages[passage] * gain / sqrt(1 + len(waiting[passage]))
+
+    least = None
+    while waiting:
+        best = max(waiting, key=worth)
+        if worth(best) < (least := least or _WORTH_TELLING * worth(best)):
+            return
+        said.update(waiting.pop(best))
+        said.difference_update(stems(topic.query))
+        yield best
