@@ -40,25 +40,31 @@ class Study:
     def sample(self, size: int) -> list[Exchange]:
         return random.Random(0).sample(self.exchanges, min(size, len(self.exchanges)))
 
-    def replies(self) -> dict[str, float]:
-        """With the gain over `neither`, and its standard error, if that has been scored."""
+    def drafts(self) -> dict[str, float]:
+        """The network's own replies. With the gain over `neither`, and its standard error, if that has been scored."""
         exchanges, out, part = self.sample(self.arguments.turns), self.arguments.out, self.arguments.score_on
-        replies = self.model.replies([each.history for each in exchanges], self.model.index(self.corpus["knowledge"]))
-        scores = {name: score or 0 for name, score in score_replies(replies, exchanges).items()}
-        rows = [r.to_dict() | {"f1": unigram_f1(r.text, e.reply.text)} for r, e in zip(replies, exchanges, strict=True)]
+        drafts = self.model.drafts([each.history for each in exchanges], self.model.index(self.corpus["knowledge"]))
+        rows = [{"text": d, "f1": unigram_f1(d, e.reply.text)} for d, e in zip(drafts, exchanges, strict=True)]
         (out / f"{self.arguments.fetch}-{part}.json").write_text(json.dumps(rows, indent=1))
+        scores = {"f1": fmean(row["f1"] for row in rows)}
         if (plain := out / f"neither-{part}.json").exists():
             gains = [ours["f1"] - other["f1"] for ours, other in zip(rows, json.loads(plain.read_text()), strict=True)]
             scores |= {"gain": fmean(gains), "gain_error": stdev(gains) / len(gains) ** 0.5}
-        if self.model.config.dialog.knowledge:
-            tops = (unigram_f1(r.fetched[0].text, e.reply.text) for r, e in zip(replies, exchanges, strict=True))
-            scores["top_sentence_f1"] = fmean(tops)
         said = Counter(
             word for row in self.corpus["train"] for t in row["turns"][1::2] for word in t["text"].lower().split()
         )
         commonest = " ".join(word for word, _ in said.most_common(20))
         scores["commonest_words_f1"] = fmean(unigram_f1(commonest, each.reply.text) for each in exchanges)
         return scores | {"minutes": self.model.training["seconds"] / 60}
+
+    def replies(self) -> dict[str, float]:
+        """As a user gets them: checked."""
+        exchanges = self.sample(self.arguments.turns)
+        replies = self.model.replies([each.history for each in exchanges], self.model.index(self.corpus["knowledge"]))
+        rows = [{"turn": e.history[-1]} | r.to_dict() for r, e in zip(replies, exchanges, strict=True)]
+        (self.arguments.out / f"replies-{self.arguments.score_on}.json").write_text(json.dumps(rows, indent=1))
+        quoting = fmean(any(each.writer == "quote" for each in reply.sentences) for reply in replies)
+        return {name: score or 0 for name, score in score_replies(replies, exchanges).items()} | {"quoting": quoting}
 
     @torch.no_grad()
     def recall(self) -> dict[str, float]:
@@ -87,6 +93,7 @@ class Study:
         began = time.monotonic()
         store, seconds = self.model.index(sentences), []
         indexing = time.monotonic() - began
+        self.model.reply(["What is jazz?"], store)  # which loads the judge and the question-answering model
         for exchange in self.sample(30):
             began = time.monotonic()
             self.model.reply(exchange.history, store)
@@ -97,7 +104,7 @@ class Study:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=("replies", "recall", "speed"))
+    parser.add_argument("measure", choices=("drafts", "replies", "recall", "speed"))
     parser.add_argument("--fetch", choices=VARIANTS, default="both", help="the model; trained unless --out holds it")
     parser.add_argument("--turns", type=int, default=1000, help="score the replies on this many random turns")
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")

@@ -16,7 +16,9 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from benchmarks import judging, machine
 from sayback import longform
+from sayback.checking.entailment import source_checker
 from sayback.corpora.lecture import read_eli5, read_wikigenbench
+from sayback.longform.answering import compose
 from sayback.longform.attention import long_attentions
 from sayback.longform.documents import Document
 from sayback.longform.evaluation import score_answers
@@ -122,13 +124,38 @@ def write(arguments: argparse.Namespace) -> dict[str, float]:
         config = {"longform": {"source": arguments.source}}
         longform.train(taught, topics(arguments, "dev"), seed=arguments.seed, config=config).save(folder)
     model, scored = longform.load(folder), topics(arguments, arguments.score_on)
-    answers = [model.write(topic) for topic in scored]
-    _keep(arguments.out / f"{arguments.source}-{arguments.score_on}.jsonl", answers)
-    scores = score_answers(answers, [topic.text for topic in scored])
+    drafts = [model.draft(topic) for topic in scored]
+    checker = source_checker(None, torch.device("cpu"))
+    answers = [compose(topic, draft, "model", checker, None) for topic, draft in zip(scored, drafts, strict=True)]
+    scores = _scored(arguments, arguments.source, answers, scored)
+    raw = [rouge(draft, topic.text) for draft, topic in zip(drafts, scored, strict=True)]
+    scores |= {f"draft_{name}": fmean(each[name] for each in raw) for name in raw[0]}
     length = int(median(len(topic.text.split()) for topic in taught))
     extracts = [rouge(" ".join(" ".join(by_tf_idf(topic)).split()[:length]), topic.text) for topic in scored]
     scores |= {f"extractive_{name}": fmean(each[name] for each in extracts) for name in extracts[0]}
     return scores | {"minutes": model.training["seconds"] / 60, "steps": model.training["steps"]}
+
+
+def quote(arguments: argparse.Namespace) -> dict[str, float]:
+    """With no model."""
+    scored, checker = topics(arguments, arguments.score_on), source_checker(None, torch.device("cpu"))
+    return _scored(arguments, "quote", [compose(topic, "", "", checker, None) for topic in scored], scored)
+
+
+def _scored(
+    arguments: argparse.Namespace, name: str, answers: list[longform.Answer], scored: list[Topic]
+) -> dict[str, float]:
+    """`invented` is by a search of the documents for each word with a capital or a digit, apart from the product's."""
+    _keep(arguments.out / f"{name}-{arguments.score_on}.jsonl", answers)
+    invented = []
+    for answer, topic in zip(answers, scored, strict=True):
+        documents = " ".join(document.text for document in topic.documents).casefold()
+        words = re.findall(r"\b[A-Z]\w+|\d+", answer.text)
+        invented.append(any(word.casefold() not in documents and word.lower() not in STOP_WORDS for word in words))
+    return score_answers(answers, [topic.text for topic in scored]) | {
+        "verified_and_long": fmean(each.verified and len(each.text.split()) >= 40 for each in answers),
+        "invented": fmean(invented),
+    }
 
 
 def answer(arguments: argparse.Namespace) -> dict[str, float]:
@@ -144,7 +171,7 @@ def _keep(path: Path, answers: list[longform.Answer]) -> None:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (build, encode, coverage, write, answer)}
+    measures = {measure.__name__: measure for measure in (build, encode, coverage, write, quote, answer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--source", choices=("graph", "truncated"), default="graph")
