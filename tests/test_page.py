@@ -154,6 +154,7 @@ def test_the_page_asks_for_a_key_and_serves_a_joint_model_without_a_log(visit, c
             panel.get_by_label(field).fill(value)
         page.keyboard.press("Enter")
         expect(panel.locator(".text")).to_have_text(corpus.TEXTS[0])
-        expect(panel.locator(".verdict")).to_have_text("Verified")
+        expect(panel.locator(".verdict")).to_have_text("Not verified")
+        expect(panel).to_contain_text("Nothing in the record supports 'lies'")  # which only a judge could clear
         page.get_by_role("tab", name="Training").click()
         expect(panel).to_contain_text("no training log")

@@ -376,7 +376,8 @@ def test_a_key_guards_all_but_health_and_the_page(model):
         answer = client.post(
             "/generate", json={"record": corpus.RECORDS[0]}, headers={"Authorization": "Bearer s3cret"}
         )
-        assert (answer.json()["text"], answer.json()["verified"]) == (corpus.TEXTS[0], True)
+        assert answer.json()["text"] == corpus.TEXTS[0]
+        assert [(p["kind"], p["found"]) for p in answer.json()["problems"]] == [("unsupported", "lies")]  # no judge
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends Ctrl-C as a signal")
