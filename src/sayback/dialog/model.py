@@ -3,22 +3,22 @@
 import json
 import os
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import safetensors.torch
 import torch
 
-from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.entailment import JudgeChoice
 from sayback.checking.sources import Citation
 from sayback.devices import pick_device
-from sayback.dialog.answerability import QaChoice, open_answerer
+from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, as_items, context_of, fetch, guided, strings_of
 from sayback.dialog.logit_bias import LogitBias
 from sayback.dialog.mapping import views_of
 from sayback.dialog.network import Fetcher
-from sayback.dialog.replying import Plan, Replier
+from sayback.dialog.replying import Plan
 from sayback.dialog.settings import DialogConfig, read_dialog_config
 from sayback.dialog.speaker import Histories, Speaker
 from sayback.dialog.store import Store
@@ -49,11 +49,6 @@ class DialogModel(T5Writer[DialogConfig], Speaker):
     @cached_property
     def _pauses(self) -> torch.Tensor:
         return torch.tensor([piece in (",", ".", "!", "?", " but") for piece in self._pieces])
-
-    @property
-    def _replier(self) -> Replier:
-        device = self.network.writer.device
-        return Replier(source_checker(self.judge, device), partial(open_answerer, self.qa, device))
 
     @torch.no_grad()
     def drafts(self, histories: Histories, knowledge: Store, *, beam: int | None = None) -> list[str]:

@@ -1,13 +1,15 @@
 """From what was fetched, and anyone's draft, to a reply that says only what the knowledge holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from sayback.checking.cited import Passage, SourceChecker, Sources
+import torch
+
+from sayback.checking.cited import Passage, Sources
+from sayback.checking.entailment import JudgeChoice, source_checker
 from sayback.checking.sources import EXCLAMATIONS, Citation, trace
-from sayback.dialog.answerability import QuestionAnswerer
+from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
 from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of, split_sentences, stems
@@ -49,12 +51,10 @@ class Plan(NamedTuple):
 
 
 class Replier:
-    def __init__(self, checker: SourceChecker, find_answerer: Callable[[], QuestionAnswerer]) -> None:
-        self._checker, self._find_answerer = checker, find_answerer
+    """The judge and the answerer are opened only when they are needed."""
 
-    @cached_property
-    def _answerer(self) -> QuestionAnswerer:
-        return self._find_answerer()
+    def __init__(self, judge: JudgeChoice, qa: QaChoice, device: torch.device) -> None:
+        self._checker, self._qa, self._device = source_checker(judge, device), qa, device
 
     def plan(self, question: str | None, items: Sequence[Citation]) -> Plan:
         """A question keeps only the item that answers it. None does if it has a name that they all lack."""
@@ -63,7 +63,8 @@ class Replier:
         lacking = trace(question, items, lambda _: True)[1]
         if not items or any(problem.found and problem.found[0].isupper() for problem in lacking):
             return Plan([], question)
-        spans = self._answerer.spans(impersonal(question), [item.sentence for item in items])
+        answerer = open_answerer(self._qa, self._device)
+        spans = answerer.spans(impersonal(question), [item.sentence for item in items])
         span, best = max(zip(spans, items, strict=True), key=lambda each: each[0].score)
         if span.score <= 0:
             return Plan([], question)

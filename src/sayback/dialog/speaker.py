@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import torch
 
+from sayback.checking.entailment import JudgeChoice
+from sayback.dialog.answerability import QaChoice
 from sayback.dialog.conversations import read_history
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, found_in
@@ -19,11 +21,9 @@ Histories = Sequence[Sequence[str]]
 
 class Speaker(ABC):
     encoder: FrozenEncoder
+    judge: JudgeChoice
+    qa: QaChoice
     _writer: str
-
-    @property
-    @abstractmethod
-    def _replier(self) -> Replier: ...
 
     def index(self, knowledge: Source | Store) -> Store:
         """A document or a list of sentences, made ready for any number of replies."""
@@ -37,6 +37,7 @@ class Speaker(ABC):
     def replies(self, histories: Histories, knowledge: Store, *, beam: int | None = None) -> list[Reply]:
         if knowledge.keys.shape[1] != self.encoder.width:
             raise SaybackError("the knowledge was indexed by another model", "Index it with this one.")
+        replier = Replier(self.judge, self.qa, self.encoder.model.device)
         fetched, plans = self._fetch(histories, knowledge), []
         for history, found in zip(histories, fetched, strict=True):
             question = question_in(history)
@@ -45,12 +46,12 @@ class Speaker(ABC):
                 found["knowledge"] = found_in(
                     knowledge, knowledge.nearest(query, count)[0], query[0].to(found["knowledge"].nearness.device)
                 )
-            plans.append(self._replier.plan(question, found["knowledge"].items if "knowledge" in found else []))
+            plans.append(replier.plan(question, found["knowledge"].items if "knowledge" in found else []))
         due = [at for at, plan in enumerate(plans) if not plan.declines]
         parts = [histories[at] for at in due], [fetched[at] for at in due], [plans[at] for at in due]
         drafts = dict(zip(due, self._drafts(*parts, beam), strict=True))
         return [
-            self._replier.reply(history[-1], plans[at], drafts.get(at, ""), self._writer, _shown(fetched[at]))
+            replier.reply(history[-1], plans[at], drafts.get(at, ""), self._writer, _shown(fetched[at]))
             for at, history in enumerate(histories)
         ]
 

@@ -1,15 +1,14 @@
 """Replies with no trained model: by quoting, or by an instruction model."""
 
-from functools import partial
 from typing import Unpack
 
-from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.entailment import JudgeChoice
 from sayback.devices import pick_device
-from sayback.dialog.answerability import QaChoice, open_answerer
+from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, found_in, fresh
 from sayback.dialog.mapping import plain_query, views_of
-from sayback.dialog.replying import Plan, Replier
+from sayback.dialog.replying import Plan
 from sayback.dialog.settings import DialogSettings
 from sayback.dialog.speaker import Histories, Speaker
 from sayback.dialog.store import Store
@@ -43,11 +42,7 @@ class Untrained(Speaker):
             raise SaybackError("a reply is as long as its answer needs", f"Leave out {option('max_words')}.")
         self._chat, self.encoder = self._brief.open_chat(where), FrozenEncoder.fetch(encoder)
         self.encoder.model.to(where)
-        self._own_replier = Replier(source_checker(judge, where), partial(open_answerer, qa, where))
-
-    @property
-    def _replier(self) -> Replier:
-        return self._own_replier
+        self.judge, self.qa = judge, qa
 
     def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]:
         queries = plain_query(views_of(histories, self.encoder))

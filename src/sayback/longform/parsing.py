@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from sayback.errors import SaybackError, missing_extra
-from sayback.text.passages import paragraphs, split_sentences
+from sayback.text.passages import sentences_of
 
 MODEL = "en_core_web_sm"
 _LONGEST = 120  # words; text without punctuation is parsed in pieces of this length
@@ -28,8 +28,7 @@ def parse(text: str) -> Iterator[tuple[str, Any]]:
     """Each sentence, and its parse if it is long enough to have one. A repeated sentence comes once."""
     pieces = dict.fromkeys(
         " ".join(words[start : start + _LONGEST])
-        for paragraph in paragraphs(text)
-        for words in map(str.split, split_sentences(paragraph))
+        for words in map(str.split, sentences_of(text))
         for start in range(0, len(words), _LONGEST)
     )
     wanted = {piece: piece.count(" ") + 1 + piece.endswith(".") >= _SHORTEST for piece in pieces}

@@ -14,9 +14,9 @@ _CONNECTIVE = re.compile(
 _LONGEST_CHAIN = 6  # sentences
 
 
-def opening_pronoun(sentence: str) -> re.Match[str] | None:
+def opens_with_pronoun(sentence: str) -> bool:
     """As its subject, perhaps after a phrase such as "In 1990,"."""
-    return _OPENING_PRONOUN.match(sentence)
+    return bool(_OPENING_PRONOUN.match(sentence))
 
 
 def refers_back(sentence: str) -> bool:
@@ -24,7 +24,7 @@ def refers_back(sentence: str) -> bool:
     >>> [refers_back(each) for each in ("In 1990, she left.", "This was new.", "Ames said that she left.")]
     [True, True, False]
     """
-    return bool(opening_pronoun(sentence) or _CONNECTIVE.match(sentence))
+    return opens_with_pronoun(sentence) or bool(_CONNECTIVE.match(sentence))
 
 
 def with_antecedent(sentence: str, name: str) -> str:

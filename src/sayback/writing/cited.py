@@ -9,7 +9,7 @@ from sayback.checking.cited import Passage, SourceChecker, Sources, spelling
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, first_name
 from sayback.results import details
-from sayback.text.anaphora import opening_pronoun, refers_back, with_antecedent
+from sayback.text.anaphora import opens_with_pronoun, refers_back, with_antecedent
 from sayback.text.passages import is_finished, stems
 from sayback.writing.instruction import Chat, Message
 
@@ -76,7 +76,7 @@ class Composition:
         """A writer's sentence joins the text if it passes, with any pronoun taken as a reader would take it."""
         if not (is_finished(sentence) and self._takes(sentence)):
             return False
-        name = self._antecedent() if opening_pronoun(sentence) else None
+        name = self._antecedent() if opens_with_pronoun(sentence) else None
         passages, problems = self._checker.check(with_antecedent(sentence, name) if name else sentence, self._sources)
         self._is_judged = True
         if any(problem.kind != "unchecked" for problem in problems):
@@ -89,18 +89,16 @@ class Composition:
         self.add(sentence, cited, writer)
         return True
 
-    def quote(self, passage: Passage) -> bool:
-        """What the passage leans on comes with it, unless the text has just quoted that."""
+    def quote(self, passage: Passage) -> None:
+        """If it is new, and fits. What it leans on comes with it, unless the text has just quoted that."""
+        if any(passage[-1] in sentence.sources for sentence in self.sentences):
+            return
         texts, own = [sentence.text for sentence in self.sentences], [citation.sentence for citation in passage]
         done = next(count for count in range(len(own) - 1, -1, -1) if not count or texts[-count:] == own[:count])
         due = passage[done:]
-        if any(passage[-1] in sentence.sources for sentence in self.sentences):
-            return False
-        if not (self._takes(spelling(due)) and all(self._is_new(citation.sentence) for citation in due)):
-            return False
-        for citation in due:
-            self.add(citation.sentence, [citation], QUOTE)
-        return True
+        if self._takes(spelling(due)) and all(self._is_new(citation.sentence) for citation in due):
+            for citation in due:
+                self.add(citation.sentence, [citation], QUOTE)
 
     def add(self, sentence: str, sources: Iterable[Citation], writer: str) -> None:
         """With no check."""
