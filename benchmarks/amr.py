@@ -14,11 +14,11 @@ from statistics import fmean
 
 from benchmarks import judging, machine
 from sayback import amr
+from sayback.amr.checking import check
+from sayback.amr.graphs import linearise
 from sayback.corpora.massive import read_massive
 from sayback.files.writing import Row
 from sayback.scoring.texts import score_characters
-
-WITHOUT = {"graph_embeddings": False, "denoising": 0.0, "language_model": 0.0}
 
 
 def names(graph: str) -> list[str]:
@@ -83,10 +83,16 @@ def with_own_names(neighbour: Row, row: Row) -> str:
     return re.sub(pattern, lambda found: swaps[found[0]], neighbour["text"]) if pattern else neighbour["text"]
 
 
-def without_concepts(row: Row, text: str) -> str:
-    """Without the graph's English words, unless English was asked for."""
-    english = {*re.findall(r"[a-z]{3,}", " ".join(re.findall(r"/ (\S+)", row["graph"])))}
-    return text if row["language"] == "en" else " ".join(word for word in text.split() if word not in english)
+def keeps_english(row: Row, text: str, judge: LanguageJudge) -> bool:
+    """Whether it has a word of a concept that neither its reference nor any unpaired text of its language has."""
+    concepts = {*re.findall(r"[a-z]{3,}", " ".join(re.findall(r"/ (\S+)", row["graph"])))}
+    kept = concepts.intersection(text.split()).difference(row["text"].split(), *map(str.split, names(row["graph"])))
+    return row["language"] != "en" and any(f"<{word}>" not in judge.counts[row["language"]] for word in kept)
+
+
+def is_flagged(row: Row, text: str) -> bool:
+    """By the product's own checks."""
+    return bool(check(linearise(row["graph"]), text, row["language"]))
 
 
 def score(train: list[Row], rows: list[Row], results: list[amr.AmrResult], judge: LanguageJudge) -> dict[str, float]:
@@ -99,7 +105,9 @@ def score(train: list[Row], rows: list[Row], results: list[amr.AmrResult], judge
         "nearest_chrf": score_characters([row["text"] for row in neighbours], references)[0],
         "renamed_nearest_chrf": score_characters(list(map(with_own_names, neighbours, rows)), references)[0],
         "language": fmean(map(judge.agrees, rows, texts)),
-        "language_but_for_concepts": fmean(map(judge.agrees, rows, map(without_concepts, rows, texts))),
+        "english": fmean(keeps_english(row, text, judge) for row, text in zip(rows, texts, strict=True)),
+        "flagged": fmean(map(is_flagged, rows, texts)),
+        "references_flagged": fmean(is_flagged(row, row["text"]) for row in rows),
         "references_language": fmean(judge.agrees(row, row["text"]) for row in rows),
         "names": fmean(name in text for row, text in zip(rows, texts, strict=True) for name in names(row["graph"])),
         "truncated": fmean(any(p.kind == "truncated" for p in result.problems) for result in results),
@@ -111,7 +119,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int)
     parser.add_argument("--languages", nargs="+", help="train on these alone")
-    parser.add_argument("--without", nargs="+", choices=WITHOUT, default=[])
     parser.add_argument("--config", type=json.loads, default={}, help="as JSON")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
@@ -131,11 +138,8 @@ def main() -> None:
     if arguments.model and arguments.model.exists():
         model = amr.load(arguments.model)
     else:
-        config = arguments.config | {
-            "amr": arguments.config.get("amr", {}) | {k: WITHOUT[k] for k in arguments.without}
-        }
         pairs, texts, dev = (own(corpus[part], *languages) for part in ("pairs", "texts", "dev"))
-        model = amr.train(pairs, None, texts, dev, steps=arguments.steps, seed=arguments.seed, config=config)
+        model = amr.train(pairs, None, texts, dev, steps=arguments.steps, seed=arguments.seed, config=arguments.config)
         if arguments.model:
             model.save(arguments.model)
     report = {"seconds": round(time.monotonic() - began), "peak_gigabytes": machine.peak_gigabytes(), **model.training}

@@ -16,12 +16,14 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from benchmarks import judging, machine
 from sayback import longform
+from sayback.checking.cited import spelling
 from sayback.checking.entailment import source_checker
 from sayback.corpora.lecture import read_eli5, read_wikigenbench
 from sayback.longform.answering import compose
 from sayback.longform.attention import long_attentions
 from sayback.longform.documents import Document
 from sayback.longform.evaluation import score_answers
+from sayback.longform.quoting import passages_of
 from sayback.longform.settings import LongformSettings
 from sayback.longform.tokens import FEATURES, Encoded, batch, pieces_of
 from sayback.longform.topics import Topic, read_topics
@@ -139,7 +141,24 @@ def write(arguments: argparse.Namespace) -> dict[str, float]:
 def quote(arguments: argparse.Namespace) -> dict[str, float]:
     """With no model."""
     scored, checker = topics(arguments, arguments.score_on), source_checker(None, torch.device("cpu"))
-    return _scored(arguments, "quote", [compose(topic, "", "", checker, None) for topic in scored], scored)
+    scores = _scored(arguments, "quote", [compose(topic, "", "", checker, None) for topic in scored], scored)
+    quotable = [[spelling(each) for each in passages_of(topic)] for topic in scored]
+    return scores | {
+        "enough_to_quote": fmean(len(" ".join(each).split()) >= 40 for each in quotable),
+        "oracle_rouge_l": fmean(map(_oracle, quotable, (topic.text for topic in scored))),
+    }
+
+
+def _oracle(passages: list[str], reference: str) -> float:
+    """The ROUGE-L of quotes that are chosen greedily, with the reference in sight."""
+
+    def score(chosen: list[str]) -> float:
+        return rouge(" ".join(chosen), reference)["rouge_l"]
+
+    left, chosen = sorted(passages, key=lambda each: -score([each]))[:30], []
+    while left and score([*chosen, best := max(left, key=lambda each: score([*chosen, each]))]) > score(chosen):
+        chosen.append(left.pop(left.index(best)))
+    return score(chosen)
 
 
 def _scored(

@@ -35,12 +35,13 @@ def main() -> None:
     parser.add_argument("--company", type=Path, help="the Wikipedia Company corpus as one file of pairs, for Table 2")
     parser.add_argument("--out", type=Path, default=Path("runs/paper"))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--only", default="", help="run just those whose folder has this in its name")
     given = parser.parse_args()
 
     minutes, threads = given.minutes or (None if given.full else 8), max(1, cores // given.jobs)
     setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads)
     wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
-    if waiting := [run for run in wanted if not setup.result_file(run).exists()]:
+    if waiting := [run for run in wanted if given.only in run.name and not setup.result_file(run).exists()]:
         try:
             meteor(["now"], [["and not after an hour of training"]])
         except MeteorUnavailable as reason:
@@ -53,8 +54,8 @@ def main() -> None:
     for name in given.tables:
         if missing.isdisjoint(TABLES[name].rows):
             write(name, setup)
-    if missing:
-        sys.exit(f"Runs that failed: {len(missing)}. Their tables are not written.")
+    if missing.intersection(waiting):
+        sys.exit(f"Runs that failed: {len(missing.intersection(waiting))}. Their tables are not written.")
 
 
 if __name__ == "__main__":

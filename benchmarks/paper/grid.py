@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 
 NLG, NLU = ("bleu", "rouge_l", "meteor"), ("precision", "recall", "f_score")
+AS_PUBLISHED = {"joint": {"estimator": "gumbel", "warm_up_epochs": 3, "field_dropout": 0, "value_swap": 0}}
+DEFAULTS = "defaults"  # the option of a run that takes sayback's settings in place of those
 OPTIONS = {
+    "recombination": {"joint": {"field_dropout": 0.3, "value_swap": 1}},
     "pointer": {"network": {"pointer": True}},
     "coverage": {"network": {"coverage": 0.2}},
     "policy": {"joint": {"estimator": "policy"}},
@@ -38,6 +41,7 @@ class Table:
 
 
 PAIRED, BEST = Run("paired"), Run("joint", (1, 0.1, 1, 0.1))
+MENDED = replace(BEST, option=DEFAULTS)
 _FIVE = PAIRED, *(Run("joint", w) for w in ((0.25, 0.25, 1, 1), (0.1, 0.1, 1, 1), (1, 0.1, 1, 1))), BEST
 _FILMS = [replace(run, corpus="films", pairs=0) for run in _FIVE]
 _ZEROS = BEST, *(Run("joint", w) for w in ((0, 0.1, 1, 0.1), (1, 0, 1, 0.1), (1, 0.1, 0, 0.1), (1, 0.1, 1, 0)))
@@ -61,6 +65,8 @@ _CURVES = PAIRED, BEST, Run("grounded")
 
 TABLES = {
     "headline": Table({PAIRED: _TABLE_1[0], BEST: _TABLE_1[-1]}),
+    "mended": Table({MENDED: _TABLE_1[-1]}),
+    "few-pairs": Table({replace(run, pairs=1000, seed=seed): () for seed in range(3) for run in (PAIRED, MENDED)}),
     "table1": Table(dict(zip(_FIVE, _TABLE_1, strict=True))),
     "table2": Table(dict(zip(_FILMS, _TABLE_2, strict=True))),
     "table3-e2e": Table({PAIRED: (), BEST: ()}),
@@ -68,6 +74,6 @@ TABLES = {
     "table5": Table(dict(zip(_ZEROS, _TABLE_5, strict=True)), NLG),
     "table6": Table(dict(zip(_ZEROS, _TABLE_6, strict=True)), NLU),
     "figure3": Table({replace(run, pairs=n): () for n in (1_250, 2_500, 5_000, 10_000) for run in _CURVES}),
-    "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS)}),
+    "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS, DEFAULTS)}),
     "seeds": Table({replace(run, seed=seed): () for run in (PAIRED, BEST) for seed in range(3)}),
 }

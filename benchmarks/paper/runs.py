@@ -11,7 +11,7 @@ import torch
 import sayback
 from benchmarks import judging, machine
 from benchmarks.checkers.errors import slot_error
-from benchmarks.paper.grid import OPTIONS, Run
+from benchmarks.paper.grid import AS_PUBLISHED, DEFAULTS, OPTIONS, Run
 from sayback.corpora.films import as_in_the_paper
 from sayback.corpora.splits import split
 from sayback.files.atomic import replacing
@@ -92,7 +92,10 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
         return sayback.load(folder, judge=_judge(run))
     pairs = run.pairs or round(0.3 * len(corpus["train"]))
     parts = split(corpus["train"], pairs, "paper", run.seed, similar=run.corpus == "films")
-    sizes, option = {} if setup.is_full or run.method == "grounded" else SMALL, OPTIONS.get(run.option, {})
+    config: dict[str, dict[str, Any]] = {}
+    sizes = {} if setup.is_full or run.method == "grounded" else SMALL
+    for layer in (sizes, {} if run.option == DEFAULTS else AS_PUBLISHED, OPTIONS.get(run.option, {})):
+        config |= {name: config.get(name, {}) | section for name, section in layer.items()}
     is_resumed = (folder / CHECKPOINT).exists()
     model = sayback.train(
         [pair[:2] for pair in parts.pairs],
@@ -105,7 +108,7 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
         minutes=None if run.method == "grounded" else setup.minutes,  # its own defaults take less
         seed=run.seed,
         judge=_judge(run),
-        config={name: sizes.get(name, {}) | option.get(name, {}) for name in sizes | option},
+        config=config,
         resume=is_resumed,
         overwrite=not is_resumed,
         quiet=True,

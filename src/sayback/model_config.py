@@ -27,12 +27,18 @@ class JointSettings:
     beta: float = 0.1  # text -> record
     gamma: float = 1.0  # text -> record -> text
     delta: float = 0.1  # record -> text -> record
-    estimator: str = "gumbel"
+    estimator: str = "back-translation"  # the paper's is "gumbel"
     temperature: float = 1.0
-    warm_up_epochs: float = 3.0  # on the pairs alone, so that the cycles' first samples are not noise
+    warm_up_epochs: float = 8.0  # on the pairs alone, so that the cycles' first samples are not noise
+    # The record cycle reads recombined records. With both at 0, it is the paper's.
+    field_dropout: float = 0.3
+    value_swap: float = 1.0
 
     def __post_init__(self) -> None:
         require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
+        require_range(self, "field_dropout", below=1)
+        if not 0 <= self.value_swap <= 1:
+            raise SaybackError(f"value_swap is {self.value_swap}", "Give a number from 0 to 1.")
         require_positive(self, "temperature")
         require_choice("estimator", self.estimator, ESTIMATORS)
         if not self.alpha + self.beta:

@@ -1,32 +1,39 @@
 """Finding where a training text states what will be copied: a name, a number or a rare concept."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 import regex
 
 from sayback.amr.graphs import Part
+from sayback.amr.numerals import in_words
 
 Spans = dict[int, tuple[int, int]]  # from a part's place in its graph to characters of the text
 
-_WORD = regex.compile(r"[\w\p{M}]+")
+Similarity = Callable[[str, str], float]  # of a concept and a word in lower case
+
+WORD = regex.compile(r"[\w\p{M}]+")
 _SHORTEST_STEM = 4  # a name this long may have an ending attached
+_LEAST_SIMILARITY = 0.1  # of static vectors; that of unrelated words is 0, give or take 0.04
 
 
 @dataclass
 class Aligner:
-    """For one language's pairs."""
+    """For one language's pairs. A concept is rare if at most `rare` of them have it."""
 
     pairs: Sequence[tuple[list[Part], str]]
+    language: str = ""
+    similarity: Similarity | None = None
+    rare: int = 1
 
     def __post_init__(self) -> None:
         self._words: Counter[str] = Counter()
         self._parts: Counter[tuple[str, str]] = Counter()
         together: Counter[tuple[str, str]] = Counter()
         for parts, text in self.pairs:
-            words = {word.casefold() for word in _WORD.findall(text)}
+            words = {word.casefold() for word in WORD.findall(text)}
             self._words.update(words)
             self._parts.update({part[:2] for part in parts})
             together.update({(part.text, word) for part in parts if part.kind == "number" for word in words})
@@ -40,7 +47,7 @@ class Aligner:
         self._number_words = set(best.values())
 
     def is_rare(self, part: Part) -> bool:
-        return part.kind == "concept" and self._parts[part[:2]] == 1
+        return part.kind == "concept" and self._parts[part[:2]] <= self.rare
 
     def align(self, parts: list[Part], text: str) -> Spans:
         spans: Spans = {}
@@ -52,11 +59,12 @@ class Aligner:
         for at in sorted(wanted, key=lambda at: -len(parts[at].text)):
             part = parts[at]
             ending = "" if part.kind != "number" and len(part.text) >= _SHORTEST_STEM else r"(?!\w)"
-            found = regex.finditer(rf"(?<!\w){regex.escape(part.text)}{ending}", text, regex.IGNORECASE)
+            forms = [part.text, *(in_words(part.text, self.language) if part.kind == "number" else [])]
+            found = regex.finditer(rf"(?<!\w)\L<forms>{ending}", text, regex.IGNORECASE, forms=forms)
             if part.text and (span := next(filter(is_free, (each.span() for each in found)), None)):
                 spans[at] = span
 
-        words = [(found[0].casefold(), found.span()) for found in _WORD.finditer(text) if is_free(found.span())]
+        words = [(found[0].casefold(), found.span()) for found in WORD.finditer(text) if is_free(found.span())]
         numbers = [at for at in wanted if at not in spans and parts[at].kind == "number"]
         for is_number, group in groupby(words, lambda word: word[0] in self._number_words):
             run = list(group)
@@ -64,9 +72,48 @@ class Aligner:
             if is_number and merits and is_free(whole := (run[0][1][0], run[-1][1][1])):
                 spans[max(merits, key=merits.__getitem__)] = whole
 
+        for at, span in self._translations(parts, words):
+            if at in wanted and at not in spans and is_free(span):
+                spans[at] = span
+
         # What only this graph has is worded by what only this text has.
         left = [at for at in wanted if at not in spans]
         rare = [span for word, span in words if self._words[word] == 1 and is_free(span)]
         if len(left) == len(rare) == 1:
             spans[left[0]] = rare[0]
         return spans
+
+    def lexicon(self, alignments: Sequence[Spans]) -> dict[str, str]:
+        """The commonest word of each rare concept that has one in at least half of its pairs."""
+        words: dict[str, Counter[str]] = defaultdict(Counter)
+        for concept, word in self._aligned("concept", alignments):
+            words[concept][word] += 1
+        worded = (concept for concept, each in words.items() if 2 * each.total() >= self._parts["concept", concept])
+        return {concept: words[concept].most_common(1)[0][0] for concept in worded}
+
+    def spells_numbers(self, alignments: Sequence[Spans]) -> bool:
+        """Whether the texts mostly have their numbers in words, even those from 13, which edited prose has in digits."""
+        large = [
+            word for number, word in self._aligned("number", alignments) if number.isdecimal() and float(number) >= 13
+        ]
+        return 2 * sum(word[0].isalpha() for word in large) > len(large)
+
+    def _aligned(self, kind: str, alignments: Sequence[Spans]) -> Iterator[tuple[str, str]]:
+        for (parts, text), spans in zip(self.pairs, alignments, strict=True):
+            yield from (
+                (parts[at].text, text[start:end]) for at, (start, end) in spans.items() if parts[at].kind == kind
+            )
+
+    def _translations(
+        self, parts: list[Part], words: list[tuple[str, tuple[int, int]]]
+    ) -> list[tuple[int, tuple[int, int]]]:
+        """Concepts and words paired off, the most alike first, so that a common concept keeps its own word."""
+        if not self.similarity:
+            return []
+        concepts = [(at, part.text) for at, part in enumerate(parts) if part.kind == "concept"]
+        ranked = [(self.similarity(concept, word), at, span) for at, concept in concepts for word, span in words]
+        paired: Spans = {}
+        for similarity, at, span in sorted(ranked, reverse=True):
+            if similarity >= _LEAST_SIMILARITY and at not in paired and span not in paired.values():
+                paired[at] = span
+        return list(paired.items())

@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 from babel.dates import get_month_names
 
 from sayback import limits
-from sayback.errors import SaybackError, excerpt, missing_extra
+from sayback.amr.extra import library
+from sayback.errors import SaybackError, excerpt
 
 _REMEDY = "Write it like (w / want-01 :ARG0 (b / boy))."
 _BRACKET_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[()"]')
@@ -44,10 +45,10 @@ def linearise(graph: str) -> list[Part]:
 def parse_tree(graph: str) -> Any:
     graph = without_comments(graph)
     _require_one_graph(graph.strip())
-    library = penman()
+    penman = library("penman")
     try:
-        return library.parse(graph)
-    except library.DecodeError as error:
+        return penman.parse(graph)
+    except penman.DecodeError as error:
         raise SaybackError(f"the graph is not PENMAN ({error.message}, in its line {error.lineno})", _REMEDY) from None
 
 
@@ -69,12 +70,8 @@ def name_of(node: Any) -> str | None:
     return " ".join(_constant(edges[role]) for role in sorted(edges, key=lambda role: (len(_bare(role)), role))) or None
 
 
-def penman() -> Any:
-    try:
-        import penman as library
-    except ImportError:
-        raise missing_extra("reading AMR", "amr") from None
-    return library
+def concept_words(concept: str) -> str:
+    return concept.replace("-", " ").strip()
 
 
 def _require_one_graph(graph: str) -> None:

@@ -3,14 +3,19 @@
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sayback.amr.alignment import Aligner
-from sayback.amr.graphs import Part, linearise, penman
+import torch
+
+from sayback.amr.alignment import WORD, Aligner, Similarity, Spans
+from sayback.amr.embeddings import CrossLingual
+from sayback.amr.extra import library
+from sayback.amr.graphs import Part, concept_words, linearise
 from sayback.amr.items import GraphItem, read_graphs
 from sayback.amr.model import Language
+from sayback.amr.settings import AmrConfig
 from sayback.amr.tokens import GRAPH, MASK, MOST_COPIED, Encoded, GraphVocabulary, control
 from sayback.errors import SaybackError
 from sayback.files.reading import Source
@@ -62,40 +67,65 @@ class GraphMaterial:
         whole = sorted(name for name, _ in counts.most_common(settings.vocabulary))
         return Tokenizer(pieces, [GRAPH, MASK, *map(control, self.languages), *whole])
 
-    def encode(self, marks: GraphVocabulary, max_length: int) -> GraphExamples:
-        def example(item: GraphItem, source: Encoded, target: Iterable[int]) -> GraphExample:
-            if (length := max(len(source.ids), len(target := list(target)))) > max_length:
-                cause = f"the graph or its text has {length:,} tokens, and the limit is {max_length:,}"
+    def encode(self, marks: GraphVocabulary, config: AmrConfig, embeddings: CrossLingual | None) -> GraphExamples:
+        def example(item: GraphItem, source: Encoded, target: Sequence[int]) -> GraphExample:
+            if (length := max(len(source.ids), len(target))) > config.tokens.max_length:
+                cause = f"the graph or its text has {length:,} tokens, and the limit is {config.tokens.max_length:,}"
                 raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *item.place)
-            return GraphExample(source, target)
+            return GraphExample(source, list(target))
+
+        def paired(item: GraphItem, parts: list[Part], spans: Spans, start: int) -> GraphExample:
+            numbers = {at: mark % MOST_COPIED for mark, at in enumerate(sorted(spans)[:MOST_COPIED], start)}
+            source = marks.encode_graph(parts, control(item.language), numbers)
+            return example(item, source, marks.encode_text(item.text, spans, numbers))
 
         examples = GraphExamples([], [], [], [], {})
         for language in self.languages:
             pairs, dev = ([p for p in part if p.item.language == language] for part in (self.pairs, self.dev))
+            similarity = _similarity(pairs + dev, embeddings) if embeddings else None
             # Development pairs are aligned among the others, so that what is new in them counts as rare.
-            aligners = (Aligner([(parts, item.text) for item, parts in among]) for among in (pairs, pairs + dev))
-            opener, words, first = control(language), dict[str, str](), len(examples.pairs)
-            for into, parsed, aligner in zip((examples.pairs, examples.dev), (pairs, dev), aligners, strict=True):
-                for number, (item, parts) in enumerate(parsed):
-                    spans = aligner.align(parts, item.text)
-                    start = number // _TURNED if parsed is pairs and number % _TURNED == 0 else 0
-                    numbers = {at: mark % MOST_COPIED for mark, at in enumerate(sorted(spans)[:MOST_COPIED], start)}
-                    source = marks.encode_graph(parts, opener, numbers)
-                    into.append(example(item, source, marks.encode_text(item.text, spans, numbers)))
-                    if parsed is pairs:
-                        rare = (at for at in numbers if aligner.is_rare(parts[at]))
-                        words |= {parts[at].text: item.text[slice(*spans[at])] for at in rare}
-            nothing = marks.encode_graph([], opener, {})
+            aligner, dev_aligner = (
+                Aligner([(parts, item.text) for item, parts in among], language, similarity, config.amr.rare)
+                for among in (pairs, pairs + dev)
+            )
+            alignments = [aligner.align(parts, item.text) for item, parts in pairs]
+            taught = [
+                paired(*pair, spans, 0 if number % _TURNED else number // _TURNED)
+                for number, (pair, spans) in enumerate(zip(pairs, alignments, strict=True))
+            ]
+            examples.pairs.extend(taught)
+            examples.dev.extend(paired(item, parts, dev_aligner.align(parts, item.text), 0) for item, parts in dev)
+            nothing = marks.encode_graph([], control(language), {})
             items = [item for item in (*(item for item, _ in pairs), *self.texts) if item.language == language]
             texts = [example(item, nothing, marks.encode_text(item.text, {}, {})) for item in items]
             examples.texts.extend({tuple(text.target): text for text in texts}.values())
-            pieces = {token for each in (*examples.pairs[first:], *texts) for token in each.target}
-            examples.languages[language] = Language(sorted(pieces), words)
+            examples.languages[language] = Language(
+                pieces=sorted({token for each in (*taught, *texts) for token in each.target}),
+                words=aligner.lexicon(alignments),
+                vocabulary=_spellings(items),
+                spells_numbers=aligner.spells_numbers(alignments),
+            )
         for item, parts in {_shape(each.parts): each for each in self.pairs + self.graphs}.values():
             copied = [at for at, part in enumerate(parts) if part.kind in ("name", "number")]
             source = marks.encode_graph(parts, GRAPH, dict(zip(copied, range(MOST_COPIED), strict=False)))
             examples.graphs.append(example(item, source, source.ids[1:]))
         return examples
+
+
+def _similarity(parsed: list[Parsed], embeddings: CrossLingual) -> Similarity:
+    concepts = sorted({part.text for _, parts in parsed for part in parts if part.kind == "concept"})
+    words = sorted({word.casefold() for item, _ in parsed for word in WORD.findall(item.text)})
+    rows = {concept: row for row, concept in enumerate(concepts)}
+    columns = {word: column for column, word in enumerate(words)}
+    of_concepts = embeddings.static(list(map(concept_words, concepts))).numpy()
+    forms = torch.stack([embeddings.static(words), embeddings.static([word.capitalize() for word in words])], 1).numpy()
+    return lambda concept, word: float((forms[columns[word]] @ of_concepts[rows[concept]]).max())
+
+
+def _spellings(items: list[GraphItem]) -> list[str]:
+    """Each word of the texts, in its commonest letter case."""
+    counts = Counter(word for item in items for word in WORD.findall(item.text) if word.isalpha())
+    return sorted({word.lower(): word for word, _ in reversed(counts.most_common())}.values())
 
 
 def read_material(
@@ -106,7 +136,7 @@ def read_material(
     seed: int,
     say: Callable[[str], None],
 ) -> GraphMaterial:
-    penman()
+    library("penman")
     paired = read_parsed(pairs, "pairs", "graph", "language", "text")
     if dev is not None:
         held = read_parsed(dev, "dev", "graph", "language", "text")

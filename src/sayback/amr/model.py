@@ -2,24 +2,30 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sayback.amr.graphs import linearise, penman
+from sayback.amr.checking import check
+from sayback.amr.embeddings import CrossLingual
+from sayback.amr.extra import library
+from sayback.amr.graphs import Part, concept_words, linearise
 from sayback.amr.items import GraphItem, language_code, read_graphs
-from sayback.amr.settings import AmrConfig, read_amr_config
+from sayback.amr.lexicon import translate
+from sayback.amr.numerals import in_words
+from sayback.amr.settings import FORMAT_1, AmrConfig, read_amr_config
 from sayback.amr.tokens import FEATURES, MOST_COPIED, Encoded, GraphVocabulary, batch, control
 from sayback.checking.problems import Problem
 from sayback.devices import pick_device
-from sayback.errors import SaybackError
+from sayback.errors import SaybackError, excerpt
 from sayback.files.model_folder import opened, read_log, write_folder
 from sayback.files.reading import Source
 from sayback.networks.search.slot_constraints import SlotConstraints
-from sayback.networks.search.strategy import SearchSettings, search
-from sayback.networks.search.targets import Bounds
+from sayback.networks.search.strategy import SearchSettings, search_all
+from sayback.networks.search.targets import Bounds, Hypothesis
 from sayback.networks.storing import dump_weights, load_weights
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.networks.transformer import Transformer
@@ -27,11 +33,15 @@ from sayback.results import details
 
 _CHUNK = 2048
 _BATCH_TOKENS = 2048
+_UNCHECKED = "Only the names, numbers and denials have been checked."
 
 
 @dataclass(frozen=True, kw_only=True)
 class AmrResult:
-    """No reader checks these texts, so each is `unchecked`. An item that could not be handled has no text."""
+    """Only a text's names, numbers and denials are checked, so each is also `unchecked`, and none is verified.
+
+    An item that could not be handled has no text.
+    """
 
     graph: str
     language: str
@@ -48,13 +58,16 @@ class AmrResult:
 class Language(NamedTuple):
     pieces: list[int]  # those that its texts have
     words: dict[str, str]  # for concepts too rare for the network to learn
+    vocabulary: Sequence[str] = ()  # the words of its texts
+    spells_numbers: bool = False  # whether its pairs mostly have numbers in words
 
 
 class _Plan(NamedTuple):
     language: str
     problems: list[Problem]
     source: Encoded | None = None
-    copied: Sequence[str] = ()
+    parts: Sequence[Part] = ()
+    copied: Mapping[int, str] = {}  # from a part's place to what is written for it
 
 
 @dataclass(kw_only=True)
@@ -73,6 +86,7 @@ class AmrModel:
         self._vocabulary = GraphVocabulary(self.tokenizer)
         features = FEATURES if self.config.amr.graph_embeddings else {}
         self.network = Transformer(self._vocabulary.vocabulary, self.config.network, features).eval()
+        self._translations: dict[str, dict[str, str | None]] = {language: {} for language in self.known}
 
     @property
     def languages(self) -> list[str]:
@@ -85,23 +99,30 @@ class AmrModel:
     def iter_generate(
         self, graphs: Source, language: str | None = None, *, beam: int | None = None
     ) -> Iterator[AmrResult]:
-        penman()
+        library("penman")
         settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
         items = read_graphs(graphs)
         while chunk := list(islice(items, _CHUNK)):
             yield from self.write([i._replace(language=language_code(language or i.language)) for i in chunk], settings)
 
-    def write(self, items: Sequence[GraphItem], settings: SearchSettings) -> list[AmrResult]:
+    def write(
+        self, items: Sequence[GraphItem], settings: SearchSettings, *, translates: bool = True
+    ) -> list[AmrResult]:
         """A search that finds no place for a copied concept runs on. It is tried again without them."""
-        results = self._write(items, [self._plan(item, copy_concepts=True) for item in items], settings)
+        read = list(map(self._read, items))
+        if translates:
+            self._translate(read)
+        plans = [self._plan(item, plan, copy_concepts=True) for item, plan in zip(items, read, strict=True)]
+        results = self._write(items, plans, settings)
         stuck = [at for at, result in enumerate(results) if any(p.kind == "truncated" for p in result.problems)]
-        plans = [self._plan(items[at], copy_concepts=False) for at in stuck]
+        plans = [self._plan(items[at], read[at], copy_concepts=False) for at in stuck]
         for at, result in zip(stuck, self._write([items[at] for at in stuck], plans, settings), strict=True):
             results[at] = result
         return results
 
     def _write(self, items: Sequence[GraphItem], plans: list[_Plan], settings: SearchSettings) -> list[AmrResult]:
-        network, texts = SlotConstraints(self.network, self._vocabulary.in_text), [""] * len(items)
+        network = SlotConstraints(self.network, self._vocabulary.in_text)
+        written: list[tuple[str, list[Problem]]] = [("", [])] * len(items)
         for language in {plan.language for plan in plans if plan.source}:
             bounds = Bounds(self.longest_text, self._vocabulary.banned(self.known[language].pieces))
             waiting = sorted(
@@ -114,36 +135,73 @@ class AmrModel:
                 source = batch(
                     [ids for *_, ids in part], network.device, with_features=self.config.amr.graph_embeddings
                 )
-                for (_, number, _), found in zip(part, search(network, source, bounds, settings), strict=True):
-                    texts[number] = self._vocabulary.decode_text(found.ids, plans[number].copied)
-                    if found.truncated:
-                        plans[number].problems.append(Problem(kind="truncated", limit=self.longest_text))
-                    plans[number].problems.append(Problem(kind="unchecked" if texts[number] else "empty"))
+                for (_, number, _), found in zip(part, search_all(network, source, bounds, settings), strict=True):
+                    checked = [
+                        self._checked(plans[number], each) for each in found if each.truncated == found[0].truncated
+                    ]
+                    written[number] = min(checked, key=lambda each: (not each[0], len(each[1])))
         return [
-            AmrResult(graph=item.graph, language=item.language, text=text, problems=plan.problems, id=item.id)
-            for item, plan, text in zip(items, plans, texts, strict=True)
+            AmrResult(
+                graph=item.graph, language=item.language, text=text, problems=plan.problems + problems, id=item.id
+            )
+            for item, plan, (text, problems) in zip(items, plans, written, strict=True)
         ]
 
-    def _plan(self, item: GraphItem, *, copy_concepts: bool) -> _Plan:
+    def _checked(self, plan: _Plan, found: Hypothesis) -> tuple[str, list[Problem]]:
+        problems = [Problem(kind="truncated", limit=self.longest_text)] if found.truncated else []
+        if not (text := self._vocabulary.decode_text(found.ids, list(plan.copied.values()))):
+            return text, [*problems, Problem(kind="empty")]
+        concepts = [word for at, word in plan.copied.items() if plan.parts[at].kind == "concept"]
+        problems += check(plan.parts, text, plan.language, concepts)
+        return text, [*problems, Problem(kind="unchecked", message=_UNCHECKED)]
+
+    def _read(self, item: GraphItem) -> _Plan:
         language = item.language if item.language in self.known else item.language.partition("-")[0]
         if language not in self.known:
             cause = f"the model has not learned {item.language!r}" if language else "no language is named"
             message = f"{item.place}: {cause}. Choose from: {', '.join(self.languages)}."
             return _Plan(language, [Problem(kind="unknown-language", value=item.language, message=message)])
         try:
-            parts = linearise(item.graph)
+            return _Plan(language, [], parts=linearise(item.graph))
         except SaybackError as error:
             return _Plan(language, [Problem(kind="malformed", message=str(error.at(*item.place)))])
-        words, copied, problems, rare = self.known[language].words, {}, [], set()
+
+    @cached_property
+    def _embeddings(self) -> CrossLingual:
+        return CrossLingual(self.config.amr.embeddings)
+
+    def _translate(self, plans: Sequence[_Plan]) -> None:
+        """Find words for the concepts that the pairs lack. The encoder is loaded only if there is one."""
+        for language, found in self._translations.items():
+            parts = (part for plan in plans if plan.language == language for part in plan.parts)
+            new = sorted({part.text for part in parts if part.kind == "concept"} - self.concepts - found.keys())
+            if language.partition("-")[0] == "en":
+                found |= {concept: concept_words(concept) for concept in new}
+            elif new and self.config.amr.embeddings != "none":
+                found |= dict.fromkeys(new) | translate(
+                    new, language, self.known[language].vocabulary, self._embeddings
+                )
+
+    def _plan(self, item: GraphItem, read: _Plan, *, copy_concepts: bool) -> _Plan:
+        if read.problems:
+            return read
+        language, parts, known = read.language, read.parts, self.known[read.language]
+        copied, problems, rare = {}, [], set()
         for at, (kind, text, _, _) in enumerate(parts):
-            if kind in ("name", "number"):
+            if kind == "name":
                 copied[at] = text
-            elif kind == "concept" and (text in words or text not in self.concepts) and text not in rare:
+            elif kind == "number":
+                copied[at] = next(iter(in_words(text, language)), text) if known.spells_numbers else text
+            elif kind == "concept" and (text in known.words or text not in self.concepts) and text not in rare:
                 rare.add(text)
-                if copy_concepts:
-                    copied[at] = words.get(text, text.replace("-", " "))
-                if not (copy_concepts and text in words):
-                    problems.append(Problem(kind="unknown-value" if copy_concepts else "missing", value=text))
+                if not copy_concepts:
+                    problems.append(Problem(kind="missing", value=text, message=f"{excerpt(text)} found no place."))
+                elif text in known.words:
+                    copied[at] = known.words[text]
+                else:
+                    word = self._translations[language].get(text)
+                    copied[at] = word or concept_words(text)
+                    problems.append(_new_concept(text, word))
         if len(copied) > MOST_COPIED:
             message = f"{item.place}: the graph has more than {MOST_COPIED} names, numbers and new concepts. Split it."
             return _Plan(language, [Problem(kind="too-long", length=len(copied), limit=MOST_COPIED, message=message)])
@@ -151,7 +209,7 @@ class AmrModel:
         if (length := len(source.ids)) > (limit := self.config.tokens.max_length):
             message = f"{item.place}: the graph has more than {limit:,} tokens. Split it."
             return _Plan(language, [Problem(kind="too-long", length=length, limit=limit, message=message)])
-        return _Plan(language, problems, source, list(copied.values()))
+        return _Plan(language, problems, source, parts, copied)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         about = {"system": "amr", "languages": self.languages, "longest_text": self.longest_text}
@@ -164,12 +222,19 @@ class AmrModel:
         write_folder(Path(folder), about | {"config": asdict(self.config), "training": self.training}, files, self.log)
 
 
+def _new_concept(concept: str, word: str | None) -> Problem:
+    outcome = f"{excerpt(word)} is a guess at its word" if word else "It is left in English"
+    return Problem(
+        kind="unknown-value", value=concept, found=word, message=f"No pair has {excerpt(concept)}. {outcome}."
+    )
+
+
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> AmrModel:
     where = pick_device(device)
     with opened(Path(folder), "amr") as (about, files):
         words = json.loads(files["words.json"])
         model = AmrModel(
-            config=read_amr_config(dict(about["config"])),
+            config=read_amr_config(dict(about["config"]), {"amr": FORMAT_1}),
             tokenizer=Tokenizer(files["tokenizer.json"].decode(), words["fields"]),
             known={code: Language(*language) for code, language in words["languages"].items()},
             concepts=frozenset(words["concepts"]),

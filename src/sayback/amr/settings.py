@@ -23,10 +23,13 @@ _DEFAULTS: Sections = {
         "precision": "native",
     },
 }
+FORMAT_1 = {"embeddings": "none", "rare": 1}  # what a model or a checkpoint that lacks these settings was made with
 
 
 @dataclass(frozen=True)
 class AmrSettings:
+    embeddings: str = "sentence-transformers/LaBSE"  # a multilingual encoder's hub name or folder, or "none"
+    rare: int = 1  # a concept that a language's pairs have at most this often is copied, as its word
     graph_embeddings: bool = True  # of each token's depth, and of the branch of the root that it lies under
     denoising: float = 0.04  # the share of the run spent on graphs alone
     language_model: float = 0.3  # and on texts alone
@@ -49,5 +52,6 @@ class AmrConfig:
     amr: AmrSettings
 
 
-def read_amr_config(source: ConfigSource) -> AmrConfig:
-    return AmrConfig(**read_sections(source, {field.name: field.type for field in fields(AmrConfig)}, _DEFAULTS))
+def read_amr_config(source: ConfigSource, *defaults: Sections) -> AmrConfig:
+    kinds = {field.name: field.type for field in fields(AmrConfig)}
+    return AmrConfig(**read_sections(source, kinds, _DEFAULTS, *defaults))

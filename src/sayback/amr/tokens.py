@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 
 from sayback.amr.alignment import Spans
-from sayback.amr.graphs import Part
+from sayback.amr.graphs import Part, concept_words
 from sayback.networks.interface import Tokens
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.networks.tokens.tokenizer import END, SUBJECT, VALUE, Tokenizer
@@ -60,6 +60,14 @@ class GraphVocabulary(SlotVocabulary):
         literals, slots = self.decode_template(ids)
         fillings = [*(copied[int(str(slot))] for slot in slots), ""]
         return "".join(literal + filling for literal, filling in zip(literals, fillings, strict=True)).strip()
+
+    def words(self) -> dict[int, str]:
+        """What each id of a concept or a piece spells, where that has a letter."""
+        tokenizer = self._tokenizer
+        concepts = (name for name in tokenizer.fields if name.startswith("concept "))
+        spelled = {token: tokenizer.decode_pieces([token]).strip() for token in range(len(tokenizer))}
+        spelled |= {tokenizer.field_id(name): concept_words(name.removeprefix("concept ")) for name in concepts}
+        return {token: word for token, word in spelled.items() if any(map(str.isalpha, word))}
 
     def banned(self, used: Collection[int]) -> tuple[int, ...]:
         """For a language whose texts have `used` these ids."""

@@ -10,9 +10,10 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from sayback.amr.embeddings import CrossLingual
 from sayback.amr.material import GraphExample, GraphExamples, read_material
 from sayback.amr.model import AmrModel
-from sayback.amr.settings import read_amr_config
+from sayback.amr.settings import FORMAT_1, read_amr_config
 from sayback.amr.tokens import MASK, GraphVocabulary, batch
 from sayback.files.reading import Source
 from sayback.model_config import ConfigSource
@@ -47,12 +48,15 @@ def train(
     quiet: bool = False,
 ) -> AmrModel:
     """Learn from pairs of a graph and a text in some language, and from any graphs and texts alone."""
-    settings = read_amr_config(config)
-    budget = Budget(minutes, settings.amr.steps if minutes is None and steps is None else steps)
-    with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+    with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+        saved = run.saved_settings("amr")
+        settings = read_amr_config(config, {"amr": saved and FORMAT_1 | saved})
+        budget = Budget(minutes, settings.amr.steps if minutes is None and steps is None else steps)
         material = read_material(pairs, graphs, texts, dev, seed, run.say)
         tokenizer = material.learn_tokenizer(settings.tokens)
-        examples = material.encode(GraphVocabulary(tokenizer), settings.tokens.max_length)
+        embeddings = None if settings.amr.embeddings == "none" else CrossLingual(settings.amr.embeddings)
+        vocabulary = GraphVocabulary(tokenizer)
+        examples = material.encode(vocabulary, settings, embeddings)
         run.begin({"data": material.checksum(), "config": asdict(settings)})
         run.say(
             f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(material.languages)}; "
@@ -65,14 +69,31 @@ def train(
             concepts=frozenset(part.text for _, parts in material.pairs for part in parts if part.kind == "concept"),
             longest_text=math.ceil(HEADROOM * max(len(example.target) for example in examples.pairs)),
         )
+        _init_embeddings(model, vocabulary, embeddings)
+        del embeddings  # the largest thing in memory
         stages = list(_stages(model, examples, budget, seed))
         shown, greedy = [material.dev[0].item, material.dev[-1].item], replace(settings.search, beam=1)
         loop = run.loop(model.network, stages, settings.training, budget, CHECKPOINT)
-        run.finish(model, loop, lambda: [f"{made.language}: {made.text}" for made in model.write(shown, greedy)])
+        run.finish(
+            model,
+            loop,
+            lambda: [f"{made.language}: {made.text}" for made in model.write(shown, greedy, translates=False)],
+        )
         if model.training["stage"] != stages[-1].name:
             run.say("The run ended in its pretraining, before any pair was used. Resume it with more to spend.")
         run.end(model)
     return model
+
+
+@torch.no_grad()
+def _init_embeddings(model: AmrModel, vocabulary: GraphVocabulary, embeddings: CrossLingual | None) -> None:
+    """A concept starts near its translations. Depths and branches start at 0: at random, they drown the words."""
+    tables = model.network.embedding
+    for weight in tables.features.parameters():
+        weight.zero_()
+    if embeddings:
+        words = vocabulary.words()
+        tables.words.weight[list(words)] = embeddings.reduced(list(words.values()), model.network.width)
 
 
 def _stages(model: AmrModel, examples: GraphExamples, budget: Budget, seed: int) -> Iterator[Stage]:

@@ -89,6 +89,7 @@ def train(
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
         defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if brief.get("writer") else {})}
+        defaults["joint"] = run.saved_settings("joint")
         settings = _with_weights(read_config(config, network, defaults), method, weights)
         settings = _for_reward(settings, method) if reward else settings
         # The grounded generator stops on texts of its own, so no pair need be held out for it.

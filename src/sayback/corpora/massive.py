@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sayback.amr.graphs import name_of, parse_tree, penman
+from sayback.amr.extra import library
+from sayback.amr.graphs import name_of, parse_tree
 from sayback.corpora.archives import members
 from sayback.corpora.downloads import CorpusFile, fetch
 from sayback.files.reading import read_rows
@@ -27,7 +28,7 @@ _SLOT = re.compile(r"\[(\w+) : ([^]]*)]")
 
 def read_massive(folder: Path | None) -> dict[str, list[Row]]:
     """`pairs`, `dev` and `test`, and as `texts` the other utterances of the training partition."""
-    penman()
+    library("penman")
     graphs = {row["id"]: row for row in _rows(fetch(NAME, _URL, _GRAPHS, folder))}
     parts: dict[str, list[Row]] = {"pairs": [], "texts": [], "dev": [], "test": []}
     for locale, utterances in sorted(_utterances(folder)):
@@ -58,7 +59,7 @@ def localise(graph: str, english: str, local: str) -> str:
             if len(inside) == 1 and inside[0][0] not in replacement.split() and replacement.strip():
                 quoted = (json.dumps(word, ensure_ascii=False) for word in replacement.split())
                 inside[0][1][:] = [("/", "name"), *((f":op{n}", word) for n, word in enumerate(quoted, 1))]
-    return str(penman().format(tree, indent=None))
+    return str(library("penman").format(tree, indent=None))
 
 
 def _utterances(folder: Path | None) -> Iterator[tuple[str, list[Any]]]:

@@ -1,12 +1,13 @@
 """The source sentences that say most about a query."""
 
+import re
 from collections.abc import Iterator
 from math import sqrt
 from statistics import fmean
 
 from sayback.checking.cited import Passage, spelling
 from sayback.checking.sources import Citation
-from sayback.longform.boilerplate import is_prose
+from sayback.longform.boilerplate import is_debris, is_prose
 from sayback.longform.extraction import Sentence
 from sayback.longform.topics import Topic
 from sayback.text.anaphora import contexts, refers_back
@@ -18,6 +19,8 @@ _POOL = 300  # passages
 _WORTH_TELLING = 0.1  # of the first passage's worth
 _DOUBTFUL = 0.3  # what a sentence's relevance is multiplied by for each sign that it makes a poor quote
 _HALF_WAY = 5  # sentences into a document, at which its opening's lead in relevance is halved
+_TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # which may be in English in a sentence that is not
+_GLUED = re.compile(r"[a-z]{3}[A-Z][a-z]")  # where scraping has joined a heading or a link to a sentence
 
 
 def passages_of(topic: Topic) -> dict[Passage, float]:
@@ -28,18 +31,21 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
         for chain in contexts([sentence.text for sentence in sentences]):
             passage = tuple(Citation(sentences[at].text, document) for at in chain)
             is_whole = all(sentences[at].triples or is_prose(sentences[at].text) for at in chain)
-            if is_whole and all(map(relevance.__contains__, passage)):
-                doubts = sum(_doubts(sentences[at]) for at in chain)
+            is_english = not any(is_debris(_TITLE.sub("", each.sentence)) for each in passage)
+            if is_whole and is_english and all(map(relevance.__contains__, passage)):
+                doubts = sum(_doubts(sentences[at], topic.query) for at in chain)
                 lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1
                 passages[passage] = sqrt(fmean(map(relevance.__getitem__, passage))) * _DOUBTFUL**doubts * lead
     alone = {each: weight for each, weight in passages.items() if not refers_back(each[0].sentence)}
     return alone or passages
 
 
-def _doubts(sentence: Sentence) -> int:
-    """It asserts no triple, is a part of a quotation, or is in its author's own voice."""
+def _doubts(sentence: Sentence, query: str) -> int:
+    """It asserts no triple, is a part of a quotation, is in its author's own voice, or has run into something."""
     marks = sum(map(sentence.text.count, '"“”'))
-    return (not sentence.triples) + marks % 2 + (not ENGLISH.persons.isdisjoint(keys_of(sentence.text)))
+    is_personal = not ENGLISH.persons.isdisjoint(keys_of(sentence.text))
+    is_glued = any(joint not in query for joint in _GLUED.findall(sentence.text))
+    return (not sentence.triples) + marks % 2 + is_personal + is_glued
 
 
 def best_first(topic: Topic, passages: dict[Passage, float]) -> Iterator[Passage]:

@@ -69,16 +69,24 @@ class Checkpoints:
         except SaybackError:
             return False
 
+    def settings(self, section: str) -> dict[str, Any]:
+        """That section of its run's config. It is empty if there is no checkpoint."""
+        with self._reading():
+            return self._about()["identity"]["config"][section] if self.path.exists() else {}
+
     def open(self) -> dict[str, Any]:
         """What the checkpoint says of itself, if it is of this run."""
         if not self.path.exists():
             raise SaybackError(
                 "there is no checkpoint to resume from", f"Train without {option('resume', True)}.", self.path
             )
-        with self._reading(), safetensors.safe_open(self.path, "pt") as file:
-            about: dict[str, Any] = json.loads((file.metadata() or {})["sayback"])
-            self._require_same_run(about)
+        with self._reading():
+            self._require_same_run(about := self._about())
         return about
+
+    def _about(self) -> dict[str, Any]:
+        with safetensors.safe_open(self.path, "pt") as file:
+            return dict(json.loads((file.metadata() or {})["sayback"]))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -60,6 +60,12 @@ class Run:
             shutil.rmtree(self.folder, ignore_errors=True)
         self.reseed()
 
+    def saved_settings(self, section: str) -> dict[str, Any]:
+        """Those with which a resumed run began. As its defaults, they let it outlive a change of sayback's own."""
+        folders = (self.out / REPLACEMENT, self.out) if self.resume and self.out else ()
+        saved = (Checkpoints(folder, {}).settings(section) for folder in folders)
+        return self.processes.follow(next(filter(None, saved), {}))
+
     def _is_of(self, folder: Path) -> bool:
         """Whether this run has a checkpoint there."""
         saved = (Checkpoints(folder, self.identity, name) for name in CHECKPOINTS)

@@ -85,6 +85,8 @@ class Composition:
         leans_on = self.sentences[-1].sources if self.sentences and refers_back(sentence) and not name else []
         if leans_on and any(set(each).isdisjoint(leans_on) for each in passages):  # so it is about something else
             return False
+        if refers_back(sentence) and len(passages) > 1:  # the judge could take "it" for a different thing in each
+            return False
         self._problems |= dict.fromkeys(problems)
         self.add(sentence, cited, writer)
         return True

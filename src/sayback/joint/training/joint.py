@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from torch import Tensor
+
 from sayback.joint.training.cycles import Cycle
 from sayback.joint.training.paired import paired_losses
 from sayback.joint.training.task import JointTask
@@ -27,11 +29,15 @@ def joint_losses(task: JointTask, settings: JointSettings) -> tuple[Loss[Any], .
     # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
     records = replace(task.unpaired_batches(task.examples.records), size=generate.train.mean_size())
     texts = task.unpaired_batches(task.examples.texts)
+
+    def record_losses(batch: list[Ids]) -> Tensor:
+        return record_cycle.losses(list(map(task.recombined, batch)))
+
     losses: tuple[Loss[Any], ...] = (
         generate,
         parse,
         Loss("text cycle", settings.gamma, text_cycle.losses, _bounded(texts, task, task.record_bounds)),
-        Loss("record cycle", settings.delta, record_cycle.losses, _bounded(records, task, task.text_bounds)),
+        Loss("record cycle", settings.delta, record_losses, _bounded(records, task, task.text_bounds)),
     )
     return tuple(loss for loss in losses if loss.weight and loss.train.examples)
 

@@ -1,19 +1,25 @@
 """Training the paper's two networks, by either method."""
 
+from collections.abc import Callable
 from statistics import fmean
 
 from sayback.files.item import Pair
 from sayback.joint.system import SequenceSystem
 from sayback.joint.training.joint import joint_stages
 from sayback.joint.training.paired import paired_stages
+from sayback.joint.training.recombination import Recombiner
 from sayback.joint.training.rewards import on_ids
 from sayback.joint.training.task import JointTask
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.search.targets import HEADROOM
+from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.records import Record
 from sayback.records.fields import summarise
 from sayback.scoring.slots import score_records
 from sayback.terms import option
+from sayback.training.examples import Ids
 from sayback.training.record_run import RecordRun
+from sayback.training.stage import step_stream
 
 _TRIED = 64  # development pairs, for the report
 _USABLE = 0.7
@@ -42,6 +48,7 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         config.training,
         len(tokenizer),
         on_ids(run.reward, tokenizer) if run.reward else None,
+        _recombined(run, tokenizer, examples.records),
     )
     stages = joint_stages(task, config.joint) if run.method == "joint" else paired_stages(task)
     run.train(system, system.networks, stages, run.budget)
@@ -59,6 +66,21 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         for line in system.training["report"]:
             run.say(line)
     return system
+
+
+def _recombined(run: RecordRun, tokenizer: Tokenizer, sequences: list[Ids]) -> Callable[[Ids], Ids]:
+    settings, records = run.config.joint, [item.record or Record() for item in run.material.records]
+    if not (settings.field_dropout or settings.value_swap):
+        return list
+    recombiner = Recombiner(records, settings.field_dropout, settings.value_swap)
+    by_ids = dict(zip(map(tuple, sequences), records, strict=True))
+
+    def encoded(ids: Ids) -> Ids:
+        record = recombiner.vary(by_ids[tuple(ids)], step_stream())
+        own = tokenizer.for_item(record.strings())
+        return own.encode_record(own.arrange(record))
+
+    return encoded
 
 
 def _report(system: SequenceSystem, pairs: list[Pair]) -> list[str]:

@@ -27,9 +27,17 @@ class SearchSettings:
 
 def search(network: Network[Any], source: Tokens, bounds: Bounds, settings: SearchSettings) -> list[Hypothesis]:
     """The best target for each source."""
+    return [found[0] for found in search_all(network, source, bounds, settings)]
+
+
+def search_all(
+    network: Network[Any], source: Tokens, bounds: Bounds, settings: SearchSettings
+) -> list[list[Hypothesis]]:
+    """For each source, all the targets that were found, best first."""
     if settings.temperature:
         # Seeding from the source itself makes a sample independent of its place in the input.
-        return sample(network, source, bounds, [[settings.seed, *ids] for ids in source.tolist()], settings.temperature)
+        seeds = [[settings.seed, *ids] for ids in source.tolist()]
+        return [[found] for found in sample(network, source, bounds, seeds, settings.temperature)]
     if settings.beam == 1:
-        return greedy(network, source, bounds)
-    return [found[0] for found in beam_search(network, source, bounds, settings.beam, settings.length_penalty)]
+        return [[found] for found in greedy(network, source, bounds)]
+    return beam_search(network, source, bounds, settings.beam, settings.length_penalty)

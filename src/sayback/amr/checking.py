@@ -1,0 +1,82 @@
+"""Exact checks of a text against its graph: names, numbers and denials. They do not show that it means the graph."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import resources
+from itertools import pairwise
+
+import regex
+
+from sayback.amr.graphs import Part, concept_words
+from sayback.amr.lexicon import frequencies
+from sayback.amr.numerals import in_words
+from sayback.checking.problems import Problem
+from sayback.errors import excerpt
+from sayback.text.language import language_of
+
+_DENIALS = tomllib.loads((resources.files("sayback.amr") / "denials.toml").read_text(encoding="utf-8"))
+_WORD = regex.compile(r"n['’]t\b|\d+(?:[.,:/]\d+)*|(?:(?!n['’]t\b)[\p{L}\p{M}])+")
+_NUMBER_WORDS = (*range(2, 101), 1000)  # the word for 1 is often an article
+
+
+def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[str] = ()) -> list[Problem]:
+    """What the text lacks or adds. `concepts` are the words that were copied into it for concepts of the graph.
+
+    >>> from sayback.amr.graphs import linearise
+    >>> [problem.kind for problem in check(linearise("(c / cat :quant 2 :polarity -)"), "drei Katzen", "de")]
+    ['missing', 'unsupported', 'missing']
+    """
+    language, problems, rest = language.partition("-")[0], [], text
+    wanted = dict.fromkeys(part[:2] for part in parts if part.kind in ("name", "number"))
+    for kind, value in sorted(wanted, key=lambda each: -len(each[1])):
+        forms = [value, *in_words(value, language)] if kind == "number" else [value]
+        rest, is_stated = _blanked(rest, forms, may_inflect=kind == "name")
+        if not is_stated:
+            message = f"The text does not have the {kind} {excerpt(value)}."
+            problems.append(Problem(kind="missing", value=value, message=message))
+    words = list(_WORD.finditer(_blanked(rest, concepts, may_inflect=True)[0] if concepts else rest))
+    problems += [
+        Problem.at("unsupported", text, *word.span(), message="The graph does not have the number {found}.")
+        for word in words
+        if word[0][0].isdigit() or word[0].lower() in _number_words(language)
+    ]
+    return [*problems, *_denials(parts, text, [word.span() for word in words if _denies(word[0], language)])]
+
+
+def _blanked(text: str, forms: Sequence[str], *, may_inflect: bool) -> tuple[str, bool]:
+    """The text with spaces for these forms, and whether it had any."""
+    ending = r"(?!\d)" if may_inflect else r"(?!\w|[.,:/]\d)"
+    pattern = regex.compile(rf"(?<!\w|\d[.,:/])\L<forms>{ending}", regex.IGNORECASE, forms=forms)
+    blanked, count = pattern.subn(lambda found: " " * len(found[0]), text)
+    return blanked, bool(count)
+
+
+def _denials(parts: Sequence[Part], text: str, negators: list[tuple[int, int]]) -> Iterator[Problem]:
+    """Several negators may make one denial, as in "ne ... pas", so they are not counted."""
+    is_denied = any((role.text, value.text) == (":polarity", "-") for role, value in pairwise(parts))
+    concepts = (word for part in parts if part.kind == "concept" for word in concept_words(part.text).split())
+    if is_denied and not negators:
+        yield Problem(kind="missing", value=":polarity -", message="The graph denies something, and the text does not.")
+    elif negators and not (is_denied or any(_denies(word, "en") for word in concepts)):
+        yield Problem.at("wrong", text, *negators[0], message="With {found}, the text denies what the graph does not.")
+
+
+def _denies(word: str, language: str) -> bool:
+    word = word.lower().replace("’", "'")
+    if word in _negators(language):
+        return True
+    if not (prefix := _DENIALS["prefixes"].get(language)) or not word.startswith(prefix):
+        return False
+    usual = frequencies(language)  # a verb is commoner than its denial
+    return usual.get(word.removeprefix(prefix), 0) > usual.get(word, 0)
+
+
+@cache
+def _negators(language: str) -> frozenset[str]:
+    return language_of(language).negators.union(_DENIALS["words"].get(language, "").split(", "))
+
+
+@cache
+def _number_words(language: str) -> frozenset[str]:
+    return frozenset(form for number in _NUMBER_WORDS for form in in_words(str(number), language))
