@@ -1,5 +1,13 @@
 """Say of any text whether it states its record and nothing else; turn records into text, and text into records."""
 
+# The docstring above is also the description of the web service's API. The central terms:
+#
+# * A record is structured data about one thing: a set of facts. A fact is a field and a value, and in a triple also a
+#   subject. `{"name": "Orlo", "color": "teal"}` has two facts. A pair is a record with a text.
+# * `check` compares a text with its record and lists each `Problem`, such as an omitted or a contradicted fact.
+#   A text with no problem is verified. `generate` writes texts and checks them. Both give a `Result` for each input.
+# * `train` learns a `Model` from pairs, and `load` reads one from its folder. A model can also parse: text to record.
+
 from typing import TYPE_CHECKING
 
 from sayback.errors import SaybackError

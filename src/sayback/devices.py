@@ -21,10 +21,14 @@ def pick_device(name: str | None = None) -> torch.device:
 
 
 def mixed_precision(device: torch.device, precision: str) -> torch.autocast:
-    """bf16 has float32's range, so no loss need be scaled. Weights, losses and recurrences stay in float32."""
+    """The autocast context for training: bf16 where `precision` and the device allow it, and otherwise disabled.
+
+    `precision` is as in `TrainingSettings`. bf16 has float32's range, so it needs no loss scaling. Weights, losses and
+    recurrences stay in float32.
+    """
     is_native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     if precision == "native" and device.type == "cpu":
         is_native = torch.cpu._is_avx512_bf16_supported()
     enabled = is_native if precision in ("auto", "native") else precision == "bf16"
-    # A cycle first draws without gradients, and weights that were cast then would stay without them.
+    # No cache: a cycle step first samples without gradients, and weights cast then would be reused without gradients.
     return torch.autocast(device.type, torch.bfloat16, enabled, cache_enabled=False)

@@ -10,22 +10,22 @@ import torch
 
 from sayback.errors import SaybackError
 
-_WHOLE = "Give a whole copy of the model: its config, its weights and its tokenizer."
+_INCOMPLETE_REMEDY = "Give a whole copy of the model: its config, its weights and its tokenizer."
 
 
 def transformers() -> ModuleType:
-    import transformers as library  # it takes seconds, and many commands never need it
+    import transformers as library  # the import takes seconds, and many commands never need it
 
     return library
 
 
 @contextmanager
 def fetching(source: str) -> Iterator[None]:
-    """Whatever goes wrong in loading a model becomes an error that names it."""
+    """Turn any failure to load the model `source` into an error that names it, and silence Transformers meanwhile."""
     log = transformers().utils.logging
     log.disable_progress_bar()
     usual = log.get_verbosity()
-    log.set_verbosity_error()  # its advice is for whoever published the model
+    log.set_verbosity_error()  # its warnings are meant for whoever published the model
     try:
         yield
     except SaybackError as error:
@@ -42,21 +42,30 @@ def fetching(source: str) -> Iterator[None]:
 def load_model(
     kind: str, source: str | Path, *, unused: str | None = None, dtype: torch.dtype | str = torch.float32
 ) -> Any:
-    """By the library's class of this name, which would only warn of weights that it lacks, and draw them at random.
+    """Load a pretrained model in eval mode, and refuse it if weights are missing.
 
-    Weights whose names have `unused` in them are not needed.
+    Transformers itself would only warn, and initialise those weights at random.
+
+    Args:
+        kind: The name of a Transformers class, such as "AutoModel".
+        source: A name on the hub, or a folder.
+        unused: Weights whose names contain this string may be missing.
+        dtype: The type to load the weights in.
     """
     model, loading = getattr(transformers(), kind).from_pretrained(
         source, dtype=dtype, trust_remote_code=False, output_loading_info=True
     )
     if missing := sorted(name for name in loading["missing_keys"] if not (unused and unused in name)):
-        raise SaybackError(f"its weights lack {missing[0]} and {len(missing) - 1:,} more", _WHOLE)
+        raise SaybackError(f"its weights lack {missing[0]} and {len(missing) - 1:,} more", _INCOMPLETE_REMEDY)
     return model.eval()
 
 
 def load_tokenizer(source: str | Path, **settings: Any) -> Any:
-    """Where the files are missing, the library gives a tokenizer that has next to nothing but its special tokens."""
+    """Load a pretrained tokenizer, and refuse it if its files are missing. `settings` go to `from_pretrained`.
+
+    Transformers itself would return a tokenizer with almost nothing but special tokens.
+    """
     tokenizer = transformers().AutoTokenizer.from_pretrained(source, trust_remote_code=False, **settings)
     if sum(any(map(str.isalnum, piece)) for piece in tokenizer.get_vocab().keys() - tokenizer.get_added_vocab()) < 2:
-        raise SaybackError("its tokenizer's files are missing", _WHOLE)
+        raise SaybackError("its tokenizer's files are missing", _INCOMPLETE_REMEDY)
     return tokenizer

@@ -1,4 +1,4 @@
-"""Public names that are imported on first use, so that nobody pays for PyTorch or for training without need."""
+"""Public names that are imported on first use, so that PyTorch and the training code load only when needed."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module

@@ -12,15 +12,17 @@ TEXT = 200_000  # characters, markup included
 WORDS = 5_000  # words and punctuation marks in a text, markup aside
 LINE = 2_000_000  # characters in a line of a file, a cell of a table, or an item of a JSON array
 NESTING = 32  # arrays and objects within each other
-VARIANTS = 100
+VARIANTS = 100  # the most texts that may be asked for one record
 DOCUMENTS = 10_000_000  # characters in all the documents of a query
 KNOWLEDGE = 200_000_000  # characters in a file of knowledge
-SENTENCES = 2_000_000  # in it
+SENTENCES = 2_000_000  # in a file of knowledge
 TURN = 2_000  # characters in a turn of a conversation
 TURNS = 1_000
 
 
 class Excess(NamedTuple):
+    """A part of an input that is over its limit."""
+
     what: str
     field: str | None
     length: int
@@ -32,6 +34,7 @@ class Excess(NamedTuple):
 
 
 def excesses(record: "Record | None", text: str | None) -> Iterator[Excess]:
+    """Each way in which a record or a text is over the limits `TEXT`, `RECORD` and `VALUE`."""
     if text and len(text) > TEXT:
         yield Excess("the text", None, len(text), TEXT)
     if record and len(record) > RECORD:

@@ -10,19 +10,33 @@ from sayback.records.objects import JsonRecord
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`verified`, `score` and `checked_by` are the verdict on the text. In a result of `parse`, they are None."""
+    """The outcome for one input. In a result of `parse`, `verified`, `score` and `checked_by` are None.
+
+    Attributes:
+        record: The record as JSON: the one given or, from `parse`, the one extracted.
+        text: The text: the one given or, from `generate`, the one written.
+        verified: Whether the text states its record and nothing else, apart from any allowed problems.
+        score: From 0 to 1, for ranking: at least 0.5 if verified, and otherwise less.
+        problems: What is wrong with the text or the input.
+        allowed: Problems of the kinds that the caller allows, or None if it allows none.
+        evidence: The spans of the text that state the record's facts.
+        checked_by: The checks (witnesses) that gave the verdict, and their versions.
+        writer: What wrote a generated text: "model", "template", "instruction", "plain", or "model+plain".
+        variants: Further verified texts for the record, if any were asked for.
+        kept: The input's columns that are carried through unchanged, such as an id.
+    """
 
     record: JsonRecord
     text: str
     verified: bool | None = None
-    score: float | None = None  # from 0 to 1, for ranking: at least 0.5 if verified, and otherwise less
+    score: float | None = None
     problems: list[Problem] = field(default_factory=list)
-    allowed: list[Problem] | None = None  # problems of the kinds that the caller allows, if it allows any
+    allowed: list[Problem] | None = None
     evidence: list[Evidence] = field(default_factory=list)
-    checked_by: str | None = None  # the witnesses, and their versions
-    writer: str | None = None  # of a generated text: "model", "template", "instruction", "plain", or "model+plain"
-    variants: list[str] | None = None  # further verified wordings, if any were asked for
-    kept: dict[str, str] = field(default_factory=dict)  # the input's columns that are carried through
+    checked_by: str | None = None
+    writer: str | None = None
+    variants: list[str] | None = None
+    kept: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command writes it in JSON."""
@@ -49,4 +63,5 @@ class Result:
 
 
 def details(finding: Problem | Evidence) -> dict[str, Any]:
+    """A problem or a piece of evidence as JSON, without the attributes that are None."""
     return {name: value for name, value in vars(finding).items() if value is not None}

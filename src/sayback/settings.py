@@ -9,14 +9,17 @@ from typing import Any, TypeVar
 from sayback.errors import SaybackError, excerpt
 
 BATCH_SIZE = 512  # items that a model handles together, unless told otherwise
-FLAN = "google/flan-t5-small"  # what longform and dialog start from, unless told otherwise
-MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"  # what dialog fetches by, and the tagger starts from
+FLAN = "google/flan-t5-small"  # the default pretrained model of longform and dialog
+MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"  # dialog's retrieval encoder, and the tagger's initial weights
 
 S = TypeVar("S")
 
 
 def build(kind: type[S], values: Mapping[str, Any], section: str) -> S:
-    """Make settings from a table of a config or model file, refusing unknown names and wrong types."""
+    """Make settings of the dataclass `kind` from a table of a config or model file.
+
+    Unknown names and wrong types are refused. `section` is the table's name, for error messages.
+    """
     defaults = {field.name: field.default for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
     if not isinstance(values, Mapping):
         raise SaybackError(f"{section!r} is not a table of settings", f"Put its settings under [{section}].")
@@ -52,21 +55,21 @@ def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    # Tokens usually fill a batch first. Were its size fixed, a mean over its tokens would count those of
-    # short examples for more, and the generator would learn to stop early.
+    # A batch usually reaches `batch_tokens` before `batch_size`. With a fixed number of examples, the mean loss per
+    # token would overweight the tokens of short examples, and the generator would learn to stop early.
     batch_tokens: int = 640
     batch_size: int = 64
     learning_rate: float = 0.001
     matrix_rate: float = 0.0  # above 0, the linear layers learn by Muon at this rate, and only the rest by Adam
     clip: float = 5.0  # the largest norm of a gradient
-    average: float = 0.99  # the decay of the running average of the weights; that average is the model
-    # The share of a record's tokens that a sequence-to-sequence parser's decoder does not see in training. With all of
-    # them in sight, it learns to recite the facts that go with a name, rather than to read them.
+    average: float = 0.99  # the decay of the moving average of the weights, which is what is saved as the model
+    # The share of a record's tokens that are hidden from a sequence-to-sequence parser's decoder in training. With
+    # none hidden, it memorises the facts that go with a name, instead of reading them from the text.
     record_dropout: float = 0.4
     validate_every: int = 200  # steps
     patience: int = 5  # validations without a lower development loss, after which a stage ends
     dev_size: int = 1000  # the most development pairs that a validation reads
-    precision: str = "auto"  # bf16 on a GPU that has it, and otherwise fp32; native takes a CPU's bf16 too
+    precision: str = "auto"  # bf16 on a GPU that has it, and otherwise fp32; native also uses a CPU's bf16
 
     def __post_init__(self) -> None:
         require_positive(self, "batch_size", "batch_tokens", "learning_rate", "clip")

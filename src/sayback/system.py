@@ -1,4 +1,4 @@
-"""What every system has, and how it is stored."""
+"""The base class of the trained systems for records and texts, and how one is saved."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ from sayback.writing.plain import PLAIN
 
 
 class Written(NamedTuple):
+    """The text generated for one record, with its verdict, its writer's name, and any further verified texts."""
+
     text: str
     verdict: Verdict
     writer: str
@@ -32,7 +34,10 @@ class Written(NamedTuple):
 
     @classmethod
     def of(cls, draft: Draft, unusable: list[Problem]) -> "Written":
-        """Where nothing passes, the text is the plain one, which is at least true. `unusable` facts are in no text."""
+        """Take the draft's first verified text or, if there is none, the plain writer's, which is at least true.
+
+        `unusable` has a problem for each fact that could not be given to a writer. They are added to the verdict.
+        """
         chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
         if not chosen:
             return cls("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
@@ -43,7 +48,10 @@ class Written(NamedTuple):
 
 @dataclass(kw_only=True)
 class System(ABC):
-    """Its methods take records whose facts it `accepts`."""
+    """A trained model's networks, tokenizer and config, with the methods to write, parse and check.
+
+    Records that are passed to its methods must hold only facts that it `accepts`.
+    """
 
     method: str
     network: str
@@ -71,23 +79,24 @@ class System(ABC):
 
     @property
     def signature(self) -> str:
-        """Of the witnesses that check its texts."""
+        """The names and versions of the checks (witnesses) that it runs on texts."""
         return "none"
 
     def accepts(self, fact: Fact, *, to_write: bool) -> bool:
+        """Whether it can handle a fact: in generation if `to_write`, and otherwise in checking."""
         return self.tokenizer.knows(fact.field) or self.tokenizer.reads_words
 
     def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
-        """For each of its networks' ids, those of the pretrained model that it starts from."""
+        """For each token id of its networks, the pretrained model's token ids that initialise its embedding."""
         return list(map(tokenizer.origins, range(len(tokenizer))))
 
     @abstractmethod
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        """A text for each record, with up to `wanted` verified wordings in all."""
+        """A text for each record, with up to `wanted` verified texts in all, counting its variants."""
 
     @abstractmethod
     def samples(self, records: Sequence[Record]) -> list[str]:
-        """What its generator says of each, by greedy search and unchecked, to show how training goes."""
+        """The generator's greedy, unchecked output for each record, to show how training is going."""
 
     @abstractmethod
     def text_parser(self, search: SearchSettings) -> Parser: ...
@@ -97,7 +106,7 @@ class System(ABC):
 
     @abstractmethod
     def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
-        """What this kind of system adds to a folder's description, and to its files."""
+        """The entries that this kind of system adds to `model.json`, and the extra files that it stores, by name."""
 
     def comparable(self, record: Record) -> Record:
         """A record in the form in which this system's parser would give it."""

@@ -1,4 +1,4 @@
-"""What `longform` and `dialog` share: a writer of free text that starts from a T5."""
+"""What `longform` and `dialog` share: a generator of free text that is initialised from a pretrained T5."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -19,7 +19,7 @@ from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer, TransformerSettings
 from sayback.settings import build
 
-# For Flan-T5-small. With so few steps, the running average must have a short memory.
+# Training settings for Flan-T5-small. Fine-tuning takes few steps, so the weights' moving average must decay fast.
 TRAINING = {"learning_rate": 0.0007, "clip": 1.0, "average": 0.9, "patience": 3, "precision": "native"}
 
 C = TypeVar("C")
@@ -45,7 +45,7 @@ class T5Writer(Generic[C]):
 
     @cached_property
     def _within_words(self) -> Tensor:
-        """[V]: the pieces that go on with a word."""
+        """[V]: a mask of the subword pieces that continue a word."""
         return torch.tensor([piece[:1].isalnum() for piece in self._pieces])
 
     def _save(self, folder: Path, about: Mapping[str, Any], network: nn.Module, files: Mapping[str, bytes]) -> None:
@@ -56,7 +56,10 @@ class T5Writer(Generic[C]):
 
 
 def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
-    """A `T5Writer`'s fields, but for its config."""
+    """The arguments of a `T5Writer` that a model folder stores, except for `config`.
+
+    `about` and `files` are as `model_folder.opened` gives them.
+    """
     return {
         "sizes": build(TransformerSettings, about["sizes"], "sizes"),
         "tokenizer": PretrainedTokenizer(files["tokenizer.json"].decode(), ()),
@@ -67,7 +70,10 @@ def stored_parts(folder: Path, about: Mapping[str, Any], files: Mapping[str, byt
 
 
 def init_weights(origin: Origin, tokenizer: PretrainedTokenizer, network: Transformer) -> None:
-    """The tables of words, nearly half of the weights, stay as they are: a few texts would only skew them."""
+    """Load the pretrained weights of `origin` into the network, and freeze its input and output embeddings.
+
+    The embeddings are nearly half of the weights, and a few training texts would only skew them.
+    """
     load_t5(network, origin.model, origin.weights(list(map(tokenizer.origins, range(len(tokenizer))))))
     for table in filter(None, (network.embedding.words, network.output)):
         table.requires_grad_(False)

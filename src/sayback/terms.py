@@ -1,4 +1,4 @@
-"""How a message names an option, in the terms of whoever will read it: a keyword, a flag, or a control on the page."""
+"""Naming an option in a message as its reader knows it: a Python keyword, a flag, or a control on the web page."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,12 +9,14 @@ from sayback.errors import excerpt
 
 
 class Option(NamedTuple):
+    """An option that a message tells the user to give."""
+
     name: str  # its keyword in Python
-    value: object = ...  # the one to give, if any in particular. True for a switch
+    value: object = ...  # the value to give, or `...` for none in particular. True for a switch
     of_layout: bool = False  # whether it is a keyword of `sayback.Input`
 
 
-Terms = Callable[[Option], str]
+Terms = Callable[[Option], str]  # formats an option for one interface
 
 
 def as_keyword(named: Option) -> str:
@@ -34,7 +36,8 @@ _TERMS = ContextVar[Terms]("terms", default=as_keyword)
 
 
 def option(name: str, value: object = ..., *, of_layout: bool = False) -> str:
-    """
+    """Format an option, with any value, for the current interface. The arguments are those of `Option`.
+
     >>> with speaking(as_flag):
     ...     option("skip_rows", 2)
     '--skip-rows 2'
@@ -43,16 +46,18 @@ def option(name: str, value: object = ..., *, of_layout: bool = False) -> str:
 
 
 def spoken() -> Terms:
-    """The caller's terms, for work that another thread will do."""
+    """The current formatter of options, to pass to `speaking` in another thread."""
     return _TERMS.get()
 
 
 def layout_option(name: str, value: object = ...) -> str:
+    """Like `option`, for a keyword of `sayback.Input`."""
     return option(name, value, of_layout=True)
 
 
 @contextmanager
 def speaking(terms: Terms) -> Iterator[None]:
+    """Format options with `terms` within the block."""
     token = _TERMS.set(terms)
     try:
         yield

@@ -1,4 +1,4 @@
-"""The files in a corpus's archive, which is never unpacked."""
+"""Reading the files in a corpus's tar archive, without unpacking it to disk."""
 
 import io
 import re
@@ -12,7 +12,10 @@ from sayback.errors import SaybackError
 
 
 def members(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], IO[bytes]]]:
-    """Each file whose name matches, with the match. It is read here, where damage to it is caught."""
+    """The regex match and the content of each file whose name matches `pattern`.
+
+    Each file is read into memory here, so that a damaged archive raises its error here and not in the caller.
+    """
     try:
         with tarfile.open(path) as archive:
             for member in archive:

@@ -1,4 +1,4 @@
-"""From a named corpus, or a user's own pairs, to the files of a data set."""
+"""Writing the files of a data set from a named corpus, or from a user's own pairs."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,7 @@ from sayback.files.streams import STANDARD_INPUT
 from sayback.files.writing import Row, require_writable, write_rows
 from sayback.records.objects import format_json
 
-# Corpora of the lecture's systems, which have files of their own.
+# The corpora of `amr`, `longform` and `dialog`, each with its credit and its reader. They do not go through `split`.
 _WHOLE: dict[str, tuple[str, Callable[[Path | None], dict[str, list[Row]]]]] = {
     massive.NAME: (massive.CREDIT, massive.read_massive),
     "wikigenbench": (lecture.WIKIGENBENCH, lecture.read_wikigenbench),
@@ -35,7 +35,17 @@ def write_dataset(
     kind: str = "disjoint",
     similar: bool = False,
 ) -> dict[Path, int]:
-    """Write the files, and return how many rows each has. `source` names a corpus or a file."""
+    """Write a data set's files, and return how many rows each has.
+
+    Args:
+        source: A corpus's name, or a file of pairs.
+        out: The folder to write to.
+        folder: A folder that already holds the corpus's files, to use instead of downloading them.
+        pairs: How many training rows stay paired. By default, up to `DEFAULT_PAIRS`.
+        seed: Seeds the random choice of rows.
+        kind: How the other training rows are unpaired. See `splits.split`.
+        similar: Keep the pairs whose texts are most like their values, instead of random ones.
+    """
     if (name := str(source.data)) in _WHOLE:
         if pairs is not None or similar:
             raise SaybackError(f"{name} keeps all of its pairs", "Leave out --pairs and --similar.")

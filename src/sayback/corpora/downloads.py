@@ -1,4 +1,4 @@
-"""The named public corpora: where they are, what they must hash to, and how they get here."""
+"""The named public corpora: their URLs and checksums, and downloading them."""
 
 import gzip
 import hashlib
@@ -23,8 +23,8 @@ _WEBNLG = f"https://gitlab.com/shimorina/webnlg-dataset/-/archive/{_WEBNLG_COMMI
 
 class CorpusFile(NamedTuple):
     name: str
-    sha256: str | None  # None if its host makes it anew for each download
-    url: str | None = None  # if it is not under the corpus's
+    sha256: str | None  # None if the host builds the file for each download, so that its checksum varies
+    url: str | None = None  # only if the file is not under the corpus's URL
 
 
 def _read_three(paths: list[Path]) -> list[list[Pair]]:
@@ -108,6 +108,7 @@ def corpus_files(name: str, folder: Path | None = None) -> list[Path]:
 
 
 def fetch(corpus: str, url: str, file: CorpusFile, folder: Path | None) -> Path:
+    """The path of one file: in `folder` if that is given, or else downloaded from under `url` to the corpus's cache."""
     if folder is not None:
         return _find(folder, file)
     return _download(file.url or url + file.name, file, cache_folder() / corpus)

@@ -13,7 +13,7 @@ _WORDS = range(7, 106)  # the paper's filter on the length of an abstract
 
 
 def read_films(paths: list[Path]) -> list[list[Pair]]:
-    """The corpus has no split of its own. This one is the same whatever seed later draws the pairs."""
+    """Training, development and test pairs. The corpus has no official split, so this one has a fixed seed."""
     by_abstract: dict[str, Pair] = {}
     film: Any
     for place, film in (row for path in paths for row in read_rows(path)):
@@ -27,10 +27,10 @@ def read_films(paths: list[Path]) -> list[list[Pair]]:
 
 
 def as_in_the_paper(pairs: Iterable[Pair]) -> list[list[Pair]]:
-    """Filtered, and split into training, development and test, as its Wikipedia Company corpus was."""
+    """Filter by length and split into training, development and test, as the paper did with Wikipedia Company."""
     return three_ways([pair for pair in pairs if len(pair.text.split()) in _WORDS], seed=0)
 
 
 def _is_name(item: str) -> bool:
-    """The cast lists hold debris from scraping, such as "and", "(" and "voices of"."""
+    """Whether a cast entry is a name, and not debris from scraping such as "and", "(" or "voices of"."""
     return item[:1].isalnum() and not item.islower() and item.count("(") == item.count(")")

@@ -33,7 +33,7 @@ _LARGEST_FILE = 4 << 20  # bytes; the published figures leave out the topics wit
 
 
 def read_wikigenbench(folder: Path | None) -> dict[str, list[Row]]:
-    """A title, its search results and its article's lead. A topic's part follows from its id alone."""
+    """Rows of a title, its search results and its article's lead, by split. A topic's id alone decides its split."""
     path = fetch("wikigenbench", "", CorpusFile("wikigenbench.tar.gz", None, _ARCHIVE), folder)
     files: dict[str, dict[str, Any]] = {"google": {}, "wiki": {}}
     for found, file in members(path, r"(?:^|/)(google|wiki)/(\d+)\.json$"):
@@ -62,7 +62,8 @@ def _lead(article: dict[str, Any]) -> str:
         if line.strip() in headings:
             break
         for sentence in re.split(r"(?<=[a-z0-9)]{2}\.) (?=[A-Z])", re.sub(r"\[\d+\]", "", line)):
-            words += sentence.split() if len(words) < _LEAD_WORDS else []
+            if len(words) < _LEAD_WORDS:
+                words += sentence.split()
     return " ".join(words)
 
 
@@ -90,7 +91,10 @@ def _detokenised(text: str) -> str:
 
 
 def read_wow(folder: Path | None) -> dict[str, list[Row]]:
-    """Its validation file, less a tenth for development, serves for training. The knowledge is every gold sentence."""
+    """Wizard of Wikipedia's conversations by split, and under `knowledge` every gold sentence.
+
+    A tenth of its validation file is used for development, and the rest for training.
+    """
     valid, test = (
         [_conversation(row) for _, row in read_rows(fetch("wow", _WOW, file, folder))] for file in _WOW_FILES
     )

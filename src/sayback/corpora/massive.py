@@ -27,7 +27,7 @@ _SLOT = re.compile(r"\[(\w+) : ([^]]*)]")
 
 
 def read_massive(folder: Path | None) -> dict[str, list[Row]]:
-    """`pairs`, `dev` and `test`, and as `texts` the other utterances of the training partition."""
+    """The rows of `pairs`, `dev` and `test`, and as `texts` the training utterances that have no graph."""
     library("penman")
     graphs = {row["id"]: row for row in _rows(fetch(NAME, _URL, _GRAPHS, folder))}
     parts: dict[str, list[Row]] = {"pairs": [], "texts": [], "dev": [], "test": []}
@@ -43,7 +43,10 @@ def read_massive(folder: Path | None) -> dict[str, list[Row]]:
 
 
 def localise(graph: str, english: str, local: str) -> str:
-    """Localisers could replace a name. The graph gets the one in the same slot of their utterance.
+    """Replace the names in an English AMR graph with those of a translated utterance.
+
+    MASSIVE's translators were free to replace a name. `english` and `local` are the two utterances with their slot
+    annotations, and each name in the graph becomes the value of the same slot in `local`.
 
     >>> localise('(c / city :name (n / name :op1 "york"))', "map of [place : york]", "karte von [place : bad ems]")
     '(c / city :name (n / name :op1 "bad" :op2 "ems"))'
@@ -54,7 +57,9 @@ def localise(graph: str, english: str, local: str) -> str:
     kept = [slot for slot in before if slot in after]
     for kind in {kind for kind, _ in before}:
         old, new = ([slot[1] for slot in slots if slot[0] == kind and slot not in kept] for slots in (before, after))
-        for value, replacement in zip(old, new, strict=True) if len(old) == len(new) else ():
+        if len(old) != len(new):
+            continue
+        for value, replacement in zip(old, new, strict=True):
             inside = [(name, edges) for name, edges in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", value)]
             if len(inside) == 1 and inside[0][0] not in replacement.split() and replacement.strip():
                 quoted = (json.dumps(word, ensure_ascii=False) for word in replacement.split())
@@ -63,7 +68,7 @@ def localise(graph: str, english: str, local: str) -> str:
 
 
 def _utterances(folder: Path | None) -> Iterator[tuple[str, list[Any]]]:
-    """From a folder `massive` with a file for each locale, or else from the published archive."""
+    """Each locale's rows: from a folder `massive` with a file for each locale, or else from the published archive."""
     if folder and (folder / "massive").is_dir():
         for path in (folder / "massive").iterdir():
             if re.fullmatch(rf"({_LOCALES})\.jsonl(\.gz)?", path.name):

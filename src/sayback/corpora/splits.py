@@ -24,10 +24,11 @@ class Split:
 
 
 def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int, *, similar: bool = False) -> Split:
-    """Draw `pairs` rows, or take those whose text is most `similar` to their values, and unpair the rest.
+    """Keep `pairs` rows as pairs, and unpair the rest.
 
-    `paper` takes both the records and the texts of all remaining rows. `disjoint` halves their distinct
-    records, and takes records from one half and texts from the other, so that no hidden pair exists.
+    The pairs are drawn at random or, with `similar`, are those whose text is most like their values. If `kind` is
+    "paper", every remaining row gives both its record and its text. If it is "disjoint", the distinct records are
+    halved: one half gives records and the other texts, so that no text describes any of the unpaired records.
     """
     require_choice("split", kind, SPLITS)
     if not 0 < pairs <= len(rows):
@@ -47,7 +48,7 @@ def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int, *, similar: bo
 
 
 def three_ways(rows: Sequence[Pair], seed: int) -> list[list[Pair]]:
-    """For training, development and test."""
+    """Split rows into training, development and test, with no record in more than one part."""
     train, held = hold_out(rows, HELD_OUT_SHARE, seed)
     return [train, *hold_out(held, 0.5, seed)]
 

@@ -14,7 +14,7 @@ _TEXTS = {"train": 35_426, "dev": 4_464, "test": 5_150}
 
 
 def read_webnlg(paths: list[Path]) -> list[list[Pair]]:
-    """Its host makes each archive anew, so the release's own counts stand in for a checksum."""
+    """Training, development and test pairs. The archive has no stable checksum, so its texts are counted instead."""
     files = {
         found[0]: (found[1], read_pairs(read_entries(file), found[0])) for found, file in members(paths[0], _FILES)
     }

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and by one job at a time."""
+"""Atomic writes, and locks that keep two jobs from writing to the same place."""
 
 import os
 import stat
@@ -11,12 +11,15 @@ from filelock import FileLock, Timeout
 
 from sayback.errors import SaybackError
 
-_held: set[tuple[int, Path]] = set()  # each lock that this process has, with its thread
+_held: set[tuple[int, Path]] = set()  # the thread id and lock file of each lock that this process holds
 
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """Keep other jobs from a file or a folder. The system holds the lock, so a crash releases it."""
+    """Lock a file or a folder against other jobs, or fail at once if one has it. The same thread may lock it again.
+
+    The operating system holds the lock, so a crash releases it.
+    """
     target = Path(os.path.realpath(path))
     lock_file = target / ".lock.sayback" if target.is_dir() else target.with_name(f".{target.name}.lock.sayback")
     if (key := (threading.get_ident(), lock_file)) in _held:
@@ -33,16 +36,17 @@ def exclusive(path: Path) -> Iterator[None]:
         yield
     finally:
         _held.remove(key)
-        with suppress(OSError):  # while it is held: filelock refuses a lock on a file that has lost its name
+        with suppress(OSError):  # unlink before releasing: filelock refuses a lock on a file that has been unlinked
             lock_file.unlink()
         lock.release()
 
 
 @contextmanager
 def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
-    """A temporary path to write to, which takes the place of `path` once the block has succeeded.
+    """Yield a temporary path to write to, which atomically replaces `path` once the block has succeeded.
 
-    A link is written through. The file keeps its mode and its group, or takes those of `like`.
+    If `path` is a symbolic link, its target is replaced. The file keeps its mode and its group, or takes those of the
+    file `like` if that exists.
     """
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name}.partial")
@@ -70,7 +74,7 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """The system's errors become one that names the file."""
+    """Turn an `OSError` in the block into a `SaybackError` that names `path`."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Where downloads and other things that can be made again are kept."""
+"""The cache folder, for downloads and other files that can be made again."""
 
 import os
 from pathlib import Path

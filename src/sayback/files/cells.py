@@ -1,4 +1,4 @@
-"""How a value is spelled in a table's cell, so that it comes back the same and never runs as a formula."""
+"""Encoding values in a table's cells, so that they read back unchanged and never run as formulas."""
 
 import json
 import re
@@ -12,23 +12,25 @@ _NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)*")
 
 
 def guard(cell: str) -> str:
-    """Put an apostrophe, a spreadsheet's mark of text, before what it would take for a formula."""
+    """Prefix an apostrophe, which tells a spreadsheet that a cell is text, if the cell looks like a formula."""
     return f"'{cell}" if _looks_like_formula(cell) else cell
 
 
 def unguard(cell: str) -> str:
+    """Strip the cell, and undo `guard`."""
     cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _looks_like_formula(cell[1:]) else cell
 
 
 def format_values(values: list[str]) -> str:
-    """One value as it is; several, or one that a bare cell would change, as a JSON array."""
+    """The cell for a field's values: a single value as it is if it would read back unchanged, or else a JSON array."""
     if len(values) == 1 and values[0] and parse_values(values[0].strip()) == values[0]:
         return values[0]
     return json.dumps(values, ensure_ascii=False)
 
 
 def parse_values(cell: str) -> str | list[str]:
+    """The list in a cell that is a JSON array of strings, or else the cell itself."""
     if not re.match(r'\[\s*["\]]', cell):
         return cell
     try:
@@ -39,7 +41,7 @@ def parse_values(cell: str) -> str | list[str]:
 
 
 def parse_row(cells: Iterable[tuple[str, object]]) -> dict[str, object]:
-    """A row by column, with the lists in its fields' cells parsed."""
+    """A dict from (column, cell) pairs, in which a field's cell that is a JSON array of strings becomes a list."""
     return columns.gather((column, parse_values(cell) if _may_list(cell, column) else cell) for column, cell in cells)
 
 

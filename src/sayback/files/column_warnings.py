@@ -1,4 +1,4 @@
-"""Cells that can be read, but are seldom what the user meant: a spreadsheet's errors, rounded codes, ids, lists."""
+"""Warnings about columns that are readable but probably mistaken: spreadsheet errors, rounded codes, ids, lists."""
 
 import re
 from collections.abc import Iterator
@@ -8,17 +8,20 @@ from sayback.errors import excerpt
 from sayback.records import Record
 from sayback.terms import layout_option
 
-SAMPLE = 500  # rows by which a column of ids is told
+SAMPLE = 500  # rows that are examined to recognise a column of ids
 
 _ERROR = re.compile(r"#(?:N/[AD]|NV|DIV/0!|[^\W\d_]{3,9}[!?]|#{2,})")
 _ROUNDED = re.compile(r"[1-9](?:[.,][0-9]+)?E\+[1-9][0-9]")
 _ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|sku|ean|gtin|isbn|uuid|url|nr)(?![a-z]))|[a-z]I[dD]$|nummer$")
 _CODE = re.compile(r"\S*[0-9]\S*")
-_FEWEST = 3  # rows, to tell ids that count up
+_FEWEST = 3  # values needed to recognise ids from the values alone
 
 
 class ColumnWarnings:
-    """Shown each row of a table in turn, it warns once about each column."""
+    """Watches a table's rows, and gives each kind of warning once for each column.
+
+    `are_facts` says whether the fields will be used as facts, which they are not if only the texts are wanted.
+    """
 
     def __init__(self, *, are_facts: bool) -> None:
         self._are_facts = are_facts
@@ -26,13 +29,15 @@ class ColumnWarnings:
         self._sample: list[tuple[dict[str, list[str]], str]] = []
 
     def in_row(self, record: Record, text: str, kept: dict[str, str]) -> Iterator[str]:
+        """New warnings about one row. The first `SAMPLE` rows are also stored for `in_columns`."""
         if len(self._sample) < SAMPLE:
             self._sample.append((record.by_field(), text))
         is_numbered = all(fact.field[-1].isdigit() for fact in record) and sum(f.field[-1] == "1" for f in record) > 1
         if is_numbered and self._are_facts and self._is_new("", "numbered"):
             remedy = f"To read those that differ only in it as one list, give {layout_option('numbered', True)}."
             yield f"every field ends in a number. {remedy}"
-        for column, cell in (*((fact.field, fact.value) for fact in record if self._are_facts), *kept.items()):
+        facts = [(fact.field, fact.value) for fact in record] if self._are_facts else []
+        for column, cell in (*facts, *kept.items()):
             if cell[:1] == "#" and column not in kept and _ERROR.fullmatch(cell) and self._is_new(column, "error"):
                 yield (
                     f"the column {column!r} holds {cell!r}, a spreadsheet's error, which is read as a value. "
@@ -46,6 +51,7 @@ class ColumnWarnings:
                 )
 
     def in_columns(self) -> Iterator[str]:
+        """Warnings about the columns that look like ids in the rows stored so far."""
         rows = self._sample
         for column in dict.fromkeys(column for fields, _ in rows for column in fields):
             values = [fields[column][0] for fields, _ in rows if column in fields]
@@ -64,7 +70,10 @@ class ColumnWarnings:
 
 
 def _are_ids(column: str, values: list[str]) -> bool:
-    """By the column's name, or as they count up, or as they are codes of one length and no round numbers."""
+    """Whether a column holds ids, judging by its name or by its values.
+
+    Values are ids if they are numbers that are consecutive, long or zero-padded, or are codes of equal length.
+    """
     if _ID_NAME.search(column):
         return True
     if len(values) < _FEWEST or not all(map(_CODE.fullmatch, values)):

@@ -13,12 +13,13 @@ TEXT_BESIDE_SLOTS = ("ref", "output")
 KEPT = "kept"
 KEPT_PREFIX = f"{KEPT}."  # of a kept column in a table of results
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
-# Fields may have these names too, so they are a result's own only in a row that has the first.
+# A user's fields may have these names too, so they count as keys of a result only in a row that has "checked_by".
 VERDICT_KEYS = ("checked_by", "score", "writer", "allowed")
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 
 def plain(name: object) -> str:
+    """A name in the form in which names are compared: stripped and case-folded."""
     return str(name).strip().casefold()
 
 
@@ -27,12 +28,13 @@ def is_reserved(name: str) -> bool:
 
 
 def respell(record: Record, spellings: Mapping[str, str]) -> Record:
-    """The record with its fields' names in the letter case that `spellings` gives for their plain forms."""
+    """The record with its fields renamed by `spellings`, which maps a `plain` name to its preferred spelling."""
     return Record(tuple(Fact(spellings.get(plain(f.field), f.field), f.value, f.subject) for f in record))
 
 
 def unnumbered(record: Record) -> Record:
-    """
+    """The record without the numbers at the ends of its fields' names, so that numbered fields become one list.
+
     >>> unnumbered(Record((Fact("name1", "Up"), Fact("cast_1", "Ed"), Fact("cast_2", "Jo")))).by_field()
     {'name': ['Up'], 'cast': ['Ed', 'Jo']}
     """
@@ -41,7 +43,7 @@ def unnumbered(record: Record) -> Record:
 
 
 def gather(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """A row in which a name that repeats lists its values, where a plain dict would keep only the last."""
+    """A dict from (name, value) pairs. A repeated name gets a list of its non-empty values, not just the last."""
     row: dict[str, Any] = {}
     repeated = set()
     for name, value in cells:

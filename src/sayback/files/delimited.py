@@ -1,4 +1,4 @@
-"""Tables in text, with any usual separator."""
+"""Reading CSV, TSV and similar tables, with the separator and the header detected."""
 
 import csv
 import re
@@ -17,8 +17,8 @@ from sayback.files.tables import Table
 from sayback.terms import layout_option
 
 _SEPARATORS = ",\t;|"
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*')  # Excel's, which it does not show
-_SWALLOWED = re.compile(r"\n[^\s<][^\t\n]*\t")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*')  # Excel's first line "sep=;", which it does not display
+_SWALLOWED_ROW = re.compile(r"\n[^\s<][^\t\n]*\t")
 
 
 class Dialect(NamedTuple):
@@ -31,11 +31,11 @@ def read_table(lines: Iterable[str], layout: Input, warn: Warn) -> Iterator[tupl
     """Each row that is not blank, by column, with its line."""
     (separator, skipped, start), rest = find_dialect(lines, layout)
     table = Table(layout, warn)
-    return table.read(_watched(_rows(rest, separator, skipped), table, warn), start)
+    return table.read(_with_warnings(_rows(rest, separator, skipped), table, warn), start)
 
 
 def find_dialect(lines: Iterable[str], layout: Input) -> tuple[Dialect, Iterator[str]]:
-    """How the table is written, and its lines after those that are skipped."""
+    """Detect the separator and the header. Return them, and the lines that follow any skipped ones."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines, separator, skipped = iter(lines), layout.separator, 0
     head = list(islice(lines, 1))
@@ -50,18 +50,22 @@ def find_dialect(lines: Iterable[str], layout: Input) -> tuple[Dialect, Iterator
 
 
 def looks_like_header(line: str, layout: Input | None = None, *, named: bool = False) -> bool:
-    """Whether a line names a known column or, unless it must, is bare names between separators, as prose never is."""
+    """Whether a line looks like a table's header.
+
+    It does if it names a known column or, unless `named` is set, if it is just names between separators with no space
+    after them, which prose never is.
+    """
     line, text_column = line.strip().replace('"', ""), layout.text_column if layout else None
     bare_names = re.fullmatch(r"[^\W\d][\w -]*(?:[,;\t|][^\W\d][\w -]*)+", line, re.ASCII)
     return bool(bare_names and not named) or any(names_known(line.split(mark), text_column) for mark in _SEPARATORS)
 
 
-def _watched(rows: Iterable[Row], table: Table, warn: Warn) -> Iterator[Row]:
+def _with_warnings(rows: Iterable[Row], table: Table, warn: Warn) -> Iterator[Row]:
     short, first_short = 0, None
     for line, cells in rows:
         if any(table.header[len(cells) :]) and any(cells):
             first_short, short = first_short or line, short + 1
-        if any(_SWALLOWED.search(cell) for cell in cells if "\t" in cell):
+        if any(_SWALLOWED_ROW.search(cell) for cell in cells if "\t" in cell):
             warn(line, 'a quoted cell seems to hold further rows. Look for a stray ".')
         yield line, cells
     if short:
@@ -100,7 +104,7 @@ def _sample_rows(sample: list[str], separator: str, skipped: int = 0) -> list[Ro
 
 
 def _likeliest_separator(sample: list[str], layout: Input) -> str:
-    """The one that best explains the first lines."""
+    """The separator under which the first lines look most like a table."""
 
     def merit(separator: str) -> tuple[int, ...]:
         if not (rows := _sample_rows(sample, separator)):

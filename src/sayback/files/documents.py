@@ -1,4 +1,4 @@
-"""The running text of a document: plain, PDF or Word."""
+"""Extracting the text of a document: plain text, PDF or Word."""
 
 import io
 import re
@@ -11,14 +11,14 @@ from sayback.files.streams import File, ending_of, name_of, opened, read_text
 from sayback.text.passages import is_finished
 
 _BYTES_A_CHARACTER = 50  # the most that a document's markup and pictures may take, for each character of the limit
-_FULL = 0.7  # of a page's longest line
+_FULL = 0.7  # a line is full if it is at least this share of its page's longest line
 _PAGE_NUMBER = re.compile(r"\A\d+\n|\n\d+\Z")
 # A text box is stored twice, the second time as a fallback for old programs.
 _SHOWN_RUNS = "descendant::w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
 
 
 def read_document(file: File, encoding: str | None, limit: int) -> str:
-    """Of up to `limit` characters."""
+    """A document's text, which is refused if it has over `limit` characters. `encoding` is for plain text only."""
     if not (reader := _READERS.get(ending_of(name_of(file)))):
         return read_text(file, encoding, limit)
     text, most = io.StringIO(), _BYTES_A_CHARACTER * limit
@@ -33,7 +33,7 @@ def read_document(file: File, encoding: str | None, limit: int) -> str:
                     raise _too_large(limit, "characters")
         except SaybackError:
             raise
-        except Exception as error:  # each library raises its own errors, its parser's, and those of the language
+        except Exception as error:  # each library raises its own errors, its parser's, and built-in ones
             raise SaybackError(f"the document cannot be read ({error})", "Save it again, with no password.") from error
     return text.getvalue()
 
@@ -45,14 +45,14 @@ def _pdf(stream: IO[bytes], _: int) -> Iterator[str]:
     for page in PdfReader(stream).pages:
         lines = _PAGE_NUMBER.sub("", page.extract_text().strip()).splitlines()
         margin, has_text = max(map(len, lines), default=0), has_text or bool(lines)
-        for line in map(str.strip, lines):  # a sentence goes on from a full line
+        for line in map(str.strip, lines):  # a full line with an unfinished sentence is joined to the next
             yield line + (" " if len(line) >= _FULL * margin and not is_finished(line) else "\n")
     if not has_text:
         raise SaybackError("the PDF holds no text, so it may be a scan", "Run it through OCR, or leave it out.")
 
 
 def _word(stream: IO[bytes], most: int) -> Iterator[str]:
-    """With tracked changes as if accepted. The library's own `text` would leave out what they insert."""
+    """A Word file's paragraphs, with tracked changes accepted. python-docx's `text` would leave out insertions."""
     import docx
     from docx.oxml.ns import qn
 

@@ -1,4 +1,4 @@
-"""What a spreadsheet shows of a date, a time or a duration, each of which it stores as a number of days."""
+"""Formatting a date, a time or a duration as a spreadsheet displays it. Each is stored as a number of days."""
 
 import datetime
 import re
@@ -13,7 +13,8 @@ from sayback.errors import SaybackError
 from sayback.files.excel_tokens import literal
 from sayback.terms import layout_option
 
-# Tokens of sayback's own, for what the viewer's settings decide: a short date, and as much as the value has.
+# sayback's own format tokens, for formats that depend on the viewer's regional settings. The first is a short date.
+# The second is a date, a time or both, whichever the value has.
 LOCAL_DATE, LOCAL_MOMENT = "[date]", "[moment]"
 
 _UNIT = re.compile(r"(?i)y+|m+|d+|h+|s+(?:\.0+)?|\[(?:h+|m+|s+)\]|am/pm|a/p")
@@ -25,17 +26,19 @@ _GREGORIAN = 0, 1, 2  # among Windows' calendars
 
 
 def is_moment(tokens: list[str]) -> bool:
+    """Whether a format's tokens are those of a date, a time or a duration."""
     has_units = any(_UNIT.fullmatch(token) or token.lower() in (LOCAL_DATE, LOCAL_MOMENT, *_ERAS) for token in tokens)
     return has_units and {"0", "#", "?"}.isdisjoint(tokens)
 
 
 def show_moment(days: float, tokens: list[str], code: str, locale: Locale | None, epoch: datetime.datetime) -> str:
+    """Format a number of `days` since `epoch` by `tokens`, which are one section of the format `code`."""
     units = {at: token.lower() for at, token in enumerate(tokens) if _UNIT.fullmatch(token)}
     decimals = max((len(unit.partition(".")[2]) for unit in units.values()), default=0)
     whole, fraction = divmod(round(abs(days) * 86_400 * 10**decimals), 10**decimals)
     largest = max((_SECONDS[unit[1]] for unit in units.values() if unit[0] == "["), default=0)
     if any(token.lower() in _ERAS for token in tokens) or not (largest or 0 <= days < 2_958_466):
-        raise _unknown(code)  # an era, or no day that a spreadsheet can show
+        raise _unknown(code)  # an era, or a day outside the range that a spreadsheet can show
     day, second = divmod(whole, 86_400)
     midnight = from_excel(day, epoch) if day and not largest else datetime.datetime(1900, 1, 1)
     moment = midnight + datetime.timedelta(seconds=second)
@@ -71,7 +74,7 @@ def show_moment(days: float, tokens: list[str], code: str, locale: Locale | None
 
 
 def _language(named: re.Match[str], code: str, locale: Locale | None, has_names: bool) -> Locale | None:
-    """That which the format names, by its tag or by Windows' number, whose third byte gives the calendar."""
+    """The locale that a format names, by a language tag or by a Windows locale id, whose third byte is the calendar."""
     tag = named[1]
     if "-" not in tag:
         if int(tag, 16) >> 16 & 0xFF not in _GREGORIAN:

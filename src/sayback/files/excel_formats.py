@@ -1,4 +1,4 @@
-"""What a spreadsheet shows of a value under its cell's format (ECMA-376, part 1, 18.8.30 and 18.8.31)."""
+"""Formatting a value as a spreadsheet displays it under its cell's format (ECMA-376, part 1, 18.8.30 and 18.8.31)."""
 
 import datetime
 import operator
@@ -16,7 +16,7 @@ from sayback.errors import SaybackError
 from sayback.files.excel_dates import LOCAL_DATE, LOCAL_MOMENT, is_moment, show_moment
 from sayback.files.excel_tokens import literal, sections_of
 
-# These have a number but no code, and the viewer's country decides how they look.
+# Built-in formats that a file gives only by id, and whose look depends on the viewer's regional settings.
 _LOCAL_FORMATS = {
     **dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], LOCAL_MOMENT),
     **{14: LOCAL_DATE, 22: f"{LOCAL_DATE} h:mm", 47: "mm:ss.0"},
@@ -35,7 +35,10 @@ _COMPARISONS = {
 
 
 def format_of(cell: Any) -> str:
-    """openpyxl calls any built-in format that it lacks General, and so would give a date as a number."""
+    """A cell's format code. An unknown built-in format is refused.
+
+    openpyxl would report such a format as General, and a date would then be read as a number.
+    """
     number = cell.style_array.numFmtId
     if number < BUILTIN_FORMATS_MAX_SIZE and number not in BUILTIN_FORMATS and number not in _LOCAL_FORMATS:
         raise SaybackError(f"the built-in format {number}, whose look is not known", "Give the cell another format.")
@@ -43,7 +46,11 @@ def format_of(cell: Any) -> str:
 
 
 def shown(value: object, code: str, locale: Locale | None, epoch: datetime.datetime = WINDOWS_EPOCH) -> str:
-    """A file does not say which decimal mark its viewer saw, so `locale` does. Without one, it is a point."""
+    """The text that a spreadsheet displays for `value` under the format `code`.
+
+    A file does not record which decimal mark its viewer saw, so `locale` supplies it. The default is a point. `epoch`
+    is the day from which the workbook counts dates.
+    """
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, str):
@@ -59,12 +66,12 @@ def shown(value: object, code: str, locale: Locale | None, epoch: datetime.datet
         return show_moment(serial, [LOCAL_MOMENT], code, locale, epoch)
     text = _number(abs(number), tokens, locale)
     if number < 0 and not sign and text.strip() == _number(-number, sections_of(code)[0], locale).strip():
-        sign = "-"  # only a colour shows it
+        sign = "-"  # the format marks a negative number only by its colour
     return sign + text if text.strip() else ""
 
 
 def _section(number: Decimal, code: str) -> tuple[list[str], str]:
-    """The section for this number, and its sign unless the section is for negative numbers alone."""
+    """The format's section for this number, and the minus sign to prefix, if the section does not imply one."""
     sections, conditions = sections_of(code)[:3], _conditions(code)
     if len(sections) > 1 and "@" in sections[-1]:
         sections = sections[:-1]
@@ -100,7 +107,7 @@ def _number(number: Decimal, tokens: list[str], locale: Locale | None) -> str:
     at = tokens.index(".") if "." in tokens else places[-1] + 1
     whole_places, part_places = [i for i in places if i < at], [i for i in places if i > at]
     commas = [index for index, token in enumerate(tokens) if token == "," and index > places[0]]
-    thousands = sum(index > places[-1] for index in commas)  # each comma after the digits divides
+    thousands = sum(index > places[-1] for index in commas)  # each comma after the digits divides by 1,000
     number = number.scaleb(2 * tokens.count("%") - 3 * thousands)
     whole, _, part = f"{_ROUNDING.quantize(number, Decimal(1).scaleb(-len(part_places))):f}".partition(".")
     whole = whole.lstrip("0").zfill(sum(tokens[index] == "0" for index in whole_places))

@@ -1,4 +1,4 @@
-"""The parts of a cell's format code."""
+"""Tokenising a cell's format code, such as `#,##0.00;(#,##0.00)`."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ _LONGEST = 255  # characters, which is Excel's own limit
 
 @lru_cache(maxsize=1 << 10)
 def sections_of(code: str) -> list[list[str]]:
-    """The tokens of each section: for positive numbers, negative ones, zero and text, unless it has a condition."""
+    """The tokens of each section. Without conditions, sections are for positive, negative, zero and text values."""
     if len(code) > _LONGEST:
         raise SaybackError(f"a format of more than {_LONGEST} characters", "Give the cell another format.")
     sections: list[list[str]] = [[]]
@@ -26,7 +26,7 @@ def sections_of(code: str) -> list[list[str]]:
 
 
 def literal(token: str) -> str:
-    """What a token shows that stands for no part of the value."""
+    """The fixed text that a token displays, for a token that is no placeholder for a part of the value."""
     if token[0] == "[":  # a currency, a language, a condition or a colour
         return token[2:-1].partition("-")[0] if token[1:2] == "$" else ""
     if len(token) > 1 and token[0] in "_*":  # padding

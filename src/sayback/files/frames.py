@@ -19,8 +19,11 @@ def is_frame(source: object) -> bool:
 
 
 def read_frame(frame: Any) -> Iterator[object]:
-    """No library is imported: each is known by a method of its own. A named index is a column, and no other is."""
-    kind = type(frame)  # pandas would answer for a column of such a name
+    """A frame's rows as dicts. A named index becomes a column, and an unnamed one is dropped.
+
+    The kind of frame is recognised by its methods, so that none of the libraries has to be imported.
+    """
+    kind = type(frame)  # on the instance, pandas would also find a column of that name as an attribute
     if hasattr(kind, "iter_rows"):
         rows = _untyped_rows(frame.iter_rows(), frame.schema.items())
     elif hasattr(kind, "itertuples"):
@@ -43,7 +46,10 @@ def read_frame(frame: Any) -> Iterator[object]:
 
 
 def arrow_rows(batches: Iterable[Any], schema: Any) -> Iterator[Cells]:
-    """pandas stores an index that counts up not as a column, but as a range among the metadata."""
+    """The (column, cell) pairs of each row in Arrow record batches.
+
+    A named range index is restored as a column: pandas stores it only in the schema's metadata.
+    """
     indexes = (schema.pandas_metadata or {}).get("index_columns", ())
     ranges = [each for each in indexes if isinstance(each, dict) and each["name"] not in (None, *schema.names)]
     rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
@@ -61,7 +67,10 @@ def _untyped_rows(rows: Iterable[Iterable[Any]], types: Iterable[tuple[str, obje
 
 
 def _untyped(cell: Any, is_narrow: bool) -> Any:
-    """The cell as JSON would have it. A column with a gap holds whole numbers as floats, which no one typed."""
+    """A cell as plain Python data, with None for a missing value.
+
+    A float becomes a string, without ".0" if it is whole: a column of integers with a gap is stored as floats.
+    """
     if cell is None or isinstance(cell, str | int):
         return cell
     if isinstance(cell, Mapping):
@@ -89,7 +98,7 @@ def _number(number: float, is_narrow: bool) -> str:
 
 
 def _labelled(cell: Any, feature: Any) -> Any:
-    """A class's name for its number."""
+    """The name of a class for its id, if the feature is a Hugging Face `ClassLabel`. Any other cell is unchanged."""
     if not hasattr(feature, "int2str"):
         return cell
     return None if cell is None or cell < 0 else feature.names[cell]

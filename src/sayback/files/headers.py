@@ -17,7 +17,11 @@ _DATE = re.compile(r"\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d")
 
 
 def find_header(rows: Sequence[Row], layout: Input, unseen: int = 0) -> int:
-    """Its line. `rows` are the first that are not blank. `unseen` lines come before those that a person sees."""
+    """The line number of the header. A row that could be either a title or the header is refused.
+
+    `rows` are the first rows that are not blank. `unseen` is the number of lines above them that `skip_rows` does not
+    count, such as Excel's `sep=` line.
+    """
     if not rows:
         return 1
     index = header_index(rows, layout)
@@ -30,7 +34,11 @@ def find_header(rows: Sequence[Row], layout: Input, unseen: int = 0) -> int:
 
 
 def header_index(rows: Sequence[Row], layout: Input) -> int:
-    """A title is a lone cell, a comment, or a row with fewer cells than the next that is dated or set off by a gap."""
+    """The index of the first row that is not a title, or 0 if all look like titles.
+
+    A title is a lone cell, a comment, a row with a date above what look like column names, or a row that has fewer
+    cells than the next and is followed by a blank line.
+    """
     for index, ((line, cells), (next_line, below)) in enumerate(pairwise([*rows, (0, [])])):
         if layout.skip_rows is not None or names_known(cells, layout.text_column):
             return index
@@ -47,15 +55,16 @@ def header_index(rows: Sequence[Row], layout: Input) -> int:
 
 
 def names_known(cells: Sequence[str], text_column: str | None = None) -> bool:
+    """Whether any cell is the name of the column for texts or for records."""
     return not {*_NAMED, columns.plain(text_column or columns.TEXT)}.isdisjoint(map(columns.plain, cells))
 
 
 def _is_dated(cells: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether it has a date, and the row below could be names."""
+    """Whether a row has a date, and the row below it could be column names."""
     return any(map(_DATE.search, cells)) and all(below) and bool(re.fullmatch(r"\D+", "".join(below)))
 
 
 def _stands_out(cells: Sequence[str], below: Sequence[Row]) -> bool:
-    """Whether its first cell opens with another kind of character than any under it: a capital, a digit, or neither."""
+    """Whether a row's first cell starts with a kind of character (capital, digit, other) that none below does."""
     kinds = [(row[0][:1].isupper(), row[0][:1].isdigit()) for row in (cells, *(row for _, row in below))]
     return len(kinds) > 1 and kinds[0] not in kinds[1:]

@@ -1,4 +1,4 @@
-"""What a user can say about how a file or a list is laid out."""
+"""`Input`: a source of data, with the options that say how it is laid out."""
 
 import json
 import os
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from babel import Locale
 
 SHOPS = ("shopify", "magento", "woocommerce", "akeneo")
-# These say what a kind of table means. The others, such as the encoding, say how one file was saved.
+# The options that a model stores, as they hold for any table of the same kind. The others, such as the encoding, only
+# say how one file was saved.
 _REMEMBERED = (
     *("layout", "columns", "group_by", "text_column", "keep"),
     *("empty", "list_separator", "list_columns", "numbered"),
@@ -25,16 +26,38 @@ _REMEMBERED = (
 
 
 def _option(default: Any, placeholder: str, label: str, meaning: str) -> Any:
-    """The command and the service make their options from these. `label` is that of the page's control."""
+    """A field with the metadata from which the command line and the web service build their options.
+
+    `placeholder` stands for the value in help, `label` names the control on the web page, and `meaning` is the help.
+    """
     return field(default=default, metadata={"placeholder": placeholder, "label": label, "meaning": meaning})
 
 
 @dataclass(frozen=True)
 class Input:
-    """Data, with how to read it. It serves wherever data does. Columns' names match in any letter case.
+    """Data, with options for reading it. It can be passed wherever data can. Column names match in any letter case.
 
-    `data` is a path, a file opened in binary mode, a list or a frame. If it has only the records, `texts` has the
-    texts, and `join` is the column that the two share. `recalled` is set by `recalling`.
+    Args:
+        data: A path, a file opened in binary mode, a list or a data frame.
+        layout: The shop that the table was exported from: "shopify", "magento", "woocommerce" or "akeneo".
+        columns: The only columns to read as facts.
+        group_by: A column. Rows with the same value in it are one record. It cannot be combined with `layout`.
+        text_column: The column of the texts, if it is not "text".
+        keep: Columns, such as ids, that are not facts and are carried through to the results.
+        empty: Values that stand for an empty cell, such as "n/a".
+        list_separator: The string between the values in a cell that holds a list.
+        list_columns: The columns that hold lists. By default, `list_separator` splits every field's cells.
+        separator: The character between a table's cells, or "tab". By default, it is detected.
+        skip_rows: The number of rows above the header. By default, it is detected.
+        all_rows: Read every row as a record, even one that looks like totals, units or a repeated header.
+        hidden: Read a workbook's hidden rows and columns too.
+        encoding: The encoding of a text file, such as "cp1252". By default, UTF-8.
+        sheet: The name of the workbook's sheet to read. By default, the first that is visible and not empty.
+        locale: The locale in which Excel displayed the workbook's numbers and dates, such as "de".
+        numbered: Read numbered fields, such as cast1 and cast2, as one list.
+        texts: A second source with the texts, if `data` has only the records. It needs `join`.
+        join: The column that `data` and `texts` share.
+        recalled: Default options that were stored with a model. It is set by `recalling`.
     """
 
     data: str | os.PathLike[str] | Iterable[Any]
@@ -95,16 +118,16 @@ class Input:
         return {name: value if isinstance(value, str | bool) else list(value) for name, value in given.items()}
 
     def recalling(self, remembered: Mapping[str, Any]) -> "Input":
-        """The same, with what `remembered` gave as defaults. They apply if the first row shows such a table."""
+        """A copy with `remembered` options as defaults. They apply only if the header shows the same kind of table."""
         return replace(self, recalled={name: remembered[name] for name in _REMEMBERED if name in remembered} or None)
 
     @cached_property
     def chosen(self) -> frozenset[str]:
-        """The names in `columns`. An entry with commas is one name or several."""
+        """The case-folded names in `columns`. An entry with commas counts both whole and as a list of names."""
         return frozenset(columns.plain(name) for entry in self.columns for name in (entry, *entry.split(","))) - {""}
 
     def unmatched(self, found: Container[str]) -> list[str]:
-        """The names in `columns` that are not among these, which are in lower case."""
+        """The names in `columns` that are not in `found`, which holds case-folded names."""
         names = (name for entry in self.columns if columns.plain(entry) not in found for name in entry.split(","))
         return [name.strip() for name in names if name.strip() and columns.plain(name) not in found]
 
@@ -117,12 +140,13 @@ class Input:
         return is_key or columns.plain(column) in self.chosen or self.may_repeat(column)
 
     def may_repeat(self, column: str) -> bool:
-        """Whether an option says what columns of this name are: the text, kept, or a list."""
+        """Whether several columns may have this name: an option names it as the text, as kept, or as a list."""
         named = (self.text_column or "", *self.keep, *self.list_columns)
         return bool(column) and columns.plain(column) in map(columns.plain, named)
 
     @cached_property
     def region(self) -> "Locale | None":
+        """`locale` as a Babel locale."""
         if self.locale is None:
             return None
         from babel import Locale, UnknownLocaleError
@@ -141,9 +165,12 @@ class Input:
         return {"", *map(columns.plain, self.empty)}
 
     def arrange(self, row: Mapping[Any, Any]) -> tuple[dict[Any, Any], dict[str, str]]:
-        """The row as if it had been laid out in the usual way, and its kept columns."""
+        """Apply the options to a row, and return it with its kept columns separately.
+
+        In the returned row, the text is under "text", the values in `empty` are removed, and lists are split.
+        """
         names = list(map(columns.plain, row))
-        # A run's other files, such as those that sayback wrote, may have their texts in the usual place.
+        # A run's other files, such as those that sayback wrote, may have their texts under "text".
         text = named if (named := columns.plain(self.text_column or "")) in names and named else columns.TEXT
         has_fields = columns.SLOTS not in names
         arranged: dict[Any, Any] = {}
@@ -154,7 +181,8 @@ class Input:
                 raise SaybackError(f"there are two columns {key!r}", remedy)
             if name in self._keep:
                 kept[key] = cell
-                arranged |= {columns.TEXT: cell} if name == text else {}
+                if name == text:
+                    arranged[columns.TEXT] = cell
             elif name.startswith(columns.KEPT_PREFIX):
                 kept[key.strip()[len(columns.KEPT_PREFIX) :]] = cell
             elif name == columns.KEPT and isinstance(cell, Mapping):
@@ -175,7 +203,7 @@ class Input:
         return isinstance(cell, str) and columns.plain(cell) in self._empty
 
     def values_of(self, column: object, cell: object) -> object:
-        """A field's cell without its empty marks, and split if it is a list."""
+        """A field's cell without the values in `empty`, and split at `list_separator` if its column holds lists."""
         if self.empty and isinstance(cell, list):
             return [value for value in cell if value == "" or not self._is_empty(value)]
         if not (isinstance(cell, str) and (self.empty or self.list_separator)):

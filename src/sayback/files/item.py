@@ -1,4 +1,4 @@
-"""What an input is made of."""
+"""The types that reading produces: items, pairs, and their places in the input."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sayback.records import Record
 
-Warn = Callable[[int | None, str], None]  # is told of a line, if any, and what is doubtful there
+Warn = Callable[[int | None, str], None]  # takes a line number, if there is one, and a warning
 
 
 class Place(NamedTuple):
@@ -21,13 +21,13 @@ Rows = Iterator[tuple[Place, object]]
 
 
 def numbered(rows: Iterable[object], name: str) -> Rows:
-    """For rows that are on no line."""
+    """Give each row the place "NAME, item N", for sources that have no line numbers."""
     return ((Place(f"{name}, item {number}"), row) for number, row in enumerate(rows, 1))
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A part is None where the input has no place for it, and empty where it leaves that place blank."""
+    """One parsed row. `record` or `text` is None if the input has no column for it, and empty if that is blank."""
 
     record: Record | None
     text: str | None
@@ -42,5 +42,5 @@ class Pair(NamedTuple):
 
 
 def content(item: Item | Pair) -> bytes:
-    """Its record and its text, for a checksum."""
+    """An item's record and text as bytes, for a checksum."""
     return ascii(([(fact.subject, fact.field, fact.value) for fact in item.record or ()], item.text)).encode()

@@ -15,9 +15,9 @@ from sayback.records import Record
 def join(
     records: Iterable[Item], texts: Iterable[Item], column: str, warn: Callable[[Place, str], None]
 ) -> Iterator[Item]:
-    """Each record with each of its texts, or with an empty one; then the texts that no record has.
+    """Yield each record with each of its texts, or with an empty text; then the texts that match no record.
 
-    Both sides have `column` among their kept columns. The texts wait in a temporary database, not in memory.
+    Both sides must have `column` among their kept columns. The texts are held in a temporary database, not in memory.
     """
     with closing(sqlite3.connect("")) as database:
         database.executescript(

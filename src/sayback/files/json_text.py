@@ -1,4 +1,4 @@
-"""JSON as users have it: a value on each line, or one array of any size. Numbers stay as they were written."""
+"""Reading JSON Lines, and streaming JSON arrays of any size. Numbers are kept as strings, exactly as written."""
 
 import json
 import re
@@ -20,6 +20,7 @@ _MEND = "Mend the JSON there."
 
 
 def parse_json_text(text: str, line: int | None = None) -> object:
+    """Parse one JSON value. `line` is its line in a JSON Lines file, for error messages."""
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -28,11 +29,11 @@ def parse_json_text(text: str, line: int | None = None) -> object:
         raise SaybackError(cause, remedy, line=line or error.lineno) from error
     except RecursionError as error:
         raise _too_deep(line) from error
-    return _shallow(value, line)
+    return _require_shallow(value, line)
 
 
 def read_array(pieces: Iterable[str]) -> Iterator[object]:
-    """The items of an array, one at a time. `pieces` are its text, which starts with its bracket."""
+    """Yield an array's items one at a time. `pieces` are chunks of its text, from the opening bracket on."""
     text = _Window(iter(pieces))
     text.take("[")
     for number in count():
@@ -47,7 +48,11 @@ def read_array(pieces: Iterable[str]) -> Iterator[object]:
 
 
 def rows_of_object(value: object) -> list[object] | None:
-    """If a file is one object that is no item: the rows under its one key, or those that its columns make."""
+    """The rows of a file that is one JSON object, or None if that object is itself a single row.
+
+    Two forms hold rows: `{"products": [{...}, {...}]}`, and columns of equal length, `{"a": [1, 2], "b": [3, 4]}`. An
+    object that seems to hold rows in any other form is refused.
+    """
     if not (value and isinstance(value, dict)) or any(map(columns.is_reserved, value.keys() - {columns.TEXT})):
         return None
     parts, remedy = list(value.values()), "Save an array with an object for each row. One record may stand in it alone."
@@ -67,14 +72,14 @@ def rows_of_object(value: object) -> list[object] | None:
 
 
 class _Window:
-    """Enough of a text to hold its next value."""
+    """A buffer over a stream of text, which holds just enough to parse the next JSON value."""
 
     def __init__(self, pieces: Iterator[str]) -> None:
         self._pieces, self._text, self._at = pieces, "", 0
         self.line = 1
 
     def peek(self) -> str:
-        """The next character that is no space, or nothing at the end."""
+        """Skip whitespace and return the next character, or "" at the end."""
         while True:
             self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._grow():
@@ -98,16 +103,19 @@ class _Window:
             except RecursionError as error:
                 raise _too_deep(self.line) from error
             else:
-                if end < len(self._text) or not self._grow():  # a number might go on
+                if end < len(self._text) or not self._grow():  # a number might continue in the next piece
                     self._move(end)
-                    return _shallow(value, self.line)
+                    return _require_shallow(value, self.line)
 
     def _move(self, to: int) -> None:
         self.line += self._text.count("\n", self._at, to)
         self._at = to
 
     def _grow(self) -> bool:
-        """Double what is unread, so that a value of many lines is not parsed once for each."""
+        """Read on until the unparsed text has doubled, and return whether anything was added.
+
+        Doubling keeps a value of many lines from being parsed again for each line.
+        """
         parts, unread = [self._text[self._at :]], len(self._text) - self._at
         added = 0
         while added <= unread <= limits.LINE and (piece := next(self._pieces, "")):
@@ -118,7 +126,7 @@ class _Window:
         return bool(added)
 
 
-def _shallow(value: object, line: int | None) -> object:
+def _require_shallow(value: object, line: int | None) -> object:
     level = [value]
     for _ in range(limits.NESTING + 1):
         holders = [part.values() if isinstance(part, dict) else part for part in level if isinstance(part, dict | list)]

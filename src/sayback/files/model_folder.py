@@ -1,7 +1,7 @@
-"""The model folder: `model.json`, and the files that it vouches for by their checksums.
+"""The model folder: the manifest `model.json`, and the files that it lists with their checksums.
 
-Each file's name holds its checksum, so a new model is written beside the old one, and takes its place
-at the one instant when `model.json` is replaced. Nothing else in the folder is touched.
+Each file's name includes its checksum, so a new model is written beside the old one, and takes its place atomically
+when `model.json` is replaced. Nothing else in the folder is touched.
 """
 
 import hashlib
@@ -21,15 +21,23 @@ RESTORE = "Restore the folder from a copy, or train again."
 LOG = "training/log.jsonl"
 REPLACEMENT = "training/replacement"  # the folder of a run that will overwrite the model, until that run has ended
 _STORED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{12})\.(?:safetensors|json)(\.partial)?")
-# Each of these is checked in its own way, or is only a record.
-_UNSIGNED = "format", "network", "config", "training", "files", "checksums"
+# Entries of the manifest that are validated in some other way, or are only informative.
+_WITHOUT_CHECKSUM = "format", "network", "config", "training", "files", "checksums"
 
 
 def write_folder(
     folder: Path, description: Mapping[str, Any], files: Mapping[str, bytes], log: list[dict[str, Any]]
 ) -> None:
+    """Save a model atomically, and delete the files of the one that it replaces.
+
+    Args:
+        folder: The model folder, which is created if need be.
+        description: The entries of `model.json`.
+        files: The content of each file, by its name without the checksum.
+        log: The training log. If it is empty, any existing log is left as it is.
+    """
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    manifest = {"format": FORMAT, **description, "files": checksums, "checksums": _signed(description)}
+    manifest = {"format": FORMAT, **description, "files": checksums, "checksums": _entry_checksums(description)}
     with claimed(folder):
         for name, content in files.items():
             with replacing(folder / _stored_name(name, checksums[name]), like=folder / MANIFEST) as temporary:
@@ -47,7 +55,7 @@ def write_folder(
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """The folder, for this job alone. It is made if need be, and goes again if nothing was put in it."""
+    """Lock the folder for this job. It is created if need be, and then removed again if nothing was put in it."""
     is_new = not folder.exists()
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -71,7 +79,7 @@ def _require_no_other_manifest(path: Path) -> None:
 
 
 def _is_own(path: Path) -> bool:
-    """Only sayback gives a file its own checksum for a name."""
+    """Whether sayback wrote this file: its name includes its own checksum, or it is a leftover temporary file."""
     if not (named := _STORED_NAME.fullmatch(path.name)) or not path.is_file():
         return False
     if path.name.startswith("."):
@@ -81,24 +89,28 @@ def _is_own(path: Path) -> bool:
     return False
 
 
-def _signed(description: Mapping[str, Any]) -> dict[str, str]:
-    """The weights mean what the description says, down to the order of a flag's values."""
-    parts = {name: json.dumps(part) for name, part in description.items() if name not in _UNSIGNED}
+def _entry_checksums(description: Mapping[str, Any]) -> dict[str, str]:
+    """A checksum of each entry of the description.
+
+    The weights are valid only for that exact description, down to the order of a yes/no field's values.
+    """
+    parts = {name: json.dumps(part) for name, part in description.items() if name not in _WITHOUT_CHECKSUM}
     return {name: hashlib.sha256(part.encode()).hexdigest()[:12] for name, part in parts.items()}
 
 
 @contextmanager
 def opened(folder: Path, system: str | None) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:
-    """The description and the files, exactly as they were written, or an error that names the file.
+    """Yield the manifest and the files' contents, after verifying their checksums.
 
-    `system` is the command that the model must be for, if it is no model of records.
+    `system` is the command that the model must be for, or None for a model of records. An error that the block raises
+    while interpreting them is reported as an error in `model.json`.
     """
     manifest = _read_manifest(folder)
     if (found := manifest.get("system")) != system:
         remedy = f"Use it with `sayback {found or 'generate'}`."
         raise SaybackError(f"this is a model for {found or 'records'}, not for {system or 'records'}", remedy, folder)
     if manifest["format"] > 1:
-        found, saved = _signed(manifest), manifest.get("checksums")
+        found, saved = _entry_checksums(manifest), manifest.get("checksums")
         saved = saved if isinstance(saved, dict) else {}
         if changed := [repr(name) for name in found | saved if found.get(name) != saved.get(name)]:
             cause = f"it does not describe the model beside it ({', '.join(changed)} has been changed)"
@@ -119,7 +131,7 @@ def opened(folder: Path, system: str | None) -> Iterator[tuple[dict[str, Any], d
 
 
 def fingerprint(folder: Path) -> str:
-    """What changes with the model, wherever its folder lies."""
+    """A hash of the manifest, which identifies the model wherever its folder is."""
     return hashlib.sha256(json.dumps(_read_manifest(folder)).encode()).hexdigest()
 
 
@@ -157,7 +169,7 @@ def write_log(model_folder: Path, entries: list[dict[str, Any]]) -> None:
 
 
 def read_log(model_folder: Path) -> list[dict[str, Any]]:
-    """A model works without its log, so one that is missing or damaged is just empty."""
+    """The training log, or an empty list if it is missing or damaged: a model works without it."""
     try:
         return [json.loads(line) for line in (model_folder / LOG).read_bytes().splitlines()]
     except (OSError, ValueError):

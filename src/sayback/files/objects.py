@@ -1,4 +1,4 @@
-"""Rows that are objects with keys of their own, from a file or a list."""
+"""Reading rows that are not records or texts but objects with other keys, such as conversations."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
@@ -12,7 +12,10 @@ T = TypeVar("T")
 
 
 def read_objects(source: Source, label: str, make: Callable[[Any, Place], T]) -> Iterator[T]:
-    """What `make` makes of each row, whose keys it sees in lower case. Its errors are given the row's place."""
+    """Yield `make(row, place)` for each row, with the row's keys case-folded.
+
+    Errors from `make` get the row's place. `label` is what errors call a source that is not a file.
+    """
     for place, row in read_rows(source, label):
         try:
             yield make(plain_keys(row), place)

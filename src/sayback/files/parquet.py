@@ -10,6 +10,7 @@ from sayback.files.frames import BATCH, arrow_rows
 
 
 def arrow() -> Any:
+    """Import pyarrow, or raise an error that says how to install it."""
     try:
         import pyarrow.parquet
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""A sheet with a row for each problem, in the order to look at them: the surest contradictions first."""
+"""A table with a row for each problem, in the order for review: the most confident contradictions first."""
 
 import json
 import sqlite3
@@ -12,7 +12,7 @@ _ORDER = "wrong", "added", "unsupported", "missing", "repeated", "opinion"  # an
 
 
 class ProblemSheet:
-    """The rows wait in a temporary database, not in memory."""
+    """Collects the problems of results in a temporary database, not in memory. Iterating gives the sorted rows."""
 
     def __init__(self) -> None:
         self._database, self._items = sqlite3.connect(""), 0
@@ -21,7 +21,7 @@ class ProblemSheet:
         )
 
     def add(self, result: Row) -> None:
-        """Each result in turn, whether or not it has a problem."""
+        """Add a result. Call this for every result, even one with no problem, since it also numbers the items."""
         self._items += 1
         if result["problems"]:
             shared = {key: result[key] for key in (columns.TEXT, columns.KEPT) if key in result}

@@ -1,4 +1,4 @@
-"""From rows, in a file or in memory, to items: a record, a text, or the two as a pair."""
+"""Reading a source, in a file or in memory, as items: each a record, a text, or the two as a pair."""
 
 import logging
 import os
@@ -38,14 +38,14 @@ _log = logging.getLogger(__name__)
 
 
 class Reading:
-    """The items of a source, in order. `warnings` gathers what is likely a mistake, as they are read.
+    """The items of a source, in order. `warnings` collects likely mistakes as the items are read.
 
     Args:
         source: A file, a list or a frame, or an `Input`.
         shape: The parts that an item must have. One that lacks any is refused.
         label: What errors call a source that is no file.
-        parse: Reads a record. By default, one that is nested is refused.
-        tell: Is given each warning as it comes.
+        parse: The function that parses a record. The default refuses a nested one.
+        tell: Called with each warning as it arises.
     """
 
     def __init__(
@@ -72,10 +72,15 @@ class Reading:
             items = join(*sides, given.join, self._warn)
         else:
             items = self._items(given, self._name, self._shape)
-        return self._watched(_prose(items) if self._shape == "texts" and is_file(given.data) else items)
+        return self._with_warnings(
+            _checked_as_prose(items) if self._shape == "texts" and is_file(given.data) else items
+        )
 
     def rows(self, given: Input, name: str, expected: Expected) -> Rows:
-        """Not yet understood as records or texts."""
+        """The raw rows of `given`, with their places, not yet parsed as records or texts.
+
+        `name` is what messages call the source. `expected` helps to detect the format of a file.
+        """
         source: Any = given.data
         if is_file(source):
             with opened(source) as file:
@@ -120,22 +125,26 @@ class Reading:
         if unused:
             self._warn(name, f"not read as fields: {', '.join(sorted(unused))}")
 
-    def _watched(self, items: Iterator[Item]) -> Iterator[Item]:
+    def _with_warnings(self, items: Iterator[Item]) -> Iterator[Item]:
         given, name, shape = self._given, self._name, self._shape
         unkept = {columns.plain(column): column for column in given.keep}
         is_table = is_file(given.data) or is_frame(given.data)
         watcher, count, has_text = ColumnWarnings(are_facts=shape != "texts"), 0, False
         for count, item in enumerate(items, 1):
             has_text |= item.text is not None
-            for column in item.kept if unkept else ():
-                unkept.pop(columns.plain(column), None)
-            for warning in watcher.in_row(item.record, item.text or "", item.kept) if is_table and item.record else ():
-                self._warn(item.place, warning)
-            for warning in watcher.in_columns() if count == SAMPLE else ():
-                self._warn(name, warning)
+            if unkept:
+                for column in item.kept:
+                    unkept.pop(columns.plain(column), None)
+            if is_table and item.record:
+                for warning in watcher.in_row(item.record, item.text or "", item.kept):
+                    self._warn(item.place, warning)
+            if count == SAMPLE:
+                for warning in watcher.in_columns():
+                    self._warn(name, warning)
             yield item
-        for warning in watcher.in_columns() if count < SAMPLE else ():
-            self._warn(name, warning)
+        if count < SAMPLE:
+            for warning in watcher.in_columns():
+                self._warn(name, warning)
         if unkept and count and (shape != "texts" or ending_of(name) not in ("", ".txt")):
             self._warn(name, f"there is no such column to keep: {', '.join(unkept.values())}")
         if given.text_column and count and not (has_text or shape):
@@ -153,7 +162,11 @@ def is_joined(source: Source | None) -> bool:
 
 
 def read_pairs(source: Source, label: str = "pairs") -> list[Pair]:
-    """At least one pair, and none with a blank half. Of two joined files, just what matches."""
+    """Read all of a source's pairs. An empty source, or a pair with a blank record or text, is refused.
+
+    When two files are joined, incomplete pairs are skipped instead. `label` is what errors call a source that is not a
+    file.
+    """
     pairs = []
     for item in read_items(source, "pairs", label):
         if is_joined(source) and not (item.record and item.text):
@@ -176,17 +189,17 @@ def require_within_limits(pair: Item) -> None:
 def read_items(
     source: Source, shape: Shape | None = None, label: str | None = None, parse: Parse = parse_json
 ) -> Iterator[Item]:
-    """A `Reading` whose warnings go to the log."""
+    """Iterate over a source's items, and log any warnings. The arguments are those of `Reading`."""
     return iter(Reading(source, shape, label, parse=parse, tell=_log.warning))
 
 
 def read_rows(source: Source, label: str = "input", expected: Expected = None) -> Rows:
-    """Rows of any shape. Warnings go to the log."""
+    """A source's raw rows with their places, as `Reading.rows` gives them. Warnings go to the log."""
     given = source if isinstance(source, Input) else Input(source)
     return Reading(given, tell=_log.warning).rows(given, source_name(source, label), expected)
 
 
-def _prose(items: Iterator[Item]) -> Iterator[Item]:
+def _checked_as_prose(items: Iterator[Item]) -> Iterator[Item]:
     head = list(islice(items, SAMPLE))
     require_prose(head)
     yield from head
@@ -194,11 +207,12 @@ def _prose(items: Iterator[Item]) -> Iterator[Item]:
 
 
 def recalling(source: Source, layout: Mapping[str, Any]) -> Source:
-    """With the layout that a model remembers as its default."""
+    """The source, with the layout options that a model has stored as its defaults."""
     return (source if isinstance(source, Input) else Input(source)).recalling(layout) if layout else source
 
 
 def source_name(source: Source, label: str) -> str:
+    """What messages call a source: its file's name, or else `label`."""
     data: Any = source.data if isinstance(source, Input) else source
     return name_of(data) if is_file(data) else label
 

@@ -1,4 +1,4 @@
-"""What one row holds: a record, a text, or both."""
+"""Parsing one row into a record, a text, or both."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
@@ -17,7 +17,11 @@ SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "p
 
 
 def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
-    """`shape` settles what a bare line is. The columns that are not read are added to `unused`."""
+    """A row's record and text, each None if the row has none.
+
+    `shape` decides whether a bare line is a record or a text, and `parse` parses the record. The names of the columns
+    that are not read are added to `unused`.
+    """
     if isinstance(row, Mapping):
         return _parse_object(row, unused, parse)
     if isinstance(row, str) or is_blank(row):
@@ -39,11 +43,11 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tup
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
     if columns.VERDICT_KEYS[0] in keys and "verified" in keys:
         reserved |= {keys[name] for name in columns.VERDICT_KEYS if name in keys}
-    if record_key is None and "verified" not in keys and parse is parse_any:  # a product's "variants" are its own
+    if record_key is None and "verified" not in keys and parse is parse_any:  # here "variants" is a product's field
         reserved = {key for key in reserved if columns.plain(key) != "variants"}
     fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
     problems = row.get(keys.get("problems"))
-    if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # in a result, they are no surprise
+    if not (len(reserved) > 1 and str(problems).startswith(("[]", "[{"))):  # a result is expected to have them
         unused.update(reserved)
 
     text = None
@@ -64,7 +68,10 @@ def _record(value: object, parse: Parse = parse_json) -> Record:
 
 
 def as_notation(line: str) -> Record | None:
-    """The record, if this line is slot notation or a JSON object. In prose, a space precedes a bracket."""
+    """The record, if this line is slot notation or a JSON object, and otherwise None.
+
+    A line with a space before its first bracket is taken for prose.
+    """
     line = line.strip()
     try:
         if line.startswith("{") and line.endswith("}"):

@@ -1,4 +1,4 @@
-"""From a stream of bytes to its rows: objects, arrays or lines, not yet understood as records or texts."""
+"""Decoding a stream of bytes into rows: objects, arrays or lines, not yet parsed as records or texts."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,8 @@ from sayback.files.parquet import read_parquet
 from sayback.files.streams import ending_of, text_pieces, whole_lines
 from sayback.files.webnlg import read_entries
 
-# What the caller looks for. "graphs" are lines, in a file of any ending, unless they are plainly JSON.
+# What the caller expects, which helps to detect the format. "graphs" (AMR) are read as lines even from a file with an
+# unknown ending, unless they are clearly JSON.
 Expected = Literal["records", "texts", "pairs", "graphs"] | None
 
 _FORMATS = {
@@ -29,7 +30,7 @@ _FORMATS = {
 
 
 def read_stream(file: IO[bytes], name: str, layout: Input, warn: Warn, expected: Expected = None) -> Rows:
-    """The format follows from the ending of `name` or, where there is none, from the first line."""
+    """A file's rows, with their places. The ending of `name` gives the format or, without one, the first line does."""
     ending = ending_of(name)
     kind = _FORMATS.get(ending, "lines" if ending and expected == "graphs" else None)
     if ending and not kind:
@@ -66,7 +67,10 @@ def text_format(name: str, first: str, layout: Input, expected: Expected = None)
 
 
 def _recognise(first: str, layout: Input, expected: Expected, *, has_ending: bool) -> str:
-    """A .txt file is lines, unless it is the table with tabs that a spreadsheet saves under that ending."""
+    """Guess the format of a .txt file, or of a file with no ending, from its first line.
+
+    A .txt file is read as lines, unless it is the tab-separated table that a spreadsheet saves under that ending.
+    """
     if not has_ending and re.match(r'\s*(?:\{\s*("|\}|$)|\[\s*([\[{"\]]|$))', first):
         return "json"
     if expected == "graphs":
@@ -82,7 +86,7 @@ def _recognise(first: str, layout: Input, expected: Expected, *, has_ending: boo
 
 
 def _text_rows(kind: str, first: str, pieces: Iterator[str], name: str, layout: Input, warn: Warn) -> Rows:
-    """A .json file is an array, one object, or JSON Lines."""
+    """The rows of a text file in the format `kind`. A .json file may be an array, one object, or JSON Lines."""
     lines = enumerate(whole_lines(pieces), 1)
     values: Rows = ((Place(name, line), parse_json_text(text, line)) for line, text in lines if text.strip())
     if kind == "table":

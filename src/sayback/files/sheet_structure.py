@@ -1,4 +1,4 @@
-"""What a worksheet's XML says of its cells, and openpyxl's streaming reader leaves out."""
+"""What openpyxl's streaming reader leaves out of a worksheet: merged cells, hidden rows and columns, and formulas."""
 
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -12,7 +12,7 @@ _MOST_COLUMNS = 16_384  # Excel's own limit
 
 @dataclass
 class Structure:
-    """Rows count from 1, and columns from 0."""
+    """A worksheet's structure, read from its XML. Rows count from 1, and columns from 0."""
 
     merges: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by first row: the column and the last row
     hidden_rows: set[int] = field(default_factory=set)
@@ -46,7 +46,10 @@ class Structure:
 
 
 def is_uncalculated(book: Any) -> bool:
-    """Whether the program that wrote it asks for every formula to be worked out. openpyxl says so if it does not."""
+    """Whether the workbook asks for all formulas to be recalculated on loading.
+
+    This reads the XML itself, since openpyxl reports True when the attribute is absent.
+    """
     asked = []
     name = next((name for name in book._archive.namelist() if name.endswith("workbook.xml")), "xl/workbook.xml")
     with book._archive.open(name) as source:

@@ -1,4 +1,4 @@
-"""The results of a run so far, kept beside its output so that an interrupted run can go on."""
+"""The results of a run so far, kept beside its output so that an interrupted run can be resumed."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,7 +17,10 @@ FORMAT = 2
 
 
 class Spool:
-    """JSON Lines: what the run depends on, then a result on each line. Iterating gives the results."""
+    """A JSON Lines file, OUTPUT.unfinished, with `identity` and then a result on each line. Iterating gives them.
+
+    `identity` is everything that the results depend on, including the "command". Only an equal run can resume.
+    """
 
     def __init__(self, output: Path, identity: Mapping[str, object]) -> None:
         self._output, self.path = output, output.with_name(f"{output.name}.unfinished")
@@ -25,6 +28,7 @@ class Spool:
         self.count = 0
 
     def start(self) -> None:
+        """Begin an empty spool, replacing any earlier one."""
         if self.path.exists():
             with writing_to(self.path), self.path.open("rb") as file:
                 if not b'{"format": '.startswith(file.read(11)):
@@ -32,13 +36,14 @@ class Spool:
         self._rewrite(())
 
     def resume(self, items: Iterable[Item], migrate: Callable[[Iterator[Row]], Iterable[Row]]) -> int:
-        """How many results there are. They end before the first that is half written, or is not that of its item.
+        """Keep the saved results that match `items`, in order, and return how many there are.
 
-        Results of format 1, which had no judge, are replaced by what `migrate` makes of them.
+        The file is truncated at the first result that is half written or does not belong to its item. Results of format
+        1, which no judge checked, are replaced by what `migrate` makes of them.
         """
         start_again = f"Start again without {option('resume', True)}."
         with writing_to(self.path), self.path.open("rb+") as file:
-            saved = _whole(file.readline())
+            saved = _parse_line(file.readline())
             if saved is None:
                 raise SaybackError("the file is damaged", start_again, self.path)
             is_old = saved.get("format") == 1
@@ -48,7 +53,7 @@ class Spool:
                 raise SaybackError(cause, start_again, self.path)
             end = file.tell()
             for item in items:
-                if not self._is_of(_whole(file.readline()), item):
+                if not self._is_result_of(_parse_line(file.readline()), item):
                     break
                 end, self.count = file.tell(), self.count + 1
             file.truncate(end)
@@ -56,7 +61,7 @@ class Spool:
             self._rewrite(migrate(iter(self)))
         return self.count
 
-    def _is_of(self, row: Row | None, item: Item) -> bool:
+    def _is_result_of(self, row: Row | None, item: Item) -> bool:
         command = self._identity["command"]
         given: dict[str, object] = {} if command == "generate" else {"text": item.text or ""}
         given |= {} if command == "parse" else {"record": format_json(item.record or Record())}
@@ -71,7 +76,7 @@ class Spool:
         return row.get("kept", {}) == item.kept and all(row[key] == part for key, part in given.items())
 
     def _rewrite(self, rows: Iterable[Row]) -> None:
-        """It holds what the output will, so it is no more open to others than that."""
+        """Replace the file with these results. It takes the output's permissions, since it holds the same data."""
         with (
             replacing(self.path, like=self._output) as temporary,
             temporary.open("w", encoding="utf-8", newline="") as file,
@@ -89,14 +94,14 @@ class Spool:
         with self.path.open("rb") as file:
             for line in islice(file, 1, None):
                 count += 1
-                if (row := _whole(line)) is None:
+                if (row := _parse_line(line)) is None:
                     break
                 yield row
         if count != self.count or (count and row is None):
             raise SaybackError("something else has written to this file", "Give each run its own output.", self.path)
 
 
-def _whole(line: bytes) -> Row | None:
+def _parse_line(line: bytes) -> Row | None:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Opening what a user names, and reading it as text."""
+"""Opening a user's file, stream or standard input, and decoding it as text."""
 
 import codecs
 import gzip
@@ -19,7 +19,7 @@ from sayback.terms import layout_option
 STANDARD_INPUT = "-"
 File = str | os.PathLike[str] | IO[bytes]
 
-_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 def is_file(data: object) -> bool:
@@ -32,12 +32,13 @@ def name_of(file: File) -> str:
 
 
 def ending_of(path: str | Path) -> str:
+    """A file name's extension in lower case, ignoring a final .gz."""
     return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
 @contextmanager
 def opened(file: File) -> Iterator[IO[bytes]]:
-    """Its bytes, unpacked if its name ends in .gz. Whatever goes wrong with it becomes an error that names it."""
+    """Open a file as a binary stream, decompressed if its name ends in .gz. Errors in the block get its name."""
     name = name_of(file)
     try:
         with ExitStack() as stack:
@@ -59,13 +60,14 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def text_pieces(file: Any, encoding: str | None, *, is_json: bool = False) -> Iterator[Iterator[str]]:
-    """A piece is a line, or as much of it as shows it to be too long.
+    """Yield an iterator over a binary file's decoded lines. A line over `limits.LINE` comes in several pieces.
 
-    One encoding is given for all of a command's files, so a file's own byte order mark comes first.
+    The file's own byte order mark overrides `encoding`, which is given once for all of a command's files. With
+    `is_json`, an `encoding` that is not a UTF is ignored.
     """
     codec = codecs.lookup(encoding or "utf-8").name
-    if not codec.startswith("utf-32"):  # whose mark starts as UTF-16's does
-        marked = (name for mark, name in _MARKS.items() if file.peek(3).startswith(mark))
+    if not codec.startswith("utf-32"):  # UTF-32's byte order mark starts like UTF-16's
+        marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if file.peek(3).startswith(mark))
         codec = next(marked, "utf-8" if is_json and not codec.startswith("utf") else codec)
     text = io.TextIOWrapper(file, encoding=codec, newline="")
     try:
@@ -79,6 +81,7 @@ def text_pieces(file: Any, encoding: str | None, *, is_json: bool = False) -> It
 
 
 def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
+    """Pass on the lines of `text_pieces`, and refuse any that is too long."""
     for line, piece in enumerate(pieces, 1):
         if len(piece) > limits.LINE:
             remedy = "Give each item its own line, or in JSON make the file one array of items."
@@ -90,7 +93,9 @@ def read_text(file: File, encoding: str | None, limit: int) -> str:
     """A whole file of plain text, of up to `limit` characters."""
     stream: Any
     with opened(file) as stream, text_pieces(stream, encoding) as pieces:
-        if (start := stream.peek(4)).startswith(b"%PDF") or (b"\0" in start and not (encoding or start[:2] in _MARKS)):
+        if (start := stream.peek(4)).startswith(b"%PDF") or (
+            b"\0" in start and not (encoding or start[:2] in _BYTE_ORDER_MARKS)
+        ):
             raise SaybackError("the file is binary, not plain text", "Save it as plain text, or leave it out.")
         text = io.StringIO()
         for piece in pieces:

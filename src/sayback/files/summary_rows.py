@@ -1,4 +1,4 @@
-"""Rows that a person would not take for records: a row of units, and totals."""
+"""Recognising the rows of a table that are not records: a row of units, and totals."""
 
 import math
 import re
@@ -20,7 +20,11 @@ def is_amount(cell: str) -> bool:
 
 
 def is_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether a row without a digit has words above columns of bare numbers: nothing else, or a known unit."""
+    """Whether a row gives the columns' units. `below` are the rows under it.
+
+    It must have no digit, except as in "m2", and have words above columns of bare numbers. Either all of its filled
+    cells are such words, or one of those words is a known unit.
+    """
     if any(re.search("[0-9]", cell) and not re.fullmatch(r"\W?[a-z]{1,2}[23]\W?", cell) for cell in cells):
         return False
     filled = [at for at, cell in enumerate(cells) if cell]
@@ -36,7 +40,10 @@ def _is_unit(cell: str) -> bool:
 
 
 class Totals:
-    """Shown each row in turn, it keeps each column's sum: of all the rows, and of those since the last total."""
+    """Recognises totals by keeping two sums for each column: of all the rows, and of those since the last total.
+
+    With `has_index`, the first column holds row numbers and is ignored.
+    """
 
     def __init__(self, has_index: bool) -> None:
         self._first = int(has_index)
@@ -44,7 +51,11 @@ class Totals:
         self._rows, self._all_labelled = 0, True
 
     def see(self, cells: Sequence[str]) -> Literal["record", "total", "doubtful"]:
-        """A total adds up, and opens with a word for a total or with nothing. One that only says so is doubtful."""
+        """Classify the next row, and add it to the sums if it is a record.
+
+        A total matches the sums, and is labelled with a word such as "Total" or not at all. A row that has only such a
+        label and amounts, but does not match the sums, is doubtful.
+        """
         amounts = {at: amount for at in range(self._first, len(cells)) if (amount := _amount(cells[at])) is not None}
         words = [cell for at, cell in enumerate(cells) if cell and at not in amounts and at >= self._first]
         is_labelled = any(cells[self._first : self._first + 1])

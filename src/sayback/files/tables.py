@@ -1,4 +1,4 @@
-"""From a table's cells to its rows by column: what a person would take for its records, or an error."""
+"""Turning a table's cells into a dict for each record. Titles and totals are skipped, and unclear rows are refused."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,8 @@ _RULE = re.compile(r"`{3,}|={3,}|_{3,}")
 
 
 class Table:
+    """Reads one table, from delimited text or from a workbook."""
+
     def __init__(self, layout: Input, warn: Warn) -> None:
         self._layout, self._warn = layout, warn
         self.header: list[str] = []  # empty until it is reached
@@ -27,7 +29,7 @@ class Table:
         self._start, body = start, self._below_header(rows, start)
         sample = list(islice(body, SAMPLE))
         self._has_slots = columns.SLOTS in map(columns.plain, self.header)
-        self._namesakes = _namesakes(self.header, self._layout)
+        self._same_name_columns = _same_name_columns(self.header, self._layout)
         self._has_index = bool(
             self.header[1:] and _INDEX.fullmatch(self.header[0]) and sample and sample[0][1][0].isdecimal()
         )
@@ -54,7 +56,7 @@ class Table:
                 yield line, cells
 
     def _records(self, sample: list[Row], rest: Iterable[Row]) -> Iterator[Row]:
-        """Without the totals. A row that may be no record, but cannot be shown to be none, is refused."""
+        """The rows without any totals. A row that looks like units or like an unconfirmed total is refused."""
         doubt = f"Remove the row, or give {_all_rows()} to read it as a record."
         if sample and is_units(sample[0][1], [cells for _, cells in sample[1:]]):
             remedy = f"Put each unit in its column's cells or name. {doubt}"
@@ -83,7 +85,7 @@ class Table:
         if self._has_slots and all(len(cell) > 1 and cell[0] == cell[-1] == "'" for cell in cells):
             cells = [cell[1:-1] for cell in cells]  # slot notation never ends in a quote, so these wrap the cells
         cells = cells + [""] * (len(header) - len(cells))
-        for places in self._namesakes:
+        for places in self._same_name_columns:
             self._require_list(places, cells, line)
         named: list[tuple[str, object]] = []
         for at, (column, cell) in enumerate(zip(header, cells, strict=False)):
@@ -100,7 +102,7 @@ class Table:
         return columns.gather(named) if self._has_slots else parse_row(named)
 
     def _require_list(self, places: list[int], cells: list[str], line: int) -> None:
-        """Columns of one name are a list where they stand side by side and hold words. Two prices are none."""
+        """Refuse differing cells under one column name, unless they can be a list: adjacent, and not amounts."""
         values, name = {cells[at] for at in places} - {""}, self.header[places[0]]
         remedy = f"Rename one, or give {layout_option('list_columns', name)} if they are one list."
         if len(values) > 1 and (places[-1] - places[0] >= len(places) or any(map(is_amount, values))):
@@ -109,7 +111,7 @@ class Table:
             self._warn(self._start, f"the columns {name!r} are read as one list. If they are none, rename one.")
 
 
-def _namesakes(header: list[str], layout: Input) -> list[list[int]]:
+def _same_name_columns(header: list[str], layout: Input) -> list[list[int]]:
     places: dict[str, list[int]] = {}
     for at, name in enumerate(header):
         if name and not layout.may_repeat(name):

@@ -1,4 +1,7 @@
-"""The sheet of wordings that a person proofreads, and what their changes to it mean."""
+"""Writing the sheet in which a person proofreads a model's wordings, and reading back their edits.
+
+A wording is a delexicalised sentence, such as "{name} comes in {color}." The person may rewrite it or strike it out.
+"""
 
 import base64
 import json
@@ -20,32 +23,36 @@ from sayback.files.writing import Row
 from sayback.records.schema import truth
 
 _NEEDED = "wording", "strike", "key"
-_MARKS = "x", "✓", "✔", "✗", "×"
+_STRIKE_MARKS = "x", "✓", "✔", "✗", "×"
 _FRESH = "Write a new sheet with `sayback wordings DIR -o FILE`."
-_NAMED = 5  # of the lines that are gone
+_MOST_LISTED = 5  # deleted lines that a warning lists by number
 
 _log = logging.getLogger(__name__)
 
 
 class Line(NamedTuple):
+    """One wording, as the sheet lists it."""
+
     wording: str  # as it now stands
     is_struck: bool
-    texts: int
-    covered: float
+    texts: int  # how many texts use it
+    covered: float  # the share of texts that consist only of this wording and those above it
     example: str
-    is_plain: bool
-    original: str
-    about: Any  # JSON that comes back with the line
+    is_plain: bool  # whether it is a plain statement, and not the model's own
+    original: str  # the wording before it was rewritten, or empty if it was not
+    about: Any  # JSON that is stored in the row's key, and comes back in `Marked`
 
 
 class Marked(NamedTuple):
+    """One line of the sheet, as the person left it."""
+
     wording: str  # empty if it is struck out
     about: Any
     place: Place
 
 
 def sheet_rows(lines: Sequence[Line]) -> list[Row]:
-    """The key is packed, so that find-and-replace over the whole sheet leaves it alone."""
+    """The sheet's rows. Each key is compressed and encoded, so that find-and-replace over the sheet leaves it alone."""
     return [
         {
             "wording": line.wording,
@@ -62,14 +69,14 @@ def sheet_rows(lines: Sequence[Line]) -> list[Row]:
 
 
 def read_sheet(sheet: Input) -> list[Marked]:
-    """Each line as the person left it. Whatever could mean two things is refused, or at the least warned of."""
+    """Read an edited sheet. An ambiguous edit is refused, or at least gets a warning."""
     path, marked, numbers, most = Path(str(sheet.data)), list[Marked](), set[int](), 0
     rows = list(_rows(replace(sheet, all_rows=True, hidden=True), path))
     crossed = _strikethrough(path) if format_of(str(path)) == "workbook" else {}
     for place, row in rows:
         try:
             number, count, listed, example, about = _unpacked(row["key"])
-            wording = _meant(row, listed, crossed.get(row["key"], []))
+            wording = _edited_wording(row, listed, crossed.get(row["key"], []))
         except SaybackError as error:
             raise error.at(*place) from None
         if wording == listed and row.get("example", "") not in ("", " ".join(example.split())):
@@ -80,7 +87,9 @@ def read_sheet(sheet: Input) -> list[Marked]:
     if not marked:
         raise SaybackError("the sheet has no wordings", _FRESH, path)
     if gone := [str(number + 1) for number in range(1, most + 1) if number not in numbers]:
-        named = ", ".join(gone[:_NAMED]) + (f" and {len(gone) - _NAMED:,} more" if gone[_NAMED:] else "")
+        named = ", ".join(gone[:_MOST_LISTED]) + (
+            f" and {len(gone) - _MOST_LISTED:,} more" if gone[_MOST_LISTED:] else ""
+        )
         remedy = "A deleted line is NOT struck out: it stays as it was. To strike one out, put an x under 'strike'."
         _log.warning("%s: lines of the sheet as it was written are gone (%s). %s", path, named, remedy)
     return marked
@@ -98,10 +107,13 @@ def _rows(sheet: Input, path: Path) -> Iterator[tuple[Place, dict[str, str]]]:
             yield place, {name: "" if cell is None else " ".join(str(cell).split()) for name, cell in cells.items()}
 
 
-def _meant(row: dict[str, str], listed: str, crossed: Sequence[str]) -> str:
-    """The line's wording, or nothing if it is struck out. `crossed` is the text in it that has strikethrough."""
+def _edited_wording(row: dict[str, str], listed: str, crossed: Sequence[str]) -> str:
+    """The line's wording after editing, or "" if it is struck out.
+
+    `listed` is the wording as the sheet was written, and `crossed` is the row's text that has strikethrough.
+    """
     wording, mark, is_crossed = row["wording"], row["strike"], row["wording"] in crossed
-    is_marked = True if mark.casefold() in _MARKS else truth(mark) if mark else False
+    is_marked = True if mark.casefold() in _STRIKE_MARKS else truth(mark) if mark else False
     if is_marked is None:
         raise SaybackError(f"'strike' has {excerpt(mark)}", "Put an x there to strike the line out, or leave it empty.")
     if crossed and wording and not (is_crossed or is_marked):
@@ -116,7 +128,7 @@ def _meant(row: dict[str, str], listed: str, crossed: Sequence[str]) -> str:
 
 
 def _strikethrough(path: Path) -> dict[str, list[str]]:
-    """The pieces of text with strikethrough in a row, by each cell of that row, and so by its key."""
+    """The pieces of text with strikethrough in each row, indexed by every cell of the row, and so by its key."""
     import openpyxl  # slow to import
     from openpyxl.cell.rich_text import CellRichText
 

@@ -1,4 +1,4 @@
-"""Excel workbooks, through openpyxl. A cell is read as it was shown, and written as text."""
+"""Excel workbooks, through openpyxl. A cell is read as Excel displays it, and written as text."""
 
 import re
 import warnings
@@ -101,7 +101,7 @@ def _sheets(file: IO[bytes], *, formulas: bool) -> list[Any]:
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not needed
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=not formulas).worksheets
     for sheet in sheets:
-        sheet.reset_dimensions()  # some programs write them too small, and the rest would be lost
+        sheet.reset_dimensions()  # some programs declare too small a range, and cells outside it would be lost
     return list(sheets)
 
 
@@ -127,7 +127,10 @@ def _is_one_column(sheet: Any) -> bool:
 
 
 def _rows(file: IO[bytes], sheet: Any, structure: Structure, layout: Input) -> Iterator[Row]:
-    """A program that cannot calculate stores a formula with no value, or with 0 and a request to work it out."""
+    """Each row's cells as displayed text. A formula that has never been calculated is refused.
+
+    A program that cannot calculate stores a formula with no value, or with 0 and a request to recalculate.
+    """
     placeholders = (None, 0, "0") if is_uncalculated(sheet.parent) else (None,)
     formulas = _formulas(file, sheet.title)
     unseen_rows, unseen_columns = (set(), set()) if layout.hidden else (structure.hidden_rows, structure.hidden_columns)
@@ -146,7 +149,7 @@ def _rows(file: IO[bytes], sheet: Any, structure: Structure, layout: Input) -> I
 
 
 def _formulas(file: IO[bytes], title: str) -> Iterator[tuple[int, Sequence[Any]]]:
-    """The same rows with their formulas. Nothing is read until one is asked for."""
+    """The sheet's rows with formulas in place of values. Nothing is read until a row is asked for."""
     yield from enumerate(next(sheet for sheet in _sheets(file, formulas=True) if sheet.title == title).rows, 1)
 
 
@@ -165,7 +168,7 @@ def _visible_rows(rows: Iterable[Row], hidden: set[int], warn: Warn) -> Iterator
 def _visible_columns(
     rows: Iterable[Row], header: list[str], hidden: set[int], layout: Input, warn: Warn
 ) -> Iterator[Row]:
-    """A column that an option names is read all the same."""
+    """Blank the hidden columns, except any that an option names."""
     hidden = hidden - {at for at, name in enumerate(header) if layout.asks_for(name)}
     if names := [name for at, name in enumerate(header) if name and at in hidden]:
         warn(
@@ -176,13 +179,14 @@ def _visible_columns(
 
 
 def _filled_down(rows: Iterable[Row], merges: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
-    """A cell that is merged over several rows is shown in each of them."""
+    """Copy the value of a cell that is merged over several rows into each of those rows."""
     spanning: list[tuple[int, int, str]] = []
     for line, cells in rows:
         spanning = [merge for merge in spanning if line <= merge[1]]
-        for column, _, text in spanning if any(cells) else ():
-            cells += [""] * (column + 1 - len(cells))
-            cells[column] = text
+        if any(cells):
+            for column, _, text in spanning:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
         spanning += [(column, last, cells[column]) for column, last in merges.get(line, ()) if column < len(cells)]
         yield line, cells
 

@@ -25,7 +25,7 @@ Cells = Sequence[str | bool]
 
 
 def require_writable(path: Path, *inputs: str | Path) -> None:
-    """Refuse a bad output path before any work is done."""
+    """Refuse a bad output path before any work is done. It may not be the same file as any of `inputs`."""
     if ending_of(path) not in WRITABLE:
         raise SaybackError("the ending names no format that can be written", f"Use {', '.join(WRITABLE)}.", path)
     if ending_of(path) == ".parquet":
@@ -41,10 +41,14 @@ def require_writable(path: Path, *inputs: str | Path) -> None:
 def write_rows(
     path: Path, rows: Iterable[Row], main: str = columns.TEXT, fields: Iterable[str] = (), more: Iterable[str] = ()
 ) -> None:
-    """`rows` are gone through twice for a table, which has a column for each of `fields` even if no row fills it,
-    and for each of `more` keys.
+    """Write rows atomically, in the format that the path's ending names.
 
-    A .txt file holds only the `main` part of each row: its text or its record.
+    Args:
+        path: The file to write. With a final .gz, it is compressed.
+        rows: The rows. For a table they are iterated twice, so they must not be an iterator.
+        main: The key that a .txt file holds, one row a line, such as "text" or "record".
+        fields: Fields of the records that get a column in a table, even if no row has them.
+        more: Other keys that get a column in a table, even if no row has them.
     """
     with replacing(path) as temporary, temporary.open("wb") as file:
         try:
@@ -67,6 +71,7 @@ def write_stream(
     fields: Iterable[str] = (),
     more: Iterable[str] = (),
 ) -> None:
+    """Like `write_rows`, to an open binary file in the format that `ending`, such as ".csv", names."""
     if ending in _BINARY:
         _BINARY[ending](file, *_tabulate(rows, fields, more))
         return
@@ -108,7 +113,10 @@ def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Cells
 
 
 def _tabulate(rows: Iterable[Row], known: Iterable[str], more: Iterable[str]) -> tuple[list[str], Iterator[Cells]]:
-    """A column for each field. Where that cannot hold the records, one column `record` holds them as JSON."""
+    """A table's header and rows, with a column for each field.
+
+    Where such columns cannot hold the records (triples, nesting or reserved names), one column `record` has their JSON.
+    """
     fields, kept, others = dict.fromkeys(known), dict[str, None](), dict.fromkeys(more)
     has_subjects, has_records = False, not others
     for row in rows:

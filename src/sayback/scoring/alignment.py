@@ -53,7 +53,10 @@ def align(outputs: Sequence[Item], references: Sequence[Item]) -> tuple[list[str
 
 
 def _keyed(references: Sequence[Item]) -> list[tuple[Hashable, Item]]:
-    """Each reference with the key of its item. Among texts alone, blank lines set off groups, if there are any."""
+    """Each reference with the key of its item: its record or, without records, its group between blank lines.
+
+    If there is only one such group, each text is an item of its own.
+    """
     blocks = [list(block) for blank, block in groupby(references, _is_blank) if not blank]
     filled = [row for block in blocks for row in block]
     if not filled:

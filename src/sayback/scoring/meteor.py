@@ -14,7 +14,7 @@ OPTIONS = ("-l", "en", "-norm")
 
 
 class MeteorUnavailable(Exception):
-    """Its message is the reason."""
+    """METEOR cannot be run. The message says why."""
 
 
 def meteor(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
@@ -26,7 +26,7 @@ def meteor_by_item(outputs: Sequence[str], references: Sequence[Sequence[str]]) 
     command = [_java(), "-Xmx2G", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-jar", _jar().name]
     with tempfile.TemporaryFile() as errors:
         try:
-            # Started in its own folder, the program needs no path, and so minds no space in one.
+            # Run it in the jar's folder, so that it is given no path: a space in one would break it.
             with subprocess.Popen(
                 [*command, "-", "-", "-stdio", *OPTIONS],
                 cwd=_jar().parent,
@@ -48,7 +48,7 @@ def _converse(
     assert process.stdin and process.stdout
     counts = []
     for output, group in zip(outputs, references, strict=True):
-        # Words hold no line break and no bar, so a text cannot disturb the protocol.
+        # Tokens contain no line break and no "|", so a text cannot break the program's line protocol.
         texts = (" ".join(words(text)) or "." for text in (*group, output))
         print("SCORE", *texts, sep=" ||| ", file=process.stdin, flush=True)
         counts.append(process.stdout.readline().strip())

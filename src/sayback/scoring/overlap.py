@@ -1,4 +1,4 @@
-"""Scores of free text against one reference, as the papers on long input and on dialog have them."""
+"""ROUGE and unigram F1 against one reference, as the papers on long-form generation and on dialog compute them."""
 
 import re
 from collections import Counter

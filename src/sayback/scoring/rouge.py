@@ -1,4 +1,4 @@
-"""ROUGE-L as the E2E challenge's script has it, from the MS-COCO caption scorer."""
+"""ROUGE-L as the E2E challenge's script computes it, following the MS-COCO caption scorer."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def rouge_l(output: str, references: Sequence[str]) -> float:
 
 
 def common_length(first: Sequence[str], second: Sequence[str]) -> int:
-    """The length of the longest common subsequence, with a row of the usual table held in one integer's bits.
+    """The length of the longest common subsequence, bit-parallel: one integer holds a row of the usual table.
 
     >>> common_length("abcbdab", "bdcaba")
     4

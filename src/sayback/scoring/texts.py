@@ -15,7 +15,7 @@ from sayback.scoring.rouge import BETA, rouge_l
 def score_texts(
     outputs: Sequence[str], references: Sequence[Sequence[str]], *, with_meteor: bool = True
 ) -> dict[str, Any]:
-    """Each score from 0 to 1, and under `settings` what made it or why it is None."""
+    """BLEU, ROUGE-L and METEOR from 0 to 1. `settings` has each metric's signature, or why its score is None."""
     bleu = BLEU(lowercase=True, force=True)
     flat = [[_one_line(text) for text in group] for group in references]
     bleu_score = bleu.corpus_score(list(map(_one_line, outputs)), list(zip_longest(*flat))).score

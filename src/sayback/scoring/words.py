@@ -1,7 +1,7 @@
-"""The words that ROUGE-L and METEOR compare.
+"""Tokenisation for ROUGE-L and METEOR.
 
-The E2E challenge's script takes them from Stanford's Penn Treebank tokenizer, lower-cased and less
-punctuation. This follows its main rules, and needs no Java.
+The E2E challenge's script uses Stanford's Penn Treebank tokenizer, lower-cases the tokens and drops punctuation. This
+follows its main rules, and needs no Java.
 """
 
 import re

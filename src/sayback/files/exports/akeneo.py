@@ -18,7 +18,7 @@ _PROPERTIES = ("uuid", "sku", "code", "parent", "enabled", "family", "family_var
 _ASSOCIATION = re.compile(r"-(?:groups|products|product_models|product_uuids)(?:-quantity)?$")
 _LOCALE = re.compile(r"[a-z]{2,3}(?:_[A-Z][a-z]{3})?_[A-Z]{2}")
 _CURRENCY = re.compile(r"[A-Z]{3}")
-_CODES = re.compile(r"(?![0-9]+,[0-9]+$)\w+(?:,\w+)*")  # of options, and no number with a decimal comma
+_CODES = re.compile(r"(?![0-9]+,[0-9]+$)\w+(?:,\w+)*")  # a list of option codes, but not a number such as 1,5
 _UNIT = "-unit"
 _SYMBOLS = {
     **{"MILLIGRAM": "mg", "GRAM": "g", "KILOGRAM": "kg", "OUNCE": "oz", "POUND": "lb"},
@@ -39,7 +39,7 @@ class _Column(NamedTuple):
 
 class Akeneo(Layout):
     shop, needs = "Akeneo", "sku, uuid or code"
-    is_html = False  # it is a setting of the attribute
+    is_html = False  # in Akeneo, rich text is a setting of each attribute
     carried = ("enabled",)
     separator = ";"
 
@@ -67,7 +67,7 @@ class Akeneo(Layout):
         return any(name in header for name in ("sku", "uuid", "code")) and (has_units or has_locales or has_family)
 
     def key(self, row: Row) -> str:
-        """Variants with names or descriptions of their own are products of their own."""
+        """Group variants by their parent, except that those with different names or descriptions stay apart."""
         parent = row.get("parent").casefold()
         if self._has_models or not parent:
             return parent
@@ -119,7 +119,7 @@ def _parse(column: str) -> _Column:
 
 
 def _one_of(kind: str, of_text: str, of_columns: list[str]) -> str:
-    """The text's locale or channel, or else the only one that the columns have."""
+    """The locale or channel to read: that of the text's column, or else the only one that the columns have."""
     found = list(dict.fromkeys(filter(None, of_columns)))
     if found[1:] and not of_text:
         raise _undecided(kind, found)

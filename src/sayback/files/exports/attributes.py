@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 from sayback.files.cells import parse_values
 from sayback.records.fields import field_words
 
-# An option is a fact that a buyer chooses. A withheld attribute is one that the owner made and might expect as a
-# fact, so a warning names it. An internal one is the platform's own.
+# An "option" is a fact that a buyer chooses, such as a size. The last two are not read as facts. A "withheld" attribute
+# is one that the shop's owner defined and might expect as a fact, so a warning names it. An "internal" one belongs to
+# the platform.
 Role = Literal["fact", "option", "withheld", "internal"]
 
 ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
@@ -35,14 +36,20 @@ class Attribute(NamedTuple):
 
 
 def attribute(column: str, values: str | Iterable[str], role: Role, field: str | None = None) -> Attribute:
-    """Its field has a readable name, by default from `column`, and its values have their entities decoded."""
+    """Make an attribute from a cell or a list of values, with HTML entities decoded and duplicates removed.
+
+    `field` is by default a readable form of `column`.
+    """
     listed = parse_values(values) if isinstance(values, str) else values
     decoded = (decode(value).strip() for value in ([listed] if isinstance(listed, str) else listed))
     return Attribute(field or readable(column), list(dict.fromkeys(filter(None, decoded))), role, column)
 
 
 def custom(column: str, values: str | Iterable[str], field: str | None = None) -> Attribute:
-    """One that the owner made. It is a fact unless it is about selling, or holds a link, a file, markup or JSON."""
+    """Make an attribute that the shop's owner defined.
+
+    It is a fact, but is withheld if it is about selling, or holds a link, a file name, markup or JSON.
+    """
     made = attribute(column, values, "fact", field)
     if _ABOUT_SELLING.search(made.field) or any(map(_NO_VALUE.search, made.values)):
         return made._replace(role="withheld")
@@ -60,7 +67,7 @@ def readable(name: str) -> str:
 
 
 def decode(cell: str) -> str:
-    """Only whole entities count.
+    """Decode HTML entities, but only known ones that end in a semicolon.
 
     >>> decode("Dura&trade; R&D &notes;")
     'Dura™ R&D &notes;'
@@ -73,7 +80,7 @@ def is_entity(found: re.Match[str]) -> bool:
 
 
 def measure(amount: str, unit: str) -> list[str]:
-    """The amount without the zeros that a database pads it with, and its unit. Empty if it is no number.
+    """A list of one value: the amount, without a database's trailing zeros, and its unit. Empty if it is no number.
 
     >>> measure("1.2000", "kg"), measure("400.0000", "g"), measure(".5", "lb"), measure("n/a", "g")
     (['1.2 kg'], ['400 g'], ['0.5 lb'], [])

@@ -1,4 +1,4 @@
-"""The columns that a user names as the only facts."""
+"""The option `columns`, with which a user names the only columns that are facts."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from sayback.terms import layout_option
 
 
 class Choice:
-    """It is asked about each column in turn, and then knows which of the user's names were never met."""
+    """Says whether each column is chosen, and remembers which of the user's names have matched a column."""
 
     def __init__(self, given: Input) -> None:
         self._given = given
@@ -18,6 +18,7 @@ class Choice:
         self._offered: dict[str, None] = {}
 
     def has(self, name: str, *other_names: str) -> bool:
+        """Whether the user chose this column under any of its names. Messages list it as `name`."""
         self._offered[name] = None
         named = self._given.chosen.intersection(map(columns.plain, (name, *other_names)))
         self._met |= named
@@ -34,7 +35,7 @@ class Choice:
         }
 
     def doubt(self) -> str | None:
-        """What to say of names that match nothing. It is an error if none matches."""
+        """A warning about the user's names that matched no column, if any. If none matched, this raises an error."""
         missing = self._given.unmatched(self._met)
         if not missing:
             return None
@@ -46,4 +47,4 @@ class Choice:
 
 
 def _is_no_field(key: object) -> bool:
-    return columns.is_reserved(str(key)) and columns.plain(key) != "variants"  # which a nested product may have
+    return columns.is_reserved(str(key)) and columns.plain(key) != "variants"  # a nested product may have that field

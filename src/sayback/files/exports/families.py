@@ -1,4 +1,4 @@
-"""Bringing a product's rows together, wherever they stand. They wait in a temporary database, not in memory."""
+"""Grouping a product's rows, wherever they are in the table, through a temporary database rather than in memory."""
 
 import json
 import sqlite3
@@ -18,7 +18,10 @@ _UNCLAIMED = """
 
 
 def families(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[Row, list[Row]]]:
-    """Each row that no other claims, in order, with those that it claims."""
+    """Yield each product's main row, in order, with its other rows.
+
+    A row belongs to the first row whose `Layout.claims` include its `Layout.key`. Any other row is a main row.
+    """
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         database.executescript(_TABLES)
         for number, row in enumerate(rows):

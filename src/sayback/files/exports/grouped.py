@@ -1,4 +1,4 @@
-"""Any table in which the rows that share a cell are one record."""
+"""The option `group_by`: any table in which the rows with the same value in one column are one record."""
 
 from collections.abc import Collection, Sequence
 
@@ -8,7 +8,7 @@ from sayback.files.exports.attributes import Attribute
 from sayback.files.exports.layout import Layout, Parts, Row
 from sayback.files.input import Input
 
-_NAMES = ("name", "title")  # a column to group by is an id, unless it is called so
+_NAMES = ("name", "title")  # the column to group by is an id and no fact, unless it has one of these names
 
 
 class Grouped(Layout):
@@ -26,7 +26,11 @@ class Grouped(Layout):
         return row.get(*self.ids)
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
-        """Where later rows repeat nothing of the first, a blank cell means the same as above. Elsewhere it is blank."""
+        """Treat each row as a variant.
+
+        If the later rows repeat no cell of the first, apart from the id, their blank cells inherit the first row's
+        values. Otherwise they inherit only its name or title.
+        """
         rows = [first, *others]
         repeats = any(
             first.get(name) == cell for row in others for name, cell in row.filled.items() if name not in self.ids

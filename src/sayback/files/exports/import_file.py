@@ -1,7 +1,7 @@
 """Results as a file that a shop imports to update its descriptions.
 
-An import overwrites the columns that it has, even with blanks, and leaves the others alone. So the file has as few as
-the shop allows, and no stock or price that has changed since the export is set back.
+An import overwrites the columns that it has, even with blanks, and leaves the others alone. So the file has as few
+columns as the shop allows, and does not reset any stock or price that has changed since the export.
 """
 
 import csv
@@ -27,7 +27,7 @@ from sayback.records.nested import parse_any
 from sayback.terms import layout_option
 from sayback.text.markup import is_html, strip_markup
 
-# What a shop would take for an escape, a template's directive or a shortcode.
+# Characters to write as entities, since a shop would take them for an escape, a template directive or a shortcode.
 _INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\\{["}
 _BREAK = re.compile(r"\n[^\S\n]*\n|</(?:p|div|li|h[1-6])>", re.IGNORECASE)
 _MISMATCH = "Give the results of this export, all of them and in its order."
@@ -47,7 +47,7 @@ def require_importable(source: Input, target: Path) -> None:
 
 
 def write_import(source: Input, results: Iterable[Mapping[str, Any]], target: Path) -> Imported:
-    """Write the verified texts that are new, whole or not at all.
+    """Write an import file, atomically, with the verified texts that differ from the export's.
 
     Args:
         source: The export, which is read again, with its layout.
@@ -132,7 +132,7 @@ def _require_match(product: Product, result: Mapping[str, Any], layout: Layout) 
 
 
 def _as_checked(text: str, values: Iterable[str]) -> str:
-    """The words that the checks have read, with a blank line wherever a paragraph ended."""
+    """The text as the checks read it, without markup, and with a blank line wherever a paragraph ended."""
     plain = strip_markup(text, values)
 
     def space(found: re.Match[str]) -> str:

@@ -28,15 +28,17 @@ class Row:
 
 
 class Parts(NamedTuple):
-    """What a product's rows hold."""
+    """A product's rows, decoded into shared attributes and those of each variant."""
 
-    rows: Sequence[Row]  # those with its ids and its text
+    rows: Sequence[Row]  # the rows that hold the product's ids and text
     shared: Sequence[Attribute]  # they hold for each variant that has no value of its own
     variants: Sequence[Sequence[Attribute]] = ()
 
 
 class Layout(ABC):
-    """One is made for each table. Names of columns are in lower case, unless they are for writing.
+    """The base class of export formats. An instance reads one table.
+
+    Column names are in lower case, except those that are written to an import file.
 
     Args:
         given: The user's options.
@@ -46,10 +48,10 @@ class Layout(ABC):
     shop: ClassVar[str]
     needs: ClassVar[str]  # the columns without which it cannot be read, for a message
     ids: Sequence[str] = ()
-    descriptions: Sequence[str] = ("description",)  # the first is as an import spells it
+    descriptions: Sequence[str] = ("description",)  # names of the text's column; an import uses the first
     other_html: Sequence[str] = ()  # columns that take HTML, as the description does
     is_html = True
-    carried: Sequence[str] = ()  # columns that an import needs beside the ids, or would reset without
+    carried: Sequence[str] = ()  # other columns that an import requires, or resets if they are absent
     separator = ","
 
     def __init__(self, given: Input, header: Sequence[str]) -> None:
@@ -68,15 +70,15 @@ class Layout(ABC):
 
     @abstractmethod
     def key(self, row: Row) -> str:
-        """What a product would claim this row by. Empty if the row stands alone."""
+        """The key by which a product's main row claims this row. Empty if the row stands alone."""
 
     def claims(self, row: Row) -> list[str]:
-        """The keys of the rows that are one product with this one."""
+        """The keys of the rows that belong to the same product as this one."""
         return [self.key(row)]
 
     @abstractmethod
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
-        """`others` are the rows that `first` claims."""
+        """Decode a product from its main row, `first`, and the rows that it claims."""
 
     def skips(self, row: Row) -> str | None:
         """Why the row is not read, if it is not."""
@@ -90,7 +92,7 @@ class Layout(ABC):
         return rows[:1]
 
     def caveat(self, row: Row) -> str | None:
-        """Why an import may leave this row's description as it is, if it may."""
+        """A warning, if the shop may ignore an imported description for this row."""
         return None
 
     def described(self, row: Row) -> Iterator[tuple[str, str]]:

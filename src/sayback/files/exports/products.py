@@ -23,20 +23,22 @@ from sayback.terms import layout_option
 
 
 class Product(NamedTuple):
-    rows: Sequence[Row]  # those with its ids and its text
+    rows: Sequence[Row]  # the rows that hold the product's ids and text
     record: dict[str, list[str]]
     text: str | None
     kept: dict[str, str]
 
 
 class Products:
-    """It reads the first row at once, which settles `given` and `layout`.
+    """Turns a source's rows into one row for each product.
+
+    The first row is read on construction, to set `given` (the options, with any stored defaults) and `layout`.
 
     Args:
-        rows: Those of one source.
+        rows: The raw rows of one source.
         given: The user's options.
         name: What messages call the source.
-        warn: Is told of a place, and what is doubtful there.
+        warn: Called with a place and a warning.
         only_texts: Whether the caller wants no records, so that any file of texts will do.
     """
 
@@ -57,7 +59,7 @@ class Products:
         self._differing: dict[str, Place] = {}
 
     def rows(self) -> Rows:
-        """A row for each product, laid out in the usual way. Without a layout, each row is one."""
+        """A row for each product, with the keys "record", "kept" and any "text". With no layout, rows pass through."""
         if self.layout:
             for product in self.of(self.layout, self.table()):
                 record = {field: each if each[1:] else each[0] for field, each in product.record.items()}
@@ -75,6 +77,7 @@ class Products:
             raise error.at(self._name) from None
 
     def table(self) -> Iterator[Row]:
+        """The source's rows, with every cell as a string."""
         for place, row in self._rows:
             try:
                 if not isinstance(row, Mapping):
@@ -84,6 +87,7 @@ class Products:
                 raise error.at(*place) from None
 
     def of(self, layout: Layout, rows: Iterable[Row]) -> Iterator[Product]:
+        """Group `rows` into products under `layout`, and then warn of the fields that were left out."""
         for first, others in families(self._unskipped(layout, rows), layout):
             yield self._product(layout, first, others)
         for name in layout.header.values():  # a column may be empty

@@ -1,4 +1,4 @@
-"""Telling a shop's export by its columns, or by the escapes in its cells."""
+"""Recognising a shop's export by its columns, or by the escapes in its cells."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -26,12 +26,14 @@ def shop_of(header: Iterable[object]) -> str | None:
 
 
 def advice_by_columns(header: Iterable[object]) -> str | None:
+    """A warning that suggests the option `layout`, if the header is that of a shop's export."""
     if not (shop := shop_of(header)):
         return None
     return f"the columns are those of an export from {LAYOUTS[shop].shop}. {_remedy(shop)}"
 
 
 def advice_by_cells(row: Mapping[Any, Any], given: Input) -> str | None:
+    """A warning that suggests the option `layout`, if a cell has a WooCommerce escape or an HTML entity."""
     for column, cell in row.items():
         if not isinstance(cell, str):
             continue
@@ -45,7 +47,7 @@ def advice_by_cells(row: Mapping[Any, Any], given: Input) -> str | None:
 
 
 def with_defaults(given: Input, header: Iterable[object]) -> Input:
-    """With the options that it recalls, if the table is of their kind. The user's own come first."""
+    """`given` with its `recalled` options filled in, if the header fits them. The user's own options take priority."""
     names = set(map(columns.plain, header))
     if not given.recalled or is_result(names):
         return given
@@ -63,7 +65,7 @@ def with_defaults(given: Input, header: Iterable[object]) -> Input:
 
 
 def is_result(header: Iterable[object]) -> bool:
-    """Whether its rows are records already, as in the other files of a command that reads an export."""
+    """Whether a header is that of rows that are already records, such as sayback's results, and not of an export."""
     names = set(map(columns.plain, header))
     is_kept = any(name.startswith(columns.KEPT_PREFIX) for name in names)
     return is_kept or not names.isdisjoint((columns.RECORD, columns.SLOTS)) or {"problems", "evidence"} <= names

@@ -19,7 +19,10 @@ OPTIONS = " options"  # ends the name of a field whose values are alternatives
 def merge(
     shared: Sequence[Attribute], variants: Sequence[Sequence[Attribute]], given: Input, left_out: Callable[[str], None]
 ) -> dict[str, list[str]]:
-    """The values of each field. `left_out` is told of a field that cannot be stated of the whole product."""
+    """The values of each field of a product, from its `shared` attributes and those of its variants.
+
+    `left_out` is called with each field that is dropped because it cannot be stated of the whole product.
+    """
     common = _by_field(shared)
     views = [common | _by_field(variant) for variant in variants] or [common]
     lists = set(map(columns.plain, given.list_columns))
@@ -42,7 +45,7 @@ def merge(
 
 
 def _by_field(attributes: Sequence[Attribute]) -> dict[str, Attribute]:
-    """Two facts of one name both hold. An option takes the place of a fact."""
+    """The attributes by field. Two facts of one field are merged, and otherwise the later attribute wins."""
     found: dict[str, Attribute] = {}
     for each in attributes:
         is_second = each.field in found and each.role == found[each.field].role == "fact"
@@ -51,7 +54,7 @@ def _by_field(attributes: Sequence[Attribute]) -> dict[str, Attribute]:
 
 
 def _distinct(values: Iterable[str]) -> list[str]:
-    """In any letter case."""
+    """The values without duplicates, ignoring letter case."""
     first: dict[str, str] = {}
     for value in values:
         first.setdefault(value.casefold(), value)

@@ -36,9 +36,9 @@ class WooCommerce(Layout):
         return re.sub(r"\\(\\?)n", lambda found: r"\n" if found[1] else "\n", super().text(row))
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
-        """A variation names each option, and leaves its value blank if it comes in all of the parent's."""
+        """Decode a product. A variation lists each option, with a blank value if it comes in all of the parent's."""
         options = {name for row in others for name in _attribute_names(row)}
-        if _is(first, "variable") and not others:  # nothing says which are options, so what is hidden stays so
+        if _is(first, "variable") and not others:  # with no variations, visible facts with several values are options
             shown = (each for each in self._attributes(first, options) if each.role == "fact")
             options = {each.field for each in shown if each.values[1:]}
         offered = [row for row in others if row.get("published") in ("", "1")] or others

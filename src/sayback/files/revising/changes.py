@@ -1,4 +1,4 @@
-"""From a change to a row's text and record, to the cells or keys of the row that it touches."""
+"""Mapping a change to a row's text and record onto the row's own cells or keys."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class Change:
 
 
 def text_key(keys: Iterable[str], layout: Input) -> str | None:
-    """The one of a row's keys under which its text is read."""
+    """The key, among a row's keys, that holds its text."""
     named = {columns.plain(key): key for key in keys}
     beside_slots = columns.TEXT_BESIDE_SLOTS if columns.SLOTS in named else ()
     names = columns.plain(layout.text_column or columns.TEXT), columns.TEXT, *beside_slots
@@ -38,7 +38,7 @@ def text_key(keys: Iterable[str], layout: Input) -> str | None:
 
 
 def changed_cells(row: Mapping[str, Any], change: Change, layout: Input) -> dict[str, Any]:
-    """The new values, by the row's own keys where it has them."""
+    """The new value of each cell that `change` touches, under the row's own spelling of its key if it has one."""
     keys = {columns.plain(key): key for key in row}
     cells: dict[str, Any] = {}
     holder = keys.get(columns.RECORD, keys.get(columns.SLOTS))
@@ -54,7 +54,7 @@ def changed_cells(row: Mapping[str, Any], change: Change, layout: Input) -> dict
 
 
 def spread(values: list[Any], places: int) -> list[Any]:
-    """A value for each place. The last takes all that are left.
+    """Distribute values over `places` columns, one each. The last column takes all that are left.
 
     >>> spread(["a"], 2), spread(["a", "b", "c"], 2)
     (['a', ''], ['a', ['b', 'c']])
@@ -65,7 +65,7 @@ def spread(values: list[Any], places: int) -> list[Any]:
 
 
 def _changed_record(record: Any, values: Mapping[str, Any], layout: Input) -> Any:
-    """A record that stands in one cell or under one key, in the notation that it had."""
+    """Apply new values to a record that is stored in one cell or under one key, keeping its notation."""
     if isinstance(record, Mapping):
         return {**record, **_changed_fields(record, values, layout)}
     if isinstance(record, list):
@@ -92,7 +92,7 @@ def _changed_fields(row: Mapping[str, Any], values: Mapping[str, Any], layout: I
 
 
 def _without_gaps(value: Any) -> Any:
-    """A plain list loses the values that were emptied."""
+    """Drop the None values from a list of strings. Any other value is unchanged."""
     if isinstance(value, list) and all(isinstance(part, str | None) for part in value):
         return [part for part in value if part is not None]
     return value

@@ -1,4 +1,4 @@
-"""A table in text, written back with its own separator, line ends, titles and totals."""
+"""Writing a CSV or TSV table back with its own separator, line ends, titles and totals."""
 
 import csv
 import io
@@ -11,7 +11,10 @@ from sayback.files.revising.grid import Changed, place
 
 
 def revise_table(text: str, ending: str, layout: Input, changed: Changed) -> str:
-    """What a spreadsheet would run as a formula gets an apostrophe, in changed cells and in others."""
+    """The table's text with the `changed` cells replaced. `ending` picks the separator for a one-column table.
+
+    Any cell that a spreadsheet would run as a formula gets an apostrophe, whether or not it was changed.
+    """
     lines = io.StringIO(text, newline="").readlines()
     (separator, skipped, header_line), rest = find_dialect(lines, layout)
     rows = list(split_rows(rest, separator, skipped))
@@ -38,13 +41,13 @@ def _as_text(cell: str) -> str:
 
 
 def _skipped(line: str, separator: str, line_end: str) -> str:
-    """It need not be a well-formed row, so it stays as it is unless it has a formula."""
+    """A skipped line, unchanged unless it has a formula to escape. It need not be a well-formed row."""
     cells = next(csv.reader([line], delimiter=separator), [])
     guarded = list(map(_as_text, cells))
     return line if guarded == cells else _joined(guarded, separator) + line_end
 
 
 def _joined(cells: list[str], separator: str) -> str:
-    """The writer quotes only the line breaks that are in its own line end, so it is given both."""
+    """One row, without a line end. `csv` quotes only the line breaks in its terminator, so that is set to CR LF."""
     csv.writer(row := io.StringIO(), delimiter=separator, lineterminator="\r\n").writerow(cells)
     return row.getvalue().removesuffix("\r\n")

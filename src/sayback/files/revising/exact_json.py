@@ -10,7 +10,7 @@ from sayback.records.objects import scalar
 
 
 class Number(str):
-    pass
+    """A JSON number, kept as its source text."""
 
 
 _DECODER = json.JSONDecoder(
@@ -21,7 +21,7 @@ _FILLED = re.compile(r"\S")
 
 
 def loads(text: str) -> Iterator[Any]:
-    """Each of the values that follow one another in a text."""
+    """Yield each of the consecutive JSON values in a text."""
     end = 0
     while start := _FILLED.search(text, end):
         value, end = _DECODER.raw_decode(text, start.start())
@@ -37,7 +37,7 @@ def dumps(value: object) -> str:
 
 
 def like(old: Any, new: Any) -> Any:
-    """The new value in the types of the old one, where it fits them. A record holds a number as a string.
+    """Convert `new` to the JSON types of `old` where it fits them, since a record holds every value as a string.
 
     >>> dumps(like({"price": Number("1.50"), "new": True, "size": "8"}, {"price": "2.50", "new": "false", "size": "9"}))
     '{"price": 2.50, "new": false, "size": "9"}'

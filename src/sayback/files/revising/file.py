@@ -16,7 +16,7 @@ from sayback.files.rows import format_of, text_format
 from sayback.files.streams import ending_of, name_of, opened
 from sayback.files.writing import write_stream
 
-_MARKS = {  # UTF-32's come first, since one starts as UTF-16's does
+_BYTE_ORDER_MARKS = {  # UTF-32's come first, since one starts as UTF-16's does
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF8: "utf-8",
@@ -27,11 +27,11 @@ _MARKS = {  # UTF-32's come first, since one starts as UTF-16's does
 
 class Revised(NamedTuple):
     content: bytes
-    ending: str  # of its name
+    ending: str  # the file name's extension, such as ".csv"
 
 
 def revise(source: Input, changes: Sequence[Change]) -> Revised:
-    """The file, unpacked, with its rows changed. Whatever is no row, or is not changed, stays.
+    """Apply the changes to a file, and return it decompressed. Everything else in it, such as titles, is kept.
 
     Two formats have no room for more columns: plain lines come back as .csv, and WebNLG's XML as .jsonl.
 
@@ -59,16 +59,16 @@ def revise(source: Input, changes: Sequence[Change]) -> Revised:
         return Revised(revise_parquet(content, cells), ending)
     objects = [row | own for (_, row), own in zip(rows, cells, strict=True)]
     if kind == "webnlg":
-        return _anew(objects, ".jsonl")
+        return _converted(objects, ".jsonl")
 
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    codec = codecs.lookup(_MARKS.get(mark) or source.encoding or "utf-8").name.removesuffix("-sig")
+    mark = next((mark for mark in _BYTE_ORDER_MARKS if content.startswith(mark)), b"")
+    codec = codecs.lookup(_BYTE_ORDER_MARKS.get(mark) or source.encoding or "utf-8").name.removesuffix("-sig")
     if kind in ("json", "jsonl") and not codec.startswith("utf"):
         codec = "utf-8"
     text = content[len(mark) :].decode(codec)
     kind = text_format(name, next((line for line in io.StringIO(text, newline="") if line.strip()), ""), source)
     if kind == "lines":
-        return _anew(objects, ".csv")
+        return _converted(objects, ".csv")
     if kind == "table":
         text = revise_table(text, ending, source, by_line)
     else:
@@ -85,6 +85,6 @@ def _named(content: bytes, name: str) -> io.BytesIO:
     return stream
 
 
-def _anew(rows: Sequence[Mapping[str, Any]], ending: str) -> Revised:
+def _converted(rows: Sequence[Mapping[str, Any]], ending: str) -> Revised:
     write_stream(written := io.BytesIO(), ending, rows)
     return Revised(written.getvalue(), ending)

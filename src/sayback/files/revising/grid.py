@@ -1,4 +1,4 @@
-"""Where in a table changed cells go."""
+"""Finding the position of each changed cell in a table."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,7 +12,10 @@ Placed = dict[int, dict[int, str]]  # by line, then by column's index
 
 
 def place(changed: Changed, rows: Iterable[Row], header_line: int, width: int) -> Placed:
-    """A column that the header lacks is added after the first `width`, and is named in each repeat of the header."""
+    """The text of each changed cell, by line and column index.
+
+    A column that the header lacks is added after the first `width` columns, and is named in each repeat of the header.
+    """
     header: list[str] = []
     header_lines = []
     for line, cells in rows:
@@ -34,7 +37,10 @@ def place(changed: Changed, rows: Iterable[Row], header_line: int, width: int) -
 
 
 def _new_columns(changed: Changed, header: list[str]) -> list[str]:
-    """The fullest row sets their order, so that a text comes before the notes even if the first row has none."""
+    """The changed columns that the header lacks, in the order of the row with the most changes.
+
+    That puts a text's column before the notes, even if the first row has no new text.
+    """
     rows = sorted(changed.values(), key=len, reverse=True)
     return [name for name in dict.fromkeys(name for row in rows for name in row) if name not in header]
 

@@ -15,7 +15,7 @@ Cells = Sequence[Mapping[str, Any]]  # for each row, its changed values by key
 
 
 def as_object(row: object) -> dict[str, Any]:
-    """A bare pair, record or text gets the usual keys, so that it can take more."""
+    """A row as a dict. A bare pair, record or text is put under "record" and "text", so that keys can be added."""
     if isinstance(row, Mapping):
         return dict(row)
     if isinstance(row, list) and len(row) == 2 and isinstance(row[1], str):
@@ -25,6 +25,7 @@ def as_object(row: object) -> dict[str, Any]:
 
 
 def revise_json(text: str, changed: Cells, *, is_lines: bool) -> str:
+    """The JSON text with each row's changes applied, in the same overall form. `is_lines` means JSON Lines."""
     values = list(loads(text))
     if is_lines or len(values) != 1:
         return "".join(dumps(row) + "\n" for row in _applied(values, changed))
@@ -40,7 +41,7 @@ def revise_json(text: str, changed: Cells, *, is_lines: bool) -> str:
 
 
 def revise_parquet(content: bytes, changed: Cells) -> bytes:
-    """A column keeps its type if the new values fit it, and otherwise becomes one of text."""
+    """The file with the changes applied. A column keeps its type if the new values fit, or else becomes text."""
     pyarrow = arrow()
     table = pyarrow.parquet.read_table(io.BytesIO(content))
     for name in _keys(changed):
@@ -49,7 +50,7 @@ def revise_parquet(content: bytes, changed: Cells) -> bytes:
         values = [_native(like(v, cells[name])) if name in cells else v for v, cells in zip(old, changed, strict=True)]
         try:
             column = pyarrow.array(values, table.schema.field(at).type if at >= 0 else None)
-            fits = column.to_pylist() == values  # a column of whole numbers would cut 2.5 short
+            fits = column.to_pylist() == values  # an integer column would truncate 2.5
         except (pyarrow.ArrowException, OverflowError):
             fits = False
         if not fits:

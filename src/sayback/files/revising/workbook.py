@@ -22,14 +22,14 @@ _CELL = re.compile(r"<(?P<prefix>(?:\w+:)?)c\b(?P<head>[^<>]*?)(?:/>|>(?P<body>.
 _REFERENCE = re.compile(r"""\sr=["']([A-Z]*)([0-9]+)""")
 _STYLE = re.compile(r"""\ss=["'][0-9]+["']""")
 _SHARED_FORMULA = re.compile(r"<(?:\w+:)?f\b[^<>]*\sref=")
-# Hints that a change makes wrong, and that a spreadsheet works out again.
+# Cached hints that a change would invalidate. They are removed, and a spreadsheet computes them again.
 _SPANS = re.compile(r"""\sspans=["'][^"']*["']""")
 _DIMENSION = re.compile(r"<(?:\w+:)?dimension\b[^<>]*/>")
 _CHAIN = re.compile(rb"<(?:\w+:)?(?:Override|Relationship)\b[^<>]*calcChain\.xml[^<>]*/>")
 
 
 def revise_workbook(content: bytes, layout: Input, changed: Changed) -> bytes:
-    """A changed cell keeps its style, and holds text, which is never run as a formula."""
+    """The workbook with the `changed` cells replaced. Each keeps its style and holds text, never a formula."""
     sheet = find_sheet(io.BytesIO(content), layout, lambda *_: None)
     rows = dict(sheet.rows)
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(written := io.BytesIO(), "w") as new:
@@ -51,7 +51,10 @@ def revise_workbook(content: bytes, layout: Input, changed: Changed) -> bytes:
 def _unmerged(
     xml: str, merges: Mapping[int, list[tuple[int, int]]], rows: Mapping[int, list[str]], placed: Placed
 ) -> str:
-    """A cell that is merged over several rows is split if one of them changes it. `placed` gains the others' values."""
+    """The sheet's XML without the vertical merges that a change touches.
+
+    The merged value is added to `placed` for the merge's unchanged rows.
+    """
     numbers = list(rows)
     for top, own in merges.items():
         for at, bottom in own:
@@ -83,7 +86,7 @@ def _with_cells(xml: str, placed: Placed) -> str:
 
 
 def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each with its column, from 0. A cell without a reference follows the one before it."""
+    """A row's cells, each with its column index from 0. A cell without a reference follows the one before it."""
     at = -1
     for cell in _CELL.finditer(row["body"] or ""):
         at = column_index_from_string(found[1]) - 1 if (found := _REFERENCE.search(cell["head"])) else at + 1

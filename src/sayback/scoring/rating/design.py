@@ -1,4 +1,4 @@
-"""What a study asks, and about which texts."""
+"""The questions of a rating study, and the sample of texts to rate."""
 
 import random
 from collections.abc import Mapping
@@ -26,7 +26,10 @@ class Sample(NamedTuple):
 
 
 def draw_samples(outputs: Mapping[str, Source], references: Source, count: int, seed: int) -> list[Sample]:
-    """Up to `count` random records, each with one of its references and every system's text."""
+    """Up to `count` random records, each with one of its references and every system's text.
+
+    `outputs` has each system's texts, by the system's name. `references` are pairs.
+    """
     if len(outputs) > MOST_SYSTEMS:
         raise SaybackError(f"there are {len(outputs)} systems", f"Give at most {MOST_SYSTEMS}: a page shows them all.")
     if REFERENCE in map(str.casefold, outputs):

@@ -12,11 +12,14 @@ from sayback.errors import SaybackError
 from sayback.scoring.rating.design import QUESTIONS
 from sayback.scoring.rating.study import Study
 
-_COUNTED = 13  # records: up to here, SciPy would go through every assignment of signs, one by one
+_MOST_FOR_EXACT_TEST = 13  # items. Up to this many, SciPy would enumerate every assignment of signs, one by one
 
 
 def report(study: Study) -> dict[str, Any]:
-    """Each item counts once, by the mean of its ratings, however many raters it had."""
+    """Each system's mean scores, the p-values between systems, and the agreement between raters, by question.
+
+    Each item counts once, by the mean of its ratings, however many raters it had.
+    """
     if not (ratings := study.ratings()):
         raise SaybackError("nobody has rated anything yet", "Start the study with sayback rate serve.", study.path)
     scores: defaultdict[tuple[str, str], dict[int, list[int]]] = defaultdict(dict)
@@ -36,17 +39,20 @@ def report(study: Study) -> dict[str, Any]:
 
 
 def p_value(first: Sequence[float], second: Sequence[float]) -> float:
-    """Of Wilcoxon's two-sided signed-rank test. Rounding keeps equal differences tied."""
+    """The p-value of Wilcoxon's two-sided signed-rank test. Differences are rounded so that equal ones stay tied."""
     differences = [round(ours - theirs, 9) for ours, theirs in zip(first, second, strict=True)]
     if not any(differences):
         return 1.0
-    if len(differences) > _COUNTED:
+    if len(differences) > _MOST_FOR_EXACT_TEST:
         return float(wilcoxon(differences).pvalue)
     return _exact_p([difference for difference in differences if difference])
 
 
 def _exact_p(differences: Sequence[float]) -> float:
-    """Count the assignments of signs by their sum of positive ranks. Floats hold tied ranks, in .5, exactly."""
+    """The exact p-value, by counting the sign assignments that give each sum of positive ranks.
+
+    Tied ranks are multiples of 0.5, which floats hold exactly.
+    """
     ranks: list[float] = rankdata([abs(difference) for difference in differences]).tolist()
     ways = Counter({0.0: 1})
     for rank in ranks:
@@ -57,7 +63,10 @@ def _exact_p(differences: Sequence[float]) -> float:
 
 
 def alpha(texts: Iterable[Sequence[int]]) -> float | None:
-    """Krippendorff's ordinal alpha, whose distance is that of mid-ranks. None without two raters, or two scores."""
+    """Krippendorff's ordinal alpha, computed on mid-ranks. `texts` has the scores that each text was given.
+
+    None unless the texts with several raters have at least two different scores among them.
+    """
     shared = [scores for scores in texts if len(scores) > 1]
     if len(set(chain(*shared))) < 2:
         return None

@@ -16,7 +16,7 @@ from sayback.scoring.rating.design import QUESTIONS, SCALE, Sample
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"sayb")
-_PATIENCE = 30  # seconds to wait for another writer
+_LOCK_TIMEOUT = 30  # seconds to wait for another writer
 _TABLES = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
@@ -36,7 +36,8 @@ CREATE TABLE ratings (
     PRIMARY KEY (rater, item, system, question)
 );
 """
-# A page that somebody walked away from stops holding its item back.
+# The item with the fewest rated or open pages that this rater has not seen. An open page counts for only 30 minutes,
+# so that an abandoned one does not keep its item from other raters.
 _LEAST_RATED = """
 SELECT item FROM items WHERE item NOT IN (SELECT item FROM pages WHERE rater = ?)
 ORDER BY (
@@ -59,6 +60,7 @@ class UnknownRater(SaybackError):
 
 
 def create_study(path: Path, samples: Sequence[Sample], per_rater: int) -> None:
+    """Write a new study of these samples, in which each rater is asked to rate up to `per_rater` items."""
     if path.exists():
         raise SaybackError("this exists already, and may hold ratings", "Name a new file.", path)
     with replacing(path) as temporary, _connected(temporary) as database:
@@ -70,7 +72,7 @@ def create_study(path: Path, samples: Sequence[Sample], per_rater: int) -> None:
 
 
 class Study:
-    """Each call is one transaction on a connection of its own, so any threads and processes can share a study."""
+    """An existing study. Each call is one transaction on its own connection, so threads and processes can share it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -87,13 +89,16 @@ class Study:
             ]
 
     def join(self) -> str:
-        """A new rater's token. Nothing else is known of them."""
+        """Register an anonymous rater, and return the token that identifies them."""
         with _connected(self.path) as database:
             database.execute("INSERT INTO raters (token) VALUES (?)", [token := secrets.token_hex(16)])
         return token
 
     def page(self, token: str) -> dict[str, Any]:
-        """How far the rater is and, unless that is the end, their open page. It names no system."""
+        """The number of pages that the rater has done and, unless they have finished, their open page.
+
+        A new page is assigned if none is open. It names no system.
+        """
         with self._as_rater(token) as (database, rater):
             (done,) = database.execute("SELECT count(rated) FROM pages WHERE rater = ?", [rater]).fetchone()
             if done >= self.per_rater:
@@ -114,9 +119,10 @@ class Study:
         }
 
     def rate(self, token: str, item: int, answers: Sequence[Mapping[str, int]]) -> bool:
-        """Store a page's answers, which are for its texts in order, and say whether they are the ones that count.
+        """Store a page's answers: for each text in the order shown, a score by question.
 
-        A page counts whole and once: if it was saved before, nothing changes.
+        A page is saved whole, and only once. If it was saved before, nothing changes, and the result says whether these
+        answers equal the stored ones. Otherwise the result is True.
         """
         is_whole = all(each.keys() == QUESTIONS.keys() and set(each.values()) <= set(SCALE) for each in answers)
         if len(answers) != len(self.systems) or not is_whole:
@@ -139,7 +145,7 @@ class Study:
             return list(map(Rating._make, database.execute("SELECT * FROM ratings ORDER BY rowid")))
 
     def rows(self) -> list[dict[str, Any]]:
-        """A row for each rater's view of each text."""
+        """The ratings as a table: a row for each rater and text, with a column for each question."""
         rows: dict[tuple[int, int, str], dict[str, Any]] = {}
         query = (
             "SELECT ratings.*, record, text FROM ratings NATURAL JOIN texts NATURAL JOIN items ORDER BY ratings.rowid"
@@ -161,10 +167,10 @@ class Study:
 
 @contextmanager
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """It never makes the file, and it commits unless the block fails."""
+    """Connect to an existing file, never creating one, and commit unless the block fails."""
     try:
         with (
-            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", timeout=_PATIENCE, uri=True)) as database,
+            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", timeout=_LOCK_TIMEOUT, uri=True)) as database,
             database,
         ):
             yield database
