@@ -1,4 +1,4 @@
-"""One text before the witnesses: what the exact checks and the reader find, and then what the judge makes of it."""
+"""Checking one text: first with the exact checks and the reader, and then with the judge."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -22,7 +22,10 @@ _START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Case:
-    """One text. The cheap witnesses are heard at once."""
+    """The state of checking one text, given what the reader found in it (`read`).
+
+    The constructor runs the exact checks. Then either `judge` or `without_judge` gives the verdict.
+    """
 
     def __init__(self, statements: Statements, record: Record, text: str, read: ReadBack, *, strict: bool) -> None:
         self._strict, self._statements, self._record, self._text = strict, statements, record, text
@@ -38,15 +41,18 @@ class Case:
         elif not (words and record):
             self._problems.append(Problem(kind="empty"))
         else:
-            self._hear(words)
+            self._check_exactly(words)
 
     @property
     def needs_judge(self) -> bool:
-        """The reader of triples misses many, so its `missing` is left to the judge even when strict."""
+        """Whether any sentence is left to judge. A strict check skips the judge once the text has failed.
+
+        The reader of triples overlooks many, so a `missing` triple is left to the judge even when strict.
+        """
         final = [each for each in self._doubts if not (each.kind == "missing" and each.subject)]
         return bool(self._sentences) and not (self._strict and (self._problems or final))
 
-    def _hear(self, words: list[Word]) -> None:
+    def _check_exactly(self, words: list[Word]) -> None:
         statements, record, text, strict = self._statements, self._record, self._text, self._strict
         rest, read = self._take_statements(), self._read
         words = [word for word in words if rest[word.start] != "\0" or text[word.start] == "\0"]
@@ -63,15 +69,16 @@ class Case:
             self._problems += commitments.check(sentence)
         if self._problems or self._doubts:
             self._share_doubts()
+        # A doubt outside every sentence, such as one about "★★★★★", cannot be judged and so is final.
         placed = {each for sentence in self._sentences for each in sentence.doubts}
-        self._problems += [each for each in self._doubts if each.start is not None and each not in placed]  # "★★★★★"
+        self._problems += [each for each in self._doubts if each.start is not None and each not in placed]
         for mention in mentions.found:
             if self._subject in mention.facts and self._subject:
                 self._evidence.setdefault(self._subject, Evidence.of(self._subject, mention.start, mention.end))
         self._evidence |= {each.fact: each for each in read.evidence if each.field == ACT or not each.value}
 
     def _take_statements(self) -> str:
-        """Settle the facts whose statements the text has word for word, and give it without those."""
+        """Record evidence for the statements that the text has verbatim, and return the text with those blanked out."""
         found, text = self._statements.find(self._record, self._text), self._text
         for group, start, end in found:
             for fact in (*group, *filter(None, [self._subject])):
@@ -86,7 +93,10 @@ class Case:
         return blank(text, [stated[1:] for stated in found])
 
     def _readers_doubts(self, rest: str) -> list[Problem]:
-        """Those that the statements and the exact checks have not settled. What no judge could clear is final."""
+        """Return the reader's problems that the judge may clear, and record as final those that it could not.
+
+        `rest` is the text with its verbatim statements blanked out. Problems that those statements settle are dropped.
+        """
         read, doubts = self._read, list[Problem]()
         outside = {each.fact for each in read.evidence if rest[each.start] != "\0"}
         is_conversational = self._statements.is_conversational(self._record)
@@ -105,15 +115,17 @@ class Case:
         return doubts
 
     def _share_doubts(self) -> None:
-        """Give each sentence the doubts that reach into it, less those whose words an exact check has reported."""
+        """Give each sentence the doubts that overlap it, except those whose words an exact check has reported."""
         sentences, explained = self._sentences, set[Problem]()
         shares = share_out(self._problems, sentences), share_out(self._doubts, sentences)
         for sentence, problems, doubts in zip(sentences, *shares, strict=True):
             aside = {sentence.words[at].start for at in sentence.set_aside}
             sentence.evidence = [each for each in sentence.evidence if aside.isdisjoint(range(each.start, each.end))]
             reported = {at for each in problems for at in _places(each)}
-            words = [word for word in sentence.words if word.shape != MARK] if reported else []
-            for doubt in doubts if reported else ():
+            if not reported:
+                continue
+            words = [word for word in sentence.words if word.shape != MARK]
+            for doubt in doubts:
                 inside = words[
                     bisect_right(words, doubt.start or 0, key=_END) : bisect_left(words, doubt.end or 0, key=_START)
                 ]
@@ -130,18 +142,20 @@ class Case:
                 sentence.doubts.append(doubt)
 
     def without_judge(self) -> Verdict:
+        """The verdict with the reader's evidence accepted and its doubts final."""
         doubts = dict.fromkeys([*(each for sentence in self._sentences for each in sentence.doubts), *self._doubts])
         for sentence in self._sentences:
             self._evidence = {each.fact: each for each in sentence.evidence} | self._evidence
         return self._verdict([each for each in doubts if each.kind != "missing"], {})
 
     def judge(self, passed: Passed) -> Inquiry[Verdict]:
+        """Ask the judge about each sentence, and return the verdict. `passed` caches wordings that have passed."""
         judging = Judging(self._text, self._record, self._statements, self._strict, passed)
         sentences = self._sentences
         sought, inquiries = self._sought(), []
         for before, sentence in zip([None, *sentences], sentences, strict=False):
             idle = [each.fact for each in self._read.idle if sentence.holds(each)]
-            if self._is_spent(sentence):
+            if self._has_nothing_to_judge(sentence):
                 inquiries.append(_unasked(Judged(0.0 if sentence.doubts else 1.0)))
             else:
                 inquiries.append(judging.sentence(sentence, sought, idle, self._context(sentence, before)))
@@ -167,7 +181,7 @@ class Case:
         return [fact for fact in self._record if fact not in found | spelled | self._needed and self._must_state(fact)]
 
     def _context(self, sentence: Sentence, before: Sentence | None) -> str:
-        """For triples, the text's first sentence and the one before this, which name what "it" may be."""
+        """For triples, the context for resolving pronouns: the text's first sentence and the previous one."""
         if not self._record.has_subjects or not self._text[: sentence.start].strip():
             return ""
         named = {each.value for each in sentence.mentions.values()}
@@ -179,8 +193,8 @@ class Case:
             f"{first} {self._text[before.start : before.end]}" if before and before is not self._sentences[0] else first
         )
 
-    def _is_spent(self, sentence: Sentence) -> bool:
-        """Whether nothing is left of it but the subject's name, as in a heading, or what is a problem already."""
+    def _has_nothing_to_judge(self, sentence: Sentence) -> bool:
+        """Whether the sentence has only the subject's name, as a heading does, and words already reported."""
         left = (at for at, word in enumerate(sentence.words) if word.shape != MARK and at not in sentence.set_aside)
         return all(at in sentence.mentions and sentence.mentions[at].facts == (self._subject,) for at in left)
 
@@ -195,7 +209,7 @@ class Case:
         return Evidence.of(fact, *[*read, *spelled, (sentence.start, sentence.end)][0])
 
     def _faults(self, sentence: Sentence, judged: Judged) -> list[Problem]:
-        """What is wrong with a sentence, as narrowly as any witness can place it."""
+        """The problems of a judged sentence, each on the narrowest span that any witness gives."""
         if judged.support >= 0.5 and not sentence.doubts:
             return []
         unstated = [fact for fact in self._record if fact not in self._evidence]
@@ -243,7 +257,7 @@ def _places(problem: Problem) -> range:
 
 
 def _widest(problems: list[Problem]) -> Iterator[Problem]:
-    """In the text's order, and without unsupported words that lie within others."""
+    """The problems in the text's order, without duplicates or `unsupported` spans that lie within another."""
     reach = 0
     for problem in sorted(dict.fromkeys(problems), key=lambda each: (each.start or 0, -(each.end or 0))):
         if problem.kind != "unsupported" or (problem.end or 0) > reach:
@@ -252,5 +266,6 @@ def _widest(problems: list[Problem]) -> Iterator[Problem]:
 
 
 def _unasked(judged: Judged) -> Inquiry[Judged]:
+    """An inquiry that asks nothing. The unreachable `yield` makes it a generator."""
     return judged
     yield []

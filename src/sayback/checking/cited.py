@@ -13,14 +13,16 @@ from sayback.checking.witnesses import signature_of
 from sayback.text.passages import stems
 from sayback.text.words import LOWER, keys_of, split_words
 
-Passage = tuple[Citation, ...]  # a sentence, after any that it leans on
+Passage = tuple[Citation, ...]  # a source sentence, preceded by any that it refers back to
 
-_NEAREST = 6  # passages, among which a sentence's sources are looked for
-_MOST_CITED = 2  # passages. From more, the judge joins facts that are about different things
-_ENTAILED = 0.9  # a sentence that fails can be replaced by its source, so little is lost by strictness
+_NEAREST = 6  # passages that are searched for a sentence's sources
+_MOST_CITED = 2  # passages. Given more, the judge combines facts that are about different things
+_ENTAILED = 0.9  # a high threshold costs little, since a sentence that fails can be replaced by its source
 
 
 class Support(NamedTuple):
+    """The passages that a sentence cites, and its problems."""
+
     passages: list[Passage]
     problems: list[Problem]
 
@@ -30,6 +32,8 @@ def spelling(passage: Passage) -> str:
 
 
 class Sources:
+    """The passages that a text may cite, searchable by their overlap of stems with a sentence."""
+
     def __init__(self, passages: Sequence[Passage]) -> None:
         self._stems = {passage: set(stems(spelling(passage))) for passage in passages}
 
@@ -39,7 +43,7 @@ class Sources:
         return heapq.nlargest(_NEAREST, filter(shared.__getitem__, shared), key=shared.__getitem__)
 
     def is_common(self, key: str) -> bool:
-        """Whether a source has the word in lower case, so that it is no name."""
+        """Whether some source has the word in lower case, which shows that it is not a name."""
         return key in self._common
 
     @cached_property
@@ -48,7 +52,10 @@ class Sources:
 
 
 class SourceChecker:
-    """`find_judge` is called only once there is a sentence to judge, so that quoting needs no download."""
+    """Checks sentences against their sources.
+
+    `find_judge` is called only once there is a sentence to judge, so that quoting needs no download.
+    """
 
     def __init__(self, find_judge: Callable[[], Judge | None]) -> None:
         self._find_judge = find_judge
@@ -61,7 +68,7 @@ class SourceChecker:
         return signature_of(self._judge if is_judged else None, has_reader=False)
 
     def check(self, sentence: str, sources: Sources) -> Support:
-        """Its names and numbers must stand in the passages that it cites, and the judge must find that it follows."""
+        """Find the passages that the sentence rests on. They must contain its names and numbers, and entail it."""
         near = {Citation(spelling(each), each[0].document): each for each in sources.nearest(sentence)}
         if quoted := [near[each] for each in near if keys_of(each.sentence) == keys_of(sentence)]:
             return Support(quoted[:1], [])

@@ -1,6 +1,6 @@
-"""The exact check of what a sentence commits to, in the places where entailment models are blind.
+"""Rule-based checks of what a sentence asserts, for the cases that entailment models miss.
 
-It finds questions, hedges, the past tense, praise, denied values, and facts that are said of another thing.
+They find questions, hedges, the past tense, praise, negated values, and facts that are attached to the wrong entity.
 """
 
 import re
@@ -34,27 +34,31 @@ _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
 
 @dataclass
 class Commitments:
-    """For one text. `wordings` are the words with which training texts express its record's facts."""
+    """The checks for one text. `wordings` are the words with which training texts express its record's facts."""
 
     text: str
     record: Record
     statements: Statements
     wordings: Collection[str]
     strict: bool
-    is_untrained: bool = False  # then no statement shows its facts' tense, or which small words they take
+    is_untrained: bool = False  # if so, the statements do not show a fact's usual tense or prepositions
 
     def check(self, sentence: Sentence) -> list[Problem]:
-        """Its problems. Their words are set aside, and what only the judge can settle joins its doubts."""
+        """Return the sentence's problems.
+
+        This also updates the sentence: reported words join `set_aside`, and problems that only the judge can settle
+        join `doubts`.
+        """
         if self.statements.is_conversational(self.record):
-            return list(self._doubled(sentence))
+            return list(self._unit_or_symbol(sentence))
         cues = find_cues(sentence.words, self.statements.language)
         if self.is_untrained and not self.strict:
             cues = [cue for cue in cues if cue.kind not in ("past", "claim")]
-        problems = [*self._cued(sentence, cues), *self._doubled(sentence), *self._guessed(sentence)]
+        problems = [*self._cued(sentence, cues), *self._unit_or_symbol(sentence), *self._personal_pronouns(sentence)]
         if not self.record.has_subjects:
             problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
         if not (self.record.has_subjects or self.is_untrained):
-            problems += [*self._shifted(sentence), *self._ended(sentence), *self._stray_praise(sentence)]
+            problems += [*self._shifted(sentence), *self._past_verbs(sentence), *self._stray_praise(sentence)]
         return problems
 
     @cached_property
@@ -87,7 +91,11 @@ class Commitments:
                 yield problem
 
     def _may_be_past(self, sentence: Sentence, span: Span) -> bool:
-        """Triples have no tense. Nor is "was released" or "was a hit of 1999" a way to say that something is over."""
+        """Whether the past tense is acceptable here, and does not imply that a fact has ceased to hold.
+
+        It is acceptable for triples, which have no tense; in a passive ("was released"); with a year ("was a hit of
+        1999"); and where the facts' own statements use it.
+        """
         following = [word.key for word in sentence.words[span.last : span.last + 2]]
         has_year = any(
             key.isdigit() and len(key) == 4 for each in sentence.mentions.values() for key in keys_of(each.value)
@@ -99,10 +107,12 @@ class Commitments:
         is_usual = not self._words_for(facts).isdisjoint(self.statements.language.past)
         return self.record.has_subjects or has_year or is_passive or is_usual
 
-    def _ended(self, sentence: Sentence) -> Iterator[Problem]:
-        """A statement's own verb in the past: "it served", for "{name} serves"."""
+    def _past_verbs(self, sentence: Sentence) -> Iterator[Problem]:
+        """Find a statement's verb in the past tense: "it served", for "{name} serves"."""
         language = self.statements.language
-        for at, word in enumerate(sentence.words if language.past else ()):
+        if not language.past:
+            return
+        for at, word in enumerate(sentence.words):
             has_subject = at and (sentence.words[at - 1].key == language.pronoun.lower() or at - 1 in sentence.mentions)
             if has_subject and word.key.endswith("ed") and word.key not in self._own_words:
                 patterns = " ".join(each for fact in self.record for each in self.statements.patterns(fact))
@@ -110,7 +120,7 @@ class Commitments:
                     yield self._at("unsupported", sentence, Span(at, at + 1), _FAULTS["past"][1])
 
     def _stray_praise(self, sentence: Sentence) -> Iterator[Problem]:
-        """A value such as "good" with no word of its statements near it: "a good laptop", for a battery's rating."""
+        """Find a value used as praise, with no word of its statements nearby: "a good laptop", for a good battery."""
         language = self.statements.language
         for at, mention in sentence.mentions.items():
             if self.text[mention.start : mention.end] in language.praise:
@@ -122,7 +132,7 @@ class Commitments:
                     yield self._at("opinion", sentence, Span(at, at + 1))
 
     def _shifted(self, sentence: Sentence) -> Iterator[Problem]:
-        """A small word beside a value that makes it another fact, unless the fact's statements have such a word."""
+        """Find a word that turns a value into another fact ("from $15"), unless the fact's statements have one too."""
         language, keys = self.statements.language, [word.key for word in sentence.words] + [""]
         for at, mention in sentence.mentions.items():
             before = at - 1 - (at > 1 and keys[at - 1] in ("to", "at"))
@@ -147,8 +157,8 @@ class Commitments:
         language = self.statements.language
         return language.floors | language.deadlines | language.nearness
 
-    def _doubled(self, sentence: Sentence) -> Iterator[Problem]:
-        """A unit that is said twice, or a symbol that makes a value another: "A+" is not "A"."""
+    def _unit_or_symbol(self, sentence: Sentence) -> Iterator[Problem]:
+        """Find a unit that is repeated after a value, or a symbol that changes the value: "A+" is not "A"."""
         language = self.statements.language
         for at, mention in sentence.mentions.items():
             for word in sentence.words[at + 1 : at + 2]:
@@ -165,10 +175,15 @@ class Commitments:
                 elif word.start == mention.end < word.end and unicodedata.category(word.key[0]) == "Sm":
                     yield self._at("unsupported", sentence, Span(at, at + 2))
 
-    def _guessed(self, sentence: Sentence) -> Iterator[Problem]:
-        """Another author may know someone's gender, or speak for the seller. A generator can do neither."""
+    def _personal_pronouns(self, sentence: Sentence) -> Iterator[Problem]:
+        """When strict, find gendered and first-person pronouns.
+
+        A human author may know someone's gender, or speak for the seller. A generator can do neither.
+        """
         language = self.statements.language
-        for at, word in enumerate(sentence.words if self.strict else ()):
+        if not self.strict:
+            return
+        for at, word in enumerate(sentence.words):
             if (word.key in language.gendered or word.key in language.speakers) and word.key not in self._own_words:
                 yield self._at("unsupported", sentence, Span(at, at + 1))
 
@@ -176,29 +191,32 @@ class Commitments:
         for at, first in denied(sentence.words, cues, self.statements.language).items():
             mention, before = sentence.mentions[at], sentence.words[at - 1]
             negator = sentence.words[first]
-            is_spent = before.key not in self.statements.language.function_words and any(  # "a no kids pub"
+            # In "a no kids pub", the negator belongs to another fact and does not negate "pub".
+            negates_another = before.key not in self.statements.language.function_words and any(
                 each.start <= negator.start < each.end and each.fact not in mention.facts for each in sentence.evidence
             )
             for fact in mention.facts[:1]:
                 is_denial = not self.statements.language.negators.isdisjoint(keys_of(self.statements.patterns(fact)[0]))
-                if not (is_spent or is_denial or fact.field == self.statements.learned.subject):
+                if not (negates_another or is_denial or fact.field == self.statements.learned.subject):
                     sentence.set_aside.update(range(first, at + 1))
                     yield self._at(
                         "wrong", sentence, Span(first, at + 1), "{found} denies what the record states.", fact
                     )
 
     def _misattached(self, sentence: Sentence) -> Iterator[Problem]:
-        """Facts in a phrase about another name: "near X, which serves Y", "near X, a pub", "near X pub"."""
+        """Find facts that are attached to another name: "near X, which serves Y", "near X, a pub", "near X pub"."""
         subject = self.statements.learned.subject
         for at, mention in sentence.mentions.items():
             is_other = mention.facts and mention.facts[0].field != subject and self._is_proper(mention.facts[0])
-            if self.is_untrained:  # nothing tells another thing from a part or a quality, unless it is near
+            if self.is_untrained:  # only a word like "near" shows that a name is another entity, not an attribute
                 before = (word.key for word in sentence.words[max(0, at - 2) : at])
                 is_near = not self.statements.language.nearness.isdisjoint(before)
                 if is_near and at and 0 in sentence.mentions and any(f.field == subject for f in mention.facts):
                     yield self._at("unsupported", sentence, Span(0, at + 1), _OF_ANOTHER)
                 is_other = is_other and is_near
-            for span in self._about(sentence, at) if is_other else ():
+            if not is_other:
+                continue
+            for span in self._about(sentence, at):
                 start, end = sentence.words[span.first].start, sentence.words[span.last - 1].end
                 inside = [each for each in sentence.evidence if start <= each.start < end and each.field != subject]
                 others = [place for place in sentence.mentions if span.first <= place < span.last]
@@ -207,11 +225,12 @@ class Commitments:
                     yield self._at("unsupported", sentence, span, _OF_ANOTHER)
 
     def _is_proper(self, fact: Fact) -> bool:
-        """A name, and no adjective such as "Italian"."""
+        """Whether the value is a proper name, rather than an adjective such as "Italian"."""
         is_open = self.statements.field(fact.field).kind == "open"
         return fact.value[0].isupper() and sum(word[0].isupper() for word in fact.value.split()) + is_open > 1
 
     def _about(self, sentence: Sentence, at: int) -> Iterator[Span]:
+        """The spans that describe the name at word `at`: a relative clause, an apposition or an adjacent modifier."""
         language, subject = self.statements.language, self.statements.learned.subject
         keys = [word.key for word in sentence.words] + ["", ""]
         subjects = [place for place, each in sentence.mentions.items() if each.facts[0].field == subject]
@@ -243,7 +262,7 @@ class Commitments:
             yield Span(opening, at)
 
     def _modifies(self, sentence: Sentence, opening: int, at: int) -> bool:
-        """Whether a fact's wording runs right up to a name, as it does not in "the riverside near X"."""
+        """Whether a fact's wording directly precedes the name at word `at`, unlike in "the riverside near X"."""
         before = sentence.words[at - 1]
         return at - 1 in sentence.mentions or any(
             e.start <= before.start < e.end and before.key in self.wordings for e in sentence.evidence

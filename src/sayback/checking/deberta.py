@@ -1,8 +1,8 @@
 """DeBERTa-v3's forward pass, for short inputs. Shapes: B batch, H heads, L tokens, D a head's width, P distances.
 
-It gives the library's logits. The library projects all 512 relative positions in each layer of each call, and scores
-each token against all of them. Here they are projected once, only those in reach are scored, and the last layer works
-out only the first token, which is all that the classifier reads.
+The logits equal those of Transformers, which projects all 512 relative positions in each layer of each call, and scores
+each token against all of them. Here they are projected once, only the distances that occur are scored, and the last
+layer computes only the first token, which is all that the classifier reads.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from sayback.checking.quantised import Int8Linear
 
-_APART = 96  # inputs of a feed-forward block's last layer, which is where the huge weights are
+_OUTLIERS = 96  # input features quantised separately in each feed-forward output layer, which has the outlier weights
 
 
 class Deberta:
@@ -25,7 +25,7 @@ class Deberta:
             self._positions = [
                 (self._split(each.key_proj(table)), self._split(each.query_proj(table))) for each in attentions
             ]
-        # In double precision, the last two layers' sums do not show how many rows went together.
+        # Double precision keeps the output of the last two layers independent of the batch size.
         classifier.pooler.double()
         classifier.classifier.double()
         self._projections: list[nn.Module] = []
@@ -34,11 +34,12 @@ class Deberta:
             self._projections.append(Int8Linear(joined) if is_quantised else joined)
             del layer.attention.self
             if is_quantised:
-                for part, apart in ((layer.attention.output, 0), (layer.intermediate, 0), (layer.output, _APART)):
+                for part, apart in ((layer.attention.output, 0), (layer.intermediate, 0), (layer.output, _OUTLIERS)):
                     part.dense = Int8Linear(part.dense, apart)
 
     @staticmethod
     def fits(config: Any) -> bool:
+        """Whether this forward pass supports a model with this config."""
         return (
             config.model_type == "deberta-v2"
             and config.relative_attention
@@ -74,12 +75,12 @@ class Deberta:
 
 
 def _each_times(batch: Tensor, matrices: Tensor) -> Tensor:
-    """One by one, since the order of a batched product's sums depends on the batch."""
+    """Multiply one batch item at a time, since a batched product's order of summation depends on the batch."""
     return torch.stack([each @ matrices for each in batch])
 
 
 def _joined(*layers: nn.Linear) -> nn.Linear:
-    """One layer that gives all of their outputs, side by side."""
+    """Fuse linear layers into one, whose output is the concatenation of theirs."""
     joined = nn.Linear(layers[0].in_features, sum(each.out_features for each in layers), device="meta")
     joined.weight = nn.Parameter(torch.cat([each.weight for each in layers]))
     joined.bias = nn.Parameter(torch.cat([each.bias for each in layers]))

@@ -32,16 +32,18 @@ _FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 _TOKENIZERS = "tokenizer.json", "vocab.txt", "vocab.json"
 _LONGEST = 512  # tokens in a question
 _BATCH_TOKENS = {"cpu": 512, "cuda": 16_384}
-_PADDED_TO = 8  # tokens. A question is padded alike in any batch, so that its sums are taken in the same order
-_SAMPLE = 1 << 20  # bytes of the weights that go into the version
+# Tokens. A question gets the same padding in any batch, so that its floating-point sums keep their order.
+_PADDED_TO = 8
+_SAMPLE = 1 << 20  # bytes of each weights file that are hashed for the version
 
 _log = logging.getLogger(__name__)
 
 
 def open_judge(choice: JudgeChoice, language: Language, device: torch.device) -> Judge | None:
-    """The judge of this hub name or in this folder, or none for "none". It is downloaded now, and loaded when asked.
+    """Get the judge that `choice` names: a hub name, a folder, a `Judge` itself, or "none", which gives None.
 
-    By default it is the one that `SAYBACK_JUDGE` names, or else the usual one for the language.
+    The default is the one that `SAYBACK_JUDGE` names, or else the usual one for `language`. The model is downloaded
+    now, and loaded on first use.
     """
     if not (choice is None or isinstance(choice, str | os.PathLike)):
         return choice
@@ -53,6 +55,7 @@ def open_judge(choice: JudgeChoice, language: Language, device: torch.device) ->
 
 
 def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:
+    """A checker of English sentences against their sources, which opens its judge on first use."""
     return SourceChecker(partial(open_judge, choice, ENGLISH, device))
 
 
@@ -66,7 +69,7 @@ def _shared(source: str, folder: Path | None, device: torch.device) -> "Entailme
 
 
 def _download(name: str) -> Path:
-    """From the cache if it is there, so that the network is needed only once."""
+    """Return the model's folder in the hub cache, downloading it only if it is not there yet."""
     import huggingface_hub as hub
 
     remedy = (
@@ -107,7 +110,7 @@ class EntailmentModel:
         self.version = digest.hexdigest()[:8] + ("-int8" if is_quantised else "")
 
     def fast(self) -> "EntailmentModel":
-        """The same judge in 8-bit integers, where that is faster and has been tried."""
+        """This judge quantised to 8-bit integers, where that is faster and has been tested; otherwise itself."""
         return self._fast
 
     @cached_property
@@ -119,7 +122,10 @@ class EntailmentModel:
         return EntailmentModel(self.name, self._folder, self._device, is_quantised=True)
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
-        """A long hypothesis is split, and each part must follow. A long premise is too, and any part may do."""
+        """Answer the questions, splitting long inputs into windows.
+
+        Every window of the hypothesis must follow from some window of the premise.
+        """
         if not questions:
             return []
         room = min(_LONGEST, self._tokenizer.model_max_length) - self._tokenizer.num_special_tokens_to_add(pair=True)
@@ -137,7 +143,7 @@ class EntailmentModel:
         return [Answer(min(each.entailed for each in own), max(each.contradicted for each in own)) for own in best]
 
     def _windows(self, text: str, room: int) -> list[tuple[str, int]]:
-        """Parts that overlap by a quarter, each with its length in tokens."""
+        """Split a text into windows of at most `room` tokens that overlap by a quarter, each with its length."""
         offsets = self._tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)[
             "offset_mapping"
         ]
@@ -170,7 +176,7 @@ class EntailmentModel:
 
     @cached_property
     def _classifier(self) -> tuple[Callable[..., Tensor], int, int | None]:
-        """What gives the logits, and the places among them of entailment and of any contradiction."""
+        """The function that gives the logits, and the label indices of entailment and, if it has one, contradiction."""
         with fetching(self.name), torch.random.fork_rng([]):
             model = load_model("AutoModelForSequenceClassification", self._folder)
             labels = {label.casefold(): number for number, label in model.config.id2label.items()}

@@ -1,4 +1,4 @@
-"""The judge: whatever can say whether one sentence follows from others, and a memory of what it has said."""
+"""The `Judge` protocol for entailment (NLI) models, a cache of their answers, and the batching of questions."""
 
 import hashlib
 from collections.abc import Generator, Mapping, Sequence
@@ -16,7 +16,7 @@ class Question(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """Probabilities. What is left of 1 is that the premise does not say."""
+    """The probabilities of entailment and contradiction. The remainder is that of "neutral"."""
 
     entailed: float
     contradicted: float
@@ -28,13 +28,13 @@ class Judge(Protocol):
 
     @property
     def version(self) -> str:
-        """What changes with its weights, wherever they lie."""
+        """An identifier that changes with the weights, but not with where they are stored."""
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]: ...
 
 
 class RememberingJudge:
-    """Asks a judge each question once. `stored` are that judge's answers from training, as `answers` gave them."""
+    """A judge with a cache. `stored` holds the same judge's answers from training, as `answers` returned them."""
 
     def __init__(self, judge: Judge, stored: Mapping[str, Sequence[float]] | None = None) -> None:
         self._judge, self.name, self.version = judge, judge.name, judge.version
@@ -44,7 +44,7 @@ class RememberingJudge:
 
     @property
     def answers(self) -> dict[str, Answer]:
-        """By a checksum of each question."""
+        """All cached answers, keyed by a checksum of the question."""
         return self._stored | self._recent
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
@@ -71,7 +71,7 @@ Inquiry = Generator[list[Question], list[Answer], T]
 
 
 def together(inquiries: Sequence[Inquiry[T]]) -> Inquiry[list[T]]:
-    """One inquiry, whose every round holds the next questions of all of these."""
+    """Combine inquiries into one, each of whose rounds batches the next questions of them all."""
     results: dict[int, T] = {}
     due: dict[int, list[Answer] | None] = dict.fromkeys(range(len(inquiries)))
     while True:
@@ -89,7 +89,7 @@ def together(inquiries: Sequence[Inquiry[T]]) -> Inquiry[list[T]]:
 
 
 def conduct(judge: Judge | None, inquiries: Sequence[Inquiry[T]]) -> list[T]:
-    """The result of each inquiry. Without a judge, none may ask anything."""
+    """Run the inquiries to completion, and return their results. If `judge` is None, none may ask anything."""
     everything = together(inquiries)
     try:
         questions = next(everything)
@@ -102,7 +102,10 @@ def conduct(judge: Judge | None, inquiries: Sequence[Inquiry[T]]) -> list[T]:
 
 
 def best_answer(questions: Sequence[Question], enough: float) -> Inquiry[Answer]:
-    """The answer that is most entailed. The others are asked only if the first falls short of `enough`."""
+    """Get the highest entailment among alternative questions, with the first question's contradiction.
+
+    The others are asked only if the first one's entailment is below `enough`.
+    """
     first, *others = dict.fromkeys(questions)
     answers = yield [first]
     if answers[0].entailed < enough and others:

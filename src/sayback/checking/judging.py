@@ -1,8 +1,8 @@
 """What the judge is asked about one sentence.
 
 The sentence is *supported* if it follows from the statements of its facts. A fact is *stated* if its statement follows
-from the sentence. A wording that the reader knows is judged on stand-ins, and passes unless the judge is against it.
-Any other is judged as written, and the judge must be sure.
+from the sentence. A wording that the reader knows is judged with stand-in values, against the low threshold `KNOWN`.
+Any other is judged as written, against the high threshold `UNKNOWN`.
 """
 
 from collections.abc import Hashable, Sequence
@@ -14,18 +14,18 @@ from sayback.checking.stand_ins import View, as_written, stand_in, with_stand_in
 from sayback.records import Fact, Record
 from sayback.records.statements import Group, Statements
 
-# Least probabilities of entailment, tuned on model-written cases and on the development sets of E2E and WebNLG.
+# Entailment thresholds, tuned on model-written cases and on the development sets of E2E and WebNLG.
 KNOWN = 0.5
 UNKNOWN = 0.9
-_MOST_STATEMENTS = 12  # in a premise, of facts that the sentence does not seem to have
+_MOST_STATEMENTS = 12  # in a premise, for facts that were not found in the sentence
 _MOST_WORDINGS = 50_000
 
-Passed = dict[Hashable, tuple[float, float]]  # for a wording, its support and the least score of its facts
+Passed = dict[Hashable, tuple[float, float]]  # from a wording to its support and the lowest score of its facts
 
 
 @dataclass
 class Judged:
-    """Scores from 0 to 1, of which 0.5 passes."""
+    """The judge's scores for one sentence, from 0 to 1. A score of 0.5 or more counts as yes."""
 
     support: float = 1.0
     stated: dict[Fact, float] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Judged:
 
 @dataclass
 class Judging:
-    """For one text. `passed` is shared among texts."""
+    """Judges the sentences of one text. `passed`, the cache of wordings that have passed, is shared among texts."""
 
     text: str
     record: Record
@@ -49,16 +49,17 @@ class Judging:
     def sentence(
         self, sentence: Sentence, sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
     ) -> Inquiry[Judged]:
-        """`sought` are the facts that nothing has found in the text, and `idle` those that it may take for granted.
+        """Score whether the sentence is supported, and which facts it states.
 
-        `earlier` is what the text has said before, as far as it is needed to know what a pronoun means.
+        `sought` are the facts not yet found in the text, and `idle` are facts that the sentence may assume although the
+        record lacks them. `earlier` is as much of the preceding text as is needed to resolve pronouns.
         """
         read = {each.fact for each in sentence.evidence}
         spelled = {
             fact for at, each in sentence.mentions.items() if at not in sentence.set_aside for fact in each.facts
         }
         own = [fact for fact in self.record if fact in read or fact in spelled]
-        if self.strict and self.record.has_subjects:  # a hub is named again without its triple being said again
+        if self.strict and self.record.has_subjects:  # naming an entity again does not restate its triple
             named = {each.value for each in sentence.mentions.values()}
             own = [fact for fact in own if fact in read or (fact in sought and fact.subject in named)]
         wording = self._wording(sentence, own, read)
@@ -68,8 +69,8 @@ class Judging:
         if self.statements.is_conversational(self.record):
             return (yield from self._uncontradicted(sentence, groups))
         unread = [group for group in groups if not read.issuperset(group)]
-        # In another's text, a value that stands there and that the reader finds needs the judge only for its role,
-        # which the sentence's support shows.
+        # When not strict, a value that is both mentioned and found by the reader needs no question of its own. Only
+        # its role is in doubt, and the sentence's support settles that.
         settled = set() if self.strict or self.record.has_subjects else read & spelled
         if not sentence.doubts and (self.strict or not unread):
             view = with_stand_ins(self.text, sentence, groups, self.statements)
@@ -78,7 +79,7 @@ class Judging:
                 self.passed[wording] = judged.support, min(judged.stated.values(), default=1.0)
             if self.strict or (judged.passes and not sought):
                 return judged
-            if judged.passes:  # it may state more than the reader found
+            if judged.passes:  # the sentence may state more facts than the reader found
                 more = yield from self._stated(
                     as_written(self.text, sentence, self.record, self.statements), sought, earlier
                 )
@@ -91,7 +92,10 @@ class Judging:
         return judged
 
     def _wording(self, sentence: Sentence, own: Sequence[Fact], read: set[Fact]) -> Hashable:
-        """What a model's sentences share if their questions would be the same. Building those takes far longer."""
+        """A cache key shared by generated sentences whose questions would be the same, or None if not cacheable.
+
+        Building the key is far faster than building the questions.
+        """
         if not self.strict or self.record.has_subjects or self.statements.is_conversational(self.record):
             return None
         subject, mentions = self.statements.learned.subject, sentence.mentions.values()
@@ -104,11 +108,11 @@ class Judging:
 
     @property
     def _bar(self) -> float:
-        """For a wording that the reader does not know. For triples that is nearly any, so it is no sign of a fault."""
+        """The threshold for an unknown wording. Nearly every wording of triples is unknown, so theirs is not raised."""
         return KNOWN if self.record.has_subjects else UNKNOWN
 
     def _uncontradicted(self, sentence: Sentence, groups: Sequence[Group]) -> Inquiry[Judged]:
-        """A question or an opinion follows from no record, so the judge can only veto it."""
+        """Judge a sentence for contradiction only, since no record entails a question or an opinion."""
         if not groups:
             return Judged()
         view = with_stand_ins(self.text, sentence, groups, self.statements)
@@ -119,7 +123,10 @@ class Judging:
     def _as_known(
         self, view: View, groups: Sequence[Group], unread: Sequence[Group], settled: set[Fact], idle: Sequence[Fact]
     ) -> Inquiry[Judged]:
-        """Two questions mostly do: the sentence and all of its statements follow from each other."""
+        """Judge a wording that the reader knows.
+
+        Two questions usually suffice: whether the statements entail the sentence, and whether it entails them all.
+        """
         said = {group: view.said(group, loosely=not self.strict) for group in groups}
         granted = [view.said((fact,))[0] for fact in idle]
         options = [each[0] for each in said.values()], [sentence for each in said.values() for sentence in each]
@@ -159,7 +166,7 @@ class Judging:
         return judged
 
     def _stated(self, view: View, facts: Sequence[Fact], earlier: str) -> Inquiry[Judged]:
-        """Each fact apart. A triple's subject may have been named in the sentence before."""
+        """Ask separately whether the sentence states each fact. A triple's subject may have been named `earlier`."""
 
         def premise(statement: str) -> str:
             return f"{earlier} {view.sentence}".strip() if self.record.has_subjects else view.as_premise(statement)
@@ -177,5 +184,5 @@ class Judging:
 
 
 def _score(probability: float, bar: float) -> float:
-    """The probability on a scale on which the bar is 0.5."""
+    """Rescale a probability, piecewise linearly, so that the threshold `bar` becomes 0.5."""
     return 0.5 * probability / bar if probability < bar else 0.5 + 0.5 * (probability - bar) / (1 - bar)

@@ -1,4 +1,4 @@
-"""The exact check of values: where a text spells out its record's, and which of its numbers are none of them."""
+"""The exact check of values: where a text mentions its record's values, and which of its numbers match none."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -23,7 +23,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     value: str  # as the record spells it
-    facts: tuple[Fact, ...]  # those that have this value. A triple's subject may have none
+    facts: tuple[Fact, ...]  # the facts with this value; empty for an entity that is only a triple's subject
     is_wrong: bool = False  # the text has another value in its place
 
 
@@ -36,7 +36,11 @@ class Mentions(NamedTuple):
 def find_mentions(
     text: str, words: Sequence[Word], record: Record, statements: Statements, read: ReadBack, *, strict: bool
 ) -> Mentions:
-    """With `strict`, a text may not add a unit to a triple's bare amount."""
+    """Find the mentions of the record's values, and a problem for each number or date that the record lacks.
+
+    `read`, the reader's findings, decides which fact an ambiguous or wrong value belongs to. With `strict`, a text may
+    not add a unit to a triple's amount that has none.
+    """
     facts = [f for f in record if f.value and f.field != ACT and statements.field(f.field).kind != "flag"]
     literals = {
         fact: parsed
@@ -68,6 +72,7 @@ def _is_name(fact: Fact, statements: Statements) -> bool:
 
 
 def find_entity_mentions(text: str, words: Sequence[Word], record: Record, literals: Collection[Fact]) -> list[Mention]:
+    """Find the subjects and values of triples, except the values of `literals`, which are amounts and dates."""
     numbers = {fact.value for fact in literals} - {fact.subject for fact in record}
     return [
         Mention(words[first].start, words[last - 1].end, entity, tuple(fact for fact in record if fact.value == entity))
@@ -78,11 +83,12 @@ def find_entity_mentions(text: str, words: Sequence[Word], record: Record, liter
 
 
 def find_names(text: str, words: Sequence[Word], facts: Sequence[Fact], statements: Statements) -> list[Mention]:
-    """Values as they are spelled; and where one is not, without its article or in another inflection."""
+    """Find the facts' values verbatim or, failing that, without their article or in another inflection."""
     language, found = statements.language, list[tuple[Span, tuple[Fact, ...]]]()
     for span, own in _phrases([(keys_of(fact.value), fact) for fact in facts]).find([word.key for word in words]):
-        found += [(span, own)] if is_mention(words, span, own[0].value) else []
-    # A film called "It" is not each "it" in its text.
+        if is_mention(words, span, own[0].value):
+            found.append((span, own))
+    # If a name occurs exactly, drop its lower-case matches: "it" is then no mention of a film called "It".
     exact = {own for span, own in found if span.spelling(text, words) == own[0].value and _is_name(own[0], statements)}
     found = [
         (span, own)
@@ -134,6 +140,7 @@ def _amounts(
     read: ReadBack,
     strict: bool,
 ) -> tuple[list[Mention], list[Problem]]:
+    """Match the text's amounts and dates with the record's `literals`. `blanked` is the text without its names."""
     language = statements.language
     units = {value.unit for value in literals.values() if isinstance(value, Measure) and value.unit}
     marks = (statements.field(fact.field).decimal_mark for fact in literals)
@@ -144,7 +151,7 @@ def _amounts(
         if own := tuple(
             f for f in near if states(found.value, literals[f], language, implied_units(f, statements, strict))
         ):
-            if isinstance(found.value, Date):  # it states its year too
+            if isinstance(found.value, Date):  # a date also states its year
                 own += tuple(fact for fact in literals if fact.value == found.value.readings[0][:4])
             has_unit = not isinstance(wanted := literals[own[0]], Measure) or wanted.unit
             mentions.append(Mention(*(found.span if has_unit else found.amount_span), own[0].value, own))
@@ -174,7 +181,10 @@ def _amounts(
 
 
 def implied_units(fact: Fact, statements: Statements, strict: bool) -> Sequence[str]:
-    """The units with which a bare amount may be stated: those of the pairs, or the one in its field's name."""
+    """The units that a text may add to an amount without one: those of the pairs, or the one in the field's name.
+
+    An empty result allows any unit. With `strict`, a triple that has neither kind of unit allows none.
+    """
     if usual := statements.field(fact.field).usual_units:
         return usual
     last = field_words(fact.field).casefold().split()[-1].strip("()")
@@ -183,7 +193,7 @@ def implied_units(fact: Fact, statements: Statements, strict: bool) -> Sequence[
 
 
 def _known_digits(record: Record, literals: dict[Fact, Value], statements: Statements) -> set[str]:
-    """Those in the record's names, dates and statements, to which a text may refer apart: "the 2001 model"."""
+    """The digit runs in the record's names, dates and statements, which a text may use alone: "the 2001 model"."""
     strings = [fact.value for fact in record if not isinstance(literals.get(fact), Measure)]
     strings += [each for fact in record for each in (fact.subject or "", *statements.patterns(fact))]
     return {digits for string in strings for run in re.findall("[0-9]+", string) for digits in (run, run.lstrip("0"))}
@@ -201,7 +211,7 @@ def _is_harmless(found: FoundValue, text: str, known: set[str]) -> bool:
 def _stray(
     found: FoundValue, text: str, absent: dict[Fact, Value], read: list[Problem | Evidence], language: Language
 ) -> Problem:
-    """A value that the record lacks is `wrong` if it stands in for one that the text lacks."""
+    """The problem for a value that the record lacks: `wrong` if it replaces one of the `absent` values."""
     there, fields = [each for each in read if isinstance(each, Problem)], {each.field for each in read}
     alike = (fact for fact, wanted in absent.items() if are_alike(found.value, wanted, language))
     if fact := next(chain((fact for fact in absent if fact.field in fields) if fields else (), alike), None):
@@ -210,6 +220,7 @@ def _stray(
 
 
 def are_alike(found: Value, wanted: Value, language: Language) -> bool:
+    """Whether `found` could be a wrong value for `wanted`: both are dates, or amounts with comparable units."""
     if isinstance(found, Date) or isinstance(wanted, Date):
         return type(found) is type(wanted)
     same_kind = kinds_of(found.unit, language) & kinds_of(wanted.unit, language)
@@ -217,7 +228,7 @@ def are_alike(found: Value, wanted: Value, language: Language) -> bool:
 
 
 def _narrowed(mention: Mention, read: ReadBack) -> Mention:
-    """Of several facts with one value, the one that the reader finds here."""
+    """If several facts have the mention's value, keep only those that the reader finds at this span, if any."""
     if len(mention.facts) < 2 or mention.facts[0].subject:
         return mention
     here = {each.fact for each in read.evidence if each.start < mention.end and mention.start < each.end}

@@ -1,4 +1,4 @@
-"""What every parser answers to."""
+"""The `Parser` protocol, for anything that turns texts into records."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from sayback.records import Record
 
 @dataclass(frozen=True)
 class Reading:
+    """The result of parsing one text."""
+
     record: Record
     problems: tuple[Problem, ...] = ()
     evidence: tuple[Evidence, ...] = ()
-    list_fields: frozenset[str] = frozenset()  # which JSON gives as arrays, even of one value
+    list_fields: frozenset[str] = frozenset()  # fields written as JSON arrays, even with one value
 
 
 class Parser(Protocol):

@@ -26,7 +26,8 @@ Kind = Literal[
     "unknown-language",
 ]
 
-# What a user may allow. A fact that a model cannot check need not be stated, and one that is added has no support.
+# The kinds of problem that each choice of `--allow` forgives. Facts that a model cannot check count as missing, and
+# added facts count as unsupported.
 ALLOWABLE: dict[str, tuple[Kind, ...]] = {
     "missing": ("missing", "unknown-field", "unknown-value"),
     "opinion": ("opinion",),
@@ -53,9 +54,11 @@ _MESSAGES: dict[Kind, str] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """A kind, and whichever details that kind has. `length` and `limit` count what the limit does.
+    """One fault of a text or a record: its kind, and whichever details that kind has.
 
-    `score`, above 0.5 and up to 1, says how sure it is. Without a `message`, it gets the usual one for its kind.
+    `value` is what the record has, and `found` what the text has from `start` to `end`. `length` is in the same unit as
+    the `limit` that it exceeds. `score`, above 0.5 and up to 1, is the confidence that the problem is real. `message`
+    defaults to the usual one for the kind.
     """
 
     kind: Kind
@@ -82,13 +85,14 @@ class Problem:
 
     @classmethod
     def about(cls, kind: Kind, fact: Fact, message: str | None = None, score: float = 1.0) -> "Problem":
+        """A problem with one of the record's facts, and no span in the text."""
         return cls(kind=kind, message=message, score=score, **_parts(fact))
 
     @classmethod
     def at(
         cls, kind: Kind, text: str, start: int, end: int, fact: Fact | None = None, message: str | None = None
     ) -> "Problem":
-        """With a span of the text. `{found}` in a message stands for its words."""
+        """A problem at `text[start:end]`, about `fact` if given. `{found}` in `message` is replaced by that span."""
         found = text[start:end]
         message = message and message.replace("{found}", excerpt(found))
         return cls(kind=kind, found=found, start=start, end=end, message=message, **(_parts(fact) if fact else {}))

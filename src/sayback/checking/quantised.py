@@ -6,18 +6,21 @@ Each token has its own scale, and sums of integers are exact. So a token's outpu
 import torch
 from torch import Tensor, nn
 
-_WEIGHT_STEPS = 63  # 7 bits: AVX2 adds two products in 16 bits, which 8 would overflow
-_INPUT_STEPS = 254  # one is left for rounding
+_WEIGHT_STEPS = 63  # 7-bit weights: AVX2 adds two products in 16 bits, which 8-bit weights would overflow
+_INPUT_STEPS = 254  # one of the 255 steps is left for rounding
 
 
 def is_fast_here(device: torch.device) -> bool:
+    """Whether the device is a CPU with fast 8-bit matrix products."""
     has_vectors = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     return device.type == "cpu" and has_vectors and torch.backends.mkldnn.is_available()
 
 
 class Int8Linear(nn.Module):
-    """A few huge weights would leave their neighbours no precision. So `apart` inputs, those with the largest, have
-    scales of their own.
+    """A quantised copy of `layer`.
+
+    A few outlier weights would leave the rest of their row no precision. So the `apart` input features with the largest
+    weights are quantised separately, with scales of their own.
     """
 
     def __init__(self, layer: nn.Linear, apart: int = 0) -> None:
@@ -44,9 +47,9 @@ class Int8Linear(nn.Module):
 
 
 class FineInt8Linear(Int8Linear):
-    """Each input has a second byte, for what the first rounds off.
+    """An `Int8Linear` that gives each input a second byte, for the rounding error of the first.
 
-    A few of a language model's activations are far above the rest. With one byte, it garbles the names that it copies.
+    A language model has a few outlier activations. With only one byte, it garbles the names that it copies.
     """
 
     def forward(self, vectors: Tensor) -> Tensor:

@@ -16,10 +16,10 @@ Found = TypeVar("Found", Evidence, Problem)
 @dataclass
 class Sentence:
     words: list[Word]
-    mentions: dict[int, Mention]  # by their places among the words
-    evidence: list[Evidence] = field(default_factory=list)  # the reader's
-    doubts: list[Problem] = field(default_factory=list)  # stand unless the judge clears the sentence
-    set_aside: set[int] = field(default_factory=set)  # places of words that are problems already
+    mentions: dict[int, Mention]  # by the index of the masked word
+    evidence: list[Evidence] = field(default_factory=list)  # from the reader
+    doubts: list[Problem] = field(default_factory=list)  # problems, unless the judge clears the sentence
+    set_aside: set[int] = field(default_factory=set)  # indices of words already reported as problems
 
     @property
     def start(self) -> int:
@@ -30,11 +30,12 @@ class Sentence:
         return self.words[-1].end
 
     def holds(self, found: Evidence | Problem) -> bool:
+        """Whether the evidence or problem starts in this sentence."""
         return found.start is not None and self.start <= found.start < self.end
 
 
 def share_out(findings: Iterable[Found], sentences: Sequence[Sentence]) -> list[list[Found]]:
-    """For each sentence, those that start in it."""
+    """Group the findings by the sentence in which they start."""
     shares: list[list[Found]] = [[] for _ in sentences]
     starts = [sentence.start for sentence in sentences]
     for found in findings:
@@ -45,7 +46,7 @@ def share_out(findings: Iterable[Found], sentences: Sequence[Sentence]) -> list[
 
 
 def split_sentences(words: Sequence[Word], mentions: Sequence[Mention], text: str) -> list[Sentence]:
-    """A value never splits a sentence, though one such as "Yippee!" may end it."""
+    """Mask each mention, and split into sentences. No mention is split, but one like "Yippee!" may end a sentence."""
     masked: list[Word] = []
     by_start, upcoming, free = {mention.start: mention for mention in mentions}, list(reversed(mentions)), 0
     for word in words:

@@ -1,4 +1,4 @@
-"""Which sentences a free text rests on, and which of its names and numbers no sentence holds."""
+"""Attribution: which source sentences a text rests on, and which of its names and numbers are in no source."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -22,9 +22,10 @@ class Citation(NamedTuple):
 def trace(
     text: str, sources: Sequence[Citation], is_common: Callable[[str], bool]
 ) -> tuple[list[Citation], list[Problem]]:
-    """For each sentence of the text its nearest source, and one for each name or number that this lacks.
+    """Return the sources that a text cites, and a problem for each name or number that no source has.
 
-    A capital that starts a sentence marks a name only if the word is not `is_common`.
+    Each sentence cites its most similar source, and a further one for each name or number that those cited so far lack.
+    `is_common` tells ordinary words from names, for a capitalised word that starts a sentence.
     """
     stemmed = [set(stems(source.sentence)) for source in sources]
     cited: dict[Citation, None] = {}
@@ -46,7 +47,8 @@ def trace(
 
 
 def first_name(sentence: str, is_common: Callable[[str], bool]) -> str | None:
-    """
+    """The first proper name in the sentence, or None. `is_common` is as in `trace`.
+
     >>> first_name("Later the Orlo Ferry sank off Pell.", {"later"}.__contains__)
     'Orlo Ferry'
     """

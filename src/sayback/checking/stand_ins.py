@@ -2,7 +2,8 @@
 
     Wren Hollow starts at Penny Bridge.   ->   Arden starts at Belmont.
 
-With stand-ins, all texts that share a wording share their questions, and no value's own meaning sways the judge.
+With stand-ins (neutral dummy values), all texts that share a wording share their questions, and no value's own
+meaning sways the judge.
 """
 
 import re
@@ -21,26 +22,31 @@ from sayback.text.language import ENGLISH
 from sayback.text.values import parse_value
 from sayback.text.words import MARK, keys_of
 
-# Each is one token to the usual judges, and means little.
+# Each name is a single token for the default judges, and carries little meaning.
 NAMES = "Arden Belmont Corwin Dalton Elgin Farley Gresham Halton Irwin Jarvis Kendal Linden Marlow Norwood".split()  # noqa: SIM905
 
 
 @dataclass
 class View:
+    """A sentence prepared for the judge, with the means to state facts with the same names and values."""
+
     statements: Statements
     name: str  # the record's subject
     sentence: str
-    renamed: dict[Fact, Fact]  # the facts that have stand-ins
+    renamed: dict[Fact, Fact]  # from a fact to its stand-in, for those that have one
 
     def said(self, group: Group, *, loosely: bool = False) -> list[str]:
-        """Each of the group's statements, the best first; and `loosely`, any paraphrases."""
+        """The group's statements, best first. `loosely` adds the learned paraphrases."""
         facts = list(dict.fromkeys(self.renamed.get(fact, fact) for fact in group))
         name, values = facts[0].subject or self.name, [fact.value for fact in facts]
         paraphrases = self.statements.learned.paraphrases.get(facts[0].field, []) if loosely else []
         return [self.statements.say(each, name, values) for each in (*self.statements.patterns(facts[0]), *paraphrases)]
 
     def has_a_word_for(self, group: Group) -> bool:
-        """Whether it has a content word of some way to state the group. The judge takes "has a $5" for a price."""
+        """Whether the sentence shares a content word with some pattern or paraphrase of the group.
+
+        The judge alone would accept "has a $5" as stating a price.
+        """
         language, paraphrases = self.statements.language, self.statements.learned.paraphrases.get(group[0].field, [])
 
         def stems(text: str) -> set[str]:
@@ -51,20 +57,23 @@ class View:
         return any(not words or not words.isdisjoint(stems(self.sentence)) for words in wanted)
 
     def as_premise(self, hypothesis: str) -> str:
-        """The sentence, after what a reader of the whole text would know by then: what it is about."""
+        """The sentence as a premise for `hypothesis`, preceded by what the subject is or by its name, if needed."""
         kinds = self.statements.kinds_in(hypothesis, self.name, unless=self.sentence)
         if not kinds and self.name and self.name not in self.sentence:
             kinds = [self.statements.say(self.statements.language.topic, self.name)]
         return " ".join([*kinds, self.sentence])
 
     def premise_for(self, said: Sequence[str]) -> str:
-        """The premise from which the sentence must follow: these statements, and what the subject is."""
+        """The premise from which the sentence must follow: the statements `said`, and what the subject is."""
         kinds = self.statements.kinds_in(self.sentence, self.name, unless=" ".join(said))
         return " ".join([*kinds, *said]) or self.statements.say(self.statements.language.topic, self.name)
 
 
 def as_written(text: str, sentence: Sentence, record: Record, statements: Statements) -> View:
-    """Amounts and dates are spelled as the record does, since the exact check has compared them already."""
+    """View the sentence with its own values.
+
+    Amounts and dates take the record's spelling, since the exact check has compared them already.
+    """
     subject = statements.subject_of(record)
     values = {
         at: mention.value
@@ -77,6 +86,7 @@ def as_written(text: str, sentence: Sentence, record: Record, statements: Statem
 
 
 def with_stand_ins(text: str, sentence: Sentence, groups: Sequence[Group], statements: Statements) -> View:
+    """View the sentence with stand-ins for the subject and, where possible, for the values of `groups`."""
     if any(group[0].subject for group in groups):
         return _of_triples(text, sentence, groups, statements)
     values: dict[int, str] = {}
@@ -96,7 +106,7 @@ def with_stand_ins(text: str, sentence: Sentence, groups: Sequence[Group], state
 
 
 def _in_order(group: Group, sentence: Sentence) -> list[Fact]:
-    """Its facts as the sentence has them, those that it does not spell out last."""
+    """The group's facts in the order of their mentions, with unmentioned ones last."""
     order = [fact for mention in sentence.mentions.values() for fact in mention.facts]
     return sorted(group, key=lambda fact: order.index(fact) if fact in order else len(order))
 
@@ -121,6 +131,7 @@ def _of_triples(text: str, sentence: Sentence, groups: Sequence[Group], statemen
 
 @lru_cache(maxsize=1 << 12)
 def stand_in(fact: Fact, statements: Statements) -> str | None:
+    """The dummy value that replaces the fact's value for the judge, or None if the real value must stay."""
     field, schema = statements.field(fact.field), statements.schema
     if field.is_copied:
         place = list(schema).index(fact.field) if fact.field in schema else len(schema)
@@ -136,7 +147,7 @@ def stand_in(fact: Fact, statements: Statements) -> str | None:
 
 
 def _like(value: str, number: int, statements: Statements, *, is_name: bool = False) -> str:
-    """A name, a date, or an amount with the value's own unit. Another number gives another."""
+    """A dummy of the value's type: a name, a date, or an amount in the same unit. `number` selects which one."""
     parsed = parse_value(value, statements.language)
     if isinstance(parsed, Date):
         return f"19{50 + number % 50}-03-{10 + number % 18}"
@@ -165,7 +176,10 @@ def _spelled(
     statements: Statements,
     dropped: set[int] | None = None,
 ) -> str:
-    """The sentence with these values, without what is set aside, and with the subject in place of its pronoun."""
+    """Rebuild the sentence with `values` at their word indices, and with `name` in place of the subject's pronoun.
+
+    Words that are set aside or `dropped` are left out.
+    """
     language, literals, filled = statements.language, [""], list[str]()
     pronoun = language.pronoun.casefold() if name and not any(name in value for value in values.values()) else ""
     end = sentence.start

@@ -1,4 +1,4 @@
-"""Which of a record's facts can be stated at all. A cell may hold a filler, or what its column never held."""
+"""Which of a record's facts can be stated at all. A cell may hold "N/A", or a value that does not fit its field."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ from sayback.text.numbers import parse_quantity
 from sayback.text.units import kinds_of
 from sayback.text.values import Measure, find_values, parse_value
 
-# What programs and spreadsheets write in place of nothing.
+# What programs and spreadsheets write for a missing value.
 _FILLER = re.compile(r"nan|NaN|NaT|null|NULL|undefined|<NA>|\\N|[-–—?]+|#[A-Z/0]+[!?]|#N/A")
 _NEW_FIELD = Field(is_list=True)
 _FILLERS = frozenset(filler for language in LANGUAGES.values() for filler in language.fillers)
@@ -24,8 +24,10 @@ _PLACEHOLDERS = frozenset(each for language in LANGUAGES.values() for each in la
 def sort_out(
     record: Record, schema: Schema, language: Language = ENGLISH, *, to_write: bool = False
 ) -> tuple[Record, list[Problem]]:
-    """The facts that can be stated, each item of a list apart and known values as training spelled them; and a problem
-    for each other. `to_write` also refuses an amount without the unit that its field always had.
+    """Return a record of the facts that can be stated, and a problem for each other fact.
+
+    In that record, each item of a list is a fact of its own, and known values are spelled as in training. `to_write`
+    also refuses an amount without the unit that its field always had.
     """
     usable: list[Fact] = []
     problems = []
@@ -48,6 +50,7 @@ def sort_out(
 
 
 def is_filler(value: str) -> bool:
+    """Whether the value is a marker of missing data, such as "N/A" or "NaN"."""
     return fold(value) in _FILLERS or bool(_FILLER.fullmatch(value))
 
 

@@ -1,4 +1,4 @@
-"""What a checker is, and what it says of a text."""
+"""The `Checker` protocol, and the verdict that a checker gives a text."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -37,11 +37,11 @@ class Verdict:
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     margin: float = 1.0  # the lowest score among the judge's answers that passed
-    is_judged: bool = False  # whether the judge had a part in it, which is what makes a verdict dear
-    signature: str | None = None  # of its witnesses, where those differ from text to text
+    is_judged: bool = False  # whether the judge was consulted, which is the expensive step
+    signature: str | None = None  # the witnesses used, if those differ from text to text
 
     def after(self, problems: Sequence[Problem]) -> "Verdict":
-        """With these problems of its record first. If they left nothing to check, that is no further problem."""
+        """Prepend the record's own `problems`. If there are any, drop "empty", which they may have caused."""
         if not problems:
             return self
         return replace(self, problems=[*problems, *(each for each in self.problems if each.kind != "empty")])
@@ -51,25 +51,26 @@ class Verdict:
 
     @property
     def score(self) -> float:
-        """From 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
+        """A score from 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
         return round(self.margin * prod(1 - problem.score for problem in self.problems), 3)
 
 
 class Checker(Protocol):
     @property
     def signature(self) -> str:
-        """Its witnesses and their versions."""
+        """The witnesses used and their versions, as in a result's `checked_by`."""
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
         """For each text, whether it states its record and nothing else."""
 
 
 class ReadBack(NamedTuple):
-    """What a trained reader makes of a text, beside its record."""
+    """What a trained reader finds in a text, compared with the text's record."""
 
     evidence: Sequence[Evidence] = ()  # of the record's own facts
     problems: Sequence[Problem] = ()
-    idle: Sequence[Evidence] = ()  # facts that the record lacks, but that writers state without meaning them
+    # Facts that the record lacks, but that authors state without meaning them, as in calling any venue a restaurant.
+    idle: Sequence[Evidence] = ()
     wordings: Collection[str] = ()  # words with which the training texts express the record's facts
 
 

@@ -1,6 +1,6 @@
 """The checker: how the exact checks, the reader and the judge come to one verdict.
 
-- A sentence that is word for word one of the record's statements needs no witness.
+- A sentence that is word for word one of the record's statements needs no check.
 - What the exact checks find is final.
 - The judge may veto any other sentence, and may clear one that the reader doubts.
 - Without a judge, or when `strict`, the reader's doubts are final too.
@@ -16,18 +16,22 @@ from sayback.checking.verdict import ReadBack, Reader, Verdict
 from sayback.records import Record
 from sayback.records.statements import Statements
 
-VERSION = 1  # of the exact checks and of the reader's rules. It goes up when a change to them can change a verdict
+VERSION = 1  # of the exact checks and the reader's rules. Raise it whenever a change can alter a verdict
 
 
 @dataclass(frozen=True)
 class Witnesses:
-    """A `Checker`. `strict` is for a model's own texts, where another is easy to write and nothing need be forgiven."""
+    """A `Checker` that combines the exact checks with a reader and a judge, either of which may be None.
+
+    `strict` is for a model's own texts: another is easy to write, so none needs the benefit of the doubt. `passed`
+    caches the wordings that the judge has passed, and may be reused with the same statements and judge.
+    """
 
     statements: Statements
     reader: Reader | None
     judge: Judge | None
     strict: bool = False
-    passed: Passed = field(default_factory=dict)  # may serve again with the same statements and judge
+    passed: Passed = field(default_factory=dict)
 
     @property
     def signature(self) -> str:

@@ -1,4 +1,4 @@
-"""What a pool of records says about its fields."""
+"""Statistics of each field over a set of records, and field names as words."""
 
 import re
 from collections import Counter
@@ -10,8 +10,8 @@ from sayback.records.record import Record
 
 @dataclass
 class FieldSummary:
-    records: int = 0
-    repeating: int = 0  # records that have it more than once
+    records: int = 0  # records that have the field
+    repeating: int = 0  # records that have the field more than once
     values: Counter[str] = field(default_factory=Counter)
 
 

@@ -1,4 +1,4 @@
-"""Any JSON as a record. Each value that is no object or array is a fact, whose field is named after the way to it.
+"""Any JSON as a record. Each leaf value is a fact, whose field is named after the keys on its path.
 
 {"hours": {"Monday": "9-17"}}                            hours Monday: 9-17       /hours/Monday
 {"specs": [{"name": "Weight", "value": "2 kg"}]}         Weight: 2 kg             /specs/0/value
@@ -17,7 +17,7 @@ from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.record import Fact, Record
 
 UNIT_KEY = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom|currency)(?:[ _]?code)?")
-_ROOT = "value"  # the field of what has no key
+_ROOT = "value"  # the field name of a leaf that has no key
 
 
 class _Leaf(NamedTuple):
@@ -27,7 +27,7 @@ class _Leaf(NamedTuple):
 
 
 def parse_any(value: object) -> Record:
-    """Like `parse_json`, but it takes nested JSON too, and notes the fields that are null."""
+    """Like `parse_json`, but also accepts nested JSON, and keeps the null fields in `Record.unknown`."""
     if isinstance(value, Mapping) and "" not in value and not any(map(_is_nested, value.values())):
         nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if isinstance(key, str) and is_blank(cell))
         return Record(parse_json(value).facts, nulls)
@@ -39,7 +39,7 @@ def parse_any(value: object) -> Record:
 
 
 def _is_notation(value: object) -> bool:
-    """Whether it is meant as slots or as triples, so that a slip in it is an error."""
+    """Whether the value is meant as slot notation or as triples, so that a mistake in it should raise an error."""
     if not isinstance(value, list | tuple):
         return not isinstance(value, Mapping | int | float)
     rows = [each for each in value if isinstance(each, list | tuple) and not _is_nested(each)]
@@ -48,7 +48,7 @@ def _is_notation(value: object) -> bool:
 
 
 def _named(leaves: list[_Leaf]) -> list[Fact]:
-    """By their last two keys, or by all of them where two would stand for several."""
+    """Name each leaf's field by its last two keys, or by all its keys where the last two are ambiguous."""
     ways = Counter(keys[-2:] for keys in {leaf.keys for leaf in leaves})
     return [
         Fact(" ".join(keys if ways[keys[-2:]] > 1 else keys[-2:]).strip() or _ROOT, value, path=path)
@@ -57,7 +57,7 @@ def _named(leaves: list[_Leaf]) -> list[Fact]:
 
 
 def element_of(path: str | None) -> str | None:
-    """The path of the nearest object in an array that holds this one. Such an object is a subject of its own.
+    """The path of the innermost array element that contains `path`, or None. Such an element is a subject of its own.
 
     >>> element_of("/variants/0/price/net"), element_of("/tags/0")
     ('/variants/0', None)
@@ -97,7 +97,7 @@ def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[_Leaf]:
             inner = f"{path}/{_step(key)}"
             if heading is None:
                 yield from _leaves(part, inner, (*keys, key))
-            elif key != heading:  # the heading stands for the array's key, and for its own neighbour's
+            elif key != heading:  # the heading's value replaces both the array's key and this member's key
                 own = value[heading].strip()
                 outer = keys if keys[-1:] != _last_key(path) else keys[:-1]
                 yield from _leaves(part, inner, (*outer, own) if own else outer)
@@ -108,7 +108,7 @@ def _step(key: str) -> str:
 
 
 def _measured(element: dict[str, Any]) -> tuple[str, str] | None:
-    """The keys of an amount and of its unit, if it has just those."""
+    """The keys of an amount and of its unit, if the object has only those two members."""
     if len(element) != 2:
         return None
     amount, unit = sorted(element, key=lambda key: bool(UNIT_KEY.fullmatch(key)))

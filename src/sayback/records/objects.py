@@ -21,7 +21,7 @@ _MALFORMED = "(malformed)"
 def parse_json(value: object) -> Record:
     """Read a record from an object, an array of triples, or a string in slot notation.
 
-    `null`, `""` and `[]` are no fact, as an empty cell is none; `[""]` is a fact without a value.
+    `null`, `""` and `[]` give no fact, like an empty cell; `[""]` gives a fact without a value.
 
     >>> parse_json({"title": "Up", "cast": ["A", "B"], "year": None}).by_field()
     {'title': ['Up'], 'cast': ['A', 'B']}
@@ -40,7 +40,7 @@ def parse_json(value: object) -> Record:
 
 
 def parse_output(value: object) -> Record:
-    """Read another system's record, to be scored. What is malformed becomes a fact that no reference has."""
+    """Read another system's record, to be scored. A malformed part becomes a fact that no reference has."""
     facts: list[Fact] = []
     for part in [[triple] for triple in value] if isinstance(value, list) else [value]:
         try:
@@ -51,6 +51,7 @@ def parse_output(value: object) -> Record:
 
 
 def format_json(record: Record, lists: Container[str] = ()) -> JsonRecord:
+    """The record as JSON data. The fields in `lists` become arrays even if they have one value."""
     if record.nested is not None:
         return record.nested  # type: ignore[no-any-return]
     if record.has_subjects:
@@ -70,7 +71,7 @@ def format_line(record: Record) -> str:
 
 
 def scalar(value: object, field: str) -> str:
-    """A single value as the string that a record or a text holds."""
+    """Convert a single value to the string that a record or a text holds. `field` is named in the error message."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal) and abs(value.adjusted()) < _LONGEST_NUMBER:
@@ -110,4 +111,4 @@ def _triple(triple: Any) -> Fact:
 def _field(field: object) -> str:
     if not isinstance(field, str) or not field.strip():
         raise SaybackError(f"{excerpt(field)} is not a field's name", "Name every field.")
-    return sys.intern(field.strip())  # one string for all the rows that have it
+    return sys.intern(field.strip())  # all rows share one copy of the name

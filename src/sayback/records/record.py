@@ -1,4 +1,4 @@
-"""The one record type."""
+"""`Fact` and `Record`, which every notation is parsed into."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any
 
 from sayback.text.words import normalised
 
-ACT = "@act"
+ACT = "@act"  # the field that holds a dialogue act
 
 FactKey = tuple[str, str, str]
 RecordKey = tuple[FactKey, ...]
@@ -14,7 +14,7 @@ RecordKey = tuple[FactKey, ...]
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A field and its value, which is empty in a question about the field. A triple also has a subject.
+    """A field and its value. The value is empty if the record asks about the field. A triple also has a subject.
 
     In a nested record, a fact has a `path`, which is a JSON Pointer.
     """
@@ -25,7 +25,7 @@ class Fact:
     path: str | None = None
 
     def key(self) -> FactKey:
-        """What equal facts share, whether their accents are composed or not."""
+        """A key for comparing facts, which ignores the path and whether accents are composed."""
         return normalised(self.subject or ""), normalised(self.field), normalised(self.value)
 
 
@@ -44,7 +44,7 @@ class Record:
         return len(self.facts)
 
     def key(self) -> RecordKey:
-        """What equal records share, whatever the order of their facts."""
+        """A key for comparing records, which ignores the order of their facts."""
         return tuple(sorted(fact.key() for fact in self.facts))
 
     @property

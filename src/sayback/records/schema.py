@@ -1,4 +1,4 @@
-"""The schema: what kind each field is, learned from a pool of records and from how pairs state them."""
+"""The schema: each field's kind, learned from the records and from how the paired texts state their values."""
 
 import re
 from collections import Counter
@@ -19,22 +19,28 @@ from sayback.text.words import normalised
 _TRUTH = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x", "ja", "wahr", "oui", "vrai", "sí", "si", "sim"], True)
 _TRUTH |= dict.fromkeys(["no", "n", "false", "0", "0.0", "nein", "falsch", "non", "faux", "nee", "não"], False)
 _LIST_SEPARATOR = re.compile(r",\s+|\s*[;|]\s*")
-_FEW_VALUES = 12  # a field with no more than these, each seen again and again, is a choice among them
-_FEW_WORDS = 25  # the same for ordinary words, which texts inflect as they do not inflect names
-_MANY_VALUES = 200  # too many for each to have wordings of its own
+_FEW_VALUES = 12  # a field with at most this many distinct values, mostly recurring, is closed
+_FEW_WORDS = 25  # the same limit for lower-case values, which texts inflect, unlike names
+_MANY_VALUES = 200  # a field with more is open: there are too many values to learn wordings for each
 _MOST = 0.9
 
 
 @dataclass(frozen=True)
 class Field:
+    """What is known about one field.
+
+    `kind` is "open" (names and codes), "number", "closed" (categorical) or "flag" (yes/no). `stated` says whether a
+    text must state the field: "required", "optional", or "when-true" for a flag that may be left out when false.
+    """
+
     kind: str = "open"
     is_list: bool = False
-    may_repeat: bool = False  # whether some record had several values, though it may be no list
+    may_repeat: bool = False  # whether some record had several values, even if the field is not a list
     stated: str = "required"
     split: bool = False  # whether one value may list several: "puzzle, shooter"
-    values: tuple[str, ...] = ()  # of a closed field or a flag; "" if records ask about the field
-    units: tuple[str, ...] = ()
-    implied_units: tuple[str, ...] = ()  # those with which the pairs state a bare amount, "" among them
+    values: tuple[str, ...] = ()  # of a closed field or a flag; includes "" if records ask about the field
+    units: tuple[str, ...] = ()  # those in the records' values
+    implied_units: tuple[str, ...] = ()  # those that texts add to a value without a unit; "" if they may add none
     decimal_mark: str = "."
 
     def __post_init__(self) -> None:
@@ -44,17 +50,17 @@ class Field:
 
     @property
     def is_copied(self) -> bool:
-        """Whether a text spells the value out, rather than wording it."""
+        """Whether a text copies the value verbatim, rather than expressing it in its own words."""
         return self.kind in ("open", "number")
 
     @property
     def is_name(self) -> bool:
-        """Whether a text may well give the value again, as it does that of its subject."""
+        """Whether the value is a single name, which a text may repeat, as it does its subject's."""
         return self.kind == "open" and not self.is_list
 
     @property
     def usual_units(self) -> tuple[str, ...]:
-        """Those with which a text may state a bare amount. If there are none, any will do."""
+        """The units that a text may add to a value without one. If this is empty, any unit is accepted."""
         return self.implied_units or self.units
 
     @property
@@ -62,7 +68,7 @@ class Field:
         return self.is_list or (self.may_repeat and self.kind != "flag")
 
     def known(self, value: str) -> str | None:
-        """The value as training spelled it, if training had it."""
+        """The value as it was spelled in training, or None if training did not have it."""
         return self._spellings.get(self._meaning(value))
 
     @cached_property
@@ -74,6 +80,7 @@ class Field:
         return fold(value) if meaning is None else meaning
 
     def states(self, found: str, wanted: str) -> bool:
+        """Whether the value `found` in a text states the record's value `wanted`."""
         if found == wanted:
             return True
         said, meant = (_as_value(value, self.decimal_mark) for value in (found, wanted))
@@ -82,7 +89,7 @@ class Field:
         return fold(found) == fold(self.known(wanted) or wanted)
 
     def finder(self, wanted: Sequence[str]) -> Callable[[str], str | None]:
-        """From a text's value to the first of these that it states. A long list is not searched from end to end."""
+        """Make a function from a text's value to the first of `wanted` that it states. A long list is indexed."""
         if len(wanted) <= _FEW_VALUES:
             return lambda found: next((each for each in wanted if self.states(found, each)), None)
         by_words = {fold(self.known(each) or each): each for each in reversed(wanted)}
@@ -104,16 +111,18 @@ Schema = Mapping[str, Field]
 
 @lru_cache(maxsize=1 << 12)
 def fold(value: str) -> str:
+    """Normalise a value's case, accent composition and whitespace, for comparison."""
     return " ".join(normalised(value).casefold().split())
 
 
 def _as_value(value: str, decimal_mark: str) -> Value | None:
-    """An amount may be in words."""
+    """Like `parse_value`, but also accepts an amount in words."""
     quantity = parse_quantity(value, decimal_mark)
     return parse_value(value, ENGLISH, decimal_mark) or (quantity and Measure(*quantity))
 
 
 def truth(value: str) -> bool | None:
+    """The meaning of a yes/no value such as "Y", "0" or "ja", or None for any other value."""
     return _TRUTH.get(fold(value))
 
 
@@ -135,8 +144,11 @@ def to_state(record: Record, schema: Schema) -> Record:
 def learn_schema(
     records: Sequence[Record], pairs: Sequence[tuple[Record, str]], overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Field]:
-    """`overrides` may give any field its `kind`, `is_list`, `stated` or `decimal_mark`."""
-    # A record that comes again, for each of its texts, says nothing new about how varied its values are.
+    """Infer each field's `Field` from the `records`, and from how the texts of `pairs` state their values.
+
+    `overrides` may give any field its `kind`, `is_list`, `stated` or `decimal_mark`.
+    """
+    # Count each distinct record once: repeating it for each of its texts would make its values look less varied.
     summaries, overrides = summarise({record.key(): record for record in records}.values()), overrides or {}
     if unknown := [name for name, given in overrides.items() if name not in summaries and {*given} != {"statement"}]:
         raise SaybackError(f"no record has the field {unknown[0]!r}", f"They have: {', '.join(summaries)}.")
@@ -144,7 +156,7 @@ def learn_schema(
     for record, text in pairs:
         for fact in record:
             paired[fact.field].append((fact.value, text))
-    # A column such as "15.000 mm" does not show its decimal mark, but its neighbours may.
+    # A column such as "15.000 mm" does not show its decimal mark, but other columns may.
     marks = {name: _decimal_mark(summary.values) for name, summary in summaries.items()}
     usual = "," if {*marks.values()} - {None} == {","} else "."
     schema = {}
@@ -186,7 +198,7 @@ def _learn_field(name: str, summary: FieldSummary, paired: list[tuple[str, str]]
 
 
 def _decimal_mark(values: Counter[str]) -> str | None:
-    decimals = {",": r"\d,\d{1,2}(?!\d)", ".": r"(?<![\d.])\d+\.\d{1,2}(?![\d.])"}  # the last is no date
+    decimals = {",": r"\d,\d{1,2}(?!\d)", ".": r"(?<![\d.])\d+\.\d{1,2}(?![\d.])"}  # "." skips dates
     return next((mark for mark, shape in decimals.items() if _share(values, re.compile(shape).search) > 0.1), None)
 
 
@@ -221,7 +233,10 @@ def _kind(counts: Counter[str], spelled: list[bool]) -> str:
 
 
 def _lists_items(values: Counter[str]) -> bool:
-    """Items of a list also stand alone, or in other company. "June 29" only ever comes with "2018"."""
+    """Whether the values are lists: most have items that also occur alone or in other combinations.
+
+    "June 29, 2018" is not a list, since "June 29" only ever occurs with "2018".
+    """
     lists = [items for items in map(_items, values) if len(items) > 1]
     company = Counter(item for items in lists for item in items)
     free = sum(all(item in values or company[item] > 1 for item in items) for items in lists)
@@ -229,7 +244,7 @@ def _lists_items(values: Counter[str]) -> bool:
 
 
 def _is_particular(value: str) -> bool:
-    """Whether it is shaped like a name of several words, a date or a code."""
+    """Whether the value looks like a name of several words, a date or a code."""
     return sum(word[0].isupper() for word in value.split()) > 1 or bool(re.search(r"\d{4}", value))
 
 
@@ -242,12 +257,12 @@ def _share(counts: Counter[str], test: Any) -> float:
 
 
 def worded_facts(schema: Schema) -> Iterable[Fact]:
-    """Every fact that a text states by a wording, not by spelling out a value."""
+    """Every fact that a text expresses in its own words, such as a closed value or a flag, rather than by copying."""
     return (Fact(name, value) for name, field in schema.items() for value in field.values)
 
 
 def find_subject(schema: Schema, records: Sequence[Record]) -> str | None:
-    """The field that names what a record is about: of the open ones that most records have, the most varied."""
+    """The field that names what a record is about: the most varied of the open fields that most records have."""
     summaries = summarise(records)
     usual = [name for name, summary in summaries.items() if 2 * summary.records > len(records) and schema[name].is_name]
 

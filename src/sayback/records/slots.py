@@ -1,6 +1,6 @@
 """Slot notation: `name[Zizzi], area[riverside]`, or with an act, `inform(name[Portal])`.
 
-Balanced brackets may stand in a value as they are. A backslash escapes a bracket or another
+Balanced brackets in a value need no escaping. A backslash escapes a bracket or another
 backslash and, in a field or an act, also a separator or a parenthesis.
 """
 
@@ -43,7 +43,7 @@ def parse_slots(notation: str) -> Record:
 
 
 def format_slots(record: Record) -> str:
-    """Write a record that has no subjects in slot notation."""
+    """Write a record in slot notation. Triples are refused."""
     if record.has_subjects:
         raise SaybackError("slot notation cannot hold triples", "Use JSON.")
     facts = record.facts

@@ -2,8 +2,9 @@
 
     start[Penny Bridge]   ->   "{name} starts at {value}."   ->   "Wren Hollow starts at Penny Bridge."
 
-The judge reads these, and they are the text of last resort. A fact's patterns come from the user's config, else from
-the training texts, and last from its field's name.
+The judge compares texts with statements, and they are the fallback text when no writer's text passes. The template in
+the middle is a *pattern*. A fact's patterns come from the user's config, else from the training texts, else from its
+field's name.
 """
 
 import re
@@ -25,7 +26,7 @@ NAME, VALUE = "{name}", "{value}"
 Group = tuple[Fact, ...]  # the facts that one statement says: a field's values, or one triple
 Given = Mapping[str, str | Mapping[str, str]]  # for a field, the user's pattern, or one for each value
 
-_INTRODUCTION = f"{NAME}."  # where no statement names the subject
+_INTRODUCTION = f"{NAME}."  # opens a text in which no statement names the subject
 _General = tuple[str, str, str | None]  # a fact's field, value and subject
 _CACHED = 1 << 12
 _SLOT = re.compile(r"(\{name\}|\{value\})")
@@ -39,16 +40,17 @@ class Learned:
 
     language: str = "en"
     subject: str | None = None  # the field that names what a record is about
-    kinds: list[str] = field(default_factory=list)  # what every subject is: "{name} is a walk."
+    kinds: list[str] = field(default_factory=list)  # patterns for what every subject is: "{name} is a walk."
     by_field: dict[str, list[str]] = field(default_factory=dict)  # patterns for any value, the best first
-    by_value: dict[str, dict[str, list[str]]] = field(default_factory=dict)
-    paraphrases: dict[str, list[str]] = field(default_factory=dict)  # of triples, too loose to write or to trust alone
+    by_value: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # patterns by field and value
+    # Further patterns for triples, too loose to write or to trust alone.
+    paraphrases: dict[str, list[str]] = field(default_factory=dict)
     conversational: list[str] = field(default_factory=list)  # dialogue acts whose texts ask, hedge and give opinions
     is_vetted: bool = False  # whether a judge has passed the patterns
 
 
 class Stated(NamedTuple):
-    """Where a text has a statement word for word."""
+    """The character span at which a text has a group's statement verbatim."""
 
     group: Group
     start: int
@@ -57,6 +59,8 @@ class Stated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Statements:
+    """Makes the statements of facts, and finds them in texts. `given` holds the patterns from the user's config."""
+
     schema: Schema
     learned: Learned = field(default_factory=Learned)
     style: Style = field(default_factory=Style)
@@ -73,15 +77,22 @@ class Statements:
         return next((fact for fact in record if fact.field == self.learned.subject), None)
 
     def is_conversational(self, record: Record) -> bool:
+        """Whether the record has a dialogue act whose texts ask, hedge and give opinions."""
         return any(fact.field == ACT and fact.value in self.learned.conversational for fact in record)
 
     def is_unlisted(self, fact: Fact) -> bool:
-        """Whether a new field's table of statements lacks this value, which is then not for publishing."""
+        """Whether the field is not in the schema, and the user's table of statements for it lacks this value.
+
+        Such a value is not for publishing.
+        """
         has_table = fact.field not in self.schema and isinstance(self.given.get(fact.field), Mapping)
         return has_table and not self._own_patterns(fact)
 
     def groups(self, facts: Sequence[Fact] | Record) -> list[Group]:
-        """In the fields' usual order. The subject, a dialogue act and a question about a field have no statement."""
+        """Group the facts by statement, in the fields' usual order.
+
+        The subject, a dialogue act and a question about a field have no statement, and are left out.
+        """
         groups: dict[object, list[Fact]] = {}
         for fact in facts:
             if fact.value and fact.field not in (ACT, self.learned.subject):
@@ -93,11 +104,11 @@ class Statements:
         )
 
     def patterns(self, fact: Fact) -> list[str]:
-        """The best first."""
+        """The fact's patterns, best first."""
         return self._patterns(self._general(fact))
 
     def _general(self, fact: Fact) -> _General:
-        """The fact without what its patterns do not depend on."""
+        """A cache key for the fact's patterns: the fact without the details that they do not depend on."""
         about = self.field(fact.field)
         if not about.is_copied or fact.field in self.given:
             return fact.field, fact.value, fact.subject and NAME
@@ -124,6 +135,7 @@ class Statements:
         return [*self._own_patterns(fact), *self.learned.by_field.get(fact.field, ()), *named]
 
     def say(self, pattern: str, name: str, values: Sequence[str] = ()) -> str:
+        """Fill a pattern: `{name}` with the subject's `name`, and `{value}` with `values` joined as a list."""
         return self._say(pattern, name, tuple(values))
 
     @cached_property
@@ -136,10 +148,11 @@ class Statements:
         return say
 
     def listed(self, values: list[str]) -> str:
+        """Join the values as a list: "red, green and blue"."""
         return self._lists.join(values)
 
     def plain(self, record: Record) -> str:
-        """A text of the record's statements. Its subject is named once."""
+        """Write a text that consists of the record's statements, and names its subject once."""
         subject = self.subject_of(record)
         chosen = [(group, self._to_write(group[0])) for group in self.groups(record)]
         if record.has_subjects:
@@ -155,7 +168,7 @@ class Statements:
         return " ".join(self.say(pattern, name, [fact.value for fact in group]) for group, pattern in sentences)
 
     def find(self, record: Record, text: str) -> list[Stated]:
-        """The statements that are whole sentences of the text, each once, in the text's order."""
+        """Find the record's statements that are whole sentences of the text, each once, in the text's order."""
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
         options = [(group, self._forms(self._general(group[0]), bool(subject))) for group in self.groups(record)]
@@ -170,7 +183,7 @@ class Statements:
         return sorted(found, key=lambda stated: stated.start)
 
     def referring_back(self, text: str, record: Record) -> str:
-        """The text as it can follow another that has named the subject: with a pronoun, and no introduction."""
+        """Adapt a text to follow one that has named the subject: drop its introduction, and open with a pronoun."""
         subject = self.subject_of(record)
         if not subject or NAME in text:
             return text
@@ -182,11 +195,11 @@ class Statements:
         return text if NAME in shorter else shorter
 
     def kinds_in(self, text: str, name: str, unless: str) -> list[str]:
-        """The statements of what the subject is, for the nouns that this text has, `unless` the other has them too."""
+        """The statements of what the subject is ("`name` is a walk.") whose noun is in `text` but not in `unless`."""
         return [self.say(kind, name) for noun, kind in self._kinds.items() if noun in text and noun not in unless]
 
     def _to_write(self, fact: Fact) -> str:
-        """The best pattern that holds for a noun of any gender, unless it is the user's own."""
+        """The pattern to write: the user's own, or else the best one that fits a noun of any gender."""
         patterns, language = self.patterns(fact), self.language
         if not language.agreeing or fact.field in self.given:
             return patterns[0]
@@ -199,7 +212,7 @@ class Statements:
         return min(patterns, key=agrees)
 
     def _own_patterns(self, fact: Fact) -> list[str]:
-        """Those that say just this value."""
+        """The patterns that are specific to the fact's value."""
         if isinstance(given := self.given.get(fact.field), Mapping):
             meaning = truth(fact.value)
             same = (
@@ -211,7 +224,10 @@ class Statements:
 
     @cached_property
     def _forms(self) -> Callable[[_General, bool], list[tuple[tuple[str, ...], str]]]:
-        """Each pattern of a fact, first or later in a text, after the words that any text with it must have."""
+        """A cached function from a fact to its patterns, in their forms for a first sentence and for a later one.
+
+        Each pattern is paired with words that a text must contain to match it, as a quick filter.
+        """
 
         @lru_cache(_CACHED)
         def forms(general: _General, has_name: bool) -> list[tuple[tuple[str, ...], str]]:
@@ -228,7 +244,7 @@ class Statements:
 
     @cached_property
     def _kinds(self) -> dict[str, str]:
-        """By their nouns, less the last letter, which may inflect."""
+        """The patterns of `Learned.kinds`, keyed by their noun without its last letter, which may inflect."""
         return {kind.rstrip(".").split()[-1][:-1]: kind for kind in reversed(self.learned.kinds)}
 
     @cached_property
@@ -237,7 +253,7 @@ class Statements:
 
     @cached_property
     def _lists(self) -> Style:
-        """A comma alone between the last two items would not make a sentence."""
+        """The style for filling patterns. Lists use the language's conjunction, as commas alone make no sentence."""
         return replace(Style.of(self.language), counted=self.style.counted, lacks_capitals=self.style.lacks_capitals)
 
 
@@ -245,7 +261,7 @@ _NEW_FIELD = Field(is_list=True)
 
 
 def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
-    """The statements in a config's `[fields]`, or an error that names the one at fault."""
+    """Read the statements in a config's `[fields]`. The error for an invalid one names its field."""
     given = {}
     for name, settings in fields.items():
         if not isinstance(settings, Mapping):
@@ -267,9 +283,10 @@ def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
 
 @lru_cache(_CACHED)
 def patterns_from_name(name: str, meaning: bool | None, language: Language, is_triple: bool = False) -> tuple[str, ...]:
-    """What a field's name alone gives. `meaning` is a flag's.
+    """Derive patterns from a field's name alone. `meaning` is a flag's truth value, and None for any other field.
 
-    Outside English it is a label, followed by the English sentence, which a multilingual judge reads better.
+    Outside English the first pattern is a label ("Farbe: {value}."), and the second is the English sentence, which a
+    multilingual judge reads better.
 
     >>> patterns_from_name("birthPlace", None, ENGLISH), patterns_from_name("is_waterproof", False, ENGLISH)
     (('The birth place of {name} is {value}.',), ('{name} is not waterproof.',))
@@ -277,7 +294,7 @@ def patterns_from_name(name: str, meaning: bool | None, language: Language, is_t
     words = re.sub("[{}]", "", field_words(name))
     sentence = _sentence(words) if meaning is None else _flag_sentence(words, meaning)
     if language is ENGLISH:
-        # "Has garden" lacks an article that "has parking" must not have, so the label is written.
+        # "Has garden" needs an article and "has parking" does not, so the label ("Garden: yes.") is preferred.
         return (
             (_flag_label(words.removeprefix("has "), meaning), sentence)
             if meaning is not None and words.startswith("has ")
@@ -287,7 +304,10 @@ def patterns_from_name(name: str, meaning: bool | None, language: Language, is_t
 
 
 def flag_meaning(fact: Fact) -> bool | None:
-    """With no pairs to show it, 1, 0 and x may as well be values, unless the field is named as a flag is.
+    """The fact's truth value if it looks like a flag, else None. For use without a learned schema.
+
+    One character may be an ordinary value. So 1 and 0 count only if the field is named like a flag, and y, n and x
+    never do.
 
     >>> flag_meaning(Fact("pockets", "0")), flag_meaning(Fact("waterproof", "0"))
     (None, False)
@@ -331,6 +351,7 @@ def _labelled(name: str) -> str:
 
 
 def opening_pronoun(pattern: str) -> str:
+    """Replace `{name}` at the start of an English pattern with "It" or "Its"."""
     pattern = re.sub(r"^The ([^{}.]+) of \{name\} (?=is |are )", r"Its \1 ", pattern)
     pattern = re.sub(r"^(?:[Tt]he )?\{name\}'s\b", "Its", pattern)
     return re.sub(r"^(?:[Tt]he )?\{name\}(?= (?:can|[a-z]+s)\b)", "It", pattern)
@@ -343,7 +364,7 @@ def _with_pronoun(pattern: str) -> str:
 
 
 def _sure_words(pattern: str) -> tuple[str, ...]:
-    """What any text with this statement must have. Filling may change an article or a noun's ending, or drop a word."""
+    """The words of a pattern that survive filling, which may change an article or a noun's ending, or drop a word."""
     words = re.findall(
         r"[^\W\d_]+", re.sub(r"(?:\S+ )?\{value\}(?: \S+){,2}|\b[Tt]he \{|\{?(?:name|value)\}", " ", pattern)
     )

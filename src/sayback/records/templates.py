@@ -1,4 +1,7 @@
-"""Texts with slots. The grounded generator never sees an open value or a number, so it cannot mangle one."""
+"""Delexicalised texts (templates), and filling their slots with a record's values.
+
+The grounded generator writes templates. It never sees an open value or a number, so it cannot mangle one.
+"""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ _LABEL = re.compile(r"(?<= )([a-z]+) ([a-z]+) $")
 _LONGEST_LABEL = 40  # characters, with the preposition before it
 _NEXT_WORDS = re.compile(r" ([a-z]+)\b(?!-)(?: ([a-z]+)\b)?")
 
-# The name of a field whose value is copied in here, or a fact whose wording begins here and which takes no room.
+# A field name, whose value is copied into the slot; or a fact, as a zero-width marker of where its wording begins.
 Slot = str | Fact
 
 
@@ -29,14 +32,14 @@ class Template(NamedTuple):
 
 @dataclass(frozen=True)
 class Style:
-    """How the training texts join the items of a list, and whether they are English enough to need "an"."""
+    """Surface conventions of the training texts: how they join a list, and whether English agreement rules apply."""
 
     between: str = ", "
     before_last: str = ", "
     between_two: str = ", "
     english: bool = False
     counted: list[str] = field(default_factory=list)  # nouns that follow an amount, in the singular
-    lacks_capitals: bool = False  # the training texts are in lower case, which new sentences should not begin in
+    lacks_capitals: bool = False  # the training texts are in lower case, so sentence starts must be capitalised
 
     @classmethod
     def of(cls, language: Language) -> "Style":
@@ -50,7 +53,7 @@ class Style:
 
 
 def fill(template: Template, record: Record, style: Style) -> str:
-    """The text, with each of the record's copied values in its slot."""
+    """Relexicalise a template: put each of the record's copied values in its slot."""
     values = record.by_field()
     return splice(
         template.literals, [style.join(values[s]) if isinstance(s, str) else "" for s in template.slots], style
@@ -58,9 +61,11 @@ def fill(template: Template, record: Record, style: Style) -> str:
 
 
 def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
-    """The literals with a value between each two. Nothing is doubled, and in English articles and nouns agree.
+    """Join the literals with a value between each two.
 
-    An empty value marks where a wording begins, which is fitted to what comes before it in the same way.
+    A full stop, unit or word that both a value and its literal supply is written once. In English, articles and nouns
+    are made to agree with the values. An empty value marks where a wording begins, and that wording is fitted to the
+    text before it in the same way.
 
     >>> splice(["It is a ", " bag with ", " pockets."], ["LED white", "1"], Style(english=True))
     'It is an LED white bag with 1 pocket.'
@@ -85,7 +90,7 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
 
 
 def _disagrees(name: str, literal: str) -> bool:
-    """Whether a name in the plural has a verb in the singular. Without "The" it reads as a title, which takes one.
+    """Whether a plural name is followed by a singular verb. Without "The", the name reads as a title and so agrees.
 
     >>> _disagrees("Belted Jeans in Blue", " comes in"), _disagrees("Wrap Dress", " is")
     (True, False)
@@ -97,7 +102,7 @@ def _disagrees(name: str, literal: str) -> bool:
 
 
 def _unlabelled(text: str, value: str) -> str:
-    """The text without its last word, if that is a label which the value brings along.
+    """Drop the text's last word if it is a label, such as "size", that the value also contains.
 
     >>> _unlabelled("It comes in size ", "One Size")
     'It comes in '
@@ -110,7 +115,7 @@ def _unlabelled(text: str, value: str) -> str:
 
 
 def _undoubled(value: str, literal: str) -> str:
-    """The literal without the full stop, the unit or the word with which the value before it ends."""
+    """Drop the start of the literal if it repeats the full stop, unit or word that ends the value before it."""
     if value.endswith(tuple(".!?")):
         return literal.removeprefix(".")
     unit = _OWN_UNIT.search(value)
@@ -122,7 +127,7 @@ def _undoubled(value: str, literal: str) -> str:
 
 
 def _agreeing(value: str, literal: str, style: Style, *, is_modifier: bool) -> tuple[str, str]:
-    """An amount and what follows it, with the noun that it counts in the singular or the plural."""
+    """The amount and the literal after it, with the counted noun made singular or plural to agree."""
     following = _NEXT_WORDS.match(literal)
     words = list(
         takewhile(lambda word: word and word not in ENGLISH.function_words, following.groups() if following else ())

@@ -1,4 +1,4 @@
-"""Records of triples as graphs: which entities hang together, and in what order a text goes through them."""
+"""Records of triples as graphs: their connected components, and the order in which a text should state them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,7 +6,7 @@ from sayback.records.record import Fact, Record
 
 
 class Groups:
-    """Entities, and which of them have been joined."""
+    """A union-find structure over entities, in which each triple joins its subject and its value."""
 
     def __init__(self, facts: Iterable[Fact] = ()) -> None:
         self._parents: dict[str | None, str | None] = {}
@@ -14,20 +14,21 @@ class Groups:
             self.join(fact)
 
     def of(self, entity: str | None) -> str | None:
+        """The representative of the entity's group."""
         while (parent := self._parents.get(entity, entity)) != entity:
             self._parents[entity] = self._parents.get(parent, parent)
             entity = parent
         return entity
 
     def join(self, fact: Fact) -> bool:
-        """Whether its two entities were apart until now."""
+        """Merge the groups of the triple's subject and value. Returns whether they were separate before."""
         first, second = self.of(fact.subject), self.of(fact.value)
         self._parents[second] = first
         return first != second
 
 
 def components(record: Record) -> list[Record]:
-    """Its parts that share no entity."""
+    """Split a record of triples into its connected components."""
     groups, parts = Groups(record), dict[str | None, list[Fact]]()
     for fact in record:
         parts.setdefault(groups.of(fact.subject), []).append(fact)
@@ -35,10 +36,10 @@ def components(record: Record) -> list[Record]:
 
 
 def plan(record: Record, places: Mapping[str, float]) -> Record:
-    """The triples in an order to state them in, whatever order they came in.
+    """Order the triples for stating in a text (content planning), independently of their input order.
 
-    It goes depth first from the main subject. A subject's triples come by their fields' usual `places`, from 0 to 1,
-    with those last whose values have triples of their own.
+    The order is depth first from the main subject. A subject's triples are sorted by `places`, each field's usual
+    position in a text from 0 to 1, except that triples whose values have triples of their own come last.
 
     >>> facts = Fact("country", "Norway", "Oslo"), Fact("city", "Oslo", "Vigeland"), Fact("opened", "1907", "Vigeland")
     >>> [fact.field for fact in plan(Record(facts), {})]

@@ -1,4 +1,4 @@
-"""English sentences that lean on the ones before them, and so cannot be quoted or judged alone."""
+"""Anaphora in English: sentences that refer back to earlier ones, and so cannot be quoted or judged alone."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,13 @@ _LONGEST_CHAIN = 6  # sentences
 
 
 def opens_with_pronoun(sentence: str) -> bool:
-    """As its subject, perhaps after a phrase such as "In 1990,"."""
+    """Whether the sentence starts with a pronoun, perhaps after a phrase such as "In 1990,"."""
     return bool(_OPENING_PRONOUN.match(sentence))
 
 
 def refers_back(sentence: str) -> bool:
-    """
+    """Whether the sentence starts with a pronoun, a demonstrative or a connective.
+
     >>> [refers_back(each) for each in ("In 1990, she left.", "This was new.", "Ames said that she left.")]
     [True, True, False]
     """
@@ -28,7 +29,7 @@ def refers_back(sentence: str) -> bool:
 
 
 def with_antecedent(sentence: str, name: str) -> str:
-    """The name in place of its first pronoun.
+    """Replace the sentence's first pronoun with `name`.
 
     >>> with_antecedent("In 1990, her boat sank.", "Ames")
     "In 1990, Ames's boat sank."
@@ -37,7 +38,7 @@ def with_antecedent(sentence: str, name: str) -> str:
 
 
 def contexts(sentences: Sequence[str]) -> Iterator[list[int]]:
-    """For each sentence, the places of those that it leans on, and then its own.
+    """For each sentence, the indices of the earlier sentences that it depends on, followed by its own index.
 
     >>> list(contexts(["Orlo is a boat.", "It is red.", "It has a cook.", "He is old.", "Pell is a town."]))
     [[0], [0, 1], [0, 1, 2], [0, 1, 2, 3], [4]]

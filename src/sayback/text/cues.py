@@ -1,4 +1,4 @@
-"""Words that change what a sentence commits to: hedges, denials, praise and calls to buy."""
+"""Cue words that change what a sentence asserts: hedges, negation, praise and calls to buy."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -22,7 +22,7 @@ class Cue(NamedTuple):
 
 
 def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
-    """The cues of one sentence, in order. A question and a call to buy span all of it."""
+    """The cues of one sentence, in order. The span of a question or a call to buy is the whole sentence."""
     keys, whole = [word.key for word in sentence], Span(0, len(sentence))
     phrases, praise = _tables(language)
     is_question = "?" in keys or "？" in keys or not language.question_openers.isdisjoint(keys[:1])
@@ -30,9 +30,10 @@ def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
     for span, kind in phrases.find(keys):
         before, is_modal = keys[max(0, span.first - 1)], keys[span.first] in language.modals
         if kind == "call":
-            cues += [Cue(whole, kind)] if span.first == 0 else []
+            if span.first == 0:
+                cues.append(Cue(whole, kind))
         elif not (is_modal and (before in language.persons or (span.first and sentence[span.first].is_capitalised))):
-            cues.append(Cue(span, kind))  # but not "you will find", or the month of May
+            cues.append(Cue(span, kind))  # skips modals that do not hedge: "you will find", the month of May
     negators = [cue.span for cue in cues if cue.kind == "negator"]
     cues += [
         Cue(Span(one.first, other.last), "double-negation")
@@ -45,14 +46,14 @@ def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
 
 
 def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) -> dict[int, int]:
-    """From the place of each masked value that the sentence plainly denies, to the place of the denial.
+    """Find the masked values that the sentence clearly negates. Maps each one's word index to that of its negation cue.
 
-    That is a value which follows a negator with at most one content word between ("does not serve X"), or follows an
-    exclusion with none ("outside the X"), or follows "or" in a negator's clause ("not cheap or X").
+    A value is negated if it follows a negator with at most one content word between ("does not serve X"), follows an
+    exclusion with none between ("outside the X"), or follows "or" in a negator's clause ("not cheap or X").
     """
     found = {}
     for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
-        spare = int(kind == "negator")
+        spare = int(kind == "negator")  # content words that may still come before the value
         for at in range(last, min(len(sentence), last + _LONGEST_CLAUSE)):
             word = sentence[at]
             if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):

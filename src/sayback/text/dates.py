@@ -11,7 +11,7 @@ from sayback.text.language import ENGLISH, Language
 
 
 class Date(NamedTuple):
-    readings: tuple[str, ...]  # in ISO form. 03/04/2001 has two
+    readings: tuple[str, ...]  # the dates that it may mean, in ISO form; in English, 03/04/2001 has two
 
 
 def find_dates(text: str, language: Language = ENGLISH) -> Iterator[tuple[tuple[int, int], Date]]:

@@ -1,4 +1,4 @@
-"""Finding known entities in a text, as they are spelled or as people shorten them."""
+"""Finding known entities in a text, by their exact spelling or by a shortened form."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -12,14 +12,14 @@ from sayback.text.phrases import Phrases
 from sayback.text.units import is_same_unit
 from sayback.text.words import DIGITS, MARK, UPPER, Span, Word, keys_of, normalised, split_words
 
-EXACT, SAME, SHORTENED = range(3)  # how closely a text spells an entity
+EXACT, SAME, SHORTENED = range(3)  # closeness of a match: the same words, equal once normalised, or a short form
 
 _BRACKETS = re.compile(r" ?\([^()]*\)$")
 
 
 class Hit(NamedTuple):
     span: Span
-    entities: dict[str, int]  # those that it may be, each with how closely
+    entities: dict[str, int]  # the candidate entities, each with the closeness of its match
 
 
 class Mention(NamedTuple):
@@ -28,6 +28,8 @@ class Mention(NamedTuple):
 
 
 class Entities:
+    """An index of entities by their spellings, short forms and initials, and by the date or amount that they denote."""
+
     def __init__(self, entities: Iterable[str]) -> None:
         tables: list[dict[tuple[str, ...], dict[str, int]]] = [{}, {}, {}]  # of words, of terms, and of initials
         self._literals: dict[Hashable, dict[str, str]] = {}  # from a date or an amount to entities and their units
@@ -40,7 +42,7 @@ class Entities:
         self._exact, self._loose, self._initials = map(Phrases, tables)
 
     def find(self, text: str, words: Sequence[Word]) -> list[Hit]:
-        """In the text's order. Where they overlap, the longest wins."""
+        """Each span that may mention an entity, in the text's order. Of overlapping spans, the longest wins."""
         terms, spans = _terms(words)
         inside = {index for first, last in spans for index in range(first + 1, last)}  # as "5" is in "1.5"
         hits = [hit for hit in self._exact.find([word.key for word in words]) if inside.isdisjoint(hit[0])]
@@ -71,7 +73,7 @@ class Entities:
 
 
 def literals(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, Hashable, str]]:
-    """Each date, in ISO form, and each amount with its unit."""
+    """Each date (in ISO form) and each amount in a text that has digits, as (word span, value, unit)."""
     firsts = {word.start: index for index, word in enumerate(words)}
     lasts = {word.end: index + 1 for index, word in enumerate(words)}
     if any(word.shape == DIGITS for word in words):
@@ -83,7 +85,7 @@ def literals(text: str, words: Sequence[Word]) -> Iterator[tuple[Span, Hashable,
 
 
 def _has_unit(entity: str, after: Sequence[str]) -> bool:
-    """Whether the words after an amount name any unit that its entity has in brackets, in full or for short."""
+    """Whether the words `after` an amount give the entity's bracketed unit, if any, in full or abbreviated."""
     if not (found := _BRACKETS.search(entity)):
         return True
     unit = "".join(keys_of(found[0])[1:-1])
@@ -91,6 +93,7 @@ def _has_unit(entity: str, after: Sequence[str]) -> bool:
 
 
 def literal_of(entity: str) -> tuple[Hashable, str] | None:
+    """The (ISO date, "") or the (amount, unit) that an entity denotes, or None if it is neither."""
     if date := next((date for span, date in find_dates(entity) if span == (0, len(entity))), None):
         return date.readings[0], ""
     quantity: Quantity | None = parse_quantity(_BRACKETS.sub("", entity)) if re.search(r"\d", entity) else None
@@ -117,7 +120,7 @@ def _spellings(entity: str) -> tuple[tuple[Hashable, str] | None, list[tuple[int
 
 
 def _terms(words: Sequence[Word]) -> tuple[list[str], list[Span]]:
-    """The words without accents or punctuation, and with a number such as 1.5 as one."""
+    """The words without accents or punctuation, and the span of each. A number such as 1.5 is one term."""
     terms: list[str] = []
     spans: list[Span] = []
     for index, word in enumerate(words):
@@ -137,7 +140,11 @@ def _bare(key: str) -> str:
 
 
 def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> list[Mention]:
-    """Where a hit may be either of two entities, it is one that has had no mention yet, and then the closest."""
+    """Find the mentions of the `wanted` entities in a text.
+
+    An ambiguous span goes to the entity that it spells exactly, else to one not yet mentioned, else to the closest
+    match.
+    """
     mentions, seen = [], set()
     for span, entities in Entities(dict.fromkeys(wanted)).find(text, words):
         spelled = span.spelling(text, words)
@@ -145,11 +152,12 @@ def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> li
         mentions.append(Mention(span, entity))
         seen.add(entity)
     exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
-    # A band called "The The" is not each "the" in its text, nor is the value "City" each "city".
+    # If a capitalised entity occurs exactly, drop its lower-case matches: "city" is then no mention of "City".
     return [m for m in mentions if m.entity not in exact or m.entity.islower() or not is_lower(words, m.span)]
 
 
 def is_lower(words: Sequence[Word], span: Span) -> bool:
+    """Whether the span is in lower case and has no digits."""
     return (
         not any(word.is_capitalised or word.shape == DIGITS for word in words[slice(*span)])
         and words[span.first].key.islower()

@@ -1,7 +1,7 @@
-"""What a language needs: its function words, negators, hedges, bounds and words of praise.
+"""Word lists for each language: function words, negators, hedges, bounds and words of praise.
 
-Each language is one file in `languages/`. In a file, a list is one string, whose entries are separated by commas.
-A language without a file gets `UNKNOWN`, and its texts rest on the judge and on what digits and symbols show.
+Each language is one file in `languages/`. In a file, a list is one string, whose entries are separated by commas. A
+language without a file gets `UNKNOWN`, and its texts are checked only by the judge and by their digits and symbols.
 """
 
 import re
@@ -19,7 +19,7 @@ Words = frozenset[str]
 
 _WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME = 120  # characters
-_SENTENCE = 20  # words, of which English would have a function word
+_SENTENCE = 20  # words; any longer English text has a function word
 _LEAST_FUNCTION_WORDS = 0.08  # of a corpus's words; running text has over 0.25, and another language's under 0.05
 
 
@@ -27,46 +27,46 @@ _LEAST_FUNCTION_WORDS = 0.08  # of a corpus's words; running text has over 0.25,
 class Language:
     code: str = ""
     stemmer: str = ""  # a Snowball algorithm
-    spells_numbers: bool = False  # whether text2num reads its number words
+    spells_numbers: bool = False  # whether text2num can parse this language's number words
     groups_by_space: bool = False  # whether a thousand is "1 000"
     inflects: bool = True  # whether adjectives change their endings
     inflects_names: bool = False
     capitalises_nouns: bool = False
     conjunction: str = ""  # before the last item of a list
     pronoun: str = ""  # for the record's subject, at the start of a sentence
-    topic: str = "{name}:"  # says what the next sentence is about
+    topic: str = "{name}:"  # a template that tells the judge what the next sentence is about
     function_words: Words = frozenset()
     prepositions: Words = frozenset()
     articles: Words = frozenset()
     copulas: Words = frozenset()
-    clause_ends: Words = frozenset()  # conjunctions that a negator does not reach past
-    alternatives: Words = frozenset()  # conjunctions that it does
-    relatives: Words = frozenset()  # open a clause about the name before them
-    connectives: Words = frozenset()  # lean on the sentence before
-    speakers: Words = frozenset()
-    addressees: Words = frozenset()
-    gendered: Words = frozenset()
+    clause_ends: Words = frozenset()  # conjunctions that end a negator's scope
+    alternatives: Words = frozenset()  # conjunctions that continue a negator's scope: "or"
+    relatives: Words = frozenset()  # relative pronouns
+    connectives: Words = frozenset()  # refer back to the previous sentence: "also", "however"
+    speakers: Words = frozenset()  # first-person pronouns
+    addressees: Words = frozenset()  # second-person pronouns
+    gendered: Words = frozenset()  # pronouns that give a person's gender
     agreeing: Words = frozenset()  # pronouns that take the gender of a noun
     negators: Words = frozenset()
-    exclusions: Words = frozenset()  # deny the value after them
-    affirmations: Words = frozenset()  # have a negator, but deny nothing
+    exclusions: Words = frozenset()  # negate the value after them: "except", "outside"
+    affirmations: Words = frozenset()  # contain a negator, but negate nothing: "not only"
     hedges: Words = frozenset()
     modals: Words = frozenset()  # hedge, unless their subject is one of `persons`
-    past: Words = frozenset()
+    past: Words = frozenset()  # markers of the past tense
     praise: Words = frozenset()
     calls: Words = frozenset()  # open a call to buy
-    claims: Words = frozenset()  # small words that claim something, and that entailment models overlook
+    claims: Words = frozenset()  # make a claim that entailment models overlook: "available", "only"
     evaluative: Words = frozenset()  # may state a fact, or may be sales talk: "compact", "reliable"
-    light: Words = frozenset()  # hold a description together, and claim next to nothing: "offers", "variety"
-    ceilings: Words = frozenset()
+    light: Words = frozenset()  # content words that claim almost nothing: "offers", "variety"
+    ceilings: Words = frozenset()  # upper bounds that are true of the amount itself: "up to"
     all_days: Words = frozenset()
     weekdays: Words = frozenset()
     weekend: Words = frozenset()
-    fillers: Words = frozenset()  # stand in a cell in place of a value
-    placeholders: Words = frozenset()  # do so too, unless training had them as values
+    fillers: Words = frozenset()  # mean that a cell has no value: "n/a"
+    placeholders: Words = frozenset()  # mean the same, unless training had them as values: "none"
     totals: Words = frozenset()  # open a row that sums up a table
     question_openers: Words = frozenset()
-    # Small words that turn a value into another fact: "8 km from", "from $15", "by 1 May", "near Penny Bridge".
+    # Words that turn a value into another fact: "8 km from", "from $15", "by 1 May", "near Penny Bridge".
     distances: Words = frozenset()
     floors: Words = frozenset()
     deadlines: Words = frozenset()
@@ -74,7 +74,7 @@ class Language:
     range_starts: Words = frozenset()
     range_joins: Words = frozenset()
     out_of: Words = frozenset()
-    before_amount: Mapping[str, Words] = field(default_factory=dict)  # from a bound, such as "<", to its wordings
+    before_amount: Mapping[str, Words] = field(default_factory=dict)  # from a bound, such as "<", to its phrases
     after_amount: Mapping[str, Words] = field(default_factory=dict)
 
     @property
@@ -109,7 +109,7 @@ def language_of(code: str) -> Language:
 
 
 def detect_language(words: Counter[str]) -> Language:
-    """The language whose function words are commonest among these lower-case words.
+    """The language whose function words are commonest among these lower-case words, or `UNKNOWN` if they are rare.
 
     >>> detect_language(Counter("das ist eine lampe aus glas".split())).code
     'de'
@@ -120,7 +120,10 @@ def detect_language(words: Counter[str]) -> Language:
 
 
 def text_language(text: str, values: Iterable[str], usual: Language) -> Language:
-    """The usual one, unless the text's own words show another: by its function words, or by letters that English lacks.
+    """Detect one text's language, defaulting to `usual`.
+
+    The evidence for another language is its function words, or letters that English lacks. Capitalised words of the
+    record's `values` are ignored, since names may be in any language.
 
     >>> text_language("Die Lampe ist rot.", [], ENGLISH).code
     'de'

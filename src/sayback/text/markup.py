@@ -1,4 +1,4 @@
-"""A text as a person sees it, without its HTML or Markdown, and the way back to places in the text as given."""
+"""Stripping HTML and Markdown to get the visible text, with a map back to offsets in the original."""
 
 import html
 import re
@@ -15,7 +15,7 @@ _BLOCKS = frozenset(
 _ENTITY = "&"
 _SPACED = frozenset({"br", "dt", "img", "td", "th"})
 _ATTRIBUTES = r"""(?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?"""
-# A lone <b> or </s> may well be what its writer meant to say.
+# Only these tags show HTML by themselves. A lone <b> or </s> may be literal text.
 _IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(_BLOCKS))})(?:[\s/][^<>]*+)?>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>")
 _PLAIN = r"(?P<entity>&#?\w{1,32};)|(?P<paragraph>\n[ \t\r]*+(?:\n\s*+|(?=[-*+•]\ |\#{1,6}\ |\d\d?[.)]\ )))"
@@ -26,7 +26,7 @@ _MARKDOWN = (
     r"|(?P<link>\[)(?=[^][\n]{1,500}+(?P<target>\]\([^()\s]{0,2000}+\)))"
     r"|(?<![\w*])(?P<emphasis>\*{1,3}+|_{1,2}+|`)(?=[^\s*_`][^\n]{0,500}?(?<=\S)(?P<closing>(?P=emphasis))(?!\w))"
 )
-# What is struck out, and a picture. Between tags, a browser shows both as they stand.
+# Markdown for struck-out text and images. Within HTML it is kept, since a browser shows it literally.
 _UNSEEN_MARKDOWN = r"~~(?=\S)[^~\n]{1,2000}+~~|!\[[^][\n]{0,500}+\]\([^()\s]{0,2000}+\)"
 _IN_PLAIN_TEXT = re.compile(f"{_PLAIN}|{_UNSEEN_MARKDOWN}|{_MARKDOWN}", re.MULTILINE)
 _IN_HTML = re.compile(
@@ -38,17 +38,19 @@ _UNSEEN_TAGS = frozenset({"script", "style", "head", "template", "del", "s", "st
 _LONGEST_ATTRIBUTES = 2000  # characters of a tag in which a hiding style is looked for
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _HIDING = {"display": "none", "text-decoration": "line-through", "text-decoration-line": "line-through"}
-_REAPPEARS = re.compile(r"(?i)visibility\s*:\s*visible")  # which an element may, inside one that is hidden
+_REAPPEARS = re.compile(r"(?i)visibility\s*:\s*visible")  # an element can be visible inside a hidden one
 
 
 @dataclass
 class Plain:
+    """A text without its markup."""
+
     text: str
-    # Of each part: its start here, its start and end in the text as given, and whether it is copied verbatim.
+    # For each part: its start in `text`, its start and end in the original, and whether it was copied verbatim.
     _parts: list[tuple[int, int, int, bool]] = field(default_factory=list)
 
     def origin(self, start: int, end: int) -> tuple[int, int]:
-        """Where this span stands in the text as given."""
+        """Map a character span of `text` to the corresponding span of the original."""
         if not self._parts:
             return start, end
         at, first, _, is_verbatim = self._parts[bisect_right(self._parts, start, key=lambda part: part[0]) - 1]
@@ -58,9 +60,9 @@ class Plain:
 
 
 def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
-    """Tags go, entities are decoded, and a heading, a paragraph or a list's item ends as a sentence does.
+    """Remove tags, decode entities, and end each heading, paragraph and list item as a sentence.
 
-    Where the text spells out one of `values`, that stays as it is.
+    Any of `values` (a record's) that occurs in the text is kept verbatim, even if it looks like markup.
 
     >>> strip_markup("<h1>Oak &amp; Ash</h1><p>It is <b>new</b>.</p>").text
     'Oak & Ash. It is new. '
@@ -73,7 +75,7 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
     ):
         blanked = blanked.replace(value, "x" * len(value))
     plain, pieces, length, position = Plain(""), [], 0, 0
-    last, ended = "", 0  # the last character that is no space, and where it ends in the text as given
+    last, ended = "", 0  # the last non-space character so far, and its end offset in the original
 
     def add(piece: str, start: int, end: int, is_verbatim: bool = False) -> None:
         nonlocal length, last, ended
@@ -112,12 +114,13 @@ def may_have_markup(text: str) -> bool:
 
 
 def _markup(text: str) -> list[tuple[int, int, str]]:
-    """The spans that are not read as they stand, in order, each with its tag. Markdown's breaks count as "p".
+    """The spans to remove or replace, in order, each with its tag. Markdown's breaks count as "p".
 
-    An element or a comment hides its words only if it is closed, so that a slip never leaves the rest unread.
+    An element or a comment hides its content only if it is closed, so that an unclosed tag cannot hide the rest of the
+    text.
     """
     spans: list[tuple[int, int, str]] = []
-    opened: dict[str, list[int | None]] = {}  # for each tag, where each open element began, if it hides its words
+    opened: dict[str, list[int | None]] = {}  # for each tag, the start of each open element that hides its content
     pattern, position, last_comment_end = _IN_HTML if is_html(text) else _IN_PLAIN_TEXT, 0, text.rfind("-->")
     hiding = _HIDING if _REAPPEARS.search(text) else _HIDING | {"visibility": "hidden"}
     while found := pattern.search(text, position):
@@ -132,7 +135,8 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
             start = hidden_from
         elif parts["heading"]:
             line_end = text.find("\n", position)
-            spans += [(line_end, line_end, "p")] if line_end >= 0 else []
+            if line_end >= 0:
+                spans.append((line_end, line_end, "p"))
         elif parts["link"] or parts["emphasis"]:
             spans.append((*found.span("target" if parts["link"] else "closing"), ""))
         spans.append((start, position, _ENTITY if parts["entity"] else "p" if parts["paragraph"] else tag))
@@ -142,7 +146,8 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
 def _hides(attributes: str, hiding: dict[str, str]) -> bool:
     values = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(attributes.lower())}
     declarations = (each.partition(":") for each in values.get("style", "").split(";"))
-    style = {name.strip(): value.replace("!", " ").split() for name, _, value in declarations}  # the last one holds
+    # The last declaration wins.
+    style = {name.strip(): value.replace("!", " ").split() for name, _, value in declarations}
     return "hidden" in values or any(value in style.get(name, ()) for name, value in hiding.items())
 
 

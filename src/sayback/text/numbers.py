@@ -41,7 +41,7 @@ class FoundQuantity(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def parse_quantity(value: str, decimal_mark: str = ".") -> Quantity | None:
-    """The quantity, if that is all the value holds. `decimal_mark` settles only what is ambiguous, like 1.299.
+    """Parse a value that is exactly one quantity, or return None. `decimal_mark` settles only cases like 1.299.
 
     >>> parse_quantity("£450k") == (450000, "£"), parse_quantity("1.299,00") == parse_quantity("1,299")
     (True, True)
@@ -53,14 +53,18 @@ def parse_quantity(value: str, decimal_mark: str = ".") -> Quantity | None:
 
 
 def own_units(value: str) -> list[str]:
-    """The word with which a value ends, which is its unit if an amount stands before it."""
+    """The value's last word, as a candidate unit: ["pockets"] for "3 pockets". Empty if there is none."""
     return [word.casefold() for word in re.findall(rf"(?<=[\d ]){_UNIT_WORD}$", value[-40:])]
 
 
 def find_quantities(
     text: str, units: Collection[str] = (), decimal_mark: str = ".", language: Language = ENGLISH
 ) -> Iterator[FoundQuantity]:
-    """Each quantity in a text, in order. What follows an amount is its unit if it is a usual one, or among `units`."""
+    """Each quantity in a text, in order.
+
+    The words after an amount are its unit if they are a standard unit or among `units`. `decimal_mark` settles
+    ambiguous amounts like 1.299.
+    """
     free = 0
     if language.groups_by_space:
         text = _SPACED.sub(lambda found: re.sub(r"\s", "." if found[1] or decimal_mark == "," else ",", found[0]), text)
@@ -87,7 +91,7 @@ def spelled_number(words: str, language: Language = ENGLISH) -> int | None:
         return None
 
 
-_Amount = tuple[int, tuple[int, int], Decimal, str]  # where it starts, its own span, and any currency before it
+_Amount = tuple[int, tuple[int, int], Decimal, str]  # start, span of the amount, amount, and any currency before it
 
 
 def _in_digits(text: str, decimal_mark: str) -> Iterator[_Amount]:
@@ -116,7 +120,7 @@ def _in_words(text: str, language: Language) -> Iterator[_Amount]:
 
 
 def _unit_after(text: str, end: int, units: Collection[str], language: Language) -> tuple[str, int]:
-    """The longest unit that follows an amount, and where it ends."""
+    """The longest unit that follows the amount ending at `end`, and the offset at which that unit ends."""
     if not (found := _UNIT.match(text, end)):
         return "", end
     words, known = found[1].split(), spellings(language)

@@ -1,4 +1,4 @@
-"""From a document as it was saved to its paragraphs and sentences, and from a text to the stems that it is about."""
+"""Splitting English documents into paragraphs and sentences, and extracting their content words and stems."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from sayback.text.words import DIGITS, LOWER, UPPER, Word, sentences, split_word
 FUNCTION_WORDS = ENGLISH.function_words
 _TITLES = frozenset("mr mrs ms dr prof st jr sr vs gen sen rev lt col mt gov".split())  # noqa: SIM905
 _BEFORE_NUMBERS = frozenset("jan feb mar apr jun jul aug sep sept oct nov dec no vol fig pp ca".split())  # noqa: SIM905
-# After a closing quotation mark, and where scraping has lost the space.
+# Sentence ends that `words.sentences` misses: after a closing quotation mark, and where scraping lost the space.
 _UNSEEN_ENDS = re.compile(
     r"""(?<=[.!?]["”’)])\s*(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )|(?<=[a-z]{3})(?=The |This )"""
 )
@@ -25,29 +25,31 @@ _END = re.compile(r"""[.!?]["”’)]?(?:\s|$)""")
 
 
 def paragraphs(text: str) -> Iterator[str]:
-    """A line break ends one, unless the sentence plainly goes on, or the line ran to the margin.
-    Where next to no line has a full stop, each line is a sentence.
+    """Split a document into paragraphs, without its HTML or Markdown.
+
+    A line break ends a paragraph, unless the sentence clearly continues or the line was wrapped at the margin. If
+    almost no line has a full stop, each line is yielded separately.
 
     >>> list(paragraphs("# Menu\\nShe was born\\nin [Ulm](ulm.html).[3]\\n\\nShe left."))
     ['Menu', 'She was born in Ulm.', 'She left.']
     """
-    if text.lstrip().startswith("<") and is_html(text):  # and not if it only speaks of tags
+    if text.lstrip().startswith("<") and is_html(text):  # an HTML document, not prose that mentions tags
         text = strip_markup(text).text.replace("\n", " ")
     lines = text.splitlines()
     margin = max((len(line) for line in lines if "://" not in line), default=0)
     is_list = sum(bool(_END.search(line)) for line in lines) <= len(lines) // 50
-    held: list[str] = []
-    ran_out = False
+    pending: list[str] = []  # the words of the current paragraph
+    wrapped = False  # whether the previous line ran to the margin
     for line in lines:
         words = _MARKDOWN.sub(lambda found: found[1] or "", line).split()
         is_item = is_list or _ITEM.match(line)
-        if held and (is_item or not words or not (ran_out or words[0][0].islower() or held[-1].endswith(","))):
-            yield " ".join(held)
-            held = []
-        held += words
-        ran_out = 50 <= margin <= _WRAPPED and len(line) >= 0.75 * margin and not line.startswith("#")
-    if held:
-        yield " ".join(held)
+        if pending and (is_item or not words or not (wrapped or words[0][0].islower() or pending[-1].endswith(","))):
+            yield " ".join(pending)
+            pending = []
+        pending += words
+        wrapped = 50 <= margin <= _WRAPPED and len(line) >= 0.75 * margin and not line.startswith("#")
+    if pending:
+        yield " ".join(pending)
 
 
 def split_sentences(paragraph: str) -> Iterator[str]:
@@ -58,7 +60,7 @@ def split_sentences(paragraph: str) -> Iterator[str]:
     for part in _UNSEEN_ENDS.split(paragraph):
         words, start, has_capitals = split_words(part), 0, not part.islower()
         for _, last in sentences(words):
-            if last == len(words) or not _goes_on(words[last - 2], words[last], has_capitals):
+            if last == len(words) or not _is_abbreviation(words[last - 2], words[last], has_capitals):
                 yield part[start : words[last - 1].end].strip()
                 start = words[last - 1].end
 
@@ -68,10 +70,11 @@ def sentences_of(text: str) -> list[str]:
 
 
 def is_finished(sentence: str) -> bool:
+    """Whether the sentence ends with sentence-final punctuation."""
     return bool(re.search(r"""[.!?]["”’)]*$""", sentence))
 
 
-def _goes_on(before: Word, after: Word, has_capitals: bool) -> bool:
+def _is_abbreviation(before: Word, after: Word, has_capitals: bool) -> bool:
     """Whether the full stop between these words ends an abbreviation."""
     if before.key in _BEFORE_NUMBERS and after.shape == DIGITS:
         return True
@@ -79,7 +82,7 @@ def _goes_on(before: Word, after: Word, has_capitals: bool) -> bool:
 
 
 def stems(text: str) -> list[str]:
-    """Its content words, less their commonest endings.
+    """The text's content words, without their commonest suffixes.
 
     >>> stems("The theories he published")
     ['theori', 'publish']

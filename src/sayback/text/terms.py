@@ -10,11 +10,11 @@ from sayback.text.words import normalised
 _TERM = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _HYPHENATED = re.compile(r"\b[^\W\d_]{1,12}[- ](?=([^\W\d_]{1,12})\b)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_LONGEST = 40  # characters: a longer word has no stem
+_LONGEST = 40  # characters; a longer word is not stemmed
 
 
 def find_terms(text: str, language: Language) -> Iterator[tuple[str, int, int]]:
-    """Each with its span.
+    """Each term of the text, with its start and end offsets.
 
     >>> from sayback.text.language import ENGLISH
     >>> [term for term, _, _ in find_terms("The cafés' 1,200 seats cost 4.50", ENGLISH)]
@@ -26,7 +26,7 @@ def find_terms(text: str, language: Language) -> Iterator[tuple[str, int, int]]:
 
 
 def terms_of(text: str, language: Language) -> list[str]:
-    """Two words with a hyphen between them also count as one, so that "Wi-Fi" finds "WiFi"."""
+    """The text's terms, plus the joined form of each hyphenated pair of words, so that "Wi-Fi" matches "WiFi"."""
     joined = (
         term_of(found[0][:-1] + found[1], language) for found in _HYPHENATED.finditer(text) if found[0][-1] == "-"
     )
@@ -35,7 +35,7 @@ def terms_of(text: str, language: Language) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def term_of(word: str, language: Language) -> str:
-    """Nothing for a function word."""
+    """A word's stem without accents, or a number's normal form. Empty for a function word."""
     if word[0].isdigit():
         digits = word.replace(",", "") if re.fullmatch(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?", word) else word
         whole, _, part = digits.replace(",", ".").partition(".")
@@ -50,7 +50,7 @@ def term_of(word: str, language: Language) -> str:
 
 
 def may_abbreviate(short: str, word: str) -> bool:
-    """Whether the word begins as the abbreviation does, and has the rest of its letters in order.
+    """Whether `word` has the same first letter as the abbreviation `short`, and its other letters in order.
 
     >>> may_abbreviate("MP", "megapixels"), may_abbreviate("MP", "minutes")
     (True, False)

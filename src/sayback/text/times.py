@@ -22,7 +22,7 @@ _THROUGH = re.compile(r"(?i)\s*(?:[-–—]|to|through|thru|until|till|bis|à|au
 
 
 class Time(NamedTuple):
-    readings: tuple[int, ...]  # in minutes after midnight. "5:30" has two, of which the first is on a 24-hour clock
+    readings: tuple[int, ...]  # minutes after midnight. "5:30" has two readings, the 24-hour one first
     start: int
     end: int
 
@@ -52,7 +52,7 @@ def find_times(text: str) -> Iterator[Time]:
 
 
 def find_days(text: str, language: Language) -> list[Days]:
-    """ "Monday to Friday" is one, and so is "weekends"."""
+    """Each mention of days of the week. "Monday to Friday" is one mention, and so is "weekends"."""
     meanings, pattern = _day_words(language)
     found: list[Days] = []
     for word in pattern.finditer(text):
@@ -62,7 +62,7 @@ def find_days(text: str, language: Language) -> list[Days]:
             found.append(
                 Days(frozenset((first + step) % 7 for step in range((min(days) - first) % 7 + 1)), start, word.end())
             )
-        elif len(word[1]) > 4 or not word[1].islower():  # but not "sat" or "sun"
+        elif len(word[1]) > 4 or not word[1].islower():  # skips ordinary words such as "sat" and "sun"
             found.append(Days(days, *word.span()))
     return found
 

@@ -15,7 +15,7 @@ from babel.units import format_unit
 
 from sayback.text.language import Language
 
-# By what they measure, under their names in Unicode's CLDR.
+# Units by dimension, under their names in Unicode's CLDR.
 _UNITS = {
     "length": "millimeter centimeter meter kilometer inch foot yard mile",
     "area": "square-centimeter square-meter square-kilometer square-inch square-foot square-mile hectare acre",
@@ -31,7 +31,8 @@ _UNITS = {
     "temperature": "celsius fahrenheit",
     "concentr": "percent",
 }
-_INEXACT = ("digital", "temperature", "money")  # a gigabyte is 1,000 or 1,024 megabytes; the others have no one ratio
+# Never converted: a gigabyte is 1,000 or 1,024 megabytes, and the other two have no fixed ratio.
+_INEXACT = ("digital", "temperature", "money")
 CURRENCY_SIGNS = {"$": "USD CAD AUD NZD MXN", "£": "GBP", "€": "EUR", "¥": "JPY CNY", "₹": "INR"}
 CURRENCIES = "USD CAD AUD NZD MXN GBP EUR JPY CNY INR CHF CZK PLN SEK NOK DKK".split()  # noqa: SIM905
 _INFORMAL = {"lbs": "mass-pound", "kilo": "mass-kilogram", "kilos": "mass-kilogram", "kph": "speed-kilometer-per-hour"}
@@ -41,7 +42,7 @@ _INFORMAL |= {"h": "duration-hour", "m2": "area-square-meter", '"': "length-inch
 
 @cache
 def spellings(language: Language) -> dict[str, frozenset[str]]:
-    """From each spelling, in this language or in English, to the units that it may mean."""
+    """Map each spelling, in this language or in English, to the units that it may mean."""
     found: dict[str, set[str]] = {}
     for code in dict.fromkeys(filter(None, ("en", "en_GB", language.code))):
         for spelling, unit in _spelled(Locale.parse(code)):
@@ -67,7 +68,7 @@ def _spelled(locale: Locale) -> Iterator[tuple[str, str]]:
 
 
 def is_same_unit(first: str, second: str, language: Language) -> bool:
-    """Units that no table has, such as "pockets", are the same in the singular and the plural."""
+    """Whether two spellings may mean the same unit. Unknown units, such as "pockets", are compared by stem."""
     if first == second:
         return True
     known = spellings(language)
@@ -77,19 +78,19 @@ def is_same_unit(first: str, second: str, language: Language) -> bool:
 
 
 def kinds_of(unit: str, language: Language) -> set[str]:
-    """What it may measure, such as "length". Empty for a unit that no table has."""
+    """The dimensions that a unit may measure, such as "length". Empty for an unknown unit."""
     return {meaning.partition("-")[0] for meaning in spellings(language).get(unit, ())}
 
 
 def is_same_amount(first: Decimal, first_unit: str, second: Decimal, second_unit: str, language: Language) -> bool:
-    """Whether the two are equal, after any exact conversion."""
+    """Whether the two amounts are equal, after any exact conversion of units."""
     if is_same_unit(first_unit, second_unit, language):
         return first == second
     return Fraction(second) in converted(first, first_unit, second_unit, language)
 
 
 def converted(amount: Decimal, unit: str, other_unit: str, language: Language) -> set[Fraction]:
-    """What the amount is in the other unit, for each exact conversion that their spellings allow."""
+    """Convert `amount` from `unit` to `other_unit`, once for each exact conversion that the two spellings allow."""
     known = spellings(language)
     ratios = (_ratio(one, other) for one in known.get(unit, ()) for other in known.get(other_unit, ()) if one != other)
     return {Fraction(amount) * ratio for ratio in ratios if ratio}

@@ -23,16 +23,15 @@ T = TypeVar("T")
 _SYMBOLS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _DASHES = ("-", "–", "—", "−")
 _LONGEST_BOUND = 24  # characters
-_BRACKETED = re.compile(
-    r"(?<=[0-9] )\(([^()]+)\)$"
-)  # "60 (kilometres)". One such as "(kilometrePerSeconds)" is no word
+# A unit in brackets: "60 (kilometres)". One with a capital, such as "(kilometrePerSeconds)", is no word and is dropped.
+_BRACKETED = re.compile(r"(?<=[0-9] )\(([^()]+)\)$")
 
 
 class Measure(NamedTuple):
     amount: Decimal
     unit: str = ""
-    bound: str = ""  # "<", ">", or "rate" as in "8 km each way". Whether it takes in the amount itself is not held
-    upper: Decimal | None = None  # of a range
+    bound: str = ""  # "<", ">", or "rate" as in "8 km each way". Inclusive and strict bounds are not told apart
+    upper: Decimal | None = None  # the upper end of a range
     out_of: Decimal | None = None
 
 
@@ -42,13 +41,17 @@ Value = Measure | Date
 class FoundValue(NamedTuple):
     value: Value
     span: tuple[int, int]
-    amount_span: tuple[int, int]  # of a plain quantity, without its unit; otherwise the whole span
+    amount_span: tuple[int, int]  # a plain quantity without its unit; for other values, the same as `span`
 
 
 def find_values(
     text: str, language: Language = ENGLISH, units: Collection[str] = (), decimal_mark: str = "."
 ) -> list[FoundValue]:
-    """Each date and measure in a text, in order. `units` are words to take for units, besides the usual ones."""
+    """Each date and measure in a text, in order.
+
+    `units` are words to accept as units, besides the standard ones. `decimal_mark` settles ambiguous amounts like
+    1.299.
+    """
     dates = [FoundValue(date, span, span) for span, date in find_dates(text, language)]
     text = blank(text, [date.span for date in dates])
     quantities = list(find_quantities(text, units, decimal_mark, language))
@@ -58,7 +61,7 @@ def find_values(
 
 @lru_cache(maxsize=1 << 14)
 def parse_value(value: str, language: Language = ENGLISH, decimal_mark: str = ".") -> Value | None:
-    """The date or the measure, if that is all that a record's value holds.
+    """Parse a record's value as one date or measure. Returns None if the value holds anything else.
 
     >>> parse_value("under 2 kg"), parse_value("Route 66")
     (Measure(amount=Decimal('2'), unit='kg', bound='<', upper=None, out_of=None), None)
@@ -74,9 +77,9 @@ def parse_value(value: str, language: Language = ENGLISH, decimal_mark: str = ".
 
 
 def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: Collection[str] = ()) -> bool:
-    """Whether a text's value is the record's. A text may not leave out the record's unit.
+    """Whether the value `found` in a text states the record's value `wanted`. The text may not omit the record's unit.
 
-    A record may leave its unit unsaid. The text may then have none, or one of `implied`, or any if that is empty.
+    If the record's value has no unit, the text may give none, or one of `implied`, or any unit if `implied` is empty.
 
     >>> states(parse_value("1,200 g"), parse_value("1.2 kg")), states(parse_value("over £20"), parse_value("£20"))
     (True, False)
@@ -96,7 +99,7 @@ def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: C
 
 
 class ValueIndex(Generic[T]):
-    """Finds the few of a record's values that a text's may state, without comparing it with them all."""
+    """An index of a record's values by amount or date, so that a text's value need not be compared with them all."""
 
     def __init__(self, values: Mapping[T, Value], language: Language) -> None:
         self._language, self._places = language, {key: place for place, key in enumerate(values)}
@@ -108,7 +111,7 @@ class ValueIndex(Generic[T]):
         self._units = [unit for unit in units if kinds_of(unit, language)]
 
     def candidates(self, found: Value) -> list[T]:
-        """In the order given. `states` has the last word."""
+        """The keys of the values that `found` may state, in their original order. Confirm each with `states`."""
         if isinstance(found, Date):
             amounts: list[object] = list(found.readings)
         else:
@@ -122,7 +125,7 @@ class ValueIndex(Generic[T]):
 
 
 def blank(text: str, spans: Collection[tuple[int, int]]) -> str:
-    """The text, as long as before, with nothing to find in these spans. They are in order and do not overlap."""
+    """Overwrite the character spans with NULs, which keeps all offsets. The spans must be sorted and not overlap."""
     pieces, position = [], 0
     for start, end in spans:
         pieces += [text[position:start], "\0" * (end - start)]
@@ -131,7 +134,7 @@ def blank(text: str, spans: Collection[tuple[int, int]]) -> str:
 
 
 def _joined(text: str, quantities: list[FoundQuantity], language: Language) -> Iterator[FoundValue]:
-    """Two neighbours may make one range, or an amount and its scale."""
+    """The quantities as measures, with two neighbours merged where they form a range ("2-3") or a scale ("3/5")."""
     index = 0
     while index < len(quantities):
         first, *rest = quantities[index : index + 2]
@@ -169,7 +172,7 @@ def _with_bound(text: str, found: FoundValue, language: Language) -> FoundValue:
 
 @cache
 def _bounds(language: Language) -> tuple[re.Pattern[str], re.Pattern[str], dict[str, str]]:
-    """What finds a bound before an amount, and after one, and what each wording means."""
+    """The patterns for a bound before an amount and after one, and a map from each phrase to its bound."""
     before, after = (
         {phrase: bound for bound, phrases in table.items() for phrase in phrases}
         for table in (language.before_amount, language.after_amount)

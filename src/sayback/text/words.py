@@ -1,4 +1,4 @@
-"""A text as words with their places in it, and its sentences and clauses."""
+"""Tokenisation with character offsets, and splitting the tokens into sentences and clauses."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -10,20 +10,22 @@ import regex
 
 from sayback.text.language import LANGUAGES
 
-# No text splits into these, so they can stand for a whole value.
+# Keys of masked words, which replace a whole value. The tokeniser never produces them.
 NAME, NUMBER = "<name>", "<number>"
 
+# Word shapes. MARK is punctuation or a symbol, and MASK is a word that replaces a whole value.
 LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
 NEGATION_REACH = 8  # words
-SHORT_TEXT = 120  # words and marks
+SHORT_TEXT = 120  # words, counting punctuation
 
-_LONGEST_KEPT = 500  # characters
-_SHORTENED = 4  # letters
-# A reader knows no language, so it takes the negators and conjunctions of them all.
+_LONGEST_CACHED = 500  # characters
+_LONGEST_ABBREVIATION = 4  # letters
+# The trained reader is language-independent, so it uses the negators and conjunctions of all languages.
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
 _ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
-_MANY_MARKS = regex.compile(r"(\p{M}{30})")  # more than any letter has (Unicode's annex 15, "Stream-Safe Text")
+# More combining marks than any letter has (Unicode's annex 15, "Stream-Safe Text").
+_MANY_MARKS = regex.compile(r"(\p{M}{30})")
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{M}*|\p{L}+(?=n['’]t\b)|n['’]t\b"
     r"|(?<=\w)['’](?:[sdm]|re|ve|ll)\b"
@@ -50,22 +52,23 @@ class Span(NamedTuple):
     last: int
 
     def spelling(self, text: str, words: Sequence[Word]) -> str:
+        """The part of `text` that the span covers. `words` are the words of `text`."""
         return text[words[self.first].start : words[self.last - 1].end]
 
 
 def normalised(text: str, form: Literal["NFC", "NFD"] = "NFC") -> str:
-    """In linear time: the standard library's takes quadratic time in a run of combining marks."""
+    """Unicode normalisation in linear time. `unicodedata` alone is quadratic in a run of combining marks."""
     if text.isascii():
         return text
     return "".join(unicodedata.normalize(form, part) for part in _MANY_MARKS.split(text))
 
 
 def split_words(text: str) -> list[Word]:
-    return list(_recent_words(text) if len(text) <= _LONGEST_KEPT else _split_words(text))
+    return list(_recent_words(text) if len(text) <= _LONGEST_CACHED else _split_words(text))
 
 
 def _split_words(text: str) -> list[Word]:
-    # Finding each word again costs less than a match object for it, and so does going round Word's own __new__.
+    # For speed: `str.find` costs less than a match object per word, and `tuple.__new__` less than `Word.__new__`.
     words, end, new = [], 0, tuple.__new__
     for spelling in _WORD.findall(text):
         start = text.find(spelling, end)
@@ -74,16 +77,17 @@ def _split_words(text: str) -> list[Word]:
     return words
 
 
-_recent_words = lru_cache(maxsize=1 << 11)(_split_words)  # each witness splits the same batch of texts
+_recent_words = lru_cache(maxsize=1 << 11)(_split_words)  # several checks split the same batch of texts
 
 
 @lru_cache(maxsize=1 << 14)
 def keys_of(text: str) -> tuple[str, ...]:
+    """The key of each word in the text."""
     return tuple(_describe(word)[0] for word in _WORD.findall(text))
 
 
 def collapse(words: Sequence[Word], masks: Iterable[tuple[Span, str]]) -> list[Word]:
-    """The words with each span, of which none overlap, replaced by one word with the given key."""
+    """Replace each span in `masks` with one masked word that has the given key. The spans must not overlap."""
     collapsed: list[Word] = []
     position = 0
     for (first, last), key in sorted(masks):
@@ -93,7 +97,7 @@ def collapse(words: Sequence[Word], masks: Iterable[tuple[Span, str]]) -> list[W
 
 
 def negation(words: Sequence[Word]) -> list[int]:
-    """For each word, how many words back in its clause a negator stands, or 0."""
+    """For each word, the distance in words back to a negator in its clause, or 0 if none is within reach."""
     if NEGATORS.isdisjoint([word.key for word in words]):
         return [0] * len(words)
     distances, distance = [], 0
@@ -106,49 +110,52 @@ def negation(words: Sequence[Word]) -> list[int]:
 
 
 def sentences(words: Sequence[Word]) -> list[Span]:
-    """A sentence ends at its mark, unless the next word is attached to it or the mark ends an abbreviation."""
+    """Split at sentence-final punctuation, unless no space follows it or it ends an abbreviation."""
     spans, first = [], 0
     for index in [index for index, word in enumerate(words[:-1]) if word.key in SENTENCE_ENDS]:
         attached = words[index + 1].start == words[index].end and words[index].key.isascii()
-        if not attached and not (index and (is_initial(words, index - 1) or _is_shortened(words, index - 1))):
+        if not attached and not (index and (is_initial(words, index - 1) or _is_abbreviation(words, index - 1))):
             spans.append(Span(first, index + 1))
             first = index + 1
     return [*spans, Span(first, len(words))] if words else []
 
 
 def passages(words: Sequence[Word], whole_up_to: int = SHORT_TEXT) -> list[Span]:
-    """What is read at a time: a short text whole, and a longer one sentence by sentence."""
+    """The spans to read one at a time: the whole text if it has at most `whole_up_to` words, else each sentence."""
     return sentences(words) if len(words) > whole_up_to else [Span(0, len(words))]
 
 
 def clauses(words: Sequence[Word]) -> list[Span]:
-    """What lies between the marks and conjunctions that end a clause."""
+    """The spans between the punctuation and conjunctions that end a clause."""
     ends = [-1, *(index for index, word in enumerate(words) if word.key in _ENDS_CLAUSE), len(words)]
     return [Span(before + 1, after) for before, after in pairwise(ends)]
 
 
 def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
-    """As German does, where most words after an article have a capital. Elsewhere a capital marks a name."""
+    """Whether the texts capitalise nouns, as German does, so that a capital letter does not indicate a name.
+
+    The test is that German articles are frequent, and that most words after them are capitalised.
+    """
     after = [word for words in texts for before, word in pairwise(words) if before.key in LANGUAGES["de"].articles]
     return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
 
 
 def is_initial(words: Sequence[Word], index: int) -> bool:
-    """Whether this word is a capital letter with a full stop, in the middle of a text."""
+    """Whether the word at `index` is a capital letter with a full stop, in the middle of a text."""
     word = words[index]
     if not (len(word.key) == 1 and word.is_capitalised and index + 2 < len(words) and words[index + 1].key == "."):
         return False
     return not (index and (words[index - 1].key == "°" or words[index - 1].shape == DIGITS))  # a unit
 
 
-def _is_shortened(words: Sequence[Word], index: int) -> bool:
-    """As in "ca. 40 g", or "z. B."."""
+def _is_abbreviation(words: Sequence[Word], index: int) -> bool:
+    """Whether the word at `index` is an abbreviation with a full stop, as in "ca. 40 g" or "z. B."."""
     word, mark, following = words[index : index + 3]
     if mark.key != "." or word.shape != LOWER or (index and words[index - 1].shape == DIGITS):
         return False
     if len(word.key) == len(following.key) == 1 and following.shape != DIGITS:
         return True
-    return len(word.key) <= _SHORTENED and (following.shape == DIGITS or following.key == NUMBER)
+    return len(word.key) <= _LONGEST_ABBREVIATION and (following.shape == DIGITS or following.key == NUMBER)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,4 +1,4 @@
-"""A user's choice of writer, and what it is asked to keep to."""
+"""The user's choice of writer, with the style, language and length that its texts should have."""
 
 import hashlib
 import os
@@ -39,11 +39,11 @@ class BriefOptions(TypedDict, total=False):
 @dataclass(frozen=True, kw_only=True)
 class Brief:
     writer: str | os.PathLike[str] | Chat | None = None  # a template's file, a model's hub name or folder, or a URL
-    writer_model: str | None = None
+    writer_model: str | None = None  # the model that a server should use
     style: str | None = None
     language: str | None = None
     max_words: int | None = None
-    writer_requests: int = 8  # to a server at once
+    writer_requests: int = 8  # concurrent requests to a server
     writer_timeout: float = 120.0  # seconds
 
     def __post_init__(self) -> None:
@@ -56,7 +56,7 @@ class Brief:
 
     @property
     def identity(self) -> dict[str, object]:
-        """What its texts depend on."""
+        """The settings that the texts depend on, with a template represented by its hash."""
         source = self._template and hashlib.sha256(self._template.read_bytes()).hexdigest()
         steering = {name: getattr(self, name) for name in ("writer_model", "style", "language", "max_words")}
         return {name: value for name, value in ({"writer": source or self._source} | steering).items() if value}
@@ -67,7 +67,7 @@ class Brief:
 
     @property
     def wishes(self) -> list[str]:
-        """In words for an instruction model."""
+        """The language, length and style, as sentences for an instruction model's prompt."""
         wishes = [
             f"Write in {self._locale.english_name}." if self._locale else "",
             f"Use at most {self.max_words} words." if self.max_words else "",
@@ -76,7 +76,7 @@ class Brief:
         return list(filter(None, wishes))
 
     def open(self, device: "torch.device") -> Writer | None:
-        """A local model is loaded when it is first asked."""
+        """Create the chosen writer, or None if there is none. A local model is loaded on first use."""
         if self.writer is None:
             return None
         if self._template:
@@ -88,7 +88,7 @@ class Brief:
         return InstructionWriter(self._chat(device), self.wishes, self._is_english)
 
     def open_chat(self, device: "torch.device") -> Chat | None:
-        """For free text, from sources in English."""
+        """Create the chosen instruction model, or None, for writing from source sentences in English."""
         if self._template:
             raise SaybackError("a template needs a record", "Name an instruction model, or no writer.", self._source)
         if not self._is_english:
@@ -137,7 +137,7 @@ class Brief:
 
 @dataclass(frozen=True)
 class BriefChecker:
-    """A checker that also holds a text to the brief's length and language."""
+    """A checker that also enforces the brief's length limit and language."""
 
     checker: Checker
     brief: Brief
@@ -150,6 +150,7 @@ class BriefChecker:
         return list(map(self.held, self.checker.check(records, texts), records, texts))
 
     def held(self, verdict: Verdict, record: Record, text: str) -> Verdict:
+        """The verdict, with a further problem if the text is too long or in the wrong language."""
         problems, most, wanted = list(verdict.problems), self.brief.max_words, self.brief.text_language
         if most and (count := len(text.split())) > most:
             message = f"The text has {count} words, and may have {most}."

@@ -1,7 +1,7 @@
-"""What an instruction model is shown: model-written records, each with its texts in one or more wordings.
+"""Few-shot examples for an instruction model: model-written records, each with one or more alternative texts.
 
-No text inflects a value or makes it the noun of "a", so each would hold for any value. A small model follows only
-examples that are as short as its own record, and above all the last.
+No text inflects a value or uses one as the head noun after "a", so each text would suit any value. A small model
+follows only examples that are as short as the record that it is given, and follows the last example most.
 """
 
 import zlib
@@ -80,7 +80,7 @@ _MORE_FIELDS: _Examples = (
 
 
 def examples_for(record: Record) -> list[tuple[Mapping[str, object], str]]:
-    """Their wording goes by the record's values, so that a catalogue gets several."""
+    """The examples for a record of this size. A hash of its values picks their texts, so that a catalogue varies."""
     examples = {2: _ONE_FIELD, 3: _TWO_FIELDS}.get(len(record.by_field()), _MORE_FIELDS)
     turn = zlib.crc32(ascii(record.strings()).encode())
     return [(example, texts[turn % len(texts)]) for example, *texts in examples]

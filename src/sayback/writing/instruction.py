@@ -1,4 +1,4 @@
-"""An instruction model as a writer: what it is asked, and how a failed text goes back to it with its problems."""
+"""An instruction model as a writer: its prompt, and the request to repair a text that has problems."""
 
 import json
 from collections.abc import Sequence
@@ -26,11 +26,13 @@ class Message(TypedDict):
 
 class Chat(Protocol):
     def reply(self, conversations: Sequence[list[Message]]) -> list[str]:
-        """The next message of each. It is empty where none was to be had, or where it was cut off."""
+        """The next message of each conversation. A reply is empty if the request failed or the output was cut off."""
 
 
 @dataclass(frozen=True)
 class InstructionWriter:
+    """Prompts `chat` for each text. `wishes` extend the system prompt, and `is_english` adds few-shot examples."""
+
     chat: Chat
     wishes: Sequence[str] = ()
     is_english: bool = True
@@ -59,7 +61,9 @@ def _request(attempt: Attempt) -> str:
 
 
 def _tidied(reply: str) -> str:
-    """On one line. Writers say "available in" of any list of options, which would claim that there is stock.
+    """Put the reply on one line, and reword "available in".
+
+    Models say that of any list of options, but it would claim that there is stock.
 
     >>> _tidied("It is available in red,\\navailable in S and M.")
     'It comes in red, in S and M.'

@@ -14,22 +14,24 @@ from sayback.errors import SaybackError
 from sayback.hub import fetching, load_model, load_tokenizer
 from sayback.writing.instruction import Message
 
-_BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # which bounds the memory of keys and values
-_ROOM = 32  # tokens in a reply, beyond twice those of its record
-_OPENINGS = 8  # of prompts, whose keys and values are kept
-_APART = 64  # inputs of a layer
+_BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # bounds the size of the key-value cache
+_ROOM = 32  # a reply may have this many tokens, plus twice as many as its record
+_CACHED_PREFIXES = 8  # prompt prefixes whose key-value caches are kept
+_OUTLIERS = 64  # input features of each layer that are quantised separately
 _log = logging.getLogger(__name__)
 
 
 class LocalChat:
+    """A `Chat` with the model of hub name or folder `source`, whose weights are loaded on first use."""
+
     def __init__(self, source: str, device: torch.device) -> None:
         self._source, self._device = source, device
         with fetching(source):
             self._tokenizer = load_tokenizer(source)
         if not self._tokenizer.chat_template:
             raise SaybackError("this is no instruction model", "Choose one that has a chat template.", source)
-        marks = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
-        self._marks = re.compile("|".join(re.escape(mark) for mark in marks if mark[1:].strip()) or "(?!)")
+        special = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
+        self._special = re.compile("|".join(re.escape(token) for token in special if token[1:].strip()) or "(?!)")
 
     @cached_property
     def _model(self) -> Any:
@@ -40,14 +42,14 @@ class LocalChat:
         layers = model.base_model.named_modules() if is_quantised else ()
         for name in [name for name, layer in layers if type(layer) is torch.nn.Linear]:  # one in float32 at a time
             layer = model.base_model.get_submodule(name).float()
-            model.base_model.set_submodule(name, FineInt8Linear(layer, min(_APART, layer.in_features)))
+            model.base_model.set_submodule(name, FineInt8Linear(layer, min(_OUTLIERS, layer.in_features)))
         return model.float().to(self._device)
 
     @cached_property
-    def _read(self) -> Callable[[tuple[int, ...]], Any]:
-        """The keys and values of what prompts begin with."""
+    def _prefix_cache(self) -> Callable[[tuple[int, ...]], Any]:
+        """A memoised function from the token ids of a prompt prefix to its key-value cache."""
         model, device = self._model, self._device
-        return lru_cache(_OPENINGS)(
+        return lru_cache(_CACHED_PREFIXES)(
             lambda ids: model(torch.tensor([ids], device=device), use_cache=True, logits_to_keep=1).cache
         )
 
@@ -56,7 +58,7 @@ class LocalChat:
         rooms = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
         longest = getattr(self._model.config, "max_position_embeddings", None) or float("inf")
         due = [at for at in range(len(prompts)) if len(prompts[at]) + rooms[at] <= longest]
-        alike: dict[str, list[int]] = {}  # by the instruction and the example that they begin with
+        alike: dict[str, list[int]] = {}  # prompts grouped by their first example, so that a batch shares a prefix
         for at in sorted(due, key=lambda at: len(prompts[at])):
             alike.setdefault(str(conversations[at][1:3] if conversations[at][3:] else ""), []).append(at)
         for due in alike.values():
@@ -69,9 +71,9 @@ class LocalChat:
         return replies
 
     def _encode(self, conversation: list[Message]) -> list[int]:
-        """A value that spells one of the model's own marks, such as the end of a turn, is broken up."""
+        """Apply the chat template, after breaking up any special token (such as end-of-turn) in a message's content."""
         safe = [
-            each | {"content": self._marks.sub(lambda mark: f"{mark[0][0]} {mark[0][1:]}", each["content"])}
+            each | {"content": self._special.sub(lambda found: f"{found[0][0]} {found[0][1:]}", each["content"])}
             for each in conversation
         ]
         with fetching(self._source):
@@ -79,12 +81,12 @@ class LocalChat:
 
     @torch.inference_mode()
     def _generate(self, prompts: list[list[int]], room: int) -> list[str]:
-        """Greedy search. What the prompts begin with alike is read once, so their padding goes after that."""
+        """Greedy decoding of up to `room` tokens. The prompts' common prefix is encoded once, so padding follows it."""
         differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
         shared, width = next(differing, min(map(len, prompts)) - 1), max(map(len, prompts))
         padded = [each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts]
         ids = torch.tensor(padded, device=self._device)  # [B, L]
-        cache = copy.deepcopy(self._read(tuple(prompts[0][:shared])))
+        cache = copy.deepcopy(self._prefix_cache(tuple(prompts[0][:shared])))
         cache.batch_repeat_interleave(len(prompts))
         ends = torch.tensor(self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id).flatten()
         mask, new = (ids >= 0).long(), ids[:, shared:].clamp(min=0)

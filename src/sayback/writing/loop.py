@@ -1,4 +1,4 @@
-"""The one loop: writers propose texts, a checker says what is wrong with each, and they try again."""
+"""The generation loop: writers propose texts, a checker finds the problems of each, and the writers try again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,9 @@ from typing import NamedTuple, Protocol
 from sayback.checking.verdict import Checker, Verdict
 from sayback.records import Record
 
-_MOST_VETOES = 3  # of one writer's texts for one record. Each costs the judge's time, and the next seldom fares better
+# A writer's list of texts for a record is abandoned once the judge has failed this many. Each costs the judge's time,
+# and the next text seldom fares better.
+_MOST_VETOES = 3
 
 
 class Attempt(NamedTuple):
@@ -19,25 +21,30 @@ class Attempt(NamedTuple):
 class Writer(Protocol):
     @property
     def name(self) -> str:
-        """What a result says of the texts that it wrote."""
+        """The name that a result gives as its `writer`."""
 
     @property
     def tries(self) -> int:
-        """How often it is asked about one record. Above 1, it can repair a text by the attempts so far."""
+        """How many times the writer may be asked about one record. Later tries can repair earlier attempts."""
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> Sequence[Iterable[str]]:
-        """For each record, any number of texts, the best first."""
+        """For each record, any number of texts, best first. `attempts` holds each record's attempts so far."""
 
 
 @dataclass
 class Draft:
+    """A record with all the attempts at its text, and those of them that were verified."""
+
     record: Record
     attempts: list[Attempt] = field(default_factory=list)
     passed: list[Attempt] = field(default_factory=list)
 
 
 def write(records: Sequence[Record], writers: Sequence[Writer], checker: Checker, wanted: int = 1) -> list[Draft]:
-    """Up to `wanted` verified texts for each record. Each writer is asked only about what those before it left."""
+    """Get up to `wanted` verified texts for each record.
+
+    The `writers` are tried in order, each only on the records that still have too few.
+    """
     drafts = [Draft(record) for record in records]
     for writer in writers:
         for _ in range(writer.tries):

@@ -17,6 +17,6 @@ class PlainWriter:
     tries: int = 1
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
-        """Nothing for a record that has a text already: a plain one is no variant worth having."""
+        """Propose the plain text, unless the record has a verified text already: it would make a poor variant."""
         has_text = [any(not attempt.verdict.problems for attempt in own) for own in attempts]
         return [[] if done else [self.statements.plain(record)] for record, done in zip(records, has_text, strict=True)]

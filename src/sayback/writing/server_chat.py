@@ -20,7 +20,10 @@ _log = logging.getLogger(__name__)
 
 
 class ServerChat:
-    """Nothing that the server says in an error is shown, since some repeat the key."""
+    """A `Chat` that sends up to `requests` requests at once, each with a `timeout` in seconds.
+
+    The server's error messages are never shown, since some servers echo the API key in them.
+    """
 
     def __init__(self, url: str, model: str | None, requests: int, timeout: float) -> None:
         parts = urlsplit(url)
@@ -61,5 +64,5 @@ class ServerChat:
             return error
         except openai.APIConnectionError:
             raise SaybackError("the server cannot be reached", "Start it, or check the URL.", self._url) from None
-        except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:  # no chat's answer
+        except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:  # a malformed reply
             return error

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 
 class _Lacking(StrictUndefined):
-    """A field that a record lacks. It may be tested for, but not written."""
+    """A field that the record lacks. A template may test for it, but printing it is an error."""
 
     def __bool__(self) -> bool:  # type: ignore[override]
         return False
@@ -33,7 +33,7 @@ class _Lacking(StrictUndefined):
 
 
 class Value(str):
-    """A field's values, which read as "red, green and blue". As a condition, a flag that is off is false."""
+    """A field's values, which print as "red, green and blue". In a condition, a flag that is off is false."""
 
     items: list[str]
     is_on: bool
@@ -80,7 +80,8 @@ class TemplateWriter:
 
 
 def _spellings(field: str) -> tuple[str, str]:
-    """
+    """The variable names under which a template can refer to a field.
+
     >>> _spellings("Weight (kg)")
     ('Weight_kg', 'weight_kg')
     """

@@ -1,4 +1,4 @@
-"""The exact check of a text's numbers, against a record whose values may be amounts or may only hold some."""
+"""The exact check of a text's numbers, against a record whose values may be amounts or may only contain numbers."""
 
 import re
 from collections.abc import Iterator
@@ -22,10 +22,12 @@ _MOST_COUNTED = 12  # a number in words up to this may count things that the rec
 
 
 class Stray(NamedTuple):
+    """A number in the text that matches nothing in the record."""
+
     start: int
     end: int
     value: Value | None
-    word: str  # the term that follows it
+    word: str  # the term that follows the number
 
 
 class Amounts:
@@ -61,7 +63,10 @@ class Amounts:
         }
 
     def check(self, text: str, blanked: str) -> tuple[list[Mention], list[Problem]]:
-        """`blanked` is the text without what other checks have accounted for."""
+        """Return the mentions of the record's amounts and dates, and a problem for each number that it lacks.
+
+        `blanked` is the text with the spans that other checks cover blanked out.
+        """
         index, mentions, strays = self._index, list[Mention](), list[Stray]()
         units = {value.unit for value in self.literals.values() if isinstance(value, Measure) and value.unit}
         values = find_values(blanked, index.language, units)
@@ -95,7 +100,7 @@ class Amounts:
         return " ".join(fact.value for fact in (own[0], *given[:1])), (*own, *given)
 
     def _terms(self, number: str) -> list[str]:
-        """ "1,3" may be one number or two."""
+        """The terms that a run of digits may stand for: "1,3" may be one number or two."""
         number, language = number.rstrip(".,"), self._index.language
         return [term_of(each, language) for each in (number, *number.split(",")) if each[:1].isdigit()]
 
@@ -106,7 +111,7 @@ class Amounts:
         return states(found, self.literals[fact], self._index.language, implied)
 
     def _unit_facts(self, found: Value, fact: Fact) -> list[Fact]:
-        """Those beside a bare amount that give a unit of the kind that the text has, as a column "currency" does."""
+        """The sibling facts, such as a column "currency", that give `fact` a unit of the same kind as `found` has."""
         language = self._index.language
         kinds = kinds_of(found.unit, language) if isinstance(found, Measure) and found.unit else set()
         return [
@@ -114,9 +119,9 @@ class Amounts:
         ]
 
     def _is_true(self, found: FoundValue, near: list[Fact], text: str) -> bool:
-        """Whether it may be true of a fact, though it does not plainly state it.
+        """Whether the text's value may be true of one of the `near` facts, without exactly stating it.
 
-        So is "up to 200" of 200. So is "8 megapixels" of "8 MP", if neither is a known unit.
+        "Up to 200" is true of 200. "8 megapixels" is true of "8 MP", if neither is a known unit.
         """
         value, language = found.value, self._index.language
         if not isinstance(value, Measure):
@@ -129,7 +134,7 @@ class Amounts:
         return any(may_abbreviate(unit, word) and not kinds_of(unit, language) for unit in units)
 
     def _is_held(self, found: FoundValue, text: str) -> bool:
-        """Whether it stands within one of the record's longer values, and not there in another unit."""
+        """Whether the text's value occurs inside one of the record's longer values, and not in another unit there."""
         value, language = found.value, self._index.language
         near = self._inner_values.candidates(value)
         numbers = [term for term, _, _ in find_terms(text[slice(*found.span)], language) if term[0].isdigit()]
@@ -150,7 +155,7 @@ class Amounts:
         return not is_other_unit and self._inner.issuperset(numbers[:1] if value.out_of else numbers)
 
     def _problems(self, text: str, strays: list[Stray], absent: dict[Fact, Value]) -> Iterator[Problem]:
-        """A number is `wrong` if a fact can be told that it stands in for."""
+        """Report each stray number: `wrong` if the fact that it replaces can be identified, else `unsupported`."""
         index = self._index
         by_label: dict[str, list[Fact]] = {}
         for fact in absent:
@@ -174,7 +179,7 @@ class Amounts:
 
 
 def _readings(found: FoundValue, earlier: FoundValue | None, text: str) -> Iterator[Value]:
-    """A bound may carry over: "up to 300 hours on standby and 6 hours of calls"."""
+    """The value as written, and with any bound carried over: "up to 300 hours on standby and 6 hours of calls"."""
     yield found.value
     if earlier and isinstance(found.value, Measure) and isinstance(earlier.value, Measure) and not found.value.bound:
         between = text[earlier.span[1] : found.span[0]]

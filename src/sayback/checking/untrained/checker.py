@@ -21,9 +21,11 @@ from sayback.text.words import split_words
 
 
 class UntrainedChecker:
-    """`find_judge` is asked for a language's judge when the first text in that language comes.
+    """Checks texts with the exact checks and the judge.
 
-    `strict` is for a writer's texts, where another is easy to get and nothing need be forgiven.
+    `find_judge` gives the judge for a language. It is called at the first English text, and at the first text in any
+    other language. `given` holds the user's statement patterns. `strict` is for a writer's texts: another is easy to
+    get, so none needs the benefit of the doubt. Without `language`, each text's language is detected.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A sentence as claims: parts that are short enough for the judge, each of which can stand alone.
+"""Splitting a sentence into claims: parts that are short enough for the judge, each of which can stand alone.
 
 A claim's *novel* words are its content words that the record lacks.
 """
@@ -20,8 +20,8 @@ from sayback.text.words import MARK, Word
 
 _LONG = 22  # words, above which a sentence is split
 _FEWEST = 4  # words in a part
-_LONGEST = 60  # words, at which a part ends wherever it is
-# What may open a part after a comma, and what takes its place in the claim.
+_LONGEST = 60  # words, after which a part ends even without a clause boundary
+# Words that may start a part after a comma, each with its replacement in the claim.
 _OPENERS = dict.fromkeys(["and", "but", "while", "although", "though"], "") | {
     "with": "It has",
     "including": "It includes",
@@ -36,19 +36,23 @@ class Claim:
     span: _Span
     words: list[Word]
     mentions: list[Mention]
-    said: str  # as the judge reads it
+    said: str  # the claim as a standalone hypothesis for the judge
     terms: frozenset[str]
     novel: list[_Span]
     evaluative: list[_Span]  # words that the record lacks too, but that may be sales talk
     names: list[_Span]  # runs of capitalised words, each with a novel one
-    topics: frozenset[str]  # its terms, less the record's values and those that claim next to nothing
-    kind: str  # a noun that the record lacks, by which it only calls the subject: "a red *bag*", "this *device*"
-    holders: frozenset[str] = frozenset()  # the paths of the elements that have its values
-    is_settled: bool = False  # whether it is known to be true
+    topics: frozenset[str]  # the terms, without the record's values and `Language.light` words
+    kind: str  # a noun that the record lacks, used only to refer to the subject: "a red *bag*", "this *device*"
+    holders: frozenset[str] = frozenset()  # the paths of the elements that have the claim's values
+    is_settled: bool = False  # whether the claim is known to be true
 
 
 class ClaimSplitter:
-    """For one text. `unchecked` is the text without the words that the exact checks have answered for."""
+    """Splits the sentences of one text into claims.
+
+    `unchecked` is the text with the spans that the exact checks cover blanked out. With `has_kinds`, a noun that only
+    refers to the subject ("this *bag*") is not novel, unless a field gives the subject's type.
+    """
 
     def __init__(
         self, index: RecordIndex, text: str, unchecked: str, mentions: Sequence[Mention], *, has_kinds: bool
@@ -97,7 +101,7 @@ class ClaimSplitter:
         )
 
     def _names(self, words: list[Word], novel: list[_Span], *, opens: bool) -> Iterator[_Span]:
-        """A sentence's first word is capitalised anyway, so it is no name by itself."""
+        """The runs of capitalised words that have a novel word. A sentence's first word alone does not count."""
         starts, at = {start for start, _ in novel}, 0
         for is_run, group in groupby(words, lambda word: word.is_capitalised or word.key == "&"):
             run = list(group)
@@ -107,7 +111,7 @@ class ClaimSplitter:
             at += len(run)
 
     def _is_known(self, term: str, start: int, end: int) -> bool:
-        """A name must be spelled as the record has it, or be what one of its abbreviations stands for."""
+        """Whether the record has this word. A name must match its spelling there, or expand an abbreviation there."""
         word, index = self._text[start:end], self._index
         if term in index.by_term or index.abbreviates(word):
             return True
@@ -121,7 +125,7 @@ class ClaimSplitter:
         return word[0].islower() and index.has(term)
 
     def _kind(self, sentence: Sentence, first: int, last: int) -> Word | None:
-        """The noun in "The bag has ...", and in "Orlo is a red bag", where it comes with one of the record's facts."""
+        """The noun for the subject in "The bag has ..." or "Orlo is a red bag", if the claim also states a fact."""
         words = sentence.words[first:last]
         keys, language = [word.key for word in words] + [""], self._language
         stating = (each for at, each in sentence.mentions.items() if first <= at < last)
@@ -170,8 +174,11 @@ def _stems(language: Language) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _breaks(words: Sequence[Word], language: Language) -> Iterator[int]:
+    """The word indices at which a long sentence is split into claims."""
+    if len(words) <= _LONG:
+        return
     last = 0
-    for at in range(1, len(words) - _FEWEST) if len(words) > _LONG else ():
+    for at in range(1, len(words) - _FEWEST):
         before, key, after = (word.key for word in words[at - 1 : at + 2])
         is_participle = key.endswith("ing") and not words[at].is_capitalised and after in language.function_words
         has_verb = after in ("the", "it", "is", "has", "they") or (
@@ -184,7 +191,7 @@ def _breaks(words: Sequence[Word], language: Language) -> Iterator[int]:
 
 
 def _spelled(text: str, sentence: Sentence, kept: list[int], language: Language) -> str:
-    """Amounts are spelled as the record does, since the exact check has compared them already."""
+    """Join the `kept` words. Amounts take the record's spelling, since the exact check has compared them already."""
     pieces: list[str] = []
     for at in kept:
         word, mention = sentence.words[at], sentence.mentions.get(at)

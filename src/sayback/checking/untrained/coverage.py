@@ -1,4 +1,4 @@
-"""Does the text state each fact, or another value in its place?
+"""Finding omissions: does the text state each fact, or another value in its place?
 
 Each number here was tuned on the development parts of the sets that `benchmarks/faithfulness.py` reads.
 """
@@ -16,20 +16,21 @@ from sayback.errors import excerpt
 from sayback.records import Fact
 from sayback.text.language import ENGLISH
 
-_STATED = 0.5  # the least probability of entailment
-_STATED_IF_SPELLED = 0.1
-_DENIED = 0.97  # of contradiction, by the whole text
-_CONTRADICTED = 0.9  # by one claim
-_FITS = 0.6
+_STATED = 0.5  # the entailment threshold for a fact's statement
+_STATED_IF_SPELLED = 0.1  # the same, if the text mentions the fact's value
+_DENIED = 0.97  # the contradiction threshold, with the whole text as the premise
+_CONTRADICTED = 0.9  # the same, with one claim as the premise
+_FITS = 0.6  # the entailment threshold for the statement with another name as its value
 _CONTEXT = 90  # words of a text in a premise
 _MOST_RIVALS = 12  # names, or claims, that are asked about one fact
 
 
 def judge_facts(found: Findings) -> Inquiry[None]:
+    """Judge whether the text states each fact not yet settled, and add the evidence or the problem to `found`."""
     index = found.index
     settled = {each.fact for each in found.problems if each.kind == "wrong"} | found.evidence.keys() | index.prose
     sought = [fact for fact in index.facts if fact not in settled and fact != index.subject] if found.claims else []
-    if not index.is_short:  # then only about a field that the text names, with none of its value's words
+    if not index.is_short:  # ask only about fields that the text names without any word of their value
         terms = frozenset().union(*(claim.terms for claim in found.claims))
         exact = index.flags.keys() | index.literals.keys()
         named = (fact for fact in sought if index.label(fact) <= terms and index.terms(fact.value).isdisjoint(terms))
@@ -56,7 +57,10 @@ def judge_facts(found: Findings) -> Inquiry[None]:
 
 
 def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem | None]:
-    """What the text has in a missing fact's place: a name that fits its statement, or a claim that contradicts it."""
+    """Find what the text has instead of a missing fact: a name that fits its statement, or a contradicting claim.
+
+    Claims are tried only if the text as a whole contradicts the fact (`is_denied`).
+    """
     index, claims = found.index, _nearest(found, fact)
     # In another language, the name that fits may be the record's own, translated.
     is_name = fact.value[0].isupper() and fact not in index.flags and index.language is ENGLISH
@@ -82,12 +86,16 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem |
 
 
 def _may_be_rival(text: str, start: int, end: int) -> bool:
-    """The judge would take "Italian-made" or "made in Peru" for a brand. A wrong place is found by contradiction."""
+    """Whether the name at this span may be a wrong value.
+
+    "Italian-made" and "made in Peru" are excluded, since the judge would take them for a brand. A wrong place is found
+    by contradiction instead.
+    """
     return text[end : end + 1] != "-" and not re.search(r"(?i)\bin (?:the )?$", text[max(0, start - 8) : start])
 
 
 def _statement(found: Findings, fact: Fact) -> str:
-    """A flag is asked about as if it were on."""
+    """The hypothesis for a fact. A flag is always stated as true, whatever its value."""
     return affirmation(found.index, fact) if fact in found.index.flags else found.index.statement(fact)
 
 
@@ -97,7 +105,7 @@ def _nearest(found: Findings, fact: Fact) -> list[Claim]:
 
 
 def _context(found: Findings, fact: Fact) -> str:
-    """All of a short text. Of a longer one, the claims most likely to state the fact."""
+    """The premise for a fact: all of a short text, or the claims of a longer one that most likely state the fact."""
     chosen, room = list[Claim](), _CONTEXT
     for claim in _nearest(found, fact):
         if chosen and room < len(claim.said.split()):

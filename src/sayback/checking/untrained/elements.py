@@ -1,4 +1,7 @@
-"""An element of an array is its own subject: one variant's price does not state another's, nor the whole's."""
+"""Checking that values are attributed to the right element of an array.
+
+Each element is its own subject: one variant's price does not state another's, nor that of the whole product.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -17,13 +20,13 @@ class Cell(NamedTuple):
 
     mention: Mention
     field: str
-    holders: frozenset[str]  # the paths of those that have it
+    holders: frozenset[str]  # the paths of the elements that have the value
 
 
 class Elements:
     def __init__(self, index: RecordIndex, text: str) -> None:
         self._index, self._text = index, text
-        self._holders: dict[Fact, frozenset[str]] = {}  # by the first fact of a value, since it may have thousands
+        self._holders: dict[Fact, frozenset[str]] = {}  # keyed by a value's first fact, as it may have thousands
         self._members: dict[tuple[str | None, str], Fact] = {
             (element_of(fact.path), fact.field): fact for fact in (*index.unknown, *index.facts)
         }
@@ -33,13 +36,15 @@ class Elements:
         return [cell for cell in found if cell.holders]
 
     def check(self, claim: Claim) -> Iterator[Problem]:
+        """Find values that the claim attributes to the wrong element, or to the whole record."""
         by_array: dict[str, list[Cell]] = {}
         for cell in self.cells(claim):
             by_array.setdefault(next(iter(cell.holders)).rpartition("/")[0], []).append(cell)
         for cells in by_array.values():
             for row in _rows(cells):
                 yield from self._mixed(row)
-            yield from self._given_to_the_whole(claim, cells[0]) if len(cells) == 1 else ()
+            if len(cells) == 1:
+                yield from self._given_to_the_whole(claim, cells[0])
 
     def _holders_of(self, mention: Mention) -> frozenset[str]:
         if (first := mention.facts[0]) not in self._holders:
@@ -58,10 +63,12 @@ class Elements:
                 yield Problem.at("unsupported" if null else "wrong", self._text, *cell.mention[:2], rival, null)
 
     def _given_to_the_whole(self, claim: Claim, cell: Cell) -> Iterator[Problem]:
-        """A review's stars are not the shop's, where the shop has stars of its own."""
+        """Find an element's value attributed to the subject, which has its own: a review's stars as the shop's."""
         index, label = self._index, self._index.label(cell.mention.facts[0])
         stated = {each.facts[0] for each in claim.mentions if each.facts}
-        for fact in index.wholes if index.subject and claim.said.startswith(index.name) else ():
+        if not (index.subject and claim.said.startswith(index.name)):
+            return
+        for fact in index.wholes:
             shared = label & index.label(fact)
             if shared and fact not in stated and cell.mention.facts[0] in index.literals:
                 if (label - shared).isdisjoint(claim.terms) and not shared.isdisjoint(claim.terms):
@@ -70,10 +77,10 @@ class Elements:
 
 
 def _rows(cells: list[Cell]) -> Iterator[list[Cell]]:
-    """The cells that are said of one element each.
+    """Group the cells into rows, each of which the claim attributes to one element.
 
-    "S and M cost 10 and 12" is paired off in order. Otherwise a field that comes again starts a new row, which takes
-    the cell before it too if that is of its element: "in red, or for 12 in blue".
+    "S and M cost 10 and 12" is paired off in order. Otherwise a repeated field starts a new row. That row also takes
+    the preceding cell, if the cell belongs to the new row's element: "in red, or for 12 in blue".
     """
     columns = [list(group) for _, group in groupby(cells, lambda cell: cell.field)]
     if any(column[1:] for column in columns) and len({len(column) for column in columns}) == 1:

@@ -1,4 +1,4 @@
-"""What the exact checks find in a text, and its claims, which are left for the judge."""
+"""Running the exact checks on a text, and splitting it into claims for the judge."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,28 +17,29 @@ from sayback.records import Fact, Record
 from sayback.text.values import blank
 from sayback.text.words import MARK, Word
 
-_MOST_CELLS = 8  # of a claim, by which it names elements
+_MOST_CELLS = 8  # mentions in a claim that are used to identify its elements
 _LONGEST_NAME = 120  # characters of a value that is looked for word for word
 
 
 @dataclass
 class Findings:
-    """Of one text. The exact checks begin them, and the judge's answers add to them."""
+    """What has been found in one text. The exact checks create this, and the judge's answers add to it."""
 
     index: RecordIndex
     text: str
     problems: list[Problem] = field(default_factory=list)
     evidence: dict[Fact, Evidence] = field(default_factory=dict)
-    spelled: dict[Fact, Mention] = field(default_factory=dict)  # where each value first stands in the text
+    spelled: dict[Fact, Mention] = field(default_factory=dict)  # the first mention of each fact's value
     claims: list[Claim] = field(default_factory=list)
     margin: float = 1.0  # the lowest score among the judge's answers that passed
 
     def credit(self, fact: Fact, start: int, end: int) -> None:
+        """Record this span as the evidence for `fact`, unless the fact has evidence already."""
         self.evidence.setdefault(fact, Evidence.of(fact, start, end))
 
 
 def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, strict: bool) -> Findings:
-    """A sentence that is word for word one of the record's statements is true as it stands."""
+    """Run the exact checks and collect the claims. A sentence that is a verbatim statement needs no check."""
     found, amounts, hours = Findings(index, text), Amounts(index), Hours(index)
     elements = Elements(index, text)
     plain = index.statements.find(index.record, text) if index.is_flat else []
@@ -87,6 +88,7 @@ def _names(index: RecordIndex, text: str, words: Sequence[Word], hours: Hours) -
 
 
 def _said_once(sentences: Iterator[Sentence], found: Findings) -> Iterator[Sentence]:
+    """Yield the sentences that have words, but report a repeated one as a problem instead."""
     seen: set[str] = set()
     for sentence in sentences:
         spelling = found.text[sentence.start : sentence.end].casefold()
@@ -99,14 +101,14 @@ def _said_once(sentences: Iterator[Sentence], found: Findings) -> Iterator[Sente
 
 
 def _is_records_own(problem: Problem, sentence: Sentence, index: RecordIndex) -> bool:
-    """A text may hedge as its record does: "formerly" for a former name, or as it reports a record's prose."""
+    """Whether a hedge comes from the record: "formerly" for a former name, or any hedge if the record has prose."""
     span, terms = range(problem.start or 0, problem.end or 0), index.terms(problem.found or "")
     is_hedge = problem.kind == "unsupported" and not any(each.start in span for each in sentence.mentions.values())
     return is_hedge and bool(index.prose or (terms and all(map(index.has, terms))))
 
 
 def _apart(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """In order, with those that overlap joined."""
+    """Sort the spans, and merge those that overlap."""
     joined: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

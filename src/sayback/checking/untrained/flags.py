@@ -1,4 +1,4 @@
-"""Flags and nulls: what a text says is there, or is not, where the record says otherwise or does not know."""
+"""Checking what a text affirms or denies against the record's flags (yes/no fields) and nulls (unknown fields)."""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -19,12 +19,12 @@ from sayback.text.terms import find_terms
 from sayback.text.values import blank
 
 _SAID = 0.8  # the probability from which a claim affirms a flag, or denies it
-_MOST_PASSAGES = 3  # of prose, that are asked about a flag
-_MOST = 8  # flags that one word names
+_MOST_PASSAGES = 3  # sentences of prose that the judge is asked about for one flag
+_MOST = 8  # distinct flags that one word may refer to
 
 
 class Named(NamedTuple):
-    """A flag or a null that a claim may speak of."""
+    """A flag or a null that a claim may refer to."""
 
     claim: Claim
     fact: Fact
@@ -34,17 +34,18 @@ class Named(NamedTuple):
 
 
 def judge_flags(found: Findings) -> Inquiry[None]:
+    """Ask the judge whether each claim affirms or denies the flags that it names, and update `found`."""
     yield from together([_judged(each, found) for each in _named(found)])
 
 
 def read_flags(found: Findings) -> None:
-    """With no judge."""
+    """Like `judge_flags`, but decide by negators, for use without a judge."""
     for each in _named(found):
         _weigh(each, _by_negators(each, found.index), found)
 
 
 def _judged(named: Named, found: Findings) -> Inquiry[None]:
-    """A text may have its word from the record's prose, if that says the same."""
+    """Judge one claim about one flag. A conflict with the flag is excused if the record's prose may back the claim."""
     index, affirmed = found.index, affirmation(found.index, named.fact)
     (answer,) = yield [Question(index.about(named.claim.said), affirmed)]
     if max(answer) < _SAID and named.is_alone:
@@ -70,7 +71,7 @@ def _by_negators(named: Named, index: RecordIndex) -> Answer:
 
 
 def affirmation(index: RecordIndex, fact: Fact) -> str:
-    """The sentence that says a flag is on."""
+    """The sentence that states a flag as true."""
     if fact.field in index.statements.given and fact in index.flags:
         return index.statement(Fact(fact.field, "yes"))
     name = " ".join(word for words in index.flag_names[fact] for word in words)
@@ -79,13 +80,15 @@ def affirmation(index: RecordIndex, fact: Fact) -> str:
 
 
 def _named(found: Findings) -> Iterator[Named]:
-    """A flag is named by its key's last word, or by two of its words as one."""
+    """Find the flags and nulls that each claim names, by the key's last word or by two of its words joined."""
     index, by_word = found.index, dict[str, list[Fact]]()
     for fact, (own, _) in index.flag_names.items():
         last = index.terms(" ".join([word for word in own if index.terms(word)][-1:]))
         for key in {term[:ALIKE] for term in last} | index.terms(" ".join(map("".join, pairwise(own)))):
             by_word.setdefault(key, []).append(fact)
-    for claim in found.claims if by_word else ():
+    if not by_word:
+        return
+    for claim in found.claims:
         start, end = claim.span
         rest = blank(found.text[start:end], [(each.start - start, each.end - start) for each in claim.mentions])
         spans = {term: (start + a, start + b) for term, a, b in find_terms(rest, index.language)}
@@ -100,7 +103,10 @@ def _named(found: Findings) -> Iterator[Named]:
 
 
 def _meant(flags: list[Fact], claim: Claim, index: RecordIndex) -> Iterator[Fact]:
-    """Of flags with one key, those whose other keys or whose element the claim names, if they all say the same."""
+    """Among flags with the same key, pick the one that the claim means, by the parent keys or element that it names.
+
+    None is picked if the best candidates disagree.
+    """
     by_key: dict[tuple[str, ...], list[Fact]] = {}
     for fact in flags:
         by_key.setdefault(tuple(index.flag_names[fact][0]), []).append(fact)
@@ -115,7 +121,10 @@ def _meant(flags: list[Fact], claim: Claim, index: RecordIndex) -> Iterator[Fact
 
 
 def _weigh(named: Named, answer: Answer, found: Findings) -> None:
-    """A null says nothing against another fact of the same name."""
+    """Compare the answer with the record, and add evidence or a problem to `found`.
+
+    A claim about a null is unsupported, unless another fact of the same name has a value.
+    """
     index, fact, meaning = found.index, named.fact, found.index.flags.get(named.fact)
     if (answer.entailed >= _SAID) is meaning:
         found.credit(fact, *named.claim.span)

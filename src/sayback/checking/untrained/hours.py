@@ -32,12 +32,12 @@ class Hours:
         return {fact for fact, _, _ in self._by_day.values()}
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """What this check answers for: the text's times and, if the record has a week, its days."""
+        """The spans that this check covers: the text's times and, if the record has hours by day, its days."""
         days = find_days(text, self._language) if self._by_day else []
         return sorted(each[1:] for each in (*(find_times(text) if self._minutes else ()), *days))
 
     def check(self, text: str, start: int, end: int) -> Iterator[Problem | Evidence]:
-        """Of the sentence with this span."""
+        """Check the times and days of the sentence `text[start:end]`."""
         sentence = text[start:end]
         times = list(find_times(sentence)) if self._minutes else []
         claimed = self._claimed(sentence, times) if self._by_day else {}
@@ -47,7 +47,8 @@ class Hours:
             fact, *own = self._by_day.get(day, (None, 0, 0))
             if fact and own[0] in opening.readings and own[1] in closing.readings:
                 yield Evidence.of(fact, *span)
-            elif opening not in reported and not (fact and own[0] == own[1]):  # which may mean closed, or always open
+            # Equal opening and closing times may mean closed, or always open.
+            elif opening not in reported and not (fact and own[0] == own[1]):
                 reported.update((opening, closing))
                 yield (
                     Problem.at("wrong", text, *span, fact)
@@ -63,7 +64,10 @@ class Hours:
                 yield Problem.at("unsupported", text, start + time.start, start + time.end)
 
     def _claimed(self, sentence: str, times: list[Time]) -> dict[int, tuple[Time, Time]]:
-        """The hours that the sentence gives each day. Days and hours take turns, and a later pair overrides."""
+        """The opening and closing time that the sentence gives each day.
+
+        Days and hours must alternate, and a later pair overrides an earlier one.
+        """
         ranges, rest = list[tuple[Time, Time]](), list(reversed(times))
         while len(rest) > 1:
             first = rest.pop()
@@ -83,8 +87,10 @@ class Hours:
         ]
         if len(turns) % 2 and isinstance(turns[0][0], Days) and len(turns[0][0].numbers) == 7:
             turns = turns[1:]  # "open daily, from 9 to 5 on weekdays and ..."
+        if len(turns) % 2:
+            return {}
         claimed: dict[int, tuple[Time, Time]] = {}
-        for one, other in zip(turns[::2], turns[1::2], strict=True) if len(turns) % 2 == 0 else ():
+        for one, other in zip(turns[::2], turns[1::2], strict=True):
             named, hours = (one, other) if isinstance(one[0], Days) else (other, one)
             if len(hours) == 1 and not isinstance(hours[0], Days):
                 own = [each for each in named if isinstance(each, Days)]

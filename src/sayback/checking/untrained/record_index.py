@@ -1,7 +1,7 @@
-"""What a record says, made ready to check a text against: its statements, and an index of their words.
+"""A record prepared for checking texts against it: its statements, and an inverted index of their terms.
 
-A *passage* is what the judge may be given as a premise: the statement of one fact, that of an array's element with
-all of its facts, or one sentence of a value that is prose.
+A *passage* is what the judge may be given as a premise: the statement of one fact, that of an array's element with all
+of its facts, or one sentence of a value that is prose.
 """
 
 import math
@@ -26,14 +26,14 @@ from sayback.text.values import parse_value
 
 _SUBJECTS = re.compile(r"(?i)(?:(?:product|item|business|display|full)[ _]?)?(?:name|title|label)")
 _KINDS = re.compile(r"(?i)(?:\w+ )?(?:type|kind|sort|category)")
-_PROSE = 20  # words, from which a value with whole sentences is read as prose
+_PROSE = 20  # words; the scale of the length limits by which a value counts as prose
 _LIST = re.compile(r"\n+")
-_SHORT = 130  # words: of a record with no more, the judge is asked about each fact
+_SHORT = 130  # words; up to this length a record is short, and the judge is asked about each fact
 _PREMISE = 40  # words, after which a premise takes no further passage
 _MOST_CANDIDATES = 200  # passages that are looked at for one word
 _MOST_MEMBERS = 8  # facts of an element in one passage
-ALIKE = 5  # letters with which two forms of a word begin
-NAMELESS = "This"
+ALIKE = 5  # terms that share this many first letters count as forms of one word
+NAMELESS = "This"  # the subject's name in the statements of a record that has none
 
 
 class Passage(NamedTuple):
@@ -44,6 +44,8 @@ class Passage(NamedTuple):
 
 
 class RecordIndex:
+    """A record's facts, classified and indexed. `language` is the text's, and `given` holds the user's patterns."""
+
     def __init__(self, record: Record, language: Language, given: Given) -> None:
         facts = [fact for fact in record if fact.field != ACT and fact.value.strip()]
         self.unknown = [*record.unknown, *(replace(fact, value="") for fact in facts if is_filler(fact.value))]
@@ -69,7 +71,7 @@ class RecordIndex:
         self.passages = list(self._passages())
 
     def statement(self, *facts: Fact) -> str:
-        """Of one fact, or of several values of one field."""
+        """The statement of one fact, or of several values of one field."""
         patterns, subject = self._said.patterns(facts[0]), facts[0].subject or self.name
         pattern = patterns[0] if facts[0].field in self._said.given else patterns[-1]
         return self._said.say(
@@ -80,16 +82,16 @@ class RecordIndex:
         return frozenset(terms_of(text, self.language))
 
     def label(self, fact: Fact) -> frozenset[str]:
-        """The terms of its field's name. Those of "WiFi" are "wi", "fi" and "wifi"."""
+        """The terms of the fact's field name. Those of "WiFi" are "wi", "fi" and "wifi"."""
         words = field_words(fact.field).split()
         return self.terms(" ".join([*words, *map("".join, pairwise(words))]))
 
     def about(self, premise: str) -> str:
-        """The premise, with the subject's name if it lacks that."""
+        """Prefix the premise with a sentence that names the subject, unless the premise names it already."""
         return f"This is about {self.name}. {premise}".strip() if self.subject and self.name not in premise else premise
 
     def has(self, term: str) -> bool:
-        """Whether the record has this term, or one that begins alike: "directed", for "director"."""
+        """Whether the record has this term, or one with the same prefix: "directed", for "director"."""
         return term in self.by_term or term[:ALIKE] in self._beginnings
 
     def abbreviates(self, word: str) -> bool:
@@ -102,7 +104,7 @@ class RecordIndex:
 
     @cached_property
     def _abbreviations(self) -> dict[str, set[str]]:
-        """By their first letters. A flag's "NO" is none."""
+        """The values that look like abbreviations, by first letter. A flag's "NO" does not count."""
         found: dict[str, set[str]] = {}
         for fact in self.facts:
             if re.fullmatch("[A-Z]{2,3}", fact.value) and fact not in self.flags:
@@ -111,7 +113,7 @@ class RecordIndex:
 
     @cached_property
     def wholes(self) -> list[Fact]:
-        """The amounts and dates of the subject itself, and not of an element."""
+        """The facts that are amounts or dates of the subject itself, and not of an element."""
         return [fact for fact in self.literals if not element_of(fact.path)]
 
     @cached_property
@@ -121,7 +123,7 @@ class RecordIndex:
 
     @cached_property
     def flag_names(self) -> dict[Fact, tuple[list[str], list[str]]]:
-        """For each flag and null, the words of its key, and any of the key above that it needs: "valet", "parking"."""
+        """For each flag and null, the words of its key, and of any parent key needed to name it: "valet", "parking"."""
         names = {fact: _key_words(fact) for fact in (*self.unknown, *self.flags)}
         openings = Counter(own[0] for own in {tuple(own) for own, _ in names.values()} if own[1:])
         siblings = Counter(tuple(above) for _, above in names.values())
@@ -130,7 +132,7 @@ class RecordIndex:
         for fact, (own, _) in names.items():
             fields.setdefault(tuple(own), set()).add(fact.field)
         for fact, (own, above) in names.items():
-            if own[1:] and openings[own[0]] > 1 and own[0] not in ("is", "has"):  # a prefix that says nothing
+            if own[1:] and openings[own[0]] > 1 and own[0] not in ("is", "has"):  # drop a prefix that keys share
                 own = own[1:]
             is_choice = not own[1:] and siblings[tuple(above)] > 1 and parent_of(fact) not in mixed
             names[fact] = own, above if len(fields[tuple(names[fact][0])]) > 1 else above[-1:] if is_choice else []
@@ -151,11 +153,11 @@ class RecordIndex:
         return index
 
     def is_single(self, fact: Fact) -> bool:
-        """Whether its field has no other value, so that one in a text would take this one's place."""
+        """Whether the fact is its field's only value, so that a different value in a text would contradict it."""
         return self._counts[fact.subject, fact.field] == 1
 
     def is_member(self, fact: Fact) -> bool:
-        """Whether other elements of its array have its field too. A heading with its value is no such element."""
+        """Whether other elements of the fact's array have its field too. Name/value pairs do not count as elements."""
         return self._counts[fact.subject, fact.field] > 1 and fact.field.endswith((fact.path or "").rpartition("/")[2])
 
     @cached_property
@@ -163,9 +165,10 @@ class RecordIndex:
         return Counter((fact.subject, fact.field) for fact in (*self.facts, *self.unknown))
 
     def premise(self, terms: frozenset[str]) -> list[Passage]:
-        """Few passages that between them have the most of these terms. A short record adds others, if there is room.
+        """Greedily choose a few passages that cover most of `terms`. A short record adds others, if there is room.
 
-        Words are no guide to a text in another language than the record's, so that gets all of a short record.
+        Word overlap is no guide if the text is not in the record's language, so a text that is not in English gets all
+        of a short record.
         """
         if self.is_short and self.language is not ENGLISH:
             return self.passages
@@ -176,10 +179,11 @@ class RecordIndex:
             chosen.append(best := max(candidates, key=lambda each: _merit(each, wanted)))
             length += len(best.text.split())
             wanted = {term: weight for term, weight in wanted.items() if term not in best.terms}
-        for passage in self.passages if self.is_short else ():
-            if passage not in chosen and length < _PREMISE:
-                chosen.append(passage)
-                length += len(passage.text.split())
+        if self.is_short:
+            for passage in self.passages:
+                if passage not in chosen and length < _PREMISE:
+                    chosen.append(passage)
+                    length += len(passage.text.split())
         return chosen
 
     def _weight(self, term: str) -> float:
@@ -235,7 +239,7 @@ def _subject(facts: Iterable[Fact]) -> Fact | None:
 
 
 def _flags(facts: Iterable[Fact]) -> dict[Fact, bool]:
-    """A field with both yes and no, as options to choose from, is no flag."""
+    """The truth value of each flag. A field that lists both yes and no, as options to choose from, is not a flag."""
     found = {fact: meaning for fact in facts if (meaning := flag_meaning(fact)) is not None}
     held = {(fact.field, fact.path, meaning) for fact, meaning in found.items()}
     return {fact: meaning for fact, meaning in found.items() if (fact.field, fact.path, not meaning) not in held}

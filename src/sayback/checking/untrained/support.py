@@ -1,8 +1,8 @@
-"""Does the record support each of a text's claims?
+"""Finding hallucinations: does the record support each of a text's claims?
 
-The judge's word alone will not do. Against a few passages of a long record, it finds most true sentences unsupported.
-So there a claim must also have words that the record lacks. Each number here was tuned on the development parts of
-the sets that `benchmarks/faithfulness.py` reads.
+The judge alone is not enough. Given a few passages of a long record, it finds most true sentences unsupported. So
+against a long record, a claim fails only if it also has words that the record lacks. Each number here was tuned on the
+development parts of the sets that `benchmarks/faithfulness.py` reads.
 """
 
 from collections.abc import Sequence
@@ -15,20 +15,23 @@ from sayback.checking.untrained.record_index import Passage, RecordIndex
 from sayback.checking.untrained.scores import doubt, score
 from sayback.text.language import ENGLISH
 
-# The least probability of entailment with which a claim passes.
+# Entailment thresholds for a claim against a short record, a long record, and a long record with prose.
 _IN_SHORT = 0.3
 _IN_LONG = 0.1
 _IN_PROSE = 0.005
 _FIRM = 0.9  # for triples, where a true claim leaves the judge in no doubt, and for a writer's own texts
 _CONTRADICTED = 0.98
-# The novel words that a claim needs, to be doubted against a long record.
+# Against a long record, a claim can fail only with this many novel words, or this share of them, or a novel name.
 _MANY = 3
 _MOSTLY = 0.6  # of its content words
-_MOSTLY_IN_PROSE = 0.8  # which a text sums up in words of its own
+_MOSTLY_IN_PROSE = 0.8  # higher, since a text summarises prose in its own words
 
 
 def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
-    """With `strict`, any novel word needs the judge's firm word."""
+    """Judge each unsettled claim, and add the resulting problems and evidence to `found`.
+
+    With `strict`, a claim with any novel word must reach the high threshold `_FIRM`.
+    """
     index = found.index
     claims = [claim for claim in found.claims if not claim.is_settled]
     yield from _judge_kinds(claims, found)
@@ -55,7 +58,7 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
 
 
 def go_by_words(found: Findings) -> None:
-    """With no judge, a novel word is a claim, and a fact is stated only by its value."""
+    """Check the claims without a judge: any novel word is unsupported, and only a mention states a fact."""
     faulty = _faulty(found)
     for claim in found.claims:
         found.problems += (Problem.at("opinion", found.text, *span) for span in claim.evaluative)
@@ -66,7 +69,7 @@ def go_by_words(found: Findings) -> None:
 
 
 def _faulty(found: Findings) -> set[int]:
-    """The places in the text where a fault has been found so far."""
+    """The character offsets covered by the problems found so far, other than opinions."""
     return {at for each in found.problems if each.kind != "opinion" for at in range(each.start or 0, each.end or 0)}
 
 
@@ -76,7 +79,7 @@ def _premise(index: RecordIndex, claim: Claim, passages: Sequence[Passage]) -> s
 
 
 def _bar(claim: Claim, index: RecordIndex, *, strict: bool) -> float:
-    """The least probability of entailment with which it passes."""
+    """The entailment threshold for this claim. At 0, the claim cannot fail as unsupported."""
     novel = len(claim.novel)
     if strict:
         return _FIRM if novel or claim.evaluative else 0.5
@@ -93,7 +96,11 @@ def _bar(claim: Claim, index: RecordIndex, *, strict: bool) -> float:
 def _fault(
     claim: Claim, premise: Sequence[Passage], answer: Answer, bar: float, found: Findings, *, is_faulty: bool
 ) -> Problem | None:
-    """Where an exact check has found a fault, the judge is bound to object, which says nothing of the other words."""
+    """The claim's problem, if the judge finds it contradicted or unsupported.
+
+    If an exact check has reported part of the claim (`is_faulty`), the judge is bound to object. That says nothing
+    about the other words, so the claim then fails again only if it has novel words.
+    """
     span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
     is_vetoed = answer.contradicted >= _CONTRADICTED and _may_veto(claim, premise, found) and not is_faulty
     if is_vetoed and not (claim.novel and answer.entailed < bar):
@@ -108,8 +115,10 @@ def _fault(
 
 
 def _may_veto(claim: Claim, premise: Sequence[Passage], found: Findings) -> bool:
-    """Hours and flags have had checks of their own. Prose may disagree with itself, as reviews do, so it counts only
-    against a claim that is all in the words of one of its sentences.
+    """Whether a contradiction from the judge counts against the claim.
+
+    Hours and flags have had checks of their own. Prose may disagree with itself, as reviews do, so it counts only
+    against a claim whose words all come from one of its sentences.
     """
     if any(each.is_prose for each in premise):
         return len(premise) == 1 and claim.topics <= premise[0].terms
@@ -117,7 +126,7 @@ def _may_veto(claim: Claim, premise: Sequence[Passage], found: Findings) -> bool
 
 
 def _judge_kinds(claims: Sequence[Claim], found: Findings) -> Inquiry[None]:
-    """A noun that praises or blames, such as "gem" or "fake", does more than call the subject."""
+    """Report a noun for the subject that also praises or blames it, such as "gem" or "fake"."""
     called = [claim for claim in claims if claim.kind]
     said = (found.index.statements.say("It is a {value}.", "", [claim.kind]) for claim in called)
     answers = yield [Question(each, judgement) for each in said for judgement in ("It is good.", "It is bad.")]
@@ -128,19 +137,25 @@ def _judge_kinds(claims: Sequence[Claim], found: Findings) -> Inquiry[None]:
 
 
 def _margin(claim: Claim, answer: Answer, bar: float) -> float:
-    """Each novel word that the judge did not vouch for leaves some doubt."""
+    """The score of a claim that passed. Each novel word lowers it, unless the judge is sure of entailment."""
     return min(score(answer.entailed, bar) if bar else 1.0, 0.5 + 0.5 / (1 + len(claim.novel) * (1 - answer.entailed)))
 
 
 def _credit(claim: Claim, premise: Sequence[Passage], found: Findings, *, is_entailed: bool) -> None:
-    """A sound claim states a fact whose value it has. Of a long record, most of the value's words will do."""
+    """Record evidence for the facts that a passing claim mentions.
+
+    For a long record, it is enough that the claim has most of a value's words.
+    """
     index = found.index
     for mention in claim.mentions:
         is_clear = is_entailed and len(mention.facts) == 1 and not index.record.has_subjects
         is_new = not (mention.facts and mention.facts[-1] in found.evidence)
-        for fact in mention.facts if is_new and (is_clear or not index.is_short) else ():
-            found.credit(fact, mention.start, mention.end)
-    for fact in () if index.is_short else (fact for each in premise for fact in each.facts):
+        if is_new and (is_clear or not index.is_short):
+            for fact in mention.facts:
+                found.credit(fact, mention.start, mention.end)
+    if index.is_short:
+        return
+    for fact in (fact for each in premise for fact in each.facts):
         terms = index.terms(fact.value) if fact not in index.prose else frozenset()
         if 2 * len(terms & claim.terms) > len(terms) and fact not in index.flags and fact not in index.literals:
             found.credit(fact, *claim.span)
