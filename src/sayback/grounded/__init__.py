@@ -1,1 +1,13 @@
-"""The small learned model: a reader that finds facts in texts, and a generator that learns from its readings."""
+"""The grounded model: a small data-to-text system that checks each text by parsing it back.
+
+The *reader* is a parser that finds the facts a text states, each on a span of that text. The *generator* is an
+encoder-decoder trained on what the reader finds. It writes a *template*: a delexicalised text whose slots are then
+filled from the record. A *wording* is one sentence of a template.
+
+    name[Wren Hollow], length[8 km]   ->   "{name} is a walk of {length}."   ->   "Wren Hollow is a walk of 8 km."
+
+The *judge*, a pretrained entailment model, compares a wording with the *statements* of its facts: one plain sentence
+for each fact. A *plain* text consists of statements alone, and is the fallback when no generated text passes.
+
+`fields` handles attribute-value records, `triples` handles subject-property-value ones, and `training` trains both.
+"""

@@ -1,7 +1,7 @@
 """Edits: the wordings that a user has struck out or rewritten, and how `generate` obeys them.
 
 The generator is not changed. A text that has passed is refused if it has a struck wording, and the loop goes on to
-the next. If it has a rewritten one, that sentence is replaced, and the new text must pass in its turn.
+the next. If it has a rewritten one, that sentence is replaced, and the new text must pass as well.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,7 +42,7 @@ def load_edits(stored: Sequence[Any]) -> dict[str, Edit]:
 
 @dataclass(frozen=True, eq=False)
 class Unstruck(Statements):
-    """Statements without the patterns that are struck out, whether as a first sentence or as a later one."""
+    """Statements minus the patterns that the user struck out, in either their first-sentence or their later form."""
 
     edits: Edits = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Unstruck(Statements):
 
     @cached_property
     def last_resort(self) -> "Unstruck":
-        """Those from the config or the fields' names. They cannot be struck out, so every record keeps a text."""
+        """The statements from the config or the field names. These cannot be struck out, so every record has a text."""
         return replace(self, learned=Learned(self.learned.language, self.learned.subject), edits={})
 
     def patterns(self, fact: Fact) -> list[str]:
@@ -60,7 +60,7 @@ class Unstruck(Statements):
         return [each for each in patterns if not self._is_struck(each, fact)] or patterns
 
     def uses(self, facts: Sequence[Fact], name: str) -> Iterator[Use]:
-        """What a plain text can say of these facts, and of a subject with this name."""
+        """The sentences with which a plain text can introduce a subject called `name` and state these facts."""
         if self.learned.subject:
             subject = Fact(self.learned.subject, name)
             yield from self._uses_in(self.plain(Record((subject,))), [subject])
@@ -85,7 +85,7 @@ class Unstruck(Statements):
 
 
 def check_alone(witnesses: Witnesses, uses: Sequence[Use]) -> list[Verdict]:
-    """What `check` says of each sentence as a text of its own, after the subject's name if it lacks that."""
+    """Check each sentence as a text of its own, after an introduction of the subject if it does not name it."""
     statements, cases = witnesses.statements, []
     for use in uses:
         subject = statements.subject_of(record := Record(use.facts))
@@ -102,14 +102,14 @@ class _Rewritten(NamedTuple):
     record: Record
     uses: list[Use]  # of the new text
     changed: list[Use]
-    margin: float  # of the text that it was
+    margin: float  # of the verdict on the text before it was rewritten
 
     @property
     def text(self) -> str:
         return " ".join(use.sentence for use in self.uses)
 
     def vouched(self, read: ReadBack) -> ReadBack:
-        """Without the reader's doubts, and with evidence for the facts whose new words it does not know."""
+        """Clear the reader's problems, and add evidence for the facts whose new words the reader does not know."""
         evidence, start = list[Evidence](), 0
         for use in self.uses:
             end = start + len(use.sentence)
@@ -129,7 +129,7 @@ class Editor:
 
     def __init__(self, witnesses: Witnesses, edits: Edits) -> None:
         self._witnesses, self._edits, self.signature = witnesses, edits, witnesses.signature
-        self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # of the texts that an edit touches
+        self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # for each text that an edit affects
         unstruck = Unstruck.of(witnesses.statements, edits)
         self.plain_writers = [PlainWriter(unstruck), PlainWriter(unstruck.last_resort)]
 
@@ -152,7 +152,7 @@ class Editor:
         return verdicts
 
     def finished(self, draft: Draft) -> Draft:
-        """With its texts in the user's words. Where no edit lets a text pass, the last resort stands as it is."""
+        """Apply the rewrites to the draft's texts. If no text passed, use the last-resort plain text, unedited."""
         attempts = draft.passed
         if not attempts and draft.record:
             text = self.plain_writers[-1].statements.plain(draft.record)
@@ -164,10 +164,10 @@ class Editor:
         return Draft(draft.record, [*final.values()], [*final.values()] if draft.passed else [])
 
     def _check_new(self, rewritten: Sequence[_Rewritten]) -> list[Verdict]:
-        """A user's words are checked as `check` would, since the reader may not know them.
+        """Check rewritten texts as leniently as `check` does, since the reader may not know the user's words.
 
-        That is slow. So each new sentence is tried on stand-ins first, and if all pass, the text needs only the exact
-        checks. A sentence of triples, or under a dialogue act, does not stand alone.
+        That is slow, so each new sentence is first checked alone with stand-in values. If all of them pass, the text
+        needs only the exact checks. Triples and dialogue acts get no such shortcut: their sentences need context.
         """
         lenient, statements = replace(self._witnesses, strict=False), self._witnesses.statements
         tried = [

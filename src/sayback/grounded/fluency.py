@@ -1,4 +1,7 @@
-"""How unlike the training texts a template is. A small generator slips mostly into runs that no one wrote."""
+"""A fluency check: count the n-grams of a template that no training text has.
+
+Most of a small generator's grammatical errors show up as such unseen n-grams.
+"""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +12,7 @@ from itertools import takewhile
 from sayback.records.templates import Template
 from sayback.text.words import SENTENCE_ENDS, keys_of
 
-_LONGEST_RUN = 4  # words
+_LONGEST_RUN = 4  # the highest n-gram order
 _LIST_REACH = 3  # a value and the joining words after it
 
 Window = tuple[str, ...]
@@ -17,7 +20,7 @@ Window = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Fluency:
-    seen: frozenset[int]  # the checksum of each run
+    seen: frozenset[int]  # the CRC-32 of each n-gram in the training templates
 
     @classmethod
     def learn(cls, templates: Iterable[Template]) -> "Fluency":
@@ -25,7 +28,7 @@ class Fluency:
         return cls(frozenset(run for window in windows for run in _runs(window)))
 
     def slips(self, template: Template) -> list[int]:
-        """For each word, how many of the runs that end there no training text had. Only the longest is new at 1."""
+        """For each window, how many of the n-grams that end it are unseen. 1 means that only the longest is."""
         return list(map(self._new_runs, _windows(template)))
 
     def follows(self, field: str, key: str) -> bool:
@@ -36,14 +39,17 @@ class Fluency:
     def _new_runs(self) -> Callable[[Window], int]:
         @lru_cache(maxsize=1 << 16)
         def count(window: Window) -> int:
-            # Once a run has been seen, so have the shorter ones.
+            # If an n-gram has been seen, so have its suffixes.
             return sum(1 for _ in takewhile(lambda run: run not in self.seen, _runs(window)))
 
         return count
 
 
 def _windows(template: Template) -> list[Window]:
-    """The words up to each word. Also each two neighbours with the way their sentence opens, which reaches further."""
+    """The longest n-gram that ends at each word.
+
+    For longer range, each bigram far enough into a sentence is also paired with that sentence's first two words.
+    """
     words, windows, opening = ("", *_skeleton(template), ""), list[Window](), 1
     for last in range(1, len(words)):
         windows.append(words[max(0, last + 1 - _LONGEST_RUN) : last + 1])
@@ -55,12 +61,12 @@ def _windows(template: Template) -> list[Window]:
 
 
 def _runs(window: Window) -> Iterator[int]:
-    """The checksum of each run of two words or more that ends it, the longest first."""
+    """The checksum of each suffix of the window that has two words or more, longest first."""
     return (zlib.crc32(" ".join(window[first:]).encode(errors="replace")) for first in range(len(window) - 1))
 
 
 def _skeleton(template: Template) -> list[str]:
-    """The words, with a field in place of each value that is spelled out, and once for a whole list."""
+    """The template's words, with `<field>` in place of each spelled-out value, or of a whole list of them."""
     words = list(keys_of(template.literals[0]))
     for slot, literal in zip(template.slots, template.literals[1:], strict=True):
         keys = keys_of(literal)

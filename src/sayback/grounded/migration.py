@@ -1,4 +1,4 @@
-"""A grounded model of format 1, as format 2 has it. Format 1 had no statements and no judge."""
+"""Upgrading a grounded model's folder from format 1, which has no statements and no judge, to format 2."""
 
 import json
 from collections import Counter
@@ -16,7 +16,7 @@ from sayback.text.words import NEGATORS, SHORT_TEXT, keys_of
 
 
 def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Its statements come from its fields' names, until a judge is there to vet better ones."""
+    """Convert a folder's description and files. Statements come from field names until a judge can vet better ones."""
     words, schema = json.loads(files["words.json"]), {} if about.get("triples") else about["schema"]
     if not isinstance(schema, dict):
         raise ValueError("its 'schema' is no table of fields")
@@ -33,8 +33,10 @@ def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[
 
 
 def require_consistent(system: FieldSystem) -> None:
-    """Format 1 has no checksum of its schema. But its lexicon, which has one, knows each value by its name, and the
-    networks know it by its place. So where the two disagree on what the generator writes, the values have moved.
+    """Raise a ValueError if a field's values are not in the order that the networks were trained on.
+
+    Format 1 has no checksum of its schema. The lexicon has one, and identifies a value by name, whereas the networks
+    identify it by index. So if the lexicon reads the generator's words for one value as another, the values have moved.
     """
     schema, reader, subject = system.schema, system.reader, system.learned.subject
     facts = [fact for fact in worded_facts(schema) if fact.value and fact.field != ACT]

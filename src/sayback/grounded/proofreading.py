@@ -1,4 +1,4 @@
-"""A model's wordings as the lines of a sheet, and a sheet's lines as edits that the model can obey."""
+"""Listing a model's wordings as the lines of a sheet, and turning the edited sheet into edits."""
 
 import logging
 import re
@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def list_lines(system: GroundedSystem, usage: Sequence[Usage]) -> list[Line]:
-    """The wordings that were counted, and then any other that is edited or that a plain text would have."""
+    """A line for each wording in `usage`, then one for each other wording that is edited or that a plain text uses."""
     statements, edits = Unstruck.of(system.statements, system.edits), system.edits
     plain = {use.key: use for use in _plain_uses(system, statements)}
     rest = plain | {key: edit.use for key, edit in edits.items()}
@@ -40,7 +40,7 @@ def list_lines(system: GroundedSystem, usage: Sequence[Usage]) -> list[Line]:
 
 
 def edits_after(system: GroundedSystem, sheet: Sequence[Marked]) -> tuple[Edits, list[SaybackError]]:
-    """The model's edits once each of the sheet's lines is as the sheet has it, and an error for each that cannot be."""
+    """The model's edits after applying the sheet, and an error for each line that cannot be applied."""
     edits, errors = dict(system.edits), list[SaybackError]()
     first: dict[str, Marked] = {}
     for line in sheet:
@@ -104,7 +104,7 @@ def _fault(edit: Edit, system: GroundedSystem, needed: set[str]) -> SaybackError
 
 
 def _struck_again(edits: Edits, places: dict[str, Place]) -> Iterator[SaybackError]:
-    """A rewrite may not bring back what is struck out."""
+    """An error for each rewrite that reintroduces a struck wording."""
     for key, edit in edits.items():
         for sentence in sentences_of(edit.wording):
             other = key_of(sentence)
@@ -114,8 +114,10 @@ def _struck_again(edits: Edits, places: dict[str, Place]) -> Iterator[SaybackErr
 
 
 def _unverified(system: GroundedSystem, edits: Sequence[Edit], places: dict[str, Place]) -> Iterator[SaybackError]:
-    """The rewrites whose examples `check` refuses. Where it refuses the old sentence too, for lack of the text around
-    it, that shows nothing, and each text is left to be checked as it is written.
+    """An error for each rewrite whose example sentence fails `check`.
+
+    If the original sentence also fails out of context, the failure shows nothing. The rewrite then gets only a warning,
+    and each text that uses it is checked when it is generated.
     """
     witnesses, statements = system.witnesses(BATCH_SIZE, strict=False), system.statements
     new = [edit.use.reworded(edit.wording, statements) for edit in edits]

@@ -13,13 +13,14 @@ _BATCH_WORDS = 10_000  # with their padding
 
 
 def refuse(words: Sequence[Word]) -> Problem | None:
+    """The problem that makes a text unreadable, if it is empty or too long."""
     if len(words) > limits.WORDS:
         return Problem(kind="too-long", length=len(words), limit=limits.WORDS)
     return None if words else Problem(kind="empty")
 
 
 def batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """The numbers of the lengths above 0, shortest first. Long ones go fewer at a time."""
+    """Batch the indices of the non-zero `lengths`, shortest first: `size` at a time, or fewer if they are long."""
     batch: list[int] = []
     for number in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__):
         if batch and len(batch) >= min(size, _BATCH_WORDS // lengths[number]):

@@ -31,11 +31,11 @@ from sayback.writing.plain import PlainWriter
 @dataclass(kw_only=True)
 class GroundedSystem(System):
     style: Style
-    fluency: Fluency  # of no runs at all if no text could teach the generator
+    fluency: Fluency  # has no n-grams if no text was usable for training the generator
     learned: Learned
     wordings: Wordings = field(default_factory=Wordings)
-    answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # from training, by judge's version
-    usage: list[Any] = field(default_factory=list)  # of its wordings in training: each `Usage`, as JSON
+    answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # the judge's, by its version
+    usage: list[Any] = field(default_factory=list)  # how often training used each wording: `Usage`s as JSON
     edits: Edits = field(default_factory=dict)
     judge: RememberingJudge | None = None
     slots: SlotVocabulary = field(init=False)
@@ -56,7 +56,7 @@ class GroundedSystem(System):
 
     @property
     def statements(self) -> Statements:
-        """The same object while its parts are the same, as it remembers what it has worked out."""
+        """The statements. They cache their results, so they are rebuilt only when one of their inputs changes."""
         last, parts = self._statements, (self.schema, self.learned, self.style, self.given)
         if last is None or (last.schema, last.learned, last.style, last.given) != parts:
             self._statements = last = Statements(dict(self.schema), *parts[1:])
@@ -71,7 +71,7 @@ class GroundedSystem(System):
         return self.slots.origins(tokenizer)
 
     def add_statements(self, fields: Mapping[str, Any]) -> None:
-        """Take each `statement` of a config's `[fields]`, whose names match in any letter case. They are saved too."""
+        """Add each `statement` in a config's `[fields]` to the model's own config. Names match in any letter case."""
         spellings = {columns.plain(name): name for name in self.fields}
         for name, statement in read_given(fields).items():
             name = spellings.get(columns.plain(name), name)
@@ -84,15 +84,18 @@ class GroundedSystem(System):
 
     @abstractmethod
     def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
-        """The facts to state or to check, in the order to state them in, and a problem for each that cannot be."""
+        """Split a record into its usable facts and a problem for each of the others.
+
+        With `to_write`, the result has only the facts to be stated, in the order in which to state them.
+        """
 
     @abstractmethod
     def can_write(self, record: Record) -> bool:
-        """Whether the generator has learned to write such a record in one go."""
+        """Whether the generator has learned to write such a record without splitting it."""
 
     @abstractmethod
     def parts(self, record: Record) -> list[Record]:
-        """Two smaller records that say it all between them, or none."""
+        """Split a record into two smaller ones that cover all its facts. The list is empty if it cannot be split."""
 
     @abstractmethod
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]: ...
@@ -106,6 +109,7 @@ class GroundedSystem(System):
         return self.write_with(self.searcher(search, batch_size, wanted), records)
 
     def searcher(self, search: SearchSettings, batch_size: int, wanted: int = 1) -> Generator:
+        """The generator, set up to search for `wanted` verified texts for each record."""
         parts = self.generator, self.longest_text, self.slots, self.statements, self.fluency, self.wordings
         return Generator(*parts, self.can_write, search, batch_size, wanted, self.config.grounded.variety)
 
@@ -133,18 +137,20 @@ class GroundedSystem(System):
         ]
 
     def witnesses(self, batch_size: int, *, strict: bool) -> Witnesses:
+        """The checker that combines the exact checks, the reader and the judge. `strict` is for generated texts."""
         return Witnesses(
             self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict, self._passed
         )
 
     def _stored(self, about: dict[str, Any], words: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
-        """A system's own particulars, with those that all have."""
+        """The folder's description and files: a subclass's `about` and `words`, plus what all grounded systems save."""
         words |= {"runs": sorted(self.fluency.seen), "judged": sorted(self.wordings.passed), "answers": self.answers}
         about |= {"style": asdict(self.style), "statements": asdict(self.learned), "edits": dump_edits(self.edits)}
         return about, {"words.json": json.dumps(words | {"usage": self.usage}).encode()}
 
 
 def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[str, Any]:
+    """The constructor arguments that all grounded systems share, from a folder's description and `words.json`."""
     return {
         "style": Style(**about["style"]),
         "fluency": Fluency(frozenset(words["runs"])),

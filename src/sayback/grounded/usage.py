@@ -1,4 +1,4 @@
-"""How often texts use each wording, and how few wordings make up most of the texts."""
+"""How often each wording is used, and how many wordings it takes to cover most texts."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,9 +13,9 @@ MOST_TEXTS = 0.95
 
 
 class Usage(NamedTuple):
-    use: Use  # the first, of the wording's commonest spelling
+    use: Use  # an example: the first use of the wording's commonest spelling
     texts: int
-    completed: int  # texts that have no rarer wording
+    completed: int  # texts in which this is the rarest wording
 
     def to_json(self) -> list[Any]:
         return [self.use.to_json(), self.texts, self.completed]
@@ -26,7 +26,7 @@ class Usage(NamedTuple):
 
 
 def count_usage(texts: Iterable[tuple[str, Sequence[Evidence]]], statements: Statements) -> list[Usage]:
-    """The wordings of these texts, each of which comes with its evidence. The most used is first."""
+    """Count the wordings in (text, evidence) pairs. The most used comes first."""
     examples, spellings, combinations = dict[str, Use](), Counter[str](), Counter[frozenset[str]]()
     for text, evidence in texts:
         if uses := uses_in(text, evidence, statements):
@@ -44,7 +44,7 @@ def count_usage(texts: Iterable[tuple[str, Sequence[Evidence]]], statements: Sta
 
 
 def shares_covered(usage: Sequence[Usage]) -> list[float]:
-    """For each wording, the share of the texts that have none but it and those before it."""
+    """For each wording, the share of texts that use only that wording and earlier ones."""
     total = sum(each.completed for each in usage) or 1
     return [covered / total for covered in accumulate(each.completed for each in usage)]
 

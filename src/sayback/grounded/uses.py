@@ -22,19 +22,19 @@ _AFTER_SLOT = re.compile(r"(?<=\})(?: [a-z]+){1,2}")
 
 
 class Use(NamedTuple):
-    """One sentence, as a use of a wording."""
+    """One sentence of a text, together with its delexicalised wording."""
 
     wording: str
     sentence: str
     values: dict[str, str]  # by the names of their slots
-    facts: tuple[Fact, ...]  # those that it states, after the text's subject and dialogue act
+    facts: tuple[Fact, ...]  # the text's subject and dialogue act, then the facts that the sentence states
 
     @property
     def key(self) -> str:
         return key_of(self.wording)
 
     def reworded(self, wording: str, statements: Statements) -> "Use":
-        """The same values in another wording with the same slots."""
+        """Fill another wording, which has the same slots, with this sentence's values."""
         parts = NAMED_SLOT.split(wording)
         values = [self.values.get(name, f"{{{name}}}") for name in parts[1::2]]
         if not parts[0] and values[0].islower() and parts[1] != statements.learned.subject:
@@ -42,9 +42,9 @@ class Use(NamedTuple):
         return self._replace(wording=wording, sentence=splice(parts[::2], values, statements.style))
 
     def on_stand_ins(self, statements: Statements) -> "Use":
-        """With names and amounts that most uses of its wording share, so that they share the judge's answers too.
+        """Replace names and amounts with stand-ins, so that most uses of a wording share the judge's cached answers.
 
-        A closed value stays, as a user's words may be true of one alone: "a {difficulty}, restful walk".
+        A closed value is kept, since the user's words may be true of just one value: "a {difficulty}, restful walk".
         """
         others: dict[str, str] = {}
         for fact in self.facts:
@@ -75,7 +75,7 @@ class _Slot(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def key_of(wording: str) -> str:
-    """What a wording keeps whatever fills its slots, which may change an article or a noun's number.
+    """Normalise a wording: its letter case, and the articles and noun number that vary with the values in its slots.
 
     >>> key_of("It is an {colour} bag with {count} pockets.")
     'it is a {colour} bag with {count} pocket.'
@@ -89,7 +89,7 @@ def sentences_of(wording: str) -> list[str]:
 
 
 def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[Use]:
-    """One for each sentence. `evidence` is that of the text's verdict."""
+    """Delexicalise each sentence of a text. `evidence` comes from the text's verdict."""
     slots, uses = _find_slots(text, evidence, statements), []
     context = [each.fact for each in evidence if each.field in (statements.learned.subject, ACT)]
     for start, end in _sentence_spans(text, slots):
@@ -109,7 +109,7 @@ def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> 
 
 
 def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[_Slot]:
-    """A name is a slot wherever it stands. Any other value is one where it is nearest to its evidence."""
+    """The spans to delexicalise: every occurrence of a name, and of any other value the one nearest its evidence."""
     names = {entity: "subject" for each in evidence if each.subject for entity in (each.subject, each.value)}
     names |= {each.value: each.field for each in evidence if each.field == statements.learned.subject}
     options: list[tuple[int, _Slot, Evidence | None]] = [
@@ -134,13 +134,13 @@ def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements)
 
 
 def _occurrences(value: str, text: str, flags: re.RegexFlag) -> Iterator[re.Match[str]]:
-    """A unit may follow a number with no space, and a unit that is spelled out may have become a plural."""
+    """Find a value in the text. A number may have a unit attached, and a spelled-out unit may be in the plural."""
     ending = r"(?![.,]?\d)" if value[-1].isdigit() else r"(?:e?s)?(?!\w)" if value[0].isdigit() else r"(?!\w)"
     return re.finditer(rf"(?<!\w){re.escape(value)}{ending}", text, flags)
 
 
 def _sentence_spans(text: str, slots: Sequence[_Slot]) -> Iterator[tuple[int, int]]:
-    """A value never splits a sentence, though one such as "Yippee!" may end it."""
+    """Split the text into sentences, never inside a value. A value such as "Yippee!" may still end a sentence."""
     start = 0
     for gap in _SENTENCE_END.finditer(text):
         slot = next((each for each in slots if each.start < gap.start() <= each.end), None)
@@ -152,7 +152,7 @@ def _sentence_spans(text: str, slots: Sequence[_Slot]) -> Iterator[tuple[int, in
 
 
 def _joined_lists(slots: Sequence[_Slot], text: str, statements: Statements) -> list[_Slot]:
-    """One slot for all of a list's items, however many they are."""
+    """Merge the items of each list into one slot."""
     joined: list[_Slot] = []
     for slot in slots:
         if joined and (last := joined[-1]).name == slot.name:

@@ -1,4 +1,4 @@
-"""Wordings: sentences with slots, and their facts. The judge is asked about each just once."""
+"""Wordings: delexicalised sentences with their facts. The judge is asked about each wording only once."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) +")
 
 
 class Wording(NamedTuple):
-    """The slots of "X is a Thai pub for families." are "name" and food[Thai]. Its worded fact is family[yes]."""
+    """One sentence of a template.
+
+    "X is a Thai pub for families." has the slots "name" and food[Thai], and the worded fact family[yes].
+    """
 
     text: str  # with `SLOT` for each value that is spelled out
     slots: tuple[Slot, ...]
@@ -29,7 +32,7 @@ class Wording(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def is_fragment(wording: Wording, statements: Statements) -> bool:
-    """Whether it lacks a subject, or says no more than its values and their fields' names: "The X from Y"."""
+    """Whether a wording lacks a subject, or has only values, field names and linking words: "The X from Y"."""
     language, names = statements.language, (slot if isinstance(slot, str) else slot.field for slot in wording.slots)
     idle = (
         {language.conjunction, *keys_of(" ".join(map(field_words, names)))} | language.articles | language.prepositions
@@ -40,6 +43,7 @@ def is_fragment(wording: Wording, statements: Statements) -> bool:
 
 
 def split_wordings(template: Template) -> Iterator[Wording]:
+    """Split a template into sentences."""
     text, slots, worded = "", list[Slot](), list[Fact]()
     for slot, literal in zip([None, *template.slots], template.literals, strict=True):
         if isinstance(slot, Fact) and not _begins_with(literal, slot.value):
@@ -64,7 +68,7 @@ def _begins_with(literal: str, value: str) -> bool:
 
 @dataclass
 class Wordings:
-    """Those that the judge passed in training. Search prefers them, as their answers are stored with the model."""
+    """The wordings that passed the judge in training. Search prefers them, as the model stores the judge's answers."""
 
     passed: set[str] = field(default_factory=set)
 
@@ -72,11 +76,12 @@ class Wordings:
         self.passed.update(_keys(template, statements))
 
     def unjudged(self, template: Template, statements: Statements) -> int:
+        """How many of the template's wordings are not among them, or 0 if none were recorded at all."""
         return sum(key not in self.passed for key in _keys(template, statements)) if self.passed else 0
 
 
 def _keys(template: Template, statements: Statements) -> Iterator[str]:
-    """Two sentences have one key if the judge would see them alike."""
+    """A key for each sentence. Two sentences share a key if they would give the judge the same questions."""
     return (_key(wording, statements) for wording in split_wordings(template))
 
 

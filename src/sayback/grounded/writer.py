@@ -1,4 +1,4 @@
-"""The generator as writers, from the cheapest to the dearest: greedy search, a beam, samples, and a record in parts."""
+"""The generator's writers, cheapest first: greedy search, beam search, sampling, and writing a record in parts."""
 
 import math
 import zlib
@@ -27,11 +27,11 @@ MIXED = f"{MODEL}+{PLAIN}"
 
 Source = tuple[int, ...]
 
-_MOST_ROWS = 512  # being decoded at once; more only miss the cache
+_MOST_ROWS = 512  # decoded at once; more only cause CPU cache misses
 _TEMPERATURE = 0.8
-# What each takes off a log-probability. Tuned on E2E's development set.
-_SLIP = 0.8  # a run of words that training never had
-_UNJUDGED = 1.5  # a wording that the judge did not pass in training
+# Penalties on a candidate's log-probability. Tuned on E2E's development set.
+_SLIP = 0.8  # for each n-gram that no training text has
+_UNJUDGED = 1.5  # for each wording that did not pass the judge in training
 
 
 class Candidate(NamedTuple):
@@ -41,13 +41,17 @@ class Candidate(NamedTuple):
 
     @property
     def truncated(self) -> bool:
-        """Every text that the generator learned from ends with punctuation."""
+        """Whether it hit the length limit, or lacks the final punctuation that every training text has."""
         return self.hypothesis.truncated or (self.template.literals[-1].rstrip() or "a")[-1].isalnum()
 
 
 @dataclass
 class Generator:
-    """A network, and the ways to search it. `can_write` says whether it has learned to write a record in one go."""
+    """A generator network, with slot-constrained decoding and reranking of its candidates.
+
+    `can_write` says whether a record can be written without splitting it. `wanted` is the number of verified texts to
+    find for each record, and `variety` the number of top candidates that records rotate among.
+    """
 
     network: Network[Any]
     longest_text: int
@@ -102,7 +106,7 @@ class Generator:
         return text
 
     def in_turn(self, candidates: list[Candidate], record: Record) -> list[Candidate]:
-        """Which of the best comes first goes by the record's values, so that a catalogue is not all in one wording."""
+        """Rotate the best candidates by a hash of the record's values, so that a catalogue varies its wording."""
         if self.variety == 1 or not candidates:
             return candidates
         least = self._cost(candidates[0])
@@ -111,7 +115,7 @@ class Generator:
         return [*best[first:], *best[:first], *(each for each in candidates if each not in best)]
 
     def _faultless_greedy(self, sources: list[Source]) -> list[list[Candidate]]:
-        """A text that costs nothing needs no rival."""
+        """The greedy candidate, but only if it has no penalty. There is then no need for beam search."""
         return [[] if self._cost(one) else [one] for (one,) in self.greedy(sources)]
 
     def _candidate(self, hypothesis: Hypothesis) -> Candidate:
@@ -122,7 +126,7 @@ class Generator:
         return _SLIP * sum(candidate.slips) + _UNJUDGED * self.wordings.unjudged(candidate.template, self.statements)
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
-        """The likeliest and least costly first, unless the user asked for samples."""
+        """Rank by length-normalised log-probability minus penalties. With a user's temperature, keep the order."""
 
         def demerit(candidate: Candidate) -> float:
             found = candidate.hypothesis
@@ -141,7 +145,7 @@ class _Searching:
     tries: int = 1
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[Iterator[str]]:
-        """Records that differ only in their copied values share one search."""
+        """Candidate texts for each record. Records that differ only in their copied values share one search."""
         generator = self.generator
         sources = [generator.source(record) if generator.can_write(record) else () for record in records]
         distinct = sorted(set(sources) - {()}, key=lambda source: (len(source), source))
@@ -153,14 +157,15 @@ class _Searching:
         return [self._texts(found[source], record) for record, source in zip(records, sources, strict=True)]
 
     def _texts(self, candidates: list[Candidate], record: Record) -> Iterator[str]:
-        """Each is worked out only if those before it fail."""
+        """Fill the candidates' slots lazily, so that a text is built only if the earlier ones fail."""
         ordered = self.generator.in_turn(candidates, record)
         return (self.generator.text(each.template, record) for each in ordered if self._is_sound(each, record))
 
     def _is_sound(self, candidate: Candidate, record: Record) -> bool:
-        """Neither the reader nor the judge sees grammar, so a text may stray only so far from those of training.
+        """Whether a candidate is complete, has no fragment, and stays close to the training texts' n-grams.
 
-        Dialogue varies so much that the generator slips more, so there it may not stray at all.
+        Neither the reader nor the judge checks grammar, so unseen bigrams and trigrams are refused. Dialogue is more
+        varied and the generator makes more errors in it, so there unseen 4-grams are refused too.
         """
         statements, template = self.generator.statements, candidate.template
         is_conversational = statements.is_conversational(record)
@@ -171,7 +176,10 @@ class _Searching:
 
 @dataclass
 class PartsWriter:
-    """Writes the `parts` of a record one after another. Each goes through the whole loop, so it may end up plain."""
+    """Splits a record into `parts`, writes each, and joins the texts.
+
+    Each part goes to the writers in `before`, then to this one again, and last to `plain`.
+    """
 
     parts: Callable[[Record], list[Record]]
     before: Sequence[Writer]
@@ -208,7 +216,7 @@ class PartsWriter:
         return texts
 
     def _without_introduction(self, part: Attempt) -> str:
-        """Less a first sentence that only says what the subject is, as the first part has."""
+        """Drop a first sentence that only introduces the subject, since the first part has done that."""
         facts = [each.start for each in part.verdict.evidence if each.field != self.statements.learned.subject]
         named = max((each.end for each in part.verdict.evidence if each.start < min(facts, default=0)), default=0)
         end = part.text.find(". ", named, min(facts, default=0))

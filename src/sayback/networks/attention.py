@@ -24,12 +24,12 @@ class Keys(NamedTuple):
 
 
 class Positions(nn.Module):
-    """What each head adds to a score for the distance from query to key, as in T5 (Raffel et al. 2020)."""
+    """Relative position bias: what each head adds to a score for the query-key distance (T5; Raffel et al. 2020)."""
 
     def __init__(self, heads: int, *, causal: bool) -> None:
         super().__init__()
         self.causal = causal
-        # Each head starts with its own liking for what is near. From a random start, word order is learned late.
+        # Each head starts with its own preference for near keys. From a random start, word order is learned late.
         side = BUCKETS if causal else BUCKETS // 2
         slopes = 2.0 ** -torch.arange(heads)
         self.table = nn.Parameter(-(torch.arange(BUCKETS) % side)[:, None] * slopes)  # [BUCKETS, H]
@@ -39,7 +39,7 @@ class Positions(nn.Module):
                 self.table[side:, 1::2] *= 2
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
-        """From the places [T] and [S] to [H, T, S]."""
+        """From query positions [T] and key positions [S] to the bias [H, T, S]."""
         ahead = keys[None] - queries[:, None]
         side = BUCKETS if self.causal else BUCKETS // 2
         distance, exact = ahead.abs(), side // 2
@@ -59,7 +59,7 @@ def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor 
 
 
 class Attention(nn.Module):
-    """Every query attends to every key. Another kind of attention overrides `mix`, or `remember` too."""
+    """Full attention. To make another kind, override `mix`, and if need be `remember`."""
 
     def __init__(self, width: int, heads: int, head_width: int) -> None:
         super().__init__()
@@ -68,16 +68,17 @@ class Attention(nn.Module):
         self.output = nn.Linear(heads * head_width, width, bias=False)
 
     def remember(self, vectors: Tensor, mask: Tensor | None) -> Keys:
+        """Project vectors [B, S, width] to keys and values."""
         return Keys(self._split(self.key(vectors)), self._split(self.value(vectors)), mask)
 
     def forward(self, vectors: Tensor, keys: Keys, positions: Positions | None = None) -> Tensor:
-        """With `positions`, the vectors [B, T, width] are the last T of those that made the keys."""
+        """Attend from `vectors` [B, T, width]. With `positions`, they must be the last T that made the keys."""
         mixed = self.mix(self._split(self.query(vectors)), keys, positions)
         output: Tensor = self.output(mixed.transpose(1, 2).flatten(2))
         return output
 
     def mix(self, queries: Tensor, keys: Keys, positions: Positions | None) -> Tensor:
-        """[B, H, T, D]."""
+        """The attention-weighted sum of the values, [B, H, T, D]."""
         bias = None if keys.mask is None else keys.mask[:, None, None]
         if positions is not None:
             places = torch.arange(keys.keys.shape[2], device=queries.device)
@@ -86,7 +87,7 @@ class Attention(nn.Module):
         return fused_attention(queries, keys.keys, keys.values, bias)
 
     def weights(self, vectors: Tensor, keys: Keys) -> Tensor:
-        """[B, T, S]: the mean over the heads. The fused kernel keeps none, so it is given one-hot values to mix."""
+        """The weights [B, T, S], averaged over heads. The fused kernel returns none, so it is given one-hot values."""
         each = torch.eye(keys.keys.shape[2], device=vectors.device, dtype=keys.values.dtype)
         one_hot = keys._replace(values=each.expand(*keys.keys.shape[:2], -1, -1))
         return self.mix(self._split(self.query(vectors)), one_hot, None).mean(dim=1)

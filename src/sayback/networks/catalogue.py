@@ -1,4 +1,4 @@
-"""The networks that a name can ask for. A model folder holds such a name, never code to import."""
+"""The registry of networks by name. A model folder stores such a name, never code to import."""
 
 import dataclasses
 import re
@@ -56,7 +56,8 @@ class _NoSettings:
 def register_network(name: str, make: Make, settings: type = _NoSettings) -> None:
     """Let `train(network=name)` and `load` use a network of your own, in this process.
 
-    `settings` is a dataclass with a default for each field, which the config's [network] section fills in.
+    `make(vocabulary_size, settings, feature_sizes)` builds the network. `settings` is a dataclass with a default for
+    each field, which the config's [network] section fills in.
     """
     if name in _BUILT_IN or not re.fullmatch(r"[\w-]+", name):
         raise SaybackError(f"a network cannot be called {excerpt(name)}", "Choose a new name, of letters and digits.")

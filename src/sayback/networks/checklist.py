@@ -1,4 +1,4 @@
-"""Which of a source's tokens a decoder has not yet repeated."""
+"""A checklist of the source tokens that a decoder has not yet output."""
 
 from typing import NamedTuple
 
@@ -19,11 +19,11 @@ class Checklist(NamedTuple):
         return Checklist(self.ids[rows], self.pending[rows])
 
     def tick(self, previous: Tensor) -> tuple[Tensor, "Checklist"]:
-        """What is pending after each of the `previous` [B, T] tokens, as [B, T, S], and the list after the last."""
+        """Tick off the `previous` [B, T] tokens. Return what is pending after each, [B, T, S], and the final list."""
         pending = self.pending[:, None] & ~so_far(previous[:, :, None] == self.ids[:, None])
         return pending, Checklist(self.ids, pending[:, -1])
 
 
 def so_far(happens: Tensor) -> Tensor:
-    """[B, T, N]: whether each has happened at this step or before."""
+    """A cumulative "or" over the steps of [B, T, N]: whether each event has happened at this step or before."""
     return happens if happens.shape[1] == 1 else happens.cumsum(dim=1) > 0

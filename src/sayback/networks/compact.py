@@ -1,4 +1,4 @@
-"""A small LSTM network that keeps a checklist: it always knows which of its source it has yet to repeat."""
+"""A small LSTM encoder-decoder whose decoder is given a checklist of the source tokens that it has yet to output."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Compact(Network[CompactState]):
         inputs = self.lstm.target_embedding(previous) + pending.float() @ self.pending_embedding(ids)  # [B, T, E]
 
         def output(combined: Tensor) -> Tensor:
-            """One gate favours whatever is pending, so a token that training seldom had is copied as well as any."""
+            """Add one gated bonus to every pending token's logit, so that rare tokens are copied as well as any."""
             logits: Tensor = self.lstm.output(combined)
             return logits.scatter_add_(2, ids[:, None].expand_as(pending), self.copy_gate(combined) * pending)
 

@@ -22,7 +22,7 @@ Maker = Callable[[], Network[Any]]
 
 
 def check_network(name: str, settings: Mapping[str, Any] | None = None) -> None:
-    """Raise an AssertionError, whose message names the rule, if the network breaks one."""
+    """Test the registered network `name`, built with `settings`. An AssertionError names any rule that it breaks."""
     kind = network_kind(name)
     built: Any = build(kind.settings, settings or {}, "network")
 
@@ -47,6 +47,7 @@ def _differ(first: Tensor, second: Tensor) -> None:
         raise AssertionError("nothing changed")
 
 
+# Each rule's docstring is the message of its failure.
 def _shapes(make: Maker) -> None:
     """Logits are float32, [batch, target, vocabulary], and depend on the source."""
     logits = _logits(network := make())

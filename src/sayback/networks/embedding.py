@@ -36,7 +36,7 @@ class GatedEmbedding(SourceEmbedding):
 
 
 def embed(tokens: Tokens, words: nn.Module, features: nn.ModuleDict, table: Tensor) -> Tensor:
-    """[B, S, width]. `table` is what `words` gives for each id."""
+    """Embed ids or soft rows, and add their features: [B, S, width]. `table` has the output of `words` for each id."""
     vectors: Tensor
     if tokens.soft is None:
         vectors = words(tokens.ids)

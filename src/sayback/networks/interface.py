@@ -1,4 +1,4 @@
-"""What search and training know of a network. Shapes: B batch, S source, T target, V vocabulary."""
+"""The interface between networks and search or training. Shapes: B batch, S source, T target, V vocabulary."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,13 +20,14 @@ class Tokens:
     ids: Tensor  # [B, S]
     lengths: Tensor  # [B]
     soft: Tensor | None = None  # [B, S, V]: soft one-hot rows, read in place of the ids
-    straight_through: bool = False  # read the ids after all, and send their gradient to `soft`
+    straight_through: bool = False  # read the ids going forward, and send their gradient to `soft`
     features: Mapping[str, Tensor] = field(default_factory=dict)  # each [B, S]: an id for each token
 
     @classmethod
     def of(
         cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu", **features: Sequence[Sequence[int]]
     ) -> "Tokens":
+        """Pad sequences of ids into a batch. Each keyword gives a feature, with one id for each token."""
         lengths = [len(sequence) for sequence in sequences]
         width = max(lengths)
         padded = np.full((len(lengths), width), PAD, dtype=np.int64)  # NumPy reads lists several times as fast
@@ -57,7 +58,7 @@ class Tokens:
         return Tokens(self.ids[part], lengths, soft, self.straight_through, features)
 
     def shifted(self) -> Tensor:
-        """[B, S]: what a decoder is fed in order to predict these tokens."""
+        """[B, S]: the decoder's input for teacher forcing, which is START and then all but the last token."""
         return nn.functional.pad(self.ids[:, :-1], (1, 0), value=START)
 
 
@@ -109,7 +110,7 @@ class Network(nn.Module, ABC, Generic[S]):
 
     @contextmanager
     def evaluating(self) -> Iterator[None]:
-        """Without dropout, for a while."""
+        """Temporarily switch to evaluation mode, which turns off dropout."""
         training = self.training
         self.eval()
         try:

@@ -91,7 +91,7 @@ class Lstm(Network[LstmState]):
     def attend(
         self, state: LstmState, states: Tensor, output: Callable[[Tensor], Tensor], *, attention: bool
     ) -> Decoded[LstmState]:
-        """`decode`, from the decoder's inputs [B, T, E], with `output` as the last layer."""
+        """Like `decode`, but from embedded decoder inputs `states` [B, T, E], and with `output` as the last layer."""
         # The context is not fed back into the decoder, so a whole target is one fused call a layer.
         cells, hiddens = [], []
         for layer, hidden, cell in zip(self.decoder, state.hidden, state.cell, strict=True):
@@ -116,7 +116,7 @@ class Lstm(Network[LstmState]):
 
 
 class BiLstm(nn.Module):
-    """One bidirectional layer that padding cannot reach.
+    """One bidirectional layer whose outputs do not depend on the padding.
 
     Packed sequences do the same, but on a CPU they miss the fused kernel. Here each row is mirrored
     within its own length, so the padding comes last in both directions.
@@ -158,6 +158,6 @@ class _DecoderLayer(nn.Module):
 
 
 def _in_float32(vectors: Tensor) -> AbstractContextManager[object]:
-    """A recurrence adds up its rounding errors, and autocast may run cuDNN's in float16, where gradients vanish."""
+    """Turn off autocast. Rounding errors add up in a recurrence, and in cuDNN's float16 its gradients vanish."""
     kind = vectors.device.type
     return torch.autocast(kind, enabled=False) if torch.is_autocast_enabled(kind) else nullcontext()

@@ -1,4 +1,4 @@
-"""A model from the Hugging Face hub or a folder, as the start of training."""
+"""A pretrained model from the Hugging Face hub or a folder, as the starting point for training."""
 
 import json
 from collections.abc import Sequence
@@ -16,12 +16,13 @@ from sayback.networks.pretrained import Pretrained, PretrainedSettings, plain_co
 from sayback.networks.tokens.pretrained import NEW
 from sayback.networks.tokens.tokenizer import END, PAD, START
 
-_RELATIVE_RATE = 0.0015  # Adam's steps ignore the weights' size, and T5's are ten times BART's
+_RELATIVE_RATE = 0.0015  # times the weights' size, which Adam ignores: T5's are ten times BART's
 _LONGEST = 1024
 _ROUNDING = 0.01  # of a logit
 
 
 def pieces_of(tokenizer: Any) -> str:
+    """A Transformers tokenizer, serialised as tokenizer.json."""
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise SaybackError("its tokenizer has no tokenizer.json form", "Choose a model that has one.")
     return str(tokenizer.backend_tokenizer.to_str())
@@ -29,6 +30,8 @@ def pieces_of(tokenizer: Any) -> str:
 
 @dataclass(frozen=True)
 class Origin:
+    """A pretrained encoder-decoder and its serialised tokenizer. `source` is its hub name or folder."""
+
     source: str
     model: Any
     pieces_json: str
@@ -45,7 +48,7 @@ class Origin:
             return origin
 
     def _require_same_outputs(self) -> None:
-        """Under sayback's ids, the network must give what the model gives, or training would start from damage."""
+        """Raise an error unless the model gives the same logits after its vocabulary is remapped to sayback's ids."""
         words = range(END + 1, END + 5)
         origins, source = self._with_special_ids([[word + 8] for word in range(words.stop)]), [*words, END]
         with torch.no_grad(), torch.random.fork_rng([]):
@@ -65,7 +68,7 @@ class Origin:
         return PretrainedSettings(self.source, json.dumps(plain_config(config)), tied, config["pad_token_id"] or 0)
 
     def defaults(self) -> dict[str, dict[str, Any]]:
-        """For the sections of a config."""
+        """Default settings that suit this model, by section of the config."""
         size = median(weight.std().item() for weight in self.model.parameters() if weight.dim() == 2)
         room = getattr(self.model.config, "max_position_embeddings", None)
         return {
@@ -75,14 +78,14 @@ class Origin:
         }
 
     def init_weights(self, modules: nn.Module, origins: Sequence[Sequence[int]]) -> None:
-        """Give each pretrained network among the modules its first weights."""
+        """Initialise each `Pretrained` network among the modules. `origins` is as for `weights`."""
         weights = self.weights(origins)
         for network in modules.modules():
             if isinstance(network, Pretrained):
                 network.model.load_state_dict(weights)
 
     def weights(self, origins: Sequence[Sequence[int]]) -> dict[str, Tensor]:
-        """The model's weights for another vocabulary, of which each id starts as a blend of its `origins`."""
+        """The model's weights for a new vocabulary. `origins` lists, for each new id, the pretrained ids to blend."""
         config, origins = self.model.config, self._with_special_ids(origins)
         weights = self.model.state_dict()
         blended: dict[int, Tensor] = {}  # tied weights get the same draws
@@ -95,7 +98,7 @@ class Origin:
         return dict(weights)
 
     def _with_special_ids(self, origins: Sequence[Sequence[int]]) -> list[Sequence[int]]:
-        """mBART names no token to start its decoder with: it starts with the last one of the text."""
+        """Map PAD, START and END to the model's own ids. mBART has no start token, and starts with its end token."""
         config, origins = self.model.config, list(origins)
         end = config.eos_token_id if isinstance(config.eos_token_id, int) else config.eos_token_id[0]
         starts = (getattr(each, "decoder_start_token_id", None) for each in (self.model.generation_config, config))
@@ -105,9 +108,10 @@ class Origin:
 
 
 def blend(table: Tensor, origins: Sequence[Sequence[int]]) -> Tensor:
-    """A row for each list of the table's rows, in which NEW is a random one.
+    """A new embedding table, in which each row blends the rows that `origins` lists for it. NEW is a random row.
 
-    A plain mean would lie among its parts, where it could never outscore them as an output.
+    The blend keeps the table's spread. A plain mean would lie among its parts, and could never outscore them as an
+    output.
     """
     centre, spread = table.mean(dim=0), table.std(dim=0)
     rows = table[[parts[0] for parts in origins]]

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_FLOOR = 1e-12  # under a probability, whose logarithm must stay finite
+_FLOOR = 1e-12  # the least probability, so that its logarithm stays finite
 
 
 class Pointer(nn.Module):
@@ -21,7 +21,7 @@ class Pointer(nn.Module):
 
 
 class Coverage(nn.Module):
-    """Attention that knows how much each position has had so far, and pays for attending to it again."""
+    """Attention that is conditioned on each position's attention so far, with a loss for attending to it again."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()

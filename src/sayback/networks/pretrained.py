@@ -20,7 +20,7 @@ from sayback.networks.tokens.tokenizer import END, PAD, START
 
 @dataclass(frozen=True)
 class PretrainedSettings:
-    """Taken from the model that training starts from, so that opening the result needs no download."""
+    """The pretrained model's architecture, saved so that loading the trained model needs no download."""
 
     source: str = ""
     architecture: str = "{}"  # its config, as JSON
@@ -29,7 +29,7 @@ class PretrainedSettings:
 
 
 def plain_config(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Just the sizes and switches of a model type that the library has: nothing that could name code to fetch."""
+    """Keep only the sizes and switches of a config, for a built-in model type: nothing that could name remote code."""
     kind = transformers().CONFIG_MAPPING[given["model_type"]]
     if kind.sub_configs:
         raise SaybackError("this model is put together from others", "Choose one such as T5 or BART.")
@@ -40,7 +40,7 @@ def plain_config(given: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class PretrainedState:
-    """The library's cache changes in place, so a state holds only its tensors."""
+    """The decoder's state. It holds the cache's tensors, not the library's cache object, which changes in place."""
 
     memory: Memory
     cache: tuple[tuple[Tensor, ...], ...] = ()  # for each layer, the target's keys and values, then the source's
@@ -51,7 +51,7 @@ class PretrainedState:
 
 
 class Pretrained(Network[PretrainedState]):
-    """It has sayback's ids. `hub.Origin` gives it its first weights."""
+    """A Transformers encoder-decoder over sayback's token ids. `Origin.init_weights` loads the pretrained weights."""
 
     def __init__(
         self, vocabulary: int, settings: PretrainedSettings, features: Mapping[str, int] | None = None
@@ -97,7 +97,7 @@ class Pretrained(Network[PretrainedState]):
 
     @contextmanager
     def _embedding(self, words: nn.Embedding, source: Tokens) -> Iterator[None]:
-        """Models scale their embeddings in different places, so the look-up is replaced where it happens."""
+        """Hook the embedding layer to apply soft rows and features. Models differ in where they scale embeddings."""
         if source.soft is None and not source.features:
             yield
             return
@@ -107,7 +107,7 @@ class Pretrained(Network[PretrainedState]):
 
     @contextmanager
     def _unfused(self, wanted: bool) -> Iterator[None]:
-        """Fused attention keeps no weights."""
+        """If `wanted`, switch to eager attention for a while, since fused attention returns no weights."""
         config = self.model.get_decoder().config
         usual = config._attn_implementation
         config._attn_implementation = "eager" if wanted else usual
@@ -123,5 +123,5 @@ class Pretrained(Network[PretrainedState]):
 
 
 def _further_on(shift: int, _: nn.Module, given: tuple[Any, ...]) -> tuple[Any, ...]:
-    """The arguments of a table of positions, as if `shift` more tokens had come before."""
+    """A pre-hook for a position embedding: change its arguments as if `shift` more tokens had come before."""
     return (*given[:2], shift + sum(given[2:]))

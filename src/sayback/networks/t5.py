@@ -14,7 +14,7 @@ _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
 
 
 def t5_settings(model: Any) -> TransformerSettings:
-    """Those of a Transformer that can hold this model of the Transformers library."""
+    """The settings of a `Transformer` that can hold the weights of `model`, a T5 from the Transformers library."""
     config = model.config
     if (
         config.model_type not in ("t5", "mt5")
@@ -37,9 +37,9 @@ def t5_settings(model: Any) -> TransformerSettings:
 
 @torch.no_grad()
 def load_t5(network: Transformer, model: Any, weights: Mapping[str, Tensor] | None = None) -> None:
-    """`weights` stand for the model's own, as when its vocabulary has been rearranged.
+    """Copy a T5 model's weights into `network`. `weights` replaces the model's own, as for a remapped vocabulary.
 
-    Features start at nothing, and any weights that a swapped attention adds stay as they are.
+    Feature embeddings start at zero, and any weights that a custom attention adds are left as they are.
     """
     theirs = weights or model.state_dict()
     settings = t5_settings(model)

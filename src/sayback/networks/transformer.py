@@ -1,4 +1,4 @@
-"""The Transformer encoder-decoder, in T5's form: norms first, no biases, and relative positions."""
+"""The Transformer encoder-decoder, in T5's form: pre-norm, no biases, and relative positions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sayback.networks.embedding import Dropout, SourceEmbedding
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
 from sayback.settings import require_positive, require_range
 
-# From where attention is wanted, and in which layer, to its class.
+# Gives the attention class for a role and a layer number.
 Attentions = Callable[[Literal["encoder", "decoder", "cross"], int], Callable[[int, int, int], Attention]]
 
 _EPSILON = 1e-6
@@ -87,6 +87,7 @@ class Transformer(Network[TransformerState]):
         return Memory(self.encoder_norm(vectors), mask)
 
     def attend_to(self, memory: Memory) -> TransformerState:
+        """The decoder's first state, with the cross-attention keys and values for `memory`."""
         source = tuple(layer.cross.remember(*memory) for layer in _layers(self.decoder))
         return TransformerState(source, (None,) * len(source))
 

@@ -12,7 +12,7 @@ from sayback.text.words import Span
 
 _SEPARATORS = re.compile(r"\s|(?<=[^\W\d])-|-(?=[^\W\d])")
 _WITHIN_CODE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)(?:[A-Za-z](?![a-z]{2})|[.,]\d)|(?<=\d[.,])\d")
-_MOST_SPELLED = 2 / 3  # as for the schema
+_MOST_SPELLED = 2 / 3  # the share of a field's values that texts must spell out; the schema uses the same
 
 
 class Labelled(NamedTuple):
@@ -21,7 +21,7 @@ class Labelled(NamedTuple):
 
 
 def squeezed(value: str) -> str:
-    """What the spellings of a value share.
+    """Normalise a value for matching: fold its case, and remove spaces and any hyphen beside a letter.
 
     >>> squeezed("36-GB"), squeezed("36 gb"), squeezed("-3.6")
     ('36gb', '36gb', '-3.6')
@@ -30,7 +30,10 @@ def squeezed(value: str) -> str:
 
 
 def label(record: Record, text: str, fields: Collection[str]) -> Labelled:
-    """Where mentions overlap, the longest wins. One inside a code, as "4" is in "G4", counts only if it is alone."""
+    """Find where the text spells out the record's values of `fields`. Of overlapping matches, the longest wins.
+
+    A match inside a code, such as "4" in "G4", counts only if the value has no free-standing match.
+    """
     tokens = split_tokens(text)
     facts = {squeezed(fact.value): fact for fact in record if fact.field in fields and fact.value}
     found = list(_mentions(text, tokens, facts))
@@ -64,7 +67,7 @@ def _stands_apart(text: str, tokens: Sequence[Token], span: Span) -> bool:
 
 
 def _same_ends(spelled: str, value: str) -> bool:
-    """A hyphen beside a value is no part of it."""
+    """Whether both or neither begin, and end, with a hyphen. This keeps an adjacent hyphen out of a match."""
     return all((spelled[at] == "-") == (value[at] == "-") for at in (0, -1))
 
 

@@ -19,22 +19,25 @@ from sayback.tagger.words import FORMS, Token
 
 _WINDOW = 256  # pieces
 _MOST_PIECES = 4  # of a token; the rest of a long code says nothing of its field
-_GAIN = 5.0  # new weights count this many times, so that they learn faster than the pretrained ones
+_GAIN = 5.0  # scales the outputs of the new weights, so that they learn faster than the pretrained ones
 
 
 class EncoderNetwork(nn.Module):
-    """Scores BIO tags on the first piece of each token. Tag 0 is outside; field `f` has `1 + 2f`, and then `2 + 2f`."""
+    """Scores BIO tags on the first piece of each token. Tag 0 is O; field `f` has B = `1 + 2f` and I = `2 + 2f`.
+
+    `architecture` is the encoder's config, and `pieces_json` its serialised tokenizer.
+    """
 
     def __init__(
         self, architecture: Mapping[str, Any], pieces_json: str, fields: Sequence[str], trusted: Sequence[str]
     ) -> None:
         super().__init__()
         library, self.fields = transformers(), list(fields)
-        self.trusted = list(trusted)  # the fields for which a parser takes its word
+        self.trusted = list(trusted)  # the fields for which the parser uses this tagger, not the reader
         self._described = {"architecture": plain_config(architecture), "pieces_json": pieces_json}
         self.encoder = library.AutoModel.from_config(library.AutoConfig.for_model(**plain_config(architecture)))
         for table in self.encoder.modules():
-            if isinstance(table, nn.Embedding):  # most words and positions are in no pair
+            if isinstance(table, nn.Embedding):  # frozen, as most words and positions occur in no pair
                 table.requires_grad_(False)
         self.forms = nn.Embedding(FORMS, self.encoder.get_input_embeddings().embedding_dim)
         self.output = nn.Linear(self.encoder.config.hidden_size, 1 + 2 * len(fields))
@@ -51,7 +54,7 @@ class EncoderNetwork(nn.Module):
 
     @classmethod
     def fetch(cls, source: str, fields: Sequence[str], layers: int) -> "EncoderNetwork":
-        """From the first `layers` of the encoder with this hub name, or in this folder."""
+        """Build a tagger of `fields` on the first `layers` of the encoder at `source`, a hub name or a folder."""
         with fetching(source):
             model = load_model("AutoModel", source, unused="pooler")
             if model.config.is_encoder_decoder:
@@ -68,18 +71,18 @@ class EncoderNetwork(nn.Module):
         return cls(**json.loads(description))
 
     def describe(self) -> bytes:
-        """All of it but its weights."""
+        """Everything but the weights, as JSON for `restore`."""
         return json.dumps(self._described | {"fields": self.fields, "trusted": self.trusted}).encode()
 
     def sizes(self, tokens: Sequence[Token]) -> list[int]:
-        """How many pieces each has."""
+        """The number of pieces in each token."""
         return [len(self._spelled(token.spelling)) for token in tokens]
 
     def _spell(self, spelling: str) -> list[int]:
         return self._pieces.encode(f" {spelling}", add_special_tokens=False).ids[:_MOST_PIECES] or [0]
 
     def forward(self, texts: Sequence[Sequence[Token]]) -> Tensor:
-        """[N, T], for the tokens of all the texts in order. Each text must fit a window."""
+        """Logits [N, T] for the tokens of all the texts, in order. Each text must fit in one window."""
         ids, forms, firsts = [], [], []
         for row, tokens in enumerate(texts):
             own, own_forms = self._ends[:1], [0] * len(self._ends[:1])

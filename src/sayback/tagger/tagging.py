@@ -9,14 +9,14 @@ from sayback.checking.verdict import Evidence
 from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.words import Token, split_tokens, windows
 
-_BEGINS = 0.5  # the least chance that a value begins at a token
+_BEGINS = 0.5  # the least probability of a B tag for a value to begin at a token
 
 
 @torch.inference_mode()
 def find_values(network: EncoderNetwork, text: str) -> list[Evidence]:
     """Each mention of a value, in order, with its score. A long text is read in windows that overlap.
 
-    Windows go one at a time, so that a text's scores never depend on its neighbours.
+    Windows are not batched, so that a text's scores never depend on the other texts.
     """
     tokens = split_tokens(text)
     chances = [
@@ -27,7 +27,10 @@ def find_values(network: EncoderNetwork, text: str) -> list[Evidence]:
 
 
 def _spans(text: str, tokens: Sequence[Token], chances: Tensor, fields: Sequence[str]) -> Iterator[Evidence]:
-    """A span's score is the lowest chance among its tags, and that it goes no further."""
+    """Decode the tags into values.
+
+    A value's score is the lowest of its tags' probabilities and the probability that the next token is outside it.
+    """
     best, rows, free = chances.argmax(dim=-1).tolist(), chances.tolist(), 0
     for first, (chance, number) in enumerate(
         zip(*(each.tolist() for each in chances[:, 1::2].max(dim=-1)), strict=True)

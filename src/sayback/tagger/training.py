@@ -1,4 +1,4 @@
-"""The loss that fine-tunes the tagger, on texts that are altered afresh at each step."""
+"""The tagger's fine-tuning loss, with fresh data augmentation at each step."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -16,13 +16,13 @@ from sayback.text.words import MARK, SENTENCE_ENDS, Span
 from sayback.training.batches import Batches
 from sayback.training.stage import Loss, Stage, step_stream
 
-# Tuned on the training files of WDC-PAVE's offers. Few pairs give no sound loss to stop on, so all the steps are taken.
+# Tuned on the training files of WDC-PAVE's offers. No early stopping: few pairs give no reliable development loss.
 TAGGER_TRAINING = TrainingSettings(learning_rate=0.0003, clip=1.0, average=0.97, validate_every=10**9)
 _BATCH_TOKENS = 320
-_SWAPPED = 0.3  # of the values, for another of their field
-_LABELLED = 0.05  # of the values, which get a colon before them as in "Color: Red"
+_SWAPPED = 0.3  # the share of values that are swapped for another of their field
+_LABELLED = 0.05  # the share of values that get a colon before them, as in "Color: Red"
 _COLON = Token(":", MARK, True, 0, 0)
-_SKIPPED = 0.6  # of the sentences without a value
+_SKIPPED = 0.6  # the share of sentences without a value that are dropped
 
 
 class TaggerTraining:
@@ -62,7 +62,7 @@ class TaggerTraining:
         return tags
 
     def _altered(self, text: Labelled, stream: random.Random) -> Labelled:
-        """With some values swapped, so that their place must give them away, and with less of what states nothing."""
+        """Augment a text: swap some values, so that the tagger must use context, and drop some untagged sentences."""
         swaps: dict[Fact, list[Token] | None] = {}
         tokens: list[Token] = []
         mentions, position = [], 0
@@ -85,7 +85,7 @@ class TaggerTraining:
 
 
 def _thinned(tokens: list[Token], stream: random.Random, *, is_start: bool = False) -> list[Token]:
-    """Less some of the whole sentences among these tokens. `is_start` says that they begin one."""
+    """Randomly drop whole sentences from these tokens. `is_start` says that the first token begins a sentence."""
     ends = [
         at + 1
         for at, token in enumerate(tokens)

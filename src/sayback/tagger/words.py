@@ -1,4 +1,4 @@
-"""The words that the tagger tags. They are a little finer than the reader's, and keep their spelling."""
+"""The tagger's tokens. They are split a little more finely than the reader's words, and keep their spelling."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -21,12 +21,13 @@ class Token(NamedTuple):
 
     @property
     def form(self) -> int:
-        """What an uncased encoder would not see."""
+        """An id for the token's shape and spacing, which an uncased encoder would not see."""
         return 2 * self.shape + self.is_attached
 
 
 def split_tokens(text: str) -> list[Token]:
-    """
+    """Split a text into tokens, also where a space was lost before a capitalised word.
+
     >>> [token.spelling for token in split_tokens("A 36-GB driveGenuine")]
     ['A', '36', '-', 'GB', 'drive', 'Genuine']
     """
@@ -39,9 +40,9 @@ def split_tokens(text: str) -> list[Token]:
 
 
 def windows(sizes: Sequence[int], most: int) -> Iterator[tuple[Span, Span]]:
-    """Runs of tokens whose sizes come to at most `most`, each with the part of it that is to be tagged.
+    """Cover the tokens with overlapping windows whose `sizes` add up to at most `most`.
 
-    Those parts cover the text once, and have some context on both sides.
+    Each comes with the inner span to be tagged. Those spans cover the text exactly once, with context on both sides.
 
     >>> [(*whole, *part) for whole, part in windows([1] * 20, 16)]
     [(0, 16, 0, 14), (12, 20, 14, 20)]

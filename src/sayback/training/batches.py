@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 E = TypeVar("E")
 
-# An example's lengths are compared in turn. The first is rounded, so that the others get a say.
+# Examples are sorted by their tuples of lengths. The first length is bucketed, so that the others affect the order.
 _BUCKET_WIDTH = 3
 
 
@@ -20,7 +20,7 @@ class Batches(Generic[E]):
     tokens: int  # a batch of long examples stops short of `size`, at this many padded tokens
 
     def epoch(self, seed: str) -> list[list[E]]:
-        """Every example once."""
+        """Shuffled batches that hold every example once."""
         stream = random.Random(seed)
         shuffled = stream.sample(self.examples, len(self.examples))
         batches: list[list[E]] = []

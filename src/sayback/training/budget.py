@@ -1,4 +1,4 @@
-"""What a run may spend."""
+"""The limits on a run's time and steps."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from sayback.settings import require_positive
 
 @dataclass(frozen=True)
 class Budget:
-    """Totals for a run, the part before a resume included. With neither, it runs until it stops improving."""
+    """Totals for a run, including any part before a resume. With neither, it runs until it stops improving."""
 
     minutes: float | None = None
     steps: int | None = None

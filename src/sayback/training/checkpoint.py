@@ -1,4 +1,4 @@
-"""Where a run stands, and the files from which it can go on."""
+"""Checkpoints: a run's position and weights, saved so that it can resume exactly."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,7 @@ CHECKPOINTS = CHECKPOINT, READER_CHECKPOINT
 
 @dataclass
 class Position:
-    """With the weights, all there is to a run: its batches and random draws follow from the seed and step."""
+    """A run's state apart from its weights. Batches and random draws follow from the seed and the step."""
 
     step: int = 0
     seconds: float = 0.0
@@ -70,12 +70,12 @@ class Checkpoints:
             return False
 
     def settings(self, section: str) -> dict[str, Any]:
-        """That section of its run's config. It is empty if there is no checkpoint."""
+        """One section of the config that the checkpoint was saved with. It is empty if there is no checkpoint."""
         with self._reading():
             return self._about()["identity"]["config"][section] if self.path.exists() else {}
 
     def open(self) -> dict[str, Any]:
-        """What the checkpoint says of itself, if it is of this run."""
+        """The checkpoint's metadata. Raise an error if it is missing, damaged or from a different run."""
         if not self.path.exists():
             raise SaybackError(
                 "there is no checkpoint to resume from", f"Train without {option('resume', True)}.", self.path
@@ -114,7 +114,7 @@ class Checkpoints:
 
 
 def _differences(saved: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
-    """Only what was saved is compared, so a checkpoint outlives the addition of a setting."""
+    """The names of the saved settings that differ. New ones are ignored, so adding a setting breaks no checkpoint."""
     changed = []
     for name, value in saved.items():
         if isinstance(value, dict):

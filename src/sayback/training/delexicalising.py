@@ -1,6 +1,6 @@
-"""A writer's text as a template, with a slot for each field that it spells out.
+"""Delexicalising a writer's text: each field whose value it spells out becomes a slot.
 
-A fact that a text words, such as a flag or an inflected noun, has no slot, and stays as it is.
+A fact that the text expresses in other words, such as a flag or an inflected noun, gets no slot and stays as it is.
 """
 
 from collections import Counter
@@ -21,7 +21,7 @@ _PLURAL_VERBS = (" are ", " have ", " come ")
 
 
 def delexicalise(record: Record, text: str, language: Language) -> Template | None:
-    """None if the text's other words would not hold for other values.
+    """The text as a template, or None if its remaining words would be wrong for other values.
 
     >>> from sayback.records.objects import parse_json
     >>> delexicalise(parse_json({"name": "Orlo", "colour": ["Red", "Blue"]}), "Orlo comes in red or blue.", ENGLISH)
@@ -39,22 +39,23 @@ def delexicalise(record: Record, text: str, language: Language) -> Template | No
 
 
 def slotted(template: Template) -> frozenset[str]:
+    """The fields that have a slot in the template."""
     return frozenset(slot for slot in template.slots if isinstance(slot, str))
 
 
 def copied_fields(record: Record) -> frozenset[str]:
-    """Those that a text could spell out."""
+    """The record's fields whose values a text could spell out: all but flags and the dialogue act."""
     return frozenset(fact.field for fact in record if fact.field != ACT and flag_meaning(fact) is None)
 
 
 def general_template(record: Record, text: str, language: Language) -> Template | None:
-    """The template, if it holds for any values of the record's fields, but for its flags."""
+    """The template, if every field but the flags has a slot, so that it holds for any values of those fields."""
     template = delexicalise(record, text, language)
     return template if template and slotted(template) == copied_fields(record) else None
 
 
 def _places(record: Record, words: list[Word], language: Language) -> Iterator[tuple[Span, str]]:
-    """Where a field's values stand, all together. Only the first field, such as a name, may come twice."""
+    """The span of each field whose values are all spelled out together. Only the record's first field may repeat."""
     fields = copied_fields(record)
     facts = [fact for fact in record if fact.field in fields]
     counts = Counter(keys_of(fact.value) for fact in facts)
@@ -78,7 +79,7 @@ def _joins_items(word: Word, language: Language) -> bool:
 
 
 def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
-    """Whether it is the noun of "a ...", or of an article with a gender. "A tee" is right, but "a leggings" is not."""
+    """Whether the span is the head noun after "a" or a gendered article: "a tee" is right, but "a leggings" is not."""
 
     def is_content(word: Word) -> bool:
         return word.shape != MARK and word.key not in language.function_words | language.prepositions
@@ -92,7 +93,7 @@ def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
 
 
 def _echoes(template: Template, record: Record, language: Language) -> bool:
-    """Whether it takes up a word of a slot's value, as "this dress" does of "Lumi Dress"."""
+    """Whether the template repeats a word of a slot's value, as "this dress" does of "Lumi Dress"."""
 
     def stems(*strings: str) -> set[str]:
         keys = (key for each in strings for key in keys_of(each))
@@ -104,7 +105,7 @@ def _echoes(template: Template, record: Record, language: Language) -> bool:
 
 
 def _counts_items(template: Template, record: Record, language: Language) -> bool:
-    """Whether it says how long a list is, as "in three sizes" and "both" do, or has a noun that agrees with 1."""
+    """Whether the template gives a list's length, as "in three sizes" and "both" do, or has a slot whose value is 1."""
     if any(own == ["1"] for name, own in record.by_field().items() if name in slotted(template)):
         return True
     lengths = {len(own) for name, own in record.by_field().items() if name in slotted(template) and own[1:]}

@@ -15,7 +15,7 @@ _FEWEST_TO_HOLD_OUT = 20
 def with_dev(
     items: list[T], dev: list[T] | None, size: int, seed: int, say: Callable[[str], None]
 ) -> tuple[list[T], list[T]]:
-    """Those to train on, and up to `size` others: from `dev`, or else a tenth of the items."""
+    """The training items, and up to `size` development items: from `dev` if given, or else a tenth held out."""
     stream = random.Random(seed)
     if dev is not None:
         return items, stream.sample(dev, min(size, len(dev)))
@@ -28,7 +28,10 @@ def with_dev(
 
 
 def hold_out(rows: Sequence[Pair], share: float, seed: int, fewest: int = 0) -> tuple[list[Pair], list[Pair]]:
-    """The rows that stay, and those of a `share` of the distinct records. No record is on both sides."""
+    """Split rows into those kept and those held out, so that no record is on both sides.
+
+    A `share` of the distinct records is held out, and at least `fewest`.
+    """
     keys: list[RecordKey] = [row.record.key() for row in rows]
     distinct = sorted(set(keys))
     held = set(random.Random(seed).sample(distinct, max(fewest, int(share * len(distinct)))))

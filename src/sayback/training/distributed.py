@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Processes:
-    """Each member reads all the data and holds all the weights. They share out each batch, and add up the gradients."""
+    """Data parallelism: each process has all the data and weights, takes part of each batch, and sums gradients."""
 
     rank: int = 0
     size: int = 1
@@ -26,23 +26,25 @@ class Processes:
         return self.rank == 0
 
     def share(self, batch: Sequence[T]) -> list[T]:
+        """This process's part of the batch."""
         return list(batch[self.rank :: self.size])
 
     def total(self, numbers: Sequence[float]) -> list[float]:
+        """Sum each number over all processes. It also serves as a barrier."""
         if self.size == 1:
             return list(numbers)
         distributed.all_reduce(summed := torch.tensor(numbers, dtype=torch.float64), group=self.cpu_group)
         return summed.tolist()
 
     def follow(self, value: T) -> T:
-        """The leader's value, for whatever a clock or a file decides."""
+        """Broadcast the leader's value. Use it for anything that depends on a clock or a file."""
         if self.size > 1:
             distributed.broadcast_object_list(held := [value], group=self.cpu_group, device=torch.device("cpu"))
             return held[0]
         return value
 
     def add_gradients(self, weights: Iterable[Tensor]) -> None:
-        """A weight that no member's loss reached keeps no gradient, as it would in one process."""
+        """Sum the gradients over all processes. A weight with no gradient in any keeps none, as in one process."""
         if self.size == 1:
             return
         weights = list(weights)

@@ -18,9 +18,10 @@ from sayback.text.words import keys_of
 def gather(
     pairs: Source | None, records: Source | None, texts: Source | None, say: Callable[[str], None]
 ) -> tuple[list[Pair], list[Item], list[Item], bool]:
-    """Where two files are joined, what matches is a pair and the rest is unpaired. Texts lose their markup.
+    """Read the sources into pairs, unpaired records and unpaired texts, and say whether any text had markup.
 
-    The last result says whether there was any.
+    Markup is stripped. Where two files are joined, matched rows are pairs and the rest are unpaired. `say` reports the
+    rows that are left out.
     """
     items: list[Item] = []
     if pairs is not None and not is_joined(pairs):

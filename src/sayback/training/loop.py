@@ -41,7 +41,11 @@ class Outcome:
 
 @dataclass
 class Loop:
-    """`on_best` and `show_samples` are called while the modules hold the weights in question."""
+    """Trains `modules` through `stages`, with validation, early stopping and checkpoints.
+
+    `show_samples` is called at each validation, and `on_best` at each new best. The modules then hold the averaged
+    weights that are being validated.
+    """
 
     modules: nn.Module
     stages: Sequence[Stage]
@@ -71,7 +75,7 @@ class Loop:
         return self.stages[self._at.stage]
 
     def _run_stage(self) -> str | None:
-        """Why the run stops, or None if the next stage follows."""
+        """Run the current stage. Return why the run stops, or None if the next stage follows."""
         stage, at = self._stage, self._at
         seed = f"{self.seed} {stage.name}"
         batches = zip(*(loss.train.forever(seed) for loss in stage.losses), strict=True)
@@ -102,7 +106,7 @@ class Loop:
         return is_spent or at.stale >= self.settings.patience
 
     def _time_spent(self) -> float:
-        """As a share of the budget."""
+        """The share of the time budget that has been used, or 0 if there is none."""
         return self._at.seconds / (60 * self.budget.minutes) if self.budget.minutes else 0.0
 
     def _step(self, batches: tuple[list[Any], ...]) -> bool:
@@ -128,7 +132,10 @@ class Loop:
         return applied
 
     def _backward(self, loss: Loss[Any], share: list[Any]) -> float:
-        """The mean over the batch of all processes. One loss at a time gives the same sum, with one graph in memory."""
+        """Backpropagate one loss, and return its mean over all processes.
+
+        Taking the losses one at a time gives the same gradient, with only one graph in memory.
+        """
         device = next(self.modules.parameters()).device
         with mixed_precision(device, self.settings.precision):
             terms = loss.compute(share).float() if share else torch.zeros(0)
@@ -154,8 +161,9 @@ class Loop:
         self._save()
 
     def _finish(self, stopped: str) -> Outcome:
-        """The steps since the last validation may give the best model. They are judged after the
-        checkpoint is written, so that a resumed run goes on as if it had never stopped.
+        """Save a checkpoint, validate any steps since the last validation, and load the best weights.
+
+        The checkpoint is written first, so that a resumed run goes on as if it had never stopped.
         """
         at = self._at
         self._save()
@@ -173,7 +181,7 @@ class Loop:
 
     @torch.no_grad()
     def _measure(self) -> dict[str, Any]:
-        """An entry for the log, on the weights that the modules hold."""
+        """Compute the development losses with the modules' current weights, as an entry for the log."""
         at = self._at
         self.modules.eval()
         dev, total = {}, 0.0
@@ -181,7 +189,7 @@ class Loop:
             if loss.dev is not None:
                 dev[loss.name] = torch.cat([loss.compute(batch) for batch in loss.dev.epoch("dev")]).mean().item()
                 total += loss.weight * dev[loss.name]
-        total = self.processes.follow(total)  # unlike machines would round it differently, and stop apart
+        total = self.processes.follow(total)  # or machines that round differently could stop at different steps
         finite = math.isfinite(total)
         entry = {
             "stage": self._stage.name,
@@ -204,7 +212,7 @@ class Loop:
 
 @contextmanager
 def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Hold a first Ctrl-C until the step is whole. A second one acts at once."""
+    """Defer a first Ctrl-C until the current step ends. A second one acts at once."""
     asked = threading.Event()
     if threading.current_thread() is not threading.main_thread():  # only that thread gets signals
         yield asked

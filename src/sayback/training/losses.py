@@ -11,9 +11,10 @@ from sayback.training.examples import PairIds
 
 
 def token_losses(network: Network[Any], source: Tokens, target: Tokens, word_dropout: float = 0.0) -> Tensor:
-    """-log P(token | source, the tokens before it) for each target token: the terms of equations 6 to 9.
+    """-log P(token | source, earlier tokens) for each target token: equations 6 to 9 of Qader et al. (2019).
 
-    In training, a share `word_dropout` of the tokens before it is hidden from the decoder, and any penalty is added.
+    In training, a share `word_dropout` of the earlier tokens is hidden from the decoder, and the network's own penalty,
+    if it has one, is added.
     """
     previous = target.shifted()
     if word_dropout and network.training:
@@ -27,7 +28,7 @@ def token_losses(network: Network[Any], source: Tokens, target: Tokens, word_dro
 
 
 def generate_losses(generator: Network[Any], pairs: list[PairIds]) -> Tensor:
-    """Equation 6."""
+    """The record-to-text loss for each token (equation 6)."""
     records, texts = as_tokens(pairs, generator)
     return token_losses(generator, records, texts)
 

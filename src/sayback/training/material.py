@@ -19,13 +19,15 @@ from sayback.training.examples import Examples, Ids, PairIds
 from sayback.training.gathering import gather, language_of_texts, without_markup
 from sayback.training.relexicalising import Taught
 
-_SAMPLE = 500  # texts, from which their language is told
+_SAMPLE = 500  # texts used to detect the language
 _DEV_SHARE = 0.1
 _FEWEST_RECORDS_TO_HOLD_OUT = 20
 
 
 @dataclass(frozen=True)
 class Material:
+    """A run's data: training and development pairs, unpaired records and unpaired texts."""
+
     pairs: list[Pair]
     dev: list[Pair]
     records: list[Item]
@@ -36,7 +38,7 @@ class Material:
 
     @property
     def own_pairs(self) -> list[Pair]:
-        """The user's."""
+        """The pairs that the user gave, without those made from a writer's texts."""
         return self.pairs[: len(self.pairs) - self.taught]
 
     def all_records(self) -> list[Record]:
@@ -74,7 +76,7 @@ class Material:
         return Examples(pairs, dev, list(map(record, self.records)), list(map(text, self.texts)))
 
     def checksums(self) -> dict[str, str]:
-        """Of each part's content, wherever its file lies."""
+        """A checksum of each part's content, which does not depend on the files' paths."""
         checksums = {}
         for name in ("pairs", "dev", "records", "texts"):
             digest = hashlib.sha256()
@@ -95,9 +97,10 @@ def read_material(
     say: Callable[[str], None],
     teach: Callable[[Sequence[Item | Pair]], Taught] | None = None,
 ) -> Material:
-    """Everything is read, and its shape checked, before anything is learned.
+    """Read and validate all the data, before any training starts.
 
-    Without a `dev_size`, no pairs are held out. `teach` makes further pairs, of some of the records.
+    Development pairs come from `dev`, or else about `dev_size` pairs at most are held out; with neither, there are
+    none. `teach` makes further pairs from some of the records. `say` reports to the user.
     """
     paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
     taught, copied = teach([*unpaired_records, *paired]) if teach else Taught([])

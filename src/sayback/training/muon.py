@@ -31,7 +31,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """By Newton-Schulz iteration."""
+    """Approximately orthogonalise a matrix, by Newton-Schulz iteration."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     first, third, fifth = _QUINTIC

@@ -1,4 +1,4 @@
-"""What a person sees of a run, on standard error."""
+"""Showing a run's progress on standard error."""
 
 from collections.abc import Mapping
 from statistics import fmean
@@ -15,7 +15,7 @@ _SMOOTHING = 20  # steps
 
 
 class Progress:
-    """A bar on a terminal, and anywhere a few lines at each validation."""
+    """Prints a few lines at each validation, and also a progress bar on a terminal."""
 
     def __init__(self, budget: Budget, *, quiet: bool = False) -> None:
         self._budget = budget

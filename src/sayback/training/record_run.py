@@ -35,12 +35,13 @@ class RecordRun(Run):
     language: Language = ENGLISH
     judge: RememberingJudge | None = None
     only: str | None = None  # "parse", if nothing else is to be trained
-    saved: System | None = None  # the best model so far of a grounded run that goes on
+    saved: System | None = None  # when a grounded run is resumed, its best model so far
 
     def pretrained_tokenizer(self, fields: Sequence[str]) -> PretrainedTokenizer | None:
         return PretrainedTokenizer(self.origin.pieces_json, fields) if self.origin else None
 
     def train(self, system: System, modules: nn.Module, stages: Sequence[Stage], budget: Budget) -> None:
+        """Run the final loop on `modules`, the system's networks to train, from pretrained weights if there are any."""
         if self.origin and isinstance(system.tokenizer, PretrainedTokenizer):
             self.origin.init_weights(modules, system.origins(system.tokenizer))
         loop = self.loop(modules, stages, self.config.training, budget, CHECKPOINT)

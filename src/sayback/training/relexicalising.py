@@ -15,10 +15,10 @@ from sayback.records.templates import Style, fill
 from sayback.text.language import Language
 from sayback.training.delexicalising import delexicalise, slotted
 
-PAIRS = 1500  # in all
+PAIRS = 1500  # the number to make in all, roughly
 MOST_COPIES = 40  # of one text
 
-_COPIED = 0.25  # the least share of a field's texts that have a slot for it. The others are then left out
+_COPIED = 0.25  # a field is copied if this share of its texts have a slot for it. Its other texts are dropped
 
 
 class Taught(NamedTuple):
@@ -27,7 +27,10 @@ class Taught(NamedTuple):
 
 
 def relexicalise(pairs: Sequence[Pair], records: Sequence[Record], language: Language, seed: int) -> Taught:
-    """`records` give the values. A list takes the place of a list, and a single value that of a single one."""
+    """Delexicalise each pair, and refill it with values from `records`.
+
+    A list is replaced only by a list, and a single value only by a single value.
+    """
     found = [(pair, template) for pair in pairs if (template := delexicalise(pair.record, pair.text, language))]
     having = Counter(name for pair in pairs for name in pair.record.by_field())
     slots = Counter(name for _, template in found for name in slotted(template))
@@ -55,7 +58,7 @@ class _Donors:
                 self._by_shape.setdefault(self._shape(record), []).append(record)
 
     def like(self, record: Record) -> list[Record]:
-        """Those with at least its fields."""
+        """The records that have all of this record's copied fields, with lists in the same ones."""
         wanted = self._shape(record)
         return [each for shape, own in self._by_shape.items() if shape >= wanted for each in own]
 

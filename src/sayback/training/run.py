@@ -1,4 +1,4 @@
-"""One run of training: what it may spend, where it is kept, and how it drives the loop."""
+"""One training run: its budget, its folder, and how it starts, resumes and ends."""
 
 import os
 import shutil
@@ -28,6 +28,8 @@ from sayback.training.teaching import WRITTEN
 
 
 class Trainee(Protocol):
+    """The model that a run trains and saves."""
+
     training: dict[str, Any]
     log: list[dict[str, Any]]
 
@@ -40,14 +42,17 @@ class Run:
     seed: int
     device: torch.device
     out: Path | None
-    folder: Path | None  # where it is kept while it runs: `out`, unless it is to replace what is there
+    folder: Path | None  # the working folder: `out`, or a subfolder if the run is to replace a model there
     resume: bool
     quiet: bool
     processes: Processes
     identity: dict[str, Any] = field(default_factory=dict)  # what a resumed run may not change
 
     def begin(self, identity: Mapping[str, Any]) -> None:
-        """Once the data have been read and found usable. Until then, an earlier run's files are left alone."""
+        """Fix the run's `identity`, which a resumed run must match, and prepare its folder.
+
+        Call this once the data have been read and found usable. Until then, an earlier run's files are left alone.
+        """
         self.identity.update(identity, seed=self.seed)
         if (
             self.processes.size > 1
@@ -61,7 +66,10 @@ class Run:
         self.reseed()
 
     def saved_settings(self, section: str) -> dict[str, Any]:
-        """Those with which a resumed run began. As its defaults, they let it outlive a change of sayback's own."""
+        """One section of the config that a resumed run began with.
+
+        Using these as its defaults lets a run resume after sayback's own defaults have changed.
+        """
         folders = (self.out / REPLACEMENT, self.out) if self.resume and self.out else ()
         saved = (Checkpoints(folder, {}).settings(section) for folder in folders)
         return self.processes.follow(next(filter(None, saved), {}))
@@ -72,7 +80,7 @@ class Run:
         return self.processes.follow(any(each.is_of_this_run() for each in saved))
 
     def end(self, trainee: Trainee) -> None:
-        """Nothing of an earlier run goes until this one has ended, and its model is whole."""
+        """Save the model. An earlier model in `out` is replaced only now, and only if this run was not interrupted."""
         if self.out and self.folder and self.processes.leads:
             replaces = self.folder != self.out and trainee.training["stopped"] != "interrupted"
             trainee.save(self.out if replaces else self.folder)
@@ -83,13 +91,13 @@ class Run:
                         if (self.folder / name).exists():
                             (self.folder / name).replace(self.out / name)
                     shutil.rmtree(self.folder)
-        self.processes.total([0])  # no member returns before the model is saved
+        self.processes.total([0])  # a barrier: no process returns before the model is saved
 
     def say(self, message: str) -> None:
         Progress(self.budget, quiet=self.quiet).say(message)
 
     def reseed(self) -> None:
-        """Before a network is made, so that its first weights do not depend on which stages this process ran."""
+        """Reset PyTorch's seed. Call this before making a network, so its weights do not depend on earlier stages."""
         torch.manual_seed(self.seed % 2**63)
 
     def can_resume(self, checkpoint: str) -> bool:
@@ -103,6 +111,7 @@ class Run:
         budget: Budget,
         checkpoint: str | None,
     ) -> Loop:
+        """Make a loop for this run. `checkpoint` is its file within the run's folder, or None to save none."""
         loop = Loop(modules.to(self.device), stages, settings, budget, self.seed, Progress(budget, quiet=self.quiet))
         loop.processes = self.processes
         if self.folder and checkpoint:
@@ -112,7 +121,7 @@ class Run:
         return loop
 
     def finish(self, trainee: Trainee, loop: Loop, samples: Callable[[], list[str]]) -> None:
-        """Run the last loop, throughout which the trainee is whole and its best state is saved."""
+        """Run the final loop, and save `trainee` at each new best. `samples` gives outputs to show at a validation."""
         loop.show_samples = samples
         if self.folder:
             loop.on_best = partial(trainee.save, self.folder)
@@ -135,7 +144,10 @@ def start_run(
     overwrite: bool,
     quiet: bool,
 ) -> Iterator[Run]:
-    """The caller's random draws are left alone."""
+    """Pick the device, join any other processes and lock the folder `out`. The caller's random state is restored.
+
+    If `out` already holds a model, `resume` continues its run and `overwrite` replaces it.
+    """
     where, target = pick_device(device), None if out is None else Path(out)
     if target and any(path.is_file() for path in (target, *target.parents)):
         raise SaybackError("a file stands where this folder would be", "Choose another folder.", target)
@@ -145,7 +157,7 @@ def start_run(
         torch.random.fork_rng([where] if where.type == "cuda" else []),
     ):
         folder = _working_folder(target, resume, overwrite)
-        processes.total([0])  # each member has seen the folder before the leader writes to it
+        processes.total([0])  # a barrier: each process has seen the folder before the leader writes to it
         yield Run(budget, seed, where, target, folder, resume, quiet or not processes.leads, processes)
 
 

@@ -1,7 +1,7 @@
-"""Teaching a sentence at a time, for a writer that is too weak for whole records.
+"""Making pairs a sentence at a time, for a writer that is too weak to describe whole records.
 
-It is asked about parts of records: the subject, and one field or two. The wordings that it gives again for other values
-are then strung together into a text for each record.
+The writer is asked about parts of records: the subject, and one or two fields. The wordings that recur for different
+values are then joined into a text for each record. A part's shape is its fields, and what kind of value each has.
 """
 
 import random
@@ -23,17 +23,19 @@ from sayback.text.words import keys_of
 from sayback.training.delexicalising import copied_fields, general_template
 from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
 
-Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several" values, or what its one means as a flag
-_Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a template that can be counted
+Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several", or its one value's flag meaning
+_Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a hashable template
 _Counted = dict[Shape, list[tuple[Template, int]]]  # wordings, and how often each came
 
 _WIDTHS = (1, 2)  # fields in a part
 _LONGEST_LIST = 3  # a longer one is worded alike, and a small writer drops some of its items
 _OPENING = re.compile(r"It (?!is )[a-z]+ ")
-_DRAFTS = 4  # of a record's text, of which that with most facts in fewest sentences is kept
+_DRAFTS = 4  # texts drafted for a record; the one with the most facts in the fewest sentences is kept
 
 
 class SentenceTeaching:
+    """Call `next_parts` and `hear` in turn, and then `taught`. `subject` is the field that names each record."""
+
     def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
         self._subject, self._stream = subject, random.Random(seed)
         order = _usual_places(records)
@@ -55,7 +57,7 @@ class SentenceTeaching:
         self._varied, self._recurring = _varied(self._records), _Counted()
 
     def next_parts(self, count: int) -> list[Record]:
-        """Mostly of the shapes that are common, have been little asked about, and have few wordings."""
+        """Up to `count` parts to ask about, favouring shapes that are common, little asked and short of wordings."""
         needs = {shape: weight / (1 + len(self._recurring.get(shape, ()))) for shape, weight in self._weights.items()}
         parts = list[Record]()
         while len(parts) < count and (shapes := [shape for shape, due in self._due.items() if due]):
@@ -65,7 +67,11 @@ class SentenceTeaching:
         return parts
 
     def hear(self, part: Record, text: str, language: Language) -> None:
-        """A wording must come for two values of each field: "is made of" may hold just for the colour Linen."""
+        """Record the writer's text for a part.
+
+        A wording counts only once it has come with two values of each field: "is made of" may hold just for the colour
+        Linen.
+        """
         if template := general_template(part, text, language):
             heard, due = self._heard[self._shape(part)], self._varied & copied_fields(part)
             heard.setdefault((tuple(template.literals), tuple(template.slots)), []).append(part)
@@ -76,6 +82,7 @@ class SentenceTeaching:
             ]
 
     def taught(self, language: Language, place: Place) -> Taught:
+        """Build pairs from the recurring wordings. `place` is the source location that they are given."""
         self._recurring = _unambiguous(_well_labelled(self._recurring, self._records))
         counts = Counter(map(self._shape, self._records))
         weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
@@ -91,7 +98,7 @@ class SentenceTeaching:
         )
 
     def _sentences(self, record: Record, language: Language) -> Iterator[tuple[Shape, Template]]:
-        """A field that has no wording is left out."""
+        """Sample wordings that cover the record's fields in order. A field that has no wording is left out."""
         rest, is_first = self._shape(record), True
         while rest:
             options = [
@@ -116,7 +123,7 @@ class SentenceTeaching:
         return (self._with(record, names[at : at + width]) for width in _WIDTHS for at in range(len(names)))
 
     def _with(self, record: Record, names: Sequence[str]) -> Record:
-        """The subject, and these fields."""
+        """The record with only its subject and these fields."""
         return Record(tuple(fact for name in (self._subject, *names) for fact in record if fact.field == name))
 
     def _shape(self, record: Record) -> Shape:
@@ -128,9 +135,10 @@ class SentenceTeaching:
 
 
 def _well_labelled(wordings: _Counted, records: Sequence[Record]) -> _Counted:
-    """Some values cannot stand before their field's label, so a field that has them prefers its other wordings.
+    """Drop the wordings that put a value right before its field's name, if some values would read badly there.
 
-    A list of numbers would count it ("4, 6 and 8 sizes"), and a value may have the label already ("a Slim Fit fit").
+    A list of numbers would read as a count ("4, 6 and 8 sizes"), and a value may include the name ("a Slim Fit fit"). A
+    single field keeps such wordings if it has no others.
     """
     labels = {name: set(stems(field_words(name))) for record in records for name in record.by_field()}
     unfit = {
@@ -153,7 +161,7 @@ def _well_labelled(wordings: _Counted, records: Sequence[Record]) -> _Counted:
 
 
 def _unambiguous(wordings: _Counted) -> _Counted:
-    """Words such as "comes in" may serve several fields. One that has them far less than another uses its own."""
+    """Drop a wording such as "comes in" from a shape that uses it far less than another, unless it has no other."""
     most = Counter[tuple[str, ...]]()
     for template, count in (each for own in wordings.values() for each in own):
         most[tuple(template.literals)] = max(count, most[tuple(template.literals)])
@@ -164,7 +172,7 @@ def _unambiguous(wordings: _Counted) -> _Counted:
 
 
 def _usual_places(records: Sequence[Record]) -> dict[str, tuple[float, str]]:
-    """With one order of fields, there are fewer kinds of part to ask about."""
+    """A sort key for each field, by its mean position. With one field order, there are fewer shapes to ask about."""
     places: dict[str, list[int]] = {}
     for record in records:
         for at, name in enumerate(record.by_field()):
@@ -173,7 +181,7 @@ def _usual_places(records: Sequence[Record]) -> dict[str, tuple[float, str]]:
 
 
 def _aggregated(sentences: Sequence[str]) -> str:
-    """Two that begin with the same pronoun and verb become one.
+    """Join sentences, merging two neighbours that begin with the same pronoun and verb.
 
     >>> _aggregated(["Orlo is a bag.", "It comes in red.", "It comes in sizes S and M."])
     'Orlo is a bag. It comes in red and in sizes S and M.'
@@ -190,7 +198,7 @@ def _aggregated(sentences: Sequence[str]) -> str:
 
 
 def _varied(records: Sequence[Record]) -> set[str]:
-    """The fields in which they differ."""
+    """The fields that have more than one value across the records."""
     distinct = {(name, tuple(values)) for record in records for name, values in record.by_field().items()}
     return {name for name, count in Counter(name for name, _ in distinct).items() if count > 1}
 

@@ -22,7 +22,7 @@ class Loss(Generic[E]):
 
 @dataclass(frozen=True)
 class Stage:
-    """Runs until its development loss stops falling, or it reaches one of its limits."""
+    """Losses trained together, until the development loss stops falling or the stage reaches one of its limits."""
 
     name: str
     losses: tuple[Loss[Any], ...]
@@ -31,5 +31,5 @@ class Stage:
 
 
 def step_stream() -> random.Random:
-    """For a loss's own random choices. It is drawn from PyTorch's stream, which the loop seeds at each step."""
+    """A random generator for a loss's own choices, seeded from PyTorch's, which the loop seeds at each step."""
     return random.Random(int(torch.randint(2**62, ())))

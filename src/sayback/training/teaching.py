@@ -1,4 +1,4 @@
-"""Pairs from a writer: it is asked about a few well-chosen records, and the texts that pass are kept."""
+"""Making training pairs with a writer: it is asked about a few diverse records, and its verified texts are kept."""
 
 import heapq
 import json
@@ -24,18 +24,18 @@ from sayback.training.sentence_teaching import SentenceTeaching
 WRITTEN = "training/written.jsonl"
 ASKED = 300  # texts, unless the user says otherwise
 
-_TRIAL = 8  # whole records, which show whether the writer is up to them
+_TRIAL = 8  # whole records that are tried first, to see whether the writer can describe them
 _GENERAL = 0.75  # the share of those whose texts must pass, and hold for other values
-_POOL = 2000  # records, whose parts it is otherwise asked about
-_AT_ONCE = 48  # records, after which their texts are kept
+_POOL = 2000  # records to take parts from, if it cannot
+_AT_ONCE = 48  # records asked about between saves
 _LONGEST_LIST = 4  # longer ones are worded alike
 _SHOWN = 3  # texts that it takes to show how something is worded
 
 
 def choose_records(records: Sequence[Record], count: int, seed: int) -> list[Record]:
-    """Those that between them have each field, combination of fields, length of list and recurring value.
+    """Greedily choose records that cover each field, combination of fields, length of list and recurring value.
 
-    A thing counts by how many records have it, and for less each time that it has been chosen.
+    Such a feature's weight grows with the number of records that have it, and falls as it is covered again.
     """
     distinct = list({record.key(): record for record in records if record}.values())
     random.Random(seed).shuffle(distinct)
@@ -65,13 +65,14 @@ def _features(record: Record) -> list[object]:
 
 @dataclass(frozen=True)
 class Teacher:
-    """`write` gives each record's verified text, "" if its text failed, or None if none came.
+    """Asks a writer for up to `count` texts, and makes pairs from them.
 
-    With a `folder`, no record that got an answer is asked about twice.
+    `write` gives each record's verified text, "" if its text failed, or None if there was no answer. With a `folder`,
+    answers are cached there, so that no answered record is asked about twice.
     """
 
     write: Callable[[Sequence[Record]], list[str | None]]
-    identity: Mapping[str, object]  # what its texts depend on
+    identity: Mapping[str, object]  # the cache key: what the writer's texts depend on
     count: int
     seed: int
     folder: Path | None
@@ -97,7 +98,7 @@ class Teacher:
         return taught
 
     def _by_sentence(self, teaching: SentenceTeaching, count: int, kept: dict[str, str | None]) -> Language:
-        """The result is the language of the writer's texts."""
+        """Ask about up to `count` parts, and give the answers to `teaching`. Return the language of those answers."""
         asked, passed = 0, dict[Record, str]()
         while parts := teaching.next_parts(min(_AT_ONCE, count - asked)):
             asked, passed = asked + len(parts), passed | (new := self._ask(parts, kept))
@@ -108,7 +109,7 @@ class Teacher:
         return language_of_texts(passed.values())
 
     def _ask(self, records: Sequence[Record], kept: dict[str, str | None]) -> dict[Record, str]:
-        """The texts that pass. New ones join `kept`."""
+        """The verified text of each record that has one. New answers are added to the cache `kept`."""
         due = [record for record in records if _key(record) not in kept]
         for first in range(0, len(due), _AT_ONCE):
             part = due[first : first + _AT_ONCE]
@@ -134,7 +135,7 @@ class Teacher:
         return texts
 
     def _keep(self, texts: Mapping[str, str | None]) -> None:
-        answered = {key: text for key, text in texts.items() if text is not None}  # or else a server may be down
+        answered = {key: text for key, text in texts.items() if text is not None}  # None may mean a server is down
         if self.folder and answered:
             rows = ({"record": json.loads(key), "text": text, "by": self.identity} for key, text in answered.items())
             with writing_to(path := self.folder / WRITTEN):

@@ -14,7 +14,7 @@ from sayback.training.muon import Muon
 
 
 class OtherShapes(SaybackError):
-    """A checkpoint is of networks with other sizes."""
+    """A checkpoint's weights have different shapes from the networks'."""
 
 
 class Weights:
@@ -45,12 +45,12 @@ class Weights:
         _copy(self._average, self._best)
 
     def adopt(self, *, best: bool) -> None:
-        """Leave the modules holding the best average, or else the present one."""
+        """Load the best average into the modules, or with `best=False` the current average."""
         _copy(self._best if best else self._average, self._live)
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
-        """Lend the modules the running average."""
+        """Temporarily load the running average into the modules."""
         held = {name: weight.detach().clone() for name, weight in self._live.items()}
         self.adopt(best=False)
         try:

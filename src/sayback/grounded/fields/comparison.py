@@ -1,4 +1,4 @@
-"""The reader as a witness: the comparison of a record with what it reads in a text."""
+"""Checking a text with the reader: compare the facts that it finds with those of the record."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from sayback.records.schema import Schema
 
 
 def readable(record: Record, schema: Schema) -> Record:
-    """Without the fields and the worded values that training never had."""
+    """The record without the fields and the worded values that training never had."""
     own = (fact for fact in record if fact.field in schema)
     return Record(tuple(f for f in own if f.value in schema[f.field].values or (f.value and schema[f.field].is_copied)))
 
@@ -21,6 +21,7 @@ def readable(record: Record, schema: Schema) -> Record:
 def read_back(
     reader: EvidenceReader, records: Sequence[Record], texts: Sequence[str], batch_size: int
 ) -> list[ReadBack]:
+    """For each text, the evidence for its record's facts and the problems that the reader finds."""
     readings = reader.read(texts, batch_size, [readable(record, reader.schema) for record in records])
     return [_compare(record, reading, reader) for record, reading in zip(records, readings, strict=True)]
 
@@ -40,7 +41,7 @@ def _compare(record: Record, reading: Reading, reader: EvidenceReader) -> ReadBa
             problems.append(_at(found, "repeated", fact.value))
         stated.add(fact)
         evidence.append(found if found.value == fact.value else replace(found, value=fact.value))
-    # Two fields may have the same values, as "color" and "color options" do. The words then state the record's.
+    # Two fields may share values, as "color" and "color options" do. A span read as both counts for the record's field.
     spelled = {(found.value, found.start, found.end) for found in evidence} if extra else ()
     extra = [found for found in extra if (found.value, found.start, found.end) not in spelled]
     for fact in (fact for fact in record if fact not in stated):

@@ -1,4 +1,4 @@
-"""Values that a text has, but does not state."""
+"""False positives in parsing: values that occur in a text but that it does not assert."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ _NEXT_WORD = re.compile(r"(?<=\d) ([a-z]+)")
 
 
 def counting_another_thing(text: str, found: Evidence, unexplained: Iterable[Problem]) -> bool:
-    """Whether it is a bare number before a plural that no fact explains: "has 5 tables" gives no rating."""
+    """Whether `found` is a bare number before an `unexplained` plural noun: "has 5 tables" gives no rating."""
     word = _NEXT_WORD.match(text, found.end)
     if not (word and text[found.start : found.end].isdigit() and singular(word[1]) != word[1]):
         return False
@@ -23,7 +23,7 @@ def counting_another_thing(text: str, found: Evidence, unexplained: Iterable[Pro
 
 
 def denied_values(text: str, found: Sequence[Evidence], language: Language) -> set[Evidence]:
-    """Those that a sentence plainly denies: "does not serve Italian food"."""
+    """The values in `found` that their sentence clearly negates: "does not serve Italian food"."""
     words = split_words(text)
     if all(word.key not in NEGATORS and word.key not in language.exclusions for word in words):
         return set()
@@ -43,7 +43,7 @@ def denied_values(text: str, found: Sequence[Evidence], language: Language) -> s
 
 
 def _masked(words: Sequence[Word], found: Sequence[Evidence]) -> list[Word]:
-    """With each value as one word."""
+    """The words, with each found value collapsed into one masked word."""
     masked, ends, free = [], {each.start: each.end for each in found}, 0
     for word in words:
         if word.start in ends:

@@ -1,8 +1,7 @@
-"""Which words of a text no fact explains.
+"""The lexicon, which finds the words of a text that no fact explains.
 
-A word is explained if it belongs to the wording of a fact read near it, or if it is so common in the
-training texts, with any facts, that it only holds sentences together. A name, a number, a
-negator and a field's value are never that.
+A word is explained if it expresses a fact detected near it, or if it is common in the training texts whatever their
+facts. Names, numbers, negators and fields' values never count as common.
 """
 
 import unicodedata
@@ -27,26 +26,26 @@ from sayback.text.words import (
 )
 
 NEAR = 4  # words
-_DENIES = 2  # words after a negator that it surely denies
+_DENIES = 2  # this many words after a negator are surely in its scope
 _WITHIN_A_CLAIM = (*"-.,'", "'s")
 
 
 class Detection(NamedTuple):
     fact: Fact
-    at: int  # the word that stands for a copied value, or the middle of the window that words the fact
+    at: int  # a word index: of the masked copied value, or of the middle of the window that expresses the fact
     copied: bool = False
-    score: float = 1.0  # the networks' chance that it is right
+    score: float = 1.0  # the probability that the networks give it
 
 
 class Scan(NamedTuple):
-    """A text's words, with each copied value as one, and what they state."""
+    """A text's words, with each copied value collapsed into one, and the facts detected in them."""
 
     words: list[Word]
     detections: list[Detection]
-    doubts: list[int]  # places at which the reader could not make up its mind
+    doubts: list[int]  # word indices at which the window scorer was unsure
 
     def stating(self) -> "Scan":
-        """Without the sentences that state nothing, such as a shop's sales talk. An act is stated by them all."""
+        """Drop the sentences with no detection, such as sales talk. A text with a dialogue act keeps them all."""
         if any(detection.fact.field == ACT for detection in self.detections):
             return self
         places = [detection.at for detection in self.detections]
@@ -60,16 +59,16 @@ class Scan(NamedTuple):
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Facts are named by `label`, so that this is plain JSON."""
+    """Word lists learned from the training texts. Facts are named by `label`, so that it is plain JSON."""
 
-    common: list[str] = field(default_factory=list)
+    common: list[str] = field(default_factory=list)  # words that need no fact to explain them
     grammar: list[str] = field(default_factory=list)  # the commonest of those
-    wordings: dict[str, list[str]] = field(default_factory=dict)  # for a word, the facts that it words
-    cues: dict[str, list[str]] = field(default_factory=dict)  # for a word, the fields that it hardly ever comes without
-    negative: list[str] = field(default_factory=list)  # the facts that are stated by denying something
-    undenied: list[str] = field(default_factory=list)  # words of a flag that are all but never denied: "closed"
-    idle: list[str] = field(default_factory=list)  # the facts that texts mostly state without meaning them
-    uncleared: list[str] = field(default_factory=list)  # words of the lists above that the judge did not bear out
+    wordings: dict[str, list[str]] = field(default_factory=dict)  # for a word, the facts that it expresses
+    cues: dict[str, list[str]] = field(default_factory=dict)  # for a word, the fields that it nearly always occurs with
+    negative: list[str] = field(default_factory=list)  # facts that are expressed with a negator
+    undenied: list[str] = field(default_factory=list)  # words for a flag that are almost never negated: "closed"
+    idle: list[str] = field(default_factory=list)  # facts that texts often state without meaning them
+    uncleared: list[str] = field(default_factory=list)  # words of the lists above that vetting did not clear
 
     @cached_property
     def _common(self) -> frozenset[str]:
@@ -88,7 +87,9 @@ class Lexicon:
     def _words_by_fact(self) -> dict[str, set[str]]:
         words: dict[str, set[str]] = {}
         for key, names in self.wordings.items():
-            for name in names if key not in self._uncleared else ():
+            if key in self._uncleared:
+                continue
+            for name in names:
                 words.setdefault(name, set()).add(key)
         return words
 
@@ -97,7 +98,7 @@ class Lexicon:
         return {key for fact in record for key in self._words_by_fact.get(label(fact), ())}
 
     def without_refuted(self, scan: Scan) -> Scan:
-        """Without the detections that rest only on a word that was taken for a fact's wording, and not cleared."""
+        """Drop the detections of worded facts whose only support is an `uncleared` word."""
         if self._uncleared.isdisjoint([word.key for word in scan.words]):
             return scan
 
@@ -112,10 +113,11 @@ class Lexicon:
         return key in self._common
 
     def unexplained(self, scan: Scan, wordings: Sequence[Span] | None = None) -> list[Span]:
-        """A sentence that states nothing is unexplained as a whole, however common its words.
+        """The spans of the scan that no detection explains.
 
-        A clause that states nothing may have only the very commonest. A dialogue act is allowed both.
-        `wordings` saves working out each detection's again.
+        A sentence with no detection is unexplained as a whole, however common its words. A clause with none may have
+        only `grammar` words. Neither rule applies to a text with a dialogue act. `wordings` has the result of `wording`
+        for each detection, if the caller has already computed it.
         """
         words, detections, doubts = scan
         flagged, glue = set(doubts), self._glue
@@ -146,7 +148,7 @@ class Lexicon:
         return spans
 
     def wording(self, scan: Scan, detection: Detection) -> Span:
-        """The words around a detection that word its fact, with the negator if it is stated by denying something."""
+        """The span that expresses a detection's fact, including the negator of a `negative` fact."""
         fact, at, copied, _ = detection
         if copied:
             return Span(at, at + 1)
@@ -158,7 +160,7 @@ class Lexicon:
         return Span(first, last)
 
     def core(self, scan: Scan, detection: Detection) -> Span:
-        """The words that are most particular to a detection's fact."""
+        """The span of the words near a detection that are most specific to its fact."""
         fact, at, _, _ = detection
         own, name = keys_of(fact.value), label(fact)
         window = [(index, scan.words[index].key) for index in around(at, scan.words, 2)]
@@ -178,10 +180,11 @@ class Lexicon:
         key = word.key
         names = self.negative if key in NEGATORS else self.wordings.get(key, ())
         for fact, at, copied, _ in detections:
-            is_near = not copied and (distance := abs(at - index)) <= 2 * NEAR
+            distance = abs(at - index)
+            is_near = not copied and distance <= 2 * NEAR
             if is_near and (key in keys_of(fact.value) or (distance <= NEAR and label(fact) in names)):
                 return True
-        if key in NEGATORS:  # a dialogue act brings its own: "Don't you like it?"
+        if key in NEGATORS:  # a dialogue act can explain a negator: "Don't you like it?"
             return has_act
         if word.shape == DIGITS:
             return False
@@ -193,11 +196,12 @@ class Lexicon:
 
 
 def surely_denied(words: Sequence[Word]) -> list[int]:
+    """The indices of the words that closely follow a negator."""
     return [index for index, back in enumerate(negation(words)) if 0 < back <= _DENIES]
 
 
 def _may_claim(word: Word) -> bool:
-    """Punctuation claims nothing, but a symbol such as + or > does."""
+    """Whether a word needs explaining. Punctuation and masked values do not, but a symbol such as + or > does."""
     return word.shape not in (MARK, MASK) or (word.shape == MARK and unicodedata.category(word.key[0])[0] == "S")
 
 

@@ -13,11 +13,11 @@ MEMBERS = 2
 _WIDTH = 48
 _HIDDEN = 96
 _ACT_FEATURES = 1 << 15
-_HASH = 7919  # a prime, to spread pairs of words over the features
+_HASH = 7919  # a prime, for hashing bigrams into the features
 
 
 class Tagger(nn.Module):
-    """Tags each word from the whole text: which words spell out a value, and of which field."""
+    """A Bi-LSTM tagger. Its BIO tags mark the words that spell out a value, and that value's field."""
 
     def __init__(self, vocabulary: int, tags: int) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class WindowScorer(nn.Module):
         self.output = nn.Conv1d(MEMBERS * _HIDDEN, MEMBERS * max(1, labels), 1, groups=MEMBERS)
         self.labels = labels
         for table in (self.embedding.words, *self.embedding.features.values()):
-            nn.init.normal_(table.get_parameter("weight"), std=0.1)  # a word never trained on says nothing
+            nn.init.normal_(table.get_parameter("weight"), std=0.1)  # small, so an untrained word has no effect
         nn.init.constant_(self.output.get_parameter("bias"), -3)
 
     def forward(self, words: Tokens) -> Tensor:
@@ -52,7 +52,7 @@ class WindowScorer(nn.Module):
 
 
 class ActScorer(nn.Module):
-    """Scores dialogue acts from all of a text's words and pairs of neighbouring words."""
+    """A linear classifier of dialogue acts over a text's hashed unigrams and bigrams."""
 
     def __init__(self, acts: int) -> None:
         super().__init__()

@@ -12,7 +12,10 @@ from sayback.text.words import MASK, Span, Word, keys_of
 def find_numbers(
     text: str, words: Sequence[Word], schema: Schema, more_units: Iterable[str] = ()
 ) -> Iterator[tuple[Span, FoundQuantity]]:
-    """The quantities that begin and end with a word, if any field is a number."""
+    """The quantities that are aligned with word boundaries, or none if the schema has no number field.
+
+    `more_units` are recognised in addition to the schema's units.
+    """
     fields = [field for field in schema.values() if field.kind == "number"]
     if not fields:
         return
@@ -25,6 +28,6 @@ def find_numbers(
 
 
 def worded_with_digits(schema: Schema) -> Phrases[None]:
-    """Closed values such as "Windows 8.1", whose digits are no field's number."""
+    """A matcher for closed values such as "Windows 8.1", whose digits must not be read as a number."""
     values = (fact.value for fact in worded_facts(schema) if not parse_quantity(fact.value))
     return Phrases({keys_of(value): None for value in values if re.search(r"[0-9]", value)})

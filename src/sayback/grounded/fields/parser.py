@@ -1,4 +1,4 @@
-"""The parser of fields: the reader's values, or for some fields a pretrained tagger's, less what is plainly none."""
+"""The parser of fields: values from the reader, or for some fields from a pretrained tagger, with filters."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,10 @@ from sayback.text.language import Language
 
 @dataclass
 class FieldParser:
-    """`check` and `generate` use the reader as it is, since they must also see the values that this drops."""
+    """Cleans up the reader's output for `parse`.
+
+    `check` and `generate` use the reader directly, since they must also see the values that this drops.
+    """
 
     reader: EvidenceReader
     language: Language
@@ -55,16 +58,16 @@ class FieldParser:
             yield replace(each, value=self.reader.schema[each.field].known(each.value) or each.value)
 
     def _is_amount(self, found: Evidence) -> bool:
-        """And one that is measured as its field's values are."""
+        """Whether the value is an amount, in a unit that suits its field."""
         return not sort_out(Record((found.fact,)), self.reader.schema, self.language)[1]
 
     def _is_deniable(self, found: Evidence) -> bool:
-        """The reader has already weighed the negator of a flag, and of a value that is worded by one."""
+        """Whether negation removes this value. The reader already handles that of flags and `negative` facts."""
         is_flag = self.reader.schema[found.field].kind == "flag"
         return not (is_flag or found.field == ACT or label(found.fact) in self.reader.lexicon.negative)
 
     def _likeliest(self, found: Sequence[Evidence]) -> list[Evidence]:
-        """One spelling of each value, and one value of each field that takes no more."""
+        """Keep the best-scoring spelling of each value, and the best-scoring value of each single-valued field."""
         best: dict[tuple[str, str], Evidence] = {}
         for each in found:
             key = self._slot(each)

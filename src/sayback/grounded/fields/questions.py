@@ -11,13 +11,17 @@ from sayback.records import ACT, Fact, Record
 
 @dataclass(frozen=True)
 class Questions:
-    acts: list[str]  # those whose records have no values
-    fields: list[str]  # those that are asked about
+    acts: list[str]  # dialogue acts whose records name fields but give no values
+    fields: list[str]  # the fields that those acts ask about
     topics: dict[str, str]  # from a word of a field's name to that field
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "Questions":
-        """Each field is asked about too seldom for pairs to teach how. So here alone, its name is a clue."""
+        """Find the question acts and their fields.
+
+        Each field is asked about too seldom to learn from the pairs. So this is the one case in which the reader uses a
+        field's name as a clue.
+        """
         facts = [(act.value, f) for r in records for act in r if act.field == ACT for f in r if f.field != ACT]
         acts = {act for act, fact in facts if not fact.value} - {act for act, fact in facts if fact.value}
         names = {fact.field: name_words(fact.field) for _, fact in facts}
@@ -30,7 +34,10 @@ class Questions:
         )
 
     def apply(self, scan: Scan) -> None:
-        """Under such an act, whatever brings up a field asks about it. `scan` has its act first."""
+        """Under a question act, replace each reference to a field by a fact with an empty value.
+
+        `scan` is changed in place. Its first detection must be the act.
+        """
         act, *detections = scan.detections
         if act.fact.value not in self.acts:
             return
@@ -44,4 +51,5 @@ class Questions:
 
 
 def name_words(name: str) -> list[str]:
+    """The words of a field's name that have three characters or more, in lower case and without a final "s"."""
     return [word.casefold().removesuffix("s") for word in re.findall(r"[^\W_](?:(?![A-Z])[^\W_]){2,}", name)]

@@ -1,4 +1,4 @@
-"""The evidence reader: a parser whose every fact rests on a span of the text."""
+"""The evidence reader: a parser that ties each fact to a span of the text."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -35,9 +35,9 @@ from sayback.text.words import (
     split_words,
 )
 
-OUTSIDE = 0  # a tag; a field's are `first_tag`, and the next for the words after the first
-_STATED = 0.0  # a logit: a fact is read if the members pass it on average, and is sure if they all do
-_DOUBTED = -0.7  # short of that, any member that passes this, about one chance in three, raises a doubt
+OUTSIDE = 0  # the BIO tag O. A field's B tag is `first_tag`, and its I tag is the next number
+_STATED = 0.0  # a logit: a fact is detected if the ensemble's mean exceeds it, and is sure if every member does
+_DOUBTED = -0.7  # a logit (a probability of about 1/3): an unsure fact is a doubt if any member exceeds it
 
 
 @dataclass
@@ -47,7 +47,7 @@ class EvidenceReader:
     spellings: dict[str, str]  # from the words of a known open value, joined by spaces, to that value
     questions: Questions
     lexicon: Lexicon = field(default_factory=Lexicon)
-    whole_up_to: int = SHORT_TEXT  # words: the tagger has learned from no longer passage
+    whole_up_to: int = SHORT_TEXT  # words in the longest training passage. A longer text is tagged by sentence
 
     def __post_init__(self) -> None:
         self.copied = [name for name, about in self.schema.items() if about.is_copied]
@@ -68,18 +68,20 @@ class EvidenceReader:
         return 1 + 2 * self.copied.index(name)
 
     def tokens(self, texts: Sequence[Sequence[Word]], feature: str) -> Tokens:
+        """The networks' input for these texts, with one `feature` for each word: "shape" or "negation"."""
         device = self.tagger.output.weight.device
         ids = [[self._ids.get(word.key, UNKNOWN) for word in text] for text in texts]
         values = [[word.shape for word in text] if feature == "shape" else negation(text) for text in texts]
         return Tokens.of(ids, device, **{feature: values})
 
     def read(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Reading]:
-        """The open values of an `expected` record are looked for too, but what field each states is still read."""
+        """Parse each text. The open values of its `expected` record are matched too, but their fields are tagged."""
         return [
             self.reading(text, scan) for text, scan in zip(texts, self.scan(texts, batch_size, expected), strict=True)
         ]
 
     def reading(self, text: str, scan: Scan, *, with_scores: bool = False) -> Reading:
+        """Turn a scan into a record, with its evidence and a problem for each unexplained span."""
         words = scan.words
         if refusal := refuse(words):
             return Reading(Record(), (refusal,))
@@ -107,6 +109,7 @@ class EvidenceReader:
 
     @torch.inference_mode()
     def scan(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scan]:
+        """Run the networks on each text to detect its facts. `expected` is as for `read`."""
         scans = [Scan(split_words(text), [], []) for text in texts]
         for batch in batches([0 if refuse(scan.words) else len(scan.words) for scan in scans], batch_size):
             records = [expected[number] if expected else Record() for number in batch]
@@ -120,7 +123,7 @@ class EvidenceReader:
         return list(map(self.lexicon.without_refuted, scans))
 
     def _tag(self, texts: list[list[Word]]) -> list[tuple[list[int], list[float]]]:
-        """For each text, its words' likeliest tags, and the chances of those."""
+        """For each text, the likeliest tag of each word, and the probabilities of those tags."""
         spans = [passages(words, self.whole_up_to) for words in texts]
         parts = [words[first:last] for words, own in zip(texts, spans, strict=True) for first, last in own]
         owners = [number for number, own in enumerate(spans) for _ in own]
@@ -164,14 +167,14 @@ class EvidenceReader:
     def _copied_values(
         self, text: str, words: list[Word], masked: list[Word], tags: list[int], chances: list[float], expected: Record
     ) -> Scan:
-        """The scan so far. A masked word that states no field is given back its own words."""
+        """A scan of just the copied values. A masked span that was tagged with no field is unmasked again."""
         firsts = {word.start: index for index, word in enumerate(words)}
         lasts = {word.end: index + 1 for index, word in enumerate(words)}
         masks, facts = [], {}
         for index in self._worded(masked):
             is_within_name = index and tags[index] == tags[index - 1] + tags[index - 1] % 2 != OUTSIDE
             tags[index] = tags[index] if is_within_name else OUTSIDE
-        # A name that comes again states what it stated before, even where its place alone would not say so.
+        # A repeated name that the tagger left untagged takes the tag of its earlier mention.
         earlier: dict[str, int] = {}
         for index, word in enumerate(masked):
             if word.key == NAME:
@@ -196,7 +199,7 @@ class EvidenceReader:
             last = first + 1
             if tags[first] != OUTSIDE:
                 number = (tags[first] - 1) // 2
-                # A masked name is a whole value: it neither goes on, nor goes on from the word before.
+                # A masked name is a whole value: it is never joined to the word before or after it.
                 while (
                     last < len(words)
                     and tags[last] == 2 + 2 * number
@@ -208,7 +211,7 @@ class EvidenceReader:
 
     def _add_worded_facts(self, scans: list[Scan]) -> None:
         logits = self.scorer(self.tokens([scan.words for scan in scans], "negation"))  # [B, M, L, S]
-        # Members may pick different windows of one wording, so each is allowed its best nearby.
+        # Ensemble members may peak at different windows of one phrase, so each is max-pooled over nearby windows.
         nearby = nn.functional.max_pool1d(logits.flatten(0, 1), WINDOW, 1, WINDOW // 2).view_as(logits)
         best = logits.amax(dim=1)  # [B, L, S]
         peaks = (best > _DOUBTED) & (best >= nn.functional.max_pool1d(best, 2 * WINDOW - 1, 1, WINDOW - 1))

@@ -1,4 +1,4 @@
-"""Patterns that might be statements: the sentences of the training texts that state one fact and nothing suspect."""
+"""Candidate statements: patterns taken from training sentences that state exactly one fact and nothing else."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ from sayback.text.cues import find_cues
 from sayback.text.language import ENGLISH
 from sayback.text.words import DIGITS, MARK, split_words
 
-_NOUNS = 0.25  # the share of a field's mentions
+_NOUNS = 0.25  # a field's values count as nouns if they head an introduction in over this share of its mentions
 _LONGEST = 12  # words
 
 
@@ -26,7 +26,7 @@ class Candidates:
     by_fact: dict[Fact, Counter[str]] = field(default_factory=dict)  # of a worded fact, with or without that slot
     kinds: Counter[str] = field(default_factory=Counter)  # "{name} is a walk."
     sentences: int = 0
-    introductions: int = 0  # those that say what their subject is, whether by a kind or by a fact
+    introductions: int = 0  # sentences of the form "{name} is a ...", whether the noun is a kind or a value
 
     def add(self, slot: Slot, pattern: str, count: int, statements: Statements) -> None:
         if _is_plain(pattern, statements, slot):
@@ -37,6 +37,7 @@ class Candidates:
 
 
 def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Candidates:
+    """Count the candidate patterns in the training sentences. `statements` gives the language and the subject."""
     found, mentions, heads = Candidates(), Counter[str](), Counter[tuple[Fact, str]]()
     for wording, count in Counter(wordings).items():
         found.sentences += count
@@ -56,7 +57,8 @@ def find_candidates(wordings: Iterable[Wording], statements: Statements) -> Cand
                 if len(facts) > 1 and not wording.worded:  # "X is a 1920 comedy film starring Y." has three statements
                     own = slots[: modifiers.count(SLOT)]
                     patterns += [(slot, f"{opening} {SLOT} {noun}.") for slot in own]
-                    patterns += [(slots[-1], kind[:-1] + rest)] if rest.count(SLOT) == 1 else []
+                    if rest.count(SLOT) == 1:
+                        patterns.append((slots[-1], kind[:-1] + rest))
         for slot, pattern in patterns:
             found.add(slot, pattern.replace(SLOT, VALUE), count, statements)
     # "X is a cheap pub near Y." says that X is a pub, if that field's values are often such nouns.
@@ -79,7 +81,7 @@ def _with_name(wording: Wording, statements: Statements) -> tuple[str, list[Slot
 
 
 def _introduction(text: str, statements: Statements) -> tuple[str, str, str, str] | None:
-    """Of "{name} is a long walk by the sea.": "{name} is a", "long", "walk" and " by the sea."."""
+    """Split "{name} is a long walk by the sea." into opening, modifiers, head noun and the rest."""
     language = statements.language
     copula, article = "|".join(sorted(language.copulas)), "|".join(sorted(language.articles))
     found = re.match(rf"((?:\S+ )?\{{name\}} (?:{copula}){f' (?:{article})' if article else ''}) ", text)
@@ -117,9 +119,10 @@ def _with_article(opening: str, noun: str, statements: Statements) -> str:
 
 
 def _is_plain(pattern: str, statements: Statements, slot: Slot | None = None) -> bool:
-    """Short and whole, with no name, number, hedge, praise or address to the reader, and no denial but a flag's.
+    """Whether a pattern is a short, complete sentence that could serve as a statement.
 
-    A name or a number needs a word for its role: "{name} is {value}" will not do.
+    It may have no name, number, hedge, praise or address to the reader, and no negation unless it is for a flag. For a
+    copied value it needs a content word that gives the value's role: "{name} is {value}" will not do.
     """
     language = statements.language
     words = split_words(pattern.replace(NAME, "x").replace(VALUE, "x"))

@@ -1,4 +1,4 @@
-"""Choosing each fact's statements among the candidates. They are what the judge will trust, so it vets them first.
+"""Choosing each fact's statements from the candidates. The judge will take them as true, so it vets them first.
 
 A fact's first statement must follow from what its field's name says, or from most of the pairs' texts that have the
 fact. So a claim that some texts make beside a fact ("Made in Peru.") never becomes its statement. Further statements
@@ -25,9 +25,9 @@ from sayback.text.words import keys_of
 Pairs = Sequence[tuple[Record, str]]
 
 _TRIED = 4  # candidates for a fact
-_FEWEST = 2  # sightings of a candidate
+_FEWEST = 2  # occurrences that a candidate needs
 _COMMON = 0.1  # the share of a fact's sentences that a further statement must have
-_MAIN_KIND = 0.4  # the share of introductions
+_MAIN_KIND = 0.4  # the share of introductions that the main kind ("{name} is a walk.") needs
 _USUAL = 0.05  # and of all sentences
 _SAMPLE = 5  # pairs that a candidate is tried on
 _MOST = 0.6  # of which it must follow from this share
@@ -35,7 +35,10 @@ _SHORT = 300  # characters: of a longer text, only the sentences most like the c
 
 
 def learn_statements(wordings: Iterable[Wording], statements: Statements, judge: Judge | None, pairs: Pairs) -> Learned:
-    """`statements` has the language and the subject. Without a judge, the commonest candidates are taken on trust."""
+    """Learn statements from the training sentences' `wordings`, and test them against `pairs`, which may be empty.
+
+    `statements` gives the language and the subject. Without a judge, the commonest candidates are accepted untested.
+    """
     chooser = _Chooser(find_candidates(wordings, statements), statements, pairs, is_judged=judge is not None)
     return conduct(judge, [chooser.choose()])[0]
 
@@ -69,7 +72,10 @@ class _Chooser:
         return replace(learned, kinds=self._kinds, by_field=by_field, by_value=by_value, is_vetted=self.is_judged)
 
     def _choose_kinds(self) -> Inquiry[list[str]]:
-        """A noun is a kind if most texts bear it out, whatever their records. Others are if they mean the same."""
+        """The patterns that say what every subject is, such as "{name} is a walk.".
+
+        The commonest must follow from most of the pairs' texts, whatever their records. Others must follow from it.
+        """
         values = {key for fact in worded_facts(self.statements.schema) for key in keys_of(fact.value)}
         counts = [(kind, n) for kind, n in self.found.kinds.most_common(_TRIED) if keys_of(kind)[-2] not in values]
         if not counts or counts[0][1] < max(
@@ -123,12 +129,12 @@ class _Chooser:
         return [self._say(pattern, fact.value, NAME) for pattern in patterns]
 
     def _likeliest(self, counts: Counter[str]) -> list[str]:
-        """The commonest, and of those that are at least half as common as that, first the ones with a subject."""
+        """The commonest patterns. Those that name the subject go first, if at least half as common as the top one."""
         ranked = [pattern for pattern, count in counts.most_common(_TRIED) if count >= _FEWEST]
         return sorted(ranked, key=lambda pattern: not (NAME in pattern and 2 * counts[pattern] >= counts[ranked[0]]))
 
     def _with_others(self, first: str, counts: Counter[str], fact: Fact, opposite: str | None) -> Inquiry[list[str]]:
-        """A common wording agrees with the first if it follows from it, or plainly contradicts a flag's opposite."""
+        """`first`, and each common pattern that follows from it or that clearly contradicts a flag's `opposite`."""
         others = [
             p for p, n in counts.most_common(_TRIED) if p != first and n >= max(_FEWEST, _COMMON * counts.total())
         ]
@@ -159,7 +165,10 @@ class _Chooser:
         return (yield from self._follows_from_pairs(pattern, fact.field if whole_field else fact))
 
     def _says_the_value(self, pattern: str, fact: Fact) -> Inquiry[bool]:
-        """A sentence may come with a value in every text and still be about something else."""
+        """Whether a pattern with no value slot entails, or follows from, the statement made from the field's name.
+
+        Co-occurrence is not enough: a sentence may accompany a value in every text and be about something else.
+        """
         if not self.is_judged:
             return False
         said, named = self._say(pattern, fact.value), self._from_name(fact)
@@ -167,7 +176,7 @@ class _Chooser:
         return max(answer.entailed for answer in answers) >= KNOWN
 
     def _is_opposed(self, pattern: str, fact: Fact) -> Inquiry[bool]:
-        """Whether it contradicts the commonest wording of the flag's other value."""
+        """Whether the pattern contradicts the commonest pattern for the flag's other value."""
         others = [counts for other, counts in self.found.by_fact.items() if other.field == fact.field and other != fact]
         if not (others and self.is_judged):
             return False
@@ -175,7 +184,11 @@ class _Chooser:
         return answer.contradicted >= UNKNOWN
 
     def _follows_from_pairs(self, pattern: str, about: Fact | str | None) -> Inquiry[bool]:
-        """From those that have this fact, or this field, or from any. Of a fact, not also from those that lack it."""
+        """Whether the pattern follows from most of a sample of the pairs' texts.
+
+        `about` selects the pairs: those with this fact, those with this field, or any if it is None. For a fact, the
+        pattern must also not follow from most of the pairs that lack it.
+        """
         having, lacking = list[Question](), list[Question]()
         for record, text in self.pairs:
             values = [fact.value for fact in record if about in (fact, fact.field)]
@@ -206,5 +219,5 @@ class _Chooser:
 
 
 def _is_worded(name: str) -> bool:
-    """Unlike "f3"."""
+    """Whether a field's name contains a real word, unlike "f3"."""
     return any(len(word) > 2 and word.isalpha() for word in field_words(name).split())

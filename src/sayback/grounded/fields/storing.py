@@ -1,4 +1,4 @@
-"""How a model's folder holds its reader and any tagger, but for their weights."""
+"""Saving and restoring the reader and the optional tagger, apart from their weights."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -16,7 +16,7 @@ _TAGGER = "tagger.json"
 def stored_parser(
     reader: EvidenceReader, tagger: EncoderNetwork | None
 ) -> tuple[dict[str, Any], dict[str, Any], dict[str, bytes]]:
-    """What they add to the folder's description, to its `words.json`, and to its files."""
+    """What the reader and the tagger add to a model folder: to its description, its `words.json` and its files."""
     words = {
         "vocabulary": reader.vocabulary,
         "spellings": reader.spellings,
@@ -29,7 +29,7 @@ def stored_parser(
 
 
 def restored_parser(about: Mapping[str, Any], words: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:
-    """A system's `reader` and `tagger`."""
+    """The `reader` and `tagger` arguments of a system, from what `stored_parser` saved."""
     schema = {
         name: Field(**field | {key: tuple(field[key]) for key in ("values", "units", "implied_units")})
         for name, field in about["schema"].items()

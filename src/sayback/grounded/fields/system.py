@@ -52,7 +52,7 @@ class FieldSystem(GroundedSystem):
         return fact.field in self.schema or fact.field in self.given
 
     def use_judge(self, judge: Judge | None) -> None:
-        """Statements that no judge has passed are learned again, from what the generator says of each fact alone."""
+        """Set the judge. Unvetted statements are relearned from the generator's texts for each fact on its own."""
         super().use_judge(judge)
         if self.judge and not self.learned.is_vetted:
             generator, schema, subject = self.searcher(SearchSettings(), BATCH_SIZE), self.schema, self.learned.subject
@@ -75,15 +75,16 @@ class FieldSystem(GroundedSystem):
         return to_state(usable, self.schema) if to_write else usable, problems
 
     def can_write(self, record: Record) -> bool:
-        """Without a subject it would write only the end of a sentence."""
+        """The record needs a subject or an act: without one, the generator writes only the end of a sentence."""
         has_subject = self.learned.subject is None or any(fact.field in (self.learned.subject, ACT) for fact in record)
         has_act = ACT not in self.schema or any(fact.field == ACT for fact in record)
         return has_subject and has_act and any(fact.field != ACT for fact in record) and not self._unlearned(record)
 
     def parts(self, record: Record) -> list[Record]:
-        """Each with what the record is about. Fields with a value that the generator never had go in the second.
+        """Both parts keep the subject. Fields with a value that the generator never saw go in the second.
 
-        A question or an opinion is not put twice: its second part has no dialogue act, and so is plain.
+        A question or an opinion should not be voiced twice, so its second part has no dialogue act and is written
+        plain.
         """
         rest = [name for name in self.fields if name in record.by_field() and name not in (ACT, self.learned.subject)]
         statements = self.statements
@@ -111,7 +112,10 @@ class FieldSystem(GroundedSystem):
         ]
 
     def _out_of_place(self, read: ReadBack, text: str) -> Iterator[Problem]:
-        """The tagger goes mostly by an amount's unit, but a new preposition may change its role: "8 km from X"."""
+        """Flag an amount followed by a preposition that never followed its field in training: "8 km from X".
+
+        The tagger assigns an amount's field mostly by its unit, but such a preposition may change the amount's role.
+        """
         for found in (each for each in read.evidence if self.schema[each.field].units and self.fluency.seen):
             word = _NEXT_WORD.match(text, found.end)
             if (

@@ -1,4 +1,4 @@
-"""Where a value that a text spells out begins and ends. Tags are right about its field more often than about that."""
+"""Correcting the boundaries of tagged values. A tagger gets a value's field right more often than its extent."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,19 +10,24 @@ from sayback.grounded.fields.reader import EvidenceReader
 from sayback.text.dates import find_dates
 from sayback.text.language import Language
 
-# Letters and digits that run on, unless a space was lost before a word. Hyphens join digits too: "777123-001".
+# A code is a run of letters and digits, up to a word that lost its leading space.
+# Hyphens may join digits too: "777123-001".
 _RUN = r"(?:(?!(?<=\p{L})\p{Lu}\p{Ll}{2})[0-9A-Za-z])"
 _CODE = regex.compile(rf"[0-9A-Za-z]{_RUN}*+")
 _HYPHENATED_CODE = regex.compile(rf"[0-9A-Za-z](?:{_RUN}|(?<=\d)-(?=\d))*+")
 _TRIMMED = regex.compile(r"(?:[\s:;,|/]|[-.](?!\d))*+(.*?)[\s:;,|/-]*+", regex.DOTALL)
-# A full stop after a word that is too long for an abbreviation, or that comes again as a heading's does.
+# A full stop after a word that is too long for an abbreviation, or that is repeated later, as a heading's words are.
 _SENTENCE_END = regex.compile(r"(?<=\p{L}{5})\.\s+|(?<=\b(\p{L}{2,}))\.\s+(?=.*\b\1\b)")
 
 
 def whole_values(
     text: str, found: Iterable[Evidence], reader: EvidenceReader, language: Language, *, is_tagged: bool = False
 ) -> list[Evidence]:
-    """No part of a code or a date, no two sentences, no stray punctuation. The tagger's values are all spelled out."""
+    """Widen each value to cover a whole code or date, split it at sentence ends, and trim stray punctuation.
+
+    Numbers and values known from training are left alone. So are closed values, unless `is_tagged` says that `found`
+    comes from the pretrained tagger, whose values are all verbatim.
+    """
     codes = [each.span() for each in (_CODE if is_tagged else _HYPHENATED_CODE).finditer(text)]
     dates = [span for span, _ in find_dates(text, language)]
     around = {at: span for span in codes + dates for at in range(span[0] + 1, span[1])}

@@ -1,4 +1,4 @@
-"""The grounded method's settings, and the stage in which its generator learns."""
+"""The generator's training examples and its training stage."""
 
 import random
 from functools import partial
@@ -19,7 +19,10 @@ class Example(NamedTuple):
 
 
 def hold_examples(examples: list[Example], most: int, seed: int) -> tuple[list[Example], list[Example]]:
-    """The examples to learn from, and those to validate on."""
+    """Split into training and development examples: a twentieth is held out, up to `most`.
+
+    If that is none, the training examples serve as both.
+    """
     shuffled = random.Random(seed).sample(examples, len(examples))
     held = min(most, len(examples) // 20)
     return shuffled[held:], shuffled[:held] or shuffled

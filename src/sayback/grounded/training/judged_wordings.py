@@ -1,7 +1,7 @@
-"""After the generator has learned, the judge is asked about the wordings that it gives for the training records.
+"""Asking the judge, after training, about the wordings that the generator produces for the training records.
 
-Their answers are stored with the model and search prefers them, so that `generate` seldom needs the judge at all.
-How often each is used is stored too, for `sayback wordings`.
+The answers are stored with the model and search prefers those wordings, so `generate` seldom needs the judge at all.
+How often each wording is used is stored too, for `sayback wordings`.
 """
 
 import random
@@ -15,15 +15,18 @@ from sayback.grounded.writer import MODEL
 from sayback.records import Record
 from sayback.settings import BATCH_SIZE
 
-_MOST_RECORDS = 4000  # of which no two share a search
+_MOST_RECORDS = 4000  # each with a different delexicalised input
 _CHUNK = 50
-_FREE = 0.8  # of the questions go before search prefers anything, so that most wordings are its own first choice
-_COUNTED = 1000  # records
-_TO_COUNT = 0.1  # further questions, as a share of `most_questions`
+_FREE = 0.8  # the share of questions asked before search starts to prefer judged wordings, so most are its first choice
+_COUNTED = 1000  # records on which usage is counted
+_TO_COUNT = 0.1  # further questions allowed while counting, as a share of `most_questions`
 
 
 def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
-    """Judge the wordings for `records`, with about `most_questions`, and then count them. `seed` picks the records."""
+    """Judge the wordings generated for `records`, in about `most_questions` questions, and count their usage.
+
+    The results are stored on `system`. `seed` picks the sample of records.
+    """
     _judge(system, records, most_questions, seed)
     texts = _texts_to_count(system, records, _TO_COUNT * most_questions, seed)
     system.usage = [each.to_json() for each in count_usage(texts, system.statements)]
@@ -32,7 +35,7 @@ def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_quest
 def _texts_to_count(
     system: GroundedSystem, records: Sequence[Record], most_questions: float, seed: int
 ) -> Iterator[tuple[str, list[Evidence]]]:
-    """As `generate` would write them, for a random sample of the records."""
+    """The texts and evidence that `generate` gives for a random sample of the records."""
     distinct, judge = list(dict.fromkeys(records)), system.judge
     chosen = random.Random(f"usage {seed}").sample(distinct, min(len(distinct), _COUNTED))
     first = judge.asked if judge else 0
@@ -44,7 +47,7 @@ def _texts_to_count(
 
 
 def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
-    """It stops when the records or the questions run out."""
+    """Generate texts and record the wordings that pass, until the records or the questions run out."""
     if not (system.judge and system.fluency.seen):
         return
     usable = (system.sort_out(record, to_write=True)[0] for record in dict.fromkeys(records))

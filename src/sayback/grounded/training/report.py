@@ -15,12 +15,13 @@ from sayback.settings import BATCH_SIZE
 from sayback.system import System
 
 FEW = 10  # examples, below which a share says little
-FIT, USABLE = 0.9, 0.7  # shares that are right
+FIT, USABLE = 0.9, 0.7  # the accuracy needed for "fit to use", and for "needs proofreading"
 _WRITTEN = 100  # records
 _CHECKED = 4000  # characters of held-out texts: the judge reads about that many in half a minute on a CPU
 
 
 def report_use(used: int, left_out: Counter[str], notices: Sequence[str] = ()) -> list[str]:
+    """How many texts the generator was trained on, why the others were left out, and which boilerplate was cut."""
     return [
         f"The generator learned from {used:,} of {used + left_out.total():,} texts, less what no fact explains.",
         *(f"  {count:,} left out for {reason}" for reason, count in left_out.most_common() if count),
@@ -29,6 +30,7 @@ def report_use(used: int, left_out: Counter[str], notices: Sequence[str] = ()) -
 
 
 def report_generate(system: GroundedSystem, records: Sequence[Record], seed: int, most: int = _WRITTEN) -> list[str]:
+    """How many of a sample of up to `most` records get a verified text, and how many get it from the generator."""
     distinct = list(dict.fromkeys(records))
     chosen = random.Random(f"report {seed}").sample(distinct, min(most, len(distinct)))
     written = system.write(chosen, system.config.search, BATCH_SIZE, 1)
@@ -48,7 +50,7 @@ def report_generate(system: GroundedSystem, records: Sequence[Record], seed: int
 
 
 class ParseCounts(NamedTuple):
-    """For each field, the pairs in which `parse` gives just the record's values, of those where either has any."""
+    """Exact-match counts of `parse`, by field. A pair is `tried` for a field if its record or its parse has it."""
 
     pairs: int
     right: Counter[str]
@@ -58,7 +60,7 @@ class ParseCounts(NamedTuple):
         return sum(self.tried[name] - self.right[name] for name in fields)
 
     def share(self, fields: Collection[str]) -> float:
-        """That is right, over these fields."""
+        """The accuracy over these fields."""
         return 1 - self.mistakes(fields) / max(1, sum(self.tried[name] for name in fields))
 
 
@@ -95,7 +97,7 @@ def report_parse(counts: ParseCounts) -> list[str]:
 
 
 def report_check(system: GroundedSystem, held_out: Sequence[Pair]) -> list[str]:
-    """How many of people's texts pass, and whether a text stops passing once a value of its record is changed."""
+    """How many held-out pairs `check` verifies, and whether it rejects them once a value of the record is changed."""
     lengths = [sum(len(pair.text) for pair in held_out[: count + 1]) for count in range(min(len(held_out), _CHECKED))]
     pairs = held_out[: max(FEW, sum(length <= _CHECKED for length in lengths))]
     if len(pairs) < FEW:
@@ -141,7 +143,7 @@ def _compared(system: System, wanted: Record, found: Record) -> dict[str, bool]:
 
 
 def _changed(record: Record, pairs: Sequence[Pair]) -> Record | None:
-    """With its last value that can be, replaced by one that another pair has."""
+    """The record with one value, the last that can be, replaced by another pair's value for that field."""
     for fact in reversed(record.facts):
         others = (
             f.value for pair in pairs for f in pair.record if f.field == fact.field and f.value not in record.strings()

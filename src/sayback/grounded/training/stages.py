@@ -1,4 +1,4 @@
-"""What grounded training does for any kind of record: a reader learns first, and then a generator from its readings."""
+"""The steps of grounded training that fields and triples share."""
 
 import math
 import random
@@ -24,7 +24,7 @@ from sayback.training.stage import Stage
 from sayback.training.weights import OtherShapes
 
 READER_SHARE = 0.3  # of the run's minutes, at most
-_GENERATOR_SHARE = 0.3  # at least, even if that overruns them
+_GENERATOR_SHARE = 0.3  # of the run's minutes, at least, even if the run then goes over
 SCAN_BATCH = 128
 
 
@@ -42,7 +42,7 @@ def usable_texts(run: RecordRun) -> tuple[list[str], Counter[str]]:
 def train_reader(
     run: RecordRun, networks: nn.Module, stage: Stage, settings: TrainingSettings, steps: int, share: float = 1.0
 ) -> list[dict[str, Any]]:
-    """Its log. It may spend a `share` of what a reader may."""
+    """Train the reader with `run_reader` and return its log. A resumed run with a saved model skips the training."""
     if run.saved:  # the generator has begun to learn from the saved model's reader
         return [entry for entry in run.saved.log if entry["stage"] == stage.name]
     return run_reader(run, networks, stage, settings, steps, share).log
@@ -51,11 +51,13 @@ def train_reader(
 def run_reader(
     run: RecordRun, networks: nn.Module, stage: Stage, settings: TrainingSettings, steps: int, share: float = 1.0
 ) -> Outcome:
+    """Train `networks` on a `share` of the reader's budget, which is `steps` and `READER_SHARE` of the minutes."""
     budget = Budget(run.budget.minutes and run.budget.minutes * READER_SHARE * share, math.ceil(steps * share))
     if run.can_resume(CHECKPOINT):
-        budget = Budget(steps=1)  # long since spent: the generator has begun to learn from this reader as it is
+        budget = Budget(steps=1)  # already spent: the generator has begun to train on this reader as it is
     precision = run.config.training.precision
-    settings = replace(settings, precision="auto" if precision == "native" else precision)  # too small to gain on a CPU
+    # The reader is too small to gain from a CPU's bf16.
+    settings = replace(settings, precision="auto" if precision == "native" else precision)
     loop = run.loop(networks, [stage], settings, budget, READER_CHECKPOINT)
     try:
         outcome: Outcome = loop.run(resume=run.resume)
@@ -68,7 +70,7 @@ def run_reader(
 
 
 def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[str]) -> Tokenizer:
-    """A pretrained network's, or else one learned from the `words` that lie between the slots."""
+    """The pretrained network's tokenizer, or else one learned from `words`, the text between the slots."""
     if borrowed := run.pretrained_tokenizer(fields):
         return borrowed
     return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
@@ -77,14 +79,18 @@ def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[s
 def with_something_to_learn(
     run: RecordRun, train: list[PairIds], dev: list[PairIds]
 ) -> tuple[RecordRun, list[PairIds], list[PairIds]]:
-    """With no example, every text is plain, and the generator takes one step only so that the model is whole."""
+    """Make sure that neither `train` nor `dev` is empty.
+
+    With no example, every text will be plain. The generator takes one step on a dummy only so that the model is
+    complete.
+    """
     if not train:
         train, run = [PairIds([END], [END])], replace(run, budget=replace(run.budget, steps=1))
     return run, train, dev or list(train)
 
 
 def train_generator(run: RecordRun, system: System, train: list[PairIds], dev: list[PairIds], began: float) -> None:
-    """With what is left of the run that `began`."""
+    """Train the generator on the rest of the budget. `began` is the run's start, by `time.monotonic`."""
     minutes, steps = run.budget.minutes, run.budget.steps
     if minutes:
         minutes = run.processes.follow(max(minutes - (time.monotonic() - began) / 60, minutes * _GENERATOR_SHARE))
@@ -93,7 +99,10 @@ def train_generator(run: RecordRun, system: System, train: list[PairIds], dev: l
 
 
 def finish(run: RecordRun, system: System, report: list[str], measure: Callable[[], list[str]]) -> None:
-    """End with the report. `measure` gives its slow part, which Ctrl-C skips or cuts short, and the model is kept."""
+    """Print the report and store it on the system.
+
+    `measure` gives the report's slow part. Ctrl-C skips or interrupts that part, and the model is still kept.
+    """
     system.networks.eval()
     if system.training["stopped"] != "interrupted":
         run.say("Trying the model out, for its report.")

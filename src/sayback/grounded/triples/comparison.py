@@ -1,4 +1,4 @@
-"""The reader of triples as a witness: the comparison of a record with what it reads in a text."""
+"""Checking a text with the triple reader: compare the triples that it finds with those of the record."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ _CONFIRMED = 0.5  # the least probability of a triple that a text is verified to
 
 
 def read_back(reader: TripleReader, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
+    """For each text, the evidence for its record's triples and the problems that the reader finds."""
     apart = [_apart(record, text) for record, text in zip(records, texts, strict=True)]
     reads = iter(_read(reader, [part for own in apart for part in own], batch_size))
     grouped = ([next(reads) for _ in own] for own in apart)
@@ -22,9 +23,10 @@ def read_back(reader: TripleReader, records: Sequence[Record], texts: Sequence[s
 
 
 def _apart(record: Record, text: str) -> list[tuple[Record, str]]:
-    """The reader has learned only from texts whose entities all hang together.
+    """Split a record into its connected components, each paired with the text with the others' sentences blanked.
 
-    So where each sentence keeps to one connected part of the record, each part is read with the others' blanked out.
+    The reader is trained only on texts whose entities are all connected. Nothing is split unless every sentence
+    mentions exactly one component.
     """
     if len(parts := components(record)) < 2:
         return [(record, text)]

@@ -1,4 +1,4 @@
-"""What the training records say of entities and fields."""
+"""The knowledge base of the training records' triples, for entity linking and entity types."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from sayback.records.fields import field_words
 from sayback.text.entities import Entities, Hit, Mention, literal_of
 from sayback.text.words import keys_of
 
-_SHARED = 4  # entities that have a word, or subjects that have an entity, for it to be a kind
+_SHARED = 4  # a word is a type if this many entities contain it, or it ends a value of this many subjects
 _ENDINGS = "s es e ed ing ings er ers or ors y ies ied ion ions ation ations ment al".split()  # noqa: SIM905
 
 
@@ -32,6 +32,7 @@ class Knowledge:
 
     @cached_property
     def uses(self) -> Counter[str]:
+        """For each entity, the number of links that it takes part in."""
         return Counter(entity or "" for link in self.links for entity in link)
 
     @cached_property
@@ -40,13 +41,14 @@ class Knowledge:
 
     @cached_property
     def kinds(self) -> frozenset[str]:
+        """The words that serve as entity types."""
         words = Counter(key for entity in self.uses for key in {*keys_of(entity)} if len(key) > 2 and key.isalpha())
         values = Counter(value for _, value in self.links)
         common = (keys_of(value)[-1] for value, count in values.items() if count >= _SHARED and not literal_of(value))
         return frozenset({"date", "year", "number", *common, *(key for key in words if words[key] >= _SHARED)})
 
     def kind(self, entity: str) -> str:
-        """A word that says what sort of thing it is, such as "airport", and not which one."""
+        """The entity's type, such as "airport" or "date", or "" if it has none."""
         if literal := literal_of(entity):
             return (
                 "date" if isinstance(literal[0], str) else "year" if len(entity) == 4 and entity.isdigit() else "number"
@@ -54,7 +56,7 @@ class Knowledge:
         return next((key for key in reversed(keys_of(entity)) if key in self.kinds and key.isalpha()), "")
 
     def choose(self, hits: Sequence[Hit]) -> list[Mention]:
-        """For each hit, the entity that is linked to most of those near it, then the closest, then the commonest."""
+        """Disambiguate each hit: prefer the entity with most links to nearby hits, then best match, then most uses."""
 
         def merit(number: int, entity: str) -> tuple[int, int, int]:
             others = (hit.entities for hit in hits[max(0, number - 20) : number + 20] if hit is not hits[number])
@@ -71,12 +73,14 @@ class Knowledge:
 
 
 def own_words(field: str) -> list[str]:
+    """The words of a property's name, without the very short ones unless it has no others."""
     keys = [key for key in keys_of(field_words(field)) if key.isalnum()]
     return [key for key in keys if len(key) > 2] or keys
 
 
 def is_form_of(key: str, word: str) -> bool:
-    """
+    """Whether two words share a stem.
+
     >>> is_form_of("directed", "director"), is_form_of("stars", "starring"), is_form_of("employee", "employer")
     (True, True, False)
     """

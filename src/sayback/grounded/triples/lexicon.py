@@ -1,4 +1,4 @@
-"""Which words go with which field, so that the words of a claim that no triple makes stand out."""
+"""The words that express each property, used to find the words of a text that no triple supports."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ class TripleLexicon:
     by_field: dict[str, frozenset[str]] = field(default_factory=dict)
 
     def unexplained(self, words: Sequence[Word], fields: Collection[str]) -> set[int]:
+        """The indices of the words that go with none of `fields`, and of unmasked names, numbers and negators."""
         known = [self.by_field.get(name, frozenset()) for name in (ANY, *fields)]
         own = {word for name in fields for word in own_words(name)}
         places = set()

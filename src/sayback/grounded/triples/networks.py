@@ -7,14 +7,14 @@ from sayback.networks.embedding import Dropout, SourceEmbedding
 from sayback.networks.interface import Tokens
 from sayback.networks.lstm import BiLstm
 
-TURNS = 8  # entities are numbered as they first appear, up to here
+TURNS = 8  # entities are numbered in order of first mention, up to this number
 LAYOUTS = 64
 _WIDTH = 96
 _HIDDEN = 192
 
 
 class RelationScorer(nn.Module):
-    """Scores what a text says of one mention and another. Each is one masked word, so no fact can be recited."""
+    """Scores the relations between pairs of mentions. Mentions are masked, so it cannot memorise facts."""
 
     def __init__(self, vocabulary: int, labels: int) -> None:
         super().__init__()
@@ -29,7 +29,11 @@ class RelationScorer(nn.Module):
         nn.init.constant_(self.output.bias, -6)
 
     def forward(self, words: Tokens, pairs: Tensor) -> Tensor:
-        """[P, L], against 0 for no relation. A row of `pairs` is a text, a subject's place, a value's, and a layout."""
+        """Logits [P, L], relative to a fixed logit of 0 for no relation.
+
+        A row of `pairs` has a text's index, the subject's and the value's word indices, and a layout from
+        `Scene.pairs`.
+        """
         first = self.context[0](self.dropout(self.embedding(words)), words.lengths)
         vectors = self.dropout(first + self.context[1](first, words.lengths))  # [B, S, H]
         texts, subjects, values, layouts = pairs.unbind(dim=1)

@@ -1,4 +1,4 @@
-"""The triple reader: a parser whose every triple rests on two mentions and the words around them."""
+"""The triple reader: a parser that extracts each triple from two entity mentions and their context."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,11 +21,11 @@ from sayback.records.triples import Groups
 from sayback.text.entities import SHORTENED, Mention, find_entities, is_lower, literals
 from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, sentences, split_words
 
-OUTSIDE, FIRST, FURTHER = range(3)  # tags
+OUTSIDE, FIRST, FURTHER = range(3)  # BIO tags: O, B and I
 
 STATED = 0.2  # the least probability of a parsed triple: fields such as "city" and "location" share their wordings
-SURE = 0.9  # the least of a triple that no entity needs in order to be accounted for
-_REACH = 10  # mentions; one is also paired with the text's first
+SURE = 0.9  # the least probability of a triple that is not needed to connect the entities
+_REACH = 10  # a mention is paired with this many on each side, and with the text's first mention
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Scene:
 
     text: str
     words: list[Word]
-    entities: dict[int, str]  # by their places among the words
+    entities: dict[int, str]  # by word index
     _sentences: list[int] = field(default_factory=list)
 
     @classmethod
@@ -45,7 +45,10 @@ class Scene:
         return cls(text, masked, dict(zip(places, (entity for _, entity in sorted(mentions)), strict=True)), numbers)
 
     def pairs(self) -> Iterator[tuple[int, int, int]]:
-        """The places of a subject and a value that may be related, and an id for how they lie."""
+        """The candidate pairs, as (subject's word index, value's word index, layout).
+
+        The layout is an id for how many sentences and mentions apart the two are, and in which order.
+        """
         places = list(self.entities)
         for number, subject in enumerate(places):
             near = range(max(1, number - _REACH), min(len(places), number + _REACH + 1) if number else len(places))
@@ -55,7 +58,7 @@ class Scene:
                     yield subject, value, 16 * apart + 6 + max(-6, min(6, other - number))
 
     def with_words(self, span: Span, others: Sequence[Word]) -> "Scene":
-        """With other words in place of a span that has no mention and lies within a sentence."""
+        """A copy with `others` in place of `span`, which must lie within one sentence and contain no mention."""
         shift, numbers = len(others) - (span.last - span.first), self._sentences
         return Scene(
             self.text,
@@ -67,10 +70,10 @@ class Scene:
 
 class Finding(NamedTuple):
     probability: float
-    at: int  # the value's place
+    at: int  # the value's word index
 
 
-Findings = dict[Fact, Finding]  # those that count as stated
+Findings = dict[Fact, Finding]  # the triples whose probability is at least `STATED`
 
 
 @dataclass
@@ -113,7 +116,7 @@ class TripleReader:
 
     @torch.inference_mode()
     def scenes(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scene]:
-        """The entities of an `expected` record are looked for first."""
+        """Find and mask the mentions in each text. The entities of its `expected` record, if any, take priority."""
         split = list(map(split_words, texts))
         scenes = [Scene(text, words, {}) for text, words in zip(texts, split, strict=True)]
         for batch in batches([0 if refuse(words) else len(words) for words in split], batch_size):
@@ -128,6 +131,7 @@ class TripleReader:
 
     @torch.inference_mode()
     def score(self, scenes: Sequence[Scene], batch_size: int) -> list[Findings]:
+        """For each scene, the triples that its pairs of mentions state."""
         findings: list[Findings] = [{} for _ in scenes]
         for batch in batches([len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in scenes], batch_size):
             words, pairs = self.scorer_input([scenes[number] for number in batch])
@@ -141,7 +145,10 @@ class TripleReader:
         return findings
 
     def facts(self, findings: Findings) -> list[Fact]:
-        """The likeliest triples that join the entities, and any that are sure. Of those stated, a known one wins."""
+        """Choose a maximum spanning forest of the findings, plus any triple from training that is found surely.
+
+        A triple that the training records have outranks any other.
+        """
 
         def merit(fact: Fact) -> float:
             return findings[fact].probability + (fact.field in self.knowledge.links.get((fact.subject, fact.value), ()))
@@ -177,7 +184,7 @@ class TripleReader:
         return Reading(Record(tuple(facts)), tuple(self.unsupported(scene, facts)), tuple(evidence))
 
     def _mentions(self, text: str, words: list[Word], tags: list[int]) -> list[Mention]:
-        """What the tagger finds. Where known entities account for all its names and numbers, it is those."""
+        """The mentions that the tagger finds. Known entities replace a span if they cover all its names and numbers."""
         hits = [hit for hit in self.knowledge.entities.find(text, words) if any(tags[slice(*hit.span)])]
         dates = {span: key for span, key, _ in literals(text, words) if isinstance(key, str)}
         covered = {index for hit in hits for index in range(*hit.span)}
@@ -190,7 +197,7 @@ class TripleReader:
         hits = [hit for hit in hits if not any(_overlap(hit.span, span) for span in new)]
         known = self.knowledge.choose(hits)
         named = {entity for _, entity in known}
-        # "Albany" is "Albany, Oregon" only beside something that training links to that.
+        # "Albany" is resolved to "Albany, Oregon" only if the text mentions an entity linked to that one.
         guessed = [
             span
             for (span, entity), hit in zip(known, hits, strict=True)
@@ -202,7 +209,7 @@ class TripleReader:
 
 
 def probabilities(logits: Tensor) -> Tensor:
-    """[P, L + 1]: the last is that of no relation."""
+    """From logits [P, L] to probabilities [P, L + 1]. The last column is for no relation."""
     return nn.functional.pad(logits, (0, 1)).softmax(dim=-1)
 
 

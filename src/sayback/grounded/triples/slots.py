@@ -1,4 +1,4 @@
-"""Triples and their templates to ids and back. Each entity is one mark, the same in the record and in the text."""
+"""Encoding triples and their templates as ids. Each entity is one slot token, the same in the record and the text."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,14 +9,16 @@ from sayback.networks.tokens.tokenizer import END, SUBJECT, Tokenizer
 from sayback.records import Fact, Record
 from sayback.records.triples import components
 
-_MOST = 12  # of each kind of mark
-_HINT = 8  # pieces
+_MOST = 12  # slot tokens for hubs, and as many for leaves
+_HINT = 8  # the most subword pieces in a hint
 
 
 class TripleVocabulary(SlotVocabulary):
-    """A hub may come again in a text: it is a subject, or the value of several triples. A leaf comes once.
+    """Gives each entity of a record a numbered slot token, as a hub or as a leaf.
 
-    An entity's first mark in a record is followed by its `hint`, from which the generator can tell what it is.
+    A hub is a subject, or the value of several triples, and may be repeated in a text. A leaf comes once. In a record,
+    an entity's first slot token is followed by `hint(entity)`, which tells the generator what it is. `most_facts` is
+    the size of the largest record that can be written without splitting.
     """
 
     def __init__(self, tokenizer: Tokenizer, hint: Callable[[str], str], most_facts: int) -> None:
@@ -37,7 +39,7 @@ class TripleVocabulary(SlotVocabulary):
         return Record(tuple(slots))
 
     def fits(self, record: Record) -> bool:
-        """The generator learns only from texts whose entities all hang together."""
+        """Whether the record is small enough and connected, as all the generator's training examples are."""
         is_usual = len(record) <= self._most_facts and len(components(record)) == 1
         return is_usual and all(slot.field in self._ids for slot in self.slot_values(record))
 

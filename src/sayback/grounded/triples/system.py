@@ -25,8 +25,8 @@ _NO_TRIPLE = "This model takes triples, each with a subject and another entity a
 @dataclass(kw_only=True)
 class TripleSystem(GroundedSystem):
     reader: TripleReader
-    places: dict[str, float]
-    most_facts: int  # in a text that the generator has learned from
+    places: dict[str, float]  # each property's usual position among its subject's triples, from 0 to 1
+    most_facts: int  # the most triples in one of the generator's training examples
 
     def __post_init__(self) -> None:
         self.slots = triple_vocabulary(self.tokenizer, self.reader.knowledge, self.most_facts)
@@ -34,7 +34,7 @@ class TripleSystem(GroundedSystem):
         self.networks["reader"] = self.reader.networks
 
     def accepts(self, fact: Fact, *, to_write: bool) -> bool:
-        """The judge can check any property by its name."""
+        """Any property is accepted for checking, since the judge can go by its name."""
         return not to_write or fact.field in self.given or super().accepts(fact, to_write=True)
 
     def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
@@ -50,7 +50,7 @@ class TripleSystem(GroundedSystem):
         )
 
     def parts(self, record: Record) -> list[Record]:
-        """Cut near the middle, where fewest entities are on both sides."""
+        """Split between connected components, or else near the middle, where the halves share the fewest entities."""
         if len(apart := components(record)) > 1:
             sides = apart[: len(apart) // 2], apart[len(apart) // 2 :]
             return [Record(tuple(fact for part in side for fact in part)) for side in sides]
@@ -93,12 +93,12 @@ class TripleSystem(GroundedSystem):
 
 
 def triple_vocabulary(tokenizer: Tokenizer, knowledge: Knowledge, most_facts: int) -> TripleVocabulary:
-    """A pretrained network can tell what an entity is from its name. Another is told its kind."""
+    """The generator's vocabulary. An entity's hint is its name for a pretrained network, and otherwise its type."""
     return TripleVocabulary(tokenizer, str if tokenizer.reads_words else knowledge.kind, most_facts)
 
 
 def stated_triples(record: Record) -> Record:
-    """Without stray spaces, and without the facts that do not join two entities."""
+    """The record's distinct facts that join two different entities, with surrounding spaces stripped."""
     facts = (replace(fact, subject=(fact.subject or "").strip(), value=fact.value.strip()) for fact in record)
     joining = (fact for fact in facts if len({"", fact.subject, fact.value}) == 3 and not is_filler(fact.value))
     return Record(tuple(dict.fromkeys(joining)))

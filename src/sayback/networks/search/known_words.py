@@ -1,4 +1,4 @@
-"""Holding any network to the names and numbers of a vocabulary, such as that of its documents."""
+"""A decoding constraint that allows only known names and numbers, such as those in the source documents."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -26,9 +26,9 @@ class KnownWordsState:
 
 
 class KnownWords(Network[KnownWordsState]):
-    """A word that starts with a capital or a digit must be one of `words`. It decodes a step at a time.
+    """Requires each word that starts with a capital or a digit to be in `words`. Decode one step at a time.
 
-    `pieces` spell each token. One that spells nothing, such as the end, ends a word.
+    `pieces` has each token's spelling. A token with an empty spelling, such as END, ends a word.
     """
 
     def __init__(self, network: Network[Any], pieces: Sequence[str], words: Iterable[str]) -> None:
@@ -53,7 +53,10 @@ class KnownWords(Network[KnownWordsState]):
         return Decoded(logits, KnownWordsState(decoded.state, begun), decoded.attention)
 
     def _ban(self, begun: str) -> Tensor:
-        """[V]. A piece either goes on with the word, or ends it and is then as good as after a space."""
+        """[V]: the tokens banned after the partial word `begun`.
+
+        A piece either continues that word, or ends it and is then treated as if it followed a space.
+        """
         if not begun:
             return torch.tensor([not self._allows(piece) for piece in self._pieces], device=self.network.device)
         banned = self._banned("").clone() if self._allows(f"{begun} ") else torch.ones_like(self._banned(""))

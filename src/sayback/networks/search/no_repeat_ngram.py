@@ -1,4 +1,4 @@
-"""Holding any network to free text that does not loop, and does not stop too soon."""
+"""A decoding constraint that blocks repeated n-grams and enforces a minimum length."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from torch import Tensor
 from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
 from sayback.networks.tokens.tokenizer import END, PAD
 
-_LENIENCE = 4
+_LENIENCE = 4  # a spared token is blocked only if it ends a repeat this many times as long
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,10 @@ class NoRepeatNgramState:
 
 
 class NoRepeatNgram(Network[NoRepeatNgramState]):
-    """No run of `run` tokens comes twice, and the end comes after `shortest` tokens. It decodes a step at a time.
+    """Blocks any repeated n-gram of `run` tokens, and END before `shortest` tokens. Decode one step at a time.
 
-    A `spared` [V] token may end a longer repeat. Banning the rest of a word would only misspell it.
+    `spared` [V] marks tokens that are blocked only in longer repeats. Banning the rest of a word would only misspell
+    it.
     """
 
     def __init__(self, network: Network[Any], run: int, spared: Tensor, shortest: int = 0) -> None:

@@ -1,4 +1,4 @@
-"""Holding any network to its source: a target must repeat each of the source's marks, and may have no other."""
+"""A decoding constraint: the target must have each of the source's slot tokens, and no other slot token."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from sayback.networks.tokens.tokenizer import END, PAD
 
 @dataclass(frozen=True)
 class SlotConstraintsState:
-    """Its columns are the marks, then END, then PAD."""
+    """The columns are the M slot tokens, then END, then PAD."""
 
     inner: State
-    due: Tensor  # [B, M + 2]: the source's marks that have yet to come
+    due: Tensor  # [B, M + 2]: the source's slot tokens that have not been output yet
     free: Tensor  # [B, M + 2]: those that may come again
 
     def select(self, rows: Tensor) -> "SlotConstraintsState":
@@ -25,7 +25,10 @@ class SlotConstraintsState:
 
 
 class SlotConstraints(Network[SlotConstraintsState]):
-    """Each mark comes once, unless it is `repeatable`. What is ruled out has its probability moved to PAD."""
+    """`marks` are the ids of all slot tokens. Each comes once unless it is `repeatable`, and END only after them.
+
+    The probability of the tokens that are ruled out is moved to PAD, so that the others are not renormalised.
+    """
 
     def __init__(self, network: Network[Any], marks: Collection[int], repeatable: Collection[int] = ()) -> None:
         super().__init__()

@@ -16,7 +16,10 @@ class Bounds:
     banned: tuple[int, ...] = ()
 
     def restrict(self, logits: Tensor) -> Tensor:
-        """Search applies this to log-probabilities, so a sequence pays for each banned token that it wanted."""
+        """Set the banned tokens to -inf.
+
+        Search applies this after the softmax, so a hypothesis loses the probability that it gave to banned tokens.
+        """
         banned = torch.tensor(self.banned, dtype=torch.long, device=logits.device)
         return logits.index_fill(-1, banned, -torch.inf)
 

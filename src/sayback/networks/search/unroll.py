@@ -17,7 +17,10 @@ Choice = Callable[[Tensor, Tensor], Tensor]
 
 @torch.no_grad()
 def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choose: Choice) -> tuple[Tokens, Tensor]:
-    """The chosen sequences, and their log-probabilities [B]. A row costs nothing once it has ended."""
+    """Decode `batch` rows from `state`, with `choose` picking each token. Finished rows leave the batch.
+
+    Return the sequences and their log-probabilities [B].
+    """
     device = network.device
     ids = torch.full((batch, bounds.max_length), PAD, device=device)
     lengths = torch.zeros(batch, dtype=torch.long, device=device)
@@ -52,7 +55,7 @@ def _likeliest(log_probabilities: Tensor, _: Tensor) -> Tensor:
 def sample(
     network: Network[Any], source: Tokens, bounds: Bounds, seeds: Sequence[Sequence[int]], temperature: float = 1.0
 ) -> list[Hypothesis]:
-    """Draw each row from the stream that its own seed starts, so that its neighbours change nothing."""
+    """Sample one target for each source. Each row has its own seed, so the rest of the batch does not affect it."""
     streams = [np.random.default_rng(seed) for seed in seeds]
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:

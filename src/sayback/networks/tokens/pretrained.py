@@ -1,7 +1,8 @@
-"""A pretrained model's tokenizer, made to spell any string and to read fields as words.
+"""A pretrained model's tokenizer, extended to spell any string and to encode field names as words.
 
-Its pieces keep their meaning, and the 256 bytes follow them. A pretrained network cannot copy bytes that it never
-saw, so in an item a word that needs them is replaced by a stand-in: one of a few rare names that it copies well.
+Its pieces keep their meaning, and the 256 bytes follow them. A pretrained network cannot copy bytes that it never saw.
+So within one item (a record, a text or a pair), a word that needs them is replaced by a stand-in: one of a few rare
+names that the network copies well.
 """
 
 import copy
@@ -44,12 +45,13 @@ class PretrainedTokenizer(Tokenizer):
         return self._first_piece + len(self._lent)
 
     def origins(self, token: int) -> list[int]:
+        """The pretrained ids from which this token's embedding is initialised."""
         if token >= self._first_piece:
             return [self._lent[token - self._first_piece]]
         return self.origins_of(_PUNCTUATION.get(token, "") if token <= VALUE else field_words(self.field_of(token)))
 
     def origins_of(self, words: str) -> list[int]:
-        """For a new token that means what these words do."""
+        """The pretrained ids from which to initialise a new token that means `words`."""
         return [*(self._lent[token - self._first_piece] for token in self._spell(words)), NEW]
 
     def for_item(self, source: Iterable[str], target: Iterable[str] | None = None) -> "PretrainedTokenizer":
@@ -66,10 +68,11 @@ class PretrainedTokenizer(Tokenizer):
     def encode_pieces(self, string: str) -> list[int]:
         ids = []
         for chunk in _CHUNK.findall(string):
-            whole = self._as_lent(chunk)
-            for word in () if whole else _WORD.findall(chunk):
+            if whole := self._as_lent(chunk):
+                ids += whole
+                continue
+            for word in _WORD.findall(chunk):
                 ids += [self._replaced[word]] if word in self._replaced else self._as_lent(word) or self._greedily(word)
-            ids += whole
         return ids
 
     def decode_pieces(self, ids: Iterable[int]) -> str:
@@ -97,7 +100,7 @@ class PretrainedTokenizer(Tokenizer):
         return {piece: text[start:] for piece, text in zip(ids, texts, strict=True) if text[start:] and "�" not in text}
 
     def _as_lent(self, chunk: str) -> list[int]:
-        """As the pretrained tokenizer splits it, or nothing if that would change it."""
+        """The ids of the chunk as the pretrained tokenizer splits it, or none if they would not spell it exactly."""
         numbers = [self._numbers.get(piece) for piece in self._pieces.encode(chunk, add_special_tokens=False).ids]
         known = [number for number in numbers if number is not None]
         is_exact = b"".join(self._spellings[number] for number in known) == chunk.encode()
@@ -115,7 +118,9 @@ class PretrainedTokenizer(Tokenizer):
     def _unspellable(self, strings: Iterable[str]) -> list[str]:
         def words() -> Iterator[str]:
             for chunk in (chunk for string in strings for chunk in _CHUNK.findall(" " + string)):
-                for word in () if self._as_lent(chunk) else _WORD.findall(chunk):
+                if self._as_lent(chunk):
+                    continue
+                for word in _WORD.findall(chunk):
                     if word.strip() and [NEW] in map(self.origins, self._as_lent(word) or self._greedily(word)):
                         yield word
 

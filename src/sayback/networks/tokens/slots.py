@@ -10,14 +10,15 @@ from sayback.records.schema import Schema, worded_facts
 from sayback.records.templates import Slot, Template
 
 _SEVERAL = FIELD  # in a record, follows the slot token of a copied field that has more than one value
-_WORDY = SUBJECT  # opens a record whose text says more than it does, which only training has
-_ATTACHED = VALUE  # in a text, takes away the space that a slot token brings before it as a word does
+_WORDY = SUBJECT  # in training only, opens a record whose text says more than the record does
+_ATTACHED = VALUE  # in a text, marks that the next slot token has no space before it
 
 
 class SlotVocabulary:
-    """A copied field's slot token is the tokenizer's token for it. The slot tokens of worded facts follow the pieces.
+    """The grounded generator's vocabulary: the tokenizer's pieces, and a token for each slot.
 
-    Only the pieces in `used` have an id, if it is given: most of a step of search is spent on scoring the vocabulary.
+    A copied field's slot token is the tokenizer's token for that field. Those of worded facts follow the pieces. If
+    `used` is given, only those pieces get an id, since most of a search step is spent on scoring the vocabulary.
     """
 
     def __init__(self, tokenizer: Tokenizer, schema: Schema, used: Iterable[int] | None = None) -> None:
@@ -35,30 +36,36 @@ class SlotVocabulary:
         self._ids |= {slot: number for number, slot in enumerate(slots, self.vocabulary)}
         self.vocabulary += len(slots)
         self._slots = {number: slot for slot, number in self._ids.items()}
-        # The whole text states an act.
+        # A dialogue act is expressed by the whole text, so its token is only in records.
         acts = [number for slot, number in self._ids.items() if isinstance(slot, Fact) and slot.field == ACT]
         self.in_text = frozenset(self._slots) - frozenset(acts)
         self.never_in_text = (*sorted({*self._tokenizer.never_in_text, *acts} - self.in_text - {_ATTACHED}),)
 
     def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
+        """For each id, the pretrained ids from which its embedding is initialised."""
         added = (self._slots[number] for number in range(len(self._tokens), self.vocabulary))
         words = (f"{field_words(slot.field)} {slot.value}" if isinstance(slot, Fact) else "" for slot in added)
         return [*map(tokenizer.origins, self._tokens), *map(tokenizer.origins_of, words)]
 
     def fits(self, record: Record) -> bool:
-        """Whether it can be written in one go."""
+        """Whether the record can be written without splitting it."""
         return True
 
     def slot_values(self, record: Record) -> Record:
-        """What each slot of its template is filled with."""
+        """The values that fill the slots of this record's template, with each slot's name as the field."""
         return record
 
     def encode_record(self, record: Record, *, wordy: bool = False) -> list[int]:
-        """The same ids whatever the order of the facts, and whatever the copied values."""
+        """The delexicalised record's ids. They depend on neither the order of the facts nor the copied values.
+
+        `wordy` marks a training example whose text says more than its record.
+        """
         ids = [_WORDY] if wordy else []
         for name, values in sorted(record.by_field().items(), key=lambda field: self._order[field[0]]):
             if name in self._ids and any(values):
-                ids += [self._ids[name], *([_SEVERAL] if len(values) > 1 else [])]
+                ids.append(self._ids[name])
+                if len(values) > 1:
+                    ids.append(_SEVERAL)
             else:
                 ids += sorted(self._ids[Fact(name, value)] for value in values)
         return [*ids, END]
@@ -87,7 +94,8 @@ class SlotVocabulary:
                 literal = self._tokenizer.decode_pieces([self._tokens[number] for number in pending])
                 literal += "" if token is None or pending[-1:] == [_ATTACHED] else " "
                 literals.append(literal if slots and isinstance(slots[-1], str) else literal.removeprefix(" "))
-                slots += [] if token is None else [self._slots[token]]
+                if token is not None:
+                    slots.append(self._slots[token])
                 pending = []
             else:
                 pending.append(token)

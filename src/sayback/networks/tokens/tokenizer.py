@@ -1,6 +1,6 @@
 """The tokenizer that both directions of a model share.
 
-Ids come in three runs: control tokens, a token for each known field, then byte-level pieces, which
+Ids come in three ranges: control tokens, a token for each known field, then byte-level pieces, which
 spell any string. Users' text only ever becomes pieces, so it cannot be read as a control token.
 """
 
@@ -29,8 +29,10 @@ class TokenSettings:
 
 
 class Tokenizer:
-    """A fact is its field's token and its value's pieces. A field that training never had is
-    FIELD, its name, VALUE; a subject goes first, after SUBJECT. Every sequence closes with END.
+    """Encodes texts as pieces, and records as linearised facts. Every sequence ends with END.
+
+    A fact is its field's token, then its value's pieces. A field that training never had is FIELD, its name, VALUE. A
+    subject comes first, after SUBJECT. `pieces_json` is a serialised tokenizer of the `tokenizers` library.
     """
 
     reads_words = False  # whether a field that training never had can mean anything to the network
@@ -76,7 +78,10 @@ class Tokenizer:
         return field in self._field_ids
 
     def for_item(self, source: Iterable[str], target: Iterable[str] | None = None) -> "Tokenizer":
-        """The tokenizer for an item with these strings in it."""
+        """The tokenizer to use for one item, given the strings of its `source` and, in training, of its `target`.
+
+        A pretrained tokenizer gives stand-ins to the words that it cannot spell. This one needs none.
+        """
         return self
 
     def arrange(self, record: Record) -> Record:

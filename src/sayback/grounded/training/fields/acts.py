@@ -1,4 +1,4 @@
-"""Labels for the act scorer: the dialogue acts of unpaired texts, spread from the pairs by expectation-maximisation."""
+"""Labels for the act scorer: the dialogue acts of unpaired texts, inferred from the pairs by EM."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -18,7 +18,11 @@ _SURE = 0.8
 
 
 def label_acts(acts: Sequence[Fact], records: Sequence[Record], texts: Sequence[Seen]) -> list[Fact | None]:
-    """Naive Bayes on each text's words, with the acts that records with its facts have as the prior."""
+    """The dialogue act of each text, or None if it is uncertain.
+
+    The model is semi-supervised naive Bayes on unigrams and bigrams. Its prior is predicted from the text's known
+    facts, by a regression fitted on `records`.
+    """
     found = [_features(text) for text in texts]
     counts = Counter(feature for features in found for feature in features)
     columns = {feature: n for n, (feature, count) in enumerate(counts.most_common(_FEATURES)) if count > 1}

@@ -1,4 +1,4 @@
-"""The altered texts that keep the evidence reader from guessing."""
+"""Data augmentation for the evidence reader, so that it reads values from the text and does not guess them."""
 
 import random
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from sayback.text.words import (
     split_words,
 )
 
-_UNLABELLED = -100  # cross_entropy's own mark for a target to skip
+_UNLABELLED = -100  # cross_entropy's default ignore_index
 _JOINERS = ("A &", "A-", "A:", "A's", "A.", "A of", "A the", "A de")  # what may follow a word within a name
 
 
@@ -38,7 +38,10 @@ class Alterations:
         self._has_numbers = any(field.kind == "number" for field in reader.schema.values())
 
     def tagged(self, text: Mentioned, stream: random.Random) -> tuple[list[Word], list[int]]:
-        """A value is by turns masked, swapped for one never seen, and left, so that its place must give it away."""
+        """The text's words and BIO tags, with each value randomly masked, replaced by an invented one, or kept.
+
+        The tagger must then recognise a value by its context.
+        """
         words: list[Word] = []
         tags: list[int] = []
         position = 0
@@ -59,7 +62,7 @@ class Alterations:
             position = last
         words += text.words[position:]
         tags += [OUTSIDE] * (len(text.words) - position)
-        for index, tag in enumerate(tags):  # a word never seen is not for that reason a value
+        for index, tag in enumerate(tags):  # word dropout, so that an unknown word is not taken for a value
             if tag == OUTSIDE and words[index].shape == LOWER and stream.random() < 0.06:
                 words[index] = Word(stream.choice(["", "", stream.choice(self._any_word)]), LOWER, 0, 0)
         return words, tags
@@ -81,7 +84,7 @@ class Alterations:
         return words
 
     def altered(self, text: Labelled, stream: random.Random) -> Labelled:
-        """A counter-example: the same text with one fact's evidence denied, spoiled, or swapped for another value."""
+        """A counter-example: the text with one anchor negated, corrupted, or swapped for another value, relabelled."""
         if not (anchors := self._anchors.find(text.words)):
             return text
         (first, last), fact = stream.choice(anchors)

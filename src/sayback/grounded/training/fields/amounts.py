@@ -1,4 +1,4 @@
-"""Which field a number in an unpaired text states. Its neighbours tell more than its amount does."""
+"""Deciding which field a number in an unpaired text states. Its context is a better guide than its amount."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,8 +8,8 @@ from sayback.text.words import DIGITS, MARK, Span, Word
 Cue = tuple[str, ...]
 
 _BEFORE = 3  # words
-_FEWEST = 2  # sightings in the pairs
-_PURE = 0.85
+_FEWEST = 2  # occurrences in the pairs that a cue needs
+_PURE = 0.85  # the share of a cue's occurrences, and of the cues' votes, that one field needs
 
 
 class NumberCues:
@@ -27,7 +27,7 @@ class NumberCues:
         }
 
     def field(self, words: Sequence[Word], span: Span) -> str | None:
-        """The field on which the cues all but agree, or None."""
+        """The field that nearly all of the number's cues vote for, or None."""
         votes: Counter[str] = Counter()
         for field, count in filter(None, map(self._fields.get, _cues(words, span))):
             votes[field] += count
@@ -35,7 +35,7 @@ class NumberCues:
 
 
 def _cues(words: Sequence[Word], span: Span) -> set[Cue]:
-    """The word after it, and each of the last few before it in its clause, together with its unit."""
+    """A number's context features: the next word and the few before it in its clause, each paired with its unit."""
     unit = "".join(word.key for word in words[span.first : span.last] if word.shape != DIGITS).strip(".,-")
     cues: set[Cue] = {(unit, "after", word.key) for word in words[span.last : span.last + 1] if word.shape != MARK}
     for word in reversed(words[max(0, span.first - _BEFORE) : span.first]):

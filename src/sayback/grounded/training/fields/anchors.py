@@ -1,7 +1,8 @@
-"""Labels for the window scorer: which worded facts an unpaired text states, as far as a few sure signs tell.
+"""Distant labels for the window scorer: which worded facts an unpaired text states.
 
-An anchor is such a sign: the value itself, in any inflection, or a word that goes with it in the pairs.
-A value that more than one field could mean, like "high", counts only beside words that go with its field.
+An anchor is a span that reliably indicates a fact: the value itself in any inflection, or a learned sign of it. Fields
+that share a value are rivals. A value that several fields could mean, like "high", is an anchor only beside words that
+go with its field.
 """
 
 import math
@@ -19,22 +20,24 @@ from sayback.text.phrases import Phrases
 from sayback.text.words import MARK, MASK, Span, Word, keys_of, negation
 
 Anchor = tuple[Span, Fact]
-Labels = dict[Fact, int | None]  # where each fact is stated, or None. Of a fact that is absent, nothing is known
+Labels = dict[Fact, int | None]  # a stated fact's word index, or None if not stated. A missing key is unlabelled
 
-_STEM = 4  # letters that two forms of a word share, at least
-_ENDING = 4  # letters that one has more than the other, at most
+_STEM = 4  # the shortest prefix that two forms of a word share
+_ENDING = 4  # the most letters by which one form is longer than the other
 _PRECISION = 0.85  # the share of a word's pairs that must hold the fact
-_AGREE = 0.75  # the same, for a sign that is expected because its opposite was learned
-_CHANCE = 0.002  # of a word going with a fact that often by luck
+_AGREE = 0.75  # the same, for a flag's sign that is inferred from the sign of its opposite
+_CHANCE = 0.002  # the highest probability that a word and a fact co-occur that often by luck
 _DENIED = 3  # words between a negator and a value that it denies, at most
 _CONTEXT = 3  # words on each side
 _LEAD = 4  # a word belongs to a field if it is this many times commoner beside its values than beside a rival's,
-_LEAST_AFFINITY = 0.12  # and if this share of its sightings are there
-_BORROWED = 0.05  # the share of a value's sightings that a rival claims, above which it never stands alone
-_CUE = 0.8  # the share of a word's sightings that are beside one field's anchors
+_LEAST_AFFINITY = 0.12  # and if this share of its occurrences are there
+_BORROWED = 0.05  # a value needs supporting context if over this share of its occurrences have a rival's context
+_CUE = 0.8  # a word is a field's cue if this share of its occurrences are beside that field's anchors
 
 
 class Anchors:
+    """Finds anchors. It learns from `pairs`, and from `texts`, which has the words of all the training texts."""
+
     def __init__(self, schema: Schema, pairs: Sequence[tuple[Record, list[Word]]], texts: Sequence[list[Word]]) -> None:
         self._schema = schema
         self._facts = [fact for fact in worded_facts(schema) if fact.field != ACT]
@@ -58,7 +61,7 @@ class Anchors:
         self._learn_words(pairs)
 
     def refine(self, records: Sequence[Record], texts: Sequence[Seen]) -> None:
-        """Let the unpaired texts add signs, and take some away. This comes before any call of `labels`."""
+        """Add and remove signs on the evidence of the unpaired texts. Call this before `labels`."""
         if facts := [fact for fact in self._facts if fact.value]:
             paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
             forms = {Sign((key,), False): fact for key, fact in self._forms().items()}
@@ -74,6 +77,7 @@ class Anchors:
         self._elusive = {name for name, count in held.items() if anchored[name] < count / 2}
 
     def find(self, words: list[Word]) -> list[Anchor]:
+        """The anchors in a text: values that are not negated, then learned signs of the remaining fields."""
         denied = negation(words)
         anchors = [
             (span, fact)
@@ -89,7 +93,7 @@ class Anchors:
         return anchors
 
     def labels(self, words: list[Word]) -> Labels:
-        """A field without an anchor is not stated, unless the text has a word that goes with that field."""
+        """Label a text. A field with no anchor is labelled as not stated, unless some word hints at that field."""
         anchors = self.find(words)
         stated = {fact: (first + last - 1) // 2 for (first, last), fact in anchors}
         unsure = {field for word in words for field in self._cues.get(word.key, ())}
@@ -103,7 +107,7 @@ class Anchors:
         return {fact: stated.get(fact) for fact in self._facts if fact in stated or fact.field not in unsure}
 
     def telling_words(self) -> dict[str, list[str]]:
-        """Each word that is a sign of some fields, or in any inflection of one fact, with those fields."""
+        """Map each one-word sign, hint or inflected value to the fields that it indicates."""
         learned = {keys[0]: [f.field] for (keys, denied), f in self._learned.items() if len(keys) == 1 and not denied}
         hints = {keys[0]: sorted(f) for (keys, denied), f in self._hints.items() if len(keys) == 1 and not denied}
         forms = {key: [fact.field] for key, fact in self._forms().items()}
@@ -115,7 +119,7 @@ class Anchors:
         return {key: values[stem] for key, stem in self._stems.items() if stem in values and key != stem}
 
     def _reach(self, words: list[Word], span: Span) -> int:
-        """A negator that has already denied something, as in "not dog friendly woodland", reaches no further."""
+        """How far before a span a negator still applies: 0 if a sign uses it, as in "not dog friendly woodland"."""
         before = words[max(0, span.first - _DENIED) : span.first]
         return 0 if any(Sign((word.key,), True) in self._learned for word in before) else _DENIED
 
@@ -126,7 +130,7 @@ class Anchors:
             yield Span(places[first], places[last - 1] + 1), facts
 
     def _learn_fields_of_values(self, pairs: Sequence[tuple[Record, list[Word]]], texts: Sequence[list[Word]]) -> None:
-        """Which words stand beside each field's values: those of several words, and those that a pair confirms."""
+        """Learn each field's context words from its unambiguous values: multi-word ones, and those a pair confirms."""
         found = [(words, span, facts) for words in texts for span, facts in self._values(words)]
         sure = [(words, span, facts) for words, span, facts in found if span.last - span.first > 1]
         for record, words in pairs:
@@ -150,11 +154,11 @@ class Anchors:
         self._borrowed = {fact for fact, count in lent.items() if count > _BORROWED * met[fact]}
 
     def _score(self, words: list[Word], span: Span, field: str) -> float:
-        """How much the words around a span belong to this field: the nearer, the more they count."""
+        """How strongly the words around a span indicate this field. Nearer words count for more."""
         return sum(self._affinity.get((key[:_STEM], field), 0) / distance**2 for key, distance in _context(words, span))
 
     def _is_claimed(self, words: list[Word], span: Span, field: str, margin: float = 0.5) -> bool:
-        """Whether the words around a span belong more to a rival than to this field."""
+        """Whether the words around a span favour a rival over this field, by more than `margin`."""
         rivals = self._rivals[field] - {field}
         return any(self._score(words, span, rival) > self._score(words, span, field) + margin for rival in rivals)
 
@@ -164,14 +168,17 @@ class Anchors:
         return fact not in self._borrowed or self._score(words, span, fact.field) > 0
 
     def _choose(self, words: list[Word], span: Span, facts: list[Fact]) -> Fact | None:
-        """Fields that share a value are rivals: on one scale, a one-word value of either may mean the other."""
+        """Which of `facts` a matched value means, going by its context, or None if a rival field may be meant.
+
+        Rivals share a scale, so even a one-word value that only one of them has may refer to the other.
+        """
         if len(facts) == 1 and (span.last - span.first > 1 or facts[0] not in self._borrowed):
             return None if span.last - span.first == 1 and self._is_claimed(words, span, facts[0].field) else facts[0]
         best = max(facts, key=lambda fact: self._score(words, span, fact.field))
         return None if self._is_claimed(words, span, best.field, -0.05) else best
 
     def _learn_words(self, pairs: Sequence[tuple[Record, list[Word]]]) -> None:
-        """For each fact, the fewest words that cover the pairs which hold it without spelling it out."""
+        """Learn each fact's signs: a greedy set cover of the pairs that have the fact without spelling it out."""
         signs = [{sign for _, sign in find_signs(words) if len(sign.keys) == 1} for _, words in pairs]
         everywhere = Counter(sign for found in signs for sign in found)
         spelled = [{fact for _, facts in self._values(words) for fact in facts} for _, words in pairs]
@@ -231,7 +238,7 @@ def _context(words: list[Word], span: Span, reach: int = _CONTEXT) -> Iterator[t
 
 
 def _stems(own: set[str], seen: Counter[str]) -> dict[str, str]:
-    """For each word of the texts that is a form of a value's word, that word."""
+    """Map each word in `seen` that is an inflection or a variant of a word in `own` to that word."""
     stems = {key: key for key in own} | {key: str(n) for key in seen if str(n := spelled_number(key)) in own}
     for key in seen.keys() - own:
         for stem in sorted(own):

@@ -1,4 +1,4 @@
-"""What can be told of the training texts before any network has learned: their mentions, anchors and acts."""
+"""Distant supervision: the mentions, anchors and dialogue acts of the training texts, found without any network."""
 
 import random
 from bisect import bisect
@@ -19,7 +19,10 @@ _MOST_CHARACTERS = 3_000_000
 
 
 class DistantLabels:
-    """On a sample, if the texts are many. `mentioned`, `seen` and `acts` have the pairs first."""
+    """Labels the pairs and the unpaired `texts`, or a sample of each if they are many.
+
+    `mentioned`, `seen` and `acts` have one entry for each text, with the pairs first.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What the generator learns from: each text, cut down to what the reader can account for, with its reading."""
+"""The generator's training examples: each text, cut down to what the reader can explain, with the facts found there."""
 
 import math
 from collections import Counter
@@ -18,20 +18,21 @@ from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import find_quantities
 from sayback.text.words import LOWER, MARK, SHORT_TEXT, Span, sentences
 
-PLENTY = 6000  # with this many, examples are not eked out with wordy texts or swapped values
-_ENOUGH_WHOLE = 0.3  # with this share of the texts usable as they are, no sentence is cut into
-_REACH = 4  # words that a cut may take on either side of what is unexplained
+PLENTY = 6000  # with this many texts or examples, no uncut texts or swapped values are added as augmentation
+_ENOUGH_WHOLE = 0.3  # if this share of the texts is usable as it is, sentences are kept or dropped whole
+_REACH = 4  # extra words that a cut may remove on each side of an unexplained span
 _COPULAS = frozenset(word for language in LANGUAGES.values() for word in language.copulas)
 _LONGEST_JOINER = 2  # words between the items of a list
 
 
 class GeneratorExamples(NamedTuple):
     plain: list[Example]
-    wordy: list[Example]  # where the others are few: uncut texts that say more than their readings, to teach grammar
+    wordy: list[Example]  # uncut texts that say more than their facts, to teach grammar when data is scarce
     left_out: Counter[str]  # texts, by the reason
 
 
 def prepare_examples(reader: EvidenceReader, texts: Sequence[str], scans: Sequence[Scan]) -> GeneratorExamples:
+    """Delexicalise each text by its scan, after removing the sentences or phrases that no fact explains."""
     unexplained = [reader.lexicon.unexplained(scan) for scan in scans]
     whole = (
         not (spans and reader.lexicon.unexplained(s.stating())) for s, spans in zip(scans, unexplained, strict=True)
@@ -68,7 +69,7 @@ def prepare_examples(reader: EvidenceReader, texts: Sequence[str], scans: Sequen
 
 
 def _example(reader: EvidenceReader, text: str, scan: Scan, kept: set[int]) -> list[Example]:
-    """One, or none."""
+    """A list of one example made from the `kept` words, or an empty list if they give no consistent record."""
     detections = [s for s in scan.detections if s.at in kept or s.fact.field == ACT]
     if not (kept and _is_consistent(reader, detections)):
         return []
@@ -79,6 +80,7 @@ def _example(reader: EvidenceReader, text: str, scan: Scan, kept: set[int]) -> l
 
 
 def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan], language: Language) -> Style:
+    """Learn how the texts join list items, which nouns follow amounts, and whether they use capitals."""
     gaps: dict[str, Counter[str]] = {"between": Counter(), "before_last": Counter(), "between_two": Counter()}
     for text, scan in zip(texts, scans, strict=True):
         for run in (run for run in _runs(scan) if schema[run[0].fact.field].is_list):
@@ -103,7 +105,10 @@ def learn_style(schema: Schema, texts: Sequence[str], scans: Sequence[Scan], lan
 
 
 def _kept(reader: EvidenceReader, scan: Scan, unexplained: list[Span], trigrams: Counter[tuple[str, ...]]) -> set[int]:
-    """The words that stay. If the first sentence with a fact is dropped, so is the text: later ones refer to it."""
+    """The indices of the words to keep.
+
+    If the first sentence with a fact is dropped, so is the whole text: later sentences refer back to it.
+    """
     kept: set[int] = set()
     stated: set[Fact] = set()
     has_act = any(detection.fact.field == ACT for detection in scan.detections)
@@ -131,25 +136,30 @@ def _cut(
     detections: list[Detection],
     trigrams: Counter[tuple[str, ...]],
 ) -> set[int]:
-    """Cut out each span with as many neighbours as makes the join read most like the other texts, or give up."""
+    """The word indices of a sentence without its unexplained `spans`, or none if a span cannot be cut cleanly.
+
+    Each cut is widened so that the trigrams across the join are as common as possible in the training texts.
+    """
     keys = _keys(scan)
     needed = {index for detection in detections for index in range(*reader.lexicon.wording(scan, detection))}
     needed |= {index for index in range(*sentence) if keys[index] in _COPULAS}  # or a fragment is left
     places = list(range(*sentence))
     for span in spans:
         inside = [position for position, index in enumerate(places) if span.first <= index < span.last]
+        if not inside:
+            continue
         options = []
-        for left, right in product(range(_REACH + 1), repeat=2) if inside else ():
+        for left, right in product(range(_REACH + 1), repeat=2):
             first, last = inside[0] - left, inside[-1] + 1 + right
             if first > 0 and last < len(places) and needed.isdisjoint(places[first:last]):
                 join = [keys[index] for index in (*places[max(0, first - 2) : first], *places[last : last + 2])]
                 seen = min((trigrams[gram] for gram in _trigrams(join)), default=0)
-                options += [(math.log(seen) - 0.2 * (left + right), first, last)] if seen > 1 else []
-        if inside and not options:
+                if seen > 1:
+                    options.append((math.log(seen) - 0.2 * (left + right), first, last))
+        if not options:
             return set()
-        if options:
-            _, first, last = max(options)
-            del places[first:last]
+        _, first, last = max(options)
+        del places[first:last]
     return set(places)
 
 
@@ -161,7 +171,7 @@ def _openers(scans: Sequence[Scan]) -> set[str]:
 
 
 def _is_tidy(scan: Scan, openers: set[str], kept: set[int]) -> bool:
-    """A generator would learn a missing full stop, or a missing capital, as readily as anything else."""
+    """Whether the kept sentences lack no initial capital or full stop. The generator would learn such errors."""
     return not any(
         (scan.words[first].shape == LOWER and scan.words[first].key in openers)
         or any(
@@ -174,7 +184,7 @@ def _is_tidy(scan: Scan, openers: set[str], kept: set[int]) -> bool:
 
 
 def _is_consistent(reader: EvidenceReader, detections: list[Detection]) -> bool:
-    """Only a name may come twice, and only a list may have two values."""
+    """Whether there is a fact, only open values are repeated, and only list fields have several values."""
     facts = Counter(detection.fact for detection in detections)
     fields = Counter(fact.field for fact in facts)
     return bool(facts) and all(
@@ -221,7 +231,7 @@ def _template(reader: EvidenceReader, text: str, scan: Scan, kept: list[int]) ->
 
 
 def _runs(scan: Scan) -> Iterator[list[Detection]]:
-    """The copied values, with the items of one list together."""
+    """Group the detections of copied values, with the items of one list together."""
     for _, detections in groupby((s for s in scan.detections if s.copied), lambda s: s.fact.field):
         run: list[Detection] = []
         for detection in detections:

@@ -1,6 +1,6 @@
-"""What the records lead one to expect of a text, given the other facts that it states.
+"""Predicting a text's facts from the other facts that it states, by their correlations in the records.
 
-This is guessing, so no text is ever read by it. Over many texts, it tells what a word must mean.
+This is a guess, so it is never used to parse a text. Averaged over many texts, it shows what a word means.
 """
 
 from collections import Counter
@@ -17,7 +17,7 @@ Matrix = NDArray[np.float32]
 _MOST_RECORDS = 20_000
 _MOST_CLUES = 600
 _RIDGE = 3.0
-_UNREAD = 0.1  # the share of its facts that a text is taken to hide
+_UNREAD = 0.1  # the share of a text's facts that are assumed to go undetected
 
 
 class Expectations:
@@ -43,7 +43,7 @@ class Expectations:
                 self._weights[np.ix_(rows, columns)] = solved
 
     def given(self, stated: Sequence[Collection[Fact]]) -> Matrix:
-        """[texts, facts]: the chance that each text's record has each fact."""
+        """[texts, facts]: the probability that each text's record has each fact, given the facts `stated` in it."""
         chances: Matrix = np.clip(self.priors + (self._matrix(stated) - self._means) @ self._weights, 0, 1)
         return chances
 
@@ -55,5 +55,5 @@ class Expectations:
 
 
 def _clues(facts: Collection[Fact]) -> list[tuple[str, tuple[str, ...]]]:
-    """Each value, and that its field is there at all."""
+    """The regression's features: one for each value, and one for the presence of each field."""
     return list(dict.fromkeys((fact.field, keys) for fact in facts for keys in (keys_of(fact.value), ("",))))

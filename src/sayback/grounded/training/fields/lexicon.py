@@ -1,4 +1,4 @@
-"""Learning, from the reader's scans of the training texts, which words belong to facts and which to no claim at all."""
+"""Learning the lexicon from the reader's scans: which words express facts, and which are merely common."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,24 +13,27 @@ from sayback.text.phrases import Phrases
 from sayback.text.words import MASK, NEGATORS, capitalises_nouns, keys_of, sentences
 
 _FUNCTION_WORDS = frozenset(word for language in LANGUAGES.values() for word in language.function_words)
-_FEWEST = 3  # sightings, below which a word has shown nothing
-_COMMON = 0.004  # the share of texts
-_GRAMMAR = 0.04
-_TIED = 0.6  # the share of a word's sightings that are near one fact
-_BOUND = 0.85  # the same for one field
+_FEWEST = 3  # occurrences, below which nothing is concluded about a word
+_COMMON = 0.004  # the share of texts that a common word must be in
+_GRAMMAR = 0.04  # the same for a grammar word
+_TIED = 0.6  # a word expresses a fact if this share of its occurrences are near that fact
+_BOUND = 0.85  # the same for a word to be a cue of a field
 _BOUND_TO_COPIED = 0.95  # such a field is seldom missed, and its neighbours are mostly just grammar
-_NEGATIVE = 0.25  # the share of a fact's detections that are near a negator
-_UNDENIED = 0.01  # the share of a word's sightings
-_FEW_PLAIN = 0.2  # with a smaller share of texts that say no more than their records, common words make claims too
+_NEGATIVE = 0.25  # a fact is negative if this share of its detections are near a negator
+_UNDENIED = 0.01  # a flag's word is undenied if less than this share of its occurrences are negated
+_FEW_PLAIN = 0.2  # if a smaller share of texts is fully explained, even common words may be claims
 _IDLE = 0.5  # a fact is idle if clearly less than this share of the pairs that state it have it
-_LEADING = 0.7  # a word makes a claim if this share of its sightings lead up to something unexplained
-_SPARE = 0.3  # or this share are where texts usually do without it
+_LEADING = 0.7  # a word is a claim if this share of its occurrences come just before something unexplained
+_SPARE = 0.3  # or if this share are in contexts that usually omit it
 
 
 def learn_lexicon(
     scans: Sequence[Scan], pairs: Sequence[tuple[Record, Scan]], schema: Schema, telling: Mapping[str, list[str]]
 ) -> Lexicon:
-    """`telling` gives the fields of each word that is known to be a sign of their values."""
+    """Learn the lexicon from all the texts' `scans`, and from `pairs` of a record and its text's scan.
+
+    `telling` maps each word that is a known sign to its fields, as `Anchors.telling_words` gives it.
+    """
     scans = [stating for scan in scans if (stating := scan.stating()).words]
     seen = Counter(word.key for scan in scans for word in scan.words)
     texts = Counter(key for scan in scans for key in {word.key for word in scan.words})
@@ -56,17 +59,17 @@ def learn_lexicon(
         for key, count in texts.items()
         if count >= max(_FEWEST, _COMMON * len(scans)) and key not in special and not key.isdigit()
     )
-    # Nearly every text states some fields, so a name that comes with one of those has shown no tie to it.
+    # Some fields are in nearly every text. Co-occurring with one of those does not make a name its cue.
     fields = Counter(name for scan in scans for name in {detection.fact.field for detection in scan.detections})
     seldom = {name for name, count in fields.items() if count < _BOUND * len(scans)} - copied
     cues = {key: found for key, found in tied(with_field, _BOUND).items() if key not in names or seldom >= {*found}}
-    # Where all texts have one form, even "it" always comes near some field.
+    # If all texts follow one pattern, even a function word such as "it" always occurs near the same field.
     cues = {
         key: found for key, found in cues.items() if not (key in _FUNCTION_WORDS and texts[key] > _BOUND * len(scans))
     }
     signs = {key: found for key, found in telling.items() if _FEWEST <= texts[key] < _GRAMMAR * len(scans)}
     wordings = tied(with_fact, _TIED)
-    # What words a flag also words its opposite, with a negator.
+    # A word that expresses one value of a flag also expresses the other, when negated.
     flags = [[label(Fact(name, v)) for v in field.values] for name, field in schema.items() if field.kind == "flag"]
     alike = {name: values for values in flags for name in values}
     denied = Counter(scan.words[index].key for scan in scans for index in surely_denied(scan.words))
@@ -93,7 +96,7 @@ def _names(scans: Sequence[Scan]) -> set[str]:
 
 
 def _within_sentences(cues: dict[str, list[str]], scans: Sequence[Scan]) -> dict[str, list[str]]:
-    """Without the words that are near their fields only across a full stop, as where all texts have one order."""
+    """Drop the cues that are mostly in another sentence than their field, as when all texts have the same order."""
     lead = Counter[str]()
     for words, detections, _ in scans:
         for first, last in sentences(words):
@@ -104,7 +107,10 @@ def _within_sentences(cues: dict[str, list[str]], scans: Sequence[Scan]) -> dict
 
 
 def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]]) -> dict[str, list[str]]:
-    """Without the cues that, where no value is read, mostly come in pairs that lack the field, as "food" may."""
+    """Drop the cues that the pairs contradict.
+
+    A cue such as "food" is dropped if the pairs that have it, with no value detected, mostly lack its field.
+    """
     held: dict[str, list[bool]] = {key: [] for key in cues}
     for record, (words, detections, _) in pairs:
         read = {detection.fact.field for detection in detections}
@@ -115,10 +121,10 @@ def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]])
 
 
 def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
-    """A value may also be the everyday word for the thing itself: writers call any venue a restaurant."""
+    """The closed values that texts mostly use as generic words, as when writers call any venue a restaurant."""
     choices = {name: field for name, field in schema.items() if field.kind == "closed" and not field.is_list}
     values = Counter(keys_of(fact.value) for fact in worded_facts(schema))
-    # The reader has learned these very pairs, so it is their spelling that counts. A shared value is no such word.
+    # Match by spelling, since the reader was trained on these pairs. Values that two fields share are skipped.
     spelled = Phrases(
         {keys_of(f.value): f for f in worded_facts(choices) if values[keys_of(f.value)] == 1 and f.field != ACT}
     )
@@ -139,10 +145,10 @@ def _negative(scans: Sequence[Scan]) -> list[str]:
 
 
 def _without_claims(lexicon: Lexicon, scans: Sequence[Scan], seen: Counter[str], telling: set[str]) -> Lexicon:
-    """Where texts say much more than their records, being common is not enough.
+    """Remove claims from the lexicon, if most texts say more than their records. Being common is then not enough.
 
-    A word also makes a claim if it leads up to what is unexplained, as "directed" does, or if texts often do
-    without it in the same place, as with "lost" in "a lost film".
+    A word is a claim if it usually comes just before something unexplained, as "directed" does, or if texts often
+    omit it in the same context, as with "lost" in "a lost film".
     Occurring near a fact is not enough for a word to count as expressing it.
     """
     unexplained = [{index for span in lexicon.unexplained(scan) for index in range(*span)} for scan in scans]

@@ -1,4 +1,4 @@
-"""Labels for the tagger: where texts spell out an open value or a number that the records hold."""
+"""Distant labels for the reader's tagger: the spans that spell out an open value or a number from the records."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -28,8 +28,8 @@ from sayback.text.words import (
 )
 
 _ARTICLES = 15  # a value that starts with one of this many commonest words is also found without it
-_COMMON = 0.02  # the share of texts, above which a capitalised word is no rare name
-_LITTLE_NOVELTY = 0.005
+_COMMON = 0.02  # a capitalised word in this share of the texts is not a rare name
+_LITTLE_NOVELTY = 0.005  # if a smaller share of the records' open values occur just once, new values are not expected
 _OVERUSED = 10  # a value that is this many times commoner in texts than in records is an ordinary word
 
 
@@ -47,7 +47,7 @@ class Mentioned(NamedTuple):
         return collapse(self.words, ((m.span, m.mask) for m in self.mentions if m.field))
 
     def passages(self) -> list["Mentioned"]:
-        """A mention never ends a sentence, so that "St. Anne" stays whole."""
+        """Split a long text into sentences, but never inside a mention, so that "St. Anne" stays whole."""
         inside = {index for mention in self.mentions for index in range(mention.span.first + 1, mention.span.last)}
         ends = [0, *(last for _, last in passages(self.words) if last not in inside)]
         return [
@@ -64,6 +64,8 @@ class Mentioned(NamedTuple):
 
 
 class Gazetteer:
+    """Finds the records' open values and numbers in texts. `texts` gives the word frequencies that it uses."""
+
     def __init__(self, schema: Schema, records: Sequence[Record], texts: Sequence[list[Word]]) -> None:
         self._schema = schema
         in_texts = Counter(key for words in texts for key in {word.key for word in words})
@@ -79,10 +81,11 @@ class Gazetteer:
             field = schema[fact.field]
             if field.kind == "number" and (quantity := parse_quantity(fact.value, field.decimal_mark)):
                 self._amounts.setdefault(quantity.amount, set()).add(fact.field)
-            for phrase in self._phrases(fact.value) if field.kind == "open" else ():
-                self._fields.setdefault(phrase, set()).add(fact.field)
-                self._values.setdefault(phrase, fact.value)
-                counts[phrase] += count
+            if field.kind == "open":
+                for phrase in self._phrases(fact.value):
+                    self._fields.setdefault(phrase, set()).add(fact.field)
+                    self._values.setdefault(phrase, fact.value)
+                    counts[phrase] += count
         self._language = detect_language(Counter(word.key for words in texts for word in words if word.shape != MARK))
         self._dated = _date_fields(schema, records, self._language)
         self._nouns = self._common - {key for keys in counts for key in keys} if capitalises_nouns(texts) else set()
@@ -101,13 +104,17 @@ class Gazetteer:
         self.spellings = {p: value for p, value in self._values.items() if min(used[p], counts[p]) > 1}
 
     def in_pair(self, record: Record, text: str, words: list[Word]) -> Mentioned:
-        """What the record lacks is known to state no field, unless it is a value that other records have."""
+        """Label a pair's text.
+
+        A name or a number that the record lacks is labelled as no field. A value of another record is left unlabelled.
+        """
         phrases: dict[tuple[str, ...], set[str]] = {}
         amounts: dict[object, set[str]] = {}
         for fact in record:
             field = self._schema[fact.field]
-            for phrase in self._phrases(fact.value) if field.kind == "open" else ():
-                phrases.setdefault(phrase, set()).add(fact.field)
+            if field.kind == "open":
+                for phrase in self._phrases(fact.value):
+                    phrases.setdefault(phrase, set()).add(fact.field)
             if field.kind == "number" and (quantity := parse_quantity(fact.value, field.decimal_mark)):
                 amounts.setdefault(quantity.amount, set()).add(fact.field)
         keys = [word.key for word in words]
@@ -119,6 +126,7 @@ class Gazetteer:
         return self._settle(words, found, self._numbers(text, words, amounts, ""), "")
 
     def in_text(self, text: str, words: list[Word], cues: NumberCues) -> Mentioned:
+        """Label an unpaired text with the values of all the records. `cues` decide the fields of its numbers."""
         names = self._names(words)
         found = [
             ValueMention(span, NAME, _only(fields))
@@ -133,7 +141,7 @@ class Gazetteer:
         return self._settle(words, [*self._dates(text, words), *found], numbers, self._stranger)
 
     def with_everyday_names(self, text: Mentioned) -> Mentioned:
-        """In an unpaired text, "Oak House" may be a new value, and so must not teach the tagger that it is none."""
+        """Leave capitalised phrases of common words unlabelled: in an unpaired text, "Oak House" may be a new value."""
         words, mentions = text.words, list(text.mentions)
         taken = {index for mention in mentions for index in range(*mention.span)}
         worded = {span for span, _ in self._worded.find([word.key for word in words])}
@@ -144,8 +152,10 @@ class Gazetteer:
         return Mentioned(words, sorted(mentions))
 
     def _dates(self, text: str, words: list[Word]) -> Iterator[ValueMention]:
-        """A date that no record has is still one value, and its day is no number."""
-        for (start, end), _ in find_dates(text, self._language) if self._dated else ():
+        """Each date as one mention, even if no record has it, so that its day is not taken for a number."""
+        if not self._dated:
+            return
+        for (start, end), _ in find_dates(text, self._language):
             places = [index for index, word in enumerate(words) if start <= word.start < end]
             yield ValueMention(Span(places[0], places[-1] + 1), NAME, _only(self._dated))
 
@@ -167,12 +177,12 @@ class Gazetteer:
         ]
 
     def _names(self, words: list[Word]) -> list[Span]:
-        """The runs that hold a rare word."""
+        """The capitalised runs that contain a rare word."""
         runs = self._runs(words)
         return [run for run in runs if any(w.key not in self._common and w.shape != MARK for w in words[slice(*run)])]
 
     def _runs(self, words: list[Word]) -> list[Span]:
-        """Of capitalised words, with any small words between them."""
+        """The runs of capitalised words, including any short connecting words between them."""
         runs: list[Span] = []
         for first, last in sentences(words):
             places = [
@@ -190,7 +200,7 @@ class Gazetteer:
     def _settle(
         self, words: list[Word], values: list[ValueMention], numbers: list[ValueMention], other: str | None
     ) -> Mentioned:
-        """Earlier mentions win over later ones that overlap them."""
+        """Merge the mentions; on overlap, the one listed earlier wins. Unmatched names get the field `other`."""
         worded = [ValueMention(span, "", "") for span, _ in self._worded.find([word.key for word in words])]
         whole = [ValueMention(span, "", "") for span, _ in self._with_digits.find([word.key for word in words])]
         names = [ValueMention(span, NAME, other) for span in self._names(words)]

@@ -1,4 +1,4 @@
-"""Notices: sentences that many texts share whatever their record, such as a shop's "Free returns on all orders"."""
+"""Removing notices: boilerplate that many texts share whatever their record, such as "Free returns on all orders"."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from sayback.records import Fact
 from sayback.text.words import sentences, split_words
 from sayback.training.material import Material
 
-_FEWEST = 5  # pairs that have it
-_COMMON = 0.05  # and their least share
+_FEWEST = 5  # pairs that a notice must be in
+_COMMON = 0.05  # and the share of the pairs that it must be in
 _TIED = 0.6  # a sentence may state a fact that this share of its pairs have, if that is twice the fact's usual share
 _SHORTEST = 5  # words
 
 
 def without_notices(material: Material) -> tuple[Material, list[str]]:
-    """The material with every notice cut from its texts, and the notices. A text that is nothing else stays."""
+    """The material with every notice cut from its texts, and the notices. A text of only notices is kept whole."""
     having: dict[str, list[int]] = {}
     for number, pair in enumerate(material.pairs):
         for sentence in dict.fromkeys(_sentences(pair.text)):

@@ -1,8 +1,10 @@
-"""Learning from unpaired texts that a word or two, such as "mediocre", state a fact which they do not spell out.
+"""Learning from unpaired texts that a sign, such as "mediocre", paraphrases a fact that it does not spell out.
 
-Such a sign stands in for a field: texts that have it seldom state the field in a known way, though their other facts
-say that they should. Which value it means is told by those other facts, where they all but settle on one. Failing that,
-it is told by a word that the sign shares with one value, as "5 star" does with "5 out of 5", or by a few pairs.
+A sign substitutes for a field if the texts that have it seldom have an anchor for that field, although their other
+facts predict one. The value that it means is the one that those other facts clearly predict. Failing that, it is the
+value that shares a word with the sign, as "5 out of 5" does with "5 star", or the one that a few pairs agree on.
+
+Throughout, a row is a text and a column is a fact. `known` counts the anchors found, and `due` those expected.
 """
 
 import math
@@ -22,18 +24,18 @@ Rows = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _FEWEST = 4  # texts
-_EVERYDAY = 0.1  # a word in this share of the texts, outside any known wording, is no sign
-_STANDS_IN = 0.5  # of the known wordings that are expected beside a sign, at most this share is there
+_EVERYDAY = 0.1  # a word that is in this share of the texts, outside any anchor, is too common to be a sign
+_STANDS_IN = 0.5  # the highest ratio of found to expected anchors in a sign's texts
 _SELDOM = 0.7  # the same, for a sign that only raises a doubt
-_PLAINLY = 0.17  # the same, where the other facts do not tell the value
-_PLAINLY_IN_PART = 0.3  # and where a part of the value does
-_MAJORITY = 0.65  # of the pairs that have a sign
-_SHORTFALL = 2.5  # the least log-likelihood ratio, against that being luck
-_TELLING = 0.2  # how much likelier than usual its other facts must make a fact, in the texts that state it
+_PLAINLY = 0.17  # the same, if the other facts do not predict the value
+_PLAINLY_IN_PART = 0.3  # the same, if the sign shares a word with the value
+_MAJORITY = 0.65  # the share of the pairs with a sign that must have its fact
+_SHORTFALL = 2.5  # the least log-likelihood ratio that the lack of anchors is not chance
+_TELLING = 0.2  # a fact is predictable if, in the texts that state it, the other facts add this to its probability
 _PURITY = 0.75  # the share of that gain which a sign's texts must show
-_LIKELY = 0.4  # and the least chance that they must give it
-_KEPT = 0.65  # the same share, for a sign that the pairs have taught or that only raises a doubt
-_SHORTER = 1.2  # two words are preferred to one only with this many times the evidence
+_LIKELY = 0.4  # and the least mean probability that they must give the fact
+_KEPT = 0.65  # as `_PURITY`, for a sign that was learned from the pairs or that only raises a doubt
+_SHORTER = 1.2  # a bigram is preferred to a unigram only with this many times the evidence
 
 
 class Paraphrases:
@@ -45,7 +47,7 @@ class Paraphrases:
         texts: Sequence[Seen],
         stems: Mapping[str, str],
     ) -> None:
-        """`stems` gives the word of a value for each form of it."""
+        """`facts` are the worded facts to find signs for. `stems` maps each inflection to the word of its value."""
         self._schema, self._facts, self._texts, self._stems = schema, facts, texts, stems
         self._own_words = [_own_words(fact, facts) for fact in facts]
         self._whole_values = {fold(fact.value) for fact in facts}
@@ -57,7 +59,7 @@ class Paraphrases:
         self._usual_gains: Matrix = gains.sum(axis=0) / self._stated.sum(axis=0).clip(min=1)
 
     def refuted(self, taught: Mapping[Sign, Fact]) -> list[Sign]:
-        """The signs that were taken to state a fact, though the pairs or the unpaired texts that have them say not."""
+        """The signs in `taught` whose fact is contradicted by the pairs, or the unpaired texts, that have the sign."""
         having = _rows([text.words for text in self._texts])
         refuted = []
         for sign, fact in taught.items():
@@ -68,7 +70,7 @@ class Paraphrases:
         return refuted
 
     def learn(self) -> tuple[dict[Sign, Fact], dict[Sign, set[str]]]:
-        """The signs of facts; and signs that may stand in for a field, and so raise a doubt about it."""
+        """The signs of facts, and the hints: weaker signs that may substitute for a field, and leave it unlabelled."""
         having = _rows([text.unanchored for text in self._texts])
         counts = Counter(
             key for text in self._texts for key in {word.key for word in text.unanchored if word.shape != MASK}
@@ -97,13 +99,13 @@ class Paraphrases:
         return held >= _MAJORITY * len(records) and (_is_plain(due, known) or bool(self._told(rows, columns, _KEPT)))
 
     def _known_and_due(self, columns: list[int]) -> tuple[Flags, Matrix]:
-        """For each text, whether it has a known wording of one of these facts, and the chance that it would."""
+        """For each text, whether it has an anchor for one of these facts, and the expected probability of that."""
         known = self._stated[:, columns].sum(axis=1) > 0
         due = self._expected[:, columns].sum(axis=1).clip(max=1)
         return known, due * known.sum() / max(1, due.sum())
 
     def _choose(self, columns: list[int], having: dict[Sign, Rows]) -> Iterator[tuple[float, Sign, int]]:
-        """The best first. A text counts for one sign only, so "mediocre" leaves nothing to "mediocre game"."""
+        """Greedily choose signs, best first. A text counts only once, so "mediocre" rules out "mediocre game"."""
         known, due = self._known_and_due(columns)
         free = np.ones_like(known)
         while scored := [
@@ -122,34 +124,34 @@ class Paraphrases:
             return []
         if told := self._told(silent, columns, _PURITY):
             return told
-        # The other clues are weaker, so the sign must stand in for its field more plainly.
+        # The remaining clues are weaker, so they need a larger shortfall of anchors.
         if known.sum() > _PLAINLY_IN_PART * due:
             return []
-        # An item of a list rules out no other, which leaves too little to go on for a word that is only alike.
+        # List items do not exclude each other, so the evidence is weaker and the word must match without stemming.
         keys = [self._stems.get(key, key) if len(columns) > 1 else key for key in sign.keys]
         shared = [column for column in columns if not sign.denied and self._own_words[column].intersection(keys)]
         if not shared and _is_plain(due, known.sum()) and (len(keys) > 1 or keys[0] not in self._whole_values):
             records = [record for row in silent if (record := self._texts[row].record)]
             votes = {column: sum(self._facts[column] in record.facts for record in records) for column in columns}
             shared = [column for column, count in votes.items() if count >= max(2, _MAJORITY * len(records))]
-        beside = self._stated[rows[known]][:, shared].sum()  # where a known wording is there too, it must agree
+        beside = self._stated[rows[known]][:, shared].sum()  # where a text also has an anchor, the two must agree
         agrees = known.sum() < _FEWEST or 2 * beside >= known.sum()
         return shared if len(shared) == 1 and agrees else []
 
     def _told(self, rows: Rows, columns: list[int], purity: float) -> list[int]:
-        """The facts on which the other facts of these texts settle."""
+        """The facts among `columns` that the other facts of these texts clearly predict."""
         likely = [column for column in columns if self._expected[rows, column].mean() >= _LIKELY]
         return [column for column in likely if self._purity(rows, column, 0) >= purity]
 
     def _purity(self, rows: Rows, column: int, untold: float) -> float:
-        """An estimate of the share of these texts that have a fact, or `untold` if their other facts cannot tell."""
+        """Estimate the share of these texts that have a fact. It is `untold` if other facts cannot predict that one."""
         if self._usual_gains[column] < _TELLING:
             return untold
         return float((self._expected[rows, column].mean() - self._priors[column]) / self._usual_gains[column])
 
 
 def _shortfall(due: float, known: int) -> float:
-    """The log-likelihood ratio against so few known wordings being luck, or 0 if they are not few."""
+    """The Poisson log-likelihood ratio for only `known` anchors where `due` are expected, or 0 if they are not few."""
     return float(due - known + known * math.log(max(known, 1) / due)) if known < _STANDS_IN * due else 0.0
 
 

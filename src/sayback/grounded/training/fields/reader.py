@@ -1,4 +1,4 @@
-"""The losses that teach the evidence reader, and the labelled texts that they are taken on."""
+"""The evidence reader's training losses, and the labelled texts that they are computed on."""
 
 import math
 from collections import Counter
@@ -27,15 +27,17 @@ READER_TRAINING = TrainingSettings(learning_rate=0.006, average=0.97, validate_e
 
 T = TypeVar("T")
 
-_FAIR_SHARE = 0.06  # of the texts, for each field and fact
+_FAIR_SHARE = 0.06  # each field and fact is oversampled towards this share of the texts
 _MOST_REPEATS = 12
 _MOST_WORDS = 30_000
 _MOST_SPELLINGS = 5000
 _ANYWHERE = -1
-_NOISE = 0.1  # the chance that a pair's text leaves out a fact, or adds one
+_NOISE = 0.1  # the assumed probability that a pair's text omits a fact, or adds one
 
 
 class ReaderTraining:
+    """Labels the pairs and the unpaired `texts`, and builds an untrained `reader` and the stage that trains it."""
+
     def __init__(
         self,
         schema: dict[str, Field],
@@ -79,7 +81,7 @@ class ReaderTraining:
         ]
 
     def _pair_labels(self, record: Record) -> Labels:
-        """Of an optional fact, a pair does not say whether its text has it."""
+        """Labels from a pair's record. Its optional facts are unlabelled, since the text may or may not state them."""
         unsure = {fact for fact in record if not self.reader.schema[fact.field].must_state(fact.value)}
         return {fact: _ANYWHERE if fact in record.facts else None for fact in self.reader.labels if fact not in unsure}
 
@@ -106,7 +108,7 @@ class ReaderTraining:
     def _span_losses(self, batch: list[Mentioned]) -> Tensor:
         stream = step_stream()
         words, tags = map(list, zip(*(self._alterations.tagged(text, stream) for text in batch), strict=True))
-        if stream.random() < 0.25:  # texts run together, so that a value need not be where texts usually have it
+        if stream.random() < 0.25:  # concatenate texts, so that the tagger cannot rely on a value's position
             words, tags = ([list(chain(*rows[i : i + 2])) for i in range(0, len(rows), 2)] for rows in (words, tags))
         tokens = self.reader.tokens(words, "shape")
         targets = Tokens.of(tags, tokens.ids.device).ids[tokens.mask]
@@ -127,7 +129,10 @@ class ReaderTraining:
         return nn.functional.cross_entropy(logits, torch.tensor(acts, device=logits.device), reduction="none")
 
     def _label_losses(self, batch: list[Labelled], noise: float) -> Tensor:
-        """A text states a fact as surely as the window on its anchor does, or without an anchor its best window."""
+        """Binary cross-entropy for each labelled fact, allowing for a share `noise` of wrong labels.
+
+        A fact's logit is that of the window on its anchor or, if it has no anchor, the maximum over all windows.
+        """
         tokens = self.reader.tokens([text.words for text in batch], "negation")
         windows = self.reader.scorer(tokens)  # [B, M, L, S]
         places = [[text.labels.get(fact) for fact in self.reader.labels] for text in batch]
@@ -146,7 +151,7 @@ class ReaderTraining:
 
 
 def _balanced(texts: list[T], kinds: Callable[[T], set[Any]]) -> list[T]:
-    """The texts, with those that have a rare field or fact several times, so that most batches have it."""
+    """Oversample the texts that have a rare field or fact, so that most batches include one."""
     found = list(map(kinds, texts))
     counts = Counter(kind for own in found for kind in own)
     repeats = {kind: min(_MOST_REPEATS, math.ceil(_FAIR_SHARE * len(texts) / count)) for kind, count in counts.items()}

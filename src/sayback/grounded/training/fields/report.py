@@ -29,7 +29,7 @@ def report_statements(system: FieldSystem) -> list[str]:
 
 
 def report_mislabelled(system: FieldSystem, pairs: Sequence[Pair]) -> list[str]:
-    """By the reader alone, as the judge would be too slow for them all."""
+    """List the pairs whose text seems to contradict their record. The judge is too slow for this, and is not used."""
     records = [system.sort_out(pair.record, to_write=False)[0] for pair in pairs]
     reads = system.read_back(records, [pair.text for pair in pairs], BATCH_SIZE)
     suspects = [(pair, p) for pair, read in zip(pairs, reads, strict=True) for p in read.problems if p.kind == "wrong"]
@@ -41,6 +41,7 @@ def report_mislabelled(system: FieldSystem, pairs: Sequence[Pair]) -> list[str]:
 
 
 def report_needs(schema: Schema, examples: Sequence[Example]) -> list[str]:
+    """List the fields and values that have too few generator examples."""
     facts: Counter[Fact] = Counter(fact for example in examples for fact in example.record)
     fields = Counter(name for example in examples for name in example.record.by_field())
     scarce = [f"{name} ({fields[name]})" for name in schema if fields[name] < FEW]

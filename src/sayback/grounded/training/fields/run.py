@@ -54,9 +54,9 @@ from sayback.training.record_run import RecordRun
 
 Parsing = TypeVar("Parsing", FieldSystem, ParserSystem)
 
-_TRIAL_SHARE = 0.6  # of what the reader may spend, for the one that the report measures
+_TRIAL_SHARE = 0.6  # the share of the reader's budget for the second reader, which the report measures
 _ON_HALF = "The next figures are of a reader that had half of the pairs. To measure the model's own, give {}."
-_DECLARATIVE = 0.25  # an act is conversational if more of its texts ask something, or speak as "I"
+_DECLARATIVE = 0.25  # an act is conversational if this share of its texts are questions or in the first person
 
 
 def train_fields(run: RecordRun) -> FieldSystem:
@@ -117,7 +117,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
 
 
 def train_parser(run: RecordRun) -> ParserSystem:
-    """Just the reader, and a tagger if the reader falls short. Neither takes more steps than the run may."""
+    """Train only the reader, and a tagger if the reader parses badly. The run's step limit applies to each."""
     settings, most = run.config.grounded, run.budget.steps or sys.maxsize
     limited = replace(
         settings, reader_steps=min(settings.reader_steps, most), tagger_steps=min(settings.tagger_steps, most)
@@ -147,7 +147,7 @@ def train_parser(run: RecordRun) -> ParserSystem:
 def _report_parse(
     run: RecordRun, system: FieldSystem | ParserSystem, trial: FieldSystem | ParserSystem, held_out: list[Pair]
 ) -> list[str]:
-    """The system gets a tagger if it needs one."""
+    """The report's lines on `parse`. As a side effect, `system` gets a tagger if it needs one."""
     counts, lines = add_tagger(run, system, trial, held_out)
     if trial is not system:
         lines.append(_ON_HALF.format(option("dev")))
@@ -174,7 +174,7 @@ def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
 def _vetted(
     run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
 ) -> tuple[Statements, GeneratorExamples]:
-    """The statements and the generator's examples. The reader gets its lexicon, as the judge has vetted it."""
+    """Learn the statements and prepare the generator's examples. This also sets the reader's vetted lexicon."""
     schema, material = reader.schema, run.material
     pairs = _learn_lexicon(run, reader, texts, scans, signs)
     unvetted = prepare_examples(reader, texts, scans).plain
@@ -195,7 +195,7 @@ def _vetted(
 def _learn_lexicon(
     run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
 ) -> list[tuple[Record, str]]:
-    """Give the reader its lexicon. The result is the pairs, with just their usable facts."""
+    """Learn and set the reader's lexicon. Return the pairs, with only their usable facts."""
     pairs = [(sort_out(pair.record, reader.schema)[0], pair.text.strip()) for pair in run.material.pairs]
     scan_of = dict(zip(texts, scans, strict=True))
     scanned = [(record, scan_of[text]) for record, text in pairs if text in scan_of]
@@ -224,7 +224,7 @@ def _vocabulary(
 
 
 def _encode(examples: Sequence[Example], slots: SlotVocabulary, *, wordy: bool = False) -> list[PairIds]:
-    """A resumed run keeps its vocabulary, which may lack a piece if another release began it."""
+    """Encode the examples that the vocabulary can spell. A run resumed from another release may lack some pieces."""
     return [
         PairIds(slots.encode_record(record, wordy=wordy), slots.encode_template(text))
         for record, text in examples
@@ -236,7 +236,7 @@ def _held_out(run: RecordRun, system: Parsing, records: list[Record]) -> tuple[P
     """A system, and pairs that it has not learned from.
 
     Without development pairs, a second reader learns from half of the pairs and is tried on the others. So the model
-    itself loses no pair, and the report errs on the side of caution.
+    itself loses no pair, and the report's figures are conservative.
     """
     if run.material.dev:
         return system, [pair._replace(record=_known(pair.record, system)) for pair in run.material.dev]

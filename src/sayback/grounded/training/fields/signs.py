@@ -1,4 +1,4 @@
-"""Signs: a word, or two, that may stand for a fact."""
+"""Signs: unigrams and bigrams, negated or not, that may indicate a fact."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,13 +16,13 @@ class Seen(NamedTuple):
     """A training text, and what is known of it so far."""
 
     words: list[Word]
-    unanchored: list[Word]  # the same, with whatever is already accounted for masked
+    unanchored: list[Word]  # the same words, with anchors and names masked
     stated: set[Fact]
-    record: Record | None  # of a pair
+    record: Record | None  # None for an unpaired text
 
 
 def find_signs(words: Sequence[Word]) -> Iterator[tuple[Span, Sign]]:
-    """Each two neighbours, with or without a hyphen, and each word."""
+    """Each bigram, hyphenated or not, and each unigram. Punctuation, masked words and negators are skipped."""
     denied = negation(words)
     places = [index for index, word in enumerate(words) if word.key != "-"]
     usable = [word.shape not in (MARK, MASK) and word.key not in NEGATORS for word in words]

@@ -1,4 +1,4 @@
-"""Which unpaired texts would teach most as pairs, and a guess at each one's record."""
+"""Choosing the unpaired texts that are most worth annotating as pairs, and guessing each one's record."""
 
 import heapq
 import math
@@ -14,9 +14,9 @@ from sayback.records import Fact, Record
 from sayback.records.schema import Schema, itemise, learn_schema, truth, worded_facts
 from sayback.text.words import Word, negation, sentences
 
-_FIRST = 100  # what covering a field or a value is worth, against about 0.4 for its second sighting
-_FLAG = 3  # as no text spells a flag's value, only pairs can teach it
-_WORD = 3  # times the root of the share of texts that have the word
+_FIRST = 100  # the gain from first covering a field or a value, against about 0.4 for its second occurrence
+_FLAG = 3  # a flag's weight: no text spells out its value, so only pairs can teach it
+_WORD = 3  # a word's weight is this times the square root of the share of texts that have it
 _EVERYDAY = 0.3  # a word in more of the texts will be in the pairs anyway
 _SHORTEST = 4  # letters, in a word of a flag's name that is a clue to it
 
@@ -28,6 +28,7 @@ class Suggestions(NamedTuple):
 
 
 def suggest(records: Sequence[Record], texts: Sequence[str], count: int, seed: int = 0) -> Suggestions:
+    """Choose up to `count` texts that cover the records' fields and values, and the texts' unexplained words."""
     schema = learn_schema(records, [])
     labels = DistantLabels(
         schema, [], [itemise(record, schema) for record in records], list(dict.fromkeys(texts)), seed
@@ -37,8 +38,8 @@ def suggest(records: Sequence[Record], texts: Sequence[str], count: int, seed: i
     targets = [{Fact(f.field, "") if schema[f.field].is_copied else f for _, f in guess} for guess in guesses]
     wanted = [*(Fact(name, "") for name in schema if schema[name].is_copied), *worded_facts(schema)]
 
-    # A word that is not yet accounted for may be a wording, if its sentence states something. A field that no text
-    # seems to state may be hidden in any sentence.
+    # An unanchored word may express a fact if its sentence states something. If some field is found in no text, a
+    # word in any sentence may express that field.
     is_hidden = bool(schema.keys() - {fact.field for own in targets for fact in own})
     wordings = [
         _open_words(seen.unanchored, guess, anywhere=is_hidden)
@@ -62,7 +63,7 @@ def suggest(records: Sequence[Record], texts: Sequence[str], count: int, seed: i
 def _choose(
     features: Sequence[Sequence[Hashable]], weights: dict[Hashable, float], costs: Sequence[float], count: int
 ) -> list[int]:
-    """Greedily, with a feature worth the root of its sightings. Gains only fall, so few are worked out again."""
+    """Choose `count` texts by lazy greedy search on gain per cost. A feature is worth the square root of its count."""
     seen: Counter[Hashable] = Counter()
 
     def gain(number: int) -> float:
@@ -84,7 +85,7 @@ def _choose(
 def _guess(
     labels: DistantLabels, flags: dict[str, str], schema: Schema, text: str, mentioned: Mentioned
 ) -> list[tuple[int, Fact]]:
-    """Each fact, with where in the text it starts. A field that is no list has one value."""
+    """Guess a text's facts, each with its start offset. A field that is not a list keeps only its first value."""
     words, masked = mentioned.words, mentioned.masked()
     found = [(masked[span.first].start, fact) for span, fact in labels.anchors.find(masked)]
     for (first, last), _, name in mentioned.mentions:
@@ -100,7 +101,10 @@ def _guess(
 
 
 def _flag_words(schema: Schema) -> dict[str, str]:
-    """Before there are pairs, a flag's name is the only clue to it. A person checks the guess."""
+    """Map the distinctive words of flags' names to their flags.
+
+    Without pairs, the name is the only clue to a flag. A person checks the guess.
+    """
     counts = Counter(word for name in schema for word in name_words(name))
     flags = (name for name, field in schema.items() if field.kind == "flag")
     return {word: name for name in flags for word in name_words(name) if counts[word] == 1 and len(word) >= _SHORTEST}

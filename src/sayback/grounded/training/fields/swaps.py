@@ -1,4 +1,4 @@
-"""More examples from few: the same sentence, with another value of a field spelled out in the same place."""
+"""Data augmentation for the generator: copies of examples, with a closed value swapped for another of its field."""
 
 import random
 from collections import Counter
@@ -12,8 +12,8 @@ from sayback.records.schema import Schema
 from sayback.records.templates import Template
 from sayback.text.words import keys_of
 
-_RARE = 25  # examples
-_SPELLED_OUT = 0.6
+_RARE = 25  # a value with fewer examples is topped up towards this many
+_SPELLED_OUT = 0.6  # but only if texts spell out more than this share of its field's values
 
 
 class _Place(NamedTuple):
@@ -25,18 +25,21 @@ class _Place(NamedTuple):
 
 
 def swap_values(examples: Sequence[Example], schema: Schema, seed: int) -> list[Example]:
+    """New examples, to be added to the given ones."""
     places = [(example, list(_places(example.template))) for example in examples]
     stream = random.Random(seed)
     return [*_in_seen_company(places, stream), *_for_rare_values(places, schema, stream)]
 
 
 def _in_seen_company(examples: list[tuple[Example, list[_Place]]], stream: random.Random) -> Iterator[Example]:
-    """A value goes only between words that it has each been seen beside, and in the spelling that it had there."""
+    """Swap in a value only if it has been seen beside each of the two neighbouring words, in its spelling there."""
+    if len(examples) >= PLENTY:
+        return
     following: dict[tuple[str, tuple[str, ...]], list[_Place]] = {}
     for place in (place for _, places in examples for place in places):
         following.setdefault((place.fact.field, place.before), []).append(place)
     preceding = {(place.fact, place.after) for _, places in examples for place in places}
-    for example, places in examples if len(examples) < PLENTY else ():
+    for example, places in examples:
         swapped = example
         for place in places:
             other = stream.choice(following[place.fact.field, place.before])
@@ -49,7 +52,7 @@ def _in_seen_company(examples: list[tuple[Example, list[_Place]]], stream: rando
 def _for_rare_values(
     examples: list[tuple[Example, list[_Place]]], schema: Schema, stream: random.Random
 ) -> Iterator[Example]:
-    """If texts mostly spell out a field's values, one that they seldom or never have goes wherever another does."""
+    """Swap rare or unseen values into other values' places, for fields whose values texts mostly spell out."""
     counts = Counter(fact for example, _ in examples for fact in example.record)
     for name, field in schema.items():
         donors = [(example, place) for example, places in examples for place in places if place.fact.field == name]

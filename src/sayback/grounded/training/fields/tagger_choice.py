@@ -21,13 +21,17 @@ from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.training import TAGGER_TRAINING, TaggerTraining
 from sayback.training.record_run import RecordRun
 
-_TRIAL_SHARE = 0.5  # of what the tagger may spend, for its start on the pairs that are not held out
+_TRIAL_SHARE = 0.5  # the share of the tagger's budget for its trial, on the pairs that are not held out
 
 
 def add_tagger(
     run: RecordRun, system: FieldSystem | ParserSystem, trial: FieldSystem | ParserSystem, held_out: Sequence[Pair]
 ) -> tuple[ParseCounts, list[str]]:
-    """How the chosen parser does on `held_out`, which `trial` has not learned from, and a report of the choice."""
+    """Train a tagger if the reader parses badly, and add it to `system` for the fields where it does better.
+
+    `trial` is the system to measure, which must not have been trained on `held_out`. Return the chosen parser's counts
+    on `held_out`, and the report's lines about the choice.
+    """
     counts, pairs = count_parsed(trial, held_out), run.material.pairs
     fields = spelled_fields(system.schema, [(itemise(pair.record, system.schema), pair.text) for pair in pairs])
     share = run.processes.follow(counts.share(fields))
@@ -63,7 +67,7 @@ def add_tagger(
 
 
 def without_path(config: Config) -> Config:
-    """A model holds its tagger whole, so it need not know which folder that came from."""
+    """The config with the tagger's folder cut to its name. The model stores the whole tagger, and needs no path."""
     return replace(config, grounded=replace(config.grounded, tagger=_name(config.grounded.tagger)))
 
 
@@ -72,7 +76,10 @@ def _name(source: str) -> str:
 
 
 def _source(run: RecordRun) -> str | None:
-    """Whoever goes without the judge expects no download, unless parsing is all that they ask for."""
+    """The encoder to start the tagger from, or None.
+
+    A user who turns off the judge expects no download, so "auto" then gives None, unless only a parser is trained.
+    """
     choice = run.config.grounded.tagger
     if choice == "auto":
         is_offline = run.judge is None or os.environ.get(JUDGE_VARIABLE, "").casefold() == NO_JUDGE
@@ -89,7 +96,10 @@ def _train(
 
 
 def _better(tagged: ParseCounts, read: ParseCounts, fields: Collection[str]) -> list[str]:
-    """A field with too few values to tell goes with the others."""
+    """The fields to parse with the tagger: none, unless it makes fewer mistakes in all than the reader.
+
+    Then it gets each field where it is no worse, or that has too few values to tell.
+    """
     if tagged.mistakes(fields) >= read.mistakes(fields):
         return []
     return [name for name in fields if read.tried[name] < FEW or tagged.mistakes([name]) <= read.mistakes([name])]

@@ -1,4 +1,4 @@
-"""What the pairs' texts keep silent about: fields that they never state, and flags that they state only when true."""
+"""Finding the fields that the pairs' texts hardly ever state, and the flags that they state only when true."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from sayback.text.numbers import parse_quantity
 from sayback.text.words import split_words
 
 _MOST_PAIRS = 1000
-_FEWEST = 5  # pairs, below which silence shows nothing
-_SILENT = 0.1  # the share of them that may seem to state it all the same
+_FEWEST = 5  # pairs with a field, below which nothing is concluded about it
+_SILENT = 0.1  # a field is unstated if at most this share of its pairs seem to state it
 
 
 class UnstatedFields(NamedTuple):

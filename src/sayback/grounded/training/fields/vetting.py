@@ -1,7 +1,7 @@
-"""The judge vets the reader's lexicon: each content word that it would take for common, or for a fact's wording.
+"""Vetting the lexicon with the judge: each content word that is listed as common, or as expressing a fact.
 
-A word is cleared when a training sentence that has it follows from that sentence's statements. One that is not, such as
-"Peru" beside a type of garment, is from then on a claim that no fact explains, and the generator never learns it.
+A word is cleared if a training sentence that has it follows from the statements of that sentence's facts. An uncleared
+word, such as "Peru" beside a type of garment, counts as an unsupported claim, and the generator never learns it.
 """
 
 from collections import Counter
@@ -24,7 +24,7 @@ from sayback.text.words import keys_of, split_words
 _MOST_SENTENCES = 600  # that the judge is asked about; rarer words stay uncleared
 _ROUNDS = 6
 _TOGETHER = 2  # words that one sentence may clear
-_STRIKES = 2  # sentences that a word alone spoils, more than it is borne out in, for it to be refuted
+_STRIKES = 2  # a word is refuted once its failed sentences outnumber its passed ones by this many
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,11 @@ class _Sentence:
 
 
 def vet_lexicon(lexicon: Lexicon, examples: Sequence[Example], statements: Statements, judge: Judge | None) -> Lexicon:
-    """Without a judge, only praise and the like is refused. Dialogue follows from no record, so it is not vetted."""
+    """The lexicon with its `uncleared` words set, by testing sentences from the generator's `examples`.
+
+    Without a judge, only words of praise and stock claims are uncleared. Dialogue does not follow from its record, so a
+    model with dialogue acts is not vetted.
+    """
     if ACT in statements.schema:
         return lexicon
     words = {key for key in (*lexicon.common, *lexicon.wordings, *lexicon.cues) if key.isalpha()} - _own_words(
@@ -64,7 +68,7 @@ def _own_words(statements: Statements) -> set[str]:
 
 
 def _sentences(examples: Iterable[Example], words: set[str]) -> list[_Sentence]:
-    """The commonest first, and then the shortest."""
+    """The distinct sentences that have any of `words`, the commonest first and then the shortest."""
     counts: Counter[str] = Counter()
     found: dict[str, _Sentence] = {}
     for record, template in examples:
@@ -82,8 +86,9 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
         sentences = [each for each in sentences if each.keys - cleared and refuted.isdisjoint(each.keys)]
         best: dict[str, _Sentence] = {}
         for sentence in sorted(sentences, key=lambda each: len(each.keys - cleared)):
-            if len(open_keys := sentence.keys - cleared) <= _TOGETHER:
-                best = dict.fromkeys(open_keys, sentence) | best if open_keys.isdisjoint(best) else best
+            open_keys = sentence.keys - cleared
+            if len(open_keys) <= _TOGETHER and open_keys.isdisjoint(best):
+                best = dict.fromkeys(open_keys, sentence) | best
         chosen = list(dict.fromkeys(best[key] for key, _ in counts.most_common() if key in best))[
             : min(budget, _MOST_SENTENCES // 3)
         ]

@@ -1,4 +1,4 @@
-"""Texts in which the words that lead up to a value are those of another field.
+"""Negative examples: texts in which the words before a value, its lead, are swapped for those of another field.
 
 Every real text relates each of its entities to another. From those alone, the reader would learn to guess a field from
 what kind of thing the value is, and would pass a text that only names it.
@@ -26,7 +26,7 @@ class Leads:
                 self._seen.add((fact.field, *(word.key for word in lead)))
 
     def spoil(self, each: LabelledTriples, stream: random.Random) -> LabelledTriples:
-        """The text with one triple no longer stated, if it has one that can be taken out so."""
+        """Swap one triple's lead for another field's, and mark that triple `denied`. If it cannot, nothing changes."""
         if not (self._leads and (found := [(f, span) for f, span in _leads(each) if span.last - span.first > 1])):
             return each
         (fact, span), lead = stream.choice(found), stream.choice(self._leads)
@@ -36,7 +36,7 @@ class Leads:
 
 
 def _leads(each: LabelledTriples) -> Iterator[tuple[Fact, Span]]:
-    """For each value that comes once and ends its clause, the words since the mention before it."""
+    """The lead of each value that is mentioned once and ends its clause: the words since the previous mention."""
     words, entities = each.scene.words, each.scene.entities
     uses = Counter(entity for fact in each.facts for entity in (fact.subject, fact.value))
     uses.update(entities.values())

@@ -1,4 +1,4 @@
-"""What the generator of triples learns from: each text that the reader can account for, with what it finds there."""
+"""The triple generator's training examples: each text that the reader fully explains, with the triples found there."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,14 +21,14 @@ Read = tuple[Scene, list[Fact]]
 _PARAPHRASES = 2
 _LONGEST_PARAPHRASE = 12  # words
 _ROUNDS = 8
-_SHARE = 0.004  # of a field's words, that one must have in order to go with it
-_GENERAL_SHARE = 0.0004
-_SIGHTINGS = 0.6
+_SHARE = 0.004  # the least P(word | field) for a word to go with that field
+_GENERAL_SHARE = 0.0004  # the same for a word that goes with no field
+_SIGHTINGS = 0.6  # the least expected count of a word with its field
 _GENERAL_PRIOR = 3  # against 1 for each field of a text
 
 
 def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
-    """By IBM model 1: each word of a text comes from one of its fields, or from none."""
+    """Align words to fields with IBM model 1: each word of a text comes from one of its fields, or from none."""
     ids: dict[tuple[str, str], int] = {}
     links, places, priors, place = [], [], [], 0
     for scene, facts in read:
@@ -55,7 +55,7 @@ def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
 
 
 def sort_examples(reader: TripleReader, read: Sequence[Read], language: Language) -> tuple[list[Read], Counter[str]]:
-    """The texts to learn from, and how many others there are for each reason."""
+    """The texts that are usable as examples, and a count of the others by the reason for leaving them out."""
     usable, left_out = [], Counter[str]()
     for scene, facts in read:
         groups, uses, mentions = (
@@ -82,13 +82,14 @@ def learn_places(read: Sequence[Read]) -> dict[str, float]:
     for _, facts in read:
         for subject in dict.fromkeys(fact.subject for fact in facts):
             fields = [fact.field for fact in facts if fact.subject == subject]
-            for number, name in enumerate(fields) if len(fields) > 1 else ():
-                places.setdefault(name, [0.5]).append(number / (len(fields) - 1))
+            if len(fields) > 1:
+                for number, name in enumerate(fields):
+                    places.setdefault(name, [0.5]).append(number / (len(fields) - 1))
     return {name: round(fmean(found), 3) for name, found in places.items()}
 
 
 def example(scene: Scene, facts: list[Fact], slot_values: Record) -> Example:
-    """`slot_values` names the slot of each entity."""
+    """Delexicalise a scene. `slot_values` has a fact for each entity, whose field is the name of that entity's slot."""
     record = Record(tuple(facts))
     slots = {slot.value: slot.field for slot in slot_values}
     words = [scene.words[at] for at in scene.entities]
@@ -100,7 +101,7 @@ def example(scene: Scene, facts: list[Fact], slot_values: Record) -> Example:
 
 
 def _in_order(scene: Scene, facts: list[Fact]) -> list[Fact]:
-    """As the text has them, so that the generator learns to follow its record's order."""
+    """Sort the facts into the text's order, so that the generator learns to follow the order of its record."""
     firsts: dict[str | None, int] = {entity: at for at, entity in reversed(scene.entities.items())}
     return sorted(facts, key=lambda fact: sorted((firsts[fact.subject], firsts[fact.value]), reverse=True))
 

@@ -1,4 +1,4 @@
-"""Labels for the triple reader. A text that names two entities probably says what the records say of them."""
+"""Distant labels for the triple reader: a text that names two entities probably states their known relation."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -17,10 +17,10 @@ class LabelledTriples(NamedTuple):
     words: list[Word]
     mentions: list[Mention]
     scene: Scene
-    facts: list[Fact]  # of two entities with several, the text states at least one
-    doubtful: set[Fact]  # those that it may well not state
-    is_whole: bool  # whether these facts join all of its names and numbers
-    denied: Fact | None = None  # one of them that it has been altered not to state
+    facts: list[Fact]  # if two entities have several relations, the text states at least one
+    doubtful: set[Fact]  # facts that the text may well not state
+    is_whole: bool  # whether these facts connect all of the text's names and numbers
+    denied: Fact | None = None  # a fact that the text has been altered not to state
 
 
 def label_pairs(pairs: Iterable[tuple[Record, str]]) -> list[LabelledTriples]:
@@ -43,11 +43,12 @@ def label_texts(texts: Iterable[str], knowledge: Knowledge) -> list[LabelledTrip
         links = [(subject, value) for subject in found for value in found if (subject, value) in knowledge.links]
         facts = [Fact(name, value, subject) for subject, value in links for name in knowledge.links[subject, value]]
         linked = {entity for link in links for entity in link}
-        # A link without which the entities still hang together may be true, and yet not be said.
+        # A link that is not needed to connect the entities may be true and yet not stated.
         doubtful = set()
         for fact in facts:
             others = Groups(other for other in facts if (other.subject, other.value) != (fact.subject, fact.value))
-            doubtful |= set() if others.join(fact) else {fact}
+            if not others.join(fact):
+                doubtful.add(fact)
         labelled.append(_labelled(text, words, [m for m in mentions if m.entity in linked], facts, doubtful))
     return [each for each in labelled if each.facts]
 

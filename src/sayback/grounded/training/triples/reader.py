@@ -1,4 +1,4 @@
-"""The losses that teach the triple reader."""
+"""The triple reader's training losses."""
 
 import random
 from collections import Counter
@@ -23,14 +23,14 @@ from sayback.training.stage import Loss, Stage, step_stream
 READER_TRAINING = TrainingSettings(learning_rate=0.004, average=0.99, validate_every=500, batch_tokens=800)
 
 _MOST_WORDS = 30_000
-_HIDDEN_WORDS = 0.05
-_HIDDEN_KINDS = 0.3
+_HIDDEN_WORDS = 0.05  # the dropout rate of ordinary words
+_HIDDEN_KINDS = 0.3  # the dropout rate of entities' words and types
 _SPOILED = 0.6  # the share of texts that become counter-examples, where they can
 _LARGEST_LOGIT = 40
 
 
 def make_reader(knowledge: Knowledge, labelled: Sequence[LabelledTriples]) -> TripleReader:
-    """Its words are those around the entities, so it can learn no entity by heart."""
+    """An untrained reader. Its vocabulary is context words and entity types, so it cannot memorise an entity."""
     counts = Counter(word.key for each in labelled for word in each.scene.words if word.shape != MASK)
     frequent = [key for key, count in counts.most_common(_MOST_WORDS) if count > 1]
     return TripleReader(knowledge, list(dict.fromkeys([*frequent, *sorted(knowledge.kinds)])))
@@ -39,7 +39,10 @@ def make_reader(knowledge: Knowledge, labelled: Sequence[LabelledTriples]) -> Tr
 def reader_stage(
     reader: TripleReader, paired: list[LabelledTriples], unpaired: list[LabelledTriples], seed: int
 ) -> Stage:
-    """A text with a name that is not accounted for would teach the tagger to overlook names."""
+    """The stage that trains the reader's tagger and relation scorer.
+
+    The tagger gets only texts whose names are all labelled, if there are any. Others would teach it to overlook names.
+    """
     whole = [each for each in unpaired if each.is_whole]
     random.Random(seed).shuffle(whole)
     held = min(300, len(whole) // 20)

@@ -38,11 +38,11 @@ from sayback.text.language import ENGLISH
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
 
-_WRITTEN = 30  # records for the report: few of their wordings come twice, so each costs the judge
+_WRITTEN = 30  # records for the report: their wordings seldom repeat, so each needs new questions to the judge
 _NO_DEV = "parse and check: not measured. Give {} for that."
 _EPOCHS = 8  # of the reader, unless that is under `reader_steps` or over `_MOST_STEPS` times it
 _MOST_STEPS = 6
-_COMMON_ENOUGH = 0.002  # the share of the examples that must be as large as a record, for it to be written in one go
+_COMMON_ENOUGH = 0.002  # a record is written unsplit only if this share of the examples are at least as large
 
 
 def train_triples(run: RecordRun) -> TripleSystem:
