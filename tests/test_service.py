@@ -338,14 +338,53 @@ def test_only_results_can_be_downloaded(client, kind, content):
     assert client.post("/download", params={"format": kind}, content=content).status_code == 400
 
 
-def test_openapi_describes_the_bodies_and_every_key_of_a_result(client):
-    answer = client.get("/openapi.json")
+def test_openapi_describes_the_bodies_and_defines_each_schema_that_it_refers_to(bare):
+    answer = bare.get("/openapi.json")
     paths, schemas = answer.json()["paths"], answer.json()["components"]["schemas"]
     assert set(re.findall(r"#/components/schemas/(\w+)", answer.text)) <= schemas.keys()
     body = paths["/generate"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"records", "variants"} <= body["anyOf"][0]["properties"].keys()
-    for route, name in (("/check", "Verdict"), ("/parse", "Reading")):
-        assert client.post(route, json={"record": RECORD, "text": TEXT}).json().keys() == {*schemas[name]["required"]}
+
+
+def mismatches(value, schema, schemas, path=""):
+    """The keys of `value`, at any depth, that the schema lacks, and those that it requires in vain."""
+    if "$ref" in schema:
+        return mismatches(value, schemas[schema["$ref"].rpartition("/")[2]], schemas, path)
+    if "anyOf" in schema:
+        return min((mismatches(value, each, schemas, path) for each in schema["anyOf"]), key=len)
+    found = []
+    if isinstance(value, list):
+        for at, each in enumerate(value):
+            found += mismatches(each, schema.get("items", {}), schemas, f"{path}/{at}")
+    elif isinstance(value, dict):
+        found += [f"{path}/{key} is required but absent" for key in schema.get("required", ()) if key not in value]
+        for key, each in value.items():
+            if key not in schema.get("properties", {}):
+                found.append(f"{path}/{key} is undocumented")
+            elif key not in ("record", "kept"):  # the keys inside these are the user's own
+                found += mismatches(each, schema["properties"][key], schemas, f"{path}/{key}")
+    return found
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "optional_keys"),
+    [
+        ("/generate", {"records": [RECORD], "variants": 2}, {"results", "writer", "variants"}),
+        ("/parse", {"text": TEXT, "kept": {"id": "7"}}, {"kept", "score"}),
+        ("/check", {"record": RECORD, "text": f"{TEXT} It has 9 moats."}, {"found", "start", "end"}),
+        ("/check", {"record": {"name": "Mug", "sizes": [{"price": "10"}]}, "text": "The Mug."}, {"path"}),
+        ("/check", {"record": [["Mug", "colour", "red"]], "text": "The Mug."}, {"subject"}),
+        ("/check", {"record": RECORD, "text": "Elm Barn.", "allow": ["missing"]}, {"allowed"}),
+        ("/check", {"record": RECORD, "text": "word " * 100_000}, {"length", "limit"}),
+        ("/generate", {"records": [True]}, {"place"}),
+    ],
+)
+def test_openapi_describes_every_key_of_an_answer_at_any_depth(client, route, body, optional_keys):
+    document, answer = client.get("/openapi.json").json(), client.post(route, json=body)
+    response = document["paths"][route]["post"]["responses"]["200" if answer.is_success else "4XX"]
+    schema = response["content"]["application/json"]["schema"]
+    assert optional_keys <= set(re.findall(r'"(\w+)": ', answer.text))  # so that each case covers what it is for
+    assert mismatches(answer.json(), schema, document["components"]["schemas"]) == []
 
 
 def test_on_loopback_other_hosts_and_other_sites_are_refused(client):

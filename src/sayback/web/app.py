@@ -1,4 +1,4 @@
-"""The routes."""
+"""The service's FastAPI app and its routes."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -20,7 +20,7 @@ from sayback.web.about import describe
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import PARSERS, read_body
 from sayback.web.layout import layout_options
-from sayback.web.replies import FAILURE, encode, receive, reply
+from sayback.web.replies import FAILURE, ErrorBody, encode, receive, reply
 from sayback.web.tasks import ALLOW, Action, Served, Task, require_able
 
 _JSON_LINES = transfers.MEDIA_TYPES["jsonl"]
@@ -33,7 +33,10 @@ _routes = APIRouter(responses=openapi.ERRORS)
 
 
 def create_app(model: Served, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
-    """With a `local_name`, the service answers only to that name and to loopback's."""
+    """Make the app that serves `model`.
+
+    With an `api_key`, requests must carry it. With a `local_name`, their Host header must be that name or loopback.
+    """
     app = FastAPI(
         title="sayback",
         version=sayback.__version__,
@@ -102,7 +105,7 @@ async def file(
     allow: Annotated[list[str] | None, Query(description="For check: a kind of problem to forgive.")] = None,
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
-    _refuse_strays(request, "action", ALLOW)
+    _refuse_unknown_parameters(request, "action", ALLOW)
     require_able(request.app.state.model, action)
     upload, task = Input(name, **layout).recalling(request.app.state.model.layout), Task.of(action, {ALLOW: allow})
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
@@ -113,7 +116,7 @@ async def file(
 @_routes.post("/rows", openapi_extra={"requestBody": openapi.content("application/octet-stream")})
 async def rows(request: Request, name: Name, layout: Layout) -> Response:
     """The body is a file. The answer has its `rows`, unchecked, and its `text_column` and `warnings`."""
-    _refuse_strays(request)
+    _refuse_unknown_parameters(request)
     upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     fields = getattr(request.app.state.model, "schema", ())
@@ -125,7 +128,7 @@ async def rows(request: Request, name: Name, layout: Layout) -> Response:
 )
 async def revise(request: Request, name: Name, layout: Layout) -> Response:
     """The body is a line of JSON with a change for each row, and then a file. The answer is that file, changed."""
-    _refuse_strays(request)
+    _refuse_unknown_parameters(request)
     upload = Input(name, **layout)
     body = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
     content, ending = await run_in_threadpool(desk.write_back, body, upload)
@@ -142,7 +145,7 @@ async def download(request: Request, kind: Annotated[str, Query(alias="format")]
     return Response(written, headers=headers, media_type=transfers.MEDIA_TYPES[kind])
 
 
-def _refuse_strays(request: Request, *own: str) -> None:
+def _refuse_unknown_parameters(request: Request, *own: str) -> None:
     if strays := sorted(request.query_params.keys() - {"name", *own, *LAYOUT_OPTIONS}):
         raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
 
@@ -160,12 +163,13 @@ async def _answer(action: str, request: Request) -> Response:
 
 
 async def _lines(batcher: Batcher, task: Task, items: list[Item], warnings: list[str]) -> AsyncIterator[bytes]:
+    """Yield the JSON Lines that answer `/file`: a header, then the results a chunk at a time."""
     yield encode({"rows": len(items), "warnings": warnings}) + b"\n"
     try:
         async for chunk in batcher.in_chunks(task, items):
             yield b"".join(encode(result.to_dict()) + b"\n" for result in chunk)
-    except SaybackError as error:  # the status has gone out, so the last line has to say it
-        yield encode({"cause": error.cause, "remedy": error.remedy}) + b"\n"
+    except SaybackError as error:  # status 200 has been sent, so the error goes in the last line
+        yield encode(ErrorBody(error.cause, error.remedy).to_dict()) + b"\n"
     except Exception:
         _log.exception("A file was left unfinished")
         yield encode(FAILURE) + b"\n"

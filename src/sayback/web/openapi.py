@@ -1,14 +1,38 @@
-"""The bodies and answers as OpenAPI describes them. FastAPI cannot tell, because it never parses a body here."""
+"""The OpenAPI schemas of requests and answers. FastAPI cannot infer them, as the routes read and write raw bytes.
 
-from typing import Any, get_args
+Answers are described from the dataclasses that produce them, and requests from the tables that validate them.
+"""
 
-from sayback.checking.problems import ALLOWABLE, Kind
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from sayback.checking.problems import ALLOWABLE, Problem
+from sayback.checking.verdict import Evidence
+from sayback.files import columns
 from sayback.files.row_parsing import SHAPES
+from sayback.records.objects import JsonRecord
+from sayback.results import Result, details
 from sayback.web import limits
 from sayback.web.bodies import PARTS
+from sayback.web.replies import ErrorBody
 from sayback.web.tasks import ALLOW, OPTIONS, option_names
 
 Schema = dict[str, Any]
+
+_REFERENCE = "#/components/schemas/{model}"
+# What the types do not say, for any property of this name.
+_NOTES: dict[str, Schema] = {
+    "score": {"minimum": 0, "maximum": 1},
+    "start": {"description": "In code points."},
+    "end": {"description": "In code points."},
+    "path": {"description": "A JSON Pointer to the fact, in a nested record."},
+}
+_NOTATIONS = (
+    "An object of fields, each with a value or an array of values; an array of [subject, field, value] triples; "
+    "or a string in slot notation. For checking, it may also be any nested JSON. A number stays as it is written."
+)
 
 
 def _object(required: Schema, optional: Schema | None = None) -> Schema:
@@ -20,48 +44,53 @@ def _array(items: Schema, **bounds: int) -> Schema:
 
 
 def _named(name: str) -> Schema:
-    return {"$ref": f"#/components/schemas/{name}"}
+    return {"$ref": _REFERENCE.format(model=name)}
+
+
+def _schema_of(annotation: Any) -> Schema:
+    return TypeAdapter(annotation).json_schema(ref_template=_REFERENCE)
+
+
+def _answer_schema(kind: type, always: Iterable[str] | None = None) -> Schema:
+    """Derive the schema of a dataclass as the service writes it: a field that is None is left out, and never null.
+
+    `always` are the keys that are never left out. By default, they are the fields that have no default.
+    """
+    derived = _schema_of(kind)
+    properties: Schema = {}
+    for name, schema in derived["properties"].items():
+        types = [each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}]
+        merged = (types[0] if len(types) == 1 else {"anyOf": types}) | _NOTES.get(name, {})
+        properties[name] = {key: value for key, value in merged.items() if key not in ("title", "default")}
+    required = derived["required"] if always is None else list(always)
+    return {"type": "object", "required": required, "properties": properties}
+
+
+def _schemas() -> dict[str, Schema]:
+    # The keys that an answer always has are those that its smallest instance is written with.
+    verdict = _answer_schema(Result, Result(record={}, text="", verified=True, score=1.0, checked_by="").to_dict())
+    of_result = verdict["properties"]
+    of_parse = {name: of_result[name] for name in Result(record={}, text="").to_dict()}
+    return {
+        "Record": _schema_of(JsonRecord | str) | {"description": _NOTATIONS},
+        "Problem": _answer_schema(Problem, details(Problem(kind="empty"))),
+        "Evidence": _answer_schema(Evidence),
+        "Verdict": verdict,
+        "Reading": _object(of_parse, {columns.KEPT: of_result[columns.KEPT]}),
+        "Error": _answer_schema(ErrorBody),
+    }
 
 
 def content(media_type: str, schema: Schema | None = None) -> Schema:
+    """Describe a body of this media type. Without a `schema`, it is binary."""
     return {"content": {media_type: {"schema": schema or {"type": "string", "format": "binary"}}}}
 
 
-_STRING: Schema = {"type": "string"}
-_INTEGER: Schema = {"type": "integer"}
-_SCORE: Schema = {"type": "number", "minimum": 0, "maximum": 1}
-_VALUE: Schema = {"type": ["string", "number", "boolean", "null"], "description": "A number stays as it is written."}
-_SPAN = dict.fromkeys(("start", "end"), _INTEGER | {"description": "In code points."})
-_PATH = {"path": _STRING | {"description": "A JSON Pointer to the fact, in a nested record."}}
-_ALLOW = _array(_STRING | {"enum": list(ALLOWABLE)}) | {
+_SCHEMAS = _schemas()
+_PARTS = {columns.RECORD: _named("Record"), columns.TEXT: _SCHEMAS["Verdict"]["properties"][columns.TEXT]}
+_KEPT = {columns.KEPT: _SCHEMAS["Verdict"]["properties"][columns.KEPT]}
+_ALLOW = _array({"type": "string", "enum": list(ALLOWABLE)}) | {
     "description": "Problems of these kinds move to `allowed`, and no longer keep a text from being verified."
-}
-_PARTS = {"record": _named("Record"), "text": _STRING}
-_COMMON = _PARTS | {"problems": _array(_named("Problem")), "evidence": _array(_named("Evidence"))}
-_KEPT = {"kept": {"type": "object", "additionalProperties": _STRING}}
-_SCHEMAS = {
-    "Record": {
-        "anyOf": [
-            {"title": "Fields", "type": "object", "additionalProperties": {"anyOf": [_VALUE, _array(_VALUE)]}},
-            {"title": "Triples"} | _array(_array(_VALUE, minItems=3, maxItems=3)),
-            {"title": "Slot notation"} | _STRING,
-            {"title": "Nested", "type": ["object", "array"], "description": "Any JSON. Only for checking."},
-        ]
-    },
-    "Problem": _object(
-        {"kind": _STRING | {"enum": list(get_args(Kind))}, "score": _SCORE, "message": _STRING},
-        dict.fromkeys(("subject", "field", "value", "found"), _STRING)
-        | _PATH
-        | _SPAN
-        | {"length": _INTEGER, "limit": _INTEGER},
-    ),
-    "Evidence": _object({"field": _STRING, "value": _STRING} | _SPAN, {"subject": _STRING} | _PATH),
-    "Verdict": _object(
-        _COMMON | {"verified": {"type": "boolean"}, "score": _SCORE, "checked_by": _STRING},
-        {"allowed": _array(_named("Problem")), "variants": _array(_STRING), "writer": _STRING} | _KEPT,
-    ),
-    "Reading": _object(_COMMON, _KEPT),
-    "Error": _object({"cause": _STRING, "remedy": _STRING}, {"place": _STRING}),
 }
 ERRORS: dict[int | str, Schema] = {
     "4XX": {"description": "400 for bad input or for want of a model, 401 for no key, 413 for too much."}
@@ -70,7 +99,7 @@ ERRORS: dict[int | str, Schema] = {
 
 
 def operation(action: str) -> Schema:
-    """Of /generate, /parse or /check."""
+    """Describe the request body and the answer of /generate, /parse or /check."""
     parts = {part: _PARTS[part] for part in PARTS[action]}
     options: Schema = {
         name: {"type": "integer" if kind is int else "number", "minimum": least, "maximum": most, "description": what}
@@ -93,7 +122,7 @@ def operation(action: str) -> Schema:
 
 
 def complete(document: Schema, *, needs_key: bool) -> None:
-    """Add what the operations refer to."""
+    """Add the schemas that the operations refer to, and with `needs_key` the security scheme, to the document."""
     components = document.setdefault("components", {})
     components.setdefault("schemas", {}).update(_SCHEMAS)
     if needs_key:

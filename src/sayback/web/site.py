@@ -1,4 +1,4 @@
-"""What the service and a study both have: a page, the guard, and errors as JSON."""
+"""Setup that the service and the rating site share: static files, the `Guard` middleware, and errors as JSON."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -11,20 +11,24 @@ from starlette.requests import ClientDisconnect
 
 from sayback.errors import SaybackError
 from sayback.web.guard import Guard
-from sayback.web.replies import FAILURE, refuse, reply
+from sayback.web.replies import FAILURE, ErrorBody, refuse, reply
 
 _STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def complete(app: FastAPI, page: str, api_key: str | None, local_name: str | None, remedy: str) -> None:
-    """`page` is a folder within static/ whose files replace those of the same name. `remedy` is for a wrong route."""
+    """Add the page's files, the guard and the error handlers to an app.
+
+    `page` is a folder within static/ whose files replace those of the same name. `api_key` and `local_name` go to
+    `Guard`. `remedy` is the advice for a wrong route or parameter.
+    """
     app.add_middleware(Guard, api_key=api_key, open_paths={"/health", *_add_page(app, page)}, local_name=local_name)
     for kind in (SaybackError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, partial(_explain, remedy))
 
 
 def _add_page(app: FastAPI, page: str) -> list[str]:
-    """A route for each file of the page, so that no request ever names a path on disk."""
+    """Add a route for each file of the page, so that no request ever names a path on disk. Return the routes."""
 
     def sender(content: bytes, media_type: str) -> Callable[[Request], Awaitable[Response]]:
         async def send(_: Request) -> Response:
@@ -44,7 +48,7 @@ async def _explain(remedy: str, _: Request, error: Exception) -> Response:
     if isinstance(error, SaybackError):
         return refuse(error)
     if isinstance(error, HTTPException):
-        return reply({"cause": error.detail.lower(), "remedy": remedy}, error.status_code, error.headers)
+        return reply(ErrorBody(error.detail.lower(), remedy).to_dict(), error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return refuse(SaybackError(f"{first['loc'][-1]} is missing or unusable ({first['msg']})", remedy))
