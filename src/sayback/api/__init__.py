@@ -1,1 +1,1 @@
-"""What `import sayback` gives: `Model`, `load` and `train`."""
+"""The Python API that `sayback` exports: `Model`, `load` and `train`, and `check` and `generate` with no model."""

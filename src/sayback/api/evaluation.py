@@ -1,4 +1,4 @@
-"""Scoring a model in both directions against pairs."""
+"""Scoring a model's generation and parsing against reference pairs."""
 
 from statistics import fmean
 from typing import Any
@@ -15,7 +15,7 @@ from sayback.settings import BATCH_SIZE
 def evaluate(
     model: Model, pairs: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None, with_meteor: bool = True
 ) -> dict[str, Any]:
-    """Generate once for each distinct record, and parse every text."""
+    """Score the model on `pairs`. It generates once for each distinct record, and parses every text."""
     rows = read_pairs(pairs)
     records, references = group_pairs(rows)
     generated = model.generate(records, batch_size=batch_size, beam=beam)

@@ -1,4 +1,4 @@
-"""From a model folder to the system that it holds."""
+"""Loading the `System` that a model folder holds."""
 
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,8 @@ def load_system(folder: Path) -> System:
         if about.get("only"):
             system = ParserSystem.restore(about, files, **common)
         elif about["method"] == "grounded":
-            about, files = from_format_1(about, files) if about["format"] == 1 else (about, files)
+            if about["format"] == 1:
+                about, files = from_format_1(about, files)
             system = (TripleSystem if about.get("triples") else FieldSystem).restore(about, files, **common)
         else:
             system = SequenceSystem(**common, longest_record=int(about["longest_record"]))

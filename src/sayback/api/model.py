@@ -1,4 +1,4 @@
-"""What users hold: a model to generate, parse and check with, and to save and load."""
+"""`Model`, the public interface to a trained model, and `load`, which opens one."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,11 +34,14 @@ from sayback.text.language import Language, language_of
 from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.loop import Writer
 
-_CHUNK = 2048  # items in memory at a time: enough that a batch can be made of like lengths
+_CHUNK = 2048  # items in memory at a time: enough to batch items of similar length together
 
 
 class Model:
-    """Made by `sayback.train` or `sayback.load`."""
+    """A trained model, which generates, parses and checks. Get one from `sayback.train` or `sayback.load`.
+
+    Wherever a method takes data, that may be a path, a binary file, a data frame, an iterable of items, or an `Input`.
+    """
 
     def __init__(
         self,
@@ -58,7 +61,7 @@ class Model:
 
     @property
     def checked_by(self) -> str:
-        """The witnesses that check its texts, and their versions. Asking fetches the judge, if it is not there yet."""
+        """The names and versions of the checks on its texts. Reading this downloads the judge, if need be."""
         return self._with_judge().signature
 
     @property
@@ -79,12 +82,12 @@ class Model:
 
     @property
     def layout(self) -> dict[str, Any]:
-        """The keywords of `Input` that it remembers from training, and applies to a table of that kind."""
+        """The `Input` keywords remembered from training. They are the defaults for tables of the same kind."""
         return dict(self._system.training.get("layout", {}))
 
     @property
     def takes_triples(self) -> bool:
-        """Whether it is a grounded model of records with subjects."""
+        """Whether this is a grounded model of (subject, field, value) triples."""
         return isinstance(self._system, TripleSystem)
 
     @property
@@ -102,9 +105,17 @@ class Model:
         temperature: float | None = None,
         seed: int | None = None,
     ) -> list[Result]:
-        """A text for each record, in order, and with `variants` above 1 up to that many verified wordings in all.
+        """Write and check a text for each record. The results are in input order.
 
-        A `temperature` above 0 samples in place of searching.
+        Args:
+            records: The records to describe.
+            variants: Up to this many verified wordings for each record: the result's `text`, and the rest in its
+                `variants`.
+            batch_size: How many items are decoded together. No text depends on it.
+            beam: The beam width; 1 is greedy. By default, as in the model's config, and so are `temperature` and
+                `seed`.
+            temperature: Above 0, sample at this temperature in place of beam search.
+            seed: The random seed for sampling.
         """
         return list(
             self.iter_generate(
@@ -121,16 +132,25 @@ class Model:
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
     ) -> list[Result]:
-        """A record for each text, in order, without the values that score less than `min_score`.
+        """Extract a record from each text. The results are in input order.
 
-        With `fill`, each text comes with a record. Its empty fields are filled, and each disagreement is a problem.
+        Only a grounded model of fields takes `fill` and `min_score`.
+
+        Args:
+            texts: The texts to parse, or with `fill`, pairs of a record and a text.
+            fill: Fill each record's empty fields from its text, and report each disagreement as a problem.
+            min_score: Drop the values that score less than this, from 0 to 1.
+            batch_size: As for `generate`, and so is `beam`.
         """
         return list(self.iter_parse(texts, fill=fill, min_score=min_score, batch_size=batch_size, beam=beam))
 
     def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
-        """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?
+        """Say whether each text, whoever wrote it, states its whole record and nothing else.
 
-        Problems of the kinds in `allow` move to `allowed`, and no longer keep a text from being verified.
+        Args:
+            pairs: Records with their texts. A record may be any JSON.
+            allow: The kinds of problem that do not keep a text from being verified, as for `sayback.check`.
+            batch_size: How many items the model reads together.
         """
         return list(self.iter_check(pairs, allow=allow, batch_size=batch_size))
 
@@ -144,7 +164,7 @@ class Model:
         temperature: float | None = None,
         seed: int | None = None,
     ) -> Iterator[Result]:
-        """`generate` for any number of records: it reads only a little ahead of the results that it has given."""
+        """Like `generate`, with the same arguments, but lazy: it reads the records a chunk at a time."""
         self._require_able("generate")
         tasks.require_sizes(batch_size, variants)
         search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
@@ -168,6 +188,7 @@ class Model:
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
     ) -> Iterator[Result]:
+        """Like `parse`, with the same arguments, but lazy: it reads the texts a chunk at a time."""
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = parsing(parser, batch_size, fill=fill, min_score=min_score)
         items = read_items(recalling(texts, self.layout), "pairs" if fill else "texts")
@@ -176,6 +197,7 @@ class Model:
     def iter_check(
         self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
     ) -> Iterator[Result]:
+        """Like `check`, with the same arguments, but lazy: it reads the pairs a chunk at a time."""
         self._require_able("check")
         self._search(batch_size)
         work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
@@ -183,7 +205,7 @@ class Model:
         return tasks.in_chunks(tasks.apart(work, is_checked=True), items, CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model into a folder, in place of any model there. A crash leaves the old one whole."""
+        """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
         self._system.save(Path(folder))
 
     def _require_able(self, action: str) -> None:
@@ -191,13 +213,14 @@ class Model:
             self._system.refuse(action)
 
     def _with_judge(self) -> System:
-        """Parsing needs no judge, so none is fetched until something else does."""
+        """Return the system, with its judge attached. The judge is loaded on first use, as parsing needs none."""
         if self._find_judge and isinstance(self._system, GroundedSystem):
             self._system.use_judge(self._find_judge(language_of(self._system.learned.language)))
         self._find_judge = None
         return self._system
 
     def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
+        """Check `batch_size`, and return the model's search settings with those `changes` that are not None."""
         tasks.require_sizes(batch_size)
         given = {name: value for name, value in changes.items() if value is not None}
         return build(SearchSettings, asdict(self._system.config.search) | given, "search")
@@ -218,8 +241,9 @@ def load(
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
             language. It is downloaded when `generate` or `check` is first called.
-        config: A TOML file or a dict, of which each `statement` under `[fields.NAME]` is taken.
-        brief: `writer` and the other keywords of `sayback.generate`. The writer is asked before the model's generator.
+        config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
+        brief: `writer` and the options that follow it in `sayback.generate`. The writer is tried first, and the
+            model's generator writes the texts that fail.
     """
     where, system = pick_device(device), load_system(Path(folder))
     system.networks.to(where)

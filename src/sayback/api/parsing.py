@@ -1,4 +1,4 @@
-"""From texts to records: what `parse` does around any parser."""
+"""The steps of `parse` that all parsers share: length limits, markup, `min_score` and `fill`."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from sayback.text.markup import strip_markup
 
 
 def parsing(parser: Parser, batch_size: int, *, fill: bool, min_score: float) -> Work:
-    """The work on a chunk of items. A wrong option is refused now."""
+    """Return the function that parses a chunk of items. A wrong option raises here, before any item is read."""
     if not 0 <= min_score <= 1:
         raise SaybackError(f"min_score is {min_score}", "Give a number from 0 to 1.")
     if (fill or min_score) and not isinstance(parser, FieldParser):
@@ -37,7 +37,7 @@ def _parse(parser: Parser, batch_size: int, min_score: float, items: list[Item])
     texts = [strip_markup("" if refused else item.text or "") for item, refused in zip(items, refusals, strict=True)]
     readings = parser.read([plain.text for plain in texts], batch_size)
     if min_score:
-        readings = [_without_doubtful(read, min_score) for read in readings]
+        readings = [_without_low_scores(read, min_score) for read in readings]
     return [
         Result(
             record=format_json(read.record, read.list_fields),
@@ -50,14 +50,14 @@ def _parse(parser: Parser, batch_size: int, min_score: float, items: list[Item])
     ]
 
 
-def _without_doubtful(reading: Reading, min_score: float) -> Reading:
+def _without_low_scores(reading: Reading, min_score: float) -> Reading:
     evidence = tuple(found for found in reading.evidence if (found.score or 0) >= min_score)
     sure = {found.fact for found in evidence}
     return replace(reading, record=Record(tuple(fact for fact in reading.record if fact in sure)), evidence=evidence)
 
 
 def _filled(item: Item, parsed: Result, schema: Schema) -> Result:
-    """The item's record, with the parsed values of the fields that it lacks, and a problem for each disagreement."""
+    """Add the parsed values of the fields that the item's record lacks, and a problem for each disagreement."""
     given = item.record or Record()
     names = {columns.plain(fact.field): fact.field for fact in given}
     cells = itemise(columns.respell(given, {columns.plain(name): name for name in schema}), schema).by_field()

@@ -1,4 +1,4 @@
-"""From items to results: what `generate`, `parse` and `check` do around any system."""
+"""The steps from input items to `Result`s that all systems share in `generate`, `parse` and `check`."""
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -20,15 +20,16 @@ from sayback.system import System, Written
 from sayback.text.markup import Plain, strip_markup
 
 Found = TypeVar("Found", Problem, Evidence)
-Write = Callable[[Sequence[Record], int], list[Written]]  # is told how many wordings of each are wanted
-Work = Callable[[list[Item]], list[Result]]
+Write = Callable[[Sequence[Record], int], list[Written]]  # takes records, and the number of wordings wanted for each
+Work = Callable[[list[Item]], list[Result]]  # handles one chunk of items
 
 _log = logging.getLogger(__name__)
 
 
 def generate(system: System | None, write: Write, signature: str, variants: int, items: list[Item]) -> list[Result]:
+    """Write a text for each item. A record that is too long, or a fact that `system` rejects, gets a problem."""
     refusals = [too_long(item.record, None) for item in items]
-    known, unknown = _sort_out(system, items, refusals, to_write=True)
+    known, unknown = _split_known(system, items, refusals, to_write=True)
     written = write(known, variants)
     return [
         replace(
@@ -43,7 +44,10 @@ def generate(system: System | None, write: Write, signature: str, variants: int,
 def check(
     system: System | None, untrained: Checker, allowed: Collection[str], batch_size: int, items: list[Item]
 ) -> list[Result]:
-    """A nested record is one that no model has learned to read, so it is checked as if there were none."""
+    """Check each item's text against its record, and move the problems of the `allowed` kinds aside.
+
+    No model is trained on nested records, so `untrained` checks those, as it does all records if `system` is None.
+    """
     refusals = [too_long(item.record, item.text) for item in items]
     records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     texts = [
@@ -51,12 +55,13 @@ def check(
         for item, refused, record in zip(items, refusals, records, strict=True)
     ]
     verdicts: dict[int, Verdict] = {}
-    if system and (own := [at for at, record in enumerate(records) if record.nested is None]):
-        known, unknown = _sort_out(system, [items[at] for at in own], [refusals[at] for at in own], to_write=False)
-        found, signature = system.check(known, [texts[at].text for at in own], batch_size), system.signature
+    flat = [at for at, record in enumerate(records) if record.nested is None]
+    if system and flat:
+        known, unknown = _split_known(system, [items[at] for at in flat], [refusals[at] for at in flat], to_write=False)
+        found, signature = system.check(known, [texts[at].text for at in flat], batch_size), system.signature
         verdicts = {
             at: replace(each.after(more), signature=signature)
-            for at, each, more in zip(own, found, unknown, strict=True)
+            for at, each, more in zip(flat, found, unknown, strict=True)
         }
     if rest := [at for at in range(len(items)) if at not in verdicts]:
         verdicts |= zip(
@@ -69,7 +74,8 @@ def check(
             verdict, problems=placed_in(verdict.problems, plain), evidence=placed_in(verdict.evidence, plain)
         )
         result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
-        if at in rest_set and records[at].nested is None and isinstance(result.record, dict):  # its nulls count too
+        if at in rest_set and records[at].nested is None and isinstance(result.record, dict):
+            # The untrained checker uses the record's null fields too, so the result keeps them.
             result = replace(result, record=result.record | dict.fromkeys(f.field for f in records[at].unknown))
         results.append(
             replace(result, allowed=[p for p in verdict.problems if p.kind in allowed]) if allowed else result
@@ -78,9 +84,11 @@ def check(
 
 
 def apart(work: Work, *, is_checked: bool) -> Work:
-    """The same work, in which an item that meets a fault of sayback's own gets a problem, and the others their results.
+    """Wrap `work` so that an item that hits a bug in sayback gets a `failed` problem, and the rest get results.
 
-    A lack of memory, or of a judge, is no one item's fault, and still stops the run.
+    A chunk that fails is halved until the item is found. Running out of memory, or a missing judge, is not caused by
+    one item, and still stops the run. `is_checked` says whether the results carry a verdict, which those of `parse` do
+    not.
     """
 
     def guarded(items: list[Item]) -> list[Result]:
@@ -124,15 +132,21 @@ def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:
 
 
 def too_long(record: Record | None, text: str | None) -> list[Problem]:
-    """The system is given such an item as an empty one, which it never verifies."""
+    """Return a `too-long` problem for each length limit that the record or the text exceeds.
+
+    Callers pass such an item to the system as an empty one, which is never verified.
+    """
     excesses = limits.excesses(record, text)
     return [Problem(kind="too-long", field=each.field, length=each.length, limit=each.limit) for each in excesses]
 
 
-def _sort_out(
+def _split_known(
     system: System | None, items: Sequence[Item], refusals: Sequence[list[Problem]], *, to_write: bool
 ) -> tuple[list[Record], list[list[Problem]]]:
-    """Of each record, the facts that the system accepts, in any letter case, and a problem for each other."""
+    """Split each record into the facts that the system accepts, and an `unknown-field` problem for each other fact.
+
+    Field names match in any letter case.
+    """
     records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     if system is None:
         return records, [[] for _ in records]
@@ -148,7 +162,7 @@ def _sort_out(
 
 
 def placed_in(findings: Iterable[Found], plain: Plain) -> list[Found]:
-    """With their spans in the text as given."""
+    """Map the spans of problems or evidence from the text without markup back to the original text."""
     placed = []
     for found in findings:
         if found.start is not None and found.end is not None:

@@ -1,4 +1,4 @@
-"""`train`: from users' data and options, through the loop, to a model."""
+"""`train`: read the user's data and options, run the chosen method, and return a `Model`."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -40,7 +40,7 @@ from sayback.writing.instruction import InstructionWriter
 
 METHODS = ("grounded", "joint", "paired")
 
-# A writer's texts are few and alike, so they are soon learned, and the best wording alone would be monotonous.
+# A writer's texts are few and alike, so fewer steps suffice, and always using the best wording would be monotonous.
 _WITH_WRITER = {"grounded": {"variety": 6, "generator_steps": 800}}
 
 
@@ -68,15 +68,34 @@ def train(
     writer_texts: int = ASKED,
     **brief: Unpack[BriefOptions],
 ) -> Model:
-    """Learn a model from pairs, and from any unpaired records and texts.
+    """Train a model on pairs, and on any unpaired records and texts.
 
-    With `out`, that folder holds the best model so far, the log and a checkpoint throughout the run, and
-    Ctrl-C ends the run and returns that model. The grounded method has none until its generator starts.
-    With a `reward(record, text)`, the joint method learns from its cycles by policy gradient.
-    `judge` is the hub name or the folder of the entailment model that vets a grounded model, or "none".
-    With `only="parse"`, the model can do nothing else, and needs no judge.
-    With a `writer` and the other keywords of `sayback.generate`, no pairs are needed: it is asked about `writer_texts`
-    of the records, and the texts that pass are pairs.
+    Args:
+        pairs: Records with their texts. Like all data, a path, a binary file, a data frame, an iterable or an `Input`.
+        records: Unpaired records.
+        texts: Unpaired texts.
+        dev: Pairs for early stopping. By default, some are held out. The grounded method only reports on them.
+        out: A folder that holds the best model so far, the log and a checkpoint throughout the run. With one, Ctrl-C
+            ends the run and returns that model. The grounded method has no model until its generator starts training.
+        method: "grounded", or the paper's "joint" or "paired".
+        only: "parse" trains a grounded model that can only parse, and needs no judge.
+        network: "compact", "lstm", "transformer", or a pretrained model's hub name or folder. By default, "compact" for
+            the grounded method and "lstm" for the others.
+        weights: The joint method's four loss weights: alpha, beta, gamma and delta.
+        reward: A function `reward(record, text)`. With one, the joint method learns from its cycles by policy gradient.
+        minutes: Stop after this long, counting the time before a resume.
+        steps: Stop at this step, counting the steps before a resume.
+        seed: The random seed.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+        config: Sizes and other settings, as a TOML file or a dict. docs/training.md lists them.
+        judge: The hub name or the folder of the entailment model that vets a grounded model, or "none". By default, the
+            usual one for the texts' language.
+        resume: Continue from the checkpoint in `out`. The data, seed and settings must be the same.
+        overwrite: Replace the model in `out`, once this run has ended.
+        quiet: Print no progress.
+        writer_texts: How many of the records the writer is asked to describe.
+        brief: `writer` and the options that follow it in `sayback.generate`. The writer's texts that pass the checks
+            become training pairs, so `pairs` may be left out.
     """
     require_choice("method", method, METHODS)
     if only is not None:
@@ -92,11 +111,11 @@ def train(
         defaults["joint"] = run.saved_settings("joint")
         settings = _with_weights(read_config(config, network, defaults), method, weights)
         settings = _for_reward(settings, method) if reward else settings
-        # The grounded generator stops on texts of its own, so no pair need be held out for it.
+        # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.
         dev_size = None if method == "grounded" else settings.training.dev_size
         teach = _teaching(Brief(**brief), writer_texts, judge, settings, run)
         material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say, teach=teach)
-        del teach  # a local writer is the largest thing in memory
+        del teach  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (material.records or material.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             material = replace(material, records=[], texts=[])
@@ -133,9 +152,16 @@ def train(
             judge=RememberingJudge(found) if found else None,
             saved=_saved(run) if method == "grounded" else None,
         )
-        system = (train_parser if only else grounded if method == "grounded" else train_sequence)(record_run)
+        system: System
+        if only:
+            system = train_parser(record_run)
+        elif method == "grounded":
+            system = grounded(record_run)
+        else:
+            system = train_sequence(record_run)
         layouts = (each.remembered() for each in (records, pairs) if isinstance(each, Input))
-        system.training |= {"layout": layout} if (layout := next(filter(None, layouts), None)) else {}
+        if layout := next(filter(None, layouts), None):
+            system.training |= {"layout": layout}
         run.end(system)
     return Model(system, partial(open_judge, judge, device=run.device), has_judge=True)
 
@@ -143,6 +169,7 @@ def train(
 def _teaching(
     brief: Brief, count: int, judge: JudgeChoice, config: Config, run: Run
 ) -> Callable[[Sequence[Item | Pair]], Taught] | None:
+    """Return the function that makes training pairs from the writer's texts, or None if there is no writer."""
     if not (writer := brief.open(run.device)):
         if brief != Brief():
             raise SaybackError("there is no writer to steer", f"Name one with {option('writer')}.")
@@ -154,6 +181,7 @@ def _teaching(
     untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
 
     def write(records: Sequence[Record]) -> list[str | None]:
+        """For each record: a text that passed, "" if every attempt failed, or None if none was made."""
         drafts = loop.write(
             [Record() if untrained.sort_out(each)[1] else each for each in records], [writer], untrained.checker
         )
@@ -164,7 +192,10 @@ def _teaching(
 
 
 def _saved(run: Run) -> System | None:
-    """The best model so far, if the run goes on after its generator began. That settles its reader and vocabulary."""
+    """Load the best model so far, if the run resumes after its generator began training.
+
+    That model fixes the run's reader and vocabulary.
+    """
     if not (run.folder and run.can_resume(CHECKPOINT) and (run.folder / MANIFEST).exists()):
         return None
     Checkpoints(run.folder, run.identity).open()

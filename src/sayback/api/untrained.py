@@ -24,7 +24,10 @@ CHECKED = 128  # items at a time: enough to fill the judge's batches, and few en
 
 
 class NoModel:
-    """Has the methods of a `Model` that need no training."""
+    """Stands in for a `Model` when there is none: it generates and checks, but cannot parse.
+
+    The arguments are those of `sayback.generate` and `sayback.check`.
+    """
 
     def __init__(
         self,
@@ -43,7 +46,7 @@ class NoModel:
 
     @property
     def checked_by(self) -> str:
-        """The witnesses, and their versions. Asking fetches the judge, if it is not there yet."""
+        """The names and versions of the checks on its texts. Reading this downloads the judge, if need be."""
         return self._writing.checker.signature
 
     def generate(self, records: Source, **options: Any) -> list[Result]:
@@ -80,7 +83,7 @@ def check(
     config: ConfigSource = None,
     batch_size: int = BATCH_SIZE,
 ) -> list[Result]:
-    """For each pair, whoever wrote its text: does it state the record, the whole record and nothing else?
+    """Say whether each text, whoever wrote it, states its whole record and nothing else. It needs no trained model.
 
     Args:
         pairs: A file, a frame, or a list of `(record, text)`. A record may be any JSON.
@@ -89,7 +92,7 @@ def check(
         judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for each
             text's language, which is downloaded once.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
-        config: A TOML file or a dict, of which each `statement` under `[fields.NAME]` is taken.
+        config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
         batch_size: The most pairs that are worked on together. No verdict depends on it.
     """
     return NoModel(device=device, judge=judge, config=config).check(pairs, allow=allow, batch_size=batch_size)
@@ -104,11 +107,13 @@ def generate(
     config: ConfigSource = None,
     **brief: Unpack[BriefOptions],
 ) -> list[Result]:
-    """A checked text for each record, with no trained model. Where the writer's fail, plain statements stand in.
+    """Write and check a text for each record, with no trained model.
+
+    Where none of the writer's texts passes, the text is plain statements of the record's facts.
 
     Args:
         records: A file, a frame, or a list of records.
-        variants: Up to this many verified wordings for each.
+        variants: Up to this many verified wordings for each record.
         judge: As for `check`, and so are `device` and `config`.
         writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
             server. Without one, every text is plain statements.
@@ -116,7 +121,7 @@ def generate(
         style: How an instruction model should write, in your own words.
         language: The code of the texts' language. By default, English.
         max_words: A longer text is not verified.
-        writer_requests: How many go to a server at once.
-        writer_timeout: The seconds to wait for each.
+        writer_requests: How many requests go to a server at once.
+        writer_timeout: The seconds to wait for each request.
     """
     return NoModel(device=device, judge=judge, config=config, **brief).generate(records, variants=variants)

@@ -1,4 +1,4 @@
-"""Listing a model's wordings, and making it obey a sheet of them."""
+"""Listing a model's wordings (its sentences with slots), and applying a sheet of edits to them."""
 
 import json
 import logging
@@ -19,19 +19,23 @@ _log = logging.getLogger(__name__)
 
 
 def wordings_needed(model: Model, records: Source, share: float = MOST_TEXTS) -> int:
-    """How many wordings, the most used first, make up the whole of `share` of the model's texts for the records."""
+    """Count the wordings, most used first, needed to fully cover `share` of the model's texts for `records`."""
     return needed_for(_count(model, records), share)
 
 
 def list_wordings(
     folder: Path, records: Source | None, device: str | None, judge: str | None
 ) -> tuple[list[Line], list[Usage]]:
-    """The sheet's lines, and their counts: over the texts for `records` if there are any, or else from training."""
-    system = _grounded(model := load(folder, device=device, judge=judge), folder)
+    """Return the lines of a wording sheet, and the usage counts.
+
+    Usage is counted over the texts generated for `records`. Without records, the counts stored in training are used.
+    """
+    model = load(folder, device=device, judge=judge)
+    system = _grounded(model, folder)
     edits = system.edits
     if records is None:
         usage = list(map(Usage.from_json, system.usage))
-    else:  # a line is known by the model's own words, so these are the texts before any rewrite
+    else:  # a line is identified by the model's original wording, so count with the rewrites turned off
         system.edits = {key: edit for key, edit in edits.items() if edit.wording == STRUCK}
         usage = _count(model, records)
         system.edits = edits
@@ -39,11 +43,12 @@ def list_wordings(
 
 
 def apply_sheet(folder: Path, sheet: Input, device: str | None, judge: str | None) -> tuple[Edits, Edits]:
-    """Store all of a sheet's edits with the model, or none. It gives the edits before and after."""
+    """Store a sheet's edits with the model: all, or none if any is wrong. Return its edits before and after."""
     marked = read_sheet(sheet)
-    fingerprint(folder)  # refuses a folder with no model, before the lock would make one
+    fingerprint(folder)  # refuses a folder with no model, before locking would create the folder
     with claimed(folder):
-        system = _grounded(model := load(folder, device=device, judge=judge), folder)
+        model = load(folder, device=device, judge=judge)
+        system = _grounded(model, folder)
         model._with_judge()
         edits, errors = edits_after(system, marked)
         for error in errors[:-1]:
@@ -69,7 +74,7 @@ def _grounded(model: Model, folder: Path | None) -> GroundedSystem:
 
 
 def _store(folder: Path, system: GroundedSystem, edits: Edits) -> None:
-    """Besides the edits, only the judge's new answers are added. All else stays as it is, its format too."""
+    """Write the edits and the judge's new answers to the folder. All else stays as it is, even the format version."""
     with opened(folder, None) as (about, files):
         words = json.loads(files["words.json"])
     if system.judge:

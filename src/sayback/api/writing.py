@@ -1,4 +1,4 @@
-"""Writing with a template or an instruction model, or with no writer but the plain statements."""
+"""Writing texts with a template or an instruction model, falling back on plain statements or a trained model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ from sayback.writing.brief import Brief, BriefChecker
 from sayback.writing.loop import Attempt, Writer, write
 from sayback.writing.plain import PLAIN, PlainWriter
 
-WRITTEN = 32  # records at a time: a writer's texts are dear, so a crash should lose few
+WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
 
 
 class Untrained:
-    """A writer's texts, under the checker that needs no training, and plain statements where none passes."""
+    """Writes with no trained model: the writer's text if it passes the checks, and otherwise plain statements."""
 
     def __init__(
         self, brief: Brief, writer: Writer | None, find_judge: Callable[[Language], Judge | None], given: Given
@@ -39,6 +39,7 @@ class Untrained:
         return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
 
     def sort_out(self, record: Record) -> tuple[Record, list[Problem]]:
+        """Split a record into the facts that can be stated, and a problem for each other fact."""
         return (record, []) if record.has_subjects else sort_out(record, {}, self._language)
 
 
@@ -51,7 +52,7 @@ def write_with_model(
     records: Sequence[Record],
     wanted: int,
 ) -> list[Written]:
-    """The writer goes first, and the model checks its texts as it would anyone's. The model writes those that fail."""
+    """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
     checker = BriefChecker(_ModelChecker(system, batch_size), brief)
     sorted_out = [system.sort_out(record, to_write=True) for record in records]
     drafts = write([usable for usable, _ in sorted_out], [writer] if writer else [], checker, wanted)
@@ -74,7 +75,7 @@ class _PlainWriter:
     tries: int = 1
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
-        """With no model, each record has statements of its own."""
+        """Write plain statements. With no model to supply them, they are built anew for each record."""
         indexes = (RecordIndex(record, self.language, self.given) for record in records)
         return [
             PlainWriter(index.statements).propose([index.record], [own])[0]

@@ -1,4 +1,4 @@
-"""The `sayback` command: arguments in, results out.
+"""The `sayback` command line: each command reads its arguments, calls the library and prints the results.
 
 A command imports what it needs when it runs, so that `--help` never waits for PyTorch.
 """
@@ -20,20 +20,20 @@ from sayback.cli.output import note
 from sayback.terms import as_flag, speaking
 
 _FAILED = 2  # never 1, which says that a text is unverified
-_CUT_OFF = 141  # what a shell reports of a command whose reader has left
+_BROKEN_PIPE = 141  # the status that a shell reports for SIGPIPE
 
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> None:
-        """Typer would answer a broken pipe with status 1."""
+        """Run the command, and exit with 141 on a broken pipe. Typer's status, 1, would mean an unverified text."""
         try:
             try:
                 super().invoke(ctx)
             finally:
                 sys.stdout.flush()
-        except BrokenPipeError:  # the reader, such as `head`, has had enough
+        except BrokenPipeError:  # the reading process, such as `head`, has closed the pipe
             _discard_output()
-            raise typer.Exit(_CUT_OFF) from None
+            raise typer.Exit(_BROKEN_PIPE) from None
 
 
 app = typer.Typer(
@@ -76,7 +76,7 @@ def _root(
 
 
 class _Warnings(logging.Handler):
-    """Each warning once, though a file may be read twice."""
+    """Prints each distinct warning once, since a file may be read twice."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -99,7 +99,7 @@ def main(arguments: list[str] | None = None) -> None:
     except sayback.SaybackError as error:
         note(f"sayback: {error}")
         sys.exit(_FAILED)
-    except OSError as error:  # errors with files have been named by now, which leaves standard output
+    except OSError as error:  # errors with files become SaybackErrors, so this one is from standard output
         _discard_output()
         note(f"sayback: {error.filename or 'the output cannot be written'}: {error.strerror or error}.")
         sys.exit(_FAILED)
@@ -111,6 +111,6 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _discard_output() -> None:
-    """Or Python would try to write it again as it exits."""
+    """Point standard output at the null device, or Python would try to flush it again as it exits."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -72,6 +72,7 @@ def generate(
 
 
 def _counted(rows: Iterable[Row]) -> Iterator[Row]:
+    """Yield the rows, then report how many graphs got no text, and why the first of them did not."""
     total, failed, first = 0, 0, ""
     for row in rows:
         total, failed = total + 1, failed + (not row["text"])

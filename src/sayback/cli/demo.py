@@ -13,7 +13,7 @@ from sayback.files.reading import read_pairs
 from sayback.results import Result
 
 _STEPS = 500
-_MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under four
+_MINUTES = 1.4  # a slow machine stops here, so that the whole demo takes under four minutes
 _SHOWN = 3
 
 

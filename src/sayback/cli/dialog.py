@@ -131,6 +131,7 @@ def evaluate(
 def _speaker(
     model: Path | None, writing: options.Writing, beam: int | None, encoder: str | None, **checking: Any
 ) -> "Speaker":
+    """Load the model, or make an untrained speaker if there is none. Refuse the options that do not apply."""
     from sayback import dialog
 
     if model:

@@ -1,4 +1,7 @@
-"""A model's run over a file of any size: checked first, streamed, and resumable when it writes a file."""
+"""Running `generate`, `parse` or `check` over a file of any size.
+
+The input is validated first and then streamed. A run that writes to a file can be resumed.
+"""
 
 import hashlib
 import sys
@@ -35,22 +38,25 @@ from sayback.settings import BATCH_SIZE
 if TYPE_CHECKING:
     from sayback.cli.workers import Loaded
 
-_WORTH_SHARING = 10_000  # items, as each worker takes seconds to start
+_FEWEST_FOR_WORKERS = 10_000  # the fewest items for which workers are started, as each takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
 
 
 @dataclass
 class Job:
+    """One run of a command over its input, and the files that it writes."""
+
     stored: Stored
     source: Input
     call: Call
     output: Path | None
     resume: bool
     workers: int | None
-    problems: Path | None = None  # a sheet of them
-    import_file: Path | None = None
+    problems: Path | None = None  # where to write a sheet with a row for each problem
+    import_file: Path | None = None  # where to write the verified texts for a shop to import
 
     def run(self) -> Tally:
+        """Check and lock the output files, process the input, and return the counts of the results."""
         files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.resume and not (self.output and can_reread):
@@ -66,13 +72,13 @@ class Job:
             return self._run(list(map(Path, files)) if can_reread else [])
 
     def _run(self, files: list[Path]) -> Tally:
-        """`files` are the input's, if it can be read twice."""
+        """Process the input and write each output. `files` are the input's paths, or empty if it cannot be reread."""
         version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
         model, tally = load_for_bulk(self.stored), Tally(self._sheet)
         self.source = self.source.recalling(model.layout)
         if self.import_file:
             require_importable(self.source, self.import_file)
-        total, checksum = self._survey() if files else (None, None)
+        total, checksum = self._scan_input() if files else (None, None)
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
         if self.output:
@@ -80,12 +86,14 @@ class Job:
             identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
             if self.call.method != "parse":
                 identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
-            identity |= {"writer": model.brief.identity} if model.brief.identity else {}
-            self._fill(spool := Spool(self.output, identity), model, rows, total)
-            if _stamps(files) != stamps and self._survey() != (spool.count, checksum):
+            if model.brief.identity:
+                identity |= {"writer": model.brief.identity}
+            spool = Spool(self.output, identity)
+            self._fill_spool(spool, model, rows, total)
+            if _stamps(files) != stamps and self._scan_input() != (spool.count, checksum):
                 raise sayback.SaybackError("the input changed during the run", "Run the command again.", files[0])
             write_rows(self.output, spool, main)
-            deque(tally.count(spool), maxlen=0)
+            deque(tally.count(spool), maxlen=0)  # exhausts the iterator, which fills the tally
             if ending_of(self.output) == ".txt" and tally.doubtful:
                 state = "are unverified" if main == "text" else "have problems"
                 counted = f"{tally.doubtful:,} of {tally.results:,} lines"
@@ -117,13 +125,13 @@ class Job:
         return islice(read_items(self.source, shape, parse=parse), skipped, None)
 
     def _prepare(self, model: "Loaded", total: int | None) -> Callable[[int], Iterator[Row]]:
-        """From the number of items that are done, to the results of the others."""
+        """Choose the number of workers. Return a function that skips the first N items and yields the rest's rows."""
         import torch
 
         from sayback.devices import pick_device
 
         self.call.on(model, iter(()))  # refuses a wrong option now
-        is_large = (total or 0) >= _WORTH_SHARING and pick_device(self.stored.device).type == "cpu"
+        is_large = (total or 0) >= _FEWEST_FOR_WORKERS and pick_device(self.stored.device).type == "cpu"
         workers = self.workers or (
             min(torch.get_num_threads(), _MOST_WORKERS) if is_large and not model.brief.writer else 1
         )
@@ -132,7 +140,10 @@ class Job:
         return lambda done: share(self.stored, self.call, self._items(done), workers)
 
     def _checked_again(self, model: "Loaded", rows: Iterator[Row]) -> Iterator[Row]:
-        """Format 1's verdicts rest on the reader alone. A generated text that no longer passes is written again."""
+        """Recheck the rows of a spool in format 1, whose verdicts came from the reader alone.
+
+        A generated text that no longer passes is written again.
+        """
         if self.call.method == "parse":
             yield from rows
             return
@@ -148,17 +159,23 @@ class Job:
             writer = {"writer": "model"} if self.call.method == "generate" else {}
             yield from (row | writer if kept else next(again) for row, kept in zip(checked, stays, strict=True))
 
-    def _survey(self) -> tuple[int, str]:
-        """Reading is quick, so a bad last row is refused before the first is worked on."""
+    def _scan_input(self) -> tuple[int, str]:
+        """Read the whole input, and return its number of items and its checksum.
+
+        Reading is quick, and this way a bad last row is refused before any work is done.
+        """
         count, digest = 0, hashlib.sha256()
         for item in self._items():
             count += 1
             digest.update(content(item) + ascii(item.kept).encode())
-            if item.record and (item.record.nested or not self.stored.folder):  # its paths and its nulls count too
+            if item.record and (item.record.nested or not self.stored.folder):  # paths and nulls affect its result
                 digest.update(ascii((item.record.nested, item.record.unknown)).encode())
         return count, digest.hexdigest()
 
-    def _fill(self, spool: Spool, model: "Loaded", rows: Callable[[int], Iterator[Row]], total: int | None) -> None:
+    def _fill_spool(
+        self, spool: Spool, model: "Loaded", rows: Callable[[int], Iterator[Row]], total: int | None
+    ) -> None:
+        """Append the results to the spool, after those of an interrupted run if this one resumes it."""
         done = 0
         if self.resume and spool.path.exists():
             done = spool.resume(self._items(), partial(self._checked_again, model))
@@ -174,7 +191,7 @@ class Job:
                 track(rows(done), "", total, done, console=console, transient=True, disable=not console.is_terminal)
             )
         except BaseException as error:
-            if total is None:  # it could not go on
+            if total is None:  # the input cannot be reread, so the run cannot be resumed
                 spool.path.unlink(missing_ok=True)
             elif isinstance(error, KeyboardInterrupt):
                 note("Interrupted. To go on, add --resume to the same command.")

@@ -42,7 +42,7 @@ Join = Annotated[str | None, typer.Option(metavar="COLUMN", help="Pair the recor
 
 
 class Layout:
-    """How a command's files are laid out. It takes each of the layout options."""
+    """The layout options that a command was given. Call it with a file to get an `Input` that has them."""
 
     def __init__(self, **given: Any) -> None:
         self._given = {name: value for name, value in given.items() if value is not None}
@@ -68,7 +68,7 @@ def _layout_parameter(option: Field[Any]) -> inspect.Parameter:
 
 @dataclass(frozen=True)
 class Training:
-    """What every command that trains passes on as it is. Each field is an option."""
+    """The options that all training commands pass unchanged to their `train`. Each field is one option."""
 
     minutes: Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")] = None
     steps: Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")] = None
@@ -81,7 +81,7 @@ class Training:
 
 @dataclass(frozen=True)
 class Writing:
-    """Who writes in a model's place, or teaches one. Each field is an option."""
+    """The options for a writer, which writes in a model's place or makes its training texts. One for each field."""
 
     writer: Annotated[
         str | None,
@@ -99,22 +99,26 @@ class Writing:
 
 
 def refuse_unused(reason: str, **given: object) -> None:
-    """Options that would have no effect."""
+    """Raise an error with `reason` as its cause if any of these options was given, as it would have no effect."""
     if name := next((name for name, value in given.items() if value is not None), None):
         raise SaybackError(reason, f"Leave out {as_flag(Option(name))}.")
 
 
 def model_and_file(paths: list[str], what: str) -> tuple[Path | None, str]:
+    """Split the arguments `[DIR] FILE` into the model folder, if any, and the file. `what` names its content."""
     *model, file = paths
     if model[1:] or (not model and Path(file).is_dir()):
         raise SaybackError(f"the command takes one file of {what}", "Give it alone, or after a model's folder.")
     return Path(model[0]) if model else None, file
 
 
-def _spread(
+def _expand_group(
     group: str, kind: type, added: Mapping[str, inspect.Parameter], command: Callable[..., None]
 ) -> Callable[..., None]:
-    """Give a command that takes a `group` of options an option for each of its fields instead."""
+    """Replace the command's parameter `group` with the options in `added`.
+
+    When the command runs, their values are collected into one `kind` object, which is passed as `group`.
+    """
     own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != group]
 
     @wraps(command)
@@ -128,7 +132,7 @@ def _spread(
 
 
 with_layout = partial(
-    _spread, "layout", Layout, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
+    _expand_group, "layout", Layout, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
 )
-with_training = partial(_spread, "training", Training, inspect.signature(Training).parameters)
-with_writing = partial(_spread, "writing", Writing, inspect.signature(Writing).parameters)
+with_training = partial(_expand_group, "training", Training, inspect.signature(Training).parameters)
+with_writing = partial(_expand_group, "writing", Writing, inspect.signature(Writing).parameters)

@@ -21,7 +21,7 @@ _FIELDS_SHOWN = 30
 
 
 class Tally:
-    """Counts the results that pass through it."""
+    """Counts results and their problems for the closing summary. `doubtful` is the number with any problem."""
 
     def __init__(self, sheet: ProblemSheet | None = None) -> None:
         self._sheet, self._kinds, self._allowed = sheet, Counter[str](), Counter[str]()
@@ -30,6 +30,7 @@ class Tally:
         self._by_field: dict[str, Counter[str]] = {}
 
     def count(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Yield the rows unchanged, counting each and adding it to the problem sheet, if there is one."""
         for row in rows:
             self.results += 1
             self.doubtful += bool(row["problems"])
@@ -68,7 +69,7 @@ def _counted(kinds: Counter[str]) -> str:
 
 
 def show(rows: Iterable[Row], main: str) -> None:
-    """`main` is the part that the model made: "text" or "record"."""
+    """Print results for a terminal. `main` is the part that the model made: "text" or "record"."""
     for row in rows:
         record = format_line(parse_any(row["record"]))
         given, made = (record, row["text"]) if main == "text" else (row["text"], record)
@@ -120,9 +121,10 @@ def show_scores(scores: dict[str, Any], as_json: bool) -> None:
 
 
 def note(message: str) -> None:
+    """Print a message to standard error."""
     typer.echo(printable(message), err=True)
 
 
 def printable(text: str) -> str:
-    """Control characters in users' text are shown, so that the terminal does not obey them."""
+    """Escape the control characters in a user's text, so that the terminal does not act on them."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)

@@ -24,7 +24,7 @@ from sayback.settings import require_choice
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Have people rate several systems' texts.")
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's SQLite file.")]
-_LEVEL = 0.05  # the paper's
+_LEVEL = 0.05  # the significance level, as in the paper
 
 
 @app.command()
@@ -77,7 +77,8 @@ def report(
     from sayback.scoring.rating.report import report as make_report
 
     opened = Study(study)
-    require_choice("system", baseline := baseline or opened.systems[1], tuple(opened.systems))
+    baseline = baseline or opened.systems[1]
+    require_choice("system", baseline, tuple(opened.systems))
     found = make_report(opened)
     for line in [json.dumps(found)] if as_json else _table(found, baseline):
         typer.echo(printable(line))
@@ -98,6 +99,7 @@ def export(study: StudyFile, output: Output = None) -> None:
 
 
 def _named(given: str) -> tuple[str, str]:
+    """Split `NAME=FILE` into the system's name and its file. A file given alone is named by its stem."""
     name, _, file = given.partition("=")
     return (name, file) if name and file and not Path(given).exists() else (Path(given.removesuffix(".gz")).stem, given)
 

@@ -99,7 +99,7 @@ def check(
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
     model, pairs = options.model_and_file(paths, "pairs")
-    allowed_kinds(allow or ())  # refuses a wrong one before any work
+    allowed_kinds(allow or ())  # refuses an unknown kind before any work
     call = Call("check", {"batch_size": batch_size} | ({"allow": sorted({*allow})} if allow else {}))
     stored = Stored(model, device, judge, config)
     tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()

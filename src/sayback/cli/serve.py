@@ -1,4 +1,4 @@
-"""`serve`, and the listening that `rate serve` shares."""
+"""`serve`, and the server setup that it shares with `rate serve`."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,21 +35,25 @@ def serve(
     config: Statements = None,
 ) -> None:
     """Serve checking, and any model, over HTTP, with a page on which to review a file."""
-    with listening(host, port, api_key, "serve") as (url, run):  # first: a port in use need not wait for PyTorch
+    with listening(host, port, api_key, "serve") as (url, run):  # first, so a busy port fails before PyTorch loads
         from sayback.api.untrained import NoModel
         from sayback.web.app import create_app
 
         risk = f"can use the service. Set {_KEY_VARIABLE} to require a key"
         load = NoModel if model is None else partial(sayback.load, model)
         loaded = load(device=device, judge=judge, config=config, **writing.keywords())
-        checked = f"Texts are checked by {loaded.checked_by}."  # a judge that cannot be had stops it now
+        checked = f"Texts are checked by {loaded.checked_by}."  # loads the judge, so a missing one fails at startup
         what = "with no model" if model is None else model
         run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)
 
 
 @contextmanager
 def listening(host: str, port: int, api_key: str | None, extra: str) -> Iterator[tuple[str, Callable[..., None]]]:
-    """The address, and a function that serves an app there."""
+    """Open the socket, and yield its URL and a function `run(create_app, greeting, risk)` that serves an app on it.
+
+    `risk` ends the warning for listening beyond loopback without a key. `extra` is the package extra to suggest if
+    FastAPI or Uvicorn is missing.
+    """
     if not all(map(find_spec, ("fastapi", "uvicorn"))):
         raise missing_extra("serving", extra)
     if api_key is not None and not re.fullmatch(r"[!-~]+", api_key):

@@ -12,7 +12,7 @@ from sayback.files.streams import ending_of, name_of
 from sayback.files.writing import require_writable, write_json_lines, write_rows
 from sayback.records.objects import format_json
 
-_NAMED = 20  # of what is not covered
+_NAMED = 20  # the most uncovered fields and values that the closing message lists
 
 
 @with_layout

@@ -76,7 +76,8 @@ def train(
 
 
 def report_ending(ending: dict[str, Any], out: Path) -> None:
-    if os.environ.get("RANK", "0") != "0":  # under torchrun, one process speaks for all
+    """Say why training stopped and where the model is, given its `training`. After Ctrl-C, exit with 130."""
+    if os.environ.get("RANK", "0") != "0":  # under torchrun, only the first process reports
         return
     if ending["stopped"] == "interrupted" and (out / REPLACEMENT / MANIFEST).exists():
         note(f"What was in {out} stays there until this run has ended.")

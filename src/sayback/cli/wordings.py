@@ -51,7 +51,8 @@ def _list(model: Path, records: Input | None, output: Path | None, device: str |
 
     lines, usage = list_wordings(model, records, device, judge)
     if output:
-        write_rows(output, rows := sheet_rows(lines), more=rows[0] if rows else ())
+        rows = sheet_rows(lines)
+        write_rows(output, rows, more=rows[0] if rows else ())
     else:
         for line in lines:
             _show(line)

@@ -1,4 +1,4 @@
-"""Sharing a large input among processes. Much of the work is Python's, which threads cannot share."""
+"""Splitting a large input among processes. Threads would not help, as much of the work holds the GIL."""
 
 import gc
 import multiprocessing
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
     Loaded = sayback.Model | NoModel
 
-_CHUNK = 1024  # items
-_JUDGED_CHUNK = 64  # to check, each of which costs the judge's time
+_CHUNK = 1024  # items sent to a worker at a time
+_JUDGED_CHUNK = 64  # the same for `check`, where each item needs the slow judge
 
 
 class Stored(NamedTuple):
-    """A model's folder, if there is one, and the keywords of `load`."""
+    """How to load a model in any process: its folder, if there is one, and the keywords of `load`."""
 
     folder: Path | None
     device: str | None = None
@@ -48,7 +48,7 @@ class Stored(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A method of `Model`, and its keywords."""
+    """The name of a method of `Model`, and the keywords to call it with."""
 
     method: str
     keywords: Mapping[str, Any]
@@ -58,7 +58,7 @@ class Call(NamedTuple):
 
 
 def share(stored: Stored, call: Call, items: Iterator[Item], workers: int) -> Iterator[Row]:
-    """The results in order. No more is read ahead than keeps the workers busy."""
+    """Run the call in worker processes, and yield the results in order. It reads ahead only to keep them busy."""
     pending: deque[Future[list[Row]]] = deque()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start)
     try:
@@ -76,7 +76,7 @@ def share(stored: Stored, call: Call, items: Iterator[Item], workers: int) -> It
 
 
 def _start() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
@@ -100,9 +100,12 @@ def _load(stored: Stored) -> "Loaded":
 
 
 def load_for_bulk(stored: Stored) -> "Loaded":
-    """For a process with no other job. The collector would walk all of PyTorch, and each chunk, many times."""
+    """Load the model, and tune the whole process for a long run. Use it only in a process with no other job.
+
+    Untuned, the garbage collector would scan all of PyTorch's objects, and each chunk, many times.
+    """
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "32")  # PyTorch keeps a kernel for each of 1,024 shapes, some 300 MB in the end
+        os.environ.setdefault(name, "32")  # by default, kernels for 1,024 shapes are cached: some 300 MB
     model = stored.load()
     gc.freeze()
     gc.set_threshold(200_000)

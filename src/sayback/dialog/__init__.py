@@ -1,4 +1,8 @@
-"""Dialog with fetched knowledge (Fan, Gardent, Braud and Bordes 2021)."""
+"""Knowledge-grounded dialog: replies written from sentences retrieved from a document, and checked against them.
+
+It follows Fan, Gardent, Braud and Bordes (2021), who call retrieval "fetching". There are two sources to fetch from:
+"knowledge", the document's sentences, and "utterances", the replies seen in training.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,7 @@
-"""Whether a passage answers a question, by two pretrained models whose errors differ.
+"""Deciding whether a passage answers a question, with two pretrained models that make different errors.
 
-An extractive one finds the answer's span, or none, but is thrown by paraphrase and may mistake what is asked about.
-A ranker knows a passage on the same subject, but not whether it has the very fact.
+An extractive QA model finds the answer's span, or none, but is misled by paraphrase and may mistake the question's
+subject. A passage ranker recognises a passage on the same subject, but not whether it has the fact asked for.
 """
 
 import os
@@ -23,19 +23,22 @@ _LONGEST_SPAN = 30
 
 class Span(NamedTuple):
     text: str
-    score: float  # above 0, it answers the question
+    score: float  # above 0 if the span answers the question
 
 
 class QuestionAnswerer(Protocol):
     def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
-        """The likeliest answer in each."""
+        """Return the likeliest answer span in each passage."""
 
 
 QaChoice = str | Sequence[str | os.PathLike[str]] | QuestionAnswerer | None
 
 
 def open_answerer(choice: QaChoice, device: torch.device) -> QuestionAnswerer:
-    """From the hub names or folders of an extractor and a ranker, which a string has apart by a comma."""
+    """Load the answerer that `choice` names, or return `choice` if it is one already.
+
+    It names an extractor and a ranker by hub name or folder: as a pair, or in one string with a comma between them.
+    """
     if not (choice is None or isinstance(choice, Sequence)):
         return choice
     sources = choice.split(",") if isinstance(choice, str) else choice or (EXTRACTOR, RANKER)
@@ -51,14 +54,17 @@ class _Pretrained:
             self._tokenizer = load_tokenizer(source, split_special_tokens=True)
 
     def __call__(self, question: str, passages: Sequence[str]) -> tuple[Any, Any]:
-        """The tokens, and the model's output."""
+        """Run the model on the question paired with each passage. Return the encoded pairs and its output."""
         pairs = [question] * len(passages), list(passages)
         encoded = self._tokenizer(*pairs, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt")
         return encoded, self._model(**encoded.to(self._model.device))
 
 
 class PretrainedAnswerer:
-    """The extractor was trained as for SQuAD 2.0, where the first token means no answer. The ranker has one logit."""
+    """Scores a span by the ranker's single logit plus the extractor's margin over "no answer".
+
+    The extractor must be trained as for SQuAD 2.0, where the first token means no answer.
+    """
 
     def __init__(self, extractor: str, ranker: str, device: torch.device) -> None:
         self._extract = _Pretrained("AutoModelForQuestionAnswering", extractor, device)

@@ -1,4 +1,4 @@
-"""Conversations, and the history of one, as users have them."""
+"""Reading conversations for training and evaluation, and the history of a conversation to reply to."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ _EXPECTED = 'Give each conversation as {"turns": ["...", {"text": "...", "knowle
 
 class Turn(NamedTuple):
     text: str
-    knowledge: str = ""  # the sentence that it draws on, if that is known
+    knowledge: str = ""  # the gold knowledge sentence that the turn draws on, if it is known
 
 
 class Exchange(NamedTuple):
@@ -27,7 +27,7 @@ class Exchange(NamedTuple):
 
 
 def read_conversations(source: Source, label: str) -> list[list[Exchange]]:
-    """The user speaks first, so every second turn is a reply."""
+    """Read each conversation as a list of exchanges. The user speaks first, so every second turn is a reply."""
 
     def make(row: Any, place: Place) -> tuple[list[Turn], Place]:
         turns = row.get("turns") if isinstance(row, Mapping) else row
@@ -45,7 +45,7 @@ def read_conversations(source: Source, label: str) -> list[list[Exchange]]:
 
 
 def read_history(source: Source) -> list[str]:
-    """A turn a line or an item, or one conversation. The last turn is the user's."""
+    """Read one conversation, given whole or as a turn for each line or item. The last turn is the user's."""
 
     def make(row: Any, _: Place) -> list[str]:
         turns = row.get("turns", [row]) if isinstance(row, Mapping) else row if isinstance(row, list) else [row]

@@ -1,4 +1,4 @@
-"""The frozen encoder, which gives each sentence a vector of length 1."""
+"""The frozen sentence encoder, which embeds each text as a unit vector."""
 
 import hashlib
 import json
@@ -18,10 +18,10 @@ from sayback.networks.pretrained import plain_config
 from sayback.networks.storing import dump_weights, load_weights
 from sayback.settings import MINI_LM
 
-_LONGEST = 256  # tokens; a longer text is found by its start
+_LONGEST = 256  # tokens; a longer text is truncated
 _BATCH_TOKENS = 2048
-_CHUNK = 4096  # texts, among which those of like length share a batch
-# From the states [B, T, width] and the mask [B, T], by the names that Sentence Transformers gives them.
+_CHUNK = 4096  # texts that are sorted by length together, to make batches
+# Poolings of the states [B, T, width] under the mask [B, T], by their names in Sentence Transformers.
 _POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "mean": lambda states, mask: (states * mask[..., None]).sum(dim=1),
     "cls": lambda states, _: states[:, 0],
@@ -67,7 +67,7 @@ class FrozenEncoder:
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str], progress: Callable[[int], None] = lambda _: None) -> Tensor:
-        """[N, width], on the CPU: each text's tokens, pooled as the model was trained to."""
+        """Embed the texts as [N, width], on the CPU, with the pooling that the model was trained with."""
         vectors = torch.empty(len(texts), self.width)
         for start in range(0, len(texts), _CHUNK):
             ids = [each.ids or [0] for each in self._pieces.encode_batch(list(texts[start : start + _CHUNK]))]
@@ -83,7 +83,7 @@ class FrozenEncoder:
 
 
 def _pooling(source: str) -> str:
-    """What its `1_Pooling/config.json` says, in either of that file's two forms. Without one, the mean."""
+    """Read the pooling mode from the model's `1_Pooling/config.json`, in either of its forms. By default, mean."""
     path = transformers().utils.cached_file(
         source, "1_Pooling/config.json", _raise_exceptions_for_missing_entries=False
     )

@@ -15,7 +15,16 @@ from sayback.scoring.overlap import F1_SETTINGS, unigram_f1
 def evaluate(
     model: DialogModel, conversations: Source, knowledge: Source | None = None, *, beam: int | None = None
 ) -> dict[str, Any]:
-    """Each reply is written from the true history. Without `knowledge`, it is the sentences that the turns name."""
+    """Score a model's replies against those of the conversations. Each is written from the gold history.
+
+    The scores are unigram `f1`, the `recall` of the gold knowledge sentences, and the share of replies that `declined`.
+
+    Args:
+        model: A trained dialog model.
+        conversations: Conversations with their reference replies, as for `train`.
+        knowledge: What to fetch from, as for `DialogModel.index`. By default, the turns' own gold sentences.
+        beam: The beam width. By default, the model's own.
+    """
     exchanges = [exchange for each in read_conversations(conversations, "conversations") for exchange in each]
     if knowledge is None:
         store = index(gather_knowledge(None, exchanges, needed=bool(model.config.dialog.knowledge)), model.encoder)
@@ -26,7 +35,7 @@ def evaluate(
 
 
 def score_replies(replies: Sequence[Reply], exchanges: Sequence[Exchange]) -> dict[str, Any]:
-    """`recall` is the share of the turns with a known sentence for which that was fetched."""
+    """Score replies. `recall` is the share of the turns with a gold sentence for which that sentence was fetched."""
     pairs = [(reply, exchange.reply) for reply, exchange in zip(replies, exchanges, strict=True)]
     found = [
         any(each[:2] == ("knowledge", wanted.knowledge) for each in reply.fetched)

@@ -1,4 +1,4 @@
-"""What a batch of conversations fetches, and how that and the conversations become tokens."""
+"""Fetching items for a batch of conversations, and turning the items and the conversations into tokens."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -14,12 +14,12 @@ from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.scoring.overlap import unigram_f1
 
 _LABELS = {"knowledge": "Fact:", "utterances": "Example:"}
-_TOLD = 0.35  # the overlap in words between a sentence and a reply that has told it
-_CONTEXT = 240  # characters, within which earlier turns go with the last
+_ALREADY_SAID = 0.35  # the unigram F1 with an earlier reply from which a sentence counts as already said
+_CONTEXT = 240  # characters; earlier turns are added to the last one while they fit
 
 
 class Found(NamedTuple):
-    """For one conversation, from one source."""
+    """The items that one conversation fetched from one source, and the cosine of each with the query."""
 
     items: list[Citation]
     nearness: Tensor
@@ -33,7 +33,10 @@ def fetch(
     views: Tensor,
     barred: Sequence[Collection[int]] = (),
 ) -> list[dict[str, Found]]:
-    """`barred` are the utterances that each conversation may not fetch."""
+    """Fetch `counts[name]` items from each store, for each conversation.
+
+    `views` are the histories' embeddings, and `barred` the utterances that each conversation may not fetch.
+    """
     fetched: list[dict[str, Found]] = [{} for _ in views]
     for name, count in counts.items():
         store, queries = stores[name], network.mappings[name](views.to(network.writer.device))
@@ -46,12 +49,13 @@ def fetch(
 
 
 def found_in(store: Store, numbers: Sequence[int], query: Tensor) -> Found:
+    """Look up the store's items at the indices `numbers`, with their similarity to the query."""
     keys = store.keys[torch.tensor(numbers, dtype=torch.long)].to(query.device)
     return Found([store.items[number] for number in numbers], keys @ query)
 
 
 def guided(found: Found, first: Citation) -> Found:
-    """With this sentence in first place."""
+    """Put the sentence `first` in first place. The number of items, and the score of each place, stay the same."""
     if found.items[0] == first:
         return found
     others = [item for item in found.items if item != first]
@@ -59,17 +63,20 @@ def guided(found: Found, first: Citation) -> Found:
 
 
 def fresh(knowledge: Store, queries: Tensor, count: int, histories: Sequence[Sequence[str]]) -> list[list[int]]:
-    """The nearest sentences, but for those that earlier replies have told, which are always among the nearest."""
+    """Return the indices of the `count` nearest sentences to each query, passing over those already said.
 
-    def is_told(number: int, history: Sequence[str]) -> bool:
-        return any(unigram_f1(knowledge.items[number].sentence, reply) >= _TOLD for reply in history[-2::-2])
+    Sentences that earlier replies have used are always among the nearest, so they are ranked last.
+    """
+
+    def was_said(number: int, history: Sequence[str]) -> bool:
+        return any(unigram_f1(knowledge.items[number].sentence, reply) >= _ALREADY_SAID for reply in history[-2::-2])
 
     rows = zip(knowledge.nearest(queries, 3 * count), histories, strict=True)
-    return [sorted(row, key=partial(is_told, history=history))[:count] for row, history in rows]
+    return [sorted(row, key=partial(was_said, history=history))[:count] for row, history in rows]
 
 
 def context_of(history: Sequence[str]) -> str:
-    """The latest turns. The earlier ones have their say in what is fetched.
+    """Format the latest turns as the writer's input. Earlier turns affect only what is fetched.
 
     >>> context_of(["Hello.", "Hi.", "Tea?"])
     'A: Hello. B: Hi. A: Tea? B:'
@@ -83,12 +90,14 @@ def context_of(history: Sequence[str]) -> str:
 
 
 def strings_of(history: Sequence[str], found: Mapping[str, Found]) -> list[str]:
+    """List the strings that the writer reads for one conversation: its context, and each fetched item."""
     return [context_of(history), *(item.sentence for each in found.values() for item in each.items)]
 
 
 def as_items(
     fetched: Sequence[Mapping[str, Found]], tokenizers: Sequence[PretrainedTokenizer]
 ) -> dict[str, list[Items]]:
+    """Tokenise the fetched items, each after its source's label, and group them by source."""
     return {
         name: [
             Items([own.encode_text(f"{_LABELS[name]} {i.sentence}") for i in found[name].items], found[name].nearness)

@@ -16,15 +16,18 @@ from sayback.networks.tokens.tokenizer import PAD
 class LogitBiasState:
     inner: State
     checklist: Checklist
-    is_on: Tensor  # [B, 1]
+    is_on: Tensor  # [B, 1]: whether the output has reached its first pause
 
     def select(self, rows: Tensor) -> "LogitBiasState":
         return LogitBiasState(self.inner.select(rows), self.checklist.select(rows), self.is_on[rows])
 
 
 class LogitBias(Network[LogitBiasState]):
-    """After the first of the `pauses` [V], each unsaid token of a row's sentence has `bonus` added to its logit,
-    and the next in order twice that. Begun within a clause, it would splice two together. It decodes a step at a time.
+    """Wraps a network, and adds `bonus` to the logit of each token of a row's sentence that is not yet in the output.
+
+    The token that comes next in the sentence gets twice the bonus. The bias starts after the output's first pause, such
+    as a comma; `pauses` [V] flags those tokens. Starting within a clause would splice two clauses together. `decode`
+    takes one step at a time.
     """
 
     def __init__(self, network: Network[Any], sentences: Tokens, bonus: float, pauses: Tensor) -> None:

@@ -1,4 +1,8 @@
-"""From a conversation into a source's space. Shapes: B batch, D the frozen encoder's width."""
+"""Mapping a conversation to a query in a source's embedding space.
+
+A "view" is one embedding of the conversation, such as that of its last turn. Shapes: B batch, D the frozen encoder's
+width.
+"""
 
 from collections.abc import Sequence
 
@@ -8,15 +12,16 @@ from torch import Tensor, nn
 from sayback.dialog.embedding_cache import vectors_of
 from sayback.dialog.encoder import FrozenEncoder
 
-# The last turn, the two before it, the first, which sets the topic, the mean of the latest, and the last four as one.
+# The views, in order: the last turn, the two before it, the first turn (which sets the topic), the mean of the latest
+# turns, and the last four turns joined into one text.
 VIEWS = 6
 LAST, FIRST, MEAN, JOINED = 0, 3, 4, 5
-_REMEMBERED = 8  # turns
-_DAMPING = 0.1
+_REMEMBERED = 8  # the latest turns, over which the mean is taken
+_DAMPING = 0.1  # scales the learned offset
 
 
 def views_of(histories: Sequence[Sequence[str]], encoder: FrozenEncoder) -> Tensor:
-    """[B, VIEWS, D]. A turn that has not been said is all zeros."""
+    """Embed each history as its views, [B, VIEWS, D]. The view of a turn that does not exist is all zeros."""
     parts = [(history[0], " ".join(history[-4:]), *history[-_REMEMBERED:][::-1]) for history in histories]
     texts = list(dict.fromkeys(text for own in parts for text in own))
     vectors = dict(zip(texts, vectors_of(texts, encoder), strict=True))
@@ -29,14 +34,15 @@ def views_of(histories: Sequence[Sequence[str]], encoder: FrozenEncoder) -> Tens
 
 
 def plain_query(views: Tensor) -> Tensor:
-    """[B, D]: what a mapping gives before it has learned anything, and the key of a training turn."""
+    """Return the query [B, D] that an untrained `Mapping` gives. It is also a training reply's key in the store."""
     return nn.functional.normalize(views[:, LAST] + views[:, JOINED], dim=-1)
 
 
 class Mapping(nn.Module):
-    """How alike the views are decides how much each counts: a turn that keeps to the topic leans on the earlier ones.
+    """Mixes the views into a query, with weights computed from the similarities between the views.
 
-    It is small on purpose. From a few thousand turns, a full matrix learns their topics, and fetches worse for others.
+    So a turn that keeps to the topic can draw on the earlier ones. The module is small on purpose: from a few thousand
+    turns, a full matrix overfits their topics, and fetches worse for others.
     """
 
     def __init__(self, width: int) -> None:
@@ -47,7 +53,7 @@ class Mapping(nn.Module):
             nn.init.zeros_(weight)
 
     def forward(self, views: Tensor) -> Tensor:
-        """[B, D], of length 1."""
+        """Map views [B, VIEWS, D] to unit queries [B, D]."""
         shares = self.shares((views @ views.mT).flatten(1))  # [B, VIEWS]
         mixed = views[:, LAST] + views[:, JOINED] + (shares[..., None] * views).sum(dim=1)
         return nn.functional.normalize(nn.functional.normalize(mixed, dim=-1) + _DAMPING * self.offset, dim=-1)

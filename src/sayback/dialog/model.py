@@ -1,4 +1,4 @@
-"""What users hold: a model that replies to a conversation, from any knowledge."""
+"""`DialogModel`, a trained model that replies to a conversation from any knowledge, and `load`."""
 
 import json
 import os
@@ -30,13 +30,13 @@ from sayback.networks.storing import load_weights
 from sayback.t5_writer import T5Writer, stored_parts
 
 UTTERANCE = "a training reply"
-_RUN = 3  # tokens, of which no run comes twice
+_NO_REPEAT_NGRAM = 3  # no n-gram of this many tokens may repeat in a reply
 _BATCH = 32
 
 
 @dataclass(kw_only=True)
 class DialogModel(T5Writer[DialogConfig], Speaker):
-    """Made by `sayback.dialog.train` or `sayback.dialog.load`."""
+    """A trained dialog model. Get one from `sayback.dialog.train` or `sayback.dialog.load`."""
 
     encoder: FrozenEncoder
     utterances: Store
@@ -52,7 +52,10 @@ class DialogModel(T5Writer[DialogConfig], Speaker):
 
     @torch.no_grad()
     def drafts(self, histories: Histories, knowledge: Store, *, beam: int | None = None) -> list[str]:
-        """The network's own replies, from what its mappings fetch, with nothing checked and nothing declined."""
+        """Return the network's raw replies, written from what its mappings fetch. None is checked or declined.
+
+        The arguments are those of `replies`.
+        """
         return self._search(histories, self._fetch(histories, knowledge), beam)
 
     def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]:
@@ -82,10 +85,11 @@ class DialogModel(T5Writer[DialogConfig], Speaker):
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
             network = LogitBias(network, sentences, self.config.dialog.leaning, self._pauses)
-        best = search(NoRepeatNgram(network, _RUN, self._within_words), source, self._bounds, settings)
+        best = search(NoRepeatNgram(network, _NO_REPEAT_NGRAM, self._within_words), source, self._bounds, settings)
         return [own.decode_text(found.ids).strip() for own, found in zip(tokenizers, best, strict=True)]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model, with its encoder and its training replies, into `folder`, replacing any model there."""
         files = {
             "utterances.json": json.dumps([item.sentence for item in self.utterances.items]).encode(),
             "utterances.safetensors": safetensors.torch.save({"keys": self.utterances.keys}),
@@ -96,6 +100,16 @@ class DialogModel(T5Writer[DialogConfig], Speaker):
 def load(
     folder: str | os.PathLike[str], *, device: str | None = None, judge: JudgeChoice = None, qa: QaChoice = None
 ) -> DialogModel:
+    """Open a dialog model's folder.
+
+    Args:
+        folder: What `train` or `DialogModel.save` wrote.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+        judge: The hub name or the folder of the entailment model that checks replies, or "none". By default, the usual
+            one for English.
+        qa: The extractive QA model and the passage ranker that find a question's answer, by hub name or folder: a pair,
+            or "EXTRACTOR,RANKER". By default, those named in `sayback.dialog.answerability`.
+    """
     where = pick_device(device)
     with opened(Path(folder), "dialog") as (about, files):
         replies = [Citation(text, UTTERANCE) for text in json.loads(files["utterances.json"])]

@@ -10,8 +10,8 @@ from sayback.dialog.mapping import Mapping
 from sayback.networks.interface import Decoded, Memory, Network, Tokens
 from sayback.networks.transformer import Transformer, TransformerSettings, TransformerState
 
-_SHARPNESS = 5.0  # on cosines, which for the nearest few lie within a tenth or two
-_TOGETHER = 12  # items of like length that are encoded at once
+_INVERSE_TEMPERATURE = 5.0  # multiplies the cosines, which for the nearest few differ by only 0.1 or 0.2
+_ITEM_BATCH = 12  # items of similar length that are encoded at once
 
 
 class Items(NamedTuple):
@@ -22,6 +22,8 @@ class Items(NamedTuple):
 
 
 class Fetcher(nn.Module):
+    """The writer, a Transformer, with a query mapping and a learned source embedding (`marks`) for each source."""
+
     def __init__(self, vocabulary: int, sizes: TransformerSettings, key_width: int, sources: Iterable[str]) -> None:
         super().__init__()
         self.writer = Transformer(vocabulary, sizes)
@@ -29,24 +31,33 @@ class Fetcher(nn.Module):
         self.marks = nn.ParameterDict({name: torch.zeros(sizes.width) for name in self.mappings})
 
     def knowing(self, fetched: dict[str, list[Items]], *, tokens: bool) -> Network[Any]:
-        """The writer, with what each conversation of a batch fetched joined to its encoder's output."""
+        """Return the writer, with what each conversation of a batch fetched appended to its encoder's output.
+
+        With `tokens`, that includes each fetched token's vector, and not only the items' gated sum.
+        """
         parts = [self._joined(name, batch, tokens) for name, batch in fetched.items()]
         if not parts:
             return self.writer
         rows = [torch.cat(row) for row in zip(*parts, strict=True)]
         lengths = torch.tensor([len(row) for row in rows], device=self.writer.device)
         mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
-        return _Knowing(self.writer, Memory(nn.utils.rnn.pad_sequence(rows, batch_first=True), mask))
+        return _WithMemory(self.writer, Memory(nn.utils.rnn.pad_sequence(rows, batch_first=True), mask))
 
     def _joined(self, name: str, batch: list[Items], tokens: bool) -> list[Tensor]:
-        """For each conversation, σ(S)·S of the weighted sum S, then each item's tokens, scaled by its weight."""
+        """Build the vectors that one source adds to each conversation's encoder output.
+
+        First comes σ(S)·S, where S is the items' weighted sum. With `tokens`, each item's token vectors follow, scaled
+        by its weight.
+        """
         encoded, rows = iter(self._read([ids for items in batch for ids in items.ids])), []
         for items in batch:
             vectors = [next(encoded) for _ in items.ids]
             if not vectors:
                 rows.append(self.marks[name][None][:0])
                 continue
-            weights = (_SHARPNESS * items.nearness).softmax(dim=0)  # the gradient's way to the mapping
+            weights = (_INVERSE_TEMPERATURE * items.nearness).softmax(
+                dim=0
+            )  # gradients reach the mapping through these
             total = weights @ torch.stack([each.mean(dim=0) for each in vectors])  # [W]
             scaled = [each * weight for each, weight in zip(vectors, weights / weights.max(), strict=True) if tokens]
             rows.append(torch.cat([(total.sigmoid() * total)[None], *scaled]) + self.marks[name])
@@ -54,16 +65,21 @@ class Fetcher(nn.Module):
 
     @torch.no_grad()
     def _read(self, items: Sequence[list[int]]) -> list[Tensor]:
-        """By the writer's own encoder. It learns from the conversation alone, which halves the cost of a step."""
+        """Encode the items with the writer's own encoder, without gradients.
+
+        The encoder thus learns from the conversation alone, which halves the cost of a step.
+        """
         order, vectors = sorted(range(len(items)), key=lambda at: len(items[at])), dict[int, Tensor]()
-        for start in range(0, len(order), _TOGETHER):
-            group = order[start : start + _TOGETHER]
+        for start in range(0, len(order), _ITEM_BATCH):
+            group = order[start : start + _ITEM_BATCH]
             read = self.writer.read(Tokens.of([items[at] for at in group], self.writer.device)).vectors
             vectors |= {at: row[: len(items[at])] for at, row in zip(group, read, strict=True)}
         return [vectors[at] for at in range(len(items))]
 
 
-class _Knowing(Network[TransformerState]):
+class _WithMemory(Network[TransformerState]):
+    """The writer, with a fixed `memory` appended to its encoder's output."""
+
     def __init__(self, writer: Transformer, memory: Memory) -> None:
         super().__init__()
         self.writer, self._memory, self.training = writer, memory, writer.training

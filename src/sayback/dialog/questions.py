@@ -1,4 +1,4 @@
-"""What an English turn asks, in words that can stand alone."""
+"""Finding the question in an English turn, and rewriting it so that it can be understood alone."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,13 @@ _WH = r"who|whom|whose|what|when|where|which|why|how"
 _AUXILIARY = r"is|are|was|were|do|does|did|has|have|can|could|may|must|will|would|should"
 _ASKS = re.compile(rf"(?i)(?:{_WH}|{_AUXILIARY}) (?!.*[.!]$)|(?:please,? )?tell me (?!more\W*$)|.*\?\W*$")
 _POLITE = re.compile(r"(?i)^(?:(?:and|so|please),? )*(?:(?:do you know|(?:(?:can|could) you )?tell me),? )?")
-_EMPTY_IT = re.compile(r"\bit \w+ (?:\w+ )?to\b")  # "does it cost to park"
+_DUMMY_IT = re.compile(r"\bit \w+ (?:\w+ )?to\b")  # "does it cost to park"
 
 
 def question_in(history: Sequence[str]) -> str | None:
-    """The last one of the last turn. A pronoun that follows no noun there is what the user named last.
+    """Return the last question in the last turn, if there is one.
+
+    A pronoun with no noun before it in the question is replaced by what the user last named.
 
     >>> question_in(["Where is the mill?", "It is in the north.", "Thanks. Do you know when it was built?"])
     'when the mill was built?'
@@ -27,13 +29,13 @@ def question_in(history: Sequence[str]) -> str | None:
     question = _POLITE.sub("", questions[-1]) or questions[-1]
     subject = next(filter(None, map(subject_of, history[-3::-2])), None)
     before = re.split(r"\b(?:it|its|he|his|she|her|they|their)\b", question)[0]
-    if subject and not (subject_of(before) or _EMPTY_IT.search(question)):
+    if subject and not (subject_of(before) or _DUMMY_IT.search(question)):
         return with_antecedent(question, subject)
     return question
 
 
 def impersonal(question: str) -> str:
-    """A model that learned from encyclopedias finds no answer about "I" or "you".
+    """Replace "I", "we" and "you" with "people", since a QA model trained on encyclopedias finds no answer about them.
 
     >>> impersonal("Where can I park my car?")
     'Where can people park their car?'
@@ -42,12 +44,12 @@ def impersonal(question: str) -> str:
 
 
 def seeks_a_phrase(question: str) -> bool:
-    """And not a yes or a no, or whatever there is about a thing."""
+    """Whether this is a wh-question, and not a yes/no question or a request to tell about something."""
     return bool(re.search(rf"(?i)(?:^|, |^\w+ )(?:{_WH})\b|\b(?:{_WH})\?", question))
 
 
 def subject_of(turn: str) -> str | None:
-    """Its first name, or else the words after its first article."""
+    """Guess what a turn is about: the first proper name in it, or else the words after its first article."""
     if name := first_name(turn, lambda _: True):
         return name
     for found in re.finditer(r"\b(?:the|an?) ([\w-]+(?: [\w-]+)?)", turn.lower()):

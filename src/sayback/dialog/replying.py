@@ -1,4 +1,4 @@
-"""From what was fetched, and anyone's draft, to a reply that says only what the knowledge holds."""
+"""Turning the fetched items and a writer's draft into a reply that says only what the knowledge supports."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,11 +19,13 @@ from sayback.writing.plain import PLAIN
 
 DECLINED, NOTHING_TO_ADD = "I don't know: my sources do not say.", "I have nothing to add to that."
 
-_ASSENT = {"yeah", "yep", "yes"}  # which would confirm whatever the user said
-_ON_TOPIC = 0.4  # the nearness from which a sentence is worth telling unasked
+_ASSENT = {"yeah", "yep", "yes"}  # not harmless exclamations: they confirm whatever the user said
+_ON_TOPIC = 0.4  # the least cosine at which a sentence is quoted though no question was asked
 
 
 class Fetched(NamedTuple):
+    """An item that was fetched for a reply. `nearness` is its cosine with the query."""
+
     source: str  # "knowledge" or "utterances"
     text: str
     nearness: float
@@ -31,7 +33,9 @@ class Fetched(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Reply(CitedText):
-    declined: bool  # whether it was asked something that the knowledge does not hold
+    """A checked reply: its `text`, its `sources`, whether it is `verified`, and all that was `fetched` for it."""
+
+    declined: bool  # whether the user asked a question that the knowledge does not answer
     fetched: list[Fetched]
 
     def to_dict(self) -> dict[str, Any]:
@@ -39,7 +43,7 @@ class Reply(CitedText):
 
 
 class Plan(NamedTuple):
-    """What a reply may draw on, the best first."""
+    """The items that a reply may draw on, best first, and any question that it must answer."""
 
     items: list[Citation]
     question: str | None = None
@@ -51,13 +55,16 @@ class Plan(NamedTuple):
 
 
 class Replier:
-    """The judge and the answerer are opened only when they are needed."""
+    """Plans replies, and checks drafts of them. The judge and the QA models are loaded only when needed."""
 
     def __init__(self, judge: JudgeChoice, qa: QaChoice, device: torch.device) -> None:
         self._checker, self._qa, self._device = source_checker(judge, device), qa, device
 
     def plan(self, question: str | None, items: Sequence[Citation]) -> Plan:
-        """A question keeps only the item that answers it. None does if it has a name that they all lack."""
+        """Choose the items that a reply may use: all of them, or for a question only the one that answers it.
+
+        None is chosen if none answers the question, or if the question has a name that no item has.
+        """
         if not question:
             return Plan(list(items))
         lacking = trace(question, items, lambda _: True)[1]
@@ -74,6 +81,7 @@ class Replier:
         return Plan([best], question, next(holding, best.sentence))
 
     def reply(self, turn: str, plan: Plan, draft: str, writer: str, fetched: list[Fetched]) -> Reply:
+        """Make the reply to `turn` from the draft's sentences that pass, or else a quote, or else a set phrase."""
         if plan.question:
             text = self._answer(plan, sentences_of(draft), writer)
         else:
@@ -86,7 +94,7 @@ class Replier:
         return Reply(**text.finish(), declined=plan.declines, fetched=fetched)
 
     def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
-        """The first sentence of the draft that has the answer, if it passes; or else the item's own words."""
+        """Answer with the draft's first sentence that has the answer, if it passes. Otherwise quote the item."""
         text, wanted = self._composition(plan), set(stems(plan.answer))
         answering = [each for each in draft if wanted <= set(stems(each)) and _may_reword(each, plan)]
         if plan.items and not (answering and text.offer(answering[0], writer)):
@@ -94,6 +102,7 @@ class Replier:
         return text
 
     def _remark(self, turn: str, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
+        """Reply to a turn that is not a question, with the draft's sentences that pass or that claim nothing."""
         text = self._composition(plan)
         for sentence in dict.fromkeys(draft):
             if _claims_nothing(sentence, turn):
@@ -111,7 +120,10 @@ def _passage(item: Citation) -> Passage:
 
 
 def _may_reword(sentence: str, plan: Plan) -> bool:
-    """The judge does not see the question, which gives a meaning to "Yes" and to "It"."""
+    """Whether a draft's sentence may answer the question in place of a quote.
+
+    The judge does not see the question, so it cannot check a "Yes" or an "It", whose meaning depends on the question.
+    """
     if not (plan.question and plan.items and seeks_a_phrase(plan.question)):
         return False
     subject = set(stems(subject_of(plan.question) or plan.question))
@@ -119,7 +131,7 @@ def _may_reword(sentence: str, plan: Plan) -> bool:
 
 
 def _claims_nothing(sentence: str, turn: str) -> bool:
-    """An exclamation such as "Wow!", or a question back with no content word but the user's own."""
+    """Whether this is an exclamation such as "Wow!", or a question whose content words are all from `turn`."""
     if sentence.endswith("?"):
         return set(stems(sentence)) <= set(stems(turn))
     words = set(filter(str.isalnum, keys_of(sentence)))
@@ -127,7 +139,7 @@ def _claims_nothing(sentence: str, turn: str) -> bool:
 
 
 def _quote(text: Composition, item: Citation, answer: str) -> None:
-    """As far as the last sentence that has the answer."""
+    """Quote the item's sentences, up to the last one that contains `answer`."""
     passage = _passage(item)
     last = max((at for at, each in enumerate(passage) if answer in each.sentence), default=len(passage))
     for citation in passage[: last + 1]:

@@ -16,10 +16,10 @@ _DEFAULTS: Sections = {
 @dataclass(frozen=True)
 class DialogSettings:
     knowledge: int = 5  # sentences fetched for a reply; 0 turns the source off
-    utterances: int = 3  # training replies fetched; the same
+    utterances: int = 3  # training replies fetched for a reply; 0 turns the source off
     tokens: bool = True  # the decoder sees each fetched token, and not only the gated sum
-    guidance: float = 0.7  # the share of training turns whose own knowledge is put first among what is fetched
-    leaning: float = 3.0  # what search adds to the logit of each unsaid token of the nearest sentence
+    guidance: float = 0.7  # the share of training turns whose gold sentence is put first among what is fetched
+    leaning: float = 3.0  # the logit bonus for each token of the nearest sentence that the reply has not used yet
     steps: int = 200  # of a run that is given neither minutes nor steps
 
     def __post_init__(self) -> None:
@@ -29,6 +29,7 @@ class DialogSettings:
 
     @property
     def sources(self) -> dict[str, int]:
+        """The number of items to fetch from each source that is turned on."""
         return {name: count for name in ("knowledge", "utterances") if (count := getattr(self, name))}
 
 

@@ -1,4 +1,4 @@
-"""What a trained dialog model and an untrained one both do."""
+"""`Speaker`, the base class of trained and untrained dialog models."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -20,38 +20,58 @@ Histories = Sequence[Sequence[str]]
 
 
 class Speaker(ABC):
+    """Replies in four steps: fetch, plan, draft and check. A subclass supplies the fetching and the drafting."""
+
     encoder: FrozenEncoder
     judge: JudgeChoice
     qa: QaChoice
     _writer: str
 
     def index(self, knowledge: Source | Store) -> Store:
-        """A document or a list of sentences, made ready for any number of replies."""
+        """Embed the knowledge once, for use in any number of replies.
+
+        Args:
+            knowledge: A document's path, or sentences in a list, a table or JSON. A `Store` is returned as it is.
+        """
         return knowledge if isinstance(knowledge, Store) else index(read_knowledge(knowledge), self.encoder)
 
     def reply(self, history: Source, knowledge: Source | Store, *, beam: int | None = None) -> Reply:
-        """`history` is a list of turns that ends with the user's, or a file of them."""
+        """Write and check the next turn of a conversation.
+
+        Args:
+            history: A list of turns that ends with the user's, or a file of them.
+            knowledge: What to fetch from: anything that `index` takes, or its result.
+            beam: The beam width. By default, the model's own. `Untrained` ignores it.
+        """
         return self.replies([read_history(history)], self.index(knowledge), beam=beam)[0]
 
     @torch.no_grad()
     def replies(self, histories: Histories, knowledge: Store, *, beam: int | None = None) -> list[Reply]:
+        """Like `reply`, for several conversations at once.
+
+        Args:
+            histories: A list of turns for each conversation.
+            knowledge: The result of this model's `index`.
+            beam: As for `reply`.
+        """
         if knowledge.keys.shape[1] != self.encoder.width:
             raise SaybackError("the knowledge was indexed by another model", "Index it with this one.")
         replier = Replier(self.judge, self.qa, self.encoder.model.device)
         fetched, plans = self._fetch(histories, knowledge), []
         for history, found in zip(histories, fetched, strict=True):
             question = question_in(history)
-            if question and "knowledge" in found:  # whatever was said before, and though it was told before
+            if question and "knowledge" in found:
+                # Fetch by the question alone, ignoring earlier turns and allowing sentences that were already said.
                 query, count = self.encoder([question]), len(found["knowledge"].items)
                 found["knowledge"] = found_in(
                     knowledge, knowledge.nearest(query, count)[0], query[0].to(found["knowledge"].nearness.device)
                 )
             plans.append(replier.plan(question, found["knowledge"].items if "knowledge" in found else []))
-        due = [at for at, plan in enumerate(plans) if not plan.declines]
-        parts = [histories[at] for at in due], [fetched[at] for at in due], [plans[at] for at in due]
-        drafts = dict(zip(due, self._drafts(*parts, beam), strict=True))
+        to_draft = [at for at, plan in enumerate(plans) if not plan.declines]
+        parts = [histories[at] for at in to_draft], [fetched[at] for at in to_draft], [plans[at] for at in to_draft]
+        drafts = dict(zip(to_draft, self._drafts(*parts, beam), strict=True))
         return [
-            replier.reply(history[-1], plans[at], drafts.get(at, ""), self._writer, _shown(fetched[at]))
+            replier.reply(history[-1], plans[at], drafts.get(at, ""), self._writer, _as_fetched(fetched[at]))
             for at, history in enumerate(histories)
         ]
 
@@ -64,7 +84,7 @@ class Speaker(ABC):
     ) -> list[str]: ...
 
 
-def _shown(found: dict[str, Found]) -> list[Fetched]:
+def _as_fetched(found: dict[str, Found]) -> list[Fetched]:
     return [
         Fetched(name, item.sentence, round(nearness, 4))
         for name, each in found.items()

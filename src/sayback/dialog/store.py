@@ -1,4 +1,4 @@
-"""A source to fetch from: texts, and the frozen encoder's key for each."""
+"""`Store`, a nearest-neighbour index of texts, and reading the knowledge that goes into one."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -24,10 +24,12 @@ from sayback.text.passages import paragraphs, split_sentences
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf", ".docx")
 
-_MOST_SCORES = 1 << 24  # of queries against keys, at a time
+_MOST_SCORES = 1 << 24  # query-key products computed at a time
 
 
 class Store:
+    """Texts to fetch, with an embedding as the key of each."""
+
     def __init__(self, items: Sequence[Citation], keys: Tensor) -> None:
         self.items, self.keys = items, keys
 
@@ -35,7 +37,7 @@ class Store:
         return len(self.items)
 
     def nearest(self, queries: Tensor, count: int, barred: Sequence[Collection[int]] = ()) -> list[list[int]]:
-        """For each query, the numbers of up to `count` items, by inner product, less any that are `barred` to it."""
+        """Return the indices of each query's `count` nearest items by inner product, except its `barred` ones."""
         reach = min(len(self), count + max(map(len, barred), default=0))
         parts = queries.detach().float().cpu().split(max(1, _MOST_SCORES // max(1, len(self))))
         with torch.autocast("cpu", enabled=False):
@@ -45,7 +47,7 @@ class Store:
 
 
 def read_knowledge(source: Source) -> list[Citation]:
-    """The distinct sentences of a document; or else its items, each of which stays whole if it is short."""
+    """Read a document's distinct sentences, or a list's or table's items. Only a long item is split up."""
     name, items = source_name(source, "knowledge"), dict[str, Citation]()
     if (path := path_of(source)) and Path(path).is_dir():
         raise SaybackError("this is a folder", "Join its documents into one text file.", name)
@@ -70,8 +72,10 @@ def read_knowledge(source: Source) -> list[Citation]:
 
 
 def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, needed: bool) -> list[Citation]:
-    """Those of the source, and those that the replies name."""
-    items = {item.sentence: item for item in (() if source is None else read_knowledge(source))}
+    """Collect the source's sentences and the replies' gold sentences. If `needed`, there must be at least one."""
+    items: dict[str, Citation] = {}
+    if source is not None:
+        items = {item.sentence: item for item in read_knowledge(source)}
     for exchange in exchanges:
         if sentence := exchange.reply.knowledge:
             items.setdefault(sentence, Citation(sentence, str(exchange.place)))
@@ -81,7 +85,7 @@ def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, ne
 
 
 def _with_contexts(text: str) -> Iterator[str]:
-    """Each sentence, after those of its paragraph that it leans on."""
+    """Yield each sentence, preceded by the sentences of its paragraph that it refers back to."""
     for paragraph in paragraphs(text):
         sentences = list(split_sentences(paragraph))
         for chain in contexts(sentences):

@@ -50,57 +50,73 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
 ) -> DialogModel:
-    """Learn from conversations. They fetch from `knowledge`, and from the sentences that their own turns name."""
+    """Train a dialog model on conversations.
+
+    `out`, `minutes`, `steps`, `seed`, `device`, `resume`, `overwrite` and `quiet` are as for `sayback.train`. With
+    neither `minutes` nor `steps`, the run takes the `steps` under `[dialog]` in the config.
+
+    Args:
+        conversations: A file or a list of `{"turns": [...]}`, in which the user speaks first. A turn is a string, or
+            `{"text": ..., "knowledge": ...}` with the gold sentence that it draws on.
+        knowledge: What to fetch from besides the gold sentences, as for `DialogModel.index`.
+        dev: Conversations for early stopping. By default, a tenth are dev_part out, if there are at least 20.
+        network: The hub name or folder of the T5 to start from.
+        encoder: The hub name or folder of the frozen sentence encoder.
+        config: A TOML file or a dict, with `[training]`, `[search]` and `[dialog]`. docs/dialog.md lists the settings.
+    """
     settings = read_dialog_config(config)
     budget = Budget(minutes, settings.dialog.steps if minutes is None and steps is None else steps)
     with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         given = read_conversations(conversations, "conversations")
         parts = with_dev(given, None if dev is None else read_conversations(dev, "dev"), len(given), seed, run.say)
-        taught, held = ([exchange for each in part for exchange in each] for part in parts)
-        sentences = gather_knowledge(knowledge, taught + held, needed=bool(settings.dialog.knowledge))
+        train_part, dev_part = ([exchange for each in part for exchange in each] for part in parts)
+        sentences = gather_knowledge(knowledge, train_part + dev_part, needed=bool(settings.dialog.knowledge))
         origin, frozen = Origin.fetch(network), FrozenEncoder.fetch(encoder)
         sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
         frozen.model.to(run.device)
-        store, views = (
-            index(sentences, frozen),
-            [views_of([e.history for e in part], frozen) for part in (taught, held)],
-        )
-        data = _checksum(taught + held, sentences)
+        store = index(sentences, frozen)
+        views = [views_of([e.history for e in part], frozen) for part in (train_part, dev_part)]
+        data = _checksum(train_part + dev_part, sentences)
         run.begin({"data": data, "network": network, "encoder": encoder, "config": asdict(settings)})
-        run.say(f"Training on {run.device}: {len(taught):,} replies, and {len(store):,} sentences of knowledge.")
-        longest = max(len(tokenizer.encode_text(exchange.reply.text)) for exchange in taught)
+        run.say(f"Training on {run.device}: {len(train_part):,} replies, and {len(store):,} sentences of knowledge.")
+        longest = max(len(tokenizer.encode_text(exchange.reply.text)) for exchange in train_part)
         model = DialogModel(
             config=settings,
             sizes=sizes,
             tokenizer=tokenizer,
             longest_text=math.ceil(HEADROOM * longest),
             encoder=frozen,
-            utterances=Store([Citation(e.reply.text, UTTERANCE) for e in taught], plain_query(views[0])),
+            utterances=Store([Citation(e.reply.text, UTTERANCE) for e in train_part], plain_query(views[0])),
         )
         init_weights(origin, tokenizer, model.network.writer)
         model.network.to(run.device)
         examples = [
-            make_examples(part, own, store, taught, are_stored=part is taught or dev is None)
-            for part, own in zip((taught, held), views, strict=True)
+            make_examples(part, own, store, train_part, are_stored=part is train_part or dev is None)
+            for part, own in zip((train_part, dev_part), views, strict=True)
         ]
         teacher = Teacher(model, store)
         if settings.dialog.knowledge:
-            _teach_mapping(run, teacher, examples)
-        training, examples[1] = settings.training, examples[1][: settings.training.dev_size]
+            _train_mapping(run, teacher, examples)
+        training = settings.training
+        examples[1] = examples[1][: training.dev_size]
         batches = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in examples)
         stage = Stage("replies", (Loss("reply", 1, teacher.reply_losses, *batches),))
-        shown = [exchange.history for exchange in held[:2]]
+        shown = [exchange.history for exchange in dev_part[:2]]
         loop = run.loop(model.network, [stage], training, budget, CHECKPOINT)
         run.finish(model, loop, lambda: model.drafts(shown, store))
         run.end(model)
     return model
 
 
-def _teach_mapping(run: Run, teacher: Teacher, examples: list[list[TurnExample]]) -> None:
-    """It takes seconds, so it has no checkpoint. Without known sentences, the replies' loss alone teaches it."""
-    taught, held = ([example for example in part if example.gold is not None] for part in examples)
-    if taught:
-        batches = (Batches(part, lambda _: (1,), *[_MAPPING.batch_size] * 2) for part in (taught, held or taught))
+def _train_mapping(run: Run, teacher: Teacher, examples: list[list[TurnExample]]) -> None:
+    """Train the knowledge mapping to fetch the gold sentences. This takes seconds, so it has no checkpoint.
+
+    Without gold sentences it does nothing, and the mapping learns from the reply loss alone.
+    """
+    train_part, dev_part = ([example for example in part if example.gold is not None] for part in examples)
+    if train_part:
+        size = _MAPPING.batch_size
+        batches = (Batches(part, lambda _: (1,), size, size) for part in (train_part, dev_part or train_part))
         stage = Stage("mapping", (Loss("fetch", 1, teacher.mapping_losses, *batches),))
         mapping = teacher.model.network.mappings["knowledge"]
         if run.loop(mapping, [stage], _MAPPING, Budget(steps=_MAPPING_STEPS), None).run().stopped == "interrupted":
@@ -108,7 +124,10 @@ def _teach_mapping(run: Run, teacher: Teacher, examples: list[list[TurnExample]]
 
 
 def _lengths(example: TurnExample) -> tuple[int]:
-    """In tokens, roughly. Bucketing by the reply would give each batch replies of one length."""
+    """Estimate the context's length in tokens, for bucketing.
+
+    The reply's length is left out, or each batch would have replies of one length.
+    """
     return (1 + len(context_of(example.exchange.history)) // 4,)
 
 

@@ -21,9 +21,13 @@ from sayback.writing.instruction import INSTRUCTION
 
 
 class Untrained(Speaker):
-    """`encoder` fetches, and `qa` finds what answers a question; each is a hub name or a folder.
+    """Replies with no trained model: by quoting the knowledge, or through an instruction model as `writer`.
 
-    `judge`, `writer` and the writer's options are those of `sayback.generate`. With no writer, it quotes.
+    Args:
+        encoder: The hub name or folder of the sentence encoder to fetch by.
+        qa: As for `sayback.dialog.load`, and so are `judge` and `device`.
+        writing: `writer` and the options that follow it in `sayback.generate`. A template, `max_words` and a language
+            other than English are refused.
     """
 
     _writer = INSTRUCTION

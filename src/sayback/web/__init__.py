@@ -1,1 +1,1 @@
-"""The HTTP service and its page: requests in, results out. It needs the `serve` extra."""
+"""The HTTP service, its review page, and the site for rating studies. They need the `serve` extra."""

@@ -1,4 +1,4 @@
-"""What /model says of whatever is served."""
+"""The answer to `GET /model`."""
 
 import hashlib
 import math
@@ -12,7 +12,11 @@ from sayback.web.tasks import Served
 
 
 def describe(served: Served) -> dict[str, Any]:
-    """`fingerprint` differs between services whose verdicts may, so that the page can tell when its own are stale."""
+    """Describe the model, if there is one, and the service's checks, formats and upload limit.
+
+    `fingerprint` differs between services whose verdicts may differ, so the page can tell when its stored ones are
+    stale.
+    """
     about: dict[str, Any] = {"model": False, "fields": [], "triples": False, "log": [], "report": []}
     identity: list[object] = [sayback.__version__, served.checked_by, served.config]
     if isinstance(served, Model):
@@ -35,6 +39,6 @@ def describe(served: Served) -> dict[str, Any]:
 
 
 def _losses(entry: dict[str, Any]) -> dict[str, Any]:
-    """Without those that are not finite, which JSON cannot hold."""
+    """Return a log entry without its infinite and NaN losses, which JSON cannot hold."""
     finite = {key: {name: loss for name, loss in entry[key].items() if math.isfinite(loss)} for key in ("train", "dev")}
     return {"stage": entry["stage"], "step": entry["step"]} | finite

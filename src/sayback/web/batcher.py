@@ -18,7 +18,10 @@ class Job(NamedTuple):
 
 
 class Batcher:
-    """Nothing waits for company: a batch is whatever arrived while the model was busy with the last one."""
+    """Runs requests on the model's thread, merging those with the same task into one call.
+
+    It never waits to fill a batch: a batch is whatever arrived while the model was busy with the last one.
+    """
 
     def __init__(self, run: Callable[[Task, Sequence[Item]], list[Result]]) -> None:
         self._run = run
@@ -30,18 +33,18 @@ class Batcher:
         job = Job(task, items, Future())
         with self._lock:
             self._waiting.append(job)
-        self._worker.submit(self._take_turn)  # a turn for each job, which is idle if an earlier one took the job along
+        self._worker.submit(self._run_next_batch)  # once for each job; it does nothing if no job is left waiting
         return job.outcome
 
     async def in_chunks(self, task: Task, items: Sequence[Item]) -> AsyncIterator[list[Result]]:
-        """The results, in order. Each chunk joins the back of the queue, so a long input lets others through."""
+        """Yield the results in order. Each chunk joins the back of the queue, so a long input blocks no one."""
         for start in range(0, len(items), task.capacity):
             yield await asyncio.wrap_future(self.submit(task, items[start : start + task.capacity]))
 
     def close(self) -> None:
         self._worker.shutdown()
 
-    def _take_turn(self) -> None:
+    def _run_next_batch(self) -> None:
         """Answer the oldest job, and with it as many of the same task as fit."""
         batch: list[Job] = []
         with self._lock:
@@ -61,7 +64,7 @@ class Batcher:
         except Exception as error:
             if len(batch) == 1:
                 batch[0].outcome.set_exception(error)
-            else:  # one of them is to blame, and only that one should hear of it
+            else:  # rerun each job alone, so that only the one at fault gets the error
                 for job in batch:
                     self._answer([job])
         else:

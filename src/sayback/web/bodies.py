@@ -1,4 +1,4 @@
-"""From a request's body to its task and its items."""
+"""Parsing the JSON body of `/generate`, `/parse` or `/check` into a task and its items."""
 
 from typing import NamedTuple
 
@@ -18,25 +18,27 @@ from sayback.web.tasks import ALLOW, Task, option_names
 
 PARTS = {"generate": (columns.RECORD,), "parse": (columns.TEXT,), "check": (columns.RECORD, columns.TEXT)}
 PARSERS = {"generate": parse_json, "parse": parse_any, "check": parse_any}  # no model writes from a nested record
-# So that a result can be sent back as it is.
+# The keys that a single item may have. They include a result's, so that a result can be sent back as it is.
 _ITEM_KEYS = (columns.RECORD, columns.TEXT, *columns.RESULT_KEYS, *columns.VERDICT_KEYS)
 
 
 class Asked(NamedTuple):
+    """A parsed request. `is_single` says that it held one item and not a list, and so gets one bare result."""
+
     task: Task
     items: list[Item]
     is_single: bool
 
 
 def read_body(action: str, body: bytes, query: QueryParams) -> Asked:
-    """Options may stand in the body or in the query."""
+    """Parse and validate a request for `action`. Options may be in the body or in the query."""
     try:
-        return _understand(action, parse_json_text(body.decode("utf-8-sig")), query)
+        return _parse_request(action, parse_json_text(body.decode("utf-8-sig")), query)
     except UnicodeDecodeError:
         raise SaybackError("the body is not UTF-8 text", "Send JSON in UTF-8.") from None
 
 
-def _understand(action: str, body: object, query: QueryParams) -> Asked:
+def _parse_request(action: str, body: object, query: QueryParams) -> Asked:
     shape, options = SHAPES[action], option_names(action)
     single = ", ".join(f'"{part}": ...' for part in PARTS[action])
     usage = f'Send {{"{shape}": [...]}} or {{{single}}}.' + (f" Options: {', '.join(options)}." if options else "")
@@ -44,13 +46,13 @@ def _understand(action: str, body: object, query: QueryParams) -> Asked:
         body = {shape: body}
     if not isinstance(body, dict):
         raise SaybackError("the body is not a JSON object", usage)
-    if isinstance(body.get("variants"), list) and columns.RECORD in body:  # a result's, not the option
+    if isinstance(body.get("variants"), list) and columns.RECORD in body:  # a result's list, not the option
         del body["variants"]
     given = {key: value for key, value in body.items() if key not in options}
     is_single = shape not in given
     allowed = _ITEM_KEYS if is_single else (shape,)
-    if strays := [key for key in given if key not in allowed] + [key for key in query if key not in options]:
-        raise SaybackError(f"{excerpt(strays[0])} is not expected here", usage)
+    if unexpected := [key for key in given if key not in allowed] + [key for key in query if key not in options]:
+        raise SaybackError(f"{excerpt(unexpected[0])} is not expected here", usage)
     if is_single and (absent := [part for part in PARTS[action] if part not in given]):
         raise SaybackError(f"the body has no {absent[0]}", usage)
     rows = [{key: given[key] for key in (*PARTS[action], columns.KEPT) if key in given}] if is_single else given[shape]

@@ -1,4 +1,4 @@
-"""What the page's desk needs of a file: its rows to work on, and the file itself with the work applied."""
+"""The server side of the page's Review tab: reading a file's rows, and writing the user's edits back into it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -22,13 +22,17 @@ from sayback.records.objects import format_json
 from sayback.terms import layout_option
 from sayback.web import transfers
 
-NOTES = "sayback verdict", "sayback problems", "sayback accepted"  # the columns that the desk adds
-_PROSE, _SENTENCE = 8, 3  # words in a cell, on average, that show a column of texts: any, or with a closing mark
+NOTES = "sayback verdict", "sayback problems", "sayback accepted"  # the columns that the Review tab adds
+# A column may hold the texts if its cells average _PROSE words, or _SENTENCE words if most end like a sentence.
+_PROSE, _SENTENCE = 8, 3
 _CHANGES = TypeAdapter(list[Change], config=ConfigDict(extra="forbid"))
 
 
 def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> dict[str, Any]:
-    """If no column is known to hold the texts, take the one with most prose that is none of a model's `fields`."""
+    """Read an uploaded file into the answer to `/rows`.
+
+    If no column is known to hold the texts, take the one with most prose that is not among the model's `fields`.
+    """
     upload = transfers.as_file(content, layout)
     sample = [row for _, row in islice(Reading(upload).rows(upload, str(layout.data), None), SAMPLE)]
     objects = [row for row in sample if isinstance(row, Mapping)]
@@ -55,6 +59,7 @@ def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> dict[str,
 
 
 def write_back(body: bytes, layout: Input) -> Revised:
+    """Apply the changes in the body's first line, a JSON array, to the file that follows it."""
     if layout.layout or layout.group_by:
         remedy = "Download the results. `sayback generate --import-file` writes a file for the shop."
         raise SaybackError("a file whose rows are grouped cannot be written back", remedy)
@@ -82,7 +87,7 @@ def _most_prose(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> s
 
 
 def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool) -> dict[str, Any]:
-    """A flat record lists its empty fields too, so that they can be filled."""
+    """Describe an item for the page. `with_blanks` adds a flat record's empty fields, so that they can be filled."""
     record = Record() if item.record is None else item.record
     shown = format_json(record)
     if isinstance(shown, dict) and record.nested is None and with_blanks:

@@ -1,4 +1,4 @@
-"""Who may ask: the Host header, the site that a browser asks from, and the API key."""
+"""Access control, by the Host header, the site that a browser's request comes from, and the API key."""
 
 import hmac
 import ipaddress
@@ -33,7 +33,11 @@ def is_loopback(address: str) -> bool:
 
 @dataclass
 class Guard:
-    """Middleware. It decides from the headers alone, so a refused body is never read."""
+    """Middleware that refuses unauthorised requests, and adds security headers to every response.
+
+    It decides from the headers alone, so a refused body is never read. It also sets how error messages name options: as
+    the page's controls, or as query parameters.
+    """
 
     app: ASGIApp
     api_key: str | None
@@ -53,7 +57,7 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> Refusal | None:
         headers = Headers(scope=scope)
-        # Another site can point its own name at 127.0.0.1, and a browser would then let it read the answers.
+        # DNS rebinding: another site can point its name at 127.0.0.1, and a browser would let it read the answers.
         host = re.sub(r":\d*\Z", "", headers.get("host", "localhost")).strip("[]").lower()
         if self.local_name and not (host in ("localhost", self.local_name.lower()) or is_loopback(host)):
             remedy = "Ask for localhost. To serve other machines, start the service with --host."

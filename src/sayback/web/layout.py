@@ -1,4 +1,4 @@
-"""The layout options as a query's parameters, and how messages name them to a program and on the page."""
+"""The layout options as query parameters, and how error messages name them to API clients and on the page."""
 
 import inspect
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from sayback.terms import Option, as_flag
 
 
 async def layout_options(**given: Any) -> dict[str, Any]:
+    """A FastAPI dependency that collects the layout options. Its signature is built below from `LAYOUT_OPTIONS`."""
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -30,7 +31,7 @@ layout_options.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
 
 
 def as_parameter(named: Option) -> str:
-    """Other options are given to the command that starts the service."""
+    """Name a layout option as a query parameter. Any other option is named as a flag of `sayback serve`."""
     if named.name not in LAYOUT_OPTIONS:
         return as_flag(named)
     value = "" if named.value is ... else "=true" if named.value is True else f"={named.value}"
@@ -38,6 +39,7 @@ def as_parameter(named: Option) -> str:
 
 
 def as_control(named: Option) -> str:
+    """Name a layout option by the label of its control on the page. Any other option is named as a flag."""
     if named.name not in LAYOUT_OPTIONS:
         return as_flag(named)
     value = "a value" if named.value is ... else "a tick" if named.value is True else excerpt(named.value)

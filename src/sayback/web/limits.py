@@ -1,7 +1,7 @@
 """How much one request may ask of the service. `sayback.limits` bounds each item in it."""
 
 BODY = 2_000_000  # bytes sent to /generate, /parse or /check
-ITEMS = 1_000  # in such a body
+ITEMS = 1_000  # in one such body
 BEAM = 32
 UPLOAD = 20_000_000  # bytes of a file, as sent
 EXPANDED = 50_000_000  # bytes of that file once unpacked, and characters in its items

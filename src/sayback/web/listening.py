@@ -1,4 +1,4 @@
-"""The socket, and Uvicorn on it."""
+"""Opening the listening socket, and configuring the Uvicorn server that runs on it."""
 
 import asyncio
 import errno
@@ -15,11 +15,11 @@ from sayback.errors import SaybackError
 from sayback.web import limits
 
 _GRACE = 5  # seconds that open requests get after Ctrl-C
-_KEEP_ALIVE = 75  # seconds; longer than clients keep an idle connection, so none is closed as a request sets out
+_KEEP_ALIVE = 75  # seconds; longer than clients keep an idle connection, so none is closed just as a request is sent
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Opened here and not by Uvicorn, so that a port in use is an error like any other."""
+    """Open a listening socket. Doing so here and not in Uvicorn lets a port in use raise a `SaybackError`."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, proto=socket.IPPROTO_TCP)
     except (OSError, UnicodeError):
@@ -49,73 +49,78 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
-class _Impatient(H11Protocol):
-    """Uvicorn waits for ever on a client that never ends its headers, or never takes its answer."""
+class _StallTimeoutProtocol(H11Protocol):
+    """HTTP/1.1 that drops a client which stalls for `limits.STALL` seconds.
 
-    _watch: asyncio.TimerHandle | None = None
+    Uvicorn alone waits for ever on a client that never ends its headers, or never reads its answer.
+    """
+
+    _timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._expect(self._is_answering)
+        self._start_timer(self._is_answering)
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
         if self._is_answering():
             if not self.flow.write_paused:
-                self._relax()
-        elif self._watch is None:
-            self._expect(self._is_answering)
+                self._cancel_timer()
+        elif self._timer is None:
+            self._start_timer(self._is_answering)
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
         if self.conn.trailing_data[0] and not self._is_answering():  # the next request has begun
-            self._expect(self._is_answering)
+            self._start_timer(self._is_answering)
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._expect_reading()
+        self._start_reading_timer()
 
     def resume_writing(self) -> None:
         super().resume_writing()
-        self._relax()
+        self._cancel_timer()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._relax()
+        self._cancel_timer()
 
     def _is_answering(self) -> bool:
         return self.cycle is not None and not self.cycle.response_complete
 
-    def _expect_reading(self) -> None:
+    def _start_reading_timer(self) -> None:
         unsent = self.transport.get_write_buffer_size()
 
-        def has_read_on() -> bool:
+        def has_read_more() -> bool:
             if is_less := self.transport.get_write_buffer_size() < unsent:
-                self._expect_reading()
+                self._start_reading_timer()
             return is_less
 
-        self._expect(has_read_on)
+        self._start_timer(has_read_more)
 
-    def _expect(self, has_gone_on: Callable[[], bool]) -> None:
-        def look() -> None:
-            self._watch = None
-            if not has_gone_on():
+    def _start_timer(self, has_progressed: Callable[[], bool]) -> None:
+        """Restart the timer. When it fires, abort the connection unless `has_progressed()` is true."""
+
+        def on_timeout() -> None:
+            self._timer = None
+            if not has_progressed():
                 self.transport.abort()
 
-        self._relax()
-        self._watch = self.loop.call_later(limits.STALL, look)
+        self._cancel_timer()
+        self._timer = self.loop.call_later(limits.STALL, on_timeout)
 
-    def _relax(self) -> None:
-        if self._watch:
-            self._watch.cancel()
-            self._watch = None
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
-            http=_Impatient,
+            http=_StallTimeoutProtocol,
             ws="none",
             log_level="warning",
             server_header=False,

@@ -1,4 +1,4 @@
-"""The routes of a study. None names a system."""
+"""The routes of a rating study. No answer names a system, so the rating is blind."""
 
 from typing import Annotated
 
@@ -34,7 +34,7 @@ def create_app(study: Study, *, api_key: str | None = None, local_name: str | No
 
     @app.post("/page")
     async def page(request: Request) -> Response:
-        """Takes any answers, and gives the rater's next page. It has `discarded` if others were saved first."""
+        """Save any answers, and return the rater's next page. It has `discarded` if other answers were saved first."""
         try:
             sent = _Sent.model_validate_json(await receive(request, _BODY, "Use the study's page."))
             counts = sent.item is None or await run_in_threadpool(study.rate, sent.rater, sent.item, sent.answers)

@@ -1,4 +1,4 @@
-"""What a request asks of the model. Requests with equal tasks can share a call."""
+"""`Task`: the action and options that a request asks for. Requests with equal tasks can share a model call."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,17 +16,19 @@ from sayback.web import limits
 
 Served = Model | NoModel
 Action = Literal["generate", "parse", "check"]
-ALLOW = "allow"  # the one option that is no number
+ALLOW = "allow"  # the only option that is not a number
 
 
 class Option(NamedTuple):
+    """A numeric option of a route: its type, its bounds, and its description in OpenAPI."""
+
     kind: type[int] | type[float]
     least: int
     most: int
     meaning: str
 
 
-_CALL = 64  # items: few enough that no request waits long behind them
+_CALL = 64  # items in one model call: few enough that no request waits long behind them
 _BEAM = Option(int, 1, limits.BEAM, "Beam width; 1 is greedy. By default, the model's own.")
 OPTIONS: dict[str, dict[str, Option]] = {
     "generate": {
@@ -54,11 +56,11 @@ def require_able(model: Served, action: str) -> None:
 class Task:
     action: str
     options: tuple[tuple[str, Any], ...] = ()
-    terms: Terms = field(default_factory=spoken)
+    terms: Terms = field(default_factory=spoken)  # how error messages name options to this client
 
     @classmethod
     def of(cls, action: str, given: Mapping[str, object]) -> "Task":
-        """The task with those of its options that `given` holds, as written."""
+        """Make a task from the action's options in `given`, validating each. Numbers come as unparsed strings."""
         known = OPTIONS[action].items()
         options: list[tuple[str, Any]] = [
             (name, _number(name, given[name], option)) for name, option in known if given.get(name) is not None
@@ -82,7 +84,7 @@ class Task:
 
 def _kinds(written: object) -> tuple[str, ...]:
     names = tuple(sorted(set(map(str, written if isinstance(written, list) else [written]))))
-    allowed_kinds(names)  # refuses a wrong one before it is queued
+    allowed_kinds(names)  # refuses an unknown kind before the request is queued
     return names
 
 

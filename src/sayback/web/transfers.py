@@ -1,4 +1,4 @@
-"""A file in and a file out, through the library's own readers and writers."""
+"""Reading uploaded files and writing downloads, with the library's own readers and writers."""
 
 import gzip
 import io
@@ -28,7 +28,10 @@ MEDIA_TYPES = {
 
 
 def as_file(content: bytes, layout: Input) -> Input:
-    """The layout with the upload as its data. `layout.data` is the file's name, of which only the ending is used."""
+    """Check an upload's size, and return `layout` with the upload as its data.
+
+    `layout.data` is the file's name, of which only the ending is used.
+    """
     name = str(layout.data)
     if len(content) > limits.UPLOAD:
         raise Refusal(413, f"the file is over {limits.UPLOAD:,} bytes", SPLIT_IT)
@@ -40,9 +43,10 @@ def as_file(content: bytes, layout: Input) -> Input:
 
 
 def read_upload(content: bytes, layout: Input, shape: Shape | None, parse: Parse) -> tuple[list[Item], list[str]]:
-    """The items and the readers' warnings."""
+    """Read an upload, within the limits on rows and characters. Return its items and the readers' warnings."""
     items, characters = [], 0
-    for item in (reading := Reading(as_file(content, layout), shape, parse=parse)):
+    reading = Reading(as_file(content, layout), shape, parse=parse)
+    for item in reading:
         items.append(item)
         characters += _characters(item)  # a workbook holds a string once, however many cells show it
         if len(items) > limits.ROWS:
@@ -53,11 +57,12 @@ def read_upload(content: bytes, layout: Input, shape: Shape | None, parse: Parse
 
 
 def write_download(content: bytes, kind: str) -> bytes:
-    """Results in JSON Lines, as a file of another kind."""
+    """Convert results from JSON Lines to a file of the format `kind`."""
     if kind not in MEDIA_TYPES:
         raise SaybackError(f"there is no format {excerpt(kind)}", f"Choose from: {', '.join(MEDIA_TYPES)}.")
+    written = io.BytesIO()
     try:
-        write_stream(written := io.BytesIO(), f".{kind}", _results(content))
+        write_stream(written, f".{kind}", _results(content))
     except (UnicodeEncodeError, RecursionError):
         raise SaybackError("the results hold what no file can", "Send them as they came.") from None
     return written.getvalue()
@@ -88,7 +93,7 @@ def _is_result(row: Any) -> bool:
 
 
 def _unpacked_size(content: bytes, name: str) -> int:
-    """Counted no further than the limit. A damaged file is left for its reader to explain."""
+    """Measure a file once unpacked, reading no further than the limit. A damaged one is left to its reader."""
     with suppress(OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfile.BadZipFile):
         if name.lower().endswith(".gz"):
             with gzip.open(io.BytesIO(content)) as file:
