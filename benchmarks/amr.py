@@ -11,8 +11,9 @@ import time
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback import amr
 from sayback.amr.checking import check
 from sayback.amr.graphs import linearise
@@ -115,6 +116,28 @@ def score(train: list[Row], rows: list[Row], results: list[amr.AmrResult], judge
     }
 
 
+def publish(report: dict[str, Any]) -> None:
+    """A run on the test set has a row for each language. One on the development set is a row of the ablations."""
+    if report["arguments"]["score_on"] == "test":
+        rows = [{"Language": key} | _cells(each) for key, each in report["scores"].items()]
+        tables.publish("amr", rows)
+    else:
+        config = report["arguments"]["config"]
+        settings = ", ".join(f"`{name} = {json.dumps(value)}`" for name, value in config.get("amr", {}).items())
+        row = {"Settings": settings or "The defaults", "Steps": str(report["steps"])}
+        mean = _cells(report["scores"]["mean"])
+        scores = {"Development loss": f"{report['dev_loss']:.2f}", "BLEU": mean["BLEU"], "chrF": mean["chrF"]}
+        tables.publish("amr-ablations", [row | scores])
+
+
+def _cells(scores: dict[str, float]) -> dict[str, str]:
+    figures = {"BLEU": "bleu", "chrF": "chrf", "Nearest's BLEU": "nearest_bleu", "Nearest's chrF": "nearest_chrf"}
+    shares = {"In the language": "language", "Keeps an English concept": "english"}
+    return {heading: f"{scores[name]:.3f}" for heading, name in figures.items()} | {
+        heading: f"{scores[name]:.1%}" for heading, name in shares.items()
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int)
@@ -124,6 +147,7 @@ def main() -> None:
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--model", type=Path, help="keep the model here, or score the one that is here")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     folder = arguments.folder and arguments.folder / "amr-massive"
@@ -150,7 +174,10 @@ def main() -> None:
         scores[language] = score(own(corpus["pairs"], language), rows, model.generate(rows), judge)
     scores["mean"] = {name: fmean(each[name] for each in scores.values()) for name in scores[languages[0]]}
     report["scores"] = {key: {name: round(n, 4) for name, n in each.items()} for key, each in scores.items()}
-    print(json.dumps({"arguments": vars(arguments), **report, "machine": machine.describe()}, default=str))
+    report = {"arguments": vars(arguments), **report, "machine": machine.describe()}
+    print(json.dumps(report, default=str))
+    if arguments.publish:
+        publish(report)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Bulk generation on Ray Data: python examples/bulk_on_ray.py MODEL RECORDS OUT ID_COLUMN."""
+"""Bulk generation or checking on Ray Data: python examples/bulk_on_ray.py MODEL ROWS OUT ID_COLUMN [check]."""
 
 import json
 import sys
@@ -10,14 +10,14 @@ import ray
 import sayback
 
 
-class Writer:
+class Worker:
     """Each actor loads the model once, from a folder that every node can read."""
 
-    def __init__(self, folder: str, id_column: str) -> None:
-        self.model, self.id_column = sayback.load(folder), id_column
+    def __init__(self, folder: str, id_column: str, job: str) -> None:
+        self.work, self.id_column = getattr(sayback.load(folder), job), id_column
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
-        results = self.model.generate(sayback.Input(batch, keep=[self.id_column]))
+        results = self.work(sayback.Input(batch, keep=[self.id_column]))
         return pyarrow.table(
             {
                 self.id_column: batch[self.id_column],  # Ray does not keep the rows' order
@@ -28,14 +28,16 @@ class Writer:
         )
 
 
-def main(folder: str, records: str, out: str, id_column: str) -> None:
+def main(folder: str, rows: str, out: str, id_column: str, job: str = "generate") -> None:
+    if job not in ("generate", "check"):
+        sys.exit(f"There is no job {job!r}. Choose generate or check.")
     if Path(out).exists():
         sys.exit(f"{out} is there already, and the results would be added to what it holds. Name a new folder.")
     ray.init(include_dashboard=False)  # joins the cluster that RAY_ADDRESS names, or starts one here
     cores = int(ray.cluster_resources()["CPU"])
-    ray.data.read_parquet(records).map_batches(
-        Writer,
-        fn_constructor_args=(str(Path(folder).resolve()), id_column),
+    ray.data.read_parquet(rows).map_batches(
+        Worker,
+        fn_constructor_args=(str(Path(folder).resolve()), id_column, job),
         batch_format="pyarrow",
         batch_size=2048,
         num_cpus=1,

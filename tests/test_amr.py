@@ -40,14 +40,16 @@ CONFIG = {
     "network": {"width": 48, "heads": 2, "head_width": 24, "inner": 96, "dropout": 0.0},
     "training": {"batch_size": 12, "average": 0.9, "validate_every": 50},
     "tokens": {"min_count": 2},
-    "amr": {"graph_dropout": 0.0},
+    "amr": {"embeddings": "none", "rare": 1, "graph_dropout": 0.0},
 }
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("amr")
-    amr.train(PAIRS, [graph("pet-01")], TEXTS, PAIRS, out=out, steps=250, config=CONFIG, quiet=True)
+    lecture = {"graph_embeddings": True, "denoising": 0.04, "language_model": 0.3}
+    config = CONFIG | {"amr": CONFIG["amr"] | lecture}
+    amr.train(PAIRS, [graph("pet-01")], TEXTS, PAIRS, out=out, steps=250, config=config, quiet=True)
     return out
 
 
@@ -178,7 +180,7 @@ def test_evaluate_scores_each_language(cli, write, folder):
 
 
 def test_a_resumed_run_equals_a_straight_one(cli, write):
-    write("config.toml", "[network]\nwidth = 16\n[amr]\ndenoising = 0\nlanguage_model = 0\ngraph_embeddings = false\n")
+    write("config.toml", "[network]\nwidth = 16\n[amr]\nembeddings = 'none'\n")
     given = "amr", "train", "--pairs", write("pairs.jsonl", PAIRS), "--config", "config.toml"
     for more in (["a", "--steps", 6], ["b", "--steps", 3], ["b", "--steps", 6, "--resume"]):
         assert cli(*given, "--out", *more).status == 0

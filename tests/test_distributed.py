@@ -72,9 +72,14 @@ def test_bf16_learns_what_float32_does():
     assert losses["bf16"] == pytest.approx(losses["fp32"], rel=0.1)
 
 
-def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path):
+@pytest.mark.parametrize("job", ["generate", "check"])
+def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path, job):
     records = [{"name": record["name"], "area": record.get("area")} for record, _ in houses.houses(40, seed=3)]
     records[5]["area"] = "N/A"
+    model, last = sayback.load(grounded), ["check"] if job == "check" else []
+    expected = model.generate(records)
+    if job == "check":
+        records = [record | {"text": result.text} for record, result in zip(records, expected, strict=True)]
     table = pyarrow.Table.from_pylist([{"id": number, **record} for number, record in enumerate(records)])
     (tmp_path / "records").mkdir()
     for part in (0, 20):
@@ -83,11 +88,10 @@ def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path):
     write("ray_bootstrap_config.yaml", "{}")
     offline = {"HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0"}
     local = {"RAY_ADDRESS": "local", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # the second keeps it on loopback
-    command = [sys.executable, ROOT / "examples" / "bulk_on_ray.py", grounded, "records", "texts", "id"]
+    command = [sys.executable, ROOT / "examples" / "bulk_on_ray.py", grounded, "records", "texts", "id", *last]
     ran = subprocess.run(command, cwd=tmp_path, env=os.environ | offline | local, capture_output=True, timeout=300)
     assert ran.returncode == 0, ran.stderr.decode()
     rows = pyarrow.parquet.read_table(tmp_path / "texts").sort_by("id").to_pylist()
-    expected = sayback.load(grounded).generate(records)
     assert [(row["id"], row["text"], row["verified"]) for row in rows] == [
         (number, result.text, number != 5) for number, result in enumerate(expected)
     ]

@@ -14,7 +14,7 @@ def test_the_documented_settings_are_all_the_settings_with_their_defaults():
 
 def test_every_link_between_the_docs_leads_somewhere():
     root = Path(__file__).parents[1]
-    for page in (root / "README.md", *root.glob("docs/*.md")):
+    for page in (root / "README.md", *root.glob("docs/**/*.md")):
         for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / (path or page.name)
             assert target.exists(), (page.name, path)

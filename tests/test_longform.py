@@ -225,6 +225,18 @@ def test_a_pronoun_with_no_name_before_it_keeps_to_the_same_source():
     assert longform.generate("harbour", documents, writer=chat, judge=WordJudge()).text == documents["text"]
 
 
+def test_a_pronoun_cannot_join_what_two_sources_say_of_different_things():
+    documents = {"text": "Orlo sails from the harbour. Pell carries cars to the harbour."}
+    chat = FixedChat("Orlo sails from the harbour. It carries cars.")
+    assert "It carries" not in longform.generate("harbour", documents, writer=chat, judge=WordJudge()).text
+
+
+def test_a_foreign_sentence_is_not_quoted_for_the_english_title_in_it():
+    foreign = '"The Ferry of the Isles" est disponible depuis le 28 novembre sur la plateforme.'
+    documents = [{"text": foreign}, {"text": "The ferry sails to the isles in the summer."}]
+    assert longform.generate("The Ferry of the Isles", documents).text == documents[1]["text"]
+
+
 def test_a_document_that_opens_with_this_is_still_quoted():
     assert longform.generate("ferry", {"text": "This ferry was built in 1871."}).verified
 

@@ -77,13 +77,27 @@ def test_each_method_trains_each_network_and_its_folder_stands_alone(lent, tmp_p
     model, records = train(lent, name, method), (houses.RECORDS if method == "grounded" else RECORDS)[:1]
     assert model.training["stage"] == {"grounded": "generator"}.get(method, method)
     model.save(tmp_path)
-    assert sayback.load(tmp_path).generate(records) == model.generate(records)
+    loaded = sayback.load(tmp_path)
+    assert_close(loaded._system.networks.state_dict(), model._system.networks.state_dict(), rtol=0, atol=0)
+    # So short a run may write nothing, or plain statements, whatever its weights. Its scores tell networks apart.
+    before, after = (each._system.generator for each in (model, loaded))
+    logits = [network.decode(network.encode(SOURCE), PREVIOUS).logits for network in (before, after)]
+    assert_close(*logits)
+    assert not torch.equal(*logits[0])
+    assert loaded.generate(records) == model.generate(records)
 
 
 @pytest.mark.parametrize("name", ["transformer", "t5", "bart"])
 def test_a_cycle_alone_moves_the_network_that_samples(lent, name):
     def parser(gamma):
-        model = train(lent, name, "joint", weights=[1, 0, gamma, 0], steps=2, config={"joint": {"warm_up_epochs": 0}})
+        model = train(
+            lent,
+            name,
+            "joint",
+            weights=[1, 0, gamma, 0],
+            steps=2,
+            config={"joint": {"warm_up_epochs": 0, "estimator": "gumbel"}},
+        )
         return torch.cat([weight.flatten() for weight in model._system.parser.parameters()])
 
     assert not torch.equal(parser(1), parser(0))

@@ -323,6 +323,12 @@ def test_a_download_reads_back_as_its_results_in_order(client, library, write, k
     assert kind != "csv" or "'=HYPERLINK" in answer.text
 
 
+def test_a_download_may_have_an_item_that_failed(client):
+    failed = {"record": RECORD, "text": "", "verified": False, "checked_by": "none"}
+    content = "\n".join(map(json.dumps, [failed | {"text": "A barn.", "writer": "model"}, failed]))
+    assert len(client.post("/download", params={"format": "csv"}, content=content).text.splitlines()) == 3
+
+
 @pytest.mark.parametrize(
     ("kind", "content"),
     [

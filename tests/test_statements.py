@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from sayback import SaybackError
 from sayback.checking.usable import sort_out
 from sayback.checking.witnesses import Witnesses
+from sayback.records import Fact
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field
-from sayback.records.statements import Learned, Statements, read_given
+from sayback.records.statements import Learned, Statements, flag_meaning, read_given
 from sayback.records.templates import Style, splice
 from tests.judges import NO, FixedJudge
 from tests.shops import SCHEMA, STATEMENTS
@@ -107,3 +108,8 @@ def test_a_plain_text_has_no_word_that_must_agree_with_a_noun():
 )
 def test_a_fields_name_makes_a_whole_sentence(field, text):
     assert Statements({}).plain(parse_json([["Oslo", field, "4"]])) == text
+
+
+@pytest.mark.parametrize(("field", "meaning"), [("is_waterproof", False), ("size", None)])
+def test_with_no_schema_n_is_a_flag_only_where_the_field_is_named_like_one(field, meaning):
+    assert flag_meaning(Fact(field, "N")) is meaning

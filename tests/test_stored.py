@@ -54,6 +54,8 @@ def test_a_joint_run_goes_on_from_its_checkpoint(stored):
     model = sayback.train(*data, method="joint", out=stored / "joint", steps=12, config=JOINT, resume=True, quiet=True)
     assert model.training["steps"] == 12
     assert model.log[:2] == before
+    again = sayback.train(*data, method="joint", out=stored / "joint", steps=13, config=JOINT, resume=True, quiet=True)
+    assert again.config["joint"]["estimator"] == "gumbel"  # the default when the run began
 
 
 def test_an_unfinished_job_goes_on(stored, cli, write):

@@ -101,6 +101,7 @@ def test_a_record_that_only_resembles_a_total_or_units_is_read(content):
     [
         ({"count": 2, "data": WALKS}, "the rows under 'data'"),
         ({"name": ["Ash Way", "Elm Way"], "length": ["5 km"]}, "one object of columns"),
+        ({"name": ["Ash Way", "Elm Way"], "Text": ["A walk."]}, "one object of columns"),
         ({"name": {"0": "Ash Way"}, "length": {"0": "5 km"}}, "one object of columns"),
     ],
 )

@@ -25,4 +25,5 @@ def test_the_tutorials_commands_print_what_it_says(tmp_path):
     header, *rows = openpyxl.load_workbook(folder / "texts.xlsx").active.values
     results = [dict(zip(header, row, strict=True)) for row in rows]
     assert [result["writer"] for result in results] == ["model"] * 80
+    assert [result["verified"] for result in results] == [True] * 80
     assert [result for result in results if str(result["kept.Handle"]) not in (folder / "import.csv").read_text()] == []

@@ -38,6 +38,7 @@ def is_stated(text, value, language=LANGUAGES["en"]):
         ("five stars", "5 out of 5"),
         ("March 14th, 2001", "2001-03-14"),
         ("14/03/2001", "14 March 2001"),
+        ("$100", "100 (USD)"),
         ("60 km", "60.0 (kilometres)"),
     ],
 )
@@ -52,6 +53,8 @@ def test_another_spelling_states_the_same_value(text, value):
         ("£15", "$15"),
         ("15 EUR", "15 USD"),
         ("8", "8 km"),
+        ("100 EUR", "100 (USD)"),
+        ("60 MB", "60 (GB)"),
         (".8 km", "8 km"),
         ("8 miles", "8 km"),
         ("8 km²", "8 km"),

@@ -8,13 +8,14 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from benchmarks import tables
 from benchmarks.paper import reports
 from benchmarks.paper.grid import TABLES
 from benchmarks.paper.runs import Setup, attempt
 from sayback.scoring.meteor import MeteorUnavailable, meteor
 
 
-def write(name: str, setup: Setup) -> None:
+def write(name: str, setup: Setup, *, publishes: bool) -> None:
     table, file = TABLES[name], setup.folder / f"{name}{'-company' * bool(setup.company)}-{setup.score_on}.md"
     results = {run: json.loads(setup.result_file(run).read_bytes()) for run in table.rows}
     special = {"table3": reports.samples, "figure3": partial(reports.curves, picture=file.with_suffix(".png"))}
@@ -22,6 +23,8 @@ def write(name: str, setup: Setup) -> None:
     text = "\n".join([*special.get(name.partition("-")[0], reports.scores)(table, results), "", *machines, ""])
     file.write_text(text, encoding="utf-8")
     print(f"{file}\n\n{text}")
+    if publishes and name.partition("-")[0] not in special:
+        tables.publish(name, reports.score_rows(table, results))
 
 
 def main() -> None:
@@ -36,6 +39,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/paper"))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--only", default="", help="run just those whose folder has this in its name")
+    tables.add_option(parser)
     given = parser.parse_args()
 
     minutes, threads = given.minutes or (None if given.full else 8), max(1, cores // given.jobs)
@@ -53,7 +57,7 @@ def main() -> None:
     missing = {run for run in wanted if not setup.result_file(run).exists()}
     for name in given.tables:
         if missing.isdisjoint(TABLES[name].rows):
-            write(name, setup)
+            write(name, setup, publishes=given.publish)
     if missing.intersection(waiting):
         sys.exit(f"Runs that failed: {len(missing.intersection(waiting))}. Their tables are not written.")
 

@@ -6,11 +6,14 @@ NLG, NLU = ("bleu", "rouge_l", "meteor"), ("precision", "recall", "f_score")
 AS_PUBLISHED = {"joint": {"estimator": "gumbel", "warm_up_epochs": 3, "field_dropout": 0, "value_swap": 0}}
 DEFAULTS = "defaults"  # the option of a run that takes sayback's settings in place of those
 OPTIONS = {
-    "recombination": {"joint": {"field_dropout": 0.3, "value_swap": 1}},
     "pointer": {"network": {"pointer": True}},
     "coverage": {"network": {"coverage": 0.2}},
     "policy": {"joint": {"estimator": "policy"}},
     "back-translation": {"joint": {"estimator": "back-translation"}},
+}
+CAUSES = {
+    "back-translation": OPTIONS["back-translation"],
+    "recombination": {"joint": {"field_dropout": 0.3, "value_swap": 1}},
 }
 
 
@@ -74,6 +77,7 @@ TABLES = {
     "table5": Table(dict(zip(_ZEROS, _TABLE_5, strict=True)), NLG),
     "table6": Table(dict(zip(_ZEROS, _TABLE_6, strict=True)), NLU),
     "figure3": Table({replace(run, pairs=n): () for n in (1_250, 2_500, 5_000, 10_000) for run in _CURVES}),
-    "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS, DEFAULTS)}),
+    "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS)}),
+    "causes": Table({PAIRED: (), **{replace(BEST, option=option): () for option in ("", *CAUSES, DEFAULTS)}}),
     "seeds": Table({replace(run, seed=seed): () for run in (PAIRED, BEST) for seed in range(3)}),
 }

@@ -56,7 +56,9 @@ def load_model(
         source, dtype=dtype, trust_remote_code=False, output_loading_info=True
     )
     if missing := sorted(name for name in loading["missing_keys"] if not (unused and unused in name)):
-        raise SaybackError(f"its weights lack {missing[0]} and {len(missing) - 1:,} more", _INCOMPLETE_REMEDY)
+        raise SaybackError(
+            f"its weights lack {len(missing):,} of the tensors, such as {missing[0]}", _INCOMPLETE_REMEDY
+        )
     return model.eval()
 
 

@@ -92,7 +92,7 @@ class Aligner:
         return {concept: words[concept].most_common(1)[0][0] for concept in worded}
 
     def spells_numbers(self, alignments: Sequence[Spans]) -> bool:
-        """Whether the texts mostly have their numbers in words, even those from 13, which edited prose has in digits."""
+        """Whether the texts mostly spell numbers out. Those below 13 do not count, as most styles spell them."""
         large = [
             word for number, word in self._aligned("number", alignments) if number.isdecimal() and float(number) >= 13
         ]

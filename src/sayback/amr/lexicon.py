@@ -9,7 +9,7 @@ from sayback.amr.extra import library
 from sayback.amr.graphs import concept_words
 
 _WHOLE, _IN_PIECES = 8, 4  # candidates that the encoder reads, of those that are one piece and of the others
-_LEAST_SIMILARITY = 0.8  # of a word and its concept; chosen on MASSIVE-AMR's development set, with the default encoder
+_LEAST_SIMILARITY = 0.75  # of a word and its concept; chosen on MASSIVE-AMR's development set, with the default encoder
 _MOST_FOREIGN = 5  # a word that another language uses this many times as often is a quotation from it
 
 

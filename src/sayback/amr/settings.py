@@ -29,16 +29,16 @@ FORMAT_1 = {"embeddings": "none", "rare": 1}  # what a model or a checkpoint tha
 @dataclass(frozen=True)
 class AmrSettings:
     embeddings: str = "sentence-transformers/LaBSE"  # a multilingual encoder's hub name or folder, or "none"
-    rare: int = 1  # a concept that a language's pairs have at most this often is copied, as its word
-    graph_embeddings: bool = True  # of each token's depth, and of the branch of the root that it lies under
-    denoising: float = 0.04  # the share of the run spent on graphs alone
-    language_model: float = 0.3  # and on texts alone
+    rare: int = 3  # a concept that a language's pairs have at most this often is copied, as its word
+    graph_embeddings: bool = False  # of each token's depth, and of the branch of the root that it lies under
+    denoising: float = 0.0  # the share of the run spent on graphs alone
+    language_model: float = 0.0  # and on texts alone
     graph_dropout: float = 0.1  # the share of a graph's tokens that are masked when its text is taught
     steps: int = 2500  # of a run that is given neither minutes nor steps
 
     def __post_init__(self) -> None:
         require_range(self, "denoising", "language_model", "graph_dropout", below=1)
-        require_positive(self, "steps")
+        require_positive(self, "steps", "rare")
         if self.denoising + self.language_model >= 1:
             raise SaybackError("pretraining would take the whole run", "Lower denoising or language_model.")
 

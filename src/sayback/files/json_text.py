@@ -53,19 +53,22 @@ def rows_of_object(value: object) -> list[object] | None:
     Two forms hold rows: `{"products": [{...}, {...}]}`, and columns of equal length, `{"a": [1, 2], "b": [3, 4]}`. An
     object that seems to hold rows in any other form is refused.
     """
-    if not (value and isinstance(value, dict)) or any(map(columns.is_reserved, value.keys() - {columns.TEXT})):
+    if not (value and isinstance(value, dict)):
+        return None
+    names = set(map(columns.plain, value))
+    if any(map(columns.is_reserved, names - {columns.TEXT})):
         return None
     parts, remedy = list(value.values()), "Save an array with an object for each row. One record may stand in it alone."
     holders = [key for key, part in value.items() if part and isinstance(part, list) and isinstance(part[0], dict)]
     if holders and len(parts) == 1:
         return list(parts[0])
-    if holders and columns.TEXT not in map(columns.plain, value):
+    if holders and columns.TEXT not in names:
         raise SaybackError(f"the file is one object, which seems to have the rows under {holders[0]!r}", remedy)
     if not all(isinstance(part, list | dict) for part in parts):
         return None
     is_flat = all(isinstance(part, list) and not any(isinstance(cell, list) for cell in part) for part in parts)
     if not (is_flat and len(parts) > 1 and len(set(map(len, parts))) == 1):
-        if is_flat and len(parts) == 1 and columns.TEXT not in value:
+        if is_flat and len(parts) == 1 and columns.TEXT not in names:
             return None
         raise SaybackError("the file is one object of columns, or of rows by their keys", remedy)
     return [dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True)]

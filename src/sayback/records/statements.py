@@ -306,8 +306,7 @@ def patterns_from_name(name: str, meaning: bool | None, language: Language, is_t
 def flag_meaning(fact: Fact) -> bool | None:
     """The fact's truth value if it looks like a flag, else None. For use without a learned schema.
 
-    One character may be an ordinary value. So 1 and 0 count only if the field is named like a flag, and y, n and x
-    never do.
+    One character may be an ordinary value. So 1, 0, Y and N count only if the field is named like a flag.
 
     >>> flag_meaning(Fact("pockets", "0")), flag_meaning(Fact("waterproof", "0"))
     (None, False)
@@ -316,7 +315,11 @@ def flag_meaning(fact: Fact) -> bool | None:
         return None
     words = field_words(fact.field)
     is_named = words.startswith(("is ", "has ")) or _ADJECTIVE.search(words)
-    return meaning if (fact.value[1:] and not fact.value[0].isdigit()) or (is_named and fact.value in "01") else None
+    return (
+        meaning
+        if (fact.value[1:] and not fact.value[0].isdigit()) or (is_named and fact.value.casefold() in "01yn")
+        else None
+    )
 
 
 def _sentence(words: str) -> str:

@@ -16,14 +16,14 @@ from typing import Generic, NamedTuple, TypeVar
 from sayback.text.dates import Date, find_dates
 from sayback.text.language import ENGLISH, Language
 from sayback.text.numbers import FoundQuantity, find_quantities, own_units
-from sayback.text.units import converted, is_same_amount, is_same_unit, kinds_of
+from sayback.text.units import converted, is_same_amount, is_same_unit, kinds_of, spellings
 
 T = TypeVar("T")
 
 _SYMBOLS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _DASHES = ("-", "–", "—", "−")
 _LONGEST_BOUND = 24  # characters
-# A unit in brackets: "60 (kilometres)". One with a capital, such as "(kilometrePerSeconds)", is no word and is dropped.
+# A unit in brackets: "60 (GB)". An unknown one with a capital, such as "(kilometrePerSeconds)", is dropped.
 _BRACKETED = re.compile(r"(?<=[0-9] )\(([^()]+)\)$")
 
 
@@ -66,7 +66,7 @@ def parse_value(value: str, language: Language = ENGLISH, decimal_mark: str = ".
     >>> parse_value("under 2 kg"), parse_value("Route 66")
     (Measure(amount=Decimal('2'), unit='kg', bound='<', upper=None, out_of=None), None)
     """
-    value = _BRACKETED.sub(lambda unit: unit[1] if unit[1].islower() else "", value.strip()).strip()
+    value = _BRACKETED.sub(lambda unit: unit[1] if _is_unit(unit[1], language) else "", value.strip()).strip()
     if not re.search("[0-9]", value) or re.match("0[0-9]+$", value):  # 00420 is a code
         return None
     for each in dict.fromkeys((language, ENGLISH)):  # records are often in English where their texts are not
@@ -74,6 +74,10 @@ def parse_value(value: str, language: Language = ENGLISH, decimal_mark: str = ".
         if len(found) == 1 and found[0].span == (0, len(value)):
             return found[0].value
     return None
+
+
+def _is_unit(written: str, language: Language) -> bool:
+    return written.islower() or written.casefold() in spellings(language)
 
 
 def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: Collection[str] = ()) -> bool:

@@ -20,6 +20,7 @@ from sayback.web import limits
 from sayback.web.replies import Refusal
 
 SPLIT_IT = "Split the file, or use the sayback command, which has no such limit."
+_OPTIONAL_KEYS = {columns.KEPT, "writer", "allowed", "variants"}  # the result of an item that failed lacks them
 MEDIA_TYPES = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -77,7 +78,7 @@ def _results(content: bytes) -> list[dict[str, Any]]:
             row = json.loads(line)
         except ValueError:
             row = None
-        if not _is_result(row) or (rows and (row.keys() ^ rows[0].keys()) - {columns.KEPT}):
+        if not _is_result(row) or (rows and (row.keys() ^ rows[0].keys()) - _OPTIONAL_KEYS):
             raise SaybackError("this is no result, or not of the first one's kind", "Send one a line.", line=number)
         rows.append(row)
     return rows
