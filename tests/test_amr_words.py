@@ -114,8 +114,9 @@ def embeddings():
 
 
 def test_a_new_concept_gets_a_word_of_the_language_or_none(embeddings):
-    assert translate(["dog", "qzxvk"], "de", ["Hund"], embeddings) == {"dog": "Hund"}
+    assert translate(["dog"], "de", ["Hund"], embeddings) == {"dog": "Hund"}
     assert translate(["dog"], "et", ["kass", "koer", "maja"], embeddings) == {"dog": "koer"}
+    assert translate(["dog"], "et", ["maja", "punane"], embeddings) == {}
 
 
 def test_a_model_guesses_a_new_concepts_word_and_says_so(embeddings, monkeypatch, tmp_path):

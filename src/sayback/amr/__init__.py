@@ -1,4 +1,9 @@
-"""Multilingual AMR-to-text (Fan and Gardent 2020): one model writes a graph out in any language that it has learned."""
+"""Multilingual AMR-to-text (Fan and Gardent 2020): one model writes a graph out in any language that it has learned.
+
+An Abstract Meaning Representation is a graph of English concepts joined by roles, written in PENMAN notation:
+
+    (s / sleep-01 :ARG0 (c / cat))    ->    "Le chat dort."
+"""
 
 from typing import TYPE_CHECKING
 

@@ -93,7 +93,13 @@ class AmrModel:
         return sorted(self.known)
 
     def generate(self, graphs: Source, language: str | None = None, *, beam: int | None = None) -> list[AmrResult]:
-        """A text for each graph, in order: in `language`, or else in the one that each item names."""
+        """Write a text for each graph, in order.
+
+        Args:
+            graphs: A file, or a list of PENMAN strings or of objects with a `graph` and a `language`.
+            language: The code of the language to write in. By default, the one that each item names.
+            beam: The width of the search. By default, the model's own.
+        """
         return list(self.iter_generate(graphs, language, beam=beam))
 
     def iter_generate(

@@ -1,4 +1,4 @@
-"""Graphs and their texts to ids and back. What is copied is one token, its mark, the same on both sides."""
+"""Graphs and their texts to ids and back. A copied part is one slot token, the same on both sides."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""`train`: the encoder learns to mend graphs, the decoder learns each language, and then both learn from pairs."""
+"""`train`: optional pretraining of the encoder on graphs and of the decoder on texts, and then training on pairs."""
 
 import math
 import os
@@ -47,7 +47,16 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
 ) -> AmrModel:
-    """Learn from pairs of a graph and a text in some language, and from any graphs and texts alone."""
+    """Learn from pairs of a graph and a text in some language, and from any unpaired graphs and texts.
+
+    Args:
+        pairs: Items with a `graph` in PENMAN, a `language` and a `text`: a file or a list.
+        graphs: Graphs without texts, for denoising.
+        texts: Texts with their language. Their words are candidates for concepts that no pair has.
+        dev: Pairs to stop on. Without them, a tenth of the graphs is held out.
+
+    The other arguments are those of `sayback.train`.
+    """
     with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         saved = run.saved_settings("amr")
         settings = read_amr_config(config, {"amr": saved and FORMAT_1 | saved})
@@ -60,8 +69,10 @@ def train(
         run.begin({"data": material.checksum(), "config": asdict(settings)})
         run.say(
             f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(material.languages)}; "
-            f"{len(examples.graphs):,} graphs and {len(examples.texts):,} texts to pretrain on."
+            f"{len(material.graphs):,} unpaired graphs and {len(material.texts):,} unpaired texts."
         )
+        if material.graphs and not settings.amr.denoising:
+            run.say("The unpaired graphs are not learned from unless `denoising` is set under [amr] in the config.")
         model = AmrModel(
             config=settings,
             tokenizer=tokenizer,
