@@ -130,6 +130,11 @@ def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, t
     assert speaker.reply(["Thanks"], write("k.txt", ISLAND)).text == text
 
 
+def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):
+    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(f"Yes, {BUILT}"), judge=FixedJudge(YES))
+    assert speaker.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text == BUILT
+
+
 @pytest.mark.parametrize(
     ("question", "draft"),
     [

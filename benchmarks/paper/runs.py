@@ -11,7 +11,7 @@ import torch
 import sayback
 from benchmarks import judging, machine
 from benchmarks.checkers.errors import slot_error
-from benchmarks.paper.grid import AS_PUBLISHED, CAUSES, DEFAULTS, OPTIONS, Run
+from benchmarks.paper.grid import AS_PUBLISHED, CONFIGS, DEFAULTS, Run
 from sayback.corpora.films import as_in_the_paper
 from sayback.corpora.splits import split
 from sayback.files.atomic import replacing
@@ -94,7 +94,7 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
     parts = split(corpus["train"], pairs, "paper", run.seed, similar=run.corpus == "films")
     config: dict[str, dict[str, Any]] = {}
     sizes = {} if setup.is_full or run.method == "grounded" else SMALL
-    for layer in (sizes, {} if run.option == DEFAULTS else AS_PUBLISHED, (OPTIONS | CAUSES).get(run.option, {})):
+    for layer in (sizes, {} if run.option == DEFAULTS else AS_PUBLISHED, CONFIGS.get(run.option, {})):
         config |= {name: config.get(name, {}) | section for name, section in layer.items()}
     is_resumed = (folder / CHECKPOINT).exists()
     model = sayback.train(

@@ -1,5 +1,6 @@
 """Turning the fetched items and a writer's draft into a reply that says only what the knowledge supports."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -104,7 +105,7 @@ class Replier:
     def _remark(self, turn: str, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
         """Reply to a turn that is not a question, with the draft's sentences that pass or that claim nothing."""
         text = self._composition(plan)
-        for sentence in dict.fromkeys(draft):
+        for sentence in dict.fromkeys(map(_without_assent, draft)):
             if _claims_nothing(sentence, turn):
                 text.add(sentence, [], writer)
             elif not refers_back(sentence) or any(each.sources for each in text.sentences):
@@ -128,6 +129,11 @@ def _may_reword(sentence: str, plan: Plan) -> bool:
         return False
     subject = set(stems(subject_of(plan.question) or plan.question))
     return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
+
+
+def _without_assent(sentence: str) -> str:
+    """Drop an opening "Yes," or "No,". The judge does not see the user's claim, which it would confirm or deny."""
+    return re.sub(rf"(?i)^(?:{'|'.join(_ASSENT)}|no), +(\w)", lambda found: found[1].upper(), sentence)
 
 
 def _claims_nothing(sentence: str, turn: str) -> bool:
