@@ -37,7 +37,7 @@ def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[st
             problems.append(Problem(kind="missing", value=value, message=message))
     words = list(_WORD.finditer(_blanked(rest, concepts, may_inflect=True)[0] if concepts else rest))
     problems += [
-        Problem.at("unsupported", text, *word.span(), message="The graph does not have the number {found}.")
+        Problem.at("unsupported", text, word.start(), word.end(), message="The graph does not have the number {found}.")
         for word in words
         if word[0][0].isdigit() or word[0].lower() in _number_words(language)
     ]
