@@ -1,4 +1,16 @@
-"""Answers from very long input (Fan, Gardent, Braud and Bordes 2019): documents become a graph, and that a text."""
+"""Long-form question answering and multi-document summarisation, with a citation for each sentence.
+
+It follows Fan, Gardent, Braud and Bordes (2019). A *topic* is a query with its documents, which are too long for a
+network to read. So they are compressed into a knowledge graph, and the network writes from that:
+
+    documents  ->  triples  ->  knowledge graph  ->  linearised graph  ->  draft  ->  checked answer
+
+Each sentence of the draft is checked against the source sentences that it cites. One that fails is dropped, or is
+replaced by a *quote*: a source sentence, copied verbatim. A *passage* is a source sentence together with any earlier
+ones that it refers back to.
+
+`generate` answers with no trained model, `graph` builds the graph alone, and `train` and `load` give a `LongformModel`.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""An answer in which each sentence has passed or is quoted, whoever drafted it."""
+"""Composing an answer from the sentences of a draft that pass the check, and from quotes."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,12 +17,14 @@ from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.cited import CitedText, Composition, ask
 from sayback.writing.instruction import INSTRUCTION
 
-_WORDS = 120  # a paragraph, up to which quotes fill a text
-_BEST = 8  # passages, which an instruction model is shown, and which may replace a sentence that fails
+_WORDS = 120  # by default, quotes are added until the text has this many words
+_BEST = 8  # how many top passages an instruction model is shown. Only these may replace a failed sentence
 
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(CitedText):
+    """A checked answer to `query`: its `text`, its `sentences` with their `sources`, and whether it is `verified`."""
+
     query: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -38,10 +40,15 @@ def generate(
     encoding: str | None = None,
     **writing: Unpack[BriefOptions],
 ) -> Answer:
-    """Answer with no trained model: by quoting the best sentences, or by an instruction model that is shown them.
+    """Answer a query with no trained model: by quoting the best passages, or through an instruction model.
 
-    `documents` are paths of files or folders, or objects with a `text`. `judge`, `writer` and the writer's options
-    are those of `sayback.generate`.
+    Args:
+        query: A question or a title, in English.
+        documents: The path of a file or a folder, or a list of such paths and of `{"name": ..., "text": ...}`.
+        judge: As for `sayback.longform.load`, and so is `device`.
+        encoding: The encoding of plain text files, as for `sayback.longform.graph`.
+        writing: `writer` and the options that follow it in `sayback.generate`. The writer is shown the best passages.
+            A template and a language other than English are refused.
     """
     brief, where = Brief(**writing), pick_device(device)
     topic, chat, draft = topic_of(query, documents, encoding), brief.open_chat(where), ""
@@ -51,7 +58,11 @@ def generate(
 
 
 def compose(topic: Topic, draft: str, writer: str, checker: SourceChecker, max_words: int | None) -> Answer:
-    """A sentence of the draft that fails gives way to its nearest source. Quotes then fill up a short text."""
+    """Make the answer from the draft's sentences that pass, and fill it up with quotes.
+
+    A sentence that fails is replaced by its nearest source among the best passages, if there is one. `writer` names
+    the draft's author. An instruction model's answer is filled up only if nothing of it is left.
+    """
     passages = passages_of(topic)
     best, sources = list(best_first(topic, passages)), Sources(list(passages))
     text = Composition(checker, sources, topic.query, max_words)
@@ -60,7 +71,7 @@ def compose(topic: Topic, draft: str, writer: str, checker: SourceChecker, max_w
         if not (may_stand and text.offer(sentence, writer)) and text.words < _WORDS:
             for source in [each for each in sources.nearest(sentence) if each in best[:_BEST]][:1]:
                 text.quote(source)
-    if writer != INSTRUCTION or not text.sentences:  # an instruction model ends where it has answered
+    if writer != INSTRUCTION or not text.sentences:  # an instruction model decides its own length
         for passage in best:
             if text.words < (max_words or _WORDS):
                 text.quote(passage)

@@ -1,6 +1,7 @@
-"""Attention for very long input (Liu et al. 2018; Fan et al. 2019). Shapes are those of `attention`, with N groups.
+"""Efficient attention for very long input (Liu et al. 2018; Fan et al. 2019).
 
-On a short input each of these equals full attention, so pretrained weights start out as good as they were.
+On a short input each variant equals full attention, so a pretrained model loses nothing by the change.
+Shapes are as in `sayback.networks.attention`, with N groups of tokens and K selected keys.
 """
 
 import math
@@ -10,15 +11,15 @@ from torch import Tensor, nn
 
 from sayback.networks.attention import FARTHEST, Attention, Keys, Positions, fused_attention
 
-_BLOCK = FARTHEST  # positions tell distances apart only this far
+_BLOCK = FARTHEST  # tokens; relative position buckets do not distinguish longer distances
 _STRIDE = 8
 _CHUNK = 16
-_CHOSEN = 32  # chunks
-_HIDDEN = -1e9  # not -inf, since a block of padding may see no key at all
+_CHOSEN = 32  # chunks that each query attends to
+_HIDDEN = -1e9  # the logit of a masked key. With -inf, a block that is all padding would give NaN
 
 
 class Local(Attention):
-    """A block of queries attends to itself and to the blocks beside it."""
+    """Local attention: each block of queries attends to its own block and to the two beside it."""
 
     def mix(self, queries: Tensor, keys: Keys, positions: Positions | None) -> Tensor:
         assert positions is not None and keys.mask is not None, "it serves an encoder"
@@ -38,12 +39,14 @@ class Local(Attention):
         return torch.cat(blocks, dim=2)
 
     def compress(self, keys: Keys) -> Keys | None:
+        """Shortened keys and values for the tokens beyond the neighbouring blocks, or None to ignore those tokens."""
         return None
 
 
 class Compressed(Local):
-    """Memory-compressed attention: beyond its own blocks, a query sees keys and values that a strided convolution
-    has shortened. Each stands for `_STRIDE` tokens, and starts as their mean.
+    """Memory-compressed attention: local attention that also sees the rest of the input, in compressed form.
+
+    A strided convolution pools the keys and values of every `_STRIDE` tokens. It is initialised to take their mean.
     """
 
     def __init__(self, width: int, heads: int, head_width: int) -> None:
@@ -62,10 +65,10 @@ class Compressed(Local):
 
 
 class TopK(Attention):
-    """Hierarchical attention: each query first scores the source's chunks, and then attends within the best.
+    """Hierarchical top-k attention: each query scores the source's chunks, and then attends within the best ones.
 
-    A chunk's score is the most that any key between its extremes could get. By its mean key, the one
-    token that a head wants to copy would be missed.
+    A chunk's score is an upper bound on that of its keys, computed from their elementwise minimum and maximum.
+    Scoring the mean key instead would miss the one token that a head wants to copy.
     """
 
     def remember(self, vectors: Tensor, mask: Tensor | None) -> Keys:
@@ -80,7 +83,7 @@ class TopK(Attention):
             return super().mix(queries, keys, positions)
         scores = torch.cat([queries, -queries], dim=-1).detach().relu() @ keys.extremes.mT  # [B, H, T, N]
         best, length = scores.topk(_CHOSEN).indices, keys.mask.shape[1]
-        if queries.shape[2] > 1:  # so many queries choose nearly every chunk between them
+        if queries.shape[2] > 1:  # together the queries select nearly every chunk, so mask rather than gather
             chosen = torch.zeros_like(scores, dtype=torch.bool).scatter_(3, best, True)
             allowed = chosen.repeat_interleave(_CHUNK, dim=3)[..., :length] & keys.mask[:, None, None]
             return fused_attention(queries, keys.keys, keys.values, allowed)
@@ -92,11 +95,11 @@ class TopK(Attention):
 
 
 def long_attentions(where: str, layer: int) -> type[Attention]:
-    """For `Transformer`: the encoder's layers take turns."""
+    """Choose a `Transformer` layer's attention: alternately local and compressed in the encoder, top-k across."""
     return {"encoder": Compressed if layer % 2 else Local, "cross": TopK}.get(where, Attention)
 
 
 def _grouped(vectors: Tensor, size: int, filler: float) -> Tensor:
-    """From [B, H, S, D] to [B, H, N, size, D]."""
+    """Pad with `filler` and group the tokens: from [B, H, S, D] to [B, H, N, size, D]."""
     padded = nn.functional.pad(vectors, (0, 0, 0, -vectors.shape[2] % size), value=filler)
     return torch.unflatten(padded, 2, (-1, size))

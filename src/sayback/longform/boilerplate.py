@@ -1,4 +1,4 @@
-"""Telling a page's own sentences from its menus, headings and captions, and from text in other languages."""
+"""Boilerplate detection: telling English prose from menus, headings, captions and text in other languages."""
 
 import re
 
@@ -6,18 +6,20 @@ from sayback.text.language import ENGLISH, text_language
 from sayback.text.passages import FUNCTION_WORDS, is_finished
 
 _WORDS = range(3, 71)
-_USUAL = 1 / 6  # the least share of function words in English prose, where a third is usual
-_LOWER = 0.35  # the least share of words in lower case. A menu or a headline has capitals
-# A bar between links, an address, a text that is cut short, and links that have run together.
+_USUAL = 1 / 6  # the minimum share of function words in prose. About a third is typical
+_LOWER = 0.35  # the minimum share of lower-case words. Menus and headlines are mostly capitalised
+# Separators between links, URLs, truncated text, and link labels that have run together.
 _DEBRIS = re.compile(r"[|©»›→]|://|\.\.\.|…|[a-z]{3}[A-Z]{3}|(?:[a-z]{2}[A-Z][a-z]{2}.*){3}")
 
 
 def is_debris(line: str) -> bool:
+    """Whether the line shows signs of web navigation or scraping, or is not in English."""
     return bool(_DEBRIS.search(line)) or text_language(line, (), ENGLISH) is not ENGLISH
 
 
 def is_prose(sentence: str) -> bool:
-    """
+    """Whether this looks like a complete English statement, by its length, punctuation, function words and case.
+
     >>> [is_prose(each) for each in ("The tower is Norman.", "Join Our Newsletter", "Home | The tower is open.")]
     [True, False, False]
     """

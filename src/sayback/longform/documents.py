@@ -1,4 +1,4 @@
-"""Documents of running text: files, folders of them, or texts given in place."""
+"""Reading the input documents from files, folders or in-memory texts."""
 
 import logging
 import os
@@ -24,9 +24,12 @@ Documents = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Mapping[s
 
 
 def read_documents(given: Documents, encoding: str | None = None, base: Path = Path()) -> list[Document]:
-    """A string is a path from `base`, and an object has a `text` and perhaps a `name`. At least one has text."""
+    """Read the documents, skipping empty ones with a warning. It is an error if all are empty.
+
+    A string in `given` is a path relative to `base`. A mapping has a `text` and, optionally, a `name`.
+    """
     documents, size = [], 0
-    Input((), encoding=encoding)  # refuses one that does not exist
+    Input((), encoding=encoding)  # raises if the encoding is unknown
     parts: Iterable[Any] = [given] if isinstance(given, str | os.PathLike | Mapping | Document) else given
     for document in _documents(parts, encoding, base):
         size += len(document.text)
@@ -52,7 +55,7 @@ def _documents(parts: Iterable[Any], encoding: str | None, base: Path) -> Iterat
             yield Document(str(part.get("name") or f"document {number}"), part["text"])
         elif isinstance(part, str | os.PathLike):
             for path in _files(base / part):
-                if (real := os.path.realpath(path)) not in seen:  # or its facts would count twice
+                if (real := os.path.realpath(path)) not in seen:  # a file given twice must not count twice
                     seen.add(real)
                     yield Document(name_of(path), read_document(path, encoding, limits.DOCUMENTS))
         else:
@@ -60,8 +63,8 @@ def _documents(parts: Iterable[Any], encoding: str | None, base: Path) -> Iterat
 
 
 def _files(path: Path) -> list[Path]:
-    """Hidden files are a folder's own, not the user's."""
-    if not os.path.isdir(path):  # noqa: PTH112, since Path's raises for a text given in place of a path
+    """The path itself, or for a folder all files under it that are not hidden."""
+    if not os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises if a long text is given as a path
         return [path]
     found = (inner for inner in path.rglob("*") if not inner.is_dir())
     files = sorted(inner for inner in found if not any(part[0] == "." for part in inner.relative_to(path).parts))

@@ -1,4 +1,4 @@
-"""Open information extraction: the triples and noun phrases of each sentence, by rules over its dependencies."""
+"""Open information extraction: each sentence's triples and noun phrases, found by rules over its dependency parse."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -9,13 +9,13 @@ from sayback.text.passages import FUNCTION_WORDS
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
-_APART = {"relcl", "appos", "advcl", "parataxis", "dep", "intj"}  # no part of a phrase's name
+_APART = {"relcl", "appos", "advcl", "parataxis", "dep", "intj"}  # dependents left out of a phrase
 _FACTUAL = {"after", "although", "as", "because", "since", "though", "when", "where", "while"}
 _HEDGES = {"allegedly", "almost", "barely", "formerly", "hardly", "longer", "no", "nearly", "possibly", "previously"}
 _HEDGES |= {"probably", "rarely", "reportedly", "seldom", "sometimes", "supposedly", "usually", "often", "neither"}
 _HEDGES |= {"falsely", "mistakenly", "wrongly"}
 _LONGEST = 14  # tokens in a phrase
-_CARRIED = 6  # an object up to this long goes into the predicate of the verb's prepositions
+_CARRIED = 6  # words; an object up to this long joins the predicate, as in ("won a prize in", "1921")
 
 
 class Triple(NamedTuple):
@@ -25,6 +25,8 @@ class Triple(NamedTuple):
 
 
 class Sentence(NamedTuple):
+    """A source sentence, with its triples, its noun phrases, and the people and places that it names."""
+
     text: str
     triples: list[Triple]
     phrases: list[str]
@@ -33,7 +35,7 @@ class Sentence(NamedTuple):
 
 
 def extract(text: str) -> list[Sentence]:
-    """The sentences of one document."""
+    """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
     antecedents, found = Antecedents(), []
     for sentence, parsed in parse(text):
         if parsed is None:
@@ -50,14 +52,17 @@ def extract(text: str) -> list[Sentence]:
 
 
 def _is_statement(parsed: Any) -> bool:
-    """Not a question. Menus, headlines and other languages, which parse as nonsense, have few function words."""
+    """Whether the sentence is declarative English, and so worth extracting triples from.
+
+    Menus, headlines and other languages parse as nonsense. They are recognised by having few function words.
+    """
     words, ending = [word.lower_ for word in parsed if word.is_alpha], parsed.text[-2:]
     usual = sum(word in FUNCTION_WORDS for word in words)
     return "?" not in ending and usual >= (len(words) // 8 if "." in ending or "!" in ending else 1 + len(words) / 5)
 
 
 class _Reader:
-    """Of one sentence."""
+    """Extracts the triples of one sentence."""
 
     def __init__(self, antecedents: Antecedents) -> None:
         self._antecedents = antecedents
@@ -75,7 +80,7 @@ class _Reader:
                 yield from (Triple(subject, *rest) for rest in self._complements(word, _verb_group(word)))
 
     def _apposition(self, word: Any) -> Iterator[Triple]:
-        """ "Einstein, a physicist"."""
+        """The "is" triple of an apposition such as "Einstein, a physicist"."""
         is_described = any(child.lower_ in ("a", "an") for child in word.lefts) and word.pos_ == "NOUN"
         if word.head.pos_ == "PROPN" and is_described and word.left_edge.i and word.left_edge.nbor(-1).text == ",":
             subject, description = self._name(word.head), self._name(word)
@@ -91,6 +96,7 @@ class _Reader:
         return self._name(own[-1])
 
     def _complements(self, verb: Any, predicate: str) -> Iterator[tuple[str, str]]:
+        """A predicate and an object for the verb's direct object, and for each of its prepositional phrases."""
         objects = [child for child in _children(verb, *_OBJECTS) if child.i > verb.i]
         if _children(verb, "ccomp", "dative") or len(objects) > 1:
             return
@@ -111,12 +117,13 @@ class _Reader:
                     yield f"{predicate} {preposition.lower_}", name
 
     def _name(self, head: Any) -> str | None:
+        """The node name of the phrase with this head: its words, or a pronoun's antecedent. None if it has neither."""
         if head.i not in self._names:
             self._names[head.i] = self._antecedents.resolve(head) if head.pos_ == "PRON" else self._phrase(head)
         return self._names[head.i]
 
     def _phrase(self, head: Any) -> str | None:
-        """The unbroken run of words around the head that belong to it."""
+        """The text of the contiguous phrase around `head`, or None if it is unfit to be a node."""
         own = {word.i for word in _kept(head)}
         first = last = head.i
         while first - 1 in own:
@@ -125,7 +132,7 @@ class _Reader:
             last += 1
         words = list(head.doc[first : last + 1])
         if head.dep_ == "pobj" and any(map(str.isdigit, head.doc[head.head.i + 1 : first].text)):
-            return None  # the parser gave its number to another word
+            return None  # the parser attached this phrase's number to another word
         while words and (words[-1].is_punct or words[-1].pos_ in ("CCONJ", "ADP")) and words[-1].text != "%":
             words.pop()
         while words and words[0].is_punct and not words[0].like_num:
@@ -143,6 +150,7 @@ class _Reader:
 
 
 def _kept(head: Any) -> Iterator[Any]:
+    """The words of the head's subtree, without subordinate clauses, loose appositions and brackets."""
     waiting = [head]
     while waiting:
         yield (word := waiting.pop())
@@ -156,7 +164,7 @@ def _children(word: Any, *relations: str) -> list[Any]:
 
 
 def _is_asserted(verb: Any) -> bool:
-    """Not what is supposed, asked for or reported, nor what holds only on a condition."""
+    """Whether the verb's clause is stated as fact: not a condition, an alternative, or reported speech."""
     while verb.dep_ == "conj":
         if any(word.lower_ in ("or", "nor") for word in _children(verb.head, "cc")):
             return False
@@ -171,7 +179,10 @@ def _is_asserted(verb: Any) -> bool:
 
 
 def _verb_group(verb: Any) -> str:
-    """The verb with its auxiliaries, particles, negation and hedges. "was born and raised" lends its "was"."""
+    """The verb with its auxiliaries, particles, negation and hedges.
+
+    A conjoined verb inherits auxiliaries: in "was born and raised", the second verb gives "was raised".
+    """
     own = _children(verb, "aux", "auxpass", "neg", "prt")
     if verb.dep_ == "conj" and verb.tag_ in ("VB", "VBN", "VBG") and not _children(verb, "aux", "auxpass", *_SUBJECTS):
         is_active = bool(_children(verb, "dobj"))

@@ -1,4 +1,4 @@
-"""The local knowledge graph of a query: like nodes and edges merged, and what is far from the query left out."""
+"""Building a query's local knowledge graph: similar nodes and edges are merged, and irrelevant sentences left out."""
 
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,17 +14,20 @@ from sayback.longform.relevance import Rarity
 from sayback.text.passages import FUNCTION_WORDS, stems
 from sayback.text.words import keys_of
 
-_NEAR = 0.15  # of the overlap with the query that the nearest sentence has
-_SHARED = 0.15  # of its own words, the least that any other sentence must share with the near ones
-_LINKED = 0.25  # the most relevance that it can have by that
-_SENTENCE = 40  # words, which few sentences exceed
-_USUAL = 0.3  # the share of function words in prose
+_NEAR = 0.15  # a sentence is near the query if its overlap with it is at least this share of the best overlap
+_SHARED = 0.15  # any other sentence is kept if this share of its IDF weight is in words of the near ones
+_LINKED = 0.25  # the maximum relevance of a sentence that is kept only for that reason
+_SENTENCE = 40  # words; a longer sentence is penalised
+_USUAL = 0.3  # the typical share of function words in prose
 _IDLE = frozenset("has have had is are was were been also a an the".split())  # noqa: SIM905
 
 
 @dataclass(eq=False)
 class Node:
-    """`weight` counts the sentences that have it, and `rank` is that of the most relevant document that does."""
+    """An entity or a noun phrase.
+
+    `weight` counts the sentences that mention it, and `rank` is that of the most relevant document that does, from 1.
+    """
 
     name: str
     weight: int = 0
@@ -34,6 +37,8 @@ class Node:
 
 @dataclass(eq=False)
 class Edge:
+    """A triple, with the sentences that state it. `weight`, `rank` and `relevance` are as for `Node`."""
+
     subject: Node
     predicate: str
     object: Node
@@ -48,16 +53,17 @@ class Edge:
 
 @dataclass
 class Graph:
-    """A node without edges is a phrase that no triple has."""
+    """The knowledge graph of a query's documents. A node without edges is a noun phrase that is in no triple."""
 
     query: str
     documents: list[str]  # the most relevant first
     nodes: list[Node]  # the heaviest first
     edges: list[Edge]
     importance: dict[str, float]  # of each stem, from the relevance of the sentences that have it
-    relevance: dict[Citation, float]  # of each sentence that it was made from
+    relevance: dict[Citation, float]  # of each sentence that the graph was built from
 
     def to_dict(self) -> dict[str, Any]:
+        """The graph as the command writes it in JSON."""
         return {
             "query": self.query,
             "documents": self.documents,
@@ -74,16 +80,18 @@ class _Statement(NamedTuple):
     source: Citation
     rank: int
     triples: list[Triple]
-    names: list[str]  # its nodes
+    names: list[str]  # of its nodes
     stems: list[str]
 
 
 def require_query(query: str) -> None:
+    """Refuse a query that has no content word."""
     if not stems(query):
         raise SaybackError(f"the query {excerpt(query)} names no subject", "Give a title or a question.")
 
 
 def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]]) -> Graph:
+    """Build the graph from each document's name and extracted sentences."""
     wanted = set(stems(query))
     stemmed = [[stems(sentence.text) for sentence in sentences] for _, sentences in documents]
     rarity = Rarity([sentence for document in stemmed for sentence in document])
@@ -93,7 +101,7 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
     prose = [each for each in statements if is_prose(each.source.sentence)]
     if any(wanted.intersection(each.stems) for each in prose):
         statements = prose
-    else:  # notes and lists are all there is
+    else:  # no prose mentions the query, so fall back on notes and lists
         statements = [each for each in statements if not is_debris(each.source.sentence)]
 
     merger, nodes, spellings = Merger(rarity), dict[object, Node](), dict[Node, Counter[str]]()
@@ -120,13 +128,14 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
         [name for name, _ in ranked],
         sorted(nodes.values(), key=lambda node: -node.weight),
         sorted(edges.values(), key=lambda edge: -edge.weight),
-        # A second document that has a word says more for it than a second sentence does.
+        # The square root makes a mention in another document count for more than a repeat in the same one.
         {stem: sum(total**0.5 for total in by_document.values()) for stem, by_document in mentions.items()},
         {statement.source: relevance for statement, relevance in relevant},
     )
 
 
 def _statements(document: str, sentences: Sequence[Sentence], rank: int) -> Iterator[_Statement]:
+    """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}
     for text, triples, phrases, people, places in sentences:
@@ -140,7 +149,10 @@ def _statements(document: str, sentences: Sequence[Sentence], rank: int) -> Iter
 
 
 def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity) -> Iterator[tuple[_Statement, float]]:
-    """Those that overlap the query, or the sentences that do. A resolved pronoun counts as its name."""
+    """The statements that overlap the query, or overlap the statements that do, each with its relevance.
+
+    A resolved pronoun counts as its antecedent.
+    """
     overlaps = [rarity.mass(query.intersection(statement.stems)) for statement in statements]
     best = max(overlaps, default=0) or 1
     near = (statement for statement, overlap in zip(statements, overlaps, strict=True) if overlap >= _NEAR * best)
@@ -152,13 +164,13 @@ def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity)
 
 
 def _prose(statement: _Statement) -> float:
-    """A menu overlaps any query by its sheer length, and has few function words."""
+    """A factor up to 1 that penalises menus, which have few function words and overlap any query by sheer length."""
     words = statement.source.sentence.lower().split()
     usual = sum(word in FUNCTION_WORDS for word in words) / len(words)
     return min(1, _SENTENCE / len(words)) * min(1, 0.2 + usual / _USUAL)
 
 
 def _predicate_key(predicate: str) -> tuple[str, ...]:
-    """ "has won" is "won", but "was" is not "is"."""
+    """The key by which predicates are merged: "has won" equals "won", but "was" differs from "is"."""
     keys = keys_of(predicate)
     return tuple(key for key in keys if key not in _IDLE) or keys

@@ -1,4 +1,4 @@
-"""A graph as a sequence: the parts that say most within a budget, read out breadth first from the heaviest node."""
+"""Linearising a graph: select its most informative parts within a token budget, and list them breadth first."""
 
 import heapq
 from collections import deque
@@ -9,11 +9,11 @@ from typing import NamedTuple
 from sayback.longform.knowledge import Edge, Graph, Node
 from sayback.text.passages import content_words, stem
 
-_EDGE_WORTH = 3.0  # an edge says how its words belong together, which a bare phrase does not
+_EDGE_WORTH = 3.0  # the factor by which an edge is preferred to a bare phrase, since it also states a relation
 
 
 class Piece(NamedTuple):
-    """Words with their graph weight and their document's rank. A mark has neither."""
+    """A stretch of the linearised graph, with its weight and its document's rank. Both are 0 for punctuation."""
 
     text: str
     weight: int = 0
@@ -21,7 +21,10 @@ class Piece(NamedTuple):
 
 
 def linearise(graph: Graph, budget: int, length: Callable[[str], int]) -> list[Piece]:
-    """At most `budget` tokens, by `length`. A subject comes once, with all its edges; bare phrases come last."""
+    """Linearise the graph in at most `budget` tokens, as counted by `length`.
+
+    Each subject appears once, followed by all its edges. Noun phrases that were selected alone come last.
+    """
     edges, phrases = _select(graph, budget, length)
     pieces = []
     for subject, own in breadth_first(edges):
@@ -37,7 +40,7 @@ def _named(node: Node) -> Piece:
 
 
 def _select(graph: Graph, budget: int, length: Callable[[str], int]) -> tuple[list[Edge], list[Node]]:
-    """Greedily, the part with the most importance for each token, counting only words not yet said."""
+    """Greedily select the edges and nodes whose new words have the most importance per token."""
     parts: list[Edge | Node] = [*graph.edges, *graph.nodes]
     said, subjects, chosen = set[str](), set[Node](), list[Edge | Node]()
 
@@ -71,6 +74,7 @@ def _select(graph: Graph, budget: int, length: Callable[[str], int]) -> tuple[li
 
 
 def breadth_first(edges: list[Edge]) -> Iterator[tuple[Node, list[Edge]]]:
+    """Yield each subject with its outgoing edges, breadth first from the heaviest node."""
     leaving: dict[Node, list[Edge]] = {}
     for edge in sorted(edges, key=lambda edge: -edge.weight):
         leaving.setdefault(edge.subject, []).append(edge)

@@ -1,4 +1,4 @@
-"""What users hold: a model that writes a text for a query, from its documents."""
+"""`LongformModel`, a trained model that answers a query from its documents, and `load`."""
 
 import os
 from dataclasses import dataclass, replace
@@ -22,14 +22,14 @@ from sayback.networks.transformer import Transformer
 from sayback.t5_writer import T5Writer, stored_parts
 from sayback.text.passages import FUNCTION_WORDS
 
-_RUN = 4  # tokens, of which no run comes twice
+_RUN = 4  # no n-gram of this many tokens may repeat in a draft
 
 
 @dataclass(kw_only=True)
 class LongformModel(T5Writer[LongformConfig]):
-    """Made by `sayback.longform.train` or `sayback.longform.load`."""
+    """A trained long-input model. Get one from `sayback.longform.train` or `sayback.longform.load`."""
 
-    shortest_text: int  # left to itself, search prefers a short and empty text
+    shortest_text: int  # tokens; without a minimum, search prefers a short, uninformative text
 
     def __post_init__(self) -> None:
         self.network = Transformer(len(self.tokenizer), self.sizes, FEATURES, long_attentions, GatedEmbedding).eval()
@@ -44,24 +44,32 @@ class LongformModel(T5Writer[LongformConfig]):
         max_words: int | None = None,
         encoding: str | None = None,
     ) -> Answer:
-        """`budget` is how many tokens of the graph to read. By default, as many as in training."""
+        """Write and check an answer to the query from the documents.
+
+        Args:
+            query: As for `sayback.longform.generate`, and so are `documents` and `encoding`.
+            budget: How many tokens of the linearised graph the network reads. By default, as many as in training.
+            beam: The beam width. By default, the model's own.
+            max_words: The most words that the answer may have. By default, quotes fill it up to about 120.
+        """
         return self.write(topic_of(query, documents, encoding), budget, beam, max_words)
 
     def write(
         self, topic: Topic, budget: int | None = None, beam: int | None = None, max_words: int | None = None
     ) -> Answer:
+        """Like `generate`, for a topic whose documents are already read."""
         draft = self.draft(topic, budget, beam)
         return compose(topic, draft, "model", source_checker(self.judge, self.network.device), max_words)
 
     def draft(self, topic: Topic, budget: int | None = None, beam: int | None = None) -> str:
-        """The network's text, before any sentence is judged."""
+        """Return the network's raw text, before any sentence is checked. The arguments are those of `write`."""
         settings = self.config.longform if budget is None else replace(self.config.longform, budget=budget)
         searching = self.config.search if beam is None else replace(self.config.search, beam=beam)
         if not (pieces := pieces_of(topic, self.tokenizer, settings)):
             return ""
         own = self.tokenizer.for_item(strings_of(topic, pieces))
         source = batch([encode(topic, pieces, own)], self.network.device)
-        shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # from little, more could only be invented
+        shortest = min(self.shortest_text, source.ids.shape[1] // 4)  # a short source cannot support a long text
         spellings = self._pieces[: own.stand_ins.start] + [own.decode_pieces([token]) for token in own.stand_ins]
         network = KnownWords(NoRepeatNgram(self.network, _RUN, self._within_words, shortest), spellings, _words(topic))
         bounds = replace(self._bounds, max_length=min(self.longest_text, 2 * source.ids.shape[1]))
@@ -69,16 +77,25 @@ class LongformModel(T5Writer[LongformConfig]):
         return own.decode_text(found.ids).strip()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model into `folder`, replacing any model there."""
         self._save(Path(folder), {"system": "longform", "shortest_text": self.shortest_text}, self.network, {})
 
 
 def _words(topic: Topic) -> set[str]:
-    """Those of the documents, and with a capital any that could open a sentence."""
+    """The words that decoding may use as names and numbers: the documents' own, and capitalised forms for openings."""
     words = {word for document in topic.documents for word in WORD.findall(document.text)}
     return words | {word.capitalize() for word in words | FUNCTION_WORDS}
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None, judge: JudgeChoice = None) -> LongformModel:
+    """Open a long-input model's folder.
+
+    Args:
+        folder: What `train` or `LongformModel.save` wrote.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+        judge: The hub name or the folder of the entailment model that checks sentences, or "none". By default, the
+            usual one for English.
+    """
     where = pick_device(device)
     with opened(Path(folder), "longform") as (about, files):
         model = LongformModel(

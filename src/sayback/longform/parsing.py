@@ -1,4 +1,4 @@
-"""spaCy's parse of a document, sentence by sentence."""
+"""Dependency parsing with spaCy, one sentence at a time."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -14,6 +14,7 @@ _SHORTEST = 4  # words; a shorter line is a heading or a menu's item, and is not
 
 @cache
 def english() -> Any:
+    """Load spaCy's English pipeline, once."""
     try:
         import spacy
     except ImportError:
@@ -25,7 +26,7 @@ def english() -> Any:
 
 
 def parse(text: str) -> Iterator[tuple[str, Any]]:
-    """Each sentence, and its parse if it is long enough to have one. A repeated sentence comes once."""
+    """Yield each distinct sentence with its parse, or with None if it is too short to parse."""
     pieces = dict.fromkeys(
         " ".join(words[start : start + _LONGEST])
         for words in map(str.split, sentences_of(text))

@@ -1,4 +1,4 @@
-"""A picture of a graph's heaviest edges."""
+"""Drawing a graph's most relevant and heaviest edges."""
 
 import textwrap
 import warnings
@@ -17,6 +17,7 @@ _COLUMN = 5.0
 
 
 def require_drawable(path: Path) -> None:
+    """Raise an error if the path has no picture format's extension, or matplotlib is missing."""
     if path.suffix.lower() not in _ENDINGS:
         raise SaybackError("the ending names no kind of picture", f"Use {', '.join(_ENDINGS)}.", path)
     try:
@@ -26,7 +27,10 @@ def require_drawable(path: Path) -> None:
 
 
 def draw(graph: Graph, path: Path) -> None:
-    """Subjects stand left of their objects, and each edge has a row of its own, so that no label covers another."""
+    """Draw the graph into a PNG, SVG or PDF file.
+
+    Subjects are left of their objects, and each edge has its own row, so that labels do not overlap.
+    """
     require_drawable(path)
     from matplotlib.figure import Figure
 
@@ -54,7 +58,7 @@ def draw(graph: Graph, path: Path) -> None:
                 "", arriving, leaving, end, start, line | {"arrowstyle": head, "shrinkA": 4, "shrinkB": 4}, zorder=0
             )
     with replacing(path) as temporary, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # once for each letter that the font lacks
+        warnings.filterwarnings("ignore", "Glyph")  # matplotlib warns of each letter that the font lacks
         figure.savefig(temporary, format=path.suffix[1:].lower(), dpi=120)
 
 

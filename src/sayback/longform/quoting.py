@@ -1,4 +1,4 @@
-"""The source sentences that say most about a query."""
+"""Extractive summarisation: choosing the source passages that say most about a query."""
 
 import re
 from collections.abc import Iterator
@@ -15,16 +15,19 @@ from sayback.text.language import ENGLISH
 from sayback.text.passages import stems
 from sayback.text.words import keys_of
 
-_POOL = 300  # passages
-_WORTH_TELLING = 0.1  # of the first passage's worth
-_DOUBTFUL = 0.3  # what a sentence's relevance is multiplied by for each sign that it makes a poor quote
-_HALF_WAY = 5  # sentences into a document, at which its opening's lead in relevance is halved
-_TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # which may be in English in a sentence that is not
+_POOL = 300  # how many of the highest-scoring passages are considered
+_WORTH_TELLING = 0.1  # selection stops below this share of the first passage's gain
+_DOUBTFUL = 0.3  # a passage's score is multiplied by this for each sign that it makes a poor quote
+_HALF_WAY = 5  # the lead bias, a bonus for a document's opening, is halved after this many passages
+_TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # a quoted title, which may be English in a foreign sentence
 _GLUED = re.compile(r"[a-z]{3}[A-Z][a-z]")  # where scraping has joined a heading or a link to a sentence
 
 
 def passages_of(topic: Topic) -> dict[Passage, float]:
-    """Those of the graph, with their relevance. One that leans on something unseen is a last resort."""
+    """The passages that may be quoted or cited, each with a score for its relevance and quality.
+
+    Passages that open by referring to something outside them are returned only if there are no others.
+    """
     passages, relevance = {}, topic.graph.relevance
     for document, sentences in topic.sentences:
         earlier = 0
@@ -41,7 +44,10 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
 
 
 def _doubts(sentence: Sentence, query: str) -> int:
-    """It asserts no triple, is a part of a quotation, is in its author's own voice, or has run into something."""
+    """Count the signs that a sentence makes a poor quote.
+
+    They are: no triple, an unmatched quotation mark, the first or second person, and words run together by scraping.
+    """
     marks = sum(map(sentence.text.count, '"“”'))
     is_personal = not ENGLISH.persons.isdisjoint(keys_of(sentence.text))
     is_glued = any(joint not in query for joint in _GLUED.findall(sentence.text))
@@ -49,7 +55,7 @@ def _doubts(sentence: Sentence, query: str) -> int:
 
 
 def best_first(topic: Topic, passages: dict[Passage, float]) -> Iterator[Passage]:
-    """Greedily, the passage whose words that are not yet said have most importance for its length."""
+    """Yield passages greedily, by the importance of their new words for their length, until the rest add little."""
     importance, said = topic.graph.importance, set[str]()
     waiting = {each: stems(spelling(each)) for each in sorted(passages, key=passages.__getitem__)[-_POOL:]}
 

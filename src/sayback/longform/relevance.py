@@ -1,4 +1,4 @@
-"""How near a sentence or a document is to the query, by TF-IDF."""
+"""TF-IDF weights, for the relevance of a sentence or a document to the query."""
 
 import math
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 
 class Rarity(dict[str, float]):
-    """The inverse frequency of each stem among the sentences."""
+    """Each stem's inverse document frequency (IDF), with sentences as the documents. An unseen stem is the rarest."""
 
     def __init__(self, sentences: Sequence[Iterable[str]]) -> None:
         counts = Counter(stem for sentence in sentences for stem in set(sentence))
@@ -17,9 +17,10 @@ class Rarity(dict[str, float]):
         return self._rarest
 
     def mass(self, stems: Iterable[str]) -> float:
+        """The sum of the stems' IDF weights."""
         return math.fsum(self[stem] for stem in stems)
 
     def similarity(self, query: Iterable[str], stems: Iterable[str]) -> float:
-        """In proportion to the cosine, for one query."""
+        """The TF-IDF cosine of `stems` with the query, up to a factor that depends only on the query."""
         vector = {stem: (1 + math.log(count)) * self[stem] for stem, count in Counter(stems).items()}
         return math.fsum(self[stem] * vector.get(stem, 0) for stem in set(query)) / (math.hypot(*vector.values()) or 1)

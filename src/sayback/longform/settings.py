@@ -18,8 +18,10 @@ _DEFAULTS: Sections = {
 
 @dataclass(frozen=True)
 class LongformSettings:
+    """The `[longform]` section of a config."""
+
     budget: int = 600  # tokens of the graph that the network reads; training takes time in proportion
-    source: str = "graph"  # or "truncated", the documents' first tokens, for comparison
+    source: str = "graph"  # or "truncated", a baseline that reads the documents' first tokens
     epochs: float = 2.0  # of a run that is given neither minutes nor steps
 
     def __post_init__(self) -> None:
@@ -37,4 +39,5 @@ class LongformConfig:
 
 
 def read_longform_config(source: ConfigSource) -> LongformConfig:
+    """Read `[training]`, `[search]` and `[longform]` from a TOML file or a dict, over this system's defaults."""
     return LongformConfig(**read_sections(source, {f.name: f.type for f in fields(LongformConfig)}, _DEFAULTS))

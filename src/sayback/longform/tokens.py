@@ -1,4 +1,4 @@
-"""What the network reads of a topic: the query and the graph, with each token's place, weight and relevance."""
+"""The network's input: the query and the linearised graph, with position, weight and relevance features per token."""
 
 import math
 from collections.abc import Sequence
@@ -19,13 +19,15 @@ _LONGEST_QUERY = 512  # tokens
 
 
 class Encoded(NamedTuple):
+    """One source's token ids, with each token's bucketed graph weight and document rank (`relevance`)."""
+
     ids: list[int]
     weight: list[int]
     relevance: list[int]
 
 
 def pieces_of(topic: Topic, tokenizer: PretrainedTokenizer, settings: LongformSettings) -> list[Piece]:
-    """Within the budget, which the query is no part of."""
+    """The linearised graph, or the truncated documents, within the token budget, which excludes the query."""
     if settings.source == "graph":
         return linearise(topic.graph, settings.budget, lambda text: len(tokenizer.encode_pieces(text)))
     words = (word for document in topic.documents for word in document.text.split())
@@ -38,10 +40,12 @@ def pieces_of(topic: Topic, tokenizer: PretrainedTokenizer, settings: LongformSe
 
 
 def strings_of(topic: Topic, pieces: Sequence[Piece]) -> list[str]:
+    """The source's strings, for `PretrainedTokenizer.for_item`."""
     return [topic.query, "".join(piece.text for piece in pieces)]
 
 
 def encode(topic: Topic, pieces: Sequence[Piece], tokenizer: PretrainedTokenizer) -> Encoded:
+    """Tokenise the prompt with the query, followed by the pieces."""
     if len(tokenizer.encode_text(topic.query)) > _LONGEST_QUERY:
         raise SaybackError(f"the query has more than {_LONGEST_QUERY} tokens", "Shorten it.", *topic.place)
     encoded = Encoded([], [], [])
@@ -54,13 +58,14 @@ def encode(topic: Topic, pieces: Sequence[Piece], tokenizer: PretrainedTokenizer
 
 
 def batch(sources: Sequence[Encoded], device: torch.device) -> Tokens:
+    """Pad the sources into one batch, and add the position feature."""
     ids, weights, relevances = zip(*sources, strict=True)
     places = [[_bucket(place, FEATURES["position"]) for place in range(len(each))] for each in ids]
     return Tokens.of(ids, device, position=places, weight=weights, relevance=relevances)
 
 
 def _bucket(number: int, buckets: int) -> int:
-    """Small numbers are told apart, and large ones only by their size.
+    """The number's bucket on a logarithmic scale.
 
     >>> [_bucket(number, 16) for number in (0, 1, 2, 3, 4, 50, 10**6)]
     [0, 2, 3, 4, 4, 11, 15]

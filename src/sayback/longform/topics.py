@@ -1,4 +1,4 @@
-"""A query with its documents, and perhaps the text wanted for it."""
+"""Topics: a query with its documents and, for training or evaluation, a reference text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ _EXPECTED = "Give each item a query, its documents and a text."
 
 @dataclass(frozen=True)
 class Topic:
+    """A query, its documents and any reference `text`. `place` says where it was read from, for error messages."""
+
     query: str
     documents: list[Document]
     text: str = ""
@@ -26,7 +28,7 @@ class Topic:
 
     @cached_property
     def sentences(self) -> list[tuple[str, list[Sentence]]]:
-        """Of each document. Nearly all of a graph's time goes here."""
+        """Each document's name and extracted sentences. This takes nearly all of the time to build a graph."""
         return [(document.name, extract(document.text)) for document in self.documents]
 
     @cached_property
@@ -35,17 +37,27 @@ class Topic:
 
 
 def topic_of(query: str, documents: Documents, encoding: str | None = None) -> Topic:
+    """Check the query and read the documents. The arguments are those of `graph`."""
     require_query(query)
     return Topic(query.strip(), read_documents(documents, encoding))
 
 
 def graph(query: str, documents: Documents, *, encoding: str | None = None) -> Graph:
-    """The local knowledge graph of a query. It needs no model."""
+    """Build the local knowledge graph of a query from its documents. No trained model is needed.
+
+    Args:
+        query: A question or a title, in English.
+        documents: The path of a file or a folder, or a list of such paths and of `{"name": ..., "text": ...}`.
+        encoding: The encoding of plain text files, for those that are not UTF-8.
+    """
     return topic_of(query, documents, encoding).graph
 
 
 def read_topics(source: Source, label: str) -> list[Topic]:
-    """At least one, each with its text. Paths among the documents start from the file's folder."""
+    """Read at least one topic, each with a reference text. Document paths are relative to the file's folder.
+
+    `label` names the source in error messages if it is not a file.
+    """
     base = Path(path).parent if (path := path_of(source)) else Path()
 
     def make(row: Any, place: Place) -> Topic:

@@ -1,4 +1,4 @@
-"""`train`: a pretrained T5 learns to write each topic's text from its graph."""
+"""`train`: fine-tuning a pretrained T5 to write each topic's reference text from its linearised graph."""
 
 import hashlib
 import math
@@ -55,7 +55,18 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
 ) -> LongformModel:
-    """Learn from items that each have a query, its documents and a text."""
+    """Train a long-input model on topics.
+
+    `out`, `minutes`, `steps`, `seed`, `device`, `resume`, `overwrite` and `quiet` are as for `sayback.train`. With
+    neither `minutes` nor `steps`, the run takes the `epochs` under `[longform]` in the config.
+
+    Args:
+        topics: A file or a list of `{"query": ..., "documents": [...], "text": ...}`, where `text` is the reference.
+            A document is a path, relative to the file's folder, or `{"name": ..., "text": ...}`.
+        dev: Topics for early stopping. By default, some of `topics` are held out, if there are enough.
+        network: The hub name or folder of the T5 to start from.
+        config: A TOML file or a dict, with `[training]`, `[search]` and `[longform]`. See docs/longform.md.
+    """
     settings, budget = read_longform_config(config), Budget(minutes, steps)
     with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         given = read_topics(topics, "topics"), None if dev is None else read_topics(dev, "dev")
