@@ -12,7 +12,7 @@ import torch
 import sayback
 from benchmarks import faithfulness, machine
 from sayback.checking.entailment import ENGLISH_JUDGE
-from sayback.checking.judge import Answer, Question
+from sayback.checking.judge import JudgeAnswer, Question
 from sayback.hub import load_model, load_tokenizer
 
 _SETS = "webnlg-en", "wikidata", "businesses", "phones", "phones-2025"
@@ -28,12 +28,12 @@ class NaiveJudge:
         )
 
     @torch.inference_mode()
-    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+    def ask(self, questions: Sequence[Question]) -> list[JudgeAnswer]:
         labels = self._model.config.label2id
         rows = (
             self._model(**self._tokenizer(*each, return_tensors="pt")).logits[0].softmax(dim=-1) for each in questions
         )
-        return [Answer(row[labels["entailment"]].item(), row[labels["contradiction"]].item()) for row in rows]
+        return [JudgeAnswer(row[labels["entailment"]].item(), row[labels["contradiction"]].item()) for row in rows]
 
 
 def timed(texts: dict[str, list], **options: object) -> tuple[list[sayback.Result], float]:

@@ -14,12 +14,13 @@ from statistics import fmean
 import torch
 
 import sayback
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.api.wordings import wordings_needed
 from sayback.files.reading import read_records
-from sayback.writing.brief import Brief
+from sayback.writing.settings import WriterSettings
 
 LAYOUTS = {"shopify-fashion": "shopify", "magento-clothes": "magento"}
+WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _TIMED = 24  # records for the writer
 
 
@@ -41,7 +42,7 @@ def is_whole(result: sayback.Result) -> bool:
 
 def writers_first_tries(name: str, records: list) -> tuple[float, float]:
     """The share that is verified, and how many of those a second."""
-    writer = Brief(writer=name).open(torch.device("cpu"))
+    writer = WriterSettings(writer=name).open(torch.device("cpu"))
     writer.propose(records[:1], [[]])
     began = time.monotonic()
     texts = [own[0] if own else "" for own in writer.propose(records, [[]] * len(records))]
@@ -49,14 +50,38 @@ def writers_first_tries(name: str, records: list) -> tuple[float, float]:
     return verified / len(records), verified / (time.monotonic() - began)
 
 
+def publish(report: tables.Report) -> None:
+    columns: tables.Columns = {
+        "Products": ("products", "{:,}"),
+        "Verified": ("verified", tables.percent),
+        "With plain statements": ("plain", tables.percent),
+        "With every list whole": ("whole", tables.percent),
+        "Commonest pattern": ("commonest_pattern", "{:.0%}"),
+        "Wordings for 95%": ("wordings_for_95_percent", "{:,}"),
+    }
+    speed_columns: tables.Columns = {
+        "Training": ("seconds", tables.minutes),
+        "Memory": ("peak_gigabytes", "{:.1f} GB"),
+        "The model's verified texts a second": ("verified_a_second", "{:,.0f}"),
+        "The writer's": ("writer_verified_a_second", "{:.2f}"),
+        "The writer's first tries verified": ("writer_verified", tables.percent),
+    }
+    arguments, scores = report["arguments"], report["scores"]
+    export = {"Export": tables.label(f"`{arguments['catalogue']}`", arguments, writer=WRITER)}
+    tables.publish("exports", [export | tables.cells(columns, scores)])
+    if arguments["against_writer"]:
+        tables.publish("exports-speed", [export | tables.cells(speed_columns, scores)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogue", choices=LAYOUTS)
     parser.add_argument("--from", dest="folder", type=Path, required=True, help="holds the catalogues' files")
-    parser.add_argument("--writer", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--writer", default=WRITER)
     parser.add_argument("--out", type=Path, help="keep the model, and the writer's texts, here")
     parser.add_argument("--texts", type=Path, help="keep the texts in this file")
     parser.add_argument("--against-writer", action="store_true", help="time both")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     (path,) = arguments.folder.glob(f"{arguments.catalogue}.csv*")
@@ -74,7 +99,7 @@ def main() -> None:
     if arguments.against_writer:
         share, speed = writers_first_tries(arguments.writer, random.Random(0).sample(records, _TIMED))
         scores |= {"writer_verified": share, "writer_verified_a_second": speed}
-    judging.report(arguments, scores)
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

@@ -19,16 +19,16 @@ import torch
 from torch import Tensor, nn
 
 import sayback
-from benchmarks import machine
+from benchmarks import machine, tables
 from sayback.joint.training.joint import joint_losses
 from sayback.joint.training.task import JointTask
 from sayback.networks.interface import Network, Tokens
 from sayback.networks.search.targets import Bounds
 from sayback.networks.tokens.tokenizer import END, PAD, START
-from sayback.training.material import read_material
+from sayback.training.data import read_data
 from sayback.training.weights import Weights
 
-WAYS = ("sayback", "plain, padded to the batch's longest", "plain, padded to the corpus's longest")
+WAYS = ("sayback", "Plain, padded to the batch's longest", "Plain, padded to the corpus's longest")
 Step = Callable[[], int]  # takes one step, and says how many examples it read
 
 
@@ -94,8 +94,8 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
     """Examples a second, and gigabytes. An example is a pair, an unpaired text or an unpaired record."""
     system = sayback.load(arguments.model, device="cpu")._system
     files = (arguments.data / f"{name}.jsonl" for name in ("pairs", "records", "texts", "dev"))
-    material = read_material(*files, dev_size=1, seed=0, say=print)
-    examples = material.encode(system.tokenizer, system.config.tokens.max_length)
+    data = read_data(*files, dev_size=1, seed=0, say=print)
+    examples = data.encode(system.tokenizer, system.config.tokens.max_length)
     bounds = system.text_bounds, system.record_bounds
     task = JointTask(system.generator, system.parser, *bounds, examples, system.config.training, len(system.tokenizer))
     losses = joint_losses(task, system.config.joint)
@@ -123,25 +123,38 @@ def measure(way: str, arguments: argparse.Namespace) -> tuple[float, float]:
     return read / seconds, machine.peak_gigabytes()
 
 
+def publish(report: tables.Report) -> None:
+    columns: tables.Columns = {
+        "Examples a second": ("median", "{:.1f}"),
+        "Slowest round": ("slowest", "{:.1f}"),
+        "Fastest round": ("fastest", "{:.1f}"),
+        "sayback's lead": ("lead", "{:.1f} times"),
+        "Memory": ("peak_gigabytes", "{:.1f} GB"),
+    }
+    tables.publish("joint-step", [{"Way": way} | tables.cells(columns, each) for way, each in report["scores"].items()])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="a joint model of the paper's size")
     parser.add_argument("data", type=Path, help="the folder that `sayback data` wrote")
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--rounds", type=int, default=3)
+    tables.add_option(parser)
     arguments = parser.parse_args()
     runs: dict[str, list[tuple[float, float]]] = {way: [] for way in WAYS}
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         for way in WAYS * arguments.rounds:
             runs[way].append(pool.submit(measure, way, arguments).result())
     ours = median(speed for speed, _ in runs["sayback"])
+    scores = {}
     for way, measured in runs.items():
         speeds, memory = zip(*measured, strict=True)
-        print(
-            f"{way}: {median(speeds):.1f} examples a second ({min(speeds):.1f} to {max(speeds):.1f}), "
-            f"{max(memory)} GB; sayback is {ours / median(speeds):.2f} times as fast"
-        )
-    print(machine.describe())
+        scores[way] = {"median": median(speeds), "slowest": min(speeds), "fastest": max(speeds)}
+        scores[way]["peak_gigabytes"] = max(memory)
+        if way != "sayback":
+            scores[way]["lead"] = ours / median(speeds)
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from sayback.files.writing import write_json_lines
 from sayback.records.objects import format_json
 
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
-LOOSE = 32_061  # in the paper's split
+UNPAIRED = 32_061  # in the paper's split
 
 
 def renamed(pairs: list[Pair]) -> Iterator[dict[str, object]]:
@@ -69,8 +69,8 @@ def main() -> None:
             report[method] = measure(
                 *("train", "--method", method, "--out", scratch / method),
                 *("--pairs", write(scratch / "pairs.jsonl", taught, "record", "text")),
-                *("--records", write(scratch / "records.jsonl", islice(unpaired, 10 * LOOSE), "record")),
-                *("--texts", write(scratch / "texts.jsonl", islice(unpaired, 10 * LOOSE), "text")),
+                *("--records", write(scratch / "records.jsonl", islice(unpaired, 10 * UNPAIRED), "record")),
+                *("--texts", write(scratch / "texts.jsonl", islice(unpaired, 10 * UNPAIRED), "text")),
                 *(() if method == "grounded" else ("--steps", 60)),  # memory peaks with the first steps
             )
     print(json.dumps(report | {"machine": machine.describe()}, indent=2))

@@ -127,8 +127,8 @@ def corpora():
 
 
 @pytest.fixture(scope="session")
-def lent(tmp_path_factory):
+def tiny_model(tmp_path_factory):
     """From "t5", "flan" or "bart" to the folder of a tiny model of that form."""
-    from tests.lent import save_model
+    from tests.tiny_models import save_model
 
     return cache(lambda kind: str(save_model(kind, tmp_path_factory.mktemp(kind))))

@@ -50,6 +50,6 @@ def houses(count, seed):
     return [house(stream) for _ in range(count)]
 
 
-PAIRS, LOOSE = houses(120, seed=0), houses(1400, seed=1)
-RECORDS, TEXTS = [record for record, _ in LOOSE[:700]], [text for _, text in LOOSE[700:]]
+PAIRS, UNPAIRED = houses(120, seed=0), houses(1400, seed=1)
+RECORDS, TEXTS = [record for record, _ in UNPAIRED[:700]], [text for _, text in UNPAIRED[700:]]
 MISLABELLED = {"name": "Fern Barn", "area": "hills"}, "Fern Barn is in the old town."

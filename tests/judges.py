@@ -1,12 +1,12 @@
 """Judges, a writer and an answerer that need no download."""
 
-from sayback.checking.judge import Answer
-from sayback.dialog.answerability import Span
+from sayback.checking.judge import JudgeAnswer
+from sayback.dialog.answerability import AnswerSpan
 from sayback.text.language import ENGLISH
 from sayback.text.passages import stems
 from sayback.text.words import NEGATORS, keys_of
 
-YES, SILENT, NO = Answer(1.0, 0.0), Answer(0.0, 0.0), Answer(0.0, 1.0)
+YES, SILENT, NO = JudgeAnswer(1.0, 0.0), JudgeAnswer(0.0, 0.0), JudgeAnswer(0.0, 1.0)
 
 
 class WordJudge:
@@ -58,4 +58,4 @@ class WordAnswerer:
 
     def spans(self, question, passages):
         wanted = set(stems(question)) - {"peopl"}
-        return [Span(each.split()[-1].strip("."), 1 if wanted <= set(stems(each)) else -1) for each in passages]
+        return [AnswerSpan(each.split()[-1].strip("."), 1 if wanted <= set(stems(each)) else -1) for each in passages]

@@ -1,6 +1,6 @@
 """Model-written statements for a pub, a walk and a bag, as training might have learned them."""
 
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.checking.witnesses import Witnesses
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field
@@ -46,7 +46,7 @@ STATEMENTS = Statements(SCHEMA, LEARNED, Style(english=True))
 
 def verdict(judge, facts, text, reader=None, *, strict=False):
     """Of a text about "The Mill"."""
-    record, unusable = sort_out(parse_json({"name": "The Mill", **facts}), SCHEMA)
+    record, unusable = split_usable(parse_json({"name": "The Mill", **facts}), SCHEMA)
     (found,) = Witnesses(STATEMENTS, reader, judge, strict).check([record], [strip_markup(text).text])
     return found.after(unusable)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayback.checking.judge import Answer, RememberingJudge
+from sayback.checking.judge import JudgeAnswer, RememberingJudge
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence, ReadBack
 from sayback.records import Fact
@@ -147,7 +147,7 @@ def test_the_judge_vetoes_a_wording_that_the_reader_knows():
     ("judge", "strict", "is_verified"),
     [
         (FixedJudge(YES), False, True),
-        (FixedJudge(Answer(0.7, 0)), False, False),
+        (FixedJudge(JudgeAnswer(0.7, 0)), False, False),
         (FixedJudge(YES), True, False),
         (None, False, False),
     ],
@@ -178,7 +178,8 @@ def test_texts_that_share_a_wording_share_their_questions():
 
 def test_a_surer_problem_gives_a_lower_score():
     scores = [
-        verdict(FixedJudge(Answer(p, 0)), {"sort": "pub"}, "The Mill is one pub.").score for p in (1, 0.95, 0.8, 0.1)
+        verdict(FixedJudge(JudgeAnswer(p, 0)), {"sort": "pub"}, "The Mill is one pub.").score
+        for p in (1, 0.95, 0.8, 0.1)
     ]
     assert scores == sorted(set(scores), reverse=True)
 

@@ -6,12 +6,12 @@ import torch
 from sayback import SaybackError, dialog
 from sayback.dialog import answerability, embedding_cache
 from sayback.dialog.conversations import read_conversations
-from sayback.dialog.examples import Teacher, make_examples
+from sayback.dialog.examples import DialogLosses, make_examples
 from sayback.dialog.mapping import views_of
 from sayback.dialog.replying import DECLINED, NOTHING_TO_ADD
 from sayback.dialog.store import read_knowledge
 from tests.judges import YES, FixedChat, FixedJudge, WordAnswerer, WordJudge
-from tests.lent import save_encoder, save_model
+from tests.tiny_models import save_encoder, save_model
 
 PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
 FACTS = [f"{boat} {boat} berth {port}." for boat, port in PORTS.items()]
@@ -54,7 +54,7 @@ def model(folder):
 def examples_of(model):
     exchanges = [exchange for each in read_conversations(TALKS, "talks") for exchange in each]
     store, views = model.index(FACTS), views_of([each.history for each in exchanges], model.encoder)
-    return Teacher(model, store), make_examples(exchanges, views, store, exchanges, are_stored=True)
+    return DialogLosses(model, store), make_examples(exchanges, views, store, exchanges, are_stored=True)
 
 
 def test_a_reply_shows_its_source_and_all_that_it_fetched(cli, write, folder):
@@ -118,21 +118,21 @@ def test_with_no_model_it_quotes_the_answer_or_declines(cli, write, encoder, tur
     ],
 )
 def test_a_writers_answer_must_pass_and_be_the_answer(write, encoder, draft, text):
-    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
-    assert speaker.reply(["When was the lighthouse built?"], write("k.txt", ISLAND)).text == text
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
+    assert agent.reply(["When was the lighthouse built?"], write("k.txt", ISLAND)).text == text
 
 
 @pytest.mark.parametrize(
     ("draft", "text"), [("No, it is not.", NOTHING_TO_ADD), ("Yes.", NOTHING_TO_ADD), ("Wow!", "Wow!")]
 )
 def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, text):
-    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
-    assert speaker.reply(["Thanks"], write("k.txt", ISLAND)).text == text
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
+    assert agent.reply(["Thanks"], write("k.txt", ISLAND)).text == text
 
 
 def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):
-    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(f"Yes, {BUILT}"), judge=FixedJudge(YES))
-    assert speaker.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text == BUILT
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(f"Yes, {BUILT}"), judge=FixedJudge(YES))
+    assert agent.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text == BUILT
 
 
 @pytest.mark.parametrize(
@@ -145,10 +145,10 @@ def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):
 def test_a_word_that_takes_its_meaning_from_the_question_cannot_pass_on_the_judges_word(encoder, question, draft):
     class Mistaken:
         def spans(self, question, passages):
-            return [answerability.Span("1871", 1)] * len(passages)
+            return [answerability.AnswerSpan("1871", 1)] * len(passages)
 
-    speaker = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Mistaken())
-    assert speaker.reply([question], [BUILT]).text == BUILT
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Mistaken())
+    assert agent.reply([question], [BUILT]).text == BUILT
 
 
 def test_the_pretrained_models_find_an_answer_and_know_when_there_is_none():

@@ -10,7 +10,7 @@ import pytest
 
 from sayback import Input, SaybackError
 from sayback.files.exports.import_file import require_importable, write_import
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.records.objects import format_json
 
 CASES = Path(__file__).parent / "exports"
@@ -57,11 +57,11 @@ ENGLISH = {"text_column": "description-en_US-web"}
 
 
 class Read:
-    def __init__(self, source, shape=None, recalling=None, **options):
+    def __init__(self, source, shape=None, with_stored_layout=None, **options):
         if isinstance(source, str):
             source = io.BytesIO(source.encode())
             source.name = "a.csv"
-        reading = Reading(Input(source, **options).recalling(recalling or {}), shape)
+        reading = ItemReader(Input(source, **options).with_stored_layout(with_stored_layout or {}), shape)
         items = list(reading)
         self.records = [item.record and format_json(item.record) for item in items]
         self.texts, self.kept = [item.text for item in items], [item.kept for item in items]
@@ -284,7 +284,7 @@ def test_an_export_is_not_held_in_memory():
     rows = ({"Handle": f"p{n % products}", "Body (HTML)": f"{n:x<{length}}"} for n in range(2 * products))
     tracemalloc.start()
     try:
-        count = sum(1 for _ in Reading(Input(rows, layout="shopify")))
+        count = sum(1 for _ in ItemReader(Input(rows, layout="shopify")))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -301,16 +301,19 @@ def test_remembered_options_apply_only_to_such_an_export():
     options = {"layout": "shopify", "columns": ["name,type"]}
     remembered = json.loads(json.dumps(Input("a.csv", encoding="cp1252", **options).remembered()))
     assert remembered == options
-    assert Read(SHOPIFY, recalling=remembered).records[1] == {"name": "Mug", "type": "Cup"}
-    assert Read(SHOPIFY, recalling=remembered, columns="name").records[1] == {"name": "Mug"}
-    assert Read("name,size\nMug,M\n", recalling=remembered).records == [{"name": "Mug", "size": "M"}]
-    assert Read(MAGENTO, recalling=remembered, layout="magento").records == Read(MAGENTO, layout="magento").records
+    assert Read(SHOPIFY, with_stored_layout=remembered).records[1] == {"name": "Mug", "type": "Cup"}
+    assert Read(SHOPIFY, with_stored_layout=remembered, columns="name").records[1] == {"name": "Mug"}
+    assert Read("name,size\nMug,M\n", with_stored_layout=remembered).records == [{"name": "Mug", "size": "M"}]
+    assert (
+        Read(MAGENTO, with_stored_layout=remembered, layout="magento").records
+        == Read(MAGENTO, layout="magento").records
+    )
 
 
 def test_a_remembered_grouping_applies_only_to_a_table_with_its_columns():
     remembered = Input("a.csv", group_by="id", columns="name").remembered()
-    assert Read("id,name,cost\n1,Mug,2\n1,Mug,3\n", recalling=remembered).records == [{"name": "Mug"}]
-    assert Read("name,cost\nMug,2\n", recalling=remembered).records == [{"name": "Mug", "cost": "2"}]
+    assert Read("id,name,cost\n1,Mug,2\n1,Mug,3\n", with_stored_layout=remembered).records == [{"name": "Mug"}]
+    assert Read("name,cost\nMug,2\n", with_stored_layout=remembered).records == [{"name": "Mug", "cost": "2"}]
     assert Input("a.csv", keep="id").remembered() == {}
 
 
@@ -318,7 +321,7 @@ def results_of(source, *texts):
     """A text that is None is unverified."""
     return [
         {"record": format_json(item.record), "text": text or "No.", "verified": text is not None, "kept": item.kept}
-        for item, text in zip(Reading(source), texts, strict=True)
+        for item, text in zip(ItemReader(source), texts, strict=True)
     ]
 
 
@@ -388,7 +391,7 @@ def test_other_results_are_refused_and_the_old_file_stays(write, order, message)
 
 
 def test_an_import_follows_a_remembered_layout(write, tmp_path):
-    source = Input(write("a.csv", SHOPIFY)).recalling({"layout": "shopify"})
+    source = Input(write("a.csv", SHOPIFY)).with_stored_layout({"layout": "shopify"})
     fields = ["name", "vendor", "type", "color options", "size"]
     assert write_import(source, results_of(source, "A.", None), tmp_path / "b.csv") == (1, 2, fields)
 

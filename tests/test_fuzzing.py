@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sayback import Input, SaybackError
 from sayback.files.excel_formats import shown
 from sayback.files.json_text import parse_json_text, read_array
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.records.slots import format_slots, parse_slots
 from sayback.text.markup import strip_markup
 from sayback.text.values import find_values, parse_value, states
@@ -57,7 +57,7 @@ def test_slot_notation_that_is_read_can_be_written_and_read_again(notation):
 )
 def test_any_file_is_read_or_refused_by_name(content, name, shape):
     try:
-        places = [item.place.file for item in Reading(named(content.encode(), name), shape)]
+        places = [item.place.file for item in ItemReader(named(content.encode(), name), shape)]
     except SaybackError as error:
         places = [error.file]
     assert all(place.startswith(name) for place in places)
@@ -70,7 +70,7 @@ cells = made_of('a¦B¦7¦,¦;¦\t¦"¦\n¦ ¦|¦é', 6).map(lambda cell: f"x{ce
 def test_a_table_comes_back_whole_whatever_its_separator(rows, separator, is_told):
     csv.writer(written := io.StringIO(), delimiter=separator).writerows([("name", "text"), *rows])
     source = Input(named(written.getvalue().encode(), "a.csv"), separator=separator if is_told else None)
-    assert [(item.record.strings()[0], item.text) for item in Reading(source, "pairs")] == rows
+    assert [(item.record.strings()[0], item.text) for item in ItemReader(source, "pairs")] == rows
 
 
 values = st.recursive(

@@ -12,7 +12,7 @@ from sayback import SaybackError
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.networks import pretrained
 from sayback.networks.origin import Origin
-from tests.lent import save_encoder
+from tests.tiny_models import save_encoder
 
 
 def without_tokenizer(folder):
@@ -40,9 +40,9 @@ def with_a_pointer(folder):
     ],
 )
 @pytest.mark.parametrize("kind", ["t5", "bart", "encoder"])
-def test_a_model_that_is_not_whole_is_refused_by_name(lent, tmp_path, damage, cause, kind):
+def test_a_model_that_is_not_whole_is_refused_by_name(tiny_model, tmp_path, damage, cause, kind):
     folder = tmp_path / "model"
-    save_encoder(folder, ["a red boat"]) if kind == "encoder" else shutil.copytree(lent(kind), folder)
+    save_encoder(folder, ["a red boat"]) if kind == "encoder" else shutil.copytree(tiny_model(kind), folder)
     damage(folder)
     with pytest.raises(SaybackError, match=cause) as raised:
         (FrozenEncoder if kind == "encoder" else Origin).fetch(str(folder))
@@ -50,14 +50,14 @@ def test_a_model_that_is_not_whole_is_refused_by_name(lent, tmp_path, damage, ca
 
 
 @pytest.mark.parametrize("kind", ["mbart", "nllb"])
-def test_other_encoder_decoders_are_taken(lent, kind):
-    assert Origin.fetch(lent(kind)).settings().own_pad == 2
+def test_other_encoder_decoders_are_taken(tiny_model, kind):
+    assert Origin.fetch(tiny_model(kind)).settings().own_pad == 2
 
 
-def test_a_model_whose_outputs_would_change_is_refused(lent, monkeypatch):
+def test_a_model_whose_outputs_would_change_is_refused(tiny_model, monkeypatch):
     monkeypatch.setattr(pretrained, "_further_on", lambda *_: None)
     with pytest.raises(SaybackError, match="cannot be given another vocabulary"):
-        Origin.fetch(lent("nllb"))
+        Origin.fetch(tiny_model("nllb"))
 
 
 @pytest.mark.parametrize(

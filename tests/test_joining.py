@@ -2,7 +2,7 @@ import pytest
 
 from sayback import Input, SaybackError
 from sayback.files.reading import read_items
-from sayback.training.gathering import gather
+from sayback.training.inputs import sort_inputs
 
 RECORDS = "SKU;name\n007;Wren\n008;Skua\n009;Tern\n"
 TEXTS = "sku,text\n009,<p>Tern.</p>\n 007 ,Wren.\n007,Wren again.\n555,A boat.\n"
@@ -22,7 +22,7 @@ def test_each_record_gets_its_texts_and_no_row_is_lost(cli, write):
 
 def test_in_training_what_matches_is_a_pair_and_the_rest_is_loose(write):
     joined = Input(write("r.csv", RECORDS), texts=write("t.csv", TEXTS), join="sku")
-    pairs, records, texts, _ = gather(None, joined, None, pytest.fail)
+    pairs, records, texts, _ = sort_inputs(None, joined, None, pytest.fail)
     assert [pair.text for pair in pairs] == ["Wren.", "Wren again.", "Tern."]
     assert ([item.record.by_field() for item in records], [item.text for item in texts]) == (
         [{"name": ["Skua"]}],

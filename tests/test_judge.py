@@ -95,7 +95,7 @@ def test_the_default_goes_by_the_language(monkeypatch):
 @pytest.fixture
 def folder(tmp_path):
     """Of a tiny classifier that is no DeBERTa, with random weights."""
-    from tests.lent import save_encoder
+    from tests.tiny_models import save_encoder
 
     folder = Path(save_encoder(tmp_path / "tiny", ["orlo is a pub"]))
     labels = {0: "neutral", 1: "ENTAILMENT"}

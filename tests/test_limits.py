@@ -5,7 +5,7 @@ import pytest
 import sayback
 from sayback import SaybackError, limits
 from sayback.files.reading import read_items
-from sayback.training.gathering import gather
+from sayback.training.inputs import sort_inputs
 
 HOUSE = {"name": "Pell House"}
 
@@ -37,7 +37,7 @@ def test_a_line_past_the_limit_is_refused(write, name, opening):
 
 def test_training_says_which_loose_rows_it_leaves_out():
     said = []
-    _, _, texts, _ = gather(None, None, ["A house.", "<p></p>", "x" * (limits.TEXT + 1), " "], said.append)
+    _, _, texts, _ = sort_inputs(None, None, ["A house.", "<p></p>", "x" * (limits.TEXT + 1), " "], said.append)
     assert [item.text for item in texts] == ["A house."]
     assert said == [
         "Rows left out as empty: 2. The first is texts, item 2.",

@@ -147,13 +147,13 @@ def test_an_empty_folder_too_many_documents_and_an_empty_query_are_refused(tmp_p
         read_documents([{"text": LECTURE}] * 2)
 
 
-def train(lent, **options):
+def train(tiny_model, **options):
     config = {"training": {"learning_rate": 0.01, "batch_size": 3, "average": 0, "precision": "fp32"}}
-    return longform.train(TOPICS, network=lent("flan"), config=config, quiet=True, **options)
+    return longform.train(TOPICS, network=tiny_model("flan"), config=config, quiet=True, **options)
 
 
-def test_a_model_learns_its_topics_and_what_its_documents_lack_gives_way_to_a_quote(lent, cli, write):
-    train(lent, steps=100, out="model")
+def test_a_model_learns_its_topics_and_what_its_documents_lack_gives_way_to_a_quote(tiny_model, cli, write):
+    train(tiny_model, steps=100, out="model")
     write("a.txt", "The Zorba has a berth in Quito.")
     (row,) = cli("longform", "generate", "model", "--query", "Zorba", "a.txt").rows
     assert row["sentences"][0]["text"] == "Zorba lies in Quito."
@@ -287,14 +287,14 @@ def test_a_scan_and_a_damaged_document_are_refused_by_name(tmp_path, write):
             read_documents(write(name, b"PK\3\4"))
 
 
-def test_a_resumed_run_equals_a_straight_one(lent, tmp_path):
-    train(lent, steps=2, out=tmp_path)
-    resumed, straight = train(lent, steps=4, out=tmp_path, resume=True), train(lent, steps=4)
+def test_a_resumed_run_equals_a_straight_one(tiny_model, tmp_path):
+    train(tiny_model, steps=2, out=tmp_path)
+    resumed, straight = train(tiny_model, steps=4, out=tmp_path, resume=True), train(tiny_model, steps=4)
     torch.testing.assert_close(resumed.network.state_dict(), straight.network.state_dict(), atol=0, rtol=0)
 
 
-def test_a_checkpoint_of_format_1_goes_on_though_its_graphs_were_others(lent, tmp_path):
-    train(lent, steps=2, out=tmp_path)
+def test_a_checkpoint_of_format_1_goes_on_though_its_graphs_were_others(tiny_model, tmp_path):
+    train(tiny_model, steps=2, out=tmp_path)
     with safetensors.safe_open(tmp_path / CHECKPOINT, "pt") as file:
         about = json.loads(file.metadata()["sayback"])
     weights = safetensors.torch.load((tmp_path / CHECKPOINT).read_bytes())
@@ -302,9 +302,9 @@ def test_a_checkpoint_of_format_1_goes_on_though_its_graphs_were_others(lent, tm
     del about["identity"]["has_graphs"]
     safetensors.torch.save_file(weights, tmp_path / CHECKPOINT, {"sayback": json.dumps(about)})
     with pytest.raises(SaybackError, match="differs from the saved one in its data"):
-        train(lent, steps=4, out=tmp_path, resume=True)
+        train(tiny_model, steps=4, out=tmp_path, resume=True)
     safetensors.torch.save_file(weights, tmp_path / CHECKPOINT, {"sayback": json.dumps(about | {"format": 1})})
-    assert train(lent, steps=4, out=tmp_path, resume=True).training["steps"] == 4
+    assert train(tiny_model, steps=4, out=tmp_path, resume=True).training["steps"] == 4
 
 
 def test_a_topic_without_its_text_is_refused_with_its_line(cli, write):

@@ -38,11 +38,11 @@ def own_catalogue(monkeypatch):
 
 
 @pytest.mark.parametrize("name", [*NETWORKS, "flan"])
-def test_every_network_keeps_the_contract(lent, name):
+def test_every_network_keeps_the_contract(tiny_model, name):
     if name in SMALL:
         assert check_network(name, SMALL[name]) is None
     else:
-        assert check_network("pretrained", asdict(Origin.fetch(lent(name)).settings())) is None
+        assert check_network("pretrained", asdict(Origin.fetch(tiny_model(name)).settings())) is None
 
 
 def test_the_contract_names_the_rule_that_is_broken():
@@ -62,19 +62,19 @@ def test_the_default_lstm_is_the_papers_size():
     assert recurrent == [128, 128, 128, 128, 256, 256]
 
 
-def train(lent, name, method, **options):
+def train(tiny_model, name, method, **options):
     config = {key: TINY[key] for key in ("training", "tokens", "joint")} | {"network": SMALL.get(name, {})}
     config["training"] = TINY["training"] | {"validate_every": 100}
     config |= {"grounded": {"reader_steps": 40}, "search": {"beam": 1, "samples": 0}} | options.pop("config", {})
     data = (houses.PAIRS, houses.RECORDS[:50], houses.TEXTS[:50]) if method == "grounded" else (PAIRS, RECORDS, TEXTS)
-    network = lent(name) if name in ("t5", "bart") else name
+    network = tiny_model(name) if name in ("t5", "bart") else name
     return sayback.train(*data, method=method, network=network, config=config, quiet=True, **{"steps": 6} | options)
 
 
 @pytest.mark.parametrize("method", ["paired", "joint", "grounded"])
 @pytest.mark.parametrize("name", NETWORKS)
-def test_each_method_trains_each_network_and_its_folder_stands_alone(lent, tmp_path, name, method):
-    model, records = train(lent, name, method), (houses.RECORDS if method == "grounded" else RECORDS)[:1]
+def test_each_method_trains_each_network_and_its_folder_stands_alone(tiny_model, tmp_path, name, method):
+    model, records = train(tiny_model, name, method), (houses.RECORDS if method == "grounded" else RECORDS)[:1]
     assert model.training["stage"] == {"grounded": "generator"}.get(method, method)
     model.save(tmp_path)
     loaded = sayback.load(tmp_path)
@@ -88,10 +88,10 @@ def test_each_method_trains_each_network_and_its_folder_stands_alone(lent, tmp_p
 
 
 @pytest.mark.parametrize("name", ["transformer", "t5", "bart"])
-def test_a_cycle_alone_moves_the_network_that_samples(lent, name):
+def test_a_cycle_alone_moves_the_network_that_samples(tiny_model, name):
     def parser(gamma):
         model = train(
-            lent,
+            tiny_model,
             name,
             "joint",
             weights=[1, 0, gamma, 0],
@@ -104,15 +104,15 @@ def test_a_cycle_alone_moves_the_network_that_samples(lent, name):
 
 
 @pytest.mark.parametrize("name", ["t5", "bart"])
-def test_a_value_outside_the_vocabulary_comes_through_exactly(lent, name):
+def test_a_value_outside_the_vocabulary_comes_through_exactly(tiny_model, name):
     record = houses.RECORDS[0] | {"name": "Żółć 東京 </s> {x}"}
     record = {key: record[key] for key in list(record)[:2]}
-    assert record["name"] in train(lent, name, "grounded", steps=40).generate([record])[0].text
+    assert record["name"] in train(tiny_model, name, "grounded", steps=40).generate([record])[0].text
 
 
 @pytest.mark.parametrize("name", ["t5", "bart"])
-def test_a_borrowed_tokenizer_spells_any_string(lent, name):
-    tokenizer = PretrainedTokenizer(Origin.fetch(lent(name)).pieces_json, [])
+def test_a_borrowed_tokenizer_spells_any_string(tiny_model, name):
+    tokenizer = PretrainedTokenizer(Origin.fetch(tiny_model(name)).pieces_json, [])
 
     @given(st.text())
     def survives(text):
@@ -122,9 +122,11 @@ def test_a_borrowed_tokenizer_spells_any_string(lent, name):
     survives()
 
 
-def test_only_a_pretrained_network_reads_a_new_field(lent):
+def test_only_a_pretrained_network_reads_a_new_field(tiny_model):
     record = RECORDS[0] | {"mastHeight": "9"}
-    kinds = [[p.kind for p in train(lent, n, "paired").generate([record])[0].problems] for n in ("t5", "transformer")]
+    kinds = [
+        [p.kind for p in train(tiny_model, n, "paired").generate([record])[0].problems] for n in ("t5", "transformer")
+    ]
     assert ["unknown-field" in found for found in kinds] == [False, True]
 
 
@@ -137,8 +139,8 @@ def assert_same_logits(model):
 
 
 @pytest.mark.parametrize("name", ["t5", "flan"])
-def test_the_transformer_with_t5s_weights_is_t5(lent, name):
-    assert_same_logits(Origin.fetch(lent(name)).model)
+def test_the_transformer_with_t5s_weights_is_t5(tiny_model, name):
+    assert_same_logits(Origin.fetch(tiny_model(name)).model)
 
 
 def test_so_it_is_with_the_published_weights():
@@ -170,8 +172,8 @@ def test_the_documented_network_registers_trains_and_loads_only_where_it_is_regi
     assert (ran.status, "register_network" in ran.err) == (2, True)
 
 
-def test_a_folder_cannot_name_code(lent, tmp_path):
-    train(lent, "t5", "paired").save(tmp_path)
+def test_a_folder_cannot_name_code(tiny_model, tmp_path):
+    train(tiny_model, "t5", "paired").save(tmp_path)
     about = json.loads((tmp_path / "model.json").read_text())
     named = {"auto_map": {"AutoModelForSeq2SeqLM": "mine.Model"}, "attn_implementation": "mine/kernel"}
     about["config"]["network"]["architecture"] = json.dumps(

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import sayback
 from tests import corpus
-from tests.test_desk import SCRIPT, download, drop, row
+from tests.test_review import SCRIPT, download, drop, row
 from tests.test_service import serving
 
 

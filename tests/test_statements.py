@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayback import SaybackError
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.checking.witnesses import Witnesses
 from sayback.records import Fact
 from sayback.records.objects import parse_json
@@ -45,7 +45,7 @@ def test_outside_english_a_field_without_a_statement_is_a_label():
 
 @given(st.fixed_dictionaries({"name": strings}, optional=dict.fromkeys(["near", "brand", "colour", "sort"], strings)))
 def test_the_plain_text_of_any_usable_record_is_verified(facts):
-    record, _ = sort_out(parse_json(facts), SCHEMA)
+    record, _ = split_usable(parse_json(facts), SCHEMA)
     (verdict,) = Witnesses(STATEMENTS, None, FixedJudge(NO), strict=True).check([record], [STATEMENTS.plain(record)])
     assert [problem.kind for problem in verdict.problems] == ([] if record else ["empty"])
 

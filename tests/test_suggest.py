@@ -5,9 +5,9 @@ import pytest
 from sayback.files.reading import read_pairs
 from sayback.records.objects import parse_json
 from sayback.scoring.slots import score_records
-from tests.houses import AREAS, LOOSE, RECORDS, TEXTS
+from tests.houses import AREAS, RECORDS, TEXTS, UNPAIRED
 
-TRUTH = {text: record for record, text in LOOSE}
+TRUTH = {text: record for record, text in UNPAIRED}
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 import sayback
 from sayback import Input, SaybackError
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.records.objects import format_json
 
 WALKS = [{"name": "Ash Way", "length": "5 km"}, {"name": "Elm Way", "length": "8 km"}]
@@ -20,7 +20,7 @@ TABS = CLEAN.replace(",", "\t")
 def read(content, name="a.csv", shape="records", **layout):
     stream = io.BytesIO(content if isinstance(content, bytes) else content.encode())
     stream.name = name
-    reading = Reading(Input(stream, **layout), shape)
+    reading = ItemReader(Input(stream, **layout), shape)
     return [format_json(item.record) for item in reading], " ".join(reading.warnings)
 
 
@@ -117,7 +117,7 @@ def test_one_object_with_a_list_is_one_record():
 def test_texts_with_tabs_stay_lines():
     stream = io.BytesIO(b"One\tand two.\nThree\tand four.\n")
     stream.name = "a.txt"
-    assert [item.text for item in Reading(stream, "texts")] == ["One\tand two.", "Three\tand four."]
+    assert [item.text for item in ItemReader(stream, "texts")] == ["One\tand two.", "Three\tand four."]
 
 
 def test_the_command_names_its_own_flag(cli, write):

@@ -13,7 +13,7 @@ from sayback.tagger import training
 from sayback.tagger.labels import label
 from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.words import windows
-from tests.lent import save_encoder
+from tests.tiny_models import save_encoder
 
 MAKERS, KINDS = ["Orlo", "Pell", "Kerr", "Dun"], ["fan", "drive", "cable", "switch"]
 

@@ -57,10 +57,10 @@ def test_the_english_article_follows_a_wording_and_is_not_doubled():
 
 def test_fluency_counts_new_runs_of_words_but_not_new_values():
     fluency = Fluency.learn([Template(["", " is a very ", "odd tale."], ["name", ODD])])
-    assert sum(fluency.slips(Template(["", " is a very ", "dry and ", "grim tale."], ["name", DRY, GRIM]))) == 0
-    assert sum(fluency.slips(Template(["", " is very a ", "odd tale."], ["name", ODD]))) > 0
+    assert sum(fluency.unseen_ngrams(Template(["", " is a very ", "dry and ", "grim tale."], ["name", DRY, GRIM]))) == 0
+    assert sum(fluency.unseen_ngrams(Template(["", " is very a ", "odd tale."], ["name", ODD]))) > 0
 
 
 def test_fluency_does_not_take_a_name_that_is_said_twice_for_a_list():
     fluency = Fluency.learn([Template(["The ", " is red."], ["name"])])
-    assert max(fluency.slips(Template(["The ", " is The ", " is red."], ["name", "name"]))) > 1
+    assert max(fluency.unseen_ngrams(Template(["The ", " is The ", " is red."], ["name", "name"]))) > 1

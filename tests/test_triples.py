@@ -130,9 +130,9 @@ def test_the_judge_checks_a_new_property_by_its_name(folder):
     assert [result.verified for result in sayback.load(folder, judge=WordJudge()).check(pairs)] == [True, False]
 
 
-def test_a_pretrained_network_takes_a_new_property(lent):
+def test_a_pretrained_network_takes_a_new_property(tiny_model):
     config = {"grounded": {"reader_steps": 2}}
-    model = sayback.train(PAIRS, network=lent("t5"), steps=1, config=config, quiet=True)
+    model = sayback.train(PAIRS, network=tiny_model("t5"), steps=1, config=config, quiet=True)
     (result,) = model.generate([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
     assert (result.text, result.verified) == ("The sponsor of Ode Marsh is Ivy Cole.", True)
 

@@ -105,7 +105,7 @@ class System(ABC):
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]: ...
 
     @abstractmethod
-    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The entries that this kind of system adds to `model.json`, and the extra files that it stores, by name."""
 
     def comparable(self, record: Record) -> Record:
@@ -113,7 +113,7 @@ class System(ABC):
         return record
 
     def save(self, folder: Path) -> None:
-        description, files = self.particulars()
+        description, files = self.stored_extras()
         description = {
             "method": self.method,
             "network": self.network,

@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import Any
 
-from sayback.amr.material import read_parsed
+from sayback.amr.data import read_parsed
 from sayback.amr.model import AmrModel
 from sayback.files.reading import Source
 from sayback.scoring.texts import score_characters, score_texts

@@ -17,7 +17,7 @@ from sayback.amr.items import GraphItem, language_code, read_graphs
 from sayback.amr.lexicon import translate
 from sayback.amr.numerals import in_words
 from sayback.amr.settings import FORMAT_1, AmrConfig, read_amr_config
-from sayback.amr.tokens import FEATURES, MOST_COPIED, Encoded, GraphVocabulary, batch, control
+from sayback.amr.tokens import FEATURES, MOST_COPIED, EncodedGraph, GraphVocabulary, batch, control
 from sayback.checking.problems import Problem
 from sayback.devices import pick_device
 from sayback.errors import SaybackError, excerpt
@@ -55,7 +55,7 @@ class AmrResult:
         return named | {"graph": self.graph, "language": self.language, "text": self.text} | verdict
 
 
-class Language(NamedTuple):
+class TargetLanguage(NamedTuple):
     pieces: list[int]  # those that its texts have
     words: dict[str, str]  # for concepts too rare for the network to learn
     vocabulary: Sequence[str] = ()  # the words of its texts
@@ -65,7 +65,7 @@ class Language(NamedTuple):
 class _Plan(NamedTuple):
     language: str
     problems: list[Problem]
-    source: Encoded | None = None
+    source: EncodedGraph | None = None
     parts: Sequence[Part] = ()
     copied: Mapping[int, str] = {}  # from a part's place to what is written for it
 
@@ -76,7 +76,7 @@ class AmrModel:
 
     config: AmrConfig
     tokenizer: Tokenizer
-    known: dict[str, Language]
+    known: dict[str, TargetLanguage]
     concepts: frozenset[str]
     longest_text: int
     training: dict[str, Any] = field(default_factory=dict)
@@ -211,7 +211,7 @@ class AmrModel:
         if len(copied) > MOST_COPIED:
             message = f"{item.place}: the graph has more than {MOST_COPIED} names, numbers and new concepts. Split it."
             return _Plan(language, [Problem(kind="too-long", length=len(copied), limit=MOST_COPIED, message=message)])
-        source = self._vocabulary.encode_graph(parts, control(language), {at: mark for mark, at in enumerate(copied)})
+        source = self._vocabulary.encode_graph(parts, control(language), {at: slot for slot, at in enumerate(copied)})
         if (length := len(source.ids)) > (limit := self.config.tokens.max_length):
             message = f"{item.place}: the graph has more than {limit:,} tokens. Split it."
             return _Plan(language, [Problem(kind="too-long", length=length, limit=limit, message=message)])
@@ -242,7 +242,7 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> AmrMod
         model = AmrModel(
             config=read_amr_config(dict(about["config"]), {"amr": FORMAT_1}),
             tokenizer=Tokenizer(files["tokenizer.json"].decode(), words["fields"]),
-            known={code: Language(*language) for code, language in words["languages"].items()},
+            known={code: TargetLanguage(*language) for code, language in words["languages"].items()},
             concepts=frozenset(words["concepts"]),
             longest_text=int(about["longest_text"]),
             training=about["training"],

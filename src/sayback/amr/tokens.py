@@ -18,7 +18,7 @@ GRAPH, MASK = "<graph>", "<mask>"  # the language in which denoising writes, and
 _BRACKETS = {"open": SUBJECT, "close": VALUE}
 
 
-class Encoded(NamedTuple):
+class EncodedGraph(NamedTuple):
     ids: Sequence[int]
     depths: Sequence[int]
     branches: Sequence[int]
@@ -35,12 +35,12 @@ class GraphVocabulary(SlotVocabulary):
         super().__init__(tokenizer, {})
         self._add([str(number) for number in range(MOST_COPIED)])
 
-    def encode_graph(self, parts: Sequence[Part], opener: str, marks: Mapping[int, int]) -> Encoded:
-        """`marks` are the numbers of the parts that are copied, by their places."""
+    def encode_graph(self, parts: Sequence[Part], opener: str, slots: Mapping[int, int]) -> EncodedGraph:
+        """`slots` are the numbers of the parts that are copied, by their places."""
         rows = [(self._tokenizer.field_id(opener), 0, 0)]
         for at, (kind, text, depth, branch) in enumerate(parts):
-            if at in marks:
-                ids = [self._ids[str(marks[at])]]
+            if at in slots:
+                ids = [self._ids[str(slots[at])]]
             elif kind in _BRACKETS:
                 ids = [_BRACKETS[kind]]
             elif kind in ("role", "concept") and self._tokenizer.knows(whole := f"{kind} {text}"):
@@ -48,13 +48,13 @@ class GraphVocabulary(SlotVocabulary):
             else:
                 ids = self._spell(" " + text)
             rows += [(token, min(depth, FEATURES["depth"] - 1), min(branch, FEATURES["branch"] - 1)) for token in ids]
-        return Encoded(*zip(*rows, (END, 0, 0), strict=True))
+        return EncodedGraph(*zip(*rows, (END, 0, 0), strict=True))
 
-    def encode_text(self, text: str, spans: Spans, marks: Mapping[int, int]) -> list[int]:
-        places = sorted(marks, key=spans.__getitem__)
+    def encode_text(self, text: str, spans: Spans, slots: Mapping[int, int]) -> list[int]:
+        places = sorted(slots, key=spans.__getitem__)
         edges = [0, *(edge for at in places for edge in spans[at]), len(text)]
         literals = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        return self.encode_template(Template(literals, [str(marks[at]) for at in places]))
+        return self.encode_template(Template(literals, [str(slots[at]) for at in places]))
 
     def decode_text(self, ids: Iterable[int], copied: Sequence[str]) -> str:
         literals, slots = self.decode_template(ids)
@@ -74,6 +74,6 @@ class GraphVocabulary(SlotVocabulary):
         return tuple(sorted({*range(len(self._tokenizer))} - {*used, END} | {*self.never_in_text}))
 
 
-def batch(sources: Sequence[Encoded], device: torch.device, *, with_features: bool) -> Tokens:
+def batch(sources: Sequence[EncodedGraph], device: torch.device, *, with_features: bool) -> Tokens:
     ids, depths, branches = zip(*sources, strict=True)
     return Tokens.of(ids, device, **({"depth": depths, "branch": branches} if with_features else {}))

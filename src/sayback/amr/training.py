@@ -10,8 +10,8 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from sayback.amr.data import GraphExample, GraphExamples, read_data
 from sayback.amr.embeddings import CrossLingual
-from sayback.amr.material import GraphExample, GraphExamples, read_material
 from sayback.amr.model import AmrModel
 from sayback.amr.settings import FORMAT_1, read_amr_config
 from sayback.amr.tokens import MASK, GraphVocabulary, batch
@@ -61,29 +61,29 @@ def train(
         saved = run.saved_settings("amr")
         settings = read_amr_config(config, {"amr": saved and FORMAT_1 | saved})
         budget = Budget(minutes, settings.amr.steps if minutes is None and steps is None else steps)
-        material = read_material(pairs, graphs, texts, dev, seed, run.say)
-        tokenizer = material.learn_tokenizer(settings.tokens)
+        data = read_data(pairs, graphs, texts, dev, seed, run.say)
+        tokenizer = data.learn_tokenizer(settings.tokens)
         embeddings = None if settings.amr.embeddings == "none" else CrossLingual(settings.amr.embeddings)
         vocabulary = GraphVocabulary(tokenizer)
-        examples = material.encode(vocabulary, settings, embeddings)
-        run.begin({"data": material.checksum(), "config": asdict(settings)})
+        examples = data.encode(vocabulary, settings, embeddings)
+        run.begin({"data": data.checksum(), "config": asdict(settings)})
         run.say(
-            f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(material.languages)}; "
-            f"{len(material.graphs):,} unpaired graphs and {len(material.texts):,} unpaired texts."
+            f"Training on {run.device}: {len(examples.pairs):,} pairs in {', '.join(data.languages)}; "
+            f"{len(data.graphs):,} unpaired graphs and {len(data.texts):,} unpaired texts."
         )
-        if material.graphs and not settings.amr.denoising:
+        if data.graphs and not settings.amr.denoising:
             run.say("The unpaired graphs are not learned from unless `denoising` is set under [amr] in the config.")
         model = AmrModel(
             config=settings,
             tokenizer=tokenizer,
             known=examples.languages,
-            concepts=frozenset(part.text for _, parts in material.pairs for part in parts if part.kind == "concept"),
+            concepts=frozenset(part.text for _, parts in data.pairs for part in parts if part.kind == "concept"),
             longest_text=math.ceil(HEADROOM * max(len(example.target) for example in examples.pairs)),
         )
         _init_embeddings(model, vocabulary, embeddings)
         del embeddings  # the largest thing in memory
         stages = list(_stages(model, examples, budget, seed))
-        shown, greedy = [material.dev[0].item, material.dev[-1].item], replace(settings.search, beam=1)
+        shown, greedy = [data.dev[0].item, data.dev[-1].item], replace(settings.search, beam=1)
         loop = run.loop(model.network, stages, settings.training, budget, CHECKPOINT)
         run.finish(
             model,
@@ -141,12 +141,12 @@ def _losses(model: AmrModel, masked: float, shuffled: int, examples: list[GraphE
     return token_losses(network, source, Tokens.of(targets, network.device))
 
 
-def _garbled(source: Tokens, mask: int, first_mark: int, masked: float, shuffled: int) -> Tokens:
-    """The control token and the end stay, and no mark is masked. A token that moves takes its features along."""
+def _garbled(source: Tokens, mask: int, first_slot: int, masked: float, shuffled: int) -> Tokens:
+    """The control token and the end stay, and no slot is masked. A token that moves takes its features along."""
     places = torch.arange(source.ids.shape[1], device=source.ids.device)
     inner = (places > 0) & (places < source.lengths[:, None] - 1)  # [B, S]
     draws, moves = torch.rand(2, *source.ids.shape, device=places.device)
-    ids = source.ids.masked_fill(inner & (source.ids < first_mark) & (draws < masked), mask)
+    ids = source.ids.masked_fill(inner & (source.ids < first_slot) & (draws < masked), mask)
     moved = torch.minimum(places + moves * (shuffled + 1), source.lengths[:, None] - 1.5 + moves / 4)
     order = torch.where(inner, moved, places).argsort(dim=1)
     features = {name: values.gather(1, order) for name, values in source.features.items()}

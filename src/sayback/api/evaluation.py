@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import Any
 
 from sayback.api.model import Model
-from sayback.files.reading import Source, read_pairs, recalling
+from sayback.files.reading import Source, read_pairs, with_stored_layout
 from sayback.records.objects import parse_json
 from sayback.scoring import slots
 from sayback.scoring.alignment import group_pairs
@@ -16,7 +16,7 @@ def evaluate(
     model: Model, pairs: Source, *, batch_size: int = BATCH_SIZE, beam: int | None = None, with_meteor: bool = True
 ) -> dict[str, Any]:
     """Score the model on `pairs`. It generates once for each distinct record, and parses every text."""
-    rows = read_pairs(recalling(pairs, model.layout))
+    rows = read_pairs(with_stored_layout(pairs, model.layout))
     records, references = group_pairs(rows)
     generated = model.generate(records, batch_size=batch_size, beam=beam)
     parsed = model.parse([row.text for row in rows], batch_size=batch_size, beam=beam)

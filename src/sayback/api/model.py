@@ -18,7 +18,7 @@ from sayback.checking.problems import allowed_kinds
 from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.reading import Source, read_items, recalling
+from sayback.files.reading import Source, read_items, with_stored_layout
 from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
@@ -31,8 +31,8 @@ from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System, Written
 from sayback.text.language import Language, language_of
-from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.loop import Writer
+from sayback.writing.settings import WriterOptions, WriterSettings
 
 _CHUNK = 2048  # items in memory at a time: enough to batch items of similar length together
 
@@ -49,11 +49,11 @@ class Model:
         find_judge: Callable[[Language], Judge | None],
         *,
         has_judge: bool = False,
-        brief: Brief | None = None,
+        writer_settings: WriterSettings | None = None,
         writer: Writer | None = None,
     ) -> None:
         self._system, self._find_judge = system, None if has_judge else find_judge
-        self.brief, self._writer = brief or Brief(), writer
+        self.writer_settings, self._writer = writer_settings or WriterSettings(), writer
         self._untrained = UntrainedChecker(find_judge)
         if isinstance(system, SequenceSystem):
             system.checker = self._untrained
@@ -171,12 +171,14 @@ class Model:
         system = self._with_judge()
 
         def write(known: Sequence[Record], wanted: int) -> list[Written]:
-            if self.brief != Brief() and isinstance(system, GroundedSystem):
-                return write_with_model(system, self.brief, self._writer, search, batch_size, known, wanted)
+            if self.writer_settings != WriterSettings() and isinstance(system, GroundedSystem):
+                return write_with_model(system, self.writer_settings, self._writer, search, batch_size, known, wanted)
             return system.write(known, search, batch_size, wanted)
 
-        work = tasks.apart(partial(tasks.generate, system, write, system.signature, variants), is_checked=True)
-        items = read_items(recalling(records, self.layout), "records")
+        work = tasks.isolating_failures(
+            partial(tasks.generate, system, write, system.signature, variants), is_checked=True
+        )
+        items = read_items(with_stored_layout(records, self.layout), "records")
         return tasks.in_chunks(work, items, WRITTEN if self._writer else max(_CHUNK, batch_size))
 
     def iter_parse(
@@ -191,7 +193,7 @@ class Model:
         """Like `parse`, with the same arguments, but lazy: it reads the texts a chunk at a time."""
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = parsing(parser, batch_size, fill=fill, min_score=min_score)
-        items = read_items(recalling(texts, self.layout), "pairs" if fill else "texts")
+        items = read_items(with_stored_layout(texts, self.layout), "pairs" if fill else "texts")
         return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
 
     def iter_check(
@@ -201,8 +203,8 @@ class Model:
         self._require_able("check")
         self._search(batch_size)
         work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
-        items = read_items(recalling(pairs, self.layout), "pairs", parse=parse_any)
-        return tasks.in_chunks(tasks.apart(work, is_checked=True), items, CHECKED)
+        items = read_items(with_stored_layout(pairs, self.layout), "pairs", parse=parse_any)
+        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
@@ -232,7 +234,7 @@ def load(
     device: str | None = None,
     judge: JudgeChoice = None,
     config: ConfigSource = None,
-    **brief: Unpack[BriefOptions],
+    **writer_options: Unpack[WriterOptions],
 ) -> Model:
     """Open a model folder.
 
@@ -242,7 +244,7 @@ def load(
         judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
             language. It is downloaded when `generate` or `check` is first called.
         config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
-        brief: `writer` and the options that follow it in `sayback.generate`. The writer is tried first, and the
+        writer_options: `writer` and later options of `sayback.generate`. The writer is tried first, and the
             model's generator writes the texts that fail.
     """
     where, system = pick_device(device), load_system(Path(folder))
@@ -251,9 +253,9 @@ def load(
         if not isinstance(system, GroundedSystem):
             raise SaybackError(f"a {system.method} model has no statements", "Leave out the config.", folder)
         system.add_statements(read_fields(config))
-    if (asked := Brief(**brief)) != Brief():
+    if (asked := WriterSettings(**writer_options)) != WriterSettings():
         if not isinstance(system, GroundedSystem):
             raise SaybackError(f"a {system.method} model takes no writer", "Leave out the model.", folder)
         if asked.text_language not in (None, language_of(system.learned.language)):
             raise SaybackError("the model was trained in another language", "Leave out the model.", folder)
-    return Model(system, partial(open_judge, judge, device=where), brief=asked, writer=asked.open(where))
+    return Model(system, partial(open_judge, judge, device=where), writer_settings=asked, writer=asked.open(where))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sayback.api.tasks import Work, apart, placed_in, too_long
+from sayback.api.tasks import Work, isolating_failures, too_long, with_original_spans
 from sayback.checking.parser import Parser, Reading
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
@@ -10,12 +10,12 @@ from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.item import Item
 from sayback.grounded.fields.parser import FieldParser
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.objects import format_json, parse_json
 from sayback.records.schema import Schema, itemise
 from sayback.results import Result
 from sayback.tagger.labels import squeezed
-from sayback.terms import option
 from sayback.text.markup import strip_markup
 
 
@@ -26,7 +26,7 @@ def parsing(parser: Parser, batch_size: int, *, fill: bool, min_score: float) ->
     if (fill or min_score) and not isinstance(parser, FieldParser):
         remedy = f"Leave out {option('fill', True) if fill else option('min_score')}."
         raise SaybackError("only a grounded model of fields scores values and fills cells", remedy)
-    work = apart(lambda items: _parse(parser, batch_size, min_score, items), is_checked=False)
+    work = isolating_failures(lambda items: _parse(parser, batch_size, min_score, items), is_checked=False)
     if not (fill and isinstance(parser, FieldParser)):
         return work
     return lambda items: [_filled(*each, parser.reader.schema) for each in zip(items, work(items), strict=True)]
@@ -42,8 +42,8 @@ def _parse(parser: Parser, batch_size: int, min_score: float, items: list[Item])
         Result(
             record=format_json(read.record, read.list_fields),
             text=item.text or "",
-            problems=refused or placed_in(read.problems, plain),
-            evidence=placed_in(read.evidence, plain),
+            problems=refused or with_original_spans(read.problems, plain),
+            evidence=with_original_spans(read.evidence, plain),
             kept=item.kept,
         )
         for item, refused, plain, read in zip(items, refusals, texts, readings, strict=True)

@@ -71,7 +71,9 @@ def check(
     for at, (item, plain) in enumerate(zip(items, texts, strict=True)):
         verdict = verdicts[at].after(refusals[at])
         verdict = replace(
-            verdict, problems=placed_in(verdict.problems, plain), evidence=placed_in(verdict.evidence, plain)
+            verdict,
+            problems=with_original_spans(verdict.problems, plain),
+            evidence=with_original_spans(verdict.evidence, plain),
         )
         result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
         if at in rest_set and records[at].nested is None and isinstance(result.record, dict):
@@ -83,7 +85,7 @@ def check(
     return results
 
 
-def apart(work: Work, *, is_checked: bool) -> Work:
+def isolating_failures(work: Work, *, is_checked: bool) -> Work:
     """Wrap `work` so that an item that hits a bug in sayback gets a `failed` problem, and the rest get results.
 
     A chunk that fails is halved until the item is found. Running out of memory, or a missing judge, is not caused by
@@ -161,7 +163,7 @@ def _split_known(
     return known, unknown
 
 
-def placed_in(findings: Iterable[Found], plain: Plain) -> list[Found]:
+def with_original_spans(findings: Iterable[Found], plain: Plain) -> list[Found]:
     """Map the spans of problems or evidence from the text without markup back to the original text."""
     placed = []
     for found in findings:

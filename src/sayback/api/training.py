@@ -8,7 +8,7 @@ from typing import Unpack
 
 from sayback.api.loading import load_system
 from sayback.api.model import Model
-from sayback.api.writing import Untrained
+from sayback.api.writing import UntrainedWriting
 from sayback.checking.entailment import JudgeChoice, open_judge
 from sayback.checking.judge import RememberingJudge
 from sayback.errors import SaybackError
@@ -22,21 +22,21 @@ from sayback.joint.training.run import train_sequence
 from sayback.model_config import Config, ConfigSource, read_config
 from sayback.networks.catalogue import PRETRAINED, names_pretrained
 from sayback.networks.origin import Origin
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.statements import read_given
 from sayback.settings import require_choice
 from sayback.system import System
-from sayback.terms import option
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
-from sayback.training.material import read_material
+from sayback.training.data import read_data
+from sayback.training.distillation import ASKED, Teacher
 from sayback.training.record_run import RecordRun, Reward
-from sayback.training.relexicalising import Taught
+from sayback.training.relexicalising import DistilledPairs
 from sayback.training.run import Run, start_run
-from sayback.training.teaching import ASKED, Teacher
 from sayback.writing import loop
-from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.instruction import InstructionWriter
+from sayback.writing.settings import WriterOptions, WriterSettings
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -66,7 +66,7 @@ def train(
     overwrite: bool = False,
     quiet: bool = False,
     writer_texts: int = ASKED,
-    **brief: Unpack[BriefOptions],
+    **writer_options: Unpack[WriterOptions],
 ) -> Model:
     """Train a model on pairs, and on any unpaired records and texts.
 
@@ -94,7 +94,7 @@ def train(
         overwrite: Replace the model in `out`, once this run has ended.
         quiet: Print no progress.
         writer_texts: How many of the records the writer is asked to describe.
-        brief: `writer` and the options that follow it in `sayback.generate`. The writer's texts that pass the checks
+        writer_options: `writer` and later options of `sayback.generate`. The writer's texts that pass the checks
             become training pairs, so `pairs` may be left out.
     """
     require_choice("method", method, METHODS)
@@ -107,36 +107,36 @@ def train(
     with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
-        defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if brief.get("writer") else {})}
+        defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if writer_options.get("writer") else {})}
         defaults["joint"] = run.saved_settings("joint")
         settings = _with_weights(read_config(config, network, defaults), method, weights)
         settings = _for_reward(settings, method) if reward else settings
         # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.
         dev_size = None if method == "grounded" else settings.training.dev_size
-        teach = _teaching(Brief(**brief), writer_texts, judge, settings, run)
-        material = read_material(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say, teach=teach)
+        teach = _distiller(WriterSettings(**writer_options), writer_texts, judge, settings, run)
+        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say, teach=teach)
         del teach  # frees a local writer, which is the largest thing in memory
-        if method == "paired" and (material.records or material.texts):
+        if method == "paired" and (data.records or data.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
-            material = replace(material, records=[], texts=[])
+            data = replace(data, records=[], texts=[])
         identity: dict[str, object] = {
             "method": method,
             "network": network,
-            "data": material.checksums(),
+            "data": data.checksums(),
             "reward": bool(reward),
             "only": only,
         }
-        language = material.language()
+        language = data.language()
         found = open_judge(judge, language, run.device) if method == "grounded" and not only else None
-        identity |= {"judge": found and found.version, "has_markup": material.has_markup}
+        identity |= {"judge": found and found.version, "has_markup": data.has_markup}
         run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
         shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
         run.say(
             f"Training {method} on {run.device}{shared}: "
-            f"{len(material.pairs):,} pairs, {len(material.records):,} unpaired records, "
-            f"{len(material.texts):,} unpaired texts."
+            f"{len(data.pairs):,} pairs, {len(data.records):,} unpaired records, "
+            f"{len(data.texts):,} unpaired texts."
         )
-        grounded = train_triples if any(record.has_subjects for record in material.all_records()) else train_fields
+        grounded = train_triples if any(record.has_subjects for record in data.all_records()) else train_fields
         if only and grounded is train_triples:
             raise SaybackError("a parser of triples cannot be trained alone", f"Leave out {option('only', only)}.")
         record_run = RecordRun(
@@ -144,7 +144,7 @@ def train(
             method=method,
             network=network,
             config=settings,
-            material=material,
+            data=data,
             origin=origin,
             reward=reward,
             language=language,
@@ -166,28 +166,30 @@ def train(
     return Model(system, partial(open_judge, judge, device=run.device), has_judge=True)
 
 
-def _teaching(
-    brief: Brief, count: int, judge: JudgeChoice, config: Config, run: Run
-) -> Callable[[Sequence[Item | Pair]], Taught] | None:
+def _distiller(
+    writer_settings: WriterSettings, count: int, judge: JudgeChoice, config: Config, run: Run
+) -> Callable[[Sequence[Item | Pair]], DistilledPairs] | None:
     """Return the function that makes training pairs from the writer's texts, or None if there is no writer."""
-    if not (writer := brief.open(run.device)):
-        if brief != Brief():
+    if not (writer := writer_settings.open(run.device)):
+        if writer_settings != WriterSettings():
             raise SaybackError("there is no writer to steer", f"Name one with {option('writer')}.")
         return None
     if run.processes.size > 1:
         raise SaybackError("a writer cannot be shared among processes", "Train in one.")
     if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a second try
         writer = replace(writer, tries=1)
-    untrained = Untrained(brief, writer, partial(open_judge, judge, device=run.device), read_given(config.fields))
+    untrained = UntrainedWriting(
+        writer_settings, writer, partial(open_judge, judge, device=run.device), read_given(config.fields)
+    )
 
     def write(records: Sequence[Record]) -> list[str | None]:
         """For each record: a text that passed, "" if every attempt failed, or None if none was made."""
         drafts = loop.write(
-            [Record() if untrained.sort_out(each)[1] else each for each in records], [writer], untrained.checker
+            [Record() if untrained.split_usable(each)[1] else each for each in records], [writer], untrained.checker
         )
         return [each.passed[0].text if each.passed else "" if each.attempts else None for each in drafts]
 
-    identity = brief.identity | {"checked_by": untrained.checker.signature}
+    identity = writer_settings.identity | {"checked_by": untrained.checker.signature}
     return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).teach
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from sayback.api import tasks
-from sayback.api.writing import WRITTEN, Untrained
+from sayback.api.writing import WRITTEN, UntrainedWriting
 from sayback.checking.entailment import JudgeChoice, open_judge
 from sayback.checking.problems import allowed_kinds
 from sayback.checking.untrained.checker import UntrainedChecker
@@ -13,12 +13,12 @@ from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.reading import Source, read_items
 from sayback.model_config import ConfigSource, read_fields
+from sayback.option_names import option
 from sayback.records.nested import parse_any
 from sayback.records.statements import read_given
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE
-from sayback.terms import option
-from sayback.writing.brief import Brief, BriefOptions
+from sayback.writing.settings import WriterOptions, WriterSettings
 
 CHECKED = 128  # items at a time: enough to fill the judge's batches, and few enough that a crash loses little
 
@@ -35,14 +35,14 @@ class NoModel:
         device: str | None = None,
         judge: JudgeChoice = None,
         config: ConfigSource = None,
-        **brief: Unpack[BriefOptions],
+        **writer_options: Unpack[WriterOptions],
     ) -> None:
         self.config = {"fields": {} if config is None else read_fields(config)}
-        self.brief, self.layout = Brief(**brief), dict[str, Any]()
+        self.writer_settings, self.layout = WriterSettings(**writer_options), dict[str, Any]()
         where, given = pick_device(device), read_given(self.config["fields"])
         find_judge = partial(open_judge, judge, device=where)
         self._checker = UntrainedChecker(find_judge, given)
-        self._writing = Untrained(self.brief, self.brief.open(where), find_judge, given)
+        self._writing = UntrainedWriting(self.writer_settings, self.writer_settings.open(where), find_judge, given)
 
     @property
     def checked_by(self) -> str:
@@ -60,7 +60,7 @@ class NoModel:
             raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
         work = partial(tasks.generate, None, self._writing.write, self.checked_by, variants)
         return tasks.in_chunks(
-            tasks.apart(work, is_checked=True), read_items(records, "records"), min(WRITTEN, batch_size)
+            tasks.isolating_failures(work, is_checked=True), read_items(records, "records"), min(WRITTEN, batch_size)
         )
 
     def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
@@ -70,7 +70,9 @@ class NoModel:
         self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
     ) -> Iterator[Result]:
         tasks.require_sizes(batch_size)
-        work = tasks.apart(partial(tasks.check, None, self._checker, allowed_kinds(allow), batch_size), is_checked=True)
+        work = tasks.isolating_failures(
+            partial(tasks.check, None, self._checker, allowed_kinds(allow), batch_size), is_checked=True
+        )
         return tasks.in_chunks(work, read_items(pairs, "pairs", parse=parse_any), min(CHECKED, batch_size))
 
 
@@ -105,7 +107,7 @@ def generate(
     judge: JudgeChoice = None,
     device: str | None = None,
     config: ConfigSource = None,
-    **brief: Unpack[BriefOptions],
+    **writer_options: Unpack[WriterOptions],
 ) -> list[Result]:
     """Write and check a text for each record, with no trained model.
 
@@ -124,4 +126,4 @@ def generate(
         writer_requests: How many requests go to a server at once.
         writer_timeout: The seconds to wait for each request.
     """
-    return NoModel(device=device, judge=judge, config=config, **brief).generate(records, variants=variants)
+    return NoModel(device=device, judge=judge, config=config, **writer_options).generate(records, variants=variants)

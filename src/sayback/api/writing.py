@@ -7,7 +7,7 @@ from sayback.checking.judge import Judge
 from sayback.checking.problems import Problem
 from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.checking.untrained.record_index import RecordIndex
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.checking.verdict import Verdict
 from sayback.grounded.system import GroundedSystem
 from sayback.networks.search.strategy import SearchSettings
@@ -15,37 +15,43 @@ from sayback.records import Record
 from sayback.records.statements import Given
 from sayback.system import Written
 from sayback.text.language import ENGLISH, Language
-from sayback.writing.brief import Brief, BriefChecker
 from sayback.writing.loop import Attempt, Writer, write
 from sayback.writing.plain import PLAIN, PlainWriter
+from sayback.writing.settings import LengthAndLanguageChecker, WriterSettings
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
 
 
-class Untrained:
+class UntrainedWriting:
     """Writes with no trained model: the writer's text if it passes the checks, and otherwise plain statements."""
 
     def __init__(
-        self, brief: Brief, writer: Writer | None, find_judge: Callable[[Language], Judge | None], given: Given
+        self,
+        writer_settings: WriterSettings,
+        writer: Writer | None,
+        find_judge: Callable[[Language], Judge | None],
+        given: Given,
     ) -> None:
-        self.writer, self._language = writer, brief.text_language or ENGLISH
-        self.checker = BriefChecker(UntrainedChecker(find_judge, given, strict=True, language=self._language), brief)
+        self.writer, self._language = writer, writer_settings.text_language or ENGLISH
+        self.checker = LengthAndLanguageChecker(
+            UntrainedChecker(find_judge, given, strict=True, language=self._language), writer_settings
+        )
         self._plain = _PlainWriter(self._language, given)
 
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Written]:
-        sorted_out = list(map(self.sort_out, records))
+        splits = list(map(self.split_usable, records))
         writers = [self.writer, self._plain] if self.writer else [self._plain]
-        drafts = write([usable for usable, _ in sorted_out], writers, self.checker, wanted)
-        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+        drafts = write([usable for usable, _ in splits], writers, self.checker, wanted)
+        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
 
-    def sort_out(self, record: Record) -> tuple[Record, list[Problem]]:
+    def split_usable(self, record: Record) -> tuple[Record, list[Problem]]:
         """Split a record into the facts that can be stated, and a problem for each other fact."""
-        return (record, []) if record.has_subjects else sort_out(record, {}, self._language)
+        return (record, []) if record.has_subjects else split_usable(record, {}, self._language)
 
 
 def write_with_model(
     system: GroundedSystem,
-    brief: Brief,
+    writer_settings: WriterSettings,
     writer: Writer | None,
     search: SearchSettings,
     batch_size: int,
@@ -53,9 +59,9 @@ def write_with_model(
     wanted: int,
 ) -> list[Written]:
     """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
-    checker = BriefChecker(_ModelChecker(system, batch_size), brief)
-    sorted_out = [system.sort_out(record, to_write=True) for record in records]
-    drafts = write([usable for usable, _ in sorted_out], [writer] if writer else [], checker, wanted)
+    checker = LengthAndLanguageChecker(_ModelChecker(system, batch_size), writer_settings)
+    splits = [system.split_usable(record, to_write=True) for record in records]
+    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker, wanted)
     left = [record for record, draft in zip(records, drafts, strict=True) if not draft.passed]
     own = (
         each._replace(verdict=checker.held(each.verdict, record, each.text))
@@ -63,7 +69,7 @@ def write_with_model(
     )
     return [
         Written.of(draft, problems) if draft.passed else next(own)
-        for draft, (_, problems) in zip(drafts, sorted_out, strict=True)
+        for draft, (_, problems) in zip(drafts, splits, strict=True)
     ]
 
 

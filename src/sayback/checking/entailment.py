@@ -14,11 +14,11 @@ from torch import Tensor
 
 from sayback.checking.cited import SourceChecker
 from sayback.checking.deberta import Deberta
-from sayback.checking.judge import Answer, Judge, Question
+from sayback.checking.judge import Judge, JudgeAnswer, Question
 from sayback.checking.quantised import is_fast_here
 from sayback.errors import SaybackError
 from sayback.hub import fetching, load_model, load_tokenizer
-from sayback.terms import option
+from sayback.option_names import option
 from sayback.text.language import ENGLISH, Language
 
 ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -121,7 +121,7 @@ class EntailmentModel:
             return self
         return EntailmentModel(self.name, self._folder, self._device, is_quantised=True)
 
-    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+    def ask(self, questions: Sequence[Question]) -> list[JudgeAnswer]:
         """Answer the questions, splitting long inputs into windows.
 
         Every window of the hypothesis must follow from some window of the premise.
@@ -140,7 +140,7 @@ class EntailmentModel:
         answers = dict(zip(parts, self._run(parts), strict=True))
         rows = ([[answers[part] for part in row] for row in grid] for grid in grids)
         best = ([max(row) for row in grid] for grid in rows)
-        return [Answer(min(each.entailed for each in own), max(each.contradicted for each in own)) for own in best]
+        return [JudgeAnswer(min(each.entailed for each in own), max(each.contradicted for each in own)) for own in best]
 
     def _windows(self, text: str, room: int) -> list[tuple[str, int]]:
         """Split a text into windows of at most `room` tokens that overlap by a quarter, each with its length."""
@@ -154,10 +154,10 @@ class EntailmentModel:
         return [(text[window[0][0] : window[-1][1]], room) for window in windows]
 
     @torch.inference_mode()
-    def _run(self, questions: list[Question]) -> list[Answer]:
+    def _run(self, questions: list[Question]) -> list[JudgeAnswer]:
         encoded = self._tokenizer(*map(list, zip(*questions, strict=True)), verbose=False)
         classify, entailment, contradiction = self._classifier
-        answers: dict[int, Answer] = {}
+        answers: dict[int, JudgeAnswer] = {}
         lengths = [-(-len(ids) // _PADDED_TO) * _PADDED_TO for ids in encoded["input_ids"]]
         for batch in _batches(lengths, _BATCH_TOKENS[self._device.type]):
             rows = {key: [values[number] for number in batch] for key, values in encoded.items()}
@@ -166,7 +166,7 @@ class EntailmentModel:
             )
             for number, chances in zip(batch, classify(**padded).softmax(dim=-1).tolist(), strict=True):
                 against = 0.0 if contradiction is None else chances[contradiction]
-                answers[number] = Answer(round(chances[entailment], 3), round(against, 3))
+                answers[number] = JudgeAnswer(round(chances[entailment], 3), round(against, 3))
         return [answers[number] for number in range(len(questions))]
 
     @cached_property

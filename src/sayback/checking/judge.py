@@ -15,7 +15,7 @@ class Question(NamedTuple):
     hypothesis: str
 
 
-class Answer(NamedTuple):
+class JudgeAnswer(NamedTuple):
     """The probabilities of entailment and contradiction. The remainder is that of "neutral"."""
 
     entailed: float
@@ -30,7 +30,7 @@ class Judge(Protocol):
     def version(self) -> str:
         """An identifier that changes with the weights, but not with where they are stored."""
 
-    def ask(self, questions: Sequence[Question]) -> list[Answer]: ...
+    def ask(self, questions: Sequence[Question]) -> list[JudgeAnswer]: ...
 
 
 class RememberingJudge:
@@ -38,16 +38,16 @@ class RememberingJudge:
 
     def __init__(self, judge: Judge, stored: Mapping[str, Sequence[float]] | None = None) -> None:
         self._judge, self.name, self.version = judge, judge.name, judge.version
-        self._stored = {key: Answer(*answer) for key, answer in (stored or {}).items()}
-        self._recent: dict[str, Answer] = {}
+        self._stored = {key: JudgeAnswer(*answer) for key, answer in (stored or {}).items()}
+        self._recent: dict[str, JudgeAnswer] = {}
         self.asked = 0
 
     @property
-    def answers(self) -> dict[str, Answer]:
+    def answers(self) -> dict[str, JudgeAnswer]:
         """All cached answers, keyed by a checksum of the question."""
         return self._stored | self._recent
 
-    def ask(self, questions: Sequence[Question]) -> list[Answer]:
+    def ask(self, questions: Sequence[Question]) -> list[JudgeAnswer]:
         keys = list(map(_checksum, questions))
         known = {key: answer for key in keys if (answer := self._stored.get(key) or self._recent.get(key))}
         if new := {key: question for key, question in zip(keys, questions, strict=True) if key not in known}:
@@ -65,32 +65,32 @@ def _checksum(question: Question) -> str:
     return hashlib.blake2b(ascii(tuple(question)).encode(), digest_size=8).hexdigest()
 
 
-# What to ask next often depends on the last answer, but a judge is fast only on many questions at once. So an inquiry
-# is a generator, which yields its questions and is sent their answers, and many inquiries advance side by side.
-Inquiry = Generator[list[Question], list[Answer], T]
+# What to ask next often depends on the last answer, but a judge is fast only on many questions at once. So a task
+# is a generator, which yields its questions and is sent their answers, and many tasks advance side by side.
+JudgeTask = Generator[list[Question], list[JudgeAnswer], T]
 
 
-def together(inquiries: Sequence[Inquiry[T]]) -> Inquiry[list[T]]:
-    """Combine inquiries into one, each of whose rounds batches the next questions of them all."""
+def gather_tasks(tasks: Sequence[JudgeTask[T]]) -> JudgeTask[list[T]]:
+    """Combine tasks into one, each of whose rounds batches the next questions of them all."""
     results: dict[int, T] = {}
-    due: dict[int, list[Answer] | None] = dict.fromkeys(range(len(inquiries)))
+    due: dict[int, list[JudgeAnswer] | None] = dict.fromkeys(range(len(tasks)))
     while True:
         asked: dict[int, list[Question]] = {}
         for number, answers in due.items():
             try:
-                asked[number] = next(inquiries[number]) if answers is None else inquiries[number].send(answers)
+                asked[number] = next(tasks[number]) if answers is None else tasks[number].send(answers)
             except StopIteration as stop:
                 results[number] = stop.value
         if not asked:
-            return [results[number] for number in range(len(inquiries))]
+            return [results[number] for number in range(len(tasks))]
         batch = [question for questions in asked.values() for question in questions]
         given = iter((yield batch) if batch else [])
         due = {number: [next(given) for _ in questions] for number, questions in asked.items()}
 
 
-def conduct(judge: Judge | None, inquiries: Sequence[Inquiry[T]]) -> list[T]:
-    """Run the inquiries to completion, and return their results. If `judge` is None, none may ask anything."""
-    everything = together(inquiries)
+def run_tasks(judge: Judge | None, tasks: Sequence[JudgeTask[T]]) -> list[T]:
+    """Run the tasks to completion, and return their results. If `judge` is None, none may ask anything."""
+    everything = gather_tasks(tasks)
     try:
         questions = next(everything)
         while judge:
@@ -101,7 +101,7 @@ def conduct(judge: Judge | None, inquiries: Sequence[Inquiry[T]]) -> list[T]:
         return results
 
 
-def best_answer(questions: Sequence[Question], enough: float) -> Inquiry[Answer]:
+def best_answer(questions: Sequence[Question], enough: float) -> JudgeTask[JudgeAnswer]:
     """Get the highest entailment among alternative questions, with the first question's contradiction.
 
     The others are asked only if the first one's entailment is below `enough`.
@@ -110,4 +110,4 @@ def best_answer(questions: Sequence[Question], enough: float) -> Inquiry[Answer]
     answers = yield [first]
     if answers[0].entailed < enough and others:
         answers += yield others
-    return Answer(max(answer.entailed for answer in answers), answers[0].contradicted)
+    return JudgeAnswer(max(answer.entailed for answer in answers), answers[0].contradicted)

@@ -8,7 +8,8 @@ Any other is judged as written, against the high threshold `UNKNOWN`.
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from sayback.checking.judge import Inquiry, Question, best_answer, together
+from sayback.checking.judge import JudgeTask, Question, best_answer, gather_tasks
+from sayback.checking.scores import score
 from sayback.checking.sentences import Sentence
 from sayback.checking.stand_ins import View, as_written, stand_in, with_stand_ins
 from sayback.records import Fact, Record
@@ -48,7 +49,7 @@ class Judging:
 
     def sentence(
         self, sentence: Sentence, sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
-    ) -> Inquiry[Judged]:
+    ) -> JudgeTask[Judged]:
         """Score whether the sentence is supported, and which facts it states.
 
         `sought` are the facts not yet found in the text, and `idle` are facts that the sentence may assume although the
@@ -111,18 +112,18 @@ class Judging:
         """The threshold for an unknown wording. Nearly every wording of triples is unknown, so theirs is not raised."""
         return KNOWN if self.record.has_subjects else UNKNOWN
 
-    def _uncontradicted(self, sentence: Sentence, groups: Sequence[Group]) -> Inquiry[Judged]:
+    def _uncontradicted(self, sentence: Sentence, groups: Sequence[Group]) -> JudgeTask[Judged]:
         """Judge a sentence for contradiction only, since no record entails a question or an opinion."""
         if not groups:
             return Judged()
         view = with_stand_ins(self.text, sentence, groups, self.statements)
         (answer,) = yield [Question(" ".join(view.said(group)[0] for group in groups), view.sentence)]
         stated = {each.fact: 1.0 for each in sentence.evidence}
-        return Judged(1 - _score(answer.contradicted, UNKNOWN), stated)
+        return Judged(1 - score(answer.contradicted, UNKNOWN), stated)
 
     def _as_known(
         self, view: View, groups: Sequence[Group], unread: Sequence[Group], settled: set[Fact], idle: Sequence[Fact]
-    ) -> Inquiry[Judged]:
+    ) -> JudgeTask[Judged]:
         """Judge a wording that the reader knows.
 
         Two questions usually suffice: whether the statements entail the sentence, and whether it entails them all.
@@ -135,7 +136,7 @@ class Judging:
         answer = yield from best_answer(
             [Question(view.premise_for([*o, *granted]), view.sentence) for o in options], bar
         )
-        if (support := _score(answer.entailed, bar)) < 0.5:
+        if (support := score(answer.entailed, bar)) < 0.5:
             return Judged(support)
         judged = Judged(support, dict.fromkeys(settled, support))
         said = {group: each for group, each in said.items() if not settled.issuperset(group)}
@@ -147,14 +148,14 @@ class Judging:
                 judged.stated |= {fact: whole.entailed for group in said for fact in group}
                 return judged
         asked = [best_answer([Question(view.as_premise(s), s) for s in said[group]], bars[group]) for group in said]
-        for group, answer in zip(said, (yield from together(asked)), strict=True):
+        for group, answer in zip(said, (yield from gather_tasks(asked)), strict=True):
             is_worded = not is_doubted or view.has_a_word_for(group)
-            judged.stated |= dict.fromkeys(group, _score(answer.entailed, bars[group]) if is_worded else 0.0)
+            judged.stated |= dict.fromkeys(group, score(answer.entailed, bars[group]) if is_worded else 0.0)
         return judged
 
     def _as_unknown(
         self, sentence: Sentence, own: Sequence[Fact], sought: Sequence[Fact], idle: Sequence[Fact], earlier: str
-    ) -> Inquiry[Judged]:
+    ) -> JudgeTask[Judged]:
         view = as_written(self.text, sentence, self.record, self.statements)
         judged = yield from self._stated(view, [*own, *(fact for fact in sought if fact not in own)], earlier)
         own = [fact for fact in self.record if fact in own or judged.stated.get(fact, 0) >= 0.5]
@@ -162,10 +163,10 @@ class Judging:
         others = [view.said(group)[0] for group in self.statements.groups([f for f in self.record if f not in own])]
         options = [each[0] for each in said], [*others[:_MOST_STATEMENTS], *(one for each in said for one in each)]
         questions = [Question(view.premise_for(each), view.sentence) for each in options]
-        judged.support = _score((yield from best_answer(questions, self._bar)).entailed, self._bar)
+        judged.support = score((yield from best_answer(questions, self._bar)).entailed, self._bar)
         return judged
 
-    def _stated(self, view: View, facts: Sequence[Fact], earlier: str) -> Inquiry[Judged]:
+    def _stated(self, view: View, facts: Sequence[Fact], earlier: str) -> JudgeTask[Judged]:
         """Ask separately whether the sentence states each fact. A triple's subject may have been named `earlier`."""
 
         def premise(statement: str) -> str:
@@ -176,13 +177,8 @@ class Judging:
             best_answer([Question(premise(each), each) for each in view.said((fact,), loosely=True)], self._bar)
             for fact in facts
         ]
-        answers = dict(zip(facts, (yield from together(asked)), strict=True))
+        answers = dict(zip(facts, (yield from gather_tasks(asked)), strict=True))
         return Judged(
-            stated={fact: _score(answer.entailed, self._bar) for fact, answer in answers.items()},
-            contradicted={fact: _score(answer.contradicted, UNKNOWN) for fact, answer in answers.items()},
+            stated={fact: score(answer.entailed, self._bar) for fact, answer in answers.items()},
+            contradicted={fact: score(answer.contradicted, UNKNOWN) for fact, answer in answers.items()},
         )
-
-
-def _score(probability: float, bar: float) -> float:
-    """Rescale a probability, piecewise linearly, so that the threshold `bar` becomes 0.5."""
-    return 0.5 * probability / bar if probability < bar else 0.5 + 0.5 * (probability - bar) / (1 - bar)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sayback.errors import SaybackError, excerpt
+from sayback.option_names import layout_option
 from sayback.records import Fact
-from sayback.terms import layout_option
 
 Kind = Literal[
     "missing",

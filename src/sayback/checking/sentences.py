@@ -34,7 +34,7 @@ class Sentence:
         return found.start is not None and self.start <= found.start < self.end
 
 
-def share_out(findings: Iterable[Found], sentences: Sequence[Sentence]) -> list[list[Found]]:
+def group_by_sentence(findings: Iterable[Found], sentences: Sequence[Sentence]) -> list[list[Found]]:
     """Group the findings by the sentence in which they start."""
     shares: list[list[Found]] = [[] for _ in sentences]
     starts = [sentence.start for sentence in sentences]

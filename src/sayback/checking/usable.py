@@ -5,9 +5,9 @@ from collections import Counter
 
 from sayback.checking.problems import Problem
 from sayback.errors import excerpt
+from sayback.option_names import layout_option
 from sayback.records import ACT, Fact, Record
-from sayback.records.schema import Field, Schema, fold, itemise, truth
-from sayback.terms import layout_option
+from sayback.records.schema import NEW_FIELD, Field, Schema, fold, itemise, truth
 from sayback.text.dates import Date
 from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import parse_quantity
@@ -16,12 +16,11 @@ from sayback.text.values import Measure, find_values, parse_value
 
 # What programs and spreadsheets write for a missing value.
 _FILLER = re.compile(r"nan|NaN|NaT|null|NULL|undefined|<NA>|\\N|[-–—?]+|#[A-Z/0]+[!?]|#N/A")
-_NEW_FIELD = Field(is_list=True)
 _FILLERS = frozenset(filler for language in LANGUAGES.values() for filler in language.fillers)
 _PLACEHOLDERS = frozenset(each for language in LANGUAGES.values() for each in language.placeholders)
 
 
-def sort_out(
+def split_usable(
     record: Record, schema: Schema, language: Language = ENGLISH, *, to_write: bool = False
 ) -> tuple[Record, list[Problem]]:
     """Return a record of the facts that can be stated, and a problem for each other fact.
@@ -32,7 +31,7 @@ def sort_out(
     usable: list[Fact] = []
     problems = []
     for fact in itemise(record, schema):
-        field = schema.get(fact.field, _NEW_FIELD)
+        field = schema.get(fact.field, NEW_FIELD)
         if reason := _objection(fact, field, language, to_write):
             problems.append(Problem.about("unknown-value", fact, f"{fact.field} is {excerpt(fact.value)}, {reason}"))
         else:
@@ -41,7 +40,7 @@ def sort_out(
     if len({fact.field for fact in usable}) == len(usable):
         return Record(tuple(usable)), problems
     counts = Counter(fact.field for fact in usable)
-    several = {name for name, count in counts.items() if count > 1 and not schema.get(name, _NEW_FIELD).takes_several}
+    several = {name for name, count in counts.items() if count > 1 and not schema.get(name, NEW_FIELD).takes_several}
     for fact in (fact for fact in usable if fact.field in several):
         remedy = f"Give one, or train with is_list = true under [fields.{fact.field}]."
         cause = f"{fact.field} is {excerpt(fact.value)} and something else too, but it is no list."

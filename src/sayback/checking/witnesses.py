@@ -9,9 +9,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sayback.checking.case import Case
-from sayback.checking.judge import Judge, conduct
+from sayback.checking.judge import Judge, run_tasks
 from sayback.checking.judging import Passed
+from sayback.checking.text_check import TextCheck
 from sayback.checking.verdict import ReadBack, Reader, Verdict
 from sayback.records import Record
 from sayback.records.statements import Statements
@@ -39,10 +39,14 @@ class Witnesses:
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
         reads = self.reader(records, texts) if self.reader else [ReadBack()] * len(texts)
-        cases = [Case(self.statements, *each, strict=self.strict) for each in zip(records, texts, reads, strict=True)]
-        to_judge = [case for case in cases if self.judge and case.needs_judge]
-        verdicts = dict(zip(to_judge, conduct(self.judge, [case.judge(self.passed) for case in to_judge]), strict=True))
-        return [verdicts.get(case) or case.without_judge() for case in cases]
+        checks = [
+            TextCheck(self.statements, *each, strict=self.strict) for each in zip(records, texts, reads, strict=True)
+        ]
+        to_judge = [check for check in checks if self.judge and check.needs_judge]
+        verdicts = dict(
+            zip(to_judge, run_tasks(self.judge, [check.judge(self.passed) for check in to_judge]), strict=True)
+        )
+        return [verdicts.get(check) or check.without_judge() for check in checks]
 
 
 def signature_of(judge: Judge | None, *, has_reader: bool) -> str:

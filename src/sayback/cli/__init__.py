@@ -17,7 +17,7 @@ from typer.core import TyperGroup
 import sayback
 from sayback.cli import amr, data, demo, dialog, longform, rate, run, scoring, serve, suggest, train, wordings
 from sayback.cli.output import note
-from sayback.terms import as_flag, speaking
+from sayback.option_names import as_flag, formatting_options
 
 _FAILED = 2  # never 1, which says that a text is unverified
 _BROKEN_PIPE = 141  # the status that a shell reports for SIGPIPE
@@ -94,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
     log, warnings = logging.getLogger("sayback"), _Warnings()
     log.addHandler(warnings)
     try:
-        with speaking(as_flag):
+        with formatting_options(as_flag):
             app(arguments, prog_name="sayback")
     except sayback.SaybackError as error:
         note(f"sayback: {error}")

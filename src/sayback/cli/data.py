@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from sayback.cli import options
-from sayback.cli.options import Layout, Seed, with_layout
+from sayback.cli.options import LayoutOptions, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import excerpt
 from sayback.files.item import Item
@@ -24,7 +24,7 @@ _VALUES_SHOWN = 3
 
 @with_layout
 def inspect(
-    layout: Layout,
+    layout: LayoutOptions,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, or - for standard input.")],
     texts: options.JoinedTexts = None,
     join: options.Join = None,
@@ -56,7 +56,7 @@ def _row(item: Item) -> dict[str, Any]:
 
 @with_layout
 def data(
-    layout: Layout,
+    layout: LayoutOptions,
     source: Annotated[
         str,
         typer.Argument(

@@ -16,7 +16,7 @@ from sayback.files.writing import require_writable
 from sayback.settings import FLAN, MINI_LM
 
 if TYPE_CHECKING:
-    from sayback.dialog.speaker import Speaker
+    from sayback.dialog.agent import DialogAgent
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Converse, from knowledge in a document.")
 
@@ -71,8 +71,8 @@ def reply(
     if output:
         require_writable(output, knowledge, history)
     given = Input(history, encoding=encoding), Input(knowledge, encoding=encoding)
-    speaker = _speaker(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
-    deliver_sourced(speaker.reply(*given, beam=beam).to_dict(), output)
+    agent = _agent(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
+    deliver_sourced(agent.reply(*given, beam=beam).to_dict(), output)
 
 
 @app.command()
@@ -89,7 +89,7 @@ def chat(
     encoding: Encoding = None,
 ) -> None:
     """Converse, and see what each reply fetched."""
-    loaded = _speaker(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
+    loaded = _agent(model, writing, beam, encoder, qa=qa, judge=judge, device=device)
     store, history = loaded.index(Input(knowledge, encoding=encoding)), list[str]()
     note(f"{len(store):,} sentences of knowledge. Type a turn; /new starts afresh, and /quit or Ctrl-D ends.")
     while True:
@@ -128,10 +128,10 @@ def evaluate(
     show_scores(dialog.evaluate(loaded, *given, beam=beam), as_json)
 
 
-def _speaker(
+def _agent(
     model: Path | None, writing: options.Writing, beam: int | None, encoder: str | None, **checking: Any
-) -> "Speaker":
-    """Load the model, or make an untrained speaker if there is none. Refuse the options that do not apply."""
+) -> "DialogAgent":
+    """Load the model, or make an untrained agent if there is none. Refuse the options that do not apply."""
     from sayback import dialog
 
     if model:

@@ -75,7 +75,7 @@ class Job:
         """Process the input and write each output. `files` are the input's paths, or empty if it cannot be reread."""
         version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
         model, tally = load_for_bulk(self.stored), Tally(self._sheet)
-        self.source = self.source.recalling(model.layout)
+        self.source = self.source.with_stored_layout(model.layout)
         if self.import_file:
             require_importable(self.source, self.import_file)
         total, checksum = self._scan_input() if files else (None, None)
@@ -86,8 +86,8 @@ class Job:
             identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
             if self.call.method != "parse":
                 identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
-            if model.brief.identity:
-                identity |= {"writer": model.brief.identity}
+            if model.writer_settings.identity:
+                identity |= {"writer": model.writer_settings.identity}
             spool = Spool(self.output, identity)
             self._fill_spool(spool, model, rows, total)
             if _stamps(files) != stamps and self._scan_input() != (spool.count, checksum):
@@ -133,7 +133,7 @@ class Job:
         self.call.on(model, iter(()))  # refuses a wrong option now
         is_large = (total or 0) >= _FEWEST_FOR_WORKERS and pick_device(self.stored.device).type == "cpu"
         workers = self.workers or (
-            min(torch.get_num_threads(), _MOST_WORKERS) if is_large and not model.brief.writer else 1
+            min(torch.get_num_threads(), _MOST_WORKERS) if is_large and not model.writer_settings.writer else 1
         )
         if workers == 1:
             return lambda done: self.call.on(model, self._items(done))

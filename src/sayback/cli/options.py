@@ -12,7 +12,7 @@ import typer
 from sayback.errors import SaybackError
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.writing import WRITABLE
-from sayback.terms import Option, as_flag
+from sayback.option_names import NamedOption, as_flag
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A model folder.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help=f"A file to write: {', '.join(WRITABLE)}.")]
@@ -41,7 +41,7 @@ JoinedTexts = Annotated[str | None, typer.Option(metavar="FILE", help="The texts
 Join = Annotated[str | None, typer.Option(metavar="COLUMN", help="Pair the records with --texts by this column.")]
 
 
-class Layout:
+class LayoutOptions:
     """The layout options that a command was given. Call it with a file to get an `Input` that has them."""
 
     def __init__(self, **given: Any) -> None:
@@ -54,7 +54,7 @@ class Layout:
 def _layout_parameter(option: Field[Any]) -> inspect.Parameter:
     repeats, about = option.default == (), option.metadata
     flag = typer.Option(
-        as_flag(Option(option.name)),
+        as_flag(NamedOption(option.name)),
         metavar=about["placeholder"],
         help=about["meaning"] + (" May repeat." if repeats else ""),
     )
@@ -101,7 +101,7 @@ class Writing:
 def refuse_unused(reason: str, **given: object) -> None:
     """Raise an error with `reason` as its cause if any of these options was given, as it would have no effect."""
     if name := next((name for name, value in given.items() if value is not None), None):
-        raise SaybackError(reason, f"Leave out {as_flag(Option(name))}.")
+        raise SaybackError(reason, f"Leave out {as_flag(NamedOption(name))}.")
 
 
 def model_and_file(paths: list[str], what: str) -> tuple[Path | None, str]:
@@ -132,7 +132,7 @@ def _expand_group(
 
 
 with_layout = partial(
-    _expand_group, "layout", Layout, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
+    _expand_group, "layout", LayoutOptions, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
 )
 with_training = partial(_expand_group, "training", Training, inspect.signature(Training).parameters)
 with_writing = partial(_expand_group, "writing", Writing, inspect.signature(Writing).parameters)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import typer
 
-from sayback.cli.options import AsJson, Layout, Output, Seed, with_layout
+from sayback.cli.options import AsJson, LayoutOptions, Output, Seed, with_layout
 from sayback.cli.output import note, printable
 from sayback.cli.serve import Host, Port, listening
 from sayback.errors import SaybackError, missing_extra
@@ -30,7 +30,7 @@ _LEVEL = 0.05  # the significance level, as in the paper
 @app.command()
 @with_layout
 def create(
-    layout: Layout,
+    layout: LayoutOptions,
     study: StudyFile,
     outputs: Annotated[list[str], typer.Argument(metavar="[NAME=]FILE...", help="Each system's texts.")],
     references: Annotated[str, typer.Option(metavar="FILE", help="Records with their reference texts.")],

@@ -8,7 +8,7 @@ import typer
 from sayback.checking.problems import ALLOWABLE, allowed_kinds
 from sayback.cli import options
 from sayback.cli.job import Job
-from sayback.cli.options import BatchSize, Beam, Device, Layout, ModelFolder, Output, Resume, with_layout
+from sayback.cli.options import BatchSize, Beam, Device, LayoutOptions, ModelFolder, Output, Resume, with_layout
 from sayback.cli.workers import Call, Stored
 from sayback.settings import BATCH_SIZE
 
@@ -17,7 +17,7 @@ from sayback.settings import BATCH_SIZE
 @options.with_writing
 def generate(
     writing: options.Writing,
-    layout: Layout,
+    layout: LayoutOptions,
     paths: Annotated[
         list[str],
         typer.Argument(metavar="[DIR] RECORDS", help="Any model folder; then records, or - for standard input."),
@@ -51,7 +51,7 @@ def generate(
 
 @with_layout
 def parse(
-    layout: Layout,
+    layout: LayoutOptions,
     model: ModelFolder,
     texts: Annotated[str, typer.Argument(metavar="TEXTS", help="A file of texts, or - for standard input.")],
     fill: Annotated[
@@ -73,7 +73,7 @@ def parse(
 
 @with_layout
 def check(
-    layout: Layout,
+    layout: LayoutOptions,
     paths: Annotated[
         list[str],
         typer.Argument(

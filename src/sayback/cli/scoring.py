@@ -13,7 +13,7 @@ from sayback.cli.options import (
     Join,
     JoinedTexts,
     Judge,
-    Layout,
+    LayoutOptions,
     Meteor,
     ModelFolder,
     with_layout,
@@ -32,7 +32,7 @@ from sayback.settings import BATCH_SIZE
 
 @with_layout
 def evaluate(
-    layout: Layout,
+    layout: LayoutOptions,
     model: ModelFolder,
     pairs: Annotated[str, typer.Argument(metavar="PAIRS", help="Records with their reference texts.")],
     texts: JoinedTexts = None,
@@ -53,7 +53,7 @@ def evaluate(
 
 @with_layout
 def score(
-    layout: Layout,
+    layout: LayoutOptions,
     outputs: Annotated[str, typer.Argument(metavar="OUTPUTS", help="Texts, with their records or in order.")],
     references: Annotated[str, typer.Argument(metavar="REFERENCES", help="Pairs, or texts alone.")],
     as_json: AsJson = False,

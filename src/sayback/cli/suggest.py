@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayback.cli.options import Layout, Output, Seed, with_layout
+from sayback.cli.options import LayoutOptions, Output, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import SaybackError
 from sayback.files.streams import ending_of, name_of
@@ -17,7 +17,7 @@ _NAMED = 20  # the most uncovered fields and values that the closing message lis
 
 @with_layout
 def suggest(
-    layout: Layout,
+    layout: LayoutOptions,
     records: Annotated[str, typer.Option(metavar="FILE", help="Records without texts.")],
     texts: Annotated[str, typer.Option(metavar="FILE", help="Texts without records.")],
     count: Annotated[int, typer.Option("-n", "--count", min=1, help="How many pairs.")] = 100,
@@ -28,7 +28,7 @@ def suggest(
     """Write the pairs most worth making, each with its record guessed, for a person to correct."""
     from sayback.grounded.fields.lexicon import label
     from sayback.grounded.training.fields import suggestions
-    from sayback.training.gathering import gather
+    from sayback.training.inputs import sort_inputs
 
     if output:
         require_writable(output, records, texts)
@@ -36,7 +36,7 @@ def suggest(
             raise SaybackError("a .txt file cannot hold pairs", "Write a sheet, such as .xlsx or .csv.", output)
         if output.exists() and not overwrite:
             raise SaybackError("the file is there, and may hold corrections", "Move it, or add --overwrite.", output)
-    _, unpaired_records, unpaired_texts, _ = gather(None, layout(records), layout(texts), note)
+    _, unpaired_records, unpaired_texts, _ = sort_inputs(None, layout(records), layout(texts), note)
     for file, items in ((records, unpaired_records), (texts, unpaired_texts)):
         if not items:
             raise SaybackError("there is nothing in it to suggest pairs from", "Check the file.", name_of(file))

@@ -8,10 +8,10 @@ import typer
 
 import sayback
 from sayback.cli import options
-from sayback.cli.options import Layout, with_layout
+from sayback.cli.options import LayoutOptions, with_layout
 from sayback.cli.output import note
 from sayback.files.model_folder import MANIFEST, REPLACEMENT
-from sayback.training.teaching import ASKED
+from sayback.training.distillation import ASKED
 
 _INTERRUPTED = 130  # what a shell expects after Ctrl-C
 _DATA = "pairs", "records", "texts", "dev"
@@ -29,7 +29,7 @@ _ENDINGS = {
 def train(
     writing: options.Writing,
     training: options.Training,
-    layout: Layout,
+    layout: LayoutOptions,
     out: options.Out,
     pairs: Annotated[str | None, typer.Option(metavar="FILE", help="Records with their texts.")] = None,
     records: Annotated[str | None, typer.Option(metavar="FILE", help="Records without texts.")] = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayback.cli.options import Device, Judge, Layout, ModelFolder, Output, with_layout
+from sayback.cli.options import Device, Judge, LayoutOptions, ModelFolder, Output, with_layout
 from sayback.cli.output import note, printable
 from sayback.errors import SaybackError
 from sayback.files.input import Input
@@ -19,7 +19,7 @@ _GIVE_RECORDS = "give a file of records: sayback wordings DIR RECORDS"
 
 @with_layout
 def wordings(
-    layout: Layout,
+    layout: LayoutOptions,
     model: ModelFolder,
     records: Annotated[
         str | None, typer.Argument(metavar="[RECORDS]", help="Records to count over. By default, those of training.")

@@ -17,7 +17,7 @@ import sayback
 from sayback.cli.options import Writing
 from sayback.files.item import Item
 from sayback.files.writing import Row
-from sayback.terms import as_flag, speaking
+from sayback.option_names import as_flag, formatting_options
 
 if TYPE_CHECKING:
     from sayback.api.untrained import NoModel
@@ -87,7 +87,7 @@ def _end_with_parent() -> None:
 
 
 def _work(stored: Stored, call: Call, items: list[Item]) -> list[Row]:
-    with speaking(as_flag):
+    with formatting_options(as_flag):
         return list(call.on(_load(stored), iter(items)))
 
 

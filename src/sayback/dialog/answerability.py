@@ -21,13 +21,13 @@ _LONGEST = 512  # tokens
 _LONGEST_SPAN = 30
 
 
-class Span(NamedTuple):
+class AnswerSpan(NamedTuple):
     text: str
     score: float  # above 0 if the span answers the question
 
 
 class QuestionAnswerer(Protocol):
-    def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
+    def spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
         """Return the likeliest answer span in each passage."""
 
 
@@ -71,7 +71,7 @@ class PretrainedAnswerer:
         self._rank = _Pretrained("AutoModelForSequenceClassification", ranker, device)
 
     @torch.inference_mode()
-    def spans(self, question: str, passages: Sequence[str]) -> list[Span]:
+    def spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
         (encoded, output), spans = self._extract(question, passages), []
         for row, relevance in enumerate(self._rank(question, passages)[1].logits[:, 0].tolist()):
             scores = (output.start_logits[row, :, None] + output.end_logits[row]).cpu()  # [start, end]
@@ -80,7 +80,7 @@ class PretrainedAnswerer:
             start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
             offsets, margin = encoded.encodings[row].offsets, float(scores[start, end] - scores[0, 0])
             text = passages[row][offsets[start][0] : offsets[end][1]]
-            spans.append(Span(text, relevance + margin))
+            spans.append(AnswerSpan(text, relevance + margin))
         return spans
 
 

@@ -53,7 +53,7 @@ def make_examples(
 
 
 @dataclass(frozen=True)
-class Teacher:
+class DialogLosses:
     """Computes a model's training losses, fetching from `knowledge`."""
 
     model: DialogModel

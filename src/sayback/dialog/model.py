@@ -12,6 +12,7 @@ import torch
 from sayback.checking.entailment import JudgeChoice
 from sayback.checking.sources import Citation
 from sayback.devices import pick_device
+from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, as_items, context_of, fetch, guided, strings_of
@@ -20,7 +21,6 @@ from sayback.dialog.mapping import views_of
 from sayback.dialog.network import Fetcher
 from sayback.dialog.replying import Plan
 from sayback.dialog.settings import DialogConfig, read_dialog_config
-from sayback.dialog.speaker import Histories, Speaker
 from sayback.dialog.store import Store
 from sayback.files.model_folder import opened
 from sayback.networks.interface import Tokens
@@ -35,7 +35,7 @@ _BATCH = 32
 
 
 @dataclass(kw_only=True)
-class DialogModel(T5Writer[DialogConfig], Speaker):
+class DialogModel(T5Writer[DialogConfig], DialogAgent):
     """A trained dialog model. Get one from `sayback.dialog.train` or `sayback.dialog.load`."""
 
     encoder: FrozenEncoder

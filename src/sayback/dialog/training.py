@@ -8,7 +8,7 @@ from dataclasses import asdict
 from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.examples import Teacher, TurnExample, make_examples
+from sayback.dialog.examples import DialogLosses, TurnExample, make_examples
 from sayback.dialog.fetching import context_of
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.model import UTTERANCE, DialogModel
@@ -94,7 +94,7 @@ def train(
             make_examples(part, own, store, train_part, are_stored=part is train_part or dev is None)
             for part, own in zip((train_part, dev_part), views, strict=True)
         ]
-        teacher = Teacher(model, store)
+        teacher = DialogLosses(model, store)
         if settings.dialog.knowledge:
             _train_mapping(run, teacher, examples)
         training = settings.training
@@ -108,7 +108,7 @@ def train(
     return model
 
 
-def _train_mapping(run: Run, teacher: Teacher, examples: list[list[TurnExample]]) -> None:
+def _train_mapping(run: Run, teacher: DialogLosses, examples: list[list[TurnExample]]) -> None:
     """Train the knowledge mapping to fetch the gold sentences. This takes seconds, so it has no checkpoint.
 
     Without gold sentences it does nothing, and the mapping learns from the reply loss alone.

@@ -4,23 +4,23 @@ from typing import Unpack
 
 from sayback.checking.entailment import JudgeChoice
 from sayback.devices import pick_device
+from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, found_in, fresh
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.replying import Plan
 from sayback.dialog.settings import DialogSettings
-from sayback.dialog.speaker import Histories, Speaker
 from sayback.dialog.store import Store
 from sayback.errors import SaybackError
+from sayback.option_names import option
 from sayback.settings import MINI_LM
-from sayback.terms import option
-from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.cited import ask
 from sayback.writing.instruction import INSTRUCTION
+from sayback.writing.settings import WriterOptions, WriterSettings
 
 
-class Untrained(Speaker):
+class Untrained(DialogAgent):
     """Replies with no trained model: by quoting the knowledge, or through an instruction model as `writer`.
 
     Args:
@@ -39,12 +39,12 @@ class Untrained(Speaker):
         qa: QaChoice = None,
         judge: JudgeChoice = None,
         device: str | None = None,
-        **writing: Unpack[BriefOptions],
+        **writing: Unpack[WriterOptions],
     ) -> None:
-        self._brief, where = Brief(**writing), pick_device(device)
-        if self._brief.max_words:
+        self._writer_settings, where = WriterSettings(**writing), pick_device(device)
+        if self._writer_settings.max_words:
             raise SaybackError("a reply is as long as its answer needs", f"Leave out {option('max_words')}.")
-        self._chat, self.encoder = self._brief.open_chat(where), FrozenEncoder.fetch(encoder)
+        self._chat, self.encoder = self._writer_settings.open_chat(where), FrozenEncoder.fetch(encoder)
         self.encoder.model.to(where)
         self.judge, self.qa = judge, qa
 
@@ -59,6 +59,11 @@ class Untrained(Speaker):
         if not self._chat:
             return [""] * len(plans)
         return [
-            ask(self._chat, plan.question or history[-1], [item.sentence for item in plan.items], self._brief.wishes)
+            ask(
+                self._chat,
+                plan.question or history[-1],
+                [item.sentence for item in plan.items],
+                self._writer_settings.wishes,
+            )
             for history, plan in zip(histories, plans, strict=True)
         ]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sayback.errors import excerpt
+from sayback.option_names import layout_option
 from sayback.records import Record
-from sayback.terms import layout_option
 
 SAMPLE = 500  # rows that are examined to recognise a column of ids
 

@@ -14,7 +14,7 @@ from sayback.files.headers import SAMPLE, Row, find_header, header_index, names_
 from sayback.files.input import Input
 from sayback.files.item import Warn
 from sayback.files.tables import Table
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 _SEPARATORS = ",\t;|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*')  # Excel's first line "sep=;", which it does not display

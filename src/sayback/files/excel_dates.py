@@ -11,7 +11,7 @@ from openpyxl.utils.datetime import from_excel
 
 from sayback.errors import SaybackError
 from sayback.files.excel_tokens import literal
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 # sayback's own format tokens, for formats that depend on the viewer's regional settings. The first is a short date.
 # The second is a date, a time or both, whichever the value has.

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.input import Input
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 SAMPLE = 100  # rows
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
+from sayback.option_names import layout_option
 from sayback.records.objects import is_blank, scalar
-from sayback.terms import layout_option
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -57,7 +57,7 @@ class Input:
         numbered: Read numbered fields, such as cast1 and cast2, as one list.
         texts: A second source with the texts, if `data` has only the records. It needs `join`.
         join: The column that `data` and `texts` share.
-        recalled: Default options that were stored with a model. It is set by `recalling`.
+        recalled: Default options that were stored with a model. It is set by `with_stored_layout`.
     """
 
     data: str | os.PathLike[str] | Iterable[Any]
@@ -117,7 +117,7 @@ class Input:
         given = {name: value for name in _REMEMBERED if (value := getattr(self, name))}
         return {name: value if isinstance(value, str | bool) else list(value) for name, value in given.items()}
 
-    def recalling(self, remembered: Mapping[str, Any]) -> "Input":
+    def with_stored_layout(self, remembered: Mapping[str, Any]) -> "Input":
         """A copy with `remembered` options as defaults. They apply only if the header shows the same kind of table."""
         return replace(self, recalled={name: remembered[name] for name in _REMEMBERED if name in remembered} or None)
 

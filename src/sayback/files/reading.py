@@ -21,9 +21,9 @@ from sayback.files.joining import join
 from sayback.files.row_parsing import Parse, Shape, as_notation, parse_row
 from sayback.files.rows import Expected, read_stream
 from sayback.files.streams import ending_of, is_file, name_of, opened
+from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.records.objects import parse_json
-from sayback.terms import layout_option
 
 Source = str | os.PathLike[str] | Iterable[Any] | Input
 
@@ -37,7 +37,7 @@ _MOST_WARNINGS = 20
 _log = logging.getLogger(__name__)
 
 
-class Reading:
+class ItemReader:
     """The items of a source, in order. `warnings` collects likely mistakes as the items are read.
 
     Args:
@@ -189,14 +189,14 @@ def require_within_limits(pair: Item) -> None:
 def read_items(
     source: Source, shape: Shape | None = None, label: str | None = None, parse: Parse = parse_json
 ) -> Iterator[Item]:
-    """Iterate over a source's items, and log any warnings. The arguments are those of `Reading`."""
-    return iter(Reading(source, shape, label, parse=parse, tell=_log.warning))
+    """Iterate over a source's items, and log any warnings. The arguments are those of `ItemReader`."""
+    return iter(ItemReader(source, shape, label, parse=parse, tell=_log.warning))
 
 
 def read_rows(source: Source, label: str = "input", expected: Expected = None) -> Rows:
     """A source's raw rows with their places, as `Reading.rows` gives them. Warnings go to the log."""
     given = source if isinstance(source, Input) else Input(source)
-    return Reading(given, tell=_log.warning).rows(given, source_name(source, label), expected)
+    return ItemReader(given, tell=_log.warning).rows(given, source_name(source, label), expected)
 
 
 def _checked_as_prose(items: Iterator[Item]) -> Iterator[Item]:
@@ -206,9 +206,9 @@ def _checked_as_prose(items: Iterator[Item]) -> Iterator[Item]:
     yield from items
 
 
-def recalling(source: Source, layout: Mapping[str, Any]) -> Source:
+def with_stored_layout(source: Source, layout: Mapping[str, Any]) -> Source:
     """The source, with the layout options that a model has stored as its defaults."""
-    return (source if isinstance(source, Input) else Input(source)).recalling(layout) if layout else source
+    return (source if isinstance(source, Input) else Input(source)).with_stored_layout(layout) if layout else source
 
 
 def source_name(source: Source, label: str) -> str:

@@ -9,9 +9,9 @@ from sayback.errors import SaybackError
 from sayback.files.atomic import replacing, writing_to
 from sayback.files.item import Item
 from sayback.files.writing import Row, write_json_lines
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.objects import format_json
-from sayback.terms import option
 
 FORMAT = 2
 

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from sayback import limits
 from sayback.errors import SaybackError
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 STANDARD_INPUT = "-"
 File = str | os.PathLike[str] | IO[bytes]

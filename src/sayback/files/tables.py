@@ -11,7 +11,7 @@ from sayback.files.headers import SAMPLE, Row
 from sayback.files.input import Input
 from sayback.files.item import Warn
 from sayback.files.summary_rows import Totals, is_amount, is_units
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 _INDEX = re.compile(r"(?:Unnamed: 0)?")  # what pandas, or R, calls its rows' numbers
 _RULE = re.compile(r"`{3,}|={3,}|_{3,}")

@@ -24,7 +24,7 @@ from sayback.files.input import Input
 from sayback.files.item import Warn
 from sayback.files.sheet_structure import Structure, is_uncalculated
 from sayback.files.tables import Table
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 _LONGEST_CELL = 32_767  # Excel's own limits
 _MOST_ROWS = 1_048_576

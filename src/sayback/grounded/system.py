@@ -83,7 +83,7 @@ class GroundedSystem(System):
         self._passed = {}
 
     @abstractmethod
-    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+    def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
         """Split a record into its usable facts and a problem for each of the others.
 
         With `to_write`, the result has only the facts to be stated, in the order in which to state them.
@@ -101,9 +101,9 @@ class GroundedSystem(System):
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]: ...
 
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
-        sorted_out = [self.sort_out(record, to_write=False) for record in records]
-        verdicts = self.witnesses(batch_size, strict=False).check([usable for usable, _ in sorted_out], texts)
-        return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, sorted_out, strict=True)]
+        splits = [self.split_usable(record, to_write=False) for record in records]
+        verdicts = self.witnesses(batch_size, strict=False).check([usable for usable, _ in splits], texts)
+        return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, splits, strict=True)]
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
         return self.write_with(self.searcher(search, batch_size, wanted), records)
@@ -119,16 +119,16 @@ class GroundedSystem(System):
         checker, plain = editor or witnesses, editor.plain_writers if editor else [PlainWriter(generator.statements)]
         in_parts = PartsWriter(self.parts, searches := generator.writers(), plain[0], checker, generator.statements)
         writers = [*searches, in_parts] if self.fluency.seen else []
-        sorted_out = [self.sort_out(record, to_write=True) for record in records]
-        drafts = write([usable for usable, _ in sorted_out], [*writers, *plain], checker, generator.wanted)
+        splits = [self.split_usable(record, to_write=True) for record in records]
+        drafts = write([usable for usable, _ in splits], [*writers, *plain], checker, generator.wanted)
         for draft in drafts:
             draft.passed = [attempt._replace(writer=in_parts.writer_of(attempt)) for attempt in draft.passed]
         drafts = list(map(editor.finished, drafts)) if editor else drafts
-        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, sorted_out, strict=True)]
+        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
 
     def samples(self, records: Sequence[Record]) -> list[str]:
         generator = self.searcher(SearchSettings(), len(records))
-        usable = (self.sort_out(record, to_write=True)[0] for record in records)
+        usable = (self.split_usable(record, to_write=True)[0] for record in records)
         return [
             generator.text(generator.greedy([generator.source(each)])[0][0].template, each)
             if each and self.can_write(each)

@@ -30,14 +30,14 @@ Source = tuple[int, ...]
 _MOST_ROWS = 512  # decoded at once; more only cause CPU cache misses
 _TEMPERATURE = 0.8
 # Penalties on a candidate's log-probability. Tuned on E2E's development set.
-_SLIP = 0.8  # for each n-gram that no training text has
+_UNSEEN_NGRAM = 0.8  # for each n-gram that no training text has
 _UNJUDGED = 1.5  # for each wording that did not pass the judge in training
 
 
 class Candidate(NamedTuple):
     template: Template
     hypothesis: Hypothesis
-    slips: list[int]
+    unseen_ngrams: list[int]
 
     @property
     def truncated(self) -> bool:
@@ -105,7 +105,7 @@ class Generator:
         self.templates[text] = template
         return text
 
-    def in_turn(self, candidates: list[Candidate], record: Record) -> list[Candidate]:
+    def rotated(self, candidates: list[Candidate], record: Record) -> list[Candidate]:
         """Rotate the best candidates by a hash of the record's values, so that a catalogue varies its wording."""
         if self.variety == 1 or not candidates:
             return candidates
@@ -120,10 +120,12 @@ class Generator:
 
     def _candidate(self, hypothesis: Hypothesis) -> Candidate:
         template = self.slots.decode_template(hypothesis.ids)
-        return Candidate(template, hypothesis, self.fluency.slips(template))
+        return Candidate(template, hypothesis, self.fluency.unseen_ngrams(template))
 
     def _cost(self, candidate: Candidate) -> float:
-        return _SLIP * sum(candidate.slips) + _UNJUDGED * self.wordings.unjudged(candidate.template, self.statements)
+        return _UNSEEN_NGRAM * sum(candidate.unseen_ngrams) + _UNJUDGED * self.wordings.unjudged(
+            candidate.template, self.statements
+        )
 
     def _ranked(self, hypotheses: list[Hypothesis]) -> list[Candidate]:
         """Rank by length-normalised log-probability minus penalties. With a user's temperature, keep the order."""
@@ -158,7 +160,7 @@ class _Searching:
 
     def _texts(self, candidates: list[Candidate], record: Record) -> Iterator[str]:
         """Fill the candidates' slots lazily, so that a text is built only if the earlier ones fail."""
-        ordered = self.generator.in_turn(candidates, record)
+        ordered = self.generator.rotated(candidates, record)
         return (self.generator.text(each.template, record) for each in ordered if self._is_sound(each, record))
 
     def _is_sound(self, candidate: Candidate, record: Record) -> bool:
@@ -169,7 +171,7 @@ class _Searching:
         """
         statements, template = self.generator.statements, candidate.template
         is_conversational = statements.is_conversational(record)
-        if candidate.truncated or max(candidate.slips) > (0 if ACT in statements.schema else 1):
+        if candidate.truncated or max(candidate.unseen_ngrams) > (0 if ACT in statements.schema else 1):
             return False
         return is_conversational or not any(is_fragment(each, statements) for each in split_wordings(template))
 

@@ -63,5 +63,5 @@ class SequenceSystem(System):
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
         return self.checker.check(records, texts)
 
-    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         return {"longest_record": self.longest_record}, {}

@@ -13,9 +13,9 @@ from sayback.longform.quoting import best_first, passages_of
 from sayback.longform.topics import Topic, topic_of
 from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of
-from sayback.writing.brief import Brief, BriefOptions
 from sayback.writing.cited import CitedText, Composition, ask
 from sayback.writing.instruction import INSTRUCTION
+from sayback.writing.settings import WriterOptions, WriterSettings
 
 _WORDS = 120  # by default, quotes are added until the text has this many words
 _BEST = 8  # how many top passages an instruction model is shown. Only these may replace a failed sentence
@@ -38,7 +38,7 @@ def generate(
     judge: JudgeChoice = None,
     device: str | None = None,
     encoding: str | None = None,
-    **writing: Unpack[BriefOptions],
+    **writing: Unpack[WriterOptions],
 ) -> Answer:
     """Answer a query with no trained model: by quoting the best passages, or through an instruction model.
 
@@ -50,11 +50,11 @@ def generate(
         writing: `writer` and the options that follow it in `sayback.generate`. The writer is shown the best passages.
             A template and a language other than English are refused.
     """
-    brief, where = Brief(**writing), pick_device(device)
-    topic, chat, draft = topic_of(query, documents, encoding), brief.open_chat(where), ""
+    writer_settings, where = WriterSettings(**writing), pick_device(device)
+    topic, chat, draft = topic_of(query, documents, encoding), writer_settings.open_chat(where), ""
     if chat and (shown := list(islice(best_first(topic, passages_of(topic)), _BEST))):
-        draft = ask(chat, topic.query, list(map(spelling, shown)), brief.wishes)
-    return compose(topic, draft, INSTRUCTION, source_checker(judge, where), brief.max_words)
+        draft = ask(chat, topic.query, list(map(spelling, shown)), writer_settings.wishes)
+    return compose(topic, draft, INSTRUCTION, source_checker(judge, where), writer_settings.max_words)
 
 
 def compose(topic: Topic, draft: str, writer: str, checker: SourceChecker, max_words: int | None) -> Answer:

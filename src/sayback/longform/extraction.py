@@ -24,7 +24,7 @@ class Triple(NamedTuple):
     object: str
 
 
-class Sentence(NamedTuple):
+class ParsedSentence(NamedTuple):
     """A source sentence, with its triples, its noun phrases, and the people and places that it names."""
 
     text: str
@@ -34,12 +34,12 @@ class Sentence(NamedTuple):
     places: list[str]
 
 
-def extract(text: str) -> list[Sentence]:
+def extract(text: str) -> list[ParsedSentence]:
     """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
     antecedents, found = Antecedents(), []
     for sentence, parsed in parse(text):
         if parsed is None:
-            found.append(Sentence(sentence, [], [sentence] if len(sentence) < 60 else [], [], []))
+            found.append(ParsedSentence(sentence, [], [sentence] if len(sentence) < 60 else [], [], []))
             continue
         antecedents.sentence += 1
         triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed))) if _is_statement(parsed) else []
@@ -47,7 +47,7 @@ def extract(text: str) -> list[Sentence]:
         phrases = [chunk.text for chunk in chunks if len(chunk) <= _LONGEST]
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
-        found.append(Sentence(sentence, triples, list(dict.fromkeys(phrases)), people, places))
+        found.append(ParsedSentence(sentence, triples, list(dict.fromkeys(phrases)), people, places))
     return found
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sayback.checking.sources import Citation
 from sayback.errors import SaybackError, excerpt
 from sayback.longform.boilerplate import is_debris, is_prose
-from sayback.longform.extraction import Sentence, Triple
+from sayback.longform.extraction import ParsedSentence, Triple
 from sayback.longform.merging import Merger, full_names
 from sayback.longform.relevance import Rarity
 from sayback.text.passages import FUNCTION_WORDS, stems
@@ -90,7 +90,7 @@ def require_query(query: str) -> None:
         raise SaybackError(f"the query {excerpt(query)} names no subject", "Give a title or a question.")
 
 
-def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]]) -> Graph:
+def build_graph(query: str, documents: Sequence[tuple[str, Sequence[ParsedSentence]]]) -> Graph:
     """Build the graph from each document's name and extracted sentences."""
     wanted = set(stems(query))
     stemmed = [[stems(sentence.text) for sentence in sentences] for _, sentences in documents]
@@ -134,7 +134,7 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[Sentence]]])
     )
 
 
-def _statements(document: str, sentences: Sequence[Sentence], rank: int) -> Iterator[_Statement]:
+def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -> Iterator[_Statement]:
     """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}

@@ -8,7 +8,7 @@ from statistics import fmean
 from sayback.checking.cited import Passage, spelling
 from sayback.checking.sources import Citation
 from sayback.longform.boilerplate import is_debris, is_prose
-from sayback.longform.extraction import Sentence
+from sayback.longform.extraction import ParsedSentence
 from sayback.longform.topics import Topic
 from sayback.text.anaphora import contexts, refers_back
 from sayback.text.language import ENGLISH
@@ -43,7 +43,7 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
     return alone or passages
 
 
-def _doubts(sentence: Sentence, query: str) -> int:
+def _doubts(sentence: ParsedSentence, query: str) -> int:
     """Count the signs that a sentence makes a poor quote.
 
     They are: no triple, an unmatched quotation mark, the first or second person, and words run together by scraping.

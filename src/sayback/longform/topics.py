@@ -11,7 +11,7 @@ from sayback.files.item import Place
 from sayback.files.objects import plain_keys, read_objects
 from sayback.files.reading import Source, path_of, source_name
 from sayback.longform.documents import Document, Documents, read_documents
-from sayback.longform.extraction import Sentence, extract
+from sayback.longform.extraction import ParsedSentence, extract
 from sayback.longform.knowledge import Graph, build_graph, require_query
 
 _EXPECTED = "Give each item a query, its documents and a text."
@@ -27,7 +27,7 @@ class Topic:
     place: Place = Place("query")  # noqa: RUF009
 
     @cached_property
-    def sentences(self) -> list[tuple[str, list[Sentence]]]:
+    def sentences(self) -> list[tuple[str, list[ParsedSentence]]]:
         """Each document's name and extracted sentences. This takes nearly all of the time to build a graph."""
         return [(document.name, extract(document.text)) for document in self.documents]
 

@@ -107,6 +107,7 @@ class Field:
 
 
 Schema = Mapping[str, Field]
+NEW_FIELD = Field(is_list=True)  # what is assumed of a field that the schema lacks
 
 
 @lru_cache(maxsize=1 << 12)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from sayback.errors import SaybackError, excerpt
 from sayback.records.fields import field_words
 from sayback.records.record import ACT, Fact, Record
-from sayback.records.schema import Field, Schema, fold, truth
+from sayback.records.schema import NEW_FIELD, Field, Schema, fold, truth
 from sayback.records.templates import Style, splice
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language, language_of
@@ -71,7 +71,7 @@ class Statements:
         return language_of(self.learned.language)
 
     def field(self, name: str) -> Field:
-        return self.schema.get(name) or _NEW_FIELD
+        return self.schema.get(name) or NEW_FIELD
 
     def subject_of(self, record: Record) -> Fact | None:
         return next((fact for fact in record if fact.field == self.learned.subject), None)
@@ -255,9 +255,6 @@ class Statements:
     def _lists(self) -> Style:
         """The style for filling patterns. Lists use the language's conjunction, as commas alone make no sentence."""
         return replace(Style.of(self.language), counted=self.style.counted, lacks_capitals=self.style.lacks_capitals)
-
-
-_NEW_FIELD = Field(is_list=True)
 
 
 def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:

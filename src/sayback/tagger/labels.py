@@ -15,7 +15,7 @@ _WITHIN_CODE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)(?:[A-Za-z](?![a-z]{2})|[.,]\
 _MOST_SPELLED = 2 / 3  # the share of a field's values that texts must spell out; the schema uses the same
 
 
-class Labelled(NamedTuple):
+class TaggedText(NamedTuple):
     tokens: list[Token]
     mentions: list[tuple[Span, Fact]]  # in order, and none overlap
 
@@ -29,7 +29,7 @@ def squeezed(value: str) -> str:
     return _SEPARATORS.sub("", fold(value))
 
 
-def label(record: Record, text: str, fields: Collection[str]) -> Labelled:
+def label(record: Record, text: str, fields: Collection[str]) -> TaggedText:
     """Find where the text spells out the record's values of `fields`. Of overlapping matches, the longest wins.
 
     A match inside a code, such as "4" in "G4", counts only if the value has no free-standing match.
@@ -46,7 +46,7 @@ def label(record: Record, text: str, fields: Collection[str]) -> Labelled:
         if taken.isdisjoint(range(*span)):
             taken.update(range(*span))
             mentions.append((span, fact))
-    return Labelled(tokens, sorted(mentions, key=lambda mention: mention[0]))
+    return TaggedText(tokens, sorted(mentions, key=lambda mention: mention[0]))
 
 
 def _mentions(text: str, tokens: Sequence[Token], facts: dict[str, Fact]) -> Iterator[tuple[Span, Fact]]:

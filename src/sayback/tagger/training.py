@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from sayback.records import Fact
 from sayback.settings import TrainingSettings
-from sayback.tagger.labels import Labelled
+from sayback.tagger.labels import TaggedText
 from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.words import Token, windows
 from sayback.text.words import MARK, SENTENCE_ENDS, Span
@@ -26,26 +26,26 @@ _SKIPPED = 0.6  # the share of sentences without a value that are dropped
 
 
 class TaggerTraining:
-    def __init__(self, network: EncoderNetwork, texts: Sequence[Labelled]) -> None:
+    def __init__(self, network: EncoderNetwork, texts: Sequence[TaggedText]) -> None:
         self._network = network
         self._texts = [part for text in texts for part in self._windows(text)]
         values = {fact: text.tokens[slice(*span)] for text in texts for span, fact in text.mentions}
         self._values = {name: [each for fact, each in values.items() if fact.field == name] for name in network.fields}
 
     def stage(self) -> Stage:
-        def batches(texts: list[Labelled]) -> Batches[Labelled]:
+        def batches(texts: list[TaggedText]) -> Batches[TaggedText]:
             return Batches(texts, lambda text: (len(text.tokens),), len(texts), _BATCH_TOKENS)
 
         return Stage("tagger", (Loss("tags", 1, self._losses, batches(self._texts), batches(self._texts[:8])),))
 
-    def _windows(self, text: Labelled) -> Iterator[Labelled]:
+    def _windows(self, text: TaggedText) -> Iterator[TaggedText]:
         for (first, last), _ in windows(self._network.sizes(text.tokens), self._network.window):
             spans = (
                 (Span(max(span.first, first) - first, min(span.last, last) - first), f) for span, f in text.mentions
             )
-            yield Labelled(text.tokens[first:last], [(span, fact) for span, fact in spans if span.first < span.last])
+            yield TaggedText(text.tokens[first:last], [(span, fact) for span, fact in spans if span.first < span.last])
 
-    def _losses(self, batch: list[Labelled]) -> Tensor:
+    def _losses(self, batch: list[TaggedText]) -> Tensor:
         stream = step_stream()
         texts = (
             [next(self._windows(self._altered(each, stream))) for each in batch] if self._network.training else batch
@@ -54,14 +54,14 @@ class TaggerTraining:
         tags = torch.tensor([tag for text in texts for tag in self._tags(text)], device=logits.device)
         return nn.functional.cross_entropy(logits, tags, reduction="none")
 
-    def _tags(self, text: Labelled) -> list[int]:
+    def _tags(self, text: TaggedText) -> list[int]:
         tags = [0] * len(text.tokens)
         for (first, last), fact in text.mentions:
             begin = 1 + 2 * self._network.fields.index(fact.field)
             tags[first:last] = [begin] + [begin + 1] * (last - first - 1)
         return tags
 
-    def _altered(self, text: Labelled, stream: random.Random) -> Labelled:
+    def _altered(self, text: TaggedText, stream: random.Random) -> TaggedText:
         """Augment a text: swap some values, so that the tagger must use context, and drop some untagged sentences."""
         swaps: dict[Fact, list[Token] | None] = {}
         tokens: list[Token] = []
@@ -81,7 +81,7 @@ class TaggerTraining:
             mentions.append((Span(len(tokens), len(tokens) + 1 + len(rest)), fact))
             tokens += [head._replace(is_attached=text.tokens[first].is_attached), *rest]
             position = last
-        return Labelled(tokens + _thinned(text.tokens[position:], stream), mentions)
+        return TaggedText(tokens + _thinned(text.tokens[position:], stream), mentions)
 
 
 def _thinned(tokens: list[Token], stream: random.Random, *, is_start: bool = False) -> list[Token]:

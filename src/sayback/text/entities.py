@@ -22,7 +22,7 @@ class Hit(NamedTuple):
     entities: dict[str, int]  # the candidate entities, each with the closeness of its match
 
 
-class Mention(NamedTuple):
+class EntityMention(NamedTuple):
     span: Span
     entity: str
 
@@ -139,7 +139,7 @@ def _bare(key: str) -> str:
     return key if key.isascii() else "".join(c for c in normalised(key, "NFD") if not "\u0300" <= c <= "\u036f")
 
 
-def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> list[Mention]:
+def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> list[EntityMention]:
     """Find the mentions of the `wanted` entities in a text.
 
     An ambiguous span goes to the entity that it spells exactly, else to one not yet mentioned, else to the closest
@@ -149,7 +149,7 @@ def find_entities(text: str, words: Sequence[Word], wanted: Iterable[str]) -> li
     for span, entities in Entities(dict.fromkeys(wanted)).find(text, words):
         spelled = span.spelling(text, words)
         entity = min(entities, key=lambda entity: (entity != spelled, entity in seen, entities[entity]))
-        mentions.append(Mention(span, entity))
+        mentions.append(EntityMention(span, entity))
         seen.add(entity)
     exact = {entity for span, entity in mentions if span.spelling(text, words) == entity}
     # If a capitalised entity occurs exactly, drop its lower-case matches: "city" is then no mention of "City".

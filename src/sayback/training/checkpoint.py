@@ -13,7 +13,7 @@ import safetensors.torch
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
 from sayback.files.model_folder import MANIFEST, write_log
-from sayback.terms import option
+from sayback.option_names import option
 from sayback.training.weights import Weights
 
 FORMAT = 2

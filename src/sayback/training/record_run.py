@@ -16,7 +16,7 @@ from sayback.system import System
 from sayback.text.language import ENGLISH, Language
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
-from sayback.training.material import Material
+from sayback.training.data import TrainingData
 from sayback.training.run import Run
 from sayback.training.stage import Stage
 
@@ -29,7 +29,7 @@ class RecordRun(Run):
     method: str
     network: str
     config: Config
-    material: Material
+    data: TrainingData
     origin: Origin | None  # of a pretrained network
     reward: Reward | None = None
     language: Language = ENGLISH
@@ -48,7 +48,7 @@ class RecordRun(Run):
         self.finish(system, loop, partial(self._samples, system))
 
     def _samples(self, system: System) -> list[str]:
-        pairs, greedy = (self.material.dev or self.material.pairs)[:_SAMPLES], SearchSettings(beam=1, samples=0)
+        pairs, greedy = (self.data.dev or self.data.pairs)[:_SAMPLES], SearchSettings(beam=1, samples=0)
         records = [pair.record for pair in pairs if all(system.accepts(fact, to_write=True) for fact in pair.record)]
         written = system.samples(records)
         readings = system.text_parser(greedy).read([pair.text for pair in pairs], _SAMPLES)

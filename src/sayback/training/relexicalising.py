@@ -21,12 +21,12 @@ MOST_COPIES = 40  # of one text
 _COPIED = 0.25  # a field is copied if this share of its texts have a slot for it. Its other texts are dropped
 
 
-class Taught(NamedTuple):
+class DistilledPairs(NamedTuple):
     pairs: list[Pair]
     copied: frozenset[str] = frozenset()  # the fields whose values these texts always spell out
 
 
-def relexicalise(pairs: Sequence[Pair], records: Sequence[Record], language: Language, seed: int) -> Taught:
+def relexicalise(pairs: Sequence[Pair], records: Sequence[Record], language: Language, seed: int) -> DistilledPairs:
     """Delexicalise each pair, and refill it with values from `records`.
 
     A list is replaced only by a list, and a single value only by a single value.
@@ -37,7 +37,7 @@ def relexicalise(pairs: Sequence[Pair], records: Sequence[Record], language: Lan
     copied = frozenset(name for name, count in slots.items() if count >= _COPIED * having[name])
     found = [(pair, each) for pair, each in found if slotted(each) == copied.intersection(pair.record.by_field())]
     if not (copied and found):
-        return Taught(list(pairs))
+        return DistilledPairs(list(pairs))
     donors, stream, made = _Donors(records, copied), random.Random(seed), []
     for pair, template in found:
         fitting = donors.like(pair.record) or [pair.record]
@@ -45,7 +45,7 @@ def relexicalise(pairs: Sequence[Pair], records: Sequence[Record], language: Lan
             own = (fact for fact in pair.record if fact.field not in copied)
             record = Record((*(fact for fact in donor if fact.field in slotted(template)), *own))
             made.append(Pair(record, fill(template, record, Style.of(language)), pair.place))
-    return Taught(made, copied)
+    return DistilledPairs(made, copied)
 
 
 class _Donors:

@@ -16,15 +16,15 @@ from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.atomic import writing_to
 from sayback.files.model_folder import MANIFEST, REPLACEMENT, claimed, write_log
+from sayback.option_names import option
 from sayback.settings import TrainingSettings
-from sayback.terms import option
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints
+from sayback.training.distillation import WRITTEN
 from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
 from sayback.training.stage import Stage
-from sayback.training.teaching import WRITTEN
 
 
 class Trainee(Protocol):

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from sayback.errors import SaybackError
+from sayback.option_names import option
 from sayback.settings import TrainingSettings
-from sayback.terms import option
 from sayback.training.muon import Muon
 
 

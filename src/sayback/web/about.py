@@ -29,7 +29,7 @@ def describe(served: Served) -> dict[str, Any]:
             "report": served.training.get("report", []),
         }
     return about | {
-        "writer": served.brief.writer is not None,
+        "writer": served.writer_settings.writer is not None,
         "checked_by": served.checked_by,
         "fingerprint": hashlib.sha256(ascii(identity).encode()).hexdigest()[:16],
         "allowable": ALLOWABLE,

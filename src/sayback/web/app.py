@@ -15,7 +15,7 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.item import Item
 from sayback.files.row_parsing import SHAPES
-from sayback.web import desk, limits, openapi, site, transfers
+from sayback.web import limits, openapi, review, site, transfers
 from sayback.web.about import describe
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import PARSERS, read_body
@@ -107,7 +107,10 @@ async def file(
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
     _refuse_unknown_parameters(request, "action", ALLOW)
     require_able(request.app.state.model, action)
-    upload, task = Input(name, **layout).recalling(request.app.state.model.layout), Task.of(action, {ALLOW: allow})
+    upload, task = (
+        Input(name, **layout).with_stored_layout(request.app.state.model.layout),
+        Task.of(action, {ALLOW: allow}),
+    )
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], PARSERS[action])
     return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)
@@ -120,7 +123,7 @@ async def rows(request: Request, name: Name, layout: Layout) -> Response:
     upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     fields = getattr(request.app.state.model, "schema", ())
-    return await run_in_threadpool(lambda: reply(desk.read_rows(content, upload, fields)))
+    return await run_in_threadpool(lambda: reply(review.read_rows(content, upload, fields)))
 
 
 @_routes.post(
@@ -131,7 +134,7 @@ async def revise(request: Request, name: Name, layout: Layout) -> Response:
     _refuse_unknown_parameters(request)
     upload = Input(name, **layout)
     body = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
-    content, ending = await run_in_threadpool(desk.write_back, body, upload)
+    content, ending = await run_in_threadpool(review.write_back, body, upload)
     headers = {"Content-Disposition": f'attachment; filename="reviewed{ending}"'}
     return Response(content, headers=headers, media_type="application/octet-stream")
 

@@ -11,7 +11,7 @@ from sayback.results import Result
 from sayback.web.tasks import Task
 
 
-class Job(NamedTuple):
+class QueuedJob(NamedTuple):
     task: Task
     items: Sequence[Item]
     outcome: Future[list[Result]]
@@ -25,12 +25,12 @@ class Batcher:
 
     def __init__(self, run: Callable[[Task, Sequence[Item]], list[Result]]) -> None:
         self._run = run
-        self._waiting: list[Job] = []
+        self._waiting: list[QueuedJob] = []
         self._lock = threading.Lock()
         self._worker = ThreadPoolExecutor(1, "sayback-model")
 
     def submit(self, task: Task, items: Sequence[Item]) -> Future[list[Result]]:
-        job = Job(task, items, Future())
+        job = QueuedJob(task, items, Future())
         with self._lock:
             self._waiting.append(job)
         self._worker.submit(self._run_next_batch)  # once for each job; it does nothing if no job is left waiting
@@ -46,7 +46,7 @@ class Batcher:
 
     def _run_next_batch(self) -> None:
         """Answer the oldest job, and with it as many of the same task as fit."""
-        batch: list[Job] = []
+        batch: list[QueuedJob] = []
         with self._lock:
             waiting, self._waiting, size = self._waiting, [], 0
             for job in waiting:
@@ -58,7 +58,7 @@ class Batcher:
         if wanted := [job for job in batch if job.outcome.set_running_or_notify_cancel()]:
             self._answer(wanted)
 
-    def _answer(self, batch: list[Job]) -> None:
+    def _answer(self, batch: list[QueuedJob]) -> None:
         try:
             results = self._run(batch[0].task, [item for job in batch for item in job.items])
         except Exception as error:

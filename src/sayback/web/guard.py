@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sayback.terms import speaking
+from sayback.option_names import formatting_options
 from sayback.web.layout import as_control, as_parameter
 from sayback.web.replies import Refusal, refuse
 
@@ -52,7 +52,7 @@ class Guard:
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
         is_page = scope["type"] == "http" and "sayback-page" in Headers(scope=scope)
-        with speaking(as_control if is_page else as_parameter):
+        with formatting_options(as_control if is_page else as_parameter):
             await (refuse(refusal) if refusal else self.app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> Refusal | None:

@@ -7,7 +7,7 @@ from fastapi import Query
 
 from sayback.errors import excerpt
 from sayback.files.input import LAYOUT_OPTIONS
-from sayback.terms import Option, as_flag
+from sayback.option_names import NamedOption, as_flag
 
 
 async def layout_options(**given: Any) -> dict[str, Any]:
@@ -30,7 +30,7 @@ layout_options.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
 )
 
 
-def as_parameter(named: Option) -> str:
+def as_parameter(named: NamedOption) -> str:
     """Name a layout option as a query parameter. Any other option is named as a flag of `sayback serve`."""
     if named.name not in LAYOUT_OPTIONS:
         return as_flag(named)
@@ -38,7 +38,7 @@ def as_parameter(named: Option) -> str:
     return f"the parameter {named.name}{value}"
 
 
-def as_control(named: Option) -> str:
+def as_control(named: NamedOption) -> str:
     """Name a layout option by the label of its control on the page. Any other option is named as a flag."""
     if named.name not in LAYOUT_OPTIONS:
         return as_flag(named)

@@ -10,8 +10,8 @@ from sayback.api.untrained import NoModel
 from sayback.checking.problems import allowed_kinds
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Item
+from sayback.option_names import OptionFormatter, current_formatter, formatting_options
 from sayback.results import Result
-from sayback.terms import Terms, speaking, spoken
 from sayback.web import limits
 
 Served = Model | NoModel
@@ -19,7 +19,7 @@ Action = Literal["generate", "parse", "check"]
 ALLOW = "allow"  # the only option that is not a number
 
 
-class Option(NamedTuple):
+class NumericOption(NamedTuple):
     """A numeric option of a route: its type, its bounds, and its description in OpenAPI."""
 
     kind: type[int] | type[float]
@@ -29,13 +29,13 @@ class Option(NamedTuple):
 
 
 _CALL = 64  # items in one model call: few enough that no request waits long behind them
-_BEAM = Option(int, 1, limits.BEAM, "Beam width; 1 is greedy. By default, the model's own.")
-OPTIONS: dict[str, dict[str, Option]] = {
+_BEAM = NumericOption(int, 1, limits.BEAM, "Beam width; 1 is greedy. By default, the model's own.")
+OPTIONS: dict[str, dict[str, NumericOption]] = {
     "generate": {
-        "variants": Option(int, 1, item_limits.VARIANTS, "Up to this many verified wordings for each record."),
+        "variants": NumericOption(int, 1, item_limits.VARIANTS, "Up to this many verified wordings for each record."),
         "beam": _BEAM,
-        "temperature": Option(float, 0, 10, "Above 0, sample in place of searching."),
-        "seed": Option(int, 0, 2**63 - 1, "For sampling."),
+        "temperature": NumericOption(float, 0, 10, "Above 0, sample in place of searching."),
+        "seed": NumericOption(int, 0, 2**63 - 1, "For sampling."),
     },
     "parse": {"beam": _BEAM},
     "check": {},
@@ -56,7 +56,9 @@ def require_able(model: Served, action: str) -> None:
 class Task:
     action: str
     options: tuple[tuple[str, Any], ...] = ()
-    terms: Terms = field(default_factory=spoken)  # how error messages name options to this client
+    formatter: OptionFormatter = field(
+        default_factory=current_formatter
+    )  # how error messages name options to this client
 
     @classmethod
     def of(cls, action: str, given: Mapping[str, object]) -> "Task":
@@ -77,7 +79,7 @@ class Task:
         return max(1, _CALL // int(dict(self.options).get("variants", 1)))
 
     def run(self, model: Served, items: Sequence[Item]) -> list[Result]:
-        with speaking(self.terms):
+        with formatting_options(self.formatter):
             results: list[Result] = getattr(model, self.action)(items, **dict(self.options))
         return results
 
@@ -88,7 +90,7 @@ def _kinds(written: object) -> tuple[str, ...]:
     return names
 
 
-def _number(name: str, written: object, option: Option) -> float:
+def _number(name: str, written: object, option: NumericOption) -> float:
     try:
         if isinstance(written, str) and option.least <= (number := option.kind(written)) <= option.most:
             return number

@@ -13,7 +13,7 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.input import Input
 from sayback.files.item import Item
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.files.row_parsing import Parse, Shape
 from sayback.files.writing import write_stream
 from sayback.web import limits
@@ -46,7 +46,7 @@ def as_file(content: bytes, layout: Input) -> Input:
 def read_upload(content: bytes, layout: Input, shape: Shape | None, parse: Parse) -> tuple[list[Item], list[str]]:
     """Read an upload, within the limits on rows and characters. Return its items and the readers' warnings."""
     items, characters = [], 0
-    reading = Reading(as_file(content, layout), shape, parse=parse)
+    reading = ItemReader(as_file(content, layout), shape, parse=parse)
     for item in reading:
         items.append(item)
         characters += _characters(item)  # a workbook holds a string once, however many cells show it

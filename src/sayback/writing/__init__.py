@@ -3,7 +3,7 @@
 - A *writer* proposes texts for records: from their plain statements, from a user's Jinja template, or by prompting an
   instruction model, local or on a server. Trained generators implement the same `Writer` protocol.
 - An *attempt* is a proposed text with its verdict. Writers see earlier attempts, so that they can repair them.
-- A *brief* is the user's choice of writer, with any style, language and length limit.
+- `WriterSettings` are the user's choice of writer, with any style, language and length limit.
 
 `cited.py` writes from source sentences instead of a record, and cites the sources of each sentence.
 """

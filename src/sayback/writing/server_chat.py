@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import openai
 
 from sayback.errors import SaybackError
-from sayback.terms import option
+from sayback.option_names import option
 from sayback.writing.instruction import Message
 
 KEY_VARIABLE = "SAYBACK_WRITER_KEY"

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from sayback import limits
 from sayback.checking.entailment import EntailmentModel
-from sayback.checking.judge import Inquiry, Judge, RememberingJudge, conduct
+from sayback.checking.judge import Judge, JudgeTask, RememberingJudge, run_tasks
 from sayback.checking.problems import Problem
 from sayback.checking.untrained.coverage import judge_facts
 from sayback.checking.untrained.exact import Findings, check_exactly
 from sayback.checking.untrained.flags import judge_flags, read_flags
 from sayback.checking.untrained.record_index import RecordIndex
-from sayback.checking.untrained.support import go_by_words, judge_claims
+from sayback.checking.untrained.support import check_by_words, judge_claims
 from sayback.checking.verdict import Verdict
 from sayback.checking.witnesses import signature_of
 from sayback.records import Record
@@ -54,13 +54,13 @@ class UntrainedChecker:
             own = [at for at, language in enumerate(languages) if (language is ENGLISH) == is_english]
             judge = self._judge(languages[own[0]])
             indexes = [RecordIndex(records[at], languages[at], self._given) for at in own]
-            inquiries = [self._verdict(index, texts[at], judge) for at, index in zip(own, indexes, strict=True)]
-            found = conduct(judge, inquiries)
+            tasks = [self._verdict(index, texts[at], judge) for at, index in zip(own, indexes, strict=True)]
+            found = run_tasks(judge, tasks)
             signature = signature_of(judge, has_reader=False)
             verdicts |= {at: replace(each, signature=signature) for at, each in zip(own, found, strict=True)}
         return [verdicts[at] for at in range(len(texts))]
 
-    def _verdict(self, index: RecordIndex, text: str, judge: Judge | None) -> Inquiry[Verdict]:
+    def _verdict(self, index: RecordIndex, text: str, judge: Judge | None) -> JudgeTask[Verdict]:
         words = split_words(text)
         if len(words) > limits.WORDS:
             return Verdict([Problem(kind="too-long", length=len(words), limit=limits.WORDS)])
@@ -73,7 +73,7 @@ class UntrainedChecker:
             yield from judge_facts(found)
         else:
             read_flags(found)
-            go_by_words(found)
+            check_by_words(found)
         return _concluded(found)
 
     def _judge(self, language: Language) -> Judge | None:

@@ -6,12 +6,12 @@ Each number here was tuned on the development parts of the sets that `benchmarks
 import re
 from dataclasses import replace
 
-from sayback.checking.judge import Inquiry, Question, together
+from sayback.checking.judge import JudgeTask, Question, gather_tasks
 from sayback.checking.problems import Problem
+from sayback.checking.scores import SURE, score
 from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.exact import Findings
 from sayback.checking.untrained.flags import affirmation
-from sayback.checking.untrained.scores import SURE, score
 from sayback.errors import excerpt
 from sayback.records import Fact
 from sayback.text.language import ENGLISH
@@ -25,7 +25,7 @@ _CONTEXT = 90  # words of a text in a premise
 _MOST_RIVALS = 12  # names, or claims, that are asked about one fact
 
 
-def judge_facts(found: Findings) -> Inquiry[None]:
+def judge_facts(found: Findings) -> JudgeTask[None]:
     """Judge whether the text states each fact not yet settled, and add the evidence or the problem to `found`."""
     index = found.index
     settled = {each.fact for each in found.problems if each.kind == "wrong"} | found.evidence.keys() | index.prose
@@ -47,7 +47,7 @@ def judge_facts(found: Findings) -> Inquiry[None]:
             found.problems.append(Problem.about("missing", fact).scored(SURE * (1 - margin)))
             if not mention and index.is_single(fact):
                 replaced[fact] = denied >= _DENIED
-    rivals = yield from together([_rival(found, fact, is_denied=denied) for fact, denied in replaced.items()])
+    rivals = yield from gather_tasks([_rival(found, fact, is_denied=denied) for fact, denied in replaced.items()])
     for problem in filter(None, rivals):
         superseded = ("missing", problem.fact, None, None), ("unsupported", Fact("", ""), problem.start, problem.end)
         found.problems = [
@@ -56,7 +56,7 @@ def judge_facts(found: Findings) -> Inquiry[None]:
         found.problems.append(problem)
 
 
-def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> Inquiry[Problem | None]:
+def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> JudgeTask[Problem | None]:
     """Find what the text has instead of a missing fact: a name that fits its statement, or a contradicting claim.
 
     Claims are tried only if the text as a whole contradicts the fact (`is_denied`).

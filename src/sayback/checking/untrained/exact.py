@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sayback.checking.commitments import Commitments
+from sayback.checking.assertions import AssertionChecks
 from sayback.checking.mentions import Mention, find_entity_mentions, find_names
 from sayback.checking.problems import Problem
 from sayback.checking.sentences import Sentence, split_sentences
@@ -57,11 +57,11 @@ def check_exactly(index: RecordIndex, text: str, words: Sequence[Word], *, stric
     checked = [each[:2] for each in numbers] + [(each.start or 0, each.end or 0) for each in found.problems]
     splitter = ClaimSplitter(index, text, blank(rest, _apart(checked)), mentions, has_kinds=not strict)
     own = Record(tuple(fact for fact in index.facts if fact in found.spelled or fact == index.subject))
-    commitments = Commitments(text, own, index.statements, (), strict=strict, is_untrained=True)
+    assertions = AssertionChecks(text, own, index.statements, (), strict=strict, is_untrained=True)
     is_plain = blank(text, [stated[1:] for stated in plain])
     sentences = (each for each in split_sentences(words, mentions, text) if is_plain[each.start] != "\0")
     for sentence in _said_once(sentences, found):
-        for problem in commitments.check(sentence):
+        for problem in assertions.check(sentence):
             if not _is_records_own(problem, sentence, index):
                 found.problems.append(problem)
             else:

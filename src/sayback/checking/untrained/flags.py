@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from sayback.checking.judge import Answer, Inquiry, Question, together
+from sayback.checking.judge import JudgeAnswer, JudgeTask, Question, gather_tasks
 from sayback.checking.problems import Problem
+from sayback.checking.scores import SURE
 from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.exact import Findings
 from sayback.checking.untrained.record_index import ALIKE, RecordIndex
-from sayback.checking.untrained.scores import SURE
 from sayback.records import Fact
 from sayback.records.fields import field_words
 from sayback.records.nested import element_of
@@ -33,9 +33,9 @@ class Named(NamedTuple):
     is_alone: bool  # whether the claim speaks of nothing else: "Dogs are not allowed."
 
 
-def judge_flags(found: Findings) -> Inquiry[None]:
+def judge_flags(found: Findings) -> JudgeTask[None]:
     """Ask the judge whether each claim affirms or denies the flags that it names, and update `found`."""
-    yield from together([_judged(each, found) for each in _named(found)])
+    yield from gather_tasks([_judged(each, found) for each in _named(found)])
 
 
 def read_flags(found: Findings) -> None:
@@ -44,7 +44,7 @@ def read_flags(found: Findings) -> None:
         _weigh(each, _by_negators(each, found.index), found)
 
 
-def _judged(named: Named, found: Findings) -> Inquiry[None]:
+def _judged(named: Named, found: Findings) -> JudgeTask[None]:
     """Judge one claim about one flag. A conflict with the flag is excused if the record's prose may back the claim."""
     index, affirmed = found.index, affirmation(found.index, named.fact)
     (answer,) = yield [Question(index.about(named.claim.said), affirmed)]
@@ -61,13 +61,13 @@ def _judged(named: Named, found: Findings) -> Inquiry[None]:
     _weigh(named, answer, found)
 
 
-def _by_negators(named: Named, index: RecordIndex) -> Answer:
+def _by_negators(named: Named, index: RecordIndex) -> JudgeAnswer:
     """A clause that names a flag affirms it, unless it has a negator."""
     language = index.language
     clauses = (list(words) for _, words in groupby(named.claim.words, lambda word: word.key in language.clause_ends))
     words = next((each for each in clauses if each[-1].end > named.span[0]), named.claim.words)
     is_denied = any(word.key in language.negators or word.key == "false" for word in words)
-    return Answer(float(not is_denied), float(is_denied))
+    return JudgeAnswer(float(not is_denied), float(is_denied))
 
 
 def affirmation(index: RecordIndex, fact: Fact) -> str:
@@ -120,7 +120,7 @@ def _meant(flags: list[Fact], claim: Claim, index: RecordIndex) -> Iterator[Fact
             yield next((fact for fact in best if fact in index.flags), best[0])
 
 
-def _weigh(named: Named, answer: Answer, found: Findings) -> None:
+def _weigh(named: Named, answer: JudgeAnswer, found: Findings) -> None:
     """Compare the answer with the record, and add evidence or a problem to `found`.
 
     A claim about a null is unsupported, unless another fact of the same name has a value.

@@ -7,12 +7,12 @@ development parts of the sets that `benchmarks/faithfulness.py` reads.
 
 from collections.abc import Sequence
 
-from sayback.checking.judge import Answer, Inquiry, Question
+from sayback.checking.judge import JudgeAnswer, JudgeTask, Question
 from sayback.checking.problems import Problem
+from sayback.checking.scores import doubt, score
 from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.exact import Findings
 from sayback.checking.untrained.record_index import Passage, RecordIndex
-from sayback.checking.untrained.scores import doubt, score
 from sayback.text.language import ENGLISH
 
 # Entailment thresholds for a claim against a short record, a long record, and a long record with prose.
@@ -27,7 +27,7 @@ _MOSTLY = 0.6  # of its content words
 _MOSTLY_IN_PROSE = 0.8  # higher, since a text summarises prose in its own words
 
 
-def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
+def judge_claims(found: Findings, *, strict: bool) -> JudgeTask[None]:
     """Judge each unsettled claim, and add the resulting problems and evidence to `found`.
 
     With `strict`, a claim with any novel word must reach the high threshold `_FIRM`.
@@ -45,7 +45,7 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
     answers = dict(zip(asked, (yield list(asked.values())), strict=True))
     faulty = _faulty(found)
     for at, (claim, premise, bar) in enumerate(zip(claims, premises, bars, strict=True)):
-        answer, is_faulty = answers.get(at, Answer(0.0, 0.0)), not faulty.isdisjoint(range(*claim.span))
+        answer, is_faulty = answers.get(at, JudgeAnswer(0.0, 0.0)), not faulty.isdisjoint(range(*claim.span))
         claim.novel = [span for span in claim.novel if span[0] not in faulty]
         if problem := _fault(claim, premise, answer, bar, found, is_faulty=is_faulty):
             found.problems.append(problem)
@@ -57,7 +57,7 @@ def judge_claims(found: Findings, *, strict: bool) -> Inquiry[None]:
             _credit(claim, premise, found, is_entailed=answer.entailed >= 0.5)
 
 
-def go_by_words(found: Findings) -> None:
+def check_by_words(found: Findings) -> None:
     """Check the claims without a judge: any novel word is unsupported, and only a mention states a fact."""
     faulty = _faulty(found)
     for claim in found.claims:
@@ -94,7 +94,7 @@ def _bar(claim: Claim, index: RecordIndex, *, strict: bool) -> float:
 
 
 def _fault(
-    claim: Claim, premise: Sequence[Passage], answer: Answer, bar: float, found: Findings, *, is_faulty: bool
+    claim: Claim, premise: Sequence[Passage], answer: JudgeAnswer, bar: float, found: Findings, *, is_faulty: bool
 ) -> Problem | None:
     """The claim's problem, if the judge finds it contradicted or unsupported.
 
@@ -125,7 +125,7 @@ def _may_veto(claim: Claim, premise: Sequence[Passage], found: Findings) -> bool
     return bool(premise) and (found.index.is_short or not any(each.facts[0] in found.evidence for each in premise))
 
 
-def _judge_kinds(claims: Sequence[Claim], found: Findings) -> Inquiry[None]:
+def _judge_kinds(claims: Sequence[Claim], found: Findings) -> JudgeTask[None]:
     """Report a noun for the subject that also praises or blames it, such as "gem" or "fake"."""
     called = [claim for claim in claims if claim.kind]
     said = (found.index.statements.say("It is a {value}.", "", [claim.kind]) for claim in called)
@@ -136,7 +136,7 @@ def _judge_kinds(claims: Sequence[Claim], found: Findings) -> Inquiry[None]:
             found.problems.append(Problem.at("unsupported", found.text, word.start, word.end).scored(0.7))
 
 
-def _margin(claim: Claim, answer: Answer, bar: float) -> float:
+def _margin(claim: Claim, answer: JudgeAnswer, bar: float) -> float:
     """The score of a claim that passed. Each novel word lowers it, unless the judge is sure of entailment."""
     return min(score(answer.entailed, bar) if bar else 1.0, 0.5 + 0.5 / (1 + len(claim.novel) * (1 - answer.entailed)))
 

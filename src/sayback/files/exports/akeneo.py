@@ -12,7 +12,7 @@ from sayback.files import columns
 from sayback.files.exports.attributes import Attribute, attribute, custom, measure, readable
 from sayback.files.exports.layout import Layout, Parts, Row
 from sayback.files.input import Input
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 _PROPERTIES = ("uuid", "sku", "code", "parent", "enabled", "family", "family_variant", "categories", "groups")
 _ASSOCIATION = re.compile(r"-(?:groups|products|product_models|product_uuids)(?:-quantity)?$")

@@ -6,7 +6,7 @@ from typing import Any
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.input import Input
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 
 class Choice:

@@ -23,8 +23,8 @@ from sayback.files.input import SHOPS, Input
 from sayback.files.reading import path_of, read_rows, source_name
 from sayback.files.streams import STANDARD_INPUT
 from sayback.files.writing import require_writable
+from sayback.option_names import layout_option
 from sayback.records.nested import parse_any
-from sayback.terms import layout_option
 from sayback.text.markup import is_html, strip_markup
 
 # Characters to write as entities, since a shop would take them for an escape, a template directive or a shortcode.

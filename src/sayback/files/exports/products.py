@@ -18,8 +18,8 @@ from sayback.files.headers import SAMPLE
 from sayback.files.input import Input
 from sayback.files.item import Place, Rows
 from sayback.files.rows import format_of
+from sayback.option_names import layout_option
 from sayback.records.objects import is_blank, scalar
-from sayback.terms import layout_option
 
 
 class Product(NamedTuple):

@@ -13,7 +13,7 @@ from sayback.files.exports.magento import Magento
 from sayback.files.exports.shopify import Shopify
 from sayback.files.exports.woocommerce import WooCommerce
 from sayback.files.input import SHOPS, Input
-from sayback.terms import layout_option
+from sayback.option_names import layout_option
 
 LAYOUTS: dict[str, type[Layout]] = dict(zip(SHOPS, (Shopify, Magento, WooCommerce, Akeneo), strict=True))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sayback.errors import SaybackError
 from sayback.files.input import Input
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.files.revising.changes import Change, changed_cells
 from sayback.files.revising.delimited import revise_table
 from sayback.files.revising.objects import as_object, revise_json, revise_parquet
@@ -45,7 +45,7 @@ def revise(source: Input, changes: Sequence[Change]) -> Revised:
         content = file.read()
     unpacked = name[: -len(".gz")] if name.lower().endswith(".gz") else name
     given = replace(source, data=_named(content, unpacked))
-    rows = [(place.line or 0, as_object(row)) for place, row in Reading(given).rows(given, name, None)]
+    rows = [(place.line or 0, as_object(row)) for place, row in ItemReader(given).rows(given, name, None)]
     if len(rows) != len(changes):
         raise SaybackError(f"there are {len(changes):,} changes for {len(rows):,} rows", "Give one for each.", name)
     cells = [changed_cells(row, change, source) for (_, row), change in zip(rows, changes, strict=True)]

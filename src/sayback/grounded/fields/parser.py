@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sayback.checking.parser import Reading
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.false_values import counting_another_thing, denied_values
 from sayback.grounded.fields.lexicon import label
@@ -59,7 +59,7 @@ class FieldParser:
 
     def _is_amount(self, found: Evidence) -> bool:
         """Whether the value is an amount, in a unit that suits its field."""
-        return not sort_out(Record((found.fact,)), self.reader.schema, self.language)[1]
+        return not split_usable(Record((found.fact,)), self.reader.schema, self.language)[1]
 
     def _is_deniable(self, found: Evidence) -> bool:
         """Whether negation removes this value. The reader already handles that of flags and `negative` facts."""

@@ -8,17 +8,17 @@ from typing import Any, NoReturn
 from torch import nn
 
 from sayback.checking.problems import Problem
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.errors import SaybackError
 from sayback.grounded.fields.parser import FieldParser
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.storing import restored_parser, stored_parser
 from sayback.networks.search.strategy import SearchSettings
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.schema import Schema
 from sayback.system import System
 from sayback.tagger.network import EncoderNetwork
-from sayback.terms import option
 from sayback.text.language import language_of
 
 
@@ -37,8 +37,8 @@ class ParserSystem(System):
     def schema(self) -> Schema:
         return self.reader.schema
 
-    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
-        return sort_out(record, self.schema, language_of(self.language), to_write=to_write)
+    def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+        return split_usable(record, self.schema, language_of(self.language), to_write=to_write)
 
     def text_parser(self, search: SearchSettings) -> FieldParser:
         return FieldParser(self.reader, language_of(self.language), self.tagger)
@@ -56,7 +56,7 @@ class ParserSystem(System):
     def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> NoReturn:
         self.refuse("check")
 
-    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         about, words, files = stored_parser(self.reader, self.tagger)
         return about | {"only": "parse", "language": self.language}, files | {"words.json": json.dumps(words).encode()}
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sayback.checking.judge import Inquiry, Judge, Question, conduct, together
+from sayback.checking.judge import Judge, JudgeTask, Question, gather_tasks, run_tasks
 from sayback.checking.judging import KNOWN, UNKNOWN
 from sayback.checking.stand_ins import NAMES
 from sayback.grounded.fields.statement_candidates import Candidates, find_candidates
@@ -40,7 +40,7 @@ def learn_statements(wordings: Iterable[Wording], statements: Statements, judge:
     `statements` gives the language and the subject. Without a judge, the commonest candidates are accepted untested.
     """
     chooser = _Chooser(find_candidates(wordings, statements), statements, pairs, is_judged=judge is not None)
-    return conduct(judge, [chooser.choose()])[0]
+    return run_tasks(judge, [chooser.choose()])[0]
 
 
 @dataclass
@@ -50,28 +50,28 @@ class _Chooser:
     pairs: Pairs
     is_judged: bool
 
-    def choose(self) -> Inquiry[Learned]:
+    def choose(self) -> JudgeTask[Learned]:
         schema, learned = self.statements.schema, self.statements.learned
         self._kinds = yield from self._choose_kinds()
         names = [name for name in schema if name not in (ACT, learned.subject) and schema[name].kind != "flag"]
-        by_field = dict(zip(names, (yield from together([self._for_field(name) for name in names])), strict=True))
+        by_field = dict(zip(names, (yield from gather_tasks([self._for_field(name) for name in names])), strict=True))
         facts = [fact for fact in worded_facts(schema) if fact.value and fact.field != ACT]
         facts = [
             f
             for f in facts
             if not any(self.found.by_fact.get(f, Counter())[each] for each in by_field.get(f.field, ()))
         ]
-        firsts = dict(zip(facts, (yield from together([self._first_for(fact) for fact in facts])), strict=True))
+        firsts = dict(zip(facts, (yield from gather_tasks([self._first_for(fact) for fact in facts])), strict=True))
         by_value: dict[str, dict[str, list[str]]] = {}
         for fact, patterns in zip(
-            facts, (yield from together([self._for_fact(f, firsts) for f in facts])), strict=True
+            facts, (yield from gather_tasks([self._for_fact(f, firsts) for f in facts])), strict=True
         ):
             if patterns:
                 by_value.setdefault(fact.field, {})[fact.value] = patterns
         by_field = {name: patterns for name, patterns in by_field.items() if patterns}
         return replace(learned, kinds=self._kinds, by_field=by_field, by_value=by_value, is_vetted=self.is_judged)
 
-    def _choose_kinds(self) -> Inquiry[list[str]]:
+    def _choose_kinds(self) -> JudgeTask[list[str]]:
         """The patterns that say what every subject is, such as "{name} is a walk.".
 
         The commonest must follow from most of the pairs' texts, whatever their records. Others must follow from it.
@@ -91,7 +91,7 @@ class _Chooser:
         answers = yield [Question(self._say(first), self._say(kind)) for kind, _ in others]
         return [first, *(kind for (kind, _), answer in zip(others, answers, strict=True) if answer.entailed >= KNOWN)]
 
-    def _for_field(self, name: str) -> Inquiry[list[str]]:
+    def _for_field(self, name: str) -> JudgeTask[list[str]]:
         field, counts = self.statements.field(name), self.found.by_field.get(name, Counter())
         facts = {
             pattern: [f for f, own in self.found.by_fact.items() if f.field == name and own[pattern]]
@@ -111,7 +111,7 @@ class _Chooser:
                 return (yield from self._with_others(pattern, general, fact, None))
         return []
 
-    def _first_for(self, fact: Fact) -> Inquiry[str | None]:
+    def _first_for(self, fact: Fact) -> JudgeTask[str | None]:
         is_flag = self.statements.field(fact.field).kind == "flag"
         for pattern in self._likeliest(self.found.by_fact.get(fact, Counter())):
             if is_flag or VALUE in pattern or (yield from self._says_the_value(pattern, fact)):
@@ -120,7 +120,7 @@ class _Chooser:
                     return pattern
         return None
 
-    def _for_fact(self, fact: Fact, firsts: dict[Fact, str | None]) -> Inquiry[list[str]]:
+    def _for_fact(self, fact: Fact, firsts: dict[Fact, str | None]) -> JudgeTask[list[str]]:
         if not (first := firsts[fact]):
             return []
         is_flag = self.statements.field(fact.field).kind == "flag"
@@ -133,7 +133,7 @@ class _Chooser:
         ranked = [pattern for pattern, count in counts.most_common(_TRIED) if count >= _FEWEST]
         return sorted(ranked, key=lambda pattern: not (NAME in pattern and 2 * counts[pattern] >= counts[ranked[0]]))
 
-    def _with_others(self, first: str, counts: Counter[str], fact: Fact, opposite: str | None) -> Inquiry[list[str]]:
+    def _with_others(self, first: str, counts: Counter[str], fact: Fact, opposite: str | None) -> JudgeTask[list[str]]:
         """`first`, and each common pattern that follows from it or that clearly contradicts a flag's `opposite`."""
         others = [
             p for p, n in counts.most_common(_TRIED) if p != first and n >= max(_FEWEST, _COMMON * counts.total())
@@ -152,7 +152,7 @@ class _Chooser:
             }
         return [first, *(pattern for pattern in others if pattern in agreeing)]
 
-    def _is_true(self, pattern: str, fact: Fact, *, whole_field: bool) -> Inquiry[bool]:
+    def _is_true(self, pattern: str, fact: Fact, *, whole_field: bool) -> JudgeTask[bool]:
         if not self.is_judged:
             return True
         if _is_worded(fact.field):
@@ -164,7 +164,7 @@ class _Chooser:
             return VALUE in pattern and len(keys_of(re.sub("{.*?}", "", pattern))) <= _TRIED + 1
         return (yield from self._follows_from_pairs(pattern, fact.field if whole_field else fact))
 
-    def _says_the_value(self, pattern: str, fact: Fact) -> Inquiry[bool]:
+    def _says_the_value(self, pattern: str, fact: Fact) -> JudgeTask[bool]:
         """Whether a pattern with no value slot entails, or follows from, the statement made from the field's name.
 
         Co-occurrence is not enough: a sentence may accompany a value in every text and be about something else.
@@ -175,7 +175,7 @@ class _Chooser:
         answers = yield [Question(said, named), Question(named, said)]
         return max(answer.entailed for answer in answers) >= KNOWN
 
-    def _is_opposed(self, pattern: str, fact: Fact) -> Inquiry[bool]:
+    def _is_opposed(self, pattern: str, fact: Fact) -> JudgeTask[bool]:
         """Whether the pattern contradicts the commonest pattern for the flag's other value."""
         others = [counts for other, counts in self.found.by_fact.items() if other.field == fact.field and other != fact]
         if not (others and self.is_judged):
@@ -183,7 +183,7 @@ class _Chooser:
         (answer,) = yield [Question(self._say(others[0].most_common(1)[0][0]), self._say(pattern))]
         return answer.contradicted >= UNKNOWN
 
-    def _follows_from_pairs(self, pattern: str, about: Fact | str | None) -> Inquiry[bool]:
+    def _follows_from_pairs(self, pattern: str, about: Fact | str | None) -> JudgeTask[bool]:
         """Whether the pattern follows from most of a sample of the pairs' texts.
 
         `about` selects the pairs: those with this fact, those with this field, or any if it is None. For a fact, the

@@ -8,7 +8,7 @@ from typing import Any
 
 from sayback.checking.judge import Judge
 from sayback.checking.problems import Problem
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.checking.verdict import ReadBack
 from sayback.files import columns
 from sayback.grounded.fields.comparison import read_back, readable
@@ -67,8 +67,8 @@ class FieldSystem(GroundedSystem):
             wordings = (wording for template in ranked for wording in split_wordings(template))
             self.learned = learn_statements(wordings, self.statements, self.judge, [])
 
-    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
-        usable, problems = sort_out(record, self.schema, language_of(self.learned.language), to_write=to_write)
+    def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+        usable, problems = split_usable(record, self.schema, language_of(self.learned.language), to_write=to_write)
         if unlisted := [fact for fact in usable if self.statements.is_unlisted(fact)]:
             usable = Record(tuple(fact for fact in usable if fact not in unlisted))
             problems += [Problem.about("unknown-value", fact, _UNLISTED.format(fact.field)) for fact in unlisted]
@@ -131,7 +131,7 @@ class FieldSystem(GroundedSystem):
     def comparable(self, record: Record) -> Record:
         return itemise(columns.respell(record, {columns.plain(name): name for name in self.schema}), self.schema)
 
-    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         about, words, tagger_files = stored_parser(self.reader, self.tagger)
         about, files = self._stored(about, words | {"pieces": self.pieces})
         return about, files | tagger_files

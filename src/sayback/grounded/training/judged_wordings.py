@@ -50,7 +50,7 @@ def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: in
     """Generate texts and record the wordings that pass, until the records or the questions run out."""
     if not (system.judge and system.fluency.seen):
         return
-    usable = (system.sort_out(record, to_write=True)[0] for record in dict.fromkeys(records))
+    usable = (system.split_usable(record, to_write=True)[0] for record in dict.fromkeys(records))
     distinct = list(
         {tuple(system.slots.encode_record(each)): each for each in usable if system.can_write(each)}.values()
     )

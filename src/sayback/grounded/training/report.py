@@ -68,7 +68,9 @@ def count_parsed(system: GroundedSystem | ParserSystem, held_out: Sequence[Pair]
     readings = system.text_parser(system.config.search).read([pair.text for pair in held_out], BATCH_SIZE)
     right, tried = Counter[str](), Counter[str]()
     for pair, reading in zip(held_out, readings, strict=True):
-        for name, is_right in _compared(system, system.sort_out(pair.record, to_write=True)[0], reading.record).items():
+        for name, is_right in _compared(
+            system, system.split_usable(pair.record, to_write=True)[0], reading.record
+        ).items():
             right[name] += is_right
             tried[name] += 1
     return ParseCounts(len(held_out), right, tried)

@@ -30,7 +30,7 @@ SCAN_BATCH = 128
 
 def usable_texts(run: RecordRun) -> tuple[list[str], Counter[str]]:
     """The distinct texts, up to the most that the settings allow, and how many others there are for each reason."""
-    given = [pair.text for pair in run.material.pairs] + [item.text or "" for item in run.material.texts]
+    given = [pair.text for pair in run.data.pairs] + [item.text or "" for item in run.data.texts]
     texts = distinct = list(dict.fromkeys(map(str.strip, given)))
     most = run.config.grounded.most_characters
     if (characters := sum(map(len, texts))) > most:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 
 from sayback.records import Fact
 from sayback.records.fields import field_words
-from sayback.text.entities import Entities, Hit, Mention, literal_of
+from sayback.text.entities import Entities, EntityMention, Hit, literal_of
 from sayback.text.words import keys_of
 
 _SHARED = 4  # a word is a type if this many entities contain it, or it ends a value of this many subjects
@@ -55,7 +55,7 @@ class Knowledge:
             )
         return next((key for key in reversed(keys_of(entity)) if key in self.kinds and key.isalpha()), "")
 
-    def choose(self, hits: Sequence[Hit]) -> list[Mention]:
+    def choose(self, hits: Sequence[Hit]) -> list[EntityMention]:
         """Disambiguate each hit: prefer the entity with most links to nearby hits, then best match, then most uses."""
 
         def merit(number: int, entity: str) -> tuple[int, int, int]:
@@ -64,7 +64,7 @@ class Knowledge:
             return linked, -hits[number].entities[entity], self.uses[entity]
 
         return [
-            Mention(span, max(entities, key=partial(merit, number) if len(entities) > 1 else len))
+            EntityMention(span, max(entities, key=partial(merit, number) if len(entities) > 1 else len))
             for number, (span, entities) in enumerate(hits)
         ]
 

@@ -18,7 +18,7 @@ from sayback.grounded.triples.networks import TURNS, RelationScorer
 from sayback.networks.interface import Tokens
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
-from sayback.text.entities import SHORTENED, Mention, find_entities, is_lower, literals
+from sayback.text.entities import SHORTENED, EntityMention, find_entities, is_lower, literals
 from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, sentences, split_words
 
 OUTSIDE, FIRST, FURTHER = range(3)  # BIO tags: O, B and I
@@ -38,7 +38,7 @@ class Scene:
     _sentences: list[int] = field(default_factory=list)
 
     @classmethod
-    def of(cls, text: str, words: list[Word], mentions: Sequence[Mention]) -> "Scene":
+    def of(cls, text: str, words: list[Word], mentions: Sequence[EntityMention]) -> "Scene":
         masked = collapse(words, ((span, NAME) for span, _ in mentions))
         places = (at for at, word in enumerate(masked) if word.shape == MASK)
         numbers = [number for number, span in enumerate(sentences(masked)) for _ in range(*span)]
@@ -183,7 +183,7 @@ class TripleReader:
         )
         return Reading(Record(tuple(facts)), tuple(self.unsupported(scene, facts)), tuple(evidence))
 
-    def _mentions(self, text: str, words: list[Word], tags: list[int]) -> list[Mention]:
+    def _mentions(self, text: str, words: list[Word], tags: list[int]) -> list[EntityMention]:
         """The mentions that the tagger finds. Known entities replace a span if they cover all its names and numbers."""
         hits = [hit for hit in self.knowledge.entities.find(text, words) if any(tags[slice(*hit.span)])]
         dates = {span: key for span, key, _ in literals(text, words) if isinstance(key, str)}
@@ -205,7 +205,7 @@ class TripleReader:
         ]
         known, new = [mention for mention in known if mention.span not in guessed], new + guessed
         spelled = {span: span.spelling(text, words) for span in new}
-        return known + [Mention(span, dates.get(span, spelled[span])) for span in new]
+        return known + [EntityMention(span, dates.get(span, spelled[span])) for span in new]
 
 
 def probabilities(logits: Tensor) -> Tensor:
@@ -213,7 +213,7 @@ def probabilities(logits: Tensor) -> Tensor:
     return nn.functional.pad(logits, (0, 1)).softmax(dim=-1)
 
 
-def _with_expected(text: str, words: list[Word], others: list[Mention], record: Record) -> list[Mention]:
+def _with_expected(text: str, words: list[Word], others: list[EntityMention], record: Record) -> list[EntityMention]:
     mentions = find_entities(text, words, record.strings())
     taken = {index for span, _ in mentions for index in range(*span)}
     own = {word for fact in record for word in own_words(fact.field)}

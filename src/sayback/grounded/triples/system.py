@@ -37,7 +37,7 @@ class TripleSystem(GroundedSystem):
         """Any property is accepted for checking, since the judge can go by its name."""
         return not to_write or fact.field in self.given or super().accepts(fact, to_write=True)
 
-    def sort_out(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
+    def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
         broken = (fact for fact in record if not stated_triples(Record((fact,))))
         usable = stated_triples(record)
         return plan(usable, self.places) if to_write else usable, [
@@ -71,7 +71,7 @@ class TripleSystem(GroundedSystem):
     def text_parser(self, search: SearchSettings) -> TripleReader:
         return self.reader
 
-    def particulars(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+    def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         words = {
             "vocabulary": self.reader.vocabulary,
             "triples": [[fact.subject, fact.field, fact.value] for fact in self.reader.knowledge.facts],

@@ -13,10 +13,10 @@ from sayback.joint.training.task import JointTask
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.search.targets import HEADROOM
 from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.fields import summarise
 from sayback.scoring.slots import score_records
-from sayback.terms import option
 from sayback.training.examples import Ids
 from sayback.training.record_run import RecordRun
 from sayback.training.stage import step_stream
@@ -27,10 +27,10 @@ _USABLE = 0.7
 
 def train_sequence(run: RecordRun) -> SequenceSystem:
     config = run.config
-    tokenizer = run.pretrained_tokenizer(list(summarise(run.material.all_records()))) or run.material.learn_tokenizer(
+    tokenizer = run.pretrained_tokenizer(list(summarise(run.data.all_records()))) or run.data.learn_tokenizer(
         config.tokens
     )
-    examples = run.material.encode(tokenizer, config.tokens.max_length)
+    examples = run.data.encode(tokenizer, config.tokens.max_length)
     system = SequenceSystem(
         method=run.method,
         network=run.network,
@@ -62,14 +62,14 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         )
     system.networks.eval()
     if system.training["stopped"] != "interrupted":
-        system.training["report"] = _report(system, (run.material.dev or run.material.pairs)[:_TRIED])
+        system.training["report"] = _report(system, (run.data.dev or run.data.pairs)[:_TRIED])
         for line in system.training["report"]:
             run.say(line)
     return system
 
 
 def _recombined(run: RecordRun, tokenizer: Tokenizer, sequences: list[Ids]) -> Callable[[Ids], Ids]:
-    settings, records = run.config.joint, [item.record or Record() for item in run.material.records]
+    settings, records = run.config.joint, [item.record or Record() for item in run.data.records]
     if not (settings.field_dropout or settings.value_swap):
         return list
     recombiner = Recombiner(records, settings.field_dropout, settings.value_swap)

@@ -30,7 +30,7 @@ class PretrainedTokenizer(Tokenizer):
         super().__init__(pieces_json, fields)
         self._pieces.no_truncation()
         self._pieces.no_padding()
-        spellings = self._lent_spellings()
+        spellings = self._pretrained_spellings()
         names = _rare_names(spellings)
         self._lent = [*(piece for piece in spellings if piece not in names), *[NEW] * 256, *names]
         self._numbers = {piece: number for number, piece in enumerate(self._lent) if piece not in (NEW, *names)}
@@ -68,11 +68,15 @@ class PretrainedTokenizer(Tokenizer):
     def encode_pieces(self, string: str) -> list[int]:
         ids = []
         for chunk in _CHUNK.findall(string):
-            if whole := self._as_lent(chunk):
+            if whole := self._pretrained_ids(chunk):
                 ids += whole
                 continue
             for word in _WORD.findall(chunk):
-                ids += [self._replaced[word]] if word in self._replaced else self._as_lent(word) or self._greedily(word)
+                ids += (
+                    [self._replaced[word]]
+                    if word in self._replaced
+                    else self._pretrained_ids(word) or self._greedily(word)
+                )
         return ids
 
     def decode_pieces(self, ids: Iterable[int]) -> str:
@@ -90,7 +94,7 @@ class PretrainedTokenizer(Tokenizer):
     def decode_field(self, words: str) -> str:
         return self._by_words.get(words, words)
 
-    def _lent_spellings(self) -> dict[int, str]:
+    def _pretrained_spellings(self) -> dict[int, str]:
         """What each piece adds to a text. Special tokens and parts of a character are left out."""
         pieces = self._pieces
         special = {piece for piece, token in pieces.get_added_tokens_decoder().items() if token.special}
@@ -99,7 +103,7 @@ class PretrainedTokenizer(Tokenizer):
         texts, start = pieces.decode_batch([[*anchor, piece] for piece in ids]), len(pieces.decode(anchor))
         return {piece: text[start:] for piece, text in zip(ids, texts, strict=True) if text[start:] and "�" not in text}
 
-    def _as_lent(self, chunk: str) -> list[int]:
+    def _pretrained_ids(self, chunk: str) -> list[int]:
         """The ids of the chunk as the pretrained tokenizer splits it, or none if they would not spell it exactly."""
         numbers = [self._numbers.get(piece) for piece in self._pieces.encode(chunk, add_special_tokens=False).ids]
         known = [number for number in numbers if number is not None]
@@ -118,10 +122,10 @@ class PretrainedTokenizer(Tokenizer):
     def _unspellable(self, strings: Iterable[str]) -> list[str]:
         def words() -> Iterator[str]:
             for chunk in (chunk for string in strings for chunk in _CHUNK.findall(" " + string)):
-                if self._as_lent(chunk):
+                if self._pretrained_ids(chunk):
                     continue
                 for word in _WORD.findall(chunk):
-                    if word.strip() and [NEW] in map(self.origins, self._as_lent(word) or self._greedily(word)):
+                    if word.strip() and [NEW] in map(self.origins, self._pretrained_ids(word) or self._greedily(word)):
                         yield word
 
         return list(dict.fromkeys(words()))

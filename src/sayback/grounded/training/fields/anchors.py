@@ -150,8 +150,8 @@ class Anchors:
                     self._affinity[stem, name] = count / (count + rival + 1)
 
         met = Counter(facts[0] for _, _, facts in found)
-        lent = Counter(facts[0] for words, span, facts in found if self._is_claimed(words, span, facts[0].field))
-        self._borrowed = {fact for fact, count in lent.items() if count > _BORROWED * met[fact]}
+        claimed = Counter(facts[0] for words, span, facts in found if self._is_claimed(words, span, facts[0].field))
+        self._borrowed = {fact for fact, count in claimed.items() if count > _BORROWED * met[fact]}
 
     def _score(self, words: list[Word], span: Span, field: str) -> float:
         """How strongly the words around a span indicate this field. Nearer words count for more."""

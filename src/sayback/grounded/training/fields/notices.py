@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sayback.records import Fact
 from sayback.text.words import sentences, split_words
-from sayback.training.material import Material
+from sayback.training.data import TrainingData
 
 _FEWEST = 5  # pairs that a notice must be in
 _COMMON = 0.05  # and the share of the pairs that it must be in
@@ -14,13 +14,13 @@ _TIED = 0.6  # a sentence may state a fact that this share of its pairs have, if
 _SHORTEST = 5  # words
 
 
-def without_notices(material: Material) -> tuple[Material, list[str]]:
-    """The material with every notice cut from its texts, and the notices. A text of only notices is kept whole."""
+def without_notices(data: TrainingData) -> tuple[TrainingData, list[str]]:
+    """The data with every notice cut from its texts, and the notices. A text of only notices is kept whole."""
     having: dict[str, list[int]] = {}
-    for number, pair in enumerate(material.pairs):
+    for number, pair in enumerate(data.pairs):
         for sentence in dict.fromkeys(_sentences(pair.text)):
             having.setdefault(sentence, []).append(number)
-    facts = [set(pair.record) for pair in material.pairs]
+    facts = [set(pair.record) for pair in data.pairs]
     usual = Counter(fact for own in facts for fact in own)
     notices = [
         sentence
@@ -34,10 +34,8 @@ def without_notices(material: Material) -> tuple[Material, list[str]]:
             return text
         return " ".join(sentence for sentence in _sentences(text) if sentence not in notices) or text
 
-    pairs = [pair._replace(text=cut(pair.text)) for pair in material.pairs]
-    return replace(
-        material, pairs=pairs, texts=[replace(item, text=cut(item.text or "")) for item in material.texts]
-    ), notices
+    pairs = [pair._replace(text=cut(pair.text)) for pair in data.pairs]
+    return replace(data, pairs=pairs, texts=[replace(item, text=cut(item.text or "")) for item in data.texts]), notices
 
 
 def _may_state(sentence: str, records: Sequence[set[Fact]], usual: Counter[Fact], pairs: int) -> bool:

@@ -30,7 +30,7 @@ def report_statements(system: FieldSystem) -> list[str]:
 
 def report_mislabelled(system: FieldSystem, pairs: Sequence[Pair]) -> list[str]:
     """List the pairs whose text seems to contradict their record. The judge is too slow for this, and is not used."""
-    records = [system.sort_out(pair.record, to_write=False)[0] for pair in pairs]
+    records = [system.split_usable(pair.record, to_write=False)[0] for pair in pairs]
     reads = system.read_back(records, [pair.text for pair in pairs], BATCH_SIZE)
     suspects = [(pair, p) for pair, read in zip(pairs, reads, strict=True) for p in read.problems if p.kind == "wrong"]
     lines = [

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TypeVar
 
-from sayback.checking.usable import sort_out
+from sayback.checking.usable import split_usable
 from sayback.files.item import Pair
 from sayback.grounded.fields.lexicon import Lexicon, Scan
 from sayback.grounded.fields.parser_system import ParserSystem
@@ -42,11 +42,11 @@ from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.targets import HEADROOM
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.networks.tokens.tokenizer import Tokenizer
+from sayback.option_names import layout_option, option
 from sayback.records import ACT, Record
 from sayback.records.schema import Field, find_subject, itemise, learn_schema
 from sayback.records.statements import Learned, Statements, read_given
 from sayback.system import System
-from sayback.terms import layout_option, option
 from sayback.text.words import keys_of
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import PairIds
@@ -60,10 +60,10 @@ _DECLARATIVE = 0.25  # an act is conversational if this share of its texts are q
 
 
 def train_fields(run: RecordRun) -> FieldSystem:
-    began, config, given_pairs = time.monotonic(), run.config, run.material.pairs
+    began, config, given_pairs = time.monotonic(), run.config, run.data.pairs
     whole = run  # the reader must see the notices, to learn that they hold no value
-    material, notices = without_notices(run.material)
-    run, records = replace(run, material=material), material.all_records()
+    data, notices = without_notices(run.data)
+    run, records = replace(run, data=data), data.all_records()
     saved = run.saved if isinstance(run.saved, FieldSystem) else None
     texts, left_out = usable_texts(run)
     schema = saved.reader.schema if saved else _learn_schema(run, records)
@@ -108,7 +108,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
             *_report_parse(whole, system, trial, held_out),
             *report_check(trial, held_out),
             *report.report_statements(system),
-            *report.report_mislabelled(system, whole.material.own_pairs),
+            *report.report_mislabelled(system, whole.data.own_pairs),
             *report.report_needs(schema, examples),
         ]
 
@@ -123,7 +123,7 @@ def train_parser(run: RecordRun) -> ParserSystem:
         settings, reader_steps=min(settings.reader_steps, most), tagger_steps=min(settings.tagger_steps, most)
     )
     config, run = without_path(run.config), replace(run, config=replace(run.config, grounded=limited))
-    pairs, records = run.material.pairs, run.material.all_records()
+    pairs, records = run.data.pairs, run.data.all_records()
     schema = learn_schema(records, [(pair.record, pair.text) for pair in pairs], config.fields)
     training = _reader_training(run, schema, pairs, records)
     reader, texts = training.reader, usable_texts(run)[0]
@@ -155,12 +155,12 @@ def _report_parse(
 
 
 def _learn_schema(run: RecordRun, records: list[Record]) -> dict[str, Field]:
-    pairs, given = [(pair.record, pair.text) for pair in run.material.pairs], run.config.fields
+    pairs, given = [(pair.record, pair.text) for pair in run.data.pairs], run.config.fields
     read_given(given)  # refuses a bad statement before anything trains
     schema = learn_schema(records, pairs, given)
-    closed = [name for name in schema if name in run.material.copied and schema[name].kind == "closed"]
+    closed = [name for name in schema if name in run.data.copied and schema[name].kind == "closed"]
     schema = learn_schema(records, pairs, given | {name: {"kind": "open", **given.get(name, {})} for name in closed})
-    unstated = find_unstated(schema, [(sort_out(record, schema)[0], text) for record, text in pairs])
+    unstated = find_unstated(schema, [(split_usable(record, schema)[0], text) for record, text in pairs])
     if unstated.fields:
         run.say(
             f"The pairs' texts hardly ever state these fields, so new texts will state them in plain words: "
@@ -175,14 +175,12 @@ def _vetted(
     run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
 ) -> tuple[Statements, GeneratorExamples]:
     """Learn the statements and prepare the generator's examples. This also sets the reader's vetted lexicon."""
-    schema, material = reader.schema, run.material
+    schema, data = reader.schema, run.data
     pairs = _learn_lexicon(run, reader, texts, scans, signs)
     unvetted = prepare_examples(reader, texts, scans).plain
     if run.judge:
         run.say("The judge is vetting what the reader has learned.")
-    learned = Learned(
-        run.language.code, find_subject(schema, material.all_records()), conversational=_conversational(run)
-    )
+    learned = Learned(run.language.code, find_subject(schema, data.all_records()), conversational=_conversational(run))
     statements = Statements(schema, learned, learn_style(schema, texts, scans, run.language))
     declarative = (template for record, template in unvetted if not statements.is_conversational(record))
     wordings = (wording for template in declarative for wording in split_wordings(template))
@@ -196,7 +194,7 @@ def _learn_lexicon(
     run: RecordRun, reader: EvidenceReader, texts: list[str], scans: list[Scan], signs: dict[str, list[str]]
 ) -> list[tuple[Record, str]]:
     """Learn and set the reader's lexicon. Return the pairs, with only their usable facts."""
-    pairs = [(sort_out(pair.record, reader.schema)[0], pair.text.strip()) for pair in run.material.pairs]
+    pairs = [(split_usable(pair.record, reader.schema)[0], pair.text.strip()) for pair in run.data.pairs]
     scan_of = dict(zip(texts, scans, strict=True))
     scanned = [(record, scan_of[text]) for record, text in pairs if text in scan_of]
     reader.lexicon = learn_lexicon(scans, scanned, reader.schema, signs)
@@ -205,9 +203,9 @@ def _learn_lexicon(
 
 def _conversational(run: RecordRun) -> list[str]:
     acts, talking = Counter[str](), Counter[str]()
-    for record in run.material.all_records():
+    for record in run.data.all_records():
         acts.update(dict.fromkeys((fact.value for fact in record if fact.field == ACT), 0))
-    for pair in run.material.pairs:
+    for pair in run.data.pairs:
         for act in (fact.value for fact in pair.record if fact.field == ACT):
             acts[act] += 1
             talking[act] += not run.language.speakers.union("?").isdisjoint(keys_of(pair.text))
@@ -238,13 +236,13 @@ def _held_out(run: RecordRun, system: Parsing, records: list[Record]) -> tuple[P
     Without development pairs, a second reader learns from half of the pairs and is tried on the others. So the model
     itself loses no pair, and the report's figures are conservative.
     """
-    if run.material.dev:
-        return system, [pair._replace(record=_known(pair.record, system)) for pair in run.material.dev]
-    own = run.material.own_pairs  # a writer's texts are too much alike to measure anything by
+    if run.data.dev:
+        return system, [pair._replace(record=_known(pair.record, system)) for pair in run.data.dev]
+    own = run.data.own_pairs  # a writer's texts are too much alike to measure anything by
     seen, held = hold_out(own, 0.5, run.seed)
     if len(held) < FEW:
         return system, []
-    seen += run.material.pairs[len(own) :]
+    seen += run.data.pairs[len(own) :]
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")
     training = _reader_training(run, system.reader.schema, seen, records)
     alone, steps = replace(run, folder=None, resume=False, quiet=True, saved=None), run.config.grounded.reader_steps
@@ -265,8 +263,8 @@ def _reader_training(
     run.reseed()
     return ReaderTraining(
         schema,
-        [(sort_out(pair.record, schema)[0], pair.text) for pair in pairs],
+        [(split_usable(pair.record, schema)[0], pair.text) for pair in pairs],
         [itemise(record, schema) for record in records],
-        [item.text or "" for item in run.material.texts],
+        [item.text or "" for item in run.data.texts],
         run.seed,
     )

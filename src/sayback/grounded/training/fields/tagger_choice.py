@@ -32,7 +32,7 @@ def add_tagger(
     `trial` is the system to measure, which must not have been trained on `held_out`. Return the chosen parser's counts
     on `held_out`, and the report's lines about the choice.
     """
-    counts, pairs = count_parsed(trial, held_out), run.material.pairs
+    counts, pairs = count_parsed(trial, held_out), run.data.pairs
     fields = spelled_fields(system.schema, [(itemise(pair.record, system.schema), pair.text) for pair in pairs])
     share = run.processes.follow(counts.share(fields))
     if len(held_out) < FEW or share >= (FIT if run.only else USABLE):

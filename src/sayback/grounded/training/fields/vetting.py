@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sayback.checking.judge import Inquiry, Judge, Question, best_answer, conduct
+from sayback.checking.judge import Judge, JudgeTask, Question, best_answer, run_tasks
 from sayback.checking.judging import KNOWN
 from sayback.checking.stand_ins import NAMES, View
 from sayback.grounded.fields.lexicon import Lexicon
@@ -94,7 +94,7 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
         ]
         budget -= len(chosen)
         for sentence, passes in zip(
-            chosen, conduct(judge, [_is_supported(each, statements) for each in chosen]), strict=True
+            chosen, run_tasks(judge, [_is_supported(each, statements) for each in chosen]), strict=True
         ):
             keys = sentence.keys - cleared
             if passes or len(keys) == 1:
@@ -105,7 +105,7 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
     return cleared
 
 
-def _is_supported(sentence: _Sentence, statements: Statements) -> Inquiry[bool]:
+def _is_supported(sentence: _Sentence, statements: Statements) -> JudgeTask[bool]:
     (text, slots, worded), subject = sentence.wording, statements.learned.subject
     copied = sentence.record.by_field() | {subject: [NAMES[0]]}
     values = [statements.style.join(copied[slot]) if isinstance(slot, str) else slot.value for slot in slots]

@@ -7,7 +7,7 @@ from sayback.grounded.triples.knowledge import Knowledge, own_words
 from sayback.grounded.triples.reader import Scene
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
-from sayback.text.entities import Mention, find_entities
+from sayback.text.entities import EntityMention, find_entities
 from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, split_words
 
 LONGEST = 400  # words in a text that the reader learns from
@@ -15,7 +15,7 @@ LONGEST = 400  # words in a text that the reader learns from
 
 class LabelledTriples(NamedTuple):
     words: list[Word]
-    mentions: list[Mention]
+    mentions: list[EntityMention]
     scene: Scene
     facts: list[Fact]  # if two entities have several relations, the text states at least one
     doubtful: set[Fact]  # facts that the text may well not state
@@ -54,7 +54,7 @@ def label_texts(texts: Iterable[str], knowledge: Knowledge) -> list[LabelledTrip
 
 
 def _labelled(
-    text: str, words: list[Word], mentions: list[Mention], facts: Sequence[Fact], doubtful: set[Fact]
+    text: str, words: list[Word], mentions: list[EntityMention], facts: Sequence[Fact], doubtful: set[Fact]
 ) -> LabelledTriples:
     scene, groups = Scene.of(text, words, mentions), Groups(facts)
     own = {word for fact in facts for word in own_words(fact.field)}

@@ -30,10 +30,10 @@ from sayback.grounded.triples.knowledge import Knowledge
 from sayback.grounded.triples.reader import Scene, TripleReader
 from sayback.grounded.triples.system import TripleSystem, stated_triples, triple_vocabulary
 from sayback.networks.search.targets import HEADROOM
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.statements import Learned
 from sayback.records.templates import Style
-from sayback.terms import option
 from sayback.text.language import ENGLISH
 from sayback.training.examples import PairIds
 from sayback.training.record_run import RecordRun
@@ -46,10 +46,10 @@ _COMMON_ENOUGH = 0.002  # a record is written unsplit only if this share of the 
 
 
 def train_triples(run: RecordRun) -> TripleSystem:
-    began, config, material = time.monotonic(), run.config, run.material
+    began, config, data = time.monotonic(), run.config, run.data
     _require_triples(run)
-    pairs = [(stated_triples(pair.record), pair.text.strip()) for pair in material.pairs]
-    records = [record for record, _ in pairs] + [stated_triples(item.record or Record()) for item in material.records]
+    pairs = [(stated_triples(pair.record), pair.text.strip()) for pair in data.pairs]
+    records = [record for record, _ in pairs] + [stated_triples(item.record or Record()) for item in data.records]
     knowledge = Knowledge(list(dict.fromkeys(fact for record in records for fact in record)))
     texts, left_out = usable_texts(run)
     paired = label_pairs(pairs)
@@ -108,7 +108,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
     train_generator(run, system, train, dev, began)
 
     def measure() -> list[str]:
-        held_out = [pair._replace(record=stated_triples(pair.record)) for pair in material.dev]
+        held_out = [pair._replace(record=stated_triples(pair.record)) for pair in data.dev]
         tried = (
             [*report_parse(count_parsed(system, held_out)), *report_check(system, held_out)]
             if held_out
@@ -121,7 +121,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
 
 
 def _require_triples(run: RecordRun) -> None:
-    items: list[Pair | Item] = [*run.material.pairs, *run.material.records]
+    items: list[Pair | Item] = [*run.data.pairs, *run.data.records]
     for item in items:
         if any(fact.subject is None for fact in item.record or ()):
             cause = "this record has a fact without a subject, but others are triples"

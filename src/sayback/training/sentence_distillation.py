@@ -21,7 +21,7 @@ from sayback.text.language import ENGLISH, Language
 from sayback.text.passages import stems
 from sayback.text.words import keys_of
 from sayback.training.delexicalising import copied_fields, general_template
-from sayback.training.relexicalising import MOST_COPIES, PAIRS, Taught
+from sayback.training.relexicalising import MOST_COPIES, PAIRS, DistilledPairs
 
 Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several", or its one value's flag meaning
 _Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a hashable template
@@ -33,8 +33,8 @@ _OPENING = re.compile(r"It (?!is )[a-z]+ ")
 _DRAFTS = 4  # texts drafted for a record; the one with the most facts in the fewest sentences is kept
 
 
-class SentenceTeaching:
-    """Call `next_parts` and `hear` in turn, and then `taught`. `subject` is the field that names each record."""
+class SentenceDistiller:
+    """Call `next_parts` and `add_answer` in turn, and then `taught`. `subject` is the field that names each record."""
 
     def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
         self._subject, self._stream = subject, random.Random(seed)
@@ -66,7 +66,7 @@ class SentenceTeaching:
             parts.append(self._due[shape].pop())
         return parts
 
-    def hear(self, part: Record, text: str, language: Language) -> None:
+    def add_answer(self, part: Record, text: str, language: Language) -> None:
         """Record the writer's text for a part.
 
         A wording counts only once it has come with two values of each field: "is made of" may hold just for the colour
@@ -81,7 +81,7 @@ class SentenceTeaching:
                 if due <= _varied(parts)
             ]
 
-    def taught(self, language: Language, place: Place) -> Taught:
+    def taught(self, language: Language, place: Place) -> DistilledPairs:
         """Build pairs from the recurring wordings. `place` is the source location that they are given."""
         self._recurring = _unambiguous(_well_labelled(self._recurring, self._records))
         counts = Counter(map(self._shape, self._records))
@@ -93,7 +93,7 @@ class SentenceTeaching:
                 stated = self._with(record, [name for shape, _ in best for name, _ in shape])
                 text = _aggregated([fill(each, stated, Style.of(language)) for _, each in best])
                 pairs.setdefault(text, Pair(stated, text, place))
-        return Taught(
+        return DistilledPairs(
             [*pairs.values()], frozenset(name for pair in pairs.values() for name in copied_fields(pair.record))
         )
 

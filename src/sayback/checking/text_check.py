@@ -6,12 +6,12 @@ from dataclasses import replace
 from operator import attrgetter
 
 from sayback import limits
-from sayback.checking.commitments import Commitments
-from sayback.checking.judge import Inquiry, together
+from sayback.checking.assertions import AssertionChecks
+from sayback.checking.judge import JudgeTask, gather_tasks
 from sayback.checking.judging import Judged, Judging, Passed
 from sayback.checking.mentions import find_mentions
 from sayback.checking.problems import Problem
-from sayback.checking.sentences import Sentence, share_out, split_sentences
+from sayback.checking.sentences import Sentence, group_by_sentence, split_sentences
 from sayback.checking.verdict import Evidence, ReadBack, Verdict
 from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Statements
@@ -21,7 +21,7 @@ from sayback.text.words import MARK, Word, split_words
 _START, _END = attrgetter("start"), attrgetter("end")
 
 
-class Case:
+class TextCheck:
     """The state of checking one text, given what the reader found in it (`read`).
 
     The constructor runs the exact checks. Then either `judge` or `without_judge` gives the verdict.
@@ -63,10 +63,10 @@ class Case:
             each for each in split_sentences(words, mentions.found, text) if any(w.shape != MARK for w in each.words)
         ]
         self._doubts = self._readers_doubts(rest)
-        commitments = Commitments(text, record, statements, read.wordings, strict)
-        for sentence, evidence in zip(self._sentences, share_out(read.evidence, self._sentences), strict=True):
+        assertions = AssertionChecks(text, record, statements, read.wordings, strict)
+        for sentence, evidence in zip(self._sentences, group_by_sentence(read.evidence, self._sentences), strict=True):
             sentence.evidence = [each for each in evidence if each.field != ACT]
-            self._problems += commitments.check(sentence)
+            self._problems += assertions.check(sentence)
         if self._problems or self._doubts:
             self._share_doubts()
         # A doubt outside every sentence, such as one about "★★★★★", cannot be judged and so is final.
@@ -117,7 +117,7 @@ class Case:
     def _share_doubts(self) -> None:
         """Give each sentence the doubts that overlap it, except those whose words an exact check has reported."""
         sentences, explained = self._sentences, set[Problem]()
-        shares = share_out(self._problems, sentences), share_out(self._doubts, sentences)
+        shares = group_by_sentence(self._problems, sentences), group_by_sentence(self._doubts, sentences)
         for sentence, problems, doubts in zip(sentences, *shares, strict=True):
             aside = {sentence.words[at].start for at in sentence.set_aside}
             sentence.evidence = [each for each in sentence.evidence if aside.isdisjoint(range(each.start, each.end))]
@@ -148,18 +148,18 @@ class Case:
             self._evidence = {each.fact: each for each in sentence.evidence} | self._evidence
         return self._verdict([each for each in doubts if each.kind != "missing"], {})
 
-    def judge(self, passed: Passed) -> Inquiry[Verdict]:
+    def judge(self, passed: Passed) -> JudgeTask[Verdict]:
         """Ask the judge about each sentence, and return the verdict. `passed` caches wordings that have passed."""
         judging = Judging(self._text, self._record, self._statements, self._strict, passed)
         sentences = self._sentences
-        sought, inquiries = self._sought(), []
+        sought, tasks = self._sought(), []
         for before, sentence in zip([None, *sentences], sentences, strict=False):
             idle = [each.fact for each in self._read.idle if sentence.holds(each)]
             if self._has_nothing_to_judge(sentence):
-                inquiries.append(_unasked(Judged(0.0 if sentence.doubts else 1.0)))
+                tasks.append(_finished_task(Judged(0.0 if sentence.doubts else 1.0)))
             else:
-                inquiries.append(judging.sentence(sentence, sought, idle, self._context(sentence, before)))
-        results = yield from together(inquiries)
+                tasks.append(judging.sentence(sentence, sought, idle, self._context(sentence, before)))
+        results = yield from gather_tasks(tasks)
         problems, scores, margin = list[Problem](), dict[Fact, float](), 1.0
         for sentence, judged in zip(sentences, results, strict=True):
             for fact, score in judged.stated.items():
@@ -265,7 +265,7 @@ def _widest(problems: list[Problem]) -> Iterator[Problem]:
         reach = max(reach, problem.end or 0) if problem.kind == "unsupported" else reach
 
 
-def _unasked(judged: Judged) -> Inquiry[Judged]:
-    """An inquiry that asks nothing. The unreachable `yield` makes it a generator."""
+def _finished_task(judged: Judged) -> JudgeTask[Judged]:
+    """A task that asks nothing. The unreachable `yield` makes it a generator."""
     return judged
     yield []

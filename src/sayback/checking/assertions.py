@@ -33,7 +33,7 @@ _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
 
 
 @dataclass
-class Commitments:
+class AssertionChecks:
     """The checks for one text. `wordings` are the words with which training texts express its record's facts."""
 
     text: str

@@ -14,10 +14,10 @@ from babel import Locale, UnknownLocaleError
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Verdict
 from sayback.errors import SaybackError, excerpt
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.statements import Learned, Statements
 from sayback.settings import require_positive
-from sayback.terms import option
 from sayback.text.language import Language, language_of, text_language
 from sayback.writing.instruction import Chat, InstructionWriter
 from sayback.writing.loop import Writer
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import torch
 
 
-class BriefOptions(TypedDict, total=False):
+class WriterOptions(TypedDict, total=False):
     writer: str | os.PathLike[str] | Chat | None
     writer_model: str | None
     style: str | None
@@ -37,7 +37,7 @@ class BriefOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Brief:
+class WriterSettings:
     writer: str | os.PathLike[str] | Chat | None = None  # a template's file, a model's hub name or folder, or a URL
     writer_model: str | None = None  # the model that a server should use
     style: str | None = None
@@ -136,11 +136,11 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class BriefChecker:
-    """A checker that also enforces the brief's length limit and language."""
+class LengthAndLanguageChecker:
+    """A checker that also enforces the settings' length limit and language."""
 
     checker: Checker
-    brief: Brief
+    writer_settings: WriterSettings
 
     @property
     def signature(self) -> str:
@@ -151,7 +151,11 @@ class BriefChecker:
 
     def held(self, verdict: Verdict, record: Record, text: str) -> Verdict:
         """The verdict, with a further problem if the text is too long or in the wrong language."""
-        problems, most, wanted = list(verdict.problems), self.brief.max_words, self.brief.text_language
+        problems, most, wanted = (
+            list(verdict.problems),
+            self.writer_settings.max_words,
+            self.writer_settings.text_language,
+        )
         if most and (count := len(text.split())) > most:
             message = f"The text has {count} words, and may have {most}."
             problems.append(Problem(kind="too-long", length=count, limit=most, message=message))

@@ -11,13 +11,13 @@ from sayback.files.columns import respell
 from sayback.files.item import Item, Pair, Place, content
 from sayback.files.reading import Source, read_pairs, source_name
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
+from sayback.option_names import layout_option, option
 from sayback.records import Record
-from sayback.terms import layout_option, option
 from sayback.text.language import Language
 from sayback.training.dev_split import hold_out
 from sayback.training.examples import Examples, Ids, PairIds
-from sayback.training.gathering import gather, language_of_texts, without_markup
-from sayback.training.relexicalising import Taught
+from sayback.training.inputs import language_of_texts, sort_inputs, without_markup
+from sayback.training.relexicalising import DistilledPairs
 
 _SAMPLE = 500  # texts used to detect the language
 _DEV_SHARE = 0.1
@@ -25,7 +25,7 @@ _FEWEST_RECORDS_TO_HOLD_OUT = 20
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     """A run's data: training and development pairs, unpaired records and unpaired texts."""
 
     pairs: list[Pair]
@@ -86,7 +86,7 @@ class Material:
         return checksums
 
 
-def read_material(
+def read_data(
     pairs: Source | None,
     records: Source | None,
     texts: Source | None,
@@ -95,15 +95,15 @@ def read_material(
     dev_size: int | None,
     seed: int,
     say: Callable[[str], None],
-    teach: Callable[[Sequence[Item | Pair]], Taught] | None = None,
-) -> Material:
+    teach: Callable[[Sequence[Item | Pair]], DistilledPairs] | None = None,
+) -> TrainingData:
     """Read and validate all the data, before any training starts.
 
     Development pairs come from `dev`, or else about `dev_size` pairs at most are held out; with neither, there are
     none. `teach` makes further pairs from some of the records. `say` reports to the user.
     """
-    paired, unpaired_records, unpaired_texts, has_markup = gather(pairs, records, texts, say)
-    taught, copied = teach([*unpaired_records, *paired]) if teach else Taught([])
+    paired, unpaired_records, unpaired_texts, has_markup = sort_inputs(pairs, records, texts, say)
+    taught, copied = teach([*unpaired_records, *paired]) if teach else DistilledPairs([])
     copied = copied if len(taught) > len(paired) + len(unpaired_texts) else frozenset()
     paired += taught
     if not paired:
@@ -131,7 +131,7 @@ def read_material(
     else:
         paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
         say(f"Holding out {len(held):,} pairs for the development loss.")
-    return Material(
+    return TrainingData(
         paired,
         random.Random(seed).sample(held, min(len(held), dev_size or len(held))),
         unpaired_records,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sayback.errors import excerpt
 
 
-class Option(NamedTuple):
+class NamedOption(NamedTuple):
     """An option that a message tells the user to give."""
 
     name: str  # its keyword in Python
@@ -16,15 +16,15 @@ class Option(NamedTuple):
     of_layout: bool = False  # whether it is a keyword of `sayback.Input`
 
 
-Terms = Callable[[Option], str]  # formats an option for one interface
+OptionFormatter = Callable[[NamedOption], str]  # formats an option for one interface
 
 
-def as_keyword(named: Option) -> str:
+def as_keyword(named: NamedOption) -> str:
     given = f"{named.name}={'...' if named.value is ... else excerpt(named.value)}"
     return f"Input({given})" if named.of_layout else given
 
 
-def as_flag(named: Option) -> str:
+def as_flag(named: NamedOption) -> str:
     flag = f"--{named.name.replace('_', '-').replace('-columns', '-column')}"
     if named.value is ... or named.value is True:
         return flag
@@ -32,22 +32,22 @@ def as_flag(named: Option) -> str:
     return f"{flag} {named.value if is_word else excerpt(named.value)}"
 
 
-_TERMS = ContextVar[Terms]("terms", default=as_keyword)
+_FORMATTER = ContextVar[OptionFormatter]("formatter", default=as_keyword)
 
 
 def option(name: str, value: object = ..., *, of_layout: bool = False) -> str:
-    """Format an option, with any value, for the current interface. The arguments are those of `Option`.
+    """Format an option, with any value, for the current interface. The arguments are those of `NamedOption`.
 
-    >>> with speaking(as_flag):
+    >>> with formatting_options(as_flag):
     ...     option("skip_rows", 2)
     '--skip-rows 2'
     """
-    return _TERMS.get()(Option(name, value, of_layout))
+    return _FORMATTER.get()(NamedOption(name, value, of_layout))
 
 
-def spoken() -> Terms:
-    """The current formatter of options, to pass to `speaking` in another thread."""
-    return _TERMS.get()
+def current_formatter() -> OptionFormatter:
+    """The current formatter of options, to pass to `formatting_options` in another thread."""
+    return _FORMATTER.get()
 
 
 def layout_option(name: str, value: object = ...) -> str:
@@ -56,10 +56,10 @@ def layout_option(name: str, value: object = ...) -> str:
 
 
 @contextmanager
-def speaking(terms: Terms) -> Iterator[None]:
-    """Format options with `terms` within the block."""
-    token = _TERMS.set(terms)
+def formatting_options(formatter: OptionFormatter) -> Iterator[None]:
+    """Format options with `formatter` within the block."""
+    token = _FORMATTER.set(formatter)
     try:
         yield
     finally:
-        _TERMS.reset(token)
+        _FORMATTER.reset(token)

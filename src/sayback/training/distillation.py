@@ -11,15 +11,15 @@ from pathlib import Path
 from sayback.errors import SaybackError
 from sayback.files.atomic import writing_to
 from sayback.files.item import Item, Pair
+from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.objects import format_json
 from sayback.records.schema import find_subject, learn_schema
-from sayback.terms import option
 from sayback.text.language import Language
 from sayback.training.delexicalising import general_template
-from sayback.training.gathering import language_of_texts
-from sayback.training.relexicalising import Taught, relexicalise
-from sayback.training.sentence_teaching import SentenceTeaching
+from sayback.training.inputs import language_of_texts
+from sayback.training.relexicalising import DistilledPairs, relexicalise
+from sayback.training.sentence_distillation import SentenceDistiller
 
 WRITTEN = "training/written.jsonl"
 ASKED = 300  # texts, unless the user says otherwise
@@ -79,15 +79,15 @@ class Teacher:
     say: Callable[[str], None]
     may_split: bool = False  # whether the writer can describe a part of a record
 
-    def teach(self, items: Sequence[Item | Pair]) -> Taught:
+    def teach(self, items: Sequence[Item | Pair]) -> DistilledPairs:
         places = {item.record: item.place for item in items if item.record}
         records, kept = choose_records(list(places), max(self.count, _POOL), self.seed), self._kept()
         chosen, trial = records[: self.count], records[: min(self.count // 2, _TRIAL)]
         self.say(f"Asking the writer for up to {self.count:,} texts. {len(kept):,} are kept from before.")
         if self.may_split and (subject := _subject(records)) and not _mostly_general(trial, self._ask(trial, kept)):
             self.say("Too few of its texts for whole records are of use, so it is asked for a sentence at a time.")
-            teaching = SentenceTeaching(records, subject, self.seed)
-            taught = teaching.taught(self._by_sentence(teaching, self.count - len(trial), kept), places[records[0]])
+            distiller = SentenceDistiller(records, subject, self.seed)
+            taught = distiller.taught(self._by_sentence(distiller, self.count - len(trial), kept), places[records[0]])
         else:
             pairs = [Pair(record, text, places[record]) for record, text in self._ask(chosen, kept).items()]
             self.say(f"{len(pairs):,} of the writer's {len(chosen):,} texts passed.")
@@ -97,14 +97,14 @@ class Teacher:
             raise SaybackError("too few texts of the writer's passed to learn from", remedy)
         return taught
 
-    def _by_sentence(self, teaching: SentenceTeaching, count: int, kept: dict[str, str | None]) -> Language:
-        """Ask about up to `count` parts, and give the answers to `teaching`. Return the language of those answers."""
+    def _by_sentence(self, distiller: SentenceDistiller, count: int, kept: dict[str, str | None]) -> Language:
+        """Ask about up to `count` parts, and give the answers to `distiller`. Return the language of those answers."""
         asked, passed = 0, dict[Record, str]()
-        while parts := teaching.next_parts(min(_AT_ONCE, count - asked)):
+        while parts := distiller.next_parts(min(_AT_ONCE, count - asked)):
             asked, passed = asked + len(parts), passed | (new := self._ask(parts, kept))
             language = language_of_texts(passed.values())
             for part, text in new.items():
-                teaching.hear(part, text, language)
+                distiller.add_answer(part, text, language)
         self.say(f"{len(passed):,} of the writer's {asked:,} sentences passed.")
         return language_of_texts(passed.values())
 

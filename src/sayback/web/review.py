@@ -13,13 +13,13 @@ from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE
 from sayback.files.input import Input
 from sayback.files.item import Item
-from sayback.files.reading import Reading
+from sayback.files.reading import ItemReader
 from sayback.files.revising.changes import Change, text_key
 from sayback.files.revising.file import Revised, revise
+from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
-from sayback.terms import layout_option
 from sayback.web import transfers
 
 NOTES = "sayback verdict", "sayback problems", "sayback accepted"  # the columns that the Review tab adds
@@ -34,7 +34,7 @@ def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> dict[str,
     If no column is known to hold the texts, take the one with most prose that is not among the model's `fields`.
     """
     upload = transfers.as_file(content, layout)
-    sample = [row for _, row in islice(Reading(upload).rows(upload, str(layout.data), None), SAMPLE)]
+    sample = [row for _, row in islice(ItemReader(upload).rows(upload, str(layout.data), None), SAMPLE)]
     objects = [row for row in sample if isinstance(row, Mapping)]
     names = dict.fromkeys(name for row in objects for name in row)
     notes = [name for name in names if columns.plain(name) in NOTES]

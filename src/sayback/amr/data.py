@@ -14,16 +14,16 @@ from sayback.amr.embeddings import CrossLingual
 from sayback.amr.extra import library
 from sayback.amr.graphs import Part, concept_words, linearise
 from sayback.amr.items import GraphItem, read_graphs
-from sayback.amr.model import Language
+from sayback.amr.model import TargetLanguage
 from sayback.amr.settings import AmrConfig
-from sayback.amr.tokens import GRAPH, MASK, MOST_COPIED, Encoded, GraphVocabulary, control
+from sayback.amr.tokens import GRAPH, MASK, MOST_COPIED, EncodedGraph, GraphVocabulary, control
 from sayback.errors import SaybackError
 from sayback.files.reading import Source
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 
 _HELD_OUT = 0.1
 _FEWEST_TO_HOLD_OUT = 20
-_TURNED = 4  # one pair in this many counts its marks from another start, or the later marks would never be learned
+_TURNED = 4  # one pair in this many counts its slots from another start, or the later slots would never be learned
 
 
 class Parsed(NamedTuple):
@@ -32,7 +32,7 @@ class Parsed(NamedTuple):
 
 
 class GraphExample(NamedTuple):
-    source: Encoded
+    source: EncodedGraph
     target: list[int]
 
 
@@ -41,11 +41,11 @@ class GraphExamples(NamedTuple):
     dev: list[GraphExample]
     graphs: list[GraphExample]
     texts: list[GraphExample]
-    languages: dict[str, Language]
+    languages: dict[str, TargetLanguage]
 
 
 @dataclass(frozen=True)
-class GraphMaterial:
+class GraphData:
     pairs: list[Parsed]
     dev: list[Parsed]
     graphs: list[Parsed]
@@ -67,17 +67,17 @@ class GraphMaterial:
         whole = sorted(name for name, _ in counts.most_common(settings.vocabulary))
         return Tokenizer(pieces, [GRAPH, MASK, *map(control, self.languages), *whole])
 
-    def encode(self, marks: GraphVocabulary, config: AmrConfig, embeddings: CrossLingual | None) -> GraphExamples:
-        def example(item: GraphItem, source: Encoded, target: Sequence[int]) -> GraphExample:
+    def encode(self, vocabulary: GraphVocabulary, config: AmrConfig, embeddings: CrossLingual | None) -> GraphExamples:
+        def example(item: GraphItem, source: EncodedGraph, target: Sequence[int]) -> GraphExample:
             if (length := max(len(source.ids), len(target))) > config.tokens.max_length:
                 cause = f"the graph or its text has {length:,} tokens, and the limit is {config.tokens.max_length:,}"
                 raise SaybackError(cause, "Shorten it, or raise max_length under [tokens] in the config.", *item.place)
             return GraphExample(source, list(target))
 
         def paired(item: GraphItem, parts: list[Part], spans: Spans, start: int) -> GraphExample:
-            numbers = {at: mark % MOST_COPIED for mark, at in enumerate(sorted(spans)[:MOST_COPIED], start)}
-            source = marks.encode_graph(parts, control(item.language), numbers)
-            return example(item, source, marks.encode_text(item.text, spans, numbers))
+            numbers = {at: slot % MOST_COPIED for slot, at in enumerate(sorted(spans)[:MOST_COPIED], start)}
+            source = vocabulary.encode_graph(parts, control(item.language), numbers)
+            return example(item, source, vocabulary.encode_text(item.text, spans, numbers))
 
         examples = GraphExamples([], [], [], [], {})
         for language in self.languages:
@@ -95,11 +95,11 @@ class GraphMaterial:
             ]
             examples.pairs.extend(taught)
             examples.dev.extend(paired(item, parts, dev_aligner.align(parts, item.text), 0) for item, parts in dev)
-            nothing = marks.encode_graph([], control(language), {})
+            nothing = vocabulary.encode_graph([], control(language), {})
             items = [item for item in (*(item for item, _ in pairs), *self.texts) if item.language == language]
-            texts = [example(item, nothing, marks.encode_text(item.text, {}, {})) for item in items]
+            texts = [example(item, nothing, vocabulary.encode_text(item.text, {}, {})) for item in items]
             examples.texts.extend({tuple(text.target): text for text in texts}.values())
-            examples.languages[language] = Language(
+            examples.languages[language] = TargetLanguage(
                 pieces=sorted({token for each in (*taught, *texts) for token in each.target}),
                 words=aligner.lexicon(alignments),
                 vocabulary=_spellings(items),
@@ -107,7 +107,7 @@ class GraphMaterial:
             )
         for item, parts in {_shape(each.parts): each for each in self.pairs + self.graphs}.values():
             copied = [at for at, part in enumerate(parts) if part.kind in ("name", "number")]
-            source = marks.encode_graph(parts, GRAPH, dict(zip(copied, range(MOST_COPIED), strict=False)))
+            source = vocabulary.encode_graph(parts, GRAPH, dict(zip(copied, range(MOST_COPIED), strict=False)))
             examples.graphs.append(example(item, source, source.ids[1:]))
         return examples
 
@@ -128,14 +128,14 @@ def _spellings(items: list[GraphItem]) -> list[str]:
     return sorted({word.lower(): word for word, _ in reversed(counts.most_common())}.values())
 
 
-def read_material(
+def read_data(
     pairs: Source,
     graphs: Source | None,
     texts: Source | None,
     dev: Source | None,
     seed: int,
     say: Callable[[str], None],
-) -> GraphMaterial:
+) -> GraphData:
     library("penman")
     paired = read_parsed(pairs, "pairs", "graph", "language", "text")
     if dev is not None:
@@ -150,13 +150,13 @@ def read_material(
         held, paired = ([p for p, out in zip(paired, is_held, strict=True) if out == side] for side in (True, False))
         say(f"Holding out {len(held):,} pairs for the development loss.")
     unpaired = [] if texts is None else _complete(texts, "texts", "language", "text")
-    material = GraphMaterial(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), unpaired)
-    languages = material.languages
+    data = GraphData(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), unpaired)
+    languages = data.languages
     for item in (*(item for item, _ in held), *unpaired):
         if item.language not in languages:
             remedy = f"Give pairs in it, or keep to {', '.join(languages)}."
             raise SaybackError(f"no pair is in {item.language!r}", remedy, *item.place)
-    return material
+    return data
 
 
 def read_parsed(source: Source, name: str, *needed: str) -> list[Parsed]:

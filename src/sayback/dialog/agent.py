@@ -1,4 +1,4 @@
-"""`Speaker`, the base class of trained and untrained dialog models."""
+"""`DialogAgent`, the base class of trained and untrained dialog models."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from sayback.files.reading import Source
 Histories = Sequence[Sequence[str]]
 
 
-class Speaker(ABC):
+class DialogAgent(ABC):
     """Replies in four steps: fetch, plan, draft and check. A subclass supplies the fetching and the drafting."""
 
     encoder: FrozenEncoder

@@ -15,7 +15,7 @@ from sayback.text.markup import may_have_markup, strip_markup
 from sayback.text.words import keys_of
 
 
-def gather(
+def sort_inputs(
     pairs: Source | None, records: Source | None, texts: Source | None, say: Callable[[str], None]
 ) -> tuple[list[Pair], list[Item], list[Item], bool]:
     """Read the sources into pairs, unpaired records and unpaired texts, and say whether any text had markup.

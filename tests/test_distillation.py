@@ -9,8 +9,8 @@ from sayback.records import Record
 from sayback.records.objects import parse_json
 from sayback.text.language import ENGLISH, language_of
 from sayback.training.delexicalising import delexicalise
+from sayback.training.distillation import Teacher, choose_records
 from sayback.training.relexicalising import relexicalise
-from sayback.training.teaching import Teacher, choose_records
 
 COLOURS = ["Red", "Teal", "Sand", "Olive", "Plum", "Linen"]
 
