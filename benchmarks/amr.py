@@ -11,7 +11,6 @@ import time
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from benchmarks import judging, machine, tables
 from sayback import amr
@@ -116,26 +115,26 @@ def score(train: list[Row], rows: list[Row], results: list[amr.AmrResult], judge
     }
 
 
-def publish(report: dict[str, Any]) -> None:
+def publish(report: tables.Report) -> None:
     """A run on the test set has a row for each language. One on the development set is a row of the ablations."""
+    columns: tables.Columns = {
+        "BLEU": ("bleu", "{:.3f}"),
+        "chrF": ("chrf", "{:.3f}"),
+        "Nearest's BLEU": ("nearest_bleu", "{:.3f}"),
+        "Nearest's chrF": ("nearest_chrf", "{:.3f}"),
+        "In the language": ("language", "{:.1%}"),
+        "Keeps an English concept": ("english", "{:.1%}"),
+    }
     if report["arguments"]["score_on"] == "test":
-        rows = [{"Language": key} | _cells(each) for key, each in report["scores"].items()]
+        rows = [{"Language": key} | tables.cells(columns, each) for key, each in report["scores"].items()]
         tables.publish("amr", rows)
     else:
         config = report["arguments"]["config"]
         settings = ", ".join(f"`{name} = {json.dumps(value)}`" for name, value in config.get("amr", {}).items())
         row = {"Settings": settings or "The defaults", "Steps": str(report["steps"])}
-        mean = _cells(report["scores"]["mean"])
+        mean = tables.cells(columns, report["scores"]["mean"])
         scores = {"Development loss": f"{report['dev_loss']:.2f}", "BLEU": mean["BLEU"], "chrF": mean["chrF"]}
         tables.publish("amr-ablations", [row | scores])
-
-
-def _cells(scores: dict[str, float]) -> dict[str, str]:
-    figures = {"BLEU": "bleu", "chrF": "chrf", "Nearest's BLEU": "nearest_bleu", "Nearest's chrF": "nearest_chrf"}
-    shares = {"In the language": "language", "Keeps an English concept": "english"}
-    return {heading: f"{scores[name]:.3f}" for heading, name in figures.items()} | {
-        heading: f"{scores[name]:.1%}" for heading, name in shares.items()
-    }
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 
 import sayback
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.corpora.splits import split
 from sayback.files.reading import read_pairs
 from sayback.records import Record
@@ -45,6 +45,16 @@ def other_words(record: Record, text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold())) - set(re.findall(r"\w+", " ".join(record.strings()).casefold()))
 
 
+def publish(report: tables.Report) -> None:
+    columns: tables.Columns = {
+        "Records described": ("records", "{:,}"),
+        "Verified": ("verified", tables.percent),
+        "With plain statements": ("plain", tables.percent),
+    }
+    label = tables.label(f"`{report['arguments']['catalogue']}`", report["arguments"])
+    tables.publish("catalogues", [{"Catalogue": label} | tables.cells(columns, report["scores"])])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogue", choices=("fashion", "laptops", "czech-restaurants"))
@@ -54,6 +64,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=200, help="records to describe, but for fashion")
     parser.add_argument("--texts", type=Path, help="keep the texts in this file")
     parser.add_argument("--out", type=Path, help="keep the model here")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     given, records = read(arguments)
@@ -68,7 +79,8 @@ def main() -> None:
         for word in sorted(other_words(record, result.text))
     )
     print("Words that are in no value:", ", ".join(f"{word} ({count})" for word, count in words.most_common()))
-    judging.report(arguments, scores | judging.shares(results) | {"words": fmean(len(r.text.split()) for r in results)})
+    scores |= judging.shares(results) | {"words": fmean(len(r.text.split()) for r in results)}
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

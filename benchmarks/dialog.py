@@ -10,7 +10,7 @@ from statistics import fmean, median, stdev
 
 import torch
 
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback import dialog
 from sayback.corpora.lecture import read_wow
 from sayback.dialog.conversations import Exchange, read_conversations
@@ -102,18 +102,64 @@ class Study:
         return scores | {"peak_gigabytes": machine.peak_gigabytes()}
 
 
+def _of_100(score: float) -> str:
+    return f"{100 * score:.1f}"
+
+
+COLUMNS: dict[str, tables.Columns] = {
+    "drafts": {
+        "Turns": ("turns", "{:,}"),
+        "F1": ("f1", _of_100),
+        "Gain over `neither`": ("gain", _of_100),
+        "Its standard error": ("gain_error", _of_100),
+        "The commonest words' F1": ("commonest_words_f1", _of_100),
+        "Training": ("minutes", "{:.0f} min"),
+    },
+    "replies": {
+        "Turns": ("items", "{:,}"),
+        "F1": ("f1", _of_100),
+        "Declined": ("declined", tables.percent),
+        "With a quote": ("quoting", tables.percent),
+    },
+    "recall": {
+        "The last turn": ("last_turn", "{:.1%}"),
+        "The last four": ("last_four", "{:.1%}"),
+        "Their sum": ("their_sum", "{:.1%}"),
+        "The mapping": ("mapping", "{:.1%}"),
+        "Standard error of its lead over the sum": ("lead_error", "{:.1%}"),
+    },
+    "speed": {
+        "Sentences": ("sentences", "{:,}"),
+        "Indexing": ("indexing", tables.seconds),
+        "Median reply": ("median", "{:.2f} s"),
+        "Slowest reply": ("slowest", "{:.2f} s"),
+        "Memory": ("peak_gigabytes", "{:.1f} GB"),
+    },
+}
+
+
+def publish(report: tables.Report) -> None:
+    arguments = report["arguments"]
+    measure, scores = arguments["measure"], report["scores"] | {"turns": arguments["turns"]}
+    if arguments["fetch"] == "neither":
+        scores |= {"gain": None, "gain_error": None}
+    label = tables.label(f"`{arguments['fetch']}`", arguments)
+    tables.publish(f"dialog-{measure}", [{"Model": label} | tables.cells(COLUMNS[measure], scores)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=("drafts", "replies", "recall", "speed"))
+    parser.add_argument("measure", choices=COLUMNS)
     parser.add_argument("--fetch", choices=VARIANTS, default="both", help="the model; trained unless --out holds it")
     parser.add_argument("--turns", type=int, default=1000, help="score the replies on this many random turns")
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--out", type=Path, default=Path("runs/dialog"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    tables.add_option(parser)
     arguments = parser.parse_args()
     arguments.out /= f"seed{arguments.seed}"
-    judging.report(arguments, getattr(Study(arguments), arguments.measure)())
+    tables.report(arguments, getattr(Study(arguments), arguments.measure)(), publish)
 
 
 if __name__ == "__main__":

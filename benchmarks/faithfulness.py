@@ -10,6 +10,7 @@ import gzip
 import json
 import random
 import re
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from typing import Any, NamedTuple
 import torch
 
 import sayback
-from benchmarks import machine
+from benchmarks import tables
 from sayback.checking.entailment import open_judge
 from sayback.checking.judge import Question
 from sayback.text.language import ENGLISH, UNKNOWN
@@ -151,6 +152,24 @@ def scores(rows: list[dict[str, Any]], judged: list[Judged]) -> dict[str, float]
     return {name: round(score, 3) for name, score in found.items()}
 
 
+def publish(report: tables.Report) -> None:
+    columns: tables.Columns = {
+        "Texts": ("texts", "{:,}"),
+        "Faulty caught": ("faulty_caught", "{:.0%}"),
+        "Faithful flagged": ("faithful_flagged", "{:.0%}"),
+        "Balanced accuracy": ("balanced_accuracy", "{:.3f}"),
+        "AUC": ("auc", "{:.3f}"),
+        "Span recall": ("span_recall", "{:.2f}"),
+        "Span precision": ("span_precision", "{:.2f}"),
+    }
+    rows = [
+        {"Set and system": tables.label(f"`{name}`, {system}", report["arguments"])} | tables.cells(columns, found)
+        for name, by_system in report["scores"].items()
+        for system, found in by_system.items()
+    ]
+    tables.publish("faithfulness", rows)
+
+
 def main() -> None:
     systems = {"sayback": own, "entailment": entailment, "names": names}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -159,16 +178,19 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", choices=systems, default=list(systems))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--sample", type=int, help="score only this many texts of each set")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
+    found: dict[str, dict[str, Any]] = {name: {} for name in arguments.sets}
     for name in arguments.sets:
         rows = read(name, arguments.score_on, arguments.folder)
         rows = random.Random(0).sample(rows, min(arguments.sample, len(rows))) if arguments.sample else rows
         for system in arguments.systems:
             began, judged = time.monotonic(), list(systems[system](name, rows))
-            about = {"set": name, "system": system, "texts": len(rows), "seconds": round(time.monotonic() - began)}
-            print(json.dumps(about | scores(rows, judged)), flush=True)
-    print(json.dumps({"arguments": vars(arguments), "machine": machine.describe()}, default=str))
+            about = {"texts": len(rows), "seconds": round(time.monotonic() - began)}
+            found[name][system] = about | scores(rows, judged)
+            print(name, system, found[name][system], file=sys.stderr)
+    tables.report(arguments, found, publish)
 
 
 if __name__ == "__main__":

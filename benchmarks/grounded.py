@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 import sayback
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.corpora.splits import split
 from sayback.files.item import Pair
 from sayback.files.reading import read_pairs
@@ -103,6 +103,20 @@ def checking(trial: Trial, outputs: list[Path], claims: list[str], sample: int) 
     }
 
 
+def publish(report: tables.Report) -> None:
+    label = judging.run_label("`grounded`", report["arguments"], opaque=False, unpaired=None, suggested=None)
+    judging.publish_run(label, report)
+    if report["arguments"]["outputs"]:
+        columns: tables.Columns = {
+            "Faulty texts": ("faulty", "{:,}"),
+            "Caught": ("faulty_caught", tables.percent),
+            "Good texts": ("good", "{:,}"),
+            "Flagged": ("good_flagged", tables.percent),
+            "Added claims caught": ("claims_caught", tables.percent),
+        }
+        tables.publish("grounded-checking", [{"Run": label} | tables.cells(columns, report["scores"])])
+
+
 def main() -> None:
     parser = judging.argument_parser(__doc__)
     parser.add_argument("--unpaired", type=int, help="at most this many unpaired records, and as many texts")
@@ -138,7 +152,7 @@ def main() -> None:
         scores |= {"f_score_cleaned": parse_f_score(trial, cleaned)} | ({} if names else unseen_names(model, pairs))
     if arguments.outputs:
         scores |= checking(trial, arguments.outputs, CLAIMS[arguments.score_on].split("|"), arguments.checked)
-    judging.report(arguments, scores)
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

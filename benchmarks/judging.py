@@ -4,10 +4,12 @@ import argparse
 import json
 import random
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
-from benchmarks import machine
+from benchmarks import tables
 from benchmarks.checkers import e2e, films, viggo
 from benchmarks.checkers.errors import SlotErrors, slot_error
 from sayback.corpora.downloads import CORPORA, corpus_files
@@ -18,6 +20,7 @@ from sayback.results import Result
 from sayback.scoring.texts import score_texts
 
 FOLDERS = {"films": "wikipedia-movies"}
+_TITLES = {"e2e": "E2E", "viggo": "ViGGO", "films": "Films"}
 # Model-written.
 NEW_NAMES = ["Łódź Żurek", "Ember & Oak", "The Salty Heron", "Nonna Pia", "Phở Đức", "Quill", "Bistro 22", "Two Spoons"]
 
@@ -30,6 +33,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--texts", type=Path, help="keep the scored texts in this file")
+    tables.add_option(parser)
     return parser
 
 
@@ -101,9 +105,32 @@ def as_results(records: list[Record], texts: list[str]) -> list[Result]:
     return [Result(record=format_json(record), text=text, verified=False) for record, text in pairs]
 
 
-def report(arguments: argparse.Namespace, scores: dict[str, float]) -> None:
-    rounded = {name: round(score, 4) for name, score in scores.items()}
-    print(json.dumps({"arguments": vars(arguments), "scores": rounded, "machine": machine.describe()}, default=str))
+def run_label(system: str, arguments: Mapping[str, Any], **usual: object) -> str:
+    name = f"{_TITLES[arguments['corpus']]}, {system}, {arguments['pairs']:,} pairs"
+    return tables.label(name, arguments, **usual)
+
+
+def publish_run(label: str, report: tables.Report) -> None:
+    """Write the rows of the tables that `grounded` and its peer share."""
+    columns: tables.Columns = {
+        "BLEU": ("bleu", "{:.3f}"),
+        "Slot error": ("slot_error", tables.fine_percent),
+        "Verified": ("verified", tables.fine_percent),
+        "Wrongly verified": ("wrongly_verified", tables.percent),
+        "Plain": ("plain", tables.percent),
+        "Commonest wording": ("commonest_wording", "{:.1%}"),
+        "Parse F-score": ("f_score", "{:.3f}"),
+    }
+    e2e_columns: tables.Columns = {
+        "Parse F-score, cleaned": ("f_score_cleaned", "{:.3f}"),
+        "New names written": ("new_name_exact", tables.percent),
+        "New names parsed": ("new_name_parsed", tables.percent),
+        "Training": ("seconds", tables.seconds),
+        "Memory": ("peak_gigabytes", "{:.1f} GB"),
+    }
+    tables.publish("grounded", [{"Run": label} | tables.cells(columns, report["scores"])])
+    if report["arguments"]["corpus"] == "e2e":
+        tables.publish("grounded-e2e", [{"Run": label} | tables.cells(e2e_columns, report["scores"])])
 
 
 def _blanked(record: Record, text: str) -> str:

@@ -14,7 +14,7 @@ from statistics import fmean, median
 import torch
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from benchmarks import judging, machine
+from benchmarks import machine, tables
 from sayback import longform
 from sayback.checking.cited import spelling
 from sayback.checking.entailment import source_checker
@@ -35,6 +35,8 @@ from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer
 from sayback.scoring.overlap import rouge
 from sayback.settings import FLAN
+
+_BUDGETS = 500, 2000  # tokens, for `coverage`
 
 
 def topics(arguments: argparse.Namespace, part: str) -> list[Topic]:
@@ -108,7 +110,7 @@ def coverage(arguments: argparse.Namespace) -> dict[str, float]:
     for topic in topics(arguments, arguments.score_on):
         selected = Topic(topic.query, [Document("", " ".join(by_tf_idf(topic)))])
         inputs = {"documents": " ".join(document.text for document in topic.documents)}
-        for budget in (500, 2000):
+        for budget in _BUDGETS:
             ways = ("graph", topic, "graph"), ("first", topic, "truncated"), ("tf_idf", selected, "truncated")
             for name, read, source in ways:
                 pieces = pieces_of(read, tokenizer, LongformSettings(budget, source))
@@ -189,6 +191,88 @@ def _keep(path: Path, answers: list[longform.Answer]) -> None:
     path.write_text("".join(json.dumps(each.to_dict(), ensure_ascii=False) + "\n" for each in answers), "utf-8")
 
 
+_TEXT_COLUMNS: tables.Columns = {
+    "ROUGE-1": ("rouge_1", "{:.3f}"),
+    "ROUGE-2": ("rouge_2", "{:.3f}"),
+    "ROUGE-L": ("rouge_l", "{:.3f}"),
+    "Verified": ("verified", tables.percent),
+    "Sentences quoted": ("quoted", tables.percent),
+}
+# For each table, the heading of its first column, and its other columns.
+TABLES: dict[str, tuple[str, tables.Columns]] = {
+    "build": (
+        "Input",
+        {
+            "Words": ("words", "{:,}"),
+            "Nodes": ("nodes", "{:,}"),
+            "Edges": ("edges", "{:,}"),
+            "Time": ("seconds", tables.seconds),
+            "Memory": ("peak_gigabytes", "{:.1f} GB"),
+        },
+    ),
+    "encode": ("Attention", {"Time": ("seconds", tables.seconds), "Memory": ("gigabytes", "{:.1f} GB")}),
+    "coverage": (
+        "Budget",
+        {
+            "The graph": ("graph", "{:.1%}"),
+            "Sentences by TF-IDF": ("tf_idf", "{:.1%}"),
+            "The first tokens": ("first", "{:.1%}"),
+            "All the documents": ("documents", "{:.1%}"),
+        },
+    ),
+    "leads": (
+        "System",
+        {
+            **_TEXT_COLUMNS,
+            "Verified, with 40 words or more": ("verified_and_long", tables.percent),
+            "With an invented name or number": ("invented", tables.percent),
+        },
+    ),
+    "training": ("System", {"Steps": ("steps", "{:,}"), "Training": ("minutes", "{:.0f} min")}),
+    "quotable": (
+        "Topics",
+        {
+            "With 40 words to quote": ("enough_to_quote", tables.percent),
+            "The oracle's ROUGE-L": ("oracle_rouge_l", "{:.3f}"),
+        },
+    ),
+    "eli5": ("System", _TEXT_COLUMNS),
+}
+
+
+def publish(report: tables.Report) -> None:
+    arguments, scores = report["arguments"], report["scores"]
+
+    def add(table: str, name: str, found: dict[str, float], **usual: object) -> None:
+        heading, columns = TABLES[table]
+        row = {heading: tables.label(name, arguments, **usual)} | tables.cells(columns, found)
+        tables.publish(f"longform-{table}", [row])
+
+    def under(prefix: str) -> dict[str, float]:
+        return {name.removeprefix(prefix): score for name, score in scores.items() if name.startswith(prefix)}
+
+    match arguments["measure"]:
+        case "build":
+            add("build", "Pooled topics", scores)
+        case "encode":
+            add("encode", "Long", under("long_"))
+            add("encode", "Full", under("full_"))
+        case "coverage":
+            for budget in _BUDGETS:
+                found = {name.removesuffix(f"_{budget}"): score for name, score in scores.items()}
+                add("coverage", f"{budget:,} tokens", found)
+        case "write":
+            add("leads", "The trained model", scores, source="graph")
+            add("leads", "The trained model's drafts, unchecked", under("draft_"), source="graph")
+            add("leads", "Lines by TF-IDF", under("extractive_"))
+            add("training", "The trained model", scores, source="graph")
+        case "quote":
+            add("leads", "No model: quotes", scores)
+            add("quotable", "WikiGenBench", scores)
+        case "answer":
+            add("eli5", "The trained model", scores)
+
+
 def main() -> None:
     measures = {measure.__name__: measure for measure in (build, encode, coverage, write, quote, answer)}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -198,10 +282,11 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/longform"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    tables.add_option(parser)
     arguments = parser.parse_args()
     arguments.out /= f"seed{arguments.seed}"
     arguments.out.mkdir(parents=True, exist_ok=True)
-    judging.report(arguments, measures[arguments.measure](arguments))
+    tables.report(arguments, measures[arguments.measure](arguments), publish)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import sayback
-from benchmarks import machine
+from benchmarks import machine, tables
 
 CUTS = 0.0, 0.9, 0.99  # for `min_score`
 
@@ -39,6 +39,23 @@ def score(records: list[dict], offers: list[dict]) -> dict[str, float]:
     return {"precision": round(precision, 3), "recall": round(recall, 3), "f_score": round(f_score, 3)}
 
 
+def publish(report: tables.Report) -> None:
+    arguments, scores = report["arguments"], report["scores"]
+    label = tables.label(f"`{arguments['catalogue']}`", arguments, pairs=100, tagger="auto")
+    columns: tables.Columns = {
+        "Offers": ("offers", "{:,}"),
+        "Precision": ("precision", "{:.3f}"),
+        "Recall": ("recall", "{:.3f}"),
+        "F-score": ("f_score", "{:.3f}"),
+        "Precision at 0.9": ("cut_precision", "{:.3f}"),
+        "Recall at 0.9": ("cut_recall", "{:.3f}"),
+        "Training, in CPU seconds": ("cpu_seconds", "{:,}"),
+        "Offers a CPU second": ("offers_a_cpu_second", "{:.0f}"),
+    }
+    cut = {f"cut_{name}": each for name, each in scores["min_score 0.9"].items()}
+    tables.publish("offers", [{"Catalogue": label} | tables.cells(columns, scores | scores["min_score 0.0"] | cut)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("catalogue", choices=("computers", "jewelry"))
@@ -48,6 +65,7 @@ def main() -> None:
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--tagger", default="auto", help='an encoder, or "none" for the small reader alone')
     parser.add_argument("--out", type=Path, help="keep the model here")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     offers = read(arguments.folder / f"offers-{arguments.catalogue}.train.jsonl.gz")
@@ -66,9 +84,7 @@ def main() -> None:
         figures.setdefault("offers_a_second", round(len(scored) / (time.monotonic() - began), 1))
         figures.setdefault("offers_a_cpu_second", round(len(scored) / (time.process_time() - spent), 1))
         figures[f"min_score {cut}"] = score([result.record for result in results], scored)
-    given = {name: getattr(arguments, name) for name in ("catalogue", "pairs", "seed", "score_on", "tagger")}
-    figures |= {"offers": len(scored), "peak_gigabytes": machine.peak_gigabytes(), "machine": machine.describe()}
-    print(json.dumps(given | figures))
+    tables.report(arguments, figures | {"offers": len(scored), "peak_gigabytes": machine.peak_gigabytes()}, publish)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from statistics import fmean
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.corpora.splits import split
 from sayback.devices import mixed_precision
 from sayback.files.item import Pair
@@ -75,6 +75,10 @@ class Peer:
         return dict(self.tokenizer(strings, padding=True, return_tensors="pt"))
 
 
+def publish(report: tables.Report) -> None:
+    judging.publish_run(judging.run_label("T5-small", report["arguments"], epochs=5, rounds=4, beam=4), report)
+
+
 def main() -> None:
     parser = judging.argument_parser(__doc__)
     parser.add_argument("--epochs", type=int, default=5, help="in a round")
@@ -110,7 +114,7 @@ def main() -> None:
         renamed = judging.with_new_names(records)[::5]
         texts = peer.generate(list(map(parse_json, renamed)), arguments.beam)
         scores["new_name_exact"] = fmean(record["name"] in text for record, text in zip(renamed, texts, strict=True))
-    judging.report(arguments, scores)
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

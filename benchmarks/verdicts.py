@@ -9,7 +9,18 @@ from collections import Counter
 from pathlib import Path
 
 import sayback
-from benchmarks import judging
+from benchmarks import tables
+
+
+def publish(report: tables.Report) -> None:
+    counts = Counter(report["scores"])  # a report leaves out a count of 0
+    cases = {"dev": "Those that the checks were tuned on", "test": "Those written afterwards"}
+    row = {
+        "Cases": cases[report["arguments"]["score_on"]],
+        "Faulty texts verified": f"{counts['faulty_verified']} of {counts['faulty']}",
+        "Faithful texts flagged": f"{counts['faithful_flagged']} of {counts['faithful']}",
+    }
+    tables.publish("verdicts", [row])
 
 
 def main() -> None:
@@ -17,6 +28,7 @@ def main() -> None:
     parser.add_argument("--demo", type=Path, required=True, help="from sayback demo --out")
     parser.add_argument("--e2e", type=Path, required=True, help="from benchmarks.grounded e2e --out")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     lines = (Path(__file__).parent / "cases" / f"{arguments.score_on}.jsonl").read_text(encoding="utf-8").splitlines()
@@ -29,7 +41,7 @@ def main() -> None:
             if result.verified != case["faithful"]:
                 counts["faithful_flagged" if case["faithful"] else "faulty_verified"] += 1
                 print(f"{'Flagged' if case['faithful'] else 'Verified'}: {case['text']} {case['record']}")
-    judging.report(arguments, dict(counts))
+    tables.report(arguments, counts, publish)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ A record is "seen" if training has all of its properties. The first reference of
 """
 
 import argparse
-import json
 import random
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 import sayback
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.corpora.splits import Split, split
 from sayback.records import Fact, Record
 from sayback.records.objects import parse_json
@@ -22,6 +21,7 @@ from sayback.scoring.alignment import group_pairs
 from sayback.scoring.slots import score_records
 
 _SWAPS = 50
+_GROUPS = "seen", "unseen"
 
 # From records and texts to a result for each record, and a record for each text.
 Answers = tuple[list[sayback.Result], list[Record]]
@@ -98,6 +98,35 @@ def scores(rows: list[tuple[Record, list[str], sayback.Result, Record]]) -> dict
     return {name: round(score, 4) for name, score in found.items()}
 
 
+def publish(report: tables.Report) -> None:
+    columns: tables.Columns = {
+        "Training": ("training_seconds", tables.minutes),
+        "Records": ("records", "{:,}"),
+        "BLEU": ("bleu", "{:.3f}"),
+        "Entities": ("entities", tables.percent),
+        "Verified": ("verified", tables.percent),
+        "F-score": ("f_score", "{:.3f}"),
+    }
+    checking_columns: tables.Columns = {
+        "Verified texts with a plain statement": ("plain", tables.percent),
+        "References verified": ("references_verified", tables.percent),
+        "Swaps caught": ("swaps_caught", tables.percent),
+    }
+    arguments, found = report["arguments"], report["scores"]
+    if arguments["network"] == "peer":
+        label = tables.label("T5-small", arguments, pairs=500, learning_rate=1e-3)
+        found = found | {group: found[group] | {"verified": None} for group in _GROUPS if group in found}
+    else:
+        label = tables.label("`grounded`", arguments, pairs=500, network="compact", minutes=None, config=None)
+        tables.publish("webnlg-checking", [{"System": label} | tables.cells(checking_columns, found | found["all"])])
+    rows = [
+        {"System and records": f"{label}, {group}"} | tables.cells(columns, found | found[group])
+        for group in _GROUPS
+        if group in found
+    ]
+    tables.publish("webnlg", rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--network", default="compact", help="any of sayback's, or `peer`")
@@ -111,13 +140,15 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="score only this many records")
     parser.add_argument("--model", type=Path, help="keep the model here, or score the one that is here")
     parser.add_argument("--texts", type=Path, help="keep the scored texts in this file")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     corpus = judging.read("webnlg", arguments.folder)
     parts, began = split(corpus["train"], arguments.pairs, "disjoint", arguments.seed), time.monotonic()
+    is_loaded = arguments.network != "peer" and arguments.model and arguments.model.exists()
     if arguments.network == "peer":
         answer = fine_tuned(parts, arguments.minutes, arguments.learning_rate, arguments.seed)
-    elif arguments.model and arguments.model.exists():
+    elif is_loaded:
         answer = own(model := sayback.load(arguments.model))
     else:
         options = {name: getattr(arguments, name) for name in ("network", "minutes", "seed", "config")}
@@ -125,7 +156,9 @@ def main() -> None:
         if arguments.model:
             model.save(arguments.model)
         answer = own(model)
-    report = {"training_seconds": round(time.monotonic() - began), "peak_gigabytes": machine.peak_gigabytes()}
+    report = {"peak_gigabytes": machine.peak_gigabytes()}
+    if not is_loaded:
+        report["training_seconds"] = round(time.monotonic() - began)
 
     items = list(zip(*group_pairs(corpus[arguments.score_on]), strict=True))
     items = random.Random(0).sample(items, arguments.sample) if arguments.sample else items
@@ -141,7 +174,7 @@ def main() -> None:
     report |= {name: scores(rows) for name, rows in groups.items()}
     if arguments.network != "peer":
         report |= checking(model, records, [texts[0] for texts in references])
-    print(json.dumps({"arguments": vars(arguments), **report, "machine": machine.describe()}, default=str))
+    tables.report(arguments, report, publish)
 
 
 if __name__ == "__main__":

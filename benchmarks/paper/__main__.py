@@ -23,8 +23,8 @@ def write(name: str, setup: Setup, *, publishes: bool) -> None:
     text = "\n".join([*special.get(name.partition("-")[0], reports.scores)(table, results), "", *machines, ""])
     file.write_text(text, encoding="utf-8")
     print(f"{file}\n\n{text}")
-    if publishes and name.partition("-")[0] not in special:
-        tables.publish(name, reports.score_rows(table, results))
+    if publishes:
+        reports.publish(name, results)
 
 
 def main() -> None:
@@ -41,16 +41,19 @@ def main() -> None:
     parser.add_argument("--only", default="", help="run just those whose folder has this in its name")
     tables.add_option(parser)
     given = parser.parse_args()
+    if given.publish and given.score_on == "dev":
+        parser.error("the published tables are of the test set; leave out --publish or --score-on dev")
 
     minutes, threads = given.minutes or (None if given.full else 8), max(1, cores // given.jobs)
     setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads)
     wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
-    if waiting := [run for run in wanted if given.only in run.name and not setup.result_file(run).exists()]:
+    unfinished = [run for run in wanted if not setup.result_file(run).exists()]
+    if waiting := [run for run in unfinished if given.only in run.name]:
         try:
             meteor(["now"], [["and not after an hour of training"]])
         except MeteorUnavailable as reason:
             sys.exit(str(reason))
-    print(f"{len(wanted) - len(waiting)} of {len(wanted)} runs are finished.", file=sys.stderr)
+    print(f"{len(wanted) - len(unfinished)} of {len(wanted)} runs are finished.", file=sys.stderr)
     with multiprocessing.get_context("spawn").Pool(given.jobs, maxtasksperchild=1) as pool:
         for outcome in pool.imap_unordered(partial(attempt, setup=setup), waiting):
             print(outcome, file=sys.stderr)

@@ -11,11 +11,7 @@ OPTIONS = {
     "policy": {"joint": {"estimator": "policy"}},
     "back-translation": {"joint": {"estimator": "back-translation"}},
 }
-CAUSES = {
-    "back-translation": OPTIONS["back-translation"],
-    "recombination": {"joint": {"field_dropout": 0.3, "value_swap": 1}},
-}
-CONFIGS = OPTIONS | CAUSES | {"patience 2": {"training": {"patience": 2}}}
+CONFIGS = OPTIONS | {"patience 2": {"training": {"patience": 2}}}
 
 
 @dataclass(frozen=True)
@@ -80,6 +76,7 @@ TABLES = {
     "table6": Table(dict(zip(_ZEROS, _TABLE_6, strict=True)), NLU),
     "figure3": Table({replace(run, pairs=n): () for n in (1_250, 2_500, 5_000, 10_000) for run in _CURVES}),
     "options": Table({replace(BEST, option=option): () for option in ("", *OPTIONS)}),
-    "causes": Table({PAIRED: (), **{replace(BEST, option=option): () for option in ("", *CAUSES, DEFAULTS)}}),
-    "seeds": Table({replace(run, seed=seed): () for run in (PAIRED, BEST) for seed in range(3)}),
+    "seeds": Table(
+        {replace(run, seed=seed): () for run in (PAIRED, BEST) for seed in range(3)}, scores=("bleu", "f_score")
+    ),
 }

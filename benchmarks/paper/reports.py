@@ -6,12 +6,15 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.paper.grid import Run, Table
+from benchmarks import tables
+from benchmarks.paper.grid import TABLES, Run, Table
 from benchmarks.paper.significance import Result, bootstrap, t_tests
 from benchmarks.tables import Row, markdown
 
 _HEADINGS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
 _LEVEL = 0.001  # the paper's
+
+Lines = dict[str, dict[int, float]]  # for each method, its BLEU at each percentage of pairs
 
 
 def score_rows(table: Table, results: Mapping[Run, Result]) -> list[Row]:
@@ -26,9 +29,9 @@ def score_rows(table: Table, results: Mapping[Run, Result]) -> list[Row]:
             row[_HEADINGS.get(name, name.capitalize())] = f"{cell} ({papers[name]:.2f})" if papers else cell
         if "bleu" in table.scores:
             row["Slot error"] = "" if scores["slot_error"] is None else f"{scores['slot_error']:.1%}"
+        if "bleu" in table.scores and len(table.rows) > 1:
             row["Bootstrap p"] = "" if run == first else f"{bootstrap(results[first], result):.3f}"
-        training = result["training"]
-        rows.append(row | {"Steps": f"{training['steps']:,}", "Minutes": f"{training['seconds'] / 60:.1f}"})
+        rows.append(row | {"Steps": f"{result['training']['steps']:,}"})
     return rows
 
 
@@ -46,19 +49,40 @@ def samples(table: Table, results: Mapping[Run, Result]) -> Iterator[str]:
 
 
 def curves(table: Table, results: Mapping[Run, Result], picture: Path) -> Iterator[str]:
-    figure = Figure(figsize=(6, 3.5), layout="constrained")
-    axes, lines = figure.subplots(), {}
+    lines = _bleu_by_share(table, results)
+    _plot(lines, picture)
+    yield from markdown(_curve_rows(lines))
+
+
+def publish(name: str, results: Mapping[Run, Result]) -> None:
+    """Write a table, and Figure 3's plot, into docs/results. Table 3 is left out: the page has excerpts of it."""
+    if name == "figure3":
+        lines = _bleu_by_share(TABLES[name], results)
+        tables.publish(name, _curve_rows(lines))
+        _plot(lines, tables.PAGES / "figure3.png")
+    elif not name.startswith("table3"):
+        tables.publish(name, score_rows(TABLES[name], results))
+
+
+def _bleu_by_share(table: Table, results: Mapping[Run, Result]) -> Lines:
+    lines: Lines = {}
     for run in table.rows:
         lines.setdefault(run.method, {})[round(100 * results[run]["share"])] = results[run]["scores"]["bleu"]
-    shares = list(lines["paired"])
+    return lines
+
+
+def _curve_rows(lines: Lines) -> list[Row]:
+    return [
+        {"Pairs": f"`{method}`"} | {f"{n}%": f"{bleu:.3f}" for n, bleu in line.items()}
+        for method, line in lines.items()
+    ]
+
+
+def _plot(lines: Lines, picture: Path) -> None:
+    figure = Figure(figsize=(6, 3.5), layout="constrained")
+    axes, shares = figure.subplots(), list(lines["paired"])
     for (method, line), marker in zip(lines.items(), "os^", strict=True):
         axes.plot(shares, line.values(), marker=marker, label=method)
-    yield from markdown(
-        [
-            {"Pairs": f"`{method}`"} | {f"{n}%": f"{bleu:.3f}" for n, bleu in line.items()}
-            for method, line in lines.items()
-        ]
-    )
     axes.set(xlabel="Share of the training set that is paired (%)", ylabel="BLEU", xticks=shares)
     axes.legend()
     figure.savefig(picture, dpi=130)
