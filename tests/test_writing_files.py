@@ -1,9 +1,12 @@
 import csv
+from dataclasses import fields
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayback import Result
+from sayback.files import columns
 from sayback.files.atomic import replacing
 from sayback.files.reading import read_items, read_records
 from sayback.files.writing import write_rows
@@ -52,3 +55,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
         temporary.write_text("ne")
         raise KeyboardInterrupt
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.txt", "old")]
+
+
+def test_readers_know_every_key_of_a_result():
+    known = {columns.RECORD, columns.TEXT, *columns.RESULT_KEYS, *columns.VERDICT_KEYS}
+    assert known == {field.name for field in fields(Result)}

@@ -1,7 +1,6 @@
 """Reading what an AMR run learns from, and turning it into ids."""
 
 import hashlib
-import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,9 +19,8 @@ from sayback.amr.tokens import GRAPH, MASK, MOST_COPIED, EncodedGraph, GraphVoca
 from sayback.errors import SaybackError
 from sayback.files.reading import Source
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
+from sayback.training.dev_split import DEV_SHARE, FEWEST_TO_HOLD_OUT, held_out_keys
 
-_HELD_OUT = 0.1
-_FEWEST_TO_HOLD_OUT = 20
 _TURNED = 4  # one pair in this many counts its slots from another start, or the later slots would never be learned
 
 
@@ -140,11 +138,11 @@ def read_data(
     paired = read_parsed(pairs, "pairs", "graph", "language", "text")
     if dev is not None:
         held = read_parsed(dev, "dev", "graph", "language", "text")
-    elif len(shapes := list(dict.fromkeys(_shape(parts) for _, parts in paired))) < _FEWEST_TO_HOLD_OUT:
+    elif len(shapes := list(dict.fromkeys(_shape(parts) for _, parts in paired))) < FEWEST_TO_HOLD_OUT:
         held = paired
         say("There are too few graphs to hold any out, so the development loss is that of the training pairs.")
     else:
-        chosen = set(random.Random(seed).sample(shapes, int(_HELD_OUT * len(shapes))))
+        chosen = held_out_keys(shapes, DEV_SHARE, seed)
         kept = {item.language for item, parts in paired if _shape(parts) not in chosen}
         is_held = [_shape(parts) in chosen and item.language in kept for item, parts in paired]
         held, paired = ([p for p, out in zip(paired, is_held, strict=True) if out == side] for side in (True, False))

@@ -1,11 +1,11 @@
 """`train`: optional pretraining of the encoder on graphs and of the decoder on texts, and then training on pairs."""
 
 import math
-import os
 import random
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Unpack
 
 import torch
 from torch import Tensor
@@ -23,7 +23,7 @@ from sayback.training.batches import Batches
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.losses import token_losses
-from sayback.training.run import start_run
+from sayback.training.run import RunOptions, start_run
 from sayback.training.stage import Loss, Stage
 
 _MASKED = 0.25  # of a graph's tokens, in denoising
@@ -37,15 +37,8 @@ def train(
     texts: Source | None = None,
     dev: Source | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str | None = None,
     config: ConfigSource = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    quiet: bool = False,
+    **options: Unpack[RunOptions],
 ) -> AmrModel:
     """Learn from pairs of a graph and a text in some language, and from any unpaired graphs and texts.
 
@@ -57,11 +50,11 @@ def train(
 
     The other arguments are those of `sayback.train`.
     """
-    with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+    with start_run(**options) as run:
         saved = run.saved_settings("amr")
         settings = read_amr_config(config, {"amr": saved and FORMAT_1 | saved})
-        budget = Budget(minutes, settings.amr.steps if minutes is None and steps is None else steps)
-        data = read_data(pairs, graphs, texts, dev, seed, run.say)
+        budget = run.budget.or_steps(settings.amr.steps)
+        data = read_data(pairs, graphs, texts, dev, run.seed, run.say)
         tokenizer = data.learn_tokenizer(settings.tokens)
         embeddings = None if settings.amr.embeddings == "none" else CrossLingual(settings.amr.embeddings)
         vocabulary = GraphVocabulary(tokenizer)
@@ -82,7 +75,7 @@ def train(
         )
         _init_embeddings(model, vocabulary, embeddings)
         del embeddings  # the largest thing in memory
-        stages = list(_stages(model, examples, budget, seed))
+        stages = list(_stages(model, examples, budget, run.seed))
         shown, greedy = [data.dev[0].item, data.dev[-1].item], replace(settings.search, beam=1)
         loop = run.loop(model.network, stages, settings.training, budget, CHECKPOINT)
         run.finish(

@@ -27,7 +27,6 @@ from sayback.records import Record
 from sayback.records.statements import read_given
 from sayback.settings import require_choice
 from sayback.system import System
-from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.data import read_data
 from sayback.training.distillation import ASKED, Teacher
@@ -104,7 +103,9 @@ def train(
             remedy = f"Leave out {option('method')} and {option('network')}."
             raise SaybackError("only the grounded method trains a parser alone, with networks of its own", remedy)
     network = network or ("compact" if method == "grounded" else "lstm")
-    with start_run(out, Budget(minutes, steps), seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+    with start_run(
+        out=out, minutes=minutes, steps=steps, seed=seed, device=device, resume=resume, overwrite=overwrite, quiet=quiet
+    ) as run:
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
         defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if writer_options.get("writer") else {})}

@@ -2,8 +2,8 @@
 
 import hashlib
 import math
-import os
 from dataclasses import asdict
+from typing import Unpack
 
 from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange, read_conversations
@@ -26,7 +26,7 @@ from sayback.training.batches import Batches
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.dev_split import with_dev
-from sayback.training.run import Run, start_run
+from sayback.training.run import Run, RunOptions, start_run
 from sayback.training.stage import Loss, Stage
 
 _MAPPING = TrainingSettings(batch_size=128, learning_rate=0.01, average=0.9, validate_every=100)
@@ -38,17 +38,10 @@ def train(
     knowledge: Source | None = None,
     dev: Source | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
     network: str = FLAN,
     encoder: str = MINI_LM,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str | None = None,
     config: ConfigSource = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    quiet: bool = False,
+    **options: Unpack[RunOptions],
 ) -> DialogModel:
     """Train a dialog model on conversations.
 
@@ -59,16 +52,15 @@ def train(
         conversations: A file or a list of `{"turns": [...]}`, in which the user speaks first. A turn is a string, or
             `{"text": ..., "knowledge": ...}` with the gold sentence that it draws on.
         knowledge: What to fetch from besides the gold sentences, as for `DialogModel.index`.
-        dev: Conversations for early stopping. By default, a tenth are dev_part out, if there are at least 20.
+        dev: Conversations for early stopping. By default, a tenth are held out, if there are at least 20.
         network: The hub name or folder of the T5 to start from.
         encoder: The hub name or folder of the frozen sentence encoder.
         config: A TOML file or a dict, with `[training]`, `[search]` and `[dialog]`. docs/dialog.md lists the settings.
     """
     settings = read_dialog_config(config)
-    budget = Budget(minutes, settings.dialog.steps if minutes is None and steps is None else steps)
-    with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+    with start_run(**options) as run:
         given = read_conversations(conversations, "conversations")
-        parts = with_dev(given, None if dev is None else read_conversations(dev, "dev"), len(given), seed, run.say)
+        parts = with_dev(given, None if dev is None else read_conversations(dev, "dev"), len(given), run.seed, run.say)
         train_part, dev_part = ([exchange for each in part for exchange in each] for part in parts)
         sentences = gather_knowledge(knowledge, train_part + dev_part, needed=bool(settings.dialog.knowledge))
         origin, frozen = Origin.fetch(network), FrozenEncoder.fetch(encoder)
@@ -102,7 +94,7 @@ def train(
         batches = (Batches(part, _lengths, training.batch_size, training.batch_tokens) for part in examples)
         stage = Stage("replies", (Loss("reply", 1, teacher.reply_losses, *batches),))
         shown = [exchange.history for exchange in dev_part[:2]]
-        loop = run.loop(model.network, [stage], training, budget, CHECKPOINT)
+        loop = run.loop(model.network, [stage], training, run.budget.or_steps(settings.dialog.steps), CHECKPOINT)
         run.finish(model, loop, lambda: model.drafts(shown, store))
         run.end(model)
     return model

@@ -12,9 +12,11 @@ SLOTS = "mr"
 TEXT_BESIDE_SLOTS = ("ref", "output")
 KEPT = "kept"
 KEPT_PREFIX = f"{KEPT}."  # of a kept column in a table of results
+CHECKED_BY = "checked_by"
+# With `TEXT` and `RECORD`, these two tuples are the fields of `Result`, which this package may not import.
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 # A user's fields may have these names too, so they count as keys of a result only in a row that has "checked_by".
-VERDICT_KEYS = ("checked_by", "score", "writer", "allowed")
+VERDICT_KEYS = (CHECKED_BY, "score", "writer", "allowed")
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 

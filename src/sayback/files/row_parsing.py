@@ -41,7 +41,7 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tup
     text_names = (columns.TEXT, *(columns.TEXT_BESIDE_SLOTS if columns.SLOTS in keys else ()))
     text_key = next((keys[name] for name in text_names if name in keys), None)
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
-    if columns.VERDICT_KEYS[0] in keys and "verified" in keys:
+    if columns.CHECKED_BY in keys and "verified" in keys:
         reserved |= {keys[name] for name in columns.VERDICT_KEYS if name in keys}
     if record_key is None and "verified" not in keys and parse is parse_any:  # here "variants" is a product's field
         reserved = {key for key in reserved if columns.plain(key) != "variants"}

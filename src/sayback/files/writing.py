@@ -125,7 +125,7 @@ def _tabulate(rows: Iterable[Row], known: Iterable[str], more: Iterable[str]) ->
         fields |= dict.fromkeys(fact.field for fact in (*record, *record.unknown))
         kept |= dict.fromkeys(row.get(columns.KEPT, ()))
         others |= dict.fromkeys(key for key in row if key not in (columns.RECORD, columns.KEPT))
-    taken = columns.VERDICT_KEYS if columns.VERDICT_KEYS[0] in others else ()
+    taken = columns.VERDICT_KEYS if columns.CHECKED_BY in others else ()
     has_clash = any(columns.is_reserved(name) or columns.plain(name) in taken for name in fields)
     spread = not has_records or (bool(fields) and not (has_subjects or has_clash))
 

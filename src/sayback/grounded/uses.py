@@ -14,10 +14,10 @@ from sayback.records import ACT, Fact
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
 from sayback.text import english
+from sayback.text.words import SENTENCE_GAP
 
 NAMED_SLOT = re.compile(r"\{([^{}]*)\}")
 
-_SENTENCE_END = re.compile(r"(?<=[.!?]) +")
 _AFTER_SLOT = re.compile(r"(?<=\})(?: [a-z]+){1,2}")
 
 
@@ -85,7 +85,7 @@ def key_of(wording: str) -> str:
 
 
 def sentences_of(wording: str) -> list[str]:
-    return _SENTENCE_END.split(wording)
+    return SENTENCE_GAP.split(wording)
 
 
 def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[Use]:
@@ -123,7 +123,7 @@ def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements)
             continue
         for found in _occurrences(each.value, text, re.IGNORECASE):
             between = text[min(found.end(), each.end) : max(found.start(), each.start)]
-            if not _SENTENCE_END.search(between):
+            if not SENTENCE_GAP.search(between):
                 options.append((len(between), _Slot(*found.span(), each.field, each.value), each))
     slots, placed = list[_Slot](), set[Evidence | None]()
     for _, slot, source in sorted(options, key=lambda option: (option[0], -len(option[1].value))):
@@ -142,7 +142,7 @@ def _occurrences(value: str, text: str, flags: re.RegexFlag) -> Iterator[re.Matc
 def _sentence_spans(text: str, slots: Sequence[_Slot]) -> Iterator[tuple[int, int]]:
     """Split the text into sentences, never inside a value. A value such as "Yippee!" may still end a sentence."""
     start = 0
-    for gap in _SENTENCE_END.finditer(text):
+    for gap in SENTENCE_GAP.finditer(text):
         slot = next((each for each in slots if each.start < gap.start() <= each.end), None)
         if not slot or (slot.end == gap.start() and text[gap.end() :][:1].isupper()):
             yield start, gap.start()

@@ -12,11 +12,9 @@ from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.records.templates import Slot, Template
 from sayback.text.language import ENGLISH
-from sayback.text.words import keys_of
+from sayback.text.words import SENTENCE_GAP, keys_of
 
 SLOT = "\0"
-
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) +")
 
 
 class Wording(NamedTuple):
@@ -51,7 +49,7 @@ def split_wordings(template: Template) -> Iterator[Wording]:
         elif slot is not None:
             slots.append(slot)
             text, literal = text + SLOT, literal if isinstance(slot, str) else literal[len(slot.value) :]
-        first, *others = _BETWEEN_SENTENCES.split(literal)
+        first, *others = SENTENCE_GAP.split(literal)
         text += first
         for other in others:
             yield Wording(text, tuple(slots), tuple(worded))

@@ -2,10 +2,9 @@
 
 import hashlib
 import math
-import os
 from dataclasses import asdict
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from torch import Tensor
 
@@ -25,11 +24,10 @@ from sayback.networks.transformer import Transformer
 from sayback.settings import FLAN
 from sayback.t5_writer import init_weights
 from sayback.training.batches import Batches
-from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.dev_split import with_dev
 from sayback.training.losses import token_losses
-from sayback.training.run import start_run
+from sayback.training.run import RunOptions, start_run
 from sayback.training.stage import Loss, Stage
 
 _LONGEST_TEXT = 2048  # tokens
@@ -44,16 +42,9 @@ def train(
     topics: Source,
     dev: Source | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
     network: str = FLAN,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str | None = None,
     config: ConfigSource = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    quiet: bool = False,
+    **options: Unpack[RunOptions],
 ) -> LongformModel:
     """Train a long-input model on topics.
 
@@ -67,10 +58,10 @@ def train(
         network: The hub name or folder of the T5 to start from.
         config: A TOML file or a dict, with `[training]`, `[search]` and `[longform]`. See docs/longform.md.
     """
-    settings, budget = read_longform_config(config), Budget(minutes, steps)
-    with start_run(out, budget, seed, device, resume=resume, overwrite=overwrite, quiet=quiet) as run:
+    settings = read_longform_config(config)
+    with start_run(**options) as run:
         given = read_topics(topics, "topics"), None if dev is None else read_topics(dev, "dev")
-        taught, held = with_dev(*given, settings.training.dev_size, seed, run.say)
+        taught, held = with_dev(*given, settings.training.dev_size, run.seed, run.say)
         origin = Origin.fetch(network)
         sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
         run.say(f"Reading the documents of {len(taught):,} topics, and of {len(held):,} for the development loss.")
@@ -90,8 +81,7 @@ def train(
         size, tokens = settings.training.batch_size, settings.training.batch_tokens
         full = settings.longform.budget  # nearly every source fills it, so there is nothing to bucket by
         batches = [Batches(part, lambda _: (full,), size, tokens) for part in parts]
-        if budget == Budget():
-            budget = Budget(steps=math.ceil(settings.longform.epochs * len(batches[0].epoch("count"))))
+        budget = run.budget.or_steps(math.ceil(settings.longform.epochs * len(batches[0].epoch("count"))))
         stage = Stage("texts", (Loss("text", 1, partial(_losses, model.network), *batches),))
         run.finish(model, run.loop(model.network, [stage], settings.training, budget, CHECKPOINT), list)
         run.end(model)

@@ -1,5 +1,6 @@
 """Tokenisation with character offsets, and splitting the tokens into sentences and clauses."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -23,6 +24,8 @@ _LONGEST_ABBREVIATION = 4  # letters
 # The trained reader is language-independent, so it uses the negators and conjunctions of all languages.
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
+# Between sentences, for strings with slots, which cannot be split into words. Plain text is split by `sentences`.
+SENTENCE_GAP = re.compile(r"(?<=[.!?]) +")
 _ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
 # More combining marks than any letter has (Unicode's annex 15, "Stream-Safe Text").
 _MANY_MARKS = regex.compile(r"(\p{M}{30})")
@@ -138,6 +141,11 @@ def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
     """
     after = [word for words in texts for before, word in pairwise(words) if before.key in LANGUAGES["de"].articles]
     return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
+
+
+def is_capitalised_mid_sentence(words: Sequence[Word], index: int) -> bool:
+    """Whether the word at `index` has a capital letter without opening a sentence, which suggests a name."""
+    return index > 0 and words[index].is_capitalised and words[index - 1].key not in SENTENCE_ENDS
 
 
 def is_initial(words: Sequence[Word], index: int) -> bool:

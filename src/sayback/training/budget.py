@@ -14,3 +14,7 @@ class Budget:
 
     def __post_init__(self) -> None:
         require_positive(self, *(name for name in ("minutes", "steps") if getattr(self, name) is not None))
+
+    def or_steps(self, steps: int) -> "Budget":
+        """This budget, or one of `steps` if this sets no limit."""
+        return Budget(steps=steps) if self == Budget() else self

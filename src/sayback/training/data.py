@@ -14,14 +14,12 @@ from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 from sayback.option_names import layout_option, option
 from sayback.records import Record
 from sayback.text.language import Language
-from sayback.training.dev_split import hold_out
+from sayback.training.dev_split import DEV_SHARE, FEWEST_TO_HOLD_OUT, hold_out
 from sayback.training.examples import Examples, Ids, PairIds
 from sayback.training.inputs import language_of_texts, sort_inputs, without_markup
 from sayback.training.relexicalising import DistilledPairs
 
 _SAMPLE = 500  # texts used to detect the language
-_DEV_SHARE = 0.1
-_FEWEST_RECORDS_TO_HOLD_OUT = 20
 
 
 @dataclass(frozen=True)
@@ -125,11 +123,11 @@ def read_data(
         held = [without_markup(p._replace(record=respell(p.record, spellings))) for p in read_pairs(dev, "dev")]
     elif dev_size is None:
         held = []
-    elif len({pair.record.key() for pair in paired}) < _FEWEST_RECORDS_TO_HOLD_OUT:
+    elif len({pair.record.key() for pair in paired}) < FEWEST_TO_HOLD_OUT:
         held = paired
         say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
     else:
-        paired, held = hold_out(paired, min(_DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
+        paired, held = hold_out(paired, min(DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
         say(f"Holding out {len(held):,} pairs for the development loss.")
     return TrainingData(
         paired,

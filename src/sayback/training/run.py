@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypedDict
 
 import torch
 from torch import nn
@@ -25,6 +25,19 @@ from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
 from sayback.training.progress import Progress
 from sayback.training.stage import Stage
+
+
+class RunOptions(TypedDict, total=False):
+    """The keywords that every `train` passes on to `start_run`. `sayback.train` documents them."""
+
+    out: str | os.PathLike[str] | None
+    minutes: float | None
+    steps: int | None
+    seed: int
+    device: str | None
+    resume: bool
+    overwrite: bool
+    quiet: bool
 
 
 class Trainee(Protocol):
@@ -135,19 +148,21 @@ class Run:
 
 @contextmanager
 def start_run(
-    out: str | os.PathLike[str] | None,
-    budget: Budget,
-    seed: int,
-    device: str | None,
     *,
-    resume: bool,
-    overwrite: bool,
-    quiet: bool,
+    out: str | os.PathLike[str] | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
 ) -> Iterator[Run]:
     """Pick the device, join any other processes and lock the folder `out`. The caller's random state is restored.
 
     If `out` already holds a model, `resume` continues its run and `overwrite` replaces it.
     """
+    budget = Budget(minutes, steps)
     where, target = pick_device(device), None if out is None else Path(out)
     if target and any(path.is_file() for path in (target, *target.parents)):
         raise SaybackError("a file stands where this folder would be", "Choose another folder.", target)

@@ -1,6 +1,5 @@
 """The generator's training examples and its training stage."""
 
-import random
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,9 +7,12 @@ from sayback.networks.interface import Network
 from sayback.records import Record
 from sayback.records.templates import Template
 from sayback.settings import TrainingSettings
+from sayback.training.dev_split import hold_out_items
 from sayback.training.examples import PairIds, paired_batches
 from sayback.training.losses import generate_losses
 from sayback.training.stage import Loss, Stage
+
+_DEV_SHARE = 0.05
 
 
 class Example(NamedTuple):
@@ -23,9 +25,8 @@ def hold_examples(examples: list[Example], most: int, seed: int) -> tuple[list[E
 
     If that is none, the training examples serve as both.
     """
-    shuffled = random.Random(seed).sample(examples, len(examples))
-    held = min(most, len(examples) // 20)
-    return shuffled[held:], shuffled[:held] or shuffled
+    kept, held = hold_out_items(examples, _DEV_SHARE, most, seed)
+    return kept, held or list(kept)
 
 
 def generator_stage(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from sayback.grounded.triples.knowledge import is_form_of, own_words
-from sayback.text.words import DIGITS, MARK, MASK, NEGATORS, SENTENCE_ENDS, Word
+from sayback.text.words import DIGITS, MARK, MASK, NEGATORS, Word, is_capitalised_mid_sentence
 
 ANY = ""  # the field of the words that any text may have
 
@@ -21,7 +21,7 @@ class TripleLexicon:
         for at, word in enumerate(words):
             if word.shape in (MARK, MASK) or any(is_form_of(word.key, key) for key in own):
                 continue
-            is_name = word.is_capitalised and at and words[at - 1].key not in SENTENCE_ENDS and word.key not in known[0]
+            is_name = is_capitalised_mid_sentence(words, at) and word.key not in known[0]
             if is_name or word.shape == DIGITS or word.key in NEGATORS or not any(word.key in each for each in known):
                 places.add(at)
         return places

@@ -8,7 +8,7 @@ from sayback.grounded.triples.reader import Scene
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
 from sayback.text.entities import EntityMention, find_entities
-from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, split_words
+from sayback.text.words import DIGITS, Word, is_capitalised_mid_sentence, split_words
 
 LONGEST = 400  # words in a text that the reader learns from
 
@@ -59,8 +59,8 @@ def _labelled(
     scene, groups = Scene.of(text, words, mentions), Groups(facts)
     own = {word for fact in facts for word in own_words(fact.field)}
     strays = (
-        word.shape == DIGITS or (word.is_capitalised and before.key not in SENTENCE_ENDS)
-        for before, word in zip(scene.words, scene.words[1:], strict=False)
+        word.shape == DIGITS or is_capitalised_mid_sentence(scene.words, at)
+        for at, word in enumerate(scene.words[1:], 1)
         if word.key not in own
     )
     is_whole = not any(strays) and len({groups.of(entity) for _, entity in mentions}) == 1

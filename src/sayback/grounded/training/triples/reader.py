@@ -18,10 +18,13 @@ from sayback.networks.interface import Tokens
 from sayback.settings import TrainingSettings
 from sayback.text.words import MASK
 from sayback.training.batches import Batches
+from sayback.training.dev_split import hold_out_first
 from sayback.training.stage import Loss, Stage, step_stream
 
 READER_TRAINING = TrainingSettings(learning_rate=0.004, average=0.99, validate_every=500, batch_tokens=800)
 
+_DEV_SHARE = 0.05
+_MOST_DEV_TEXTS = 300
 _MOST_WORDS = 30_000
 _HIDDEN_WORDS = 0.05  # the dropout rate of ordinary words
 _HIDDEN_KINDS = 0.3  # the dropout rate of entities' words and types
@@ -45,8 +48,8 @@ def reader_stage(
     """
     whole = [each for each in unpaired if each.is_whole]
     random.Random(seed).shuffle(whole)
-    held = min(300, len(whole) // 20)
-    dev, whole = whole[:held] or paired, whole[held:]
+    whole, held = hold_out_first(whole, _DEV_SHARE, _MOST_DEV_TEXTS)
+    dev = held or paired
     tagged = whole + [each for each in paired if each.is_whole] or paired
     related = whole + 2 * paired
 
