@@ -50,6 +50,9 @@ def faults(graph, text, language):
         (" :polarity (u / amr-unknown)", "Schläft Ada?", "de", []),
         (" :time (t / never)", "Ada schläft nie.", "de", []),
         ("", "Ada spí, nebo čte.", "cs", []),
+        ("", "Nemoc: Ada spí.", "cs", []),
+        (" :polarity -", "Ada, nevím.", "cs", []),
+        (" :duration 5", "Ada sleeps for -5 hours.", "en", [("missing", "5"), ("unsupported", "5")]),
         (" :duration 42", "Ada schläft Zweiundvierzig Stunden.", "de", []),
         (" :duration 8", "Ada sleeps for 18 hours.", "en", [("missing", "8"), ("unsupported", "18")]),
         (" :duration 8", "Ada sleeps for 8.5 hours.", "en", [("missing", "8"), ("unsupported", "8.5")]),
@@ -62,6 +65,26 @@ def test_names_numbers_and_denials_are_checked(more, text, language, expected):
 
 def test_a_name_may_have_a_negator_or_a_number_in_it():
     assert faults(sleep("No Two 7"), "No Two 7 sleeps.", "en") == []
+
+
+def test_a_negator_is_no_inflection_of_a_name():
+    assert faults(sleep("Nic"), "Nic schläft nicht.", "de") == [("wrong", "nicht")]
+
+
+def test_the_sign_of_a_denial_is_never_copied_as_a_word():
+    pairs = [(linearise(sleep()), "Ada schläft."), (linearise(sleep(more=" :polarity -")), "Ada schläft nicht.")]
+    aligner = Aligner(pairs, "de")
+    assert aligner.lexicon([aligner.align(*pair) for pair in pairs]) == {}
+
+
+def test_a_concept_that_only_another_languages_pairs_have_is_new(tmp_path):
+    pairs = [
+        {"graph": "(c / cat)", "language": "de", "text": "Katze."},
+        {"graph": "(d / dog)", "language": "fr", "text": "Chien."},
+    ]
+    amr.train(pairs, out=tmp_path, steps=30, config=CONFIG, quiet=True)
+    (result,) = amr.load(tmp_path).generate(["(c / cat)"], "fr")
+    assert (result.problems[0].kind, result.problems[0].value) == ("unknown-value", "cat")
 
 
 @pytest.mark.parametrize("language", LECTURE)
@@ -116,6 +139,7 @@ def embeddings():
 def test_a_new_concept_gets_a_word_of_the_language_or_none(embeddings):
     assert translate(["dog"], "de", ["Hund"], embeddings) == {"dog": "Hund"}
     assert translate(["dog"], "et", ["kass", "koer", "maja"], embeddings) == {"dog": "koer"}
+    assert translate(["house"], "et", ["kass", "koer", "maja"], embeddings) == {"house": "maja"}
     assert translate(["dog"], "et", ["maja", "punane"], embeddings) == {}
 
 

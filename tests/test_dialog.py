@@ -96,6 +96,7 @@ def encoder(tmp_path_factory):
         (["When was the lighthouse built?"], BUILT),
         (["Where is the lighthouse?", "On the cape.", "Thanks. When was it built?"], BUILT),
         (["When does the ferry leave?", "The ferry leaves at nine.", "when does the ferry leave"], ISLAND[-25:]),
+        (["When Was The Lighthouse Built?"], BUILT),
         (["When was the ferry built?"], DECLINED),
         (["When was the Pell lighthouse built?"], DECLINED),
         (["Thanks"], NOTHING_TO_ADD),
@@ -128,6 +129,11 @@ def test_a_writers_answer_must_pass_and_be_the_answer(write, encoder, draft, tex
 def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, text):
     agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge())
     assert agent.reply(["Thanks"], write("k.txt", ISLAND)).text == text
+
+
+def test_a_question_does_not_repeat_the_users_claim(write, encoder):
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat("Wasn't it built in 1999?"), judge=WordJudge())
+    assert "1999" not in agent.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text
 
 
 def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):

@@ -248,6 +248,12 @@ def test_a_pronoun_is_judged_as_its_reader_would_take_it():
     assert answer.text == "Ames sailed the ferry. Boyd mended the ferry in 1995."
 
 
+def test_a_pronoun_that_no_source_has_gives_way_to_the_name():
+    documents = {"text": "Ada Byron was married to William King. Ada Byron was born in London in 1815."}
+    chat = FixedChat("Ada Byron was married to William King. He was born in London in 1815.")
+    assert longform.generate("Ada Byron", documents, writer=chat, judge=WordJudge()).text == documents["text"]
+
+
 class SameSentenceJudge(WordJudge):
     def answer(self, premise, hypothesis):
         return max(WordJudge.answer(self, sentence, hypothesis) for sentence in premise.split(". "))

@@ -47,7 +47,7 @@ class Aligner:
         self._number_words = set(best.values())
 
     def is_rare(self, part: Part) -> bool:
-        return part.kind == "concept" and self._parts[part[:2]] <= self.rare
+        return part.is_word and self._parts[part[:2]] <= self.rare
 
     def align(self, parts: list[Part], text: str) -> Spans:
         spans: Spans = {}

@@ -17,6 +17,7 @@ from sayback.text.language import language_of
 
 _DENIALS = tomllib.loads((resources.files("sayback.amr") / "denials.toml").read_text(encoding="utf-8"))
 _WORD = regex.compile(r"n['’]t\b|\d+(?:[.,:/]\d+)*|(?:(?!n['’]t\b)[\p{L}\p{M}])+")
+_RAREST_VERB = 0.2  # times as common as its denial, as in "forget" and "don't forget"
 _NUMBER_WORDS = (*range(2, 101), 1000)  # the word for 1 is often an article
 
 
@@ -31,11 +32,11 @@ def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[st
     wanted = dict.fromkeys(part[:2] for part in parts if part.kind in ("name", "number"))
     for kind, value in sorted(wanted, key=lambda each: -len(each[1])):
         forms = [value, *in_words(value, language)] if kind == "number" else [value]
-        rest, is_stated = _blanked(rest, forms, may_inflect=kind == "name")
+        rest, is_stated = _blanked(rest, forms, language, may_inflect=kind == "name")
         if not is_stated:
             message = f"The text does not have the {kind} {excerpt(value)}."
             problems.append(Problem(kind="missing", value=value, message=message))
-    words = list(_WORD.finditer(_blanked(rest, concepts, may_inflect=True)[0] if concepts else rest))
+    words = list(_WORD.finditer(_blanked(rest, concepts, language, may_inflect=True)[0] if concepts else rest))
     problems += [
         Problem.at("unsupported", text, word.start(), word.end(), message="The graph does not have the number {found}.")
         for word in words
@@ -44,12 +45,16 @@ def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[st
     return [*problems, *_denials(parts, text, [word.span() for word in words if _denies(word[0], language)])]
 
 
-def _blanked(text: str, forms: Sequence[str], *, may_inflect: bool) -> tuple[str, bool]:
-    """The text with spaces for these forms, and whether it had any."""
+def _blanked(text: str, forms: Sequence[str], language: str, *, may_inflect: bool) -> tuple[str, bool]:
+    """The text with spaces for these forms, and whether it had any. A negator is no inflection: "nicht" of "Nic"."""
+
+    def blank(found: regex.Match[str]) -> str:
+        return str(found[0]) if found[1] and _denies(found[0] + found[1], language) else " " * len(found[0])
+
     ending = r"(?!\d)" if may_inflect else r"(?!\w|[.,:/]\d)"
-    pattern = regex.compile(rf"(?<!\w|\d[.,:/])\L<forms>{ending}", regex.IGNORECASE, forms=forms)
-    blanked, count = pattern.subn(lambda found: " " * len(found[0]), text)
-    return blanked, bool(count)
+    pattern = rf"(?<!\w|\d[.,:/]|(?<!\w)[-−])\L<forms>{ending}(?=(\w*))"
+    blanked = regex.compile(pattern, regex.IGNORECASE, forms=forms).sub(blank, text)
+    return blanked, blanked != text
 
 
 def _denials(parts: Sequence[Part], text: str, negators: list[tuple[int, int]]) -> Iterator[Problem]:
@@ -68,8 +73,8 @@ def _denies(word: str, language: str) -> bool:
         return True
     if not (prefix := _DENIALS["prefixes"].get(language)) or not word.startswith(prefix):
         return False
-    usual = frequencies(language)  # a verb is commoner than its denial
-    return usual.get(word.removeprefix(prefix), 0) > usual.get(word, 0)
+    usual, is_lookalike = frequencies(language), word in _DENIALS["lookalikes"][language].split(", ")
+    return not is_lookalike and usual.get(word.removeprefix(prefix), 0) > _RAREST_VERB * usual.get(word, 0)
 
 
 @cache

@@ -102,6 +102,7 @@ class GraphData:
                 words=aligner.lexicon(alignments),
                 vocabulary=_spellings(items),
                 spells_numbers=aligner.spells_numbers(alignments),
+                concepts=sorted({part.text for _, parts in pairs for part in parts if part.kind == "concept"}),
             )
         for item, parts in {_shape(each.parts): each for each in self.pairs + self.graphs}.values():
             copied = [at for at, part in enumerate(parts) if part.kind in ("name", "number")]

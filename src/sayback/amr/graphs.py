@@ -23,6 +23,11 @@ class Part(NamedTuple):
     depth: int  # 0 at the root
     branch: int  # which of the root's it lies under, from 1
 
+    @property
+    def is_word(self) -> bool:
+        """Whether it is a concept that a word can stand for, unlike the "-" of `:polarity -`."""
+        return self.kind == "concept" and self.text not in ("-", "+")
+
 
 def linearise(graph: str) -> list[Part]:
     """Depth first, without variables, sense numbers and wiki links. A node that comes again is its concept.

@@ -53,7 +53,8 @@ def _candidates(language: str, own_words: Collection[str]) -> dict[str, str]:
     """From each word in lower case to its spelling."""
     usual = frequencies(language)
     spellings = {word.lower(): word for word in (*filter(str.isalpha, usual), *own_words)}
-    for other in map(frequencies, library("wordfreq").available_languages("small")):
+    others = library("wordfreq").available_languages("small") if usual else []  # else there is nothing to compare with
+    for other in map(frequencies, others):
         for key in spellings.keys() & other.keys():
             if other[key] > _MOST_FOREIGN * usual.get(key, 0):
                 del spellings[key]

@@ -60,6 +60,7 @@ class TargetLanguage(NamedTuple):
     words: dict[str, str]  # for concepts too rare for the network to learn
     vocabulary: Sequence[str] = ()  # the words of its texts
     spells_numbers: bool = False  # whether its pairs mostly have numbers in words
+    concepts: Sequence[str] = ()  # those that its pairs have
 
 
 class _Plan(NamedTuple):
@@ -77,7 +78,6 @@ class AmrModel:
     config: AmrConfig
     tokenizer: Tokenizer
     known: dict[str, TargetLanguage]
-    concepts: frozenset[str]
     longest_text: int
     training: dict[str, Any] = field(default_factory=dict)
     log: list[dict[str, Any]] = field(default_factory=list)
@@ -86,6 +86,7 @@ class AmrModel:
         self._vocabulary = GraphVocabulary(self.tokenizer)
         features = FEATURES if self.config.amr.graph_embeddings else {}
         self.network = Transformer(self._vocabulary.vocabulary, self.config.network, features).eval()
+        self._concepts = {code: frozenset(language.concepts) for code, language in self.known.items()}
         self._translations: dict[str, dict[str, str | None]] = {language: {} for language in self.known}
 
     @property
@@ -180,7 +181,7 @@ class AmrModel:
         """Find words for the concepts that the pairs lack. The encoder is loaded only if there is one."""
         for language, found in self._translations.items():
             parts = (part for plan in plans if plan.language == language for part in plan.parts)
-            new = sorted({part.text for part in parts if part.kind == "concept"} - self.concepts - found.keys())
+            new = sorted({part.text for part in parts if part.is_word} - self._concepts[language] - found.keys())
             if language.partition("-")[0] == "en":
                 found |= {concept: concept_words(concept) for concept in new}
             elif new and self.config.amr.embeddings != "none":
@@ -192,13 +193,14 @@ class AmrModel:
         if read.problems:
             return read
         language, parts, known = read.language, read.parts, self.known[read.language]
-        copied, problems, rare = {}, [], set()
-        for at, (kind, text, _, _) in enumerate(parts):
+        copied, problems, rare, learned = {}, [], set(), self._concepts[language]
+        for at, part in enumerate(parts):
+            kind, text = part[:2]
             if kind == "name":
                 copied[at] = text
             elif kind == "number":
                 copied[at] = next(iter(in_words(text, language)), text) if known.spells_numbers else text
-            elif kind == "concept" and (text in known.words or text not in self.concepts) and text not in rare:
+            elif part.is_word and (text in known.words or text not in learned) and text not in rare:
                 rare.add(text)
                 if not copy_concepts:
                     problems.append(Problem(kind="missing", value=text, message=f"{excerpt(text)} found no place."))
@@ -219,7 +221,7 @@ class AmrModel:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         about = {"system": "amr", "languages": self.languages, "longest_text": self.longest_text}
-        words = {"fields": self.tokenizer.fields, "concepts": sorted(self.concepts), "languages": self.known}
+        words = {"fields": self.tokenizer.fields, "languages": self.known}
         files = {
             "tokenizer.json": self.tokenizer.pieces_json.encode(),
             "words.json": json.dumps(words).encode(),
@@ -239,11 +241,11 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None) -> AmrMod
     where = pick_device(device)
     with opened(Path(folder), "amr") as (about, files):
         words = json.loads(files["words.json"])
+        shared = {"concepts": words["concepts"]} if "concepts" in words else {}  # format 1 has one list for all
         model = AmrModel(
             config=read_amr_config(dict(about["config"]), {"amr": FORMAT_1}),
             tokenizer=Tokenizer(files["tokenizer.json"].decode(), words["fields"]),
-            known={code: TargetLanguage(*language) for code, language in words["languages"].items()},
-            concepts=frozenset(words["concepts"]),
+            known={code: TargetLanguage(*each)._replace(**shared) for code, each in words["languages"].items()},
             longest_text=int(about["longest_text"]),
             training=about["training"],
             log=read_log(Path(folder)),

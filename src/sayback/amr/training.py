@@ -70,7 +70,6 @@ def train(
             config=settings,
             tokenizer=tokenizer,
             known=examples.languages,
-            concepts=frozenset(part.text for _, parts in data.pairs for part in parts if part.kind == "concept"),
             longest_text=math.ceil(HEADROOM * max(len(example.target) for example in examples.pairs)),
         )
         _init_embeddings(model, vocabulary, embeddings)

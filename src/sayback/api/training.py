@@ -40,6 +40,7 @@ from sayback.writing.settings import WriterOptions, WriterSettings
 METHODS = ("grounded", "joint", "paired")
 
 # A writer's texts are few and alike, so fewer steps suffice, and always using the best wording would be monotonous.
+_FORMAT_1_JOINT = {"field_dropout": 0.0, "value_swap": 0.0}  # settings that its checkpoints do not name
 _WITH_WRITER = {"grounded": {"variety": 6, "generator_steps": 800}}
 
 
@@ -109,7 +110,8 @@ def train(
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
         defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if writer_options.get("writer") else {})}
-        defaults["joint"] = run.saved_settings("joint")
+        saved = run.saved_settings("joint")
+        defaults["joint"] = saved and _FORMAT_1_JOINT | saved
         settings = _with_weights(read_config(config, network, defaults), method, weights)
         settings = _for_reward(settings, method) if reward else settings
         # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.

@@ -6,30 +6,39 @@ from itertools import takewhile
 
 from sayback.checking.sources import first_name
 from sayback.text.anaphora import with_antecedent
-from sayback.text.passages import FUNCTION_WORDS, split_sentences
+from sayback.text.passages import FUNCTION_WORDS, content_words, split_sentences
 
 _WH = r"who|whom|whose|what|when|where|which|why|how"
 _AUXILIARY = r"is|are|was|were|do|does|did|has|have|can|could|may|must|will|would|should"
-_ASKS = re.compile(rf"(?i)(?:{_WH}|{_AUXILIARY}) (?!.*[.!]$)|(?:please,? )?tell me (?!more\W*$)|.*\?\W*$")
-_POLITE = re.compile(r"(?i)^(?:(?:and|so|please),? )*(?:(?:do you know|(?:(?:can|could) you )?tell me),? )?")
+_OPENING = r"(?:(?:and|so|please|hi|hello|hey|thanks|ok|okay),? |[\w ]{1,20}: )*"
+_WISH = r"I(?: want| would like|['’]d like| need) to know"
+_ASKS = re.compile(
+    rf"(?i){_OPENING}(?:(?:{_WH}|{_AUXILIARY})(?:['’]s)? (?!.*[.!]$)|tell me (?!more\W*$)|{_WISH} "
+    rf"|(?:(?:{_WH})(?:['’]s| (?:{_AUXILIARY}))|who|how (?:much|many|long|far|old)) .*\.$)|.*\?\W*$"
+)
+_POLITE = re.compile(rf"(?i)^{_OPENING}(?:(?:do you know|{_WISH}|(?:(?:can|could) you )?tell me),? )?")
 _DUMMY_IT = re.compile(r"\bit \w+ (?:\w+ )?to\b")  # "does it cost to park"
 
 
 def question_in(history: Sequence[str]) -> str | None:
-    """Return the last question in the last turn, if there is one.
+    """Return the last turn's question: its last wh-question, or else its last question of any kind.
 
     A pronoun with no noun before it in the question is replaced by what the user last named.
 
     >>> question_in(["Where is the mill?", "It is in the north.", "Thanks. Do you know when it was built?"])
     'when the mill was built?'
     """
-    questions = [sentence for sentence in split_sentences(history[-1]) if _ASKS.match(sentence)]
+    sentences = list(split_sentences(history[-1]))
+    questions = [sentence for sentence in sentences if _ASKS.match(sentence)]
     if not questions:
         return None
-    question = _POLITE.sub("", questions[-1]) or questions[-1]
-    subject = next(filter(None, map(subject_of, history[-3::-2])), None)
-    before = re.split(r"\b(?:it|its|he|his|she|her|they|their)\b", question)[0]
-    if subject and not (subject_of(before) or _DUMMY_IT.search(question)):
+    asked = max(reversed(questions), key=seeks_a_phrase)
+    question = _POLITE.sub("", asked) or asked
+    earlier = [*reversed(sentences[: sentences.index(asked)]), *history[-3::-2]]
+    subject = next(filter(None, map(subject_of, earlier)), None)
+    before, *after = re.split(r"\b(it|its|he|his|she|her|they|their)\b", question)
+    has_plural = after[:1] in (["they"], ["their"]) and any(word.endswith("s") for word in content_words(before))
+    if subject and not (subject_of(before) or has_plural or _DUMMY_IT.search(question)):
         return with_antecedent(question, subject)
     return question
 

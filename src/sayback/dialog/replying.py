@@ -14,7 +14,7 @@ from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
 from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of, split_sentences, stems
-from sayback.text.words import keys_of
+from sayback.text.words import NEGATORS, keys_of
 from sayback.writing.cited import QUOTE, CitedText, Composition
 from sayback.writing.plain import PLAIN
 
@@ -68,7 +68,8 @@ class Replier:
         """
         if not question:
             return Plan(list(items))
-        lacking = trace(question, items, lambda _: True)[1]
+        shows_names = not (question.istitle() or question.isupper())
+        lacking = trace(question, items, lambda _: True)[1] if shows_names else []
         if not items or any(problem.found and problem.found[0].isupper() for problem in lacking):
             return Plan([], question)
         answerer = open_answerer(self._qa, self._device)
@@ -137,9 +138,13 @@ def _without_assent(sentence: str) -> str:
 
 
 def _claims_nothing(sentence: str, turn: str) -> bool:
-    """Whether this is an exclamation such as "Wow!", or a question whose content words are all from `turn`."""
+    """Whether this is an exclamation such as "Wow!", or a question whose content words are all from `turn`.
+
+    A question with a negator or a number, such as "Wasn't it built in 1898?", would lend weight to the user's claim.
+    """
     if sentence.endswith("?"):
-        return set(stems(sentence)) <= set(stems(turn))
+        is_leading = any(key in NEGATORS or key.isdigit() for key in keys_of(sentence))
+        return not is_leading and set(stems(sentence)) <= set(stems(turn))
     words = set(filter(str.isalnum, keys_of(sentence)))
     return bool(words) and words <= EXCLAMATIONS - _ASSENT
 

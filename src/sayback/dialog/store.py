@@ -19,8 +19,8 @@ from sayback.files.item import Place
 from sayback.files.objects import read_objects
 from sayback.files.reading import Source, path_of, source_name
 from sayback.files.streams import ending_of
-from sayback.text.anaphora import contexts
-from sayback.text.passages import paragraphs, split_sentences
+from sayback.text.anaphora import contexts, refers_back
+from sayback.text.passages import is_finished, paragraphs, sections, split_sentences, stems
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf", ".docx")
 
@@ -85,12 +85,22 @@ def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, ne
 
 
 def _with_contexts(text: str) -> Iterator[str]:
-    """Yield each sentence, preceded by the sentences of its paragraph that it refers back to."""
-    for paragraph in paragraphs(text):
-        sentences = list(split_sentences(paragraph))
-        for chain in contexts(sentences):
-            passage = " ".join(sentences[at] for at in chain)
-            yield passage if len(passage) <= limits.TURN else sentences[chain[-1]]
+    """Yield each sentence, preceded by the sentences of its paragraph that it refers back to.
+
+    Among several headings, a sentence may be true only under its own. So that leads too, unless the sentence names it.
+    """
+    parts = sections(text)
+    for heading, body in parts:
+        lead = heading if is_finished(heading) else f"{heading.rstrip(':')}:"
+        for paragraph in paragraphs(body):
+            sentences = list(split_sentences(paragraph))
+            for chain in contexts(sentences):
+                passage = " ".join(sentences[at] for at in chain)
+                is_placed = set(stems(heading)) <= set(stems(passage)) or not (parts[2:] or refers_back(passage))
+                passage = passage if is_placed else f"{lead} {passage}"
+                yield passage if len(passage) <= limits.TURN else sentences[chain[-1]]
+        if heading.endswith(".") or (heading and not body.strip()):
+            yield heading
 
 
 def _items(row: Any, place: Place) -> Iterator[Citation]:

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import IO
+from itertools import groupby
+from typing import IO, Any
 
 from sayback.errors import SaybackError
 from sayback.files.streams import File, ending_of, name_of, opened, read_text
@@ -52,15 +53,29 @@ def _pdf(stream: IO[bytes], _: int) -> Iterator[str]:
 
 
 def _word(stream: IO[bytes], most: int) -> Iterator[str]:
-    """A Word file's paragraphs, with tracked changes accepted. python-docx's `text` would leave out insertions."""
+    """A Word file's paragraphs, with tracked changes accepted. python-docx's `text` would leave out insertions.
+
+    Headings get Markdown's mark, and the cells of a table's row stay together in one paragraph.
+    """
     import docx
     from docx.oxml.ns import qn
 
     if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > most:
         raise _too_large(most, "bytes")
-    for paragraph in docx.Document(stream).element.body.iter(qn("w:p")):
-        runs = (run for run in paragraph.xpath(_SHOWN_RUNS) if next(run.iterancestors(qn("w:p"))) is paragraph)
-        yield "".join(run.text for run in runs) + "\n\n"
+    document = docx.Document(stream)
+    headings = {style.style_id for style in document.styles if (style.name or "").startswith("Heading ")}
+
+    def owner(element: Any, tag: str) -> Any:
+        return next(element.iterancestors(qn(tag)), None)
+
+    def text_of(paragraph: Any) -> str:
+        text = "".join(run.text for run in paragraph.xpath(_SHOWN_RUNS) if owner(run, "w:p") is paragraph)
+        return f"# {text}" if text and paragraph.style in headings else text
+
+    for row, paragraphs in groupby(document.element.body.iter(qn("w:p")), lambda each: owner(each, "w:tr")):
+        texts = list(filter(None, map(text_of, paragraphs)))
+        is_data = row is not None and not any(map(is_finished, texts[:-1]))  # and not prose in a table
+        yield (" | " if is_data else "\n\n").join(texts) + "\n\n"
 
 
 def _too_large(limit: int, unit: str) -> SaybackError:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,10 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files.documents import read_document
 from sayback.files.input import Input
 from sayback.files.streams import name_of
+
+_HIDDEN = re.compile(
+    r"(?i)\.|~\$|(?:thumbs\.db|desktop\.ini)$"
+)  # on Unix or Windows; "~$" is an open Office file's lock
 
 _log = logging.getLogger(__name__)
 
@@ -67,7 +72,7 @@ def _files(path: Path) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises if a long text is given as a path
         return [path]
     found = (inner for inner in path.rglob("*") if not inner.is_dir())
-    files = sorted(inner for inner in found if not any(part[0] == "." for part in inner.relative_to(path).parts))
+    files = sorted(inner for inner in found if not any(map(_HIDDEN.match, inner.relative_to(path).parts)))
     if not files:
         raise SaybackError("there are no documents in the folder", "Put text files in it.", path)
     return files

@@ -7,7 +7,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from sayback.longform.knowledge import Edge, Graph, Node
-from sayback.text.passages import content_words, stem
+from sayback.text.language import ENGLISH
+from sayback.text.passages import content_words
 
 _EDGE_WORTH = 3.0  # the factor by which an edge is preferred to a bare phrase, since it also states a relation
 
@@ -52,7 +53,7 @@ def _select(graph: Graph, budget: int, length: Callable[[str], int]) -> tuple[li
 
     def worth(part: Edge | Node) -> float:
         new = (word for word in dict.fromkeys(content_words(words(part))) if word not in said)
-        gain = sum(graph.importance.get(stem(word), 0) for word in new)
+        gain = sum(graph.importance.get(ENGLISH.stem(word), 0) for word in new)
         return gain * sqrt(part.relevance) * (_EDGE_WORTH if isinstance(part, Edge) else 1) / (len(words(part)) / 4 + 2)
 
     waiting = [(-worth(part), at) for at, part in enumerate(parts)]

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from sayback.errors import SaybackError, missing_extra
+from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of
 
 MODEL = "en_core_web_sm"
@@ -25,13 +27,18 @@ def english() -> Any:
         raise SaybackError("spaCy's English model is missing", f"Run: python -m spacy download {MODEL}") from None
 
 
-def parse(text: str) -> Iterator[tuple[str, Any]]:
-    """Yield each distinct sentence with its parse, or with None if it is too short to parse."""
-    pieces = dict.fromkeys(
-        " ".join(words[start : start + _LONGEST])
-        for words in map(str.split, sentences_of(text))
-        for start in range(0, len(words), _LONGEST)
-    )
-    wanted = {piece: piece.count(" ") + 1 + piece.endswith(".") >= _SHORTEST for piece in pieces}
-    parses = english().pipe((piece for piece in pieces if wanted[piece]), batch_size=128)
-    return ((piece, next(parses) if wanted[piece] else None) for piece in pieces)
+def parse(text: str) -> Iterator[tuple[str, Any, bool]]:
+    """Yield each sentence, its parse, and whether it is whole and not a piece of a longer one.
+
+    A sentence that is too short has None for its parse. One that comes again is skipped, unless the next refers back.
+    """
+    pieces, seen = list[tuple[str, bool]](), set[str]()
+    for sentence, following in pairwise([*sentences_of(text), ""]):
+        if sentence not in seen or refers_back(following):
+            seen.add(sentence)
+            words = sentence.split()
+            starts = range(0, len(words), _LONGEST)
+            pieces += [(" ".join(words[start : start + _LONGEST]), len(starts) == 1) for start in starts]
+    wanted = {piece for piece, _ in pieces if piece.count(" ") + 1 + piece.endswith(".") >= _SHORTEST}
+    parses = english().pipe((piece for piece, _ in pieces if piece in wanted), batch_size=128)
+    return ((piece, next(parses) if piece in wanted else None, is_whole) for piece, is_whole in pieces)

@@ -33,10 +33,11 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
         earlier = 0
         for chain in contexts([sentence.text for sentence in sentences]):
             passage = tuple(Citation(sentences[at].text, document) for at in chain)
-            is_whole = all(sentences[at].triples or is_prose(sentences[at].text) for at in chain)
+            own = [sentences[at] for at in chain]
+            is_whole = all(each.is_whole and (each.triples or is_prose(each.text)) for each in own)
             is_english = not any(is_debris(_TITLE.sub("", each.sentence)) for each in passage)
             if is_whole and is_english and all(map(relevance.__contains__, passage)):
-                doubts = sum(_doubts(sentences[at], topic.query) for at in chain)
+                doubts = sum(_doubts(each, topic.query) for each in own)
                 lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1
                 passages[passage] = sqrt(fmean(map(relevance.__getitem__, passage))) * _DOUBTFUL**doubts * lead
     alone = {each: weight for each, weight in passages.items() if not refers_back(each[0].sentence)}

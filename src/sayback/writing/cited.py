@@ -10,7 +10,9 @@ from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, first_name
 from sayback.results import details
 from sayback.text.anaphora import opens_with_pronoun, refers_back, with_antecedent
+from sayback.text.language import ENGLISH
 from sayback.text.passages import is_finished, stems
+from sayback.text.words import keys_of
 from sayback.writing.instruction import Chat, Message
 
 QUOTE = "quote"
@@ -79,12 +81,14 @@ class Composition:
     def offer(self, sentence: str, writer: str) -> bool:
         """Append a sentence by `writer` if it is new, fits and passes the check. Returns whether it was appended.
 
-        For the check, an opening pronoun is resolved to the name that a person reading the text would assume.
+        For the check, an opening pronoun is resolved to the name that a person reading the text would assume. That
+        name is also written in place of a "he" or "she" that the cited sentences lack, which may point to someone else.
         """
         if not (is_finished(sentence) and self._takes(sentence)):
             return False
         name = self._antecedent() if opens_with_pronoun(sentence) else None
-        passages, problems = self._checker.check(with_antecedent(sentence, name) if name else sentence, self._sources)
+        resolved = with_antecedent(sentence, name) if name else sentence
+        passages, problems = self._checker.check(resolved, self._sources)
         self._is_judged = True
         if any(problem.kind != "unchecked" for problem in problems):
             return False
@@ -95,7 +99,9 @@ class Composition:
         if refers_back(sentence) and len(passages) > 1:  # the judge could take "it" for a different thing in each
             return False
         self._problems |= dict.fromkeys(problems)
-        self.add(sentence, cited, writer)
+        gendered = ENGLISH.gendered.intersection(keys_of(sentence))
+        is_attested = gendered <= {key for each in cited for key in keys_of(each.sentence)}
+        self.add(sentence if is_attested else resolved, cited, writer)
         return True
 
     def quote(self, passage: Passage) -> None:
