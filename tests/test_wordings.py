@@ -53,7 +53,8 @@ def edited(record, changes, statements=BAGS, example=None, **synonyms):
     """The plain text, once the sentences of an example have these wordings, by their numbers."""
     uses = uses_of(example or bag(), statements)
     edits = {uses[number].key: Edit(uses[number], wording) for number, wording in changes.items()}
-    editor = Editor(Witnesses(statements, None, WordJudge(**synonyms), strict=True), edits)
+    witnesses = Witnesses(statements, None, WordJudge(**synonyms), strict=True)
+    editor = Editor(witnesses, witnesses, edits)
     return editor.finished(write([record], editor.plain_writers, editor)[0]).attempts[0]
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Evidence, ReadBack, Verdict
+from sayback.checking.verdict import Checker, Evidence, ReadBack, Verdict
 from sayback.checking.witnesses import Witnesses
 from sayback.grounded.uses import Use, uses_in
 from sayback.records import ACT, Fact, Record
@@ -125,16 +125,19 @@ class _Rewritten(NamedTuple):
 
 
 class Editor:
-    """A `Checker` that also refuses a text with a struck wording, or with a rewritten one that does not pass."""
+    """A `Checker` that also refuses a text with a struck wording, or with a rewritten one that does not pass.
 
-    def __init__(self, witnesses: Witnesses, edits: Edits) -> None:
-        self._witnesses, self._edits, self.signature = witnesses, edits, witnesses.signature
+    `checker` checks the model's own texts, and `witnesses` the rewritten ones.
+    """
+
+    def __init__(self, checker: Checker, witnesses: Witnesses, edits: Edits) -> None:
+        self._checker, self._witnesses, self._edits, self.signature = checker, witnesses, edits, checker.signature
         self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # for each text that an edit affects
         unstruck = Unstruck.of(witnesses.statements, edits)
         self.plain_writers = [PlainWriter(unstruck), PlainWriter(unstruck.last_resort)]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        verdicts, statements = self._witnesses.check(records, texts), self._witnesses.statements
+        verdicts, statements = self._checker.check(records, texts), self._witnesses.statements
         rewritten: dict[int, _Rewritten] = {}
         for at, (record, text, verdict) in enumerate(zip(records, texts, verdicts, strict=True)):
             uses = [] if verdict.problems else uses_in(text, verdict.evidence, statements)

@@ -11,10 +11,11 @@ from sayback.checking.judge import Judge, RememberingJudge
 from sayback.checking.judging import Passed
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import ReadBack, Verdict
-from sayback.checking.witnesses import Witnesses
+from sayback.checking.witnesses import VERSION, Witnesses
 from sayback.files import columns
 from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits
 from sayback.grounded.fluency import Fluency
+from sayback.grounded.phrasebook import Phrasebook, PhrasebookWriter
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import Generator, PartsWriter
 from sayback.networks.search.strategy import SearchSettings
@@ -34,6 +35,7 @@ class GroundedSystem(System):
     fluency: Fluency  # has no n-grams if no text was usable for training the generator
     learned: Learned
     wordings: Wordings = field(default_factory=Wordings)
+    phrasebook: Phrasebook = field(default_factory=Phrasebook)
     answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # the judge's, by its version
     usage: list[Any] = field(default_factory=list)  # how often training used each wording: `Usage`s as JSON
     edits: Edits = field(default_factory=dict)
@@ -66,6 +68,11 @@ class GroundedSystem(System):
     @property
     def signature(self) -> str:
         return self.witnesses(1, strict=False).signature
+
+    @property
+    def checks(self) -> str:
+        """Identifies what decides a verdict and can change after training: the checks, judge and statements."""
+        return json.dumps([VERSION, self.judge and self.judge.version, self.given], sort_keys=True)
 
     def origins(self, tokenizer: PretrainedTokenizer) -> list[list[int]]:
         return self.slots.origins(tokenizer)
@@ -115,9 +122,11 @@ class GroundedSystem(System):
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
         witnesses = self.witnesses(generator.batch_size, strict=True)
-        editor = Editor(witnesses, self.edits) if self.edits else None
-        checker, plain = editor or witnesses, editor.plain_writers if editor else [PlainWriter(generator.statements)]
-        in_parts = PartsWriter(self.parts, searches := generator.writers(), plain[0], checker, generator.statements)
+        book = PhrasebookWriter(self.phrasebook, generator, witnesses, is_current=self.phrasebook.checks == self.checks)
+        editor = Editor(book, witnesses, self.edits) if self.edits else None
+        checker, plain = editor or book, editor.plain_writers if editor else [PlainWriter(generator.statements)]
+        searches = generator.writers(book if self.phrasebook.openers else None)
+        in_parts = PartsWriter(self.parts, searches, plain[0], checker, generator.statements)
         writers = [*searches, in_parts] if self.fluency.seen else []
         splits = [self.split_usable(record, to_write=True) for record in records]
         drafts = write([usable for usable, _ in splits], [*writers, *plain], checker, generator.wanted)
@@ -146,7 +155,8 @@ class GroundedSystem(System):
         """The folder's description and files: a subclass's `about` and `words`, plus what all grounded systems save."""
         words |= {"runs": sorted(self.fluency.seen), "judged": sorted(self.wordings.passed), "answers": self.answers}
         about |= {"style": asdict(self.style), "statements": asdict(self.learned), "edits": dump_edits(self.edits)}
-        return about, {"words.json": json.dumps(words | {"usage": self.usage}).encode()}
+        words |= {"usage": self.usage, "phrasebook": self.phrasebook.to_json()}
+        return about, {"words.json": json.dumps(words).encode()}
 
 
 def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[str, Any]:
@@ -156,6 +166,7 @@ def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[s
         "fluency": Fluency(frozenset(words["runs"])),
         "learned": Learned(**about["statements"]),
         "wordings": Wordings(set(words["judged"])),
+        "phrasebook": Phrasebook.from_json(*words.get("phrasebook", [])),
         "answers": words["answers"],
         "usage": words.get("usage", []),
         "edits": load_edits(about.get("edits", [])),

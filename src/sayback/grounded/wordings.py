@@ -40,25 +40,39 @@ def is_fragment(wording: Wording, statements: Statements) -> bool:
     return lacks_subject or all(key in idle or not key.isalpha() for key in keys)
 
 
-def split_wordings(template: Template) -> Iterator[Wording]:
+def split_template(template: Template) -> Iterator[Template]:
     """Split a template into sentences."""
-    text, slots, worded = "", list[Slot](), list[Fact]()
+    literals, slots = list[str](), list[Slot]()
     for slot, literal in zip([None, *template.slots], template.literals, strict=True):
-        if isinstance(slot, Fact) and not _begins_with(literal, slot.value):
-            worded.append(slot)
-        elif slot is not None:
+        spelled = len(slot.value) if isinstance(slot, Fact) and begins_with(literal, slot.value) else 0
+        first, *others = SENTENCE_GAP.split(literal[spelled:])
+        literals.append(literal[:spelled] + first)
+        if slot is not None:
             slots.append(slot)
-            text, literal = text + SLOT, literal if isinstance(slot, str) else literal[len(slot.value) :]
-        first, *others = SENTENCE_GAP.split(literal)
-        text += first
         for other in others:
+            yield Template(literals, slots)
+            literals, slots = [other], []
+    if slots or literals[0]:
+        yield Template(literals, slots)
+
+
+def split_wordings(template: Template) -> Iterator[Wording]:
+    """The wording of each sentence of a template."""
+    for sentence in split_template(template):
+        text, slots, worded = sentence.literals[0], list[Slot](), list[Fact]()
+        for slot, literal in zip(sentence.slots, sentence.literals[1:], strict=True):
+            if isinstance(slot, Fact) and not begins_with(literal, slot.value):
+                worded.append(slot)
+                text += literal
+            else:
+                slots.append(slot)
+                text += SLOT + (literal if isinstance(slot, str) else literal[len(slot.value) :])
+        if text:
             yield Wording(text, tuple(slots), tuple(worded))
-            text, slots, worded = other, [], []
-    if text:
-        yield Wording(text, tuple(slots), tuple(worded))
 
 
-def _begins_with(literal: str, value: str) -> bool:
+def begins_with(literal: str, value: str) -> bool:
+    """Whether the literal after a fact's slot spells out its value, in any letter case."""
     return (
         bool(value) and literal[: len(value)].casefold() == value.casefold() and not literal[len(value) :][:1].isalnum()
     )
@@ -71,14 +85,14 @@ class Wordings:
     passed: set[str] = field(default_factory=set)
 
     def add(self, template: Template, statements: Statements) -> None:
-        self.passed.update(_keys(template, statements))
+        self.passed.update(wording_keys(template, statements))
 
     def unjudged(self, template: Template, statements: Statements) -> int:
         """How many of the template's wordings are not among them, or 0 if none were recorded at all."""
-        return sum(key not in self.passed for key in _keys(template, statements)) if self.passed else 0
+        return sum(key not in self.passed for key in wording_keys(template, statements)) if self.passed else 0
 
 
-def _keys(template: Template, statements: Statements) -> Iterator[str]:
+def wording_keys(template: Template, statements: Statements) -> Iterator[str]:
     """A key for each sentence. Two sentences share a key if they would give the judge the same questions."""
     return (_key(wording, statements) for wording in split_wordings(template))
 

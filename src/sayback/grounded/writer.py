@@ -4,7 +4,7 @@ import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sayback.checking.verdict import Checker
 from sayback.grounded.fluency import Fluency
@@ -26,6 +26,7 @@ MODEL = "model"
 MIXED = f"{MODEL}+{PLAIN}"
 
 Source = tuple[int, ...]
+T = TypeVar("T")
 
 _MOST_ROWS = 512  # decoded at once; more only cause CPU cache misses
 _TEMPERATURE = 0.8
@@ -68,33 +69,48 @@ class Generator:
 
     def __post_init__(self) -> None:
         self._network = SlotConstraints(self.network, self.slots.in_text, self.slots.repeatable)
-        self._bounds = Bounds(self.longest_text, self.slots.never_in_text)
+        self.bounds = Bounds(self.longest_text, self.slots.never_in_text)
 
-    def writers(self) -> list[Writer]:
+    def writers(self, first: Writer | None = None) -> list[Writer]:
+        """The writers to try in turn. `first` takes the place of greedy search."""
         samples = _Searching(self, self.samples, self.search.samples + 2 * self.wanted)
         if self.search.temperature:
             return [samples]
         beam = _Searching(self, self.beam, self._width)
-        return [beam, samples] if self.variety > 1 else [_Searching(self, self._faultless_greedy, 1), beam, samples]
+        first = first or _Searching(self, self._faultless_greedy, 1)
+        return [beam, samples] if self.variety > 1 else [first, beam, samples]
+
+    def search_each(
+        self, records: Sequence[Record], find: Callable[[list[Source]], list[list[T]]], width: int
+    ) -> list[list[T]]:
+        """Run a search that decodes `width` rows a record. Records that differ only in copied values share one."""
+        sources = [self.source(record) if self.can_write(record) else () for record in records]
+        distinct = sorted(set(sources) - {()}, key=lambda source: (len(source), source))
+        size = math.ceil(min(self.batch_size, _MOST_ROWS / width))
+        found: dict[Source, list[T]] = {(): []}
+        for start in range(0, len(distinct), size):
+            batch = distinct[start : start + size]
+            found.update(zip(batch, find(batch), strict=True))
+        return [found[source] for source in sources]
 
     @property
     def _width(self) -> int:
         return max(self.search.beam, 2 * self.variety) if self.variety > 1 else self.search.beam
 
     def greedy(self, sources: list[Source]) -> list[list[Candidate]]:
-        found = greedy(self._network, Tokens.of(sources, self._network.device), self._bounds)
+        found = greedy(self._network, Tokens.of(sources, self._network.device), self.bounds)
         return [[self._candidate(one)] for one in found]
 
     def beam(self, sources: list[Source]) -> list[list[Candidate]]:
         source = Tokens.of(sources, self._network.device)
-        found = beam_search(self._network, source, self._bounds, self._width, self.search.length_penalty)
+        found = beam_search(self._network, source, self.bounds, self._width, self.search.length_penalty)
         return list(map(self._ranked, found))
 
     def samples(self, sources: list[Source]) -> list[list[Candidate]]:
         count, search = self.search.samples + 2 * self.wanted, self.search
         source = Tokens.of([ids for ids in sources for _ in range(count)], self._network.device)
         seeds = [[search.seed, number, *ids] for ids in sources for number in range(count)]
-        found = sample(self._network, source, self._bounds, seeds, search.temperature or _TEMPERATURE)
+        found = sample(self._network, source, self.bounds, seeds, search.temperature or _TEMPERATURE)
         return [self._ranked(found[start : start + count]) for start in range(0, len(found), count)]
 
     def source(self, record: Record) -> Source:
@@ -147,16 +163,7 @@ class _Searching:
     tries: int = 1
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[Iterator[str]]:
-        """Candidate texts for each record. Records that differ only in their copied values share one search."""
-        generator = self.generator
-        sources = [generator.source(record) if generator.can_write(record) else () for record in records]
-        distinct = sorted(set(sources) - {()}, key=lambda source: (len(source), source))
-        size = math.ceil(min(generator.batch_size, _MOST_ROWS / self.width))
-        found: dict[Source, list[Candidate]] = {(): []}
-        for start in range(0, len(distinct), size):
-            batch = distinct[start : start + size]
-            found.update(zip(batch, self.find(batch), strict=True))
-        return [self._texts(found[source], record) for record, source in zip(records, sources, strict=True)]
+        return list(map(self._texts, self.generator.search_each(records, self.find, self.width), records))
 
     def _texts(self, candidates: list[Candidate], record: Record) -> Iterator[str]:
         """Fill the candidates' slots lazily, so that a text is built only if the earlier ones fail."""

@@ -70,6 +70,12 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
     >>> splice(["It is a ", " bag with ", " pockets."], ["LED white", "1"], Style(english=True))
     'It is an LED white bag with 1 pocket.'
     """
+    return splice_with_starts(literals, values, style)[0]
+
+
+def splice_with_starts(literals: Sequence[str], values: Sequence[str], style: Style) -> tuple[str, list[int]]:
+    """The result of `splice`, and the offset at which each value starts in it."""
+    starts = []
     if style.lacks_capitals:
         literals = [re.sub(r"(?<=[.!?] )\w", lambda first: first[0].upper(), literal) for literal in literals]
     text = literals[0][:1].upper() + literals[0][1:] if style.lacks_capitals else literals[0]
@@ -85,8 +91,9 @@ def splice(literals: Sequence[str], values: Sequence[str], style: Style) -> str:
                 value, literal = _agreeing(value, literal, style, is_modifier=bool(article))
         elif text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
             literal = literal[:1].upper() + literal[1:]
+        starts.append(len(text))
         text += value + literal
-    return text
+    return text, starts
 
 
 def _disagrees(name: str, literal: str) -> bool:

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from sayback.checking.verdict import Evidence
 from sayback.grounded.system import GroundedSystem
+from sayback.grounded.training.generator import Example
+from sayback.grounded.training.phrasebook import learn_phrasebook
 from sayback.grounded.usage import count_usage
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import MODEL
@@ -27,7 +29,7 @@ def judge_wordings(system: GroundedSystem, records: Sequence[Record], most_quest
 
     The results are stored on `system`. `seed` picks the sample of records.
     """
-    _judge(system, records, most_questions, seed)
+    system.phrasebook = learn_phrasebook(system, _judge(system, records, most_questions, seed))
     texts = _texts_to_count(system, records, _TO_COUNT * most_questions, seed)
     system.usage = [each.to_json() for each in count_usage(texts, system.statements)]
 
@@ -46,24 +48,27 @@ def _texts_to_count(
             yield written.text, written.verdict.evidence
 
 
-def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> None:
-    """Generate texts and record the wordings that pass, until the records or the questions run out."""
+def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: int, seed: int) -> list[Example]:
+    """Generate until the records or the questions run out. Record the wordings that pass, and return the texts."""
     if not (system.judge and system.fluency.seen):
-        return
+        return []
     usable = (system.split_usable(record, to_write=True)[0] for record in dict.fromkeys(records))
     distinct = list(
         {tuple(system.slots.encode_record(each)): each for each in usable if system.can_write(each)}.values()
     )
     chosen = random.Random(seed).sample(distinct, min(len(distinct), _MOST_RECORDS))
-    first, passed = system.judge.asked, Wordings()
+    first, passed, verified = system.judge.asked, Wordings(), []
     for start in range(0, len(chosen), _CHUNK):
         if (spent := system.judge.asked - first) >= most_questions:
             break
         if spent >= _FREE * most_questions:
             system.wordings = passed
         generator = system.searcher(system.config.search, BATCH_SIZE, system.config.grounded.variety)
-        for written in system.write_with(generator, chosen[start : start + _CHUNK]):
+        records = chosen[start : start + _CHUNK]
+        for record, written in zip(records, system.write_with(generator, records), strict=True):
             for text in (written.text, *written.variants):
                 if written.writer == MODEL and text in generator.templates:
                     passed.add(generator.templates[text], generator.statements)
+                    verified.append(Example(record, generator.templates[text]))
     system.wordings = passed
+    return verified

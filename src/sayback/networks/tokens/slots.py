@@ -47,6 +47,9 @@ class SlotVocabulary:
         words = (f"{field_words(slot.field)} {slot.value}" if isinstance(slot, Fact) else "" for slot in added)
         return [*map(tokenizer.origins, self._tokens), *map(tokenizer.origins_of, words)]
 
+    def id_of(self, slot: Slot) -> int:
+        return self._ids[slot]
+
     def fits(self, record: Record) -> bool:
         """Whether the record can be written without splitting it."""
         return True
@@ -80,10 +83,10 @@ class SlotVocabulary:
     def encode_template(self, template: Template) -> list[int]:
         ids, literal = [], " " + template.literals[0]
         for slot, following in zip(template.slots, template.literals[1:], strict=True):
-            ids += self._spell(literal.removesuffix(" "))
+            ids += self.spell(literal.removesuffix(" "))
             ids += [self._ids[slot]] if literal.endswith(" ") else [_ATTACHED, self._ids[slot]]
             literal = following if isinstance(slot, str) else " " + following  # a wording starts with a whole word
-        return [*ids, *self._spell(literal), END]
+        return [*ids, *self.spell(literal), END]
 
     def decode_template(self, ids: Iterable[int]) -> Template:
         slots: list[Slot] = []
@@ -101,5 +104,6 @@ class SlotVocabulary:
                 pending.append(token)
         return Template(literals, slots)
 
-    def _spell(self, literal: str) -> list[int]:
+    def spell(self, literal: str) -> list[int]:
+        """The ids of a text with no slot."""
         return [self._numbers[token] for token in self._tokenizer.encode_pieces(literal)]

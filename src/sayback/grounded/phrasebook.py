@@ -1,0 +1,181 @@
+"""The phrasebook: the wordings that passed every check in training, each with the values that it passed with.
+
+    It serves [Thai | Indian | French] food near {near}.
+
+The generator writes within the phrasebook where it can. Such a text states each fact once, in sentences that are known
+to be verified, so its verdict is put together from theirs. A text with an unusual value is checked like any other.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from sayback.checking.stand_ins import stand_in
+from sayback.checking.verdict import Checker, Evidence, Verdict
+from sayback.grounded.wordings import begins_with
+from sayback.grounded.writer import MODEL, Generator, Source
+from sayback.networks.search.grammar import Grammar, Node
+from sayback.networks.tokens.slots import SlotVocabulary
+from sayback.records import Fact, Record
+from sayback.records.statements import Statements
+from sayback.records.templates import Template, splice_with_starts
+from sayback.writing.loop import Attempt
+
+# The most log-probability that a text may lose by keeping to the phrasebook. Tuned on E2E's development set.
+_MOST_REGRET = 8.0
+# A value that can neither end a sentence nor run into the words around it.
+_ORDINARY = re.compile(r"[^\w\s]?\w+(?:(?:[ '’/-]| & |(?<=\d)[.,](?=\d))\w+)*")
+
+Span = list[int]  # its start and its end, each as the number of one of a sentence's `edges` and an offset from that
+Values = dict[str, list[str]]  # by field
+
+
+class Entry(NamedTuple):
+    """One wording. It is plain JSON."""
+
+    parts: list[list[list[int]]]  # as a `Grammar` takes a phrase
+    forms: list[str]  # the `form_of` each copied slot's values
+    spans: list[dict[str, Span]]  # for each slot, where its evidence lies: by the value, or under "" for a copied one
+    margin: float  # of its verdict
+
+
+class Filled(NamedTuple):
+    """A sentence with its slots filled. `edges` are 0, and then the start and the end of each slot."""
+
+    text: str
+    edges: list[int]
+
+
+@dataclass
+class Phrasebook:
+    """`checks` identifies the checks and the statements under which the entries passed."""
+
+    openers: list[Entry] = field(default_factory=list)  # first sentences
+    others: list[Entry] = field(default_factory=list)
+    checks: str = ""
+    _grammar: Grammar | None = field(default=None, init=False, compare=False)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return self.openers + self.others
+
+    def grammar(self, slots: SlotVocabulary, subject: str | None) -> Grammar:
+        """The entries as a grammar, in which only the `subject` field may come twice."""
+        if self._grammar is None:
+            phrases = [entry.parts for entry in self.entries]
+            self._grammar = Grammar(phrases, len(self.openers), slots.in_text, [slots.id_of(subject)] if subject else [])
+        return self._grammar
+
+    def to_json(self) -> list[Any]:
+        return [self.openers, self.others, self.checks]
+
+    @classmethod
+    def from_json(cls, openers: Sequence[Any] = (), others: Sequence[Any] = (), checks: str = "") -> "Phrasebook":
+        return cls([Entry(*each) for each in openers], [Entry(*each) for each in others], checks)
+
+
+def form_of(name: str, values: Sequence[str], statements: Statements) -> str:
+    """All that the checks can tell of a copied field's values: their stand-ins, their letter case and their number."""
+    is_subject = name == statements.learned.subject
+    forms = {
+        f"{'' if is_subject else stand_in(Fact(name, value), statements)}|{value[0].isupper():d}{value[0].islower():d}"
+        for value in values
+    }
+    return "|".join([*sorted(forms), str(min(len(values), 2))])
+
+
+def fill_sentence(sentence: Template, values: Values, statements: Statements) -> Filled:
+    copied = [statements.style.join(values[slot]) if isinstance(slot, str) else "" for slot in sentence.slots]
+    text, starts = splice_with_starts(sentence.literals, copied, statements.style)
+    edges = [0]
+    for slot, value, start, literal in zip(sentence.slots, copied, starts, sentence.literals[1:], strict=True):
+        spelled = value if isinstance(slot, str) else slot.value if begins_with(literal, slot.value) else ""
+        edges += [start, start + len(spelled)]
+    return Filled(text, edges)
+
+
+def evidence_in(
+    sentence: Template, filled: Filled, spans: Sequence[dict[str, Span]], values: Values, offset: int
+) -> Iterator[Evidence]:
+    """The evidence for each slot's facts, in a sentence that starts at `offset`. A list's items are searched for."""
+    for slot, own in zip(sentence.slots, spans, strict=True):
+        first, before, last, after = own["" if isinstance(slot, str) else slot.value]
+        start, end = filled.edges[first] + before, filled.edges[last] + after
+        name, stated = (slot, values[slot]) if isinstance(slot, str) else (slot.field, [slot.value])
+        for value in stated:
+            if stated[1:]:
+                end = (start := filled.text.find(value, start)) + len(value)
+            yield Evidence(field=name, value=value, start=offset + start, end=offset + end)
+            start = end
+
+
+class PhrasebookWriter:
+    """A `Writer` that keeps to the phrasebook, and a `Checker` that knows the verdicts of its texts.
+
+    It passes any other text on to `checker`, and its own too unless the phrasebook `is_current`.
+    """
+
+    name, tries = MODEL, 1
+
+    def __init__(self, book: Phrasebook, generator: Generator, checker: Checker, *, is_current: bool) -> None:
+        self._book, self._generator, self._checker, self._is_current = book, generator, checker, is_current
+        self._verdicts: dict[str, tuple[Record, Verdict]] = {}
+        self._template: Callable[[Node], Template] = lru_cache(None)(lambda n: generator.slots.decode_template(n.ids))
+
+    @property
+    def signature(self) -> str:
+        return self._checker.signature
+
+    def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
+        found = zip(records, self._generator.search_each(records, self._search, 1), strict=True)
+        return [[self._text(nodes, record)] if nodes else [] for record, nodes in found]
+
+    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
+        known = {
+            at: own[1] for at, text in enumerate(texts) if (own := self._verdicts.get(text)) and own[0] is records[at]
+        }
+        if rest := [at for at in range(len(texts)) if at not in known]:
+            verdicts = self._checker.check([records[at] for at in rest], [texts[at] for at in rest])
+            known |= zip(rest, verdicts, strict=True)
+        return [known[at] for at in range(len(texts))]
+
+    def _search(self, sources: list[Source]) -> list[list[Node]]:
+        generator = self._generator
+        grammar = self._book.grammar(generator.slots, generator.statements.learned.subject)
+        parses = grammar.greedy(generator.network, sources, generator.bounds)
+        return [parse.nodes if parse and parse.regret <= _MOST_REGRET else [] for parse in parses]
+
+    def _text(self, nodes: list[Node], record: Record) -> str:
+        """Fill the sentences that end at `nodes`. If each is an entry with its values' forms, keep the verdict too."""
+        values, statements = record.by_field(), self._generator.statements
+        sentences = list(map(self._template, nodes))
+        filled = [fill_sentence(sentence, values, statements) for sentence in sentences]
+        text = " ".join(each.text for each in filled)
+        copied = [slot for sentence in sentences for slot in sentence.slots if isinstance(slot, str)]
+        if not (self._is_current and _stand_out(copied, values, text)):
+            return text
+        evidence, margin, offset = dict[tuple[str, str], Evidence](), 1.0, 0
+        for node, sentence, own in zip(nodes, sentences, filled, strict=True):
+            forms = [form_of(slot, values[slot], statements) for slot in sentence.slots if isinstance(slot, str)]
+            entries = (self._book.entries[at] for at in node.ended)
+            if (entry := next((each for each in entries if each.forms == forms), None)) is None:
+                return text
+            for found in evidence_in(sentence, own, entry.spans, values, offset):
+                evidence.setdefault((found.field, found.value), found)
+            margin, offset = min(margin, entry.margin), offset + len(own.text) + 1
+        if len(evidence) == len(record):
+            in_order = sorted(evidence.values(), key=lambda each: each.start)
+            self._verdicts[text] = record, Verdict([], in_order, margin, is_judged=True)
+        return text
+
+
+def _stand_out(copied: list[str], values: Values, text: str) -> bool:
+    """Whether the values of these slots are ordinary, and are in the text just where their slots are."""
+    folded = text.casefold()
+    return all(
+        _ORDINARY.fullmatch(value) and folded.count(value.casefold()) == text.count(value) == copied.count(name)
+        for name in copied
+        for value in values[name]
+    )
