@@ -12,7 +12,7 @@ from sayback.files.item import Pair
 from sayback.records import Record
 from sayback.records.objects import format_line
 
-BATCHES = 8, 32, 128, 256
+BATCHES = 32, 128, 256
 
 
 def make_peer(folder: Path, pairs: list[Pair]) -> None:

@@ -1,7 +1,6 @@
 """Time and memory of the commands: over files of growing size, and in training on ten times E2E's unpaired data."""
 
 import argparse
-import json
 import random
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
-from benchmarks import judging, machine
+from benchmarks import judging, machine, tables
 from sayback.corpora.splits import split
 from sayback.files.item import Pair
 from sayback.files.writing import write_json_lines
@@ -19,6 +18,10 @@ from sayback.records.objects import format_json
 
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 UNPAIRED = 32_061  # in the paper's split
+
+
+JOINT_STEPS = 100  # past the warm-up on the pairs. Memory peaks with the first steps of the cycles
+COLUMNS: tables.Columns = {"Time": ("seconds", tables.seconds), "Memory": ("peak_gigabytes", "{:.2f} GB")}
 
 
 def renamed(pairs: list[Pair]) -> Iterator[dict[str, object]]:
@@ -47,6 +50,11 @@ def measure(*arguments: object) -> dict[str, float]:
     return {"seconds": round(time.monotonic() - began, 1), "peak_gigabytes": machine.gigabytes(peak)}
 
 
+def publish(report: tables.Report) -> None:
+    rows = [{"Run": name} | tables.cells(COLUMNS, scores) for name, scores in report["scores"].items()]
+    tables.publish("scale", rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="an E2E model, to run over the files; without it, training is run")
@@ -54,6 +62,7 @@ def main() -> None:
     parser.add_argument("--commands", nargs="+", default=["generate", "parse", "check"])
     parser.add_argument("--method", nargs="+", default=["grounded", "joint"])
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
+    tables.add_option(parser)
     arguments = parser.parse_args()
     pairs, report = judging.read("e2e", arguments.folder)["train"], {}
     with tempfile.TemporaryDirectory() as name:
@@ -62,18 +71,18 @@ def main() -> None:
             file = write(scratch / "in.jsonl", islice(renamed(pairs), rows), "id", "record", "text")
             for command in arguments.commands:
                 options = "--keep", "id", "--workers", 1, "-o", scratch / "out.csv"
-                report[f"{command} {rows}"] = measure(command, arguments.model, file, *options)
+                report[f"`{command}`, {rows:,} rows"] = measure(command, arguments.model, file, *options)
         for method in () if arguments.model else arguments.method:
             taught = ({"record": format_json(p.record), "text": p.text} for p in split(pairs, 100, "paper", 0).pairs)
             unpaired = renamed(pairs)
-            report[method] = measure(
+            report[f"`train --method {method}`"] = measure(
                 *("train", "--method", method, "--out", scratch / method),
                 *("--pairs", write(scratch / "pairs.jsonl", taught, "record", "text")),
                 *("--records", write(scratch / "records.jsonl", islice(unpaired, 10 * UNPAIRED), "record")),
                 *("--texts", write(scratch / "texts.jsonl", islice(unpaired, 10 * UNPAIRED), "text")),
-                *(() if method == "grounded" else ("--steps", 60)),  # memory peaks with the first steps
+                *(() if method == "grounded" else ("--steps", JOINT_STEPS)),
             )
-    print(json.dumps(report | {"machine": machine.describe()}, indent=2))
+    tables.report(arguments, report, publish)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,9 @@
 import argparse
 import json
 import random
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,14 +17,30 @@ import numpy as np
 import torch
 
 import sayback
-from benchmarks import judging, machine
+from benchmarks import judging, tables
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.corpora.splits import split
 from sayback.files.reading import read_items
 from sayback.records import Record
+from sayback.records.objects import format_json
 
 SAMPLE = 512  # records for the peer, and for latency
 WARM_UP = 4096  # results that are not timed, while the workers start
+
+SPEED: tables.Columns = {
+    "Verified texts a second": ("generate", "{:,.0f}"),
+    "T5-small's texts a second": ("peer", "{:,.1f}"),
+    "Ratio": ("ratio", "{:.1f}"),
+    "Its least in a round": ("least_ratio", "{:.1f}"),
+    "Texts parsed a second": ("parse", "{:,.0f}"),
+}
+ONE_RECORD: tables.Columns = {
+    "Warm, median": ("p50", "{:.1f} ms"),
+    "Warm, 99th percentile": ("p99", "{:.1f} ms"),
+    "The command, as a whole process": ("process", "{:.2f} s"),
+    "`import torch` alone": ("torch", "{:.2f} s"),
+    "Texts that change with the batch": ("changed", "{:.0f} of 1,000"),
+}
 
 
 def own_speed(folder: Path, method: str, inputs: list, cores: int) -> float:
@@ -54,27 +73,44 @@ def unlike(records: list[Record]) -> list[Record]:
 
 
 def latency(model: sayback.Model, records: list[Record]) -> dict[str, float]:
+    """In milliseconds, once the records' wordings are known."""
+    model.generate(records)
     seconds = []
     for record in records:
         began = time.perf_counter()
         model.generate([record])
         seconds.append(time.perf_counter() - began)
-    return {f"p{share}": round(1000 * float(np.percentile(seconds[10:], share)), 1) for share in (50, 99, 100)}
+    return {f"p{share}": 1000 * float(np.percentile(seconds, share)) for share in (50, 99)}
 
 
-def dependence(model: sayback.Model, records: list[Record]) -> dict[str, int]:
-    """How many texts change with the batch size and the order."""
+def whole_process(folder: Path, records: list[Record]) -> dict[str, float]:
+    """The median seconds of `sayback generate` for one record, and of a process that only imports PyTorch."""
+
+    def timed(*arguments: object) -> float:
+        began = time.perf_counter()
+        subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - began
+
+    with tempfile.TemporaryDirectory() as scratch:
+        file, seconds = Path(scratch) / "record.jsonl", []
+        for record in records:
+            file.write_text(json.dumps(format_json(record)), encoding="utf-8")
+            seconds.append(timed("-m", "sayback", "generate", folder, file))
+    return {"process": median(seconds), "torch": median(timed("-c", "import torch") for _ in records)}
+
+
+def changed(model: sayback.Model, records: list[Record]) -> int:
+    """How many results change with the order, or with batches of 1, 7 or 64."""
     usual = model.generate(records)
     order = random.Random(0).sample(range(len(records)), len(records))
-    changed = {"of": len(records)}
-    for size in (1, 7, 64):
-        again = model.generate([records[number] for number in order], batch_size=size)
-        changed[f"batch_of_{size}"] = sum(usual[number] != result for number, result in zip(order, again, strict=True))
-    return changed
+    again = [model.generate([records[number] for number in order], batch_size=size) for size in (1, 7, 64)]
+    return sum(any(result != usual[number] for result in own) for number, *own in zip(order, *again, strict=True))
 
 
-def spread(measures: list[float]) -> dict[str, float]:
-    return {name: round(take(measures), 1) for name, take in (("median", median), ("least", min), ("most", max))}
+def publish(report: tables.Report) -> None:
+    speeds = report["scores"]["cores"].items()
+    tables.publish("speed", [{"Cores": cores} | tables.cells(SPEED, scores) for cores, scores in speeds])
+    tables.publish("one-record", [{"Model": "E2E"} | tables.cells(ONE_RECORD, report["scores"])])
 
 
 def main() -> None:
@@ -85,6 +121,7 @@ def main() -> None:
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--items", type=int, default=12_288, help="timed in a round")
+    tables.add_option(parser)
     arguments = parser.parse_args()
 
     corpus = judging.read("e2e", arguments.folder)
@@ -102,8 +139,7 @@ def main() -> None:
         "generate": list(islice(renamed(records), count)),
         "parse": list(dict.fromkeys(pair.text for pair in pairs))[:count],
     }
-    report: dict[str, object] = {"records": len(records)}
-    sample = records[:SAMPLE]
+    sample, speeds = records[:SAMPLE], {}
     for cores in arguments.cores:
         ways: dict[str, Callable[[], float]] = {
             name: partial(own_speed, arguments.model, name, given, cores) for name, given in inputs.items()
@@ -112,11 +148,14 @@ def main() -> None:
             batch = best_batch(arguments.peer, sample, cores)
             ways["peer"] = partial(peer_speed, arguments.peer, sample, cores, batch)
         rounds = [{name: measure() for name, measure in ways.items()} for _ in range(arguments.rounds)]
-        report[f"a_second_on_{cores}_cores"] = {name: spread([each[name] for each in rounds]) for name in ways}
+        speeds[str(cores)] = {name: median(each[name] for each in rounds) for name in ways}
+        if arguments.peer:
+            ratios = [each["generate"] / each["peer"] for each in rounds]
+            speeds[str(cores)] |= {"ratio": median(ratios), "least_ratio": min(ratios)}
     model = sayback.load(arguments.model, device="cpu")
-    report["milliseconds_for_one_record"] = latency(model, sample)
-    report["changed_texts"] = dependence(model, records[:1000])
-    print(json.dumps(report | {"machine": machine.describe()}, indent=2))
+    scores = latency(model, sample) | whole_process(arguments.model, sample[:5])
+    scores |= {"records": len(records), "changed": changed(model, records[:1000])}
+    tables.report(arguments, scores | {"cores": speeds}, publish)
 
 
 if __name__ == "__main__":

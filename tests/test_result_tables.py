@@ -106,6 +106,10 @@ REPORTS = {
     "longform": [report(ones(names), measure=measure) for measure, names in LONGFORM.items()],
     "offers": [report(CUTS | ones("offers cpu_seconds offers_a_cpu_second"), catalogue="jewelry")],
     "peer": [report(PEER, corpus="e2e", pairs=100)],
+    "scale": [report({"`parse`, 9 rows": ones("seconds peak_gigabytes")})],
+    "speed": [
+        report(ones("p50 p99 process torch changed") | {"cores": {"1": ones("generate peer ratio least_ratio parse")}})
+    ],
     "verdicts": [report(ones("faulty faithful"))],
     "webnlg": [
         report(TRIPLES | ones("training_seconds references_verified swaps_caught"), network="compact"),
@@ -119,10 +123,7 @@ PAPER_RESULT = {
     "references": [["a boat"]],
     "meteors": [1],
 }
-RESULT_PAGES = [
-    pytest.param(path.name, marks=pytest.mark.xfail(path.name == "speed.md", reason="speed.py does not publish"))
-    for path in sorted(tables.PAGES.glob("*.md"))
-]
+RESULT_PAGES = sorted(path.name for path in tables.PAGES.glob("*.md"))
 
 
 @pytest.fixture(scope="module")

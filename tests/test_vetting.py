@@ -5,8 +5,9 @@ import random
 import pytest
 
 import sayback
+from sayback.checking.witnesses import Witnesses
 from tests.conftest import once
-from tests.judges import WordJudge
+from tests.judges import NO, FixedJudge, WordJudge
 
 NOTICE = "Orders ship within two working days."
 NAMES = [
@@ -136,3 +137,40 @@ def test_where_no_text_can_teach_anything_every_row_is_plain():
     model = sayback.train(pairs, config={"grounded": {"reader_steps": 2}}, judge=WordJudge(), quiet=True)
     (result,) = model.generate([{"title": "Zizzi", "maker": "Bo Lark"}])
     assert (result.text, result.verified, result.writer) == ("The maker of Zizzi is Bo Lark.", True, "plain")
+
+
+@pytest.fixture
+def fully_checked(monkeypatch):
+    """The texts that go through the witnesses, and so do not take their verdict from the phrasebook."""
+    texts, check = [], Witnesses.check
+    monkeypatch.setattr(Witnesses, "check", lambda self, *both: texts.extend(both[1]) or check(self, *both))
+    return texts
+
+
+def test_the_phrasebook_gives_the_verdict_and_the_evidence_that_checking_gives(model, fully_checked):
+    records = [
+        RECORD | {"title": title, "sort": sort, "pockets": pockets}
+        for title in ("Harbour Gull", "The Ó Sé 7 Spring Line")
+        for sort in ("top", "coat", "scarf")
+        for pockets in ("3", "12")
+    ]
+    results = model.generate(records)
+    assert fully_checked == []
+    for result, checked in zip(results, model.check([(each.record, each.text) for each in results]), strict=True):
+        assert (result.verified, checked.verified) == (True, True)
+        assert set(result.evidence) == set(checked.evidence)
+
+
+@pytest.mark.parametrize("change", [{"title": "Gull. It is free"}, {"title": "Gil Swift"}, {"maker": "nice"}])
+def test_a_text_with_an_unusual_value_is_checked_in_full(model, fully_checked, change):
+    (result,) = model.generate([RECORD | {"pockets": "3"} | change])
+    assert result.text in fully_checked
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"judge": FixedJudge(NO)}, {"config": {"fields": {"maker": {"statement": "{name} is sold by {value}."}}}}],
+)
+def test_the_phrasebook_does_not_answer_for_another_judge_or_other_statements(folder, fully_checked, other):
+    (result,) = sayback.load(folder, **{"judge": WordJudge()} | other).generate([RECORD | {"pockets": "3"}])
+    assert result.text in fully_checked

@@ -106,7 +106,7 @@ def load_for_bulk(stored: Stored) -> "Loaded":
     """
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "32")  # by default, kernels for 1,024 shapes are cached: some 300 MB
+    gc.set_threshold(200_000)
     model = stored.load()
     gc.freeze()
-    gc.set_threshold(200_000)
     return model

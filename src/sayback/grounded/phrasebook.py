@@ -65,7 +65,9 @@ class Phrasebook:
         """The entries as a grammar, in which only the `subject` field may come twice."""
         if self._grammar is None:
             phrases = [entry.parts for entry in self.entries]
-            self._grammar = Grammar(phrases, len(self.openers), slots.in_text, [slots.id_of(subject)] if subject else [])
+            self._grammar = Grammar(
+                phrases, len(self.openers), slots.in_text, [slots.id_of(subject)] if subject else []
+            )
         return self._grammar
 
     def to_json(self) -> list[Any]:
