@@ -41,14 +41,14 @@ class Study:
         return random.Random(0).sample(self.exchanges, min(size, len(self.exchanges)))
 
     def drafts(self) -> dict[str, float]:
-        """The network's own replies. With the gain over `neither`, and its standard error, if that has been scored."""
+        """The network's own replies. With the lead of `both`, and its standard error, if that has been scored."""
         exchanges, out, part = self.sample(self.arguments.turns), self.arguments.out, self.arguments.score_on
         drafts = self.model.drafts([each.history for each in exchanges], self.model.index(self.corpus["knowledge"]))
         rows = [{"text": d, "f1": unigram_f1(d, e.reply.text)} for d, e in zip(drafts, exchanges, strict=True)]
         (out / f"{self.arguments.fetch}-{part}.json").write_text(json.dumps(rows, indent=1))
         scores = {"f1": fmean(row["f1"] for row in rows)}
-        if (plain := out / f"neither-{part}.json").exists():
-            gains = [ours["f1"] - other["f1"] for ours, other in zip(rows, json.loads(plain.read_text()), strict=True)]
+        if self.arguments.fetch != "both" and (both := out / f"both-{part}.json").exists():
+            gains = [other["f1"] - ours["f1"] for ours, other in zip(rows, json.loads(both.read_text()), strict=True)]
             scores |= {"gain": fmean(gains), "gain_error": stdev(gains) / len(gains) ** 0.5}
         said = Counter(
             word for row in self.corpus["train"] for t in row["turns"][1::2] for word in t["text"].lower().split()
@@ -110,7 +110,7 @@ COLUMNS: dict[str, tables.Columns] = {
     "drafts": {
         "Turns": ("turns", "{:,}"),
         "F1": ("f1", _of_100),
-        "Gain over `neither`": ("gain", _of_100),
+        "Lead of `both`": ("gain", _of_100),
         "Its standard error": ("gain_error", _of_100),
         "The commonest words' F1": ("commonest_words_f1", _of_100),
         "Training": ("minutes", "{:.0f} min"),
@@ -141,8 +141,6 @@ COLUMNS: dict[str, tables.Columns] = {
 def publish(report: tables.Report) -> None:
     arguments = report["arguments"]
     measure, scores = arguments["measure"], report["scores"] | {"turns": arguments["turns"]}
-    if arguments["fetch"] == "neither":
-        scores |= {"gain": None, "gain_error": None}
     label = tables.label(f"`{arguments['fetch']}`", arguments)
     tables.publish(f"dialog-{measure}", [{"Model": label} | tables.cells(COLUMNS[measure], scores)])
 

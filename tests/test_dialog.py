@@ -131,6 +131,13 @@ def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, t
     assert agent.reply(["Thanks"], write("k.txt", ISLAND)).text == text
 
 
+@pytest.mark.parametrize("draft", ["There are about 18 people in the boat.", "The boat seats 18 people."])
+def test_an_answer_keeps_what_was_asked_and_how_exact_its_number_is(encoder, draft):
+    source = "The boat seats about 18 people."
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES))
+    assert agent.reply(["What does the boat seat?"], [source]).text == source
+
+
 def test_a_question_does_not_repeat_the_users_claim(write, encoder):
     agent = dialog.Untrained(encoder=encoder, writer=FixedChat("Wasn't it built in 1999?"), judge=WordJudge())
     assert "1999" not in agent.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text

@@ -366,7 +366,7 @@ def mismatches(value, schema, schemas, path=""):
         found += [f"{path}/{key} is required but absent" for key in schema.get("required", ()) if key not in value]
         for key, each in value.items():
             if key not in schema.get("properties", {}):
-                found.append(f"{path}/{key} is undocumented")
+                found += [] if schema.get("additionalProperties") else [f"{path}/{key} is undocumented"]
             elif key not in ("record", "kept"):  # the keys inside these are the user's own
                 found += mismatches(each, schema["properties"][key], schemas, f"{path}/{key}")
     return found
@@ -391,6 +391,19 @@ def test_openapi_describes_every_key_of_an_answer_at_any_depth(client, route, bo
     schema = response["content"]["application/json"]["schema"]
     assert optional_keys <= set(re.findall(r'"(\w+)": ', answer.text))  # so that each case covers what it is for
     assert mismatches(answer.json(), schema, document["components"]["schemas"]) == []
+
+
+def test_openapi_describes_every_key_of_the_other_json_answers(client):
+    document = client.get("/openapi.json").json()
+    answers = {
+        ("/health", "get"): client.get("/health"),
+        ("/model", "get"): client.get("/model"),
+        ("/rows", "post"): client.post("/rows?name=a.csv", content=b"name,text\nOrlo,Orlo is here.\n"),
+    }
+    for (route, method), answer in answers.items():
+        schema = document["paths"][route][method]["responses"]["200"]["content"]["application/json"]["schema"]
+        assert answer.status_code == 200
+        assert mismatches(answer.json(), schema, document["components"]["schemas"]) == []
 
 
 def test_on_loopback_other_hosts_and_other_sites_are_refused(client):

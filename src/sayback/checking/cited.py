@@ -4,12 +4,15 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from sayback.checking.judge import Judge, Question
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, trace
 from sayback.checking.witnesses import signature_of
+from sayback.text.language import ENGLISH
+from sayback.text.numbers import spelled_number
 from sayback.text.passages import stems
 from sayback.text.words import LOWER, keys_of, split_words
 
@@ -80,7 +83,7 @@ class SourceChecker:
 
     def _fault(self, sentence: str, premise: str) -> Problem | None:
         unsupported = Problem.at("unsupported", sentence, 0, len(sentence), message="No source says {found}.")
-        if not premise:
+        if not premise or _drops_an_approximator(sentence, premise):
             return unsupported
         allowed = Counter(stems(premise))
         if any(count > max(1, allowed[stem]) for stem, count in Counter(stems(sentence)).items()):
@@ -89,3 +92,14 @@ class SourceChecker:
             return Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")
         (answer,) = self._judge.ask([Question(premise, sentence)])
         return None if answer.entailed >= _ENTAILED else unsupported
+
+
+def _drops_an_approximator(sentence: str, premise: str) -> bool:
+    """Whether the sentence has "40" where the premise has only "about 40". The judge lets that pass."""
+
+    def following(text: str, *, is_approximate: bool) -> set[str]:
+        pairs = pairwise(("", *keys_of(text)))
+        return {key for before, key in pairs if (before in ENGLISH.approximators) == is_approximate}
+
+    rough = following(premise, is_approximate=True) - following(premise, is_approximate=False)
+    return any(key.isdigit() or spelled_number(key) for key in rough & following(sentence, is_approximate=False))

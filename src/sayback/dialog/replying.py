@@ -96,8 +96,13 @@ class Replier:
         return Reply(**text.finish(), declined=plan.declines, fetched=fetched)
 
     def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
-        """Answer with the draft's first sentence that has the answer, if it passes. Otherwise quote the item."""
-        text, wanted = self._composition(plan), set(stems(plan.answer))
+        """Answer with the draft's first sentence that has the answer, if it passes. Otherwise quote the item.
+
+        The sentence must also keep the words of the question that its source has, which say what the answer is of.
+        """
+        sources = (each for item in plan.items for each in split_sentences(item.sentence) if plan.answer in each)
+        asked = set(stems(plan.question or "")) & set(stems(next(sources, "")))
+        text, wanted = self._composition(plan), asked.union(stems(plan.answer))
         answering = [each for each in draft if wanted <= set(stems(each)) and _may_reword(each, plan)]
         if plan.items and not (answering and text.offer(answering[0], writer)):
             _quote(text, plan.items[0], plan.answer)

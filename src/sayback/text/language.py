@@ -51,6 +51,7 @@ class Language:
     exclusions: Words = frozenset()  # negate the value after them: "except", "outside"
     affirmations: Words = frozenset()  # contain a negator, but negate nothing: "not only"
     hedges: Words = frozenset()
+    approximators: Words = frozenset()  # before a number
     modals: Words = frozenset()  # hedge, unless their subject is one of `persons`
     past: Words = frozenset()  # markers of the past tense
     praise: Words = frozenset()

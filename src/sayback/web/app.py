@@ -17,6 +17,7 @@ from sayback.files.item import Item
 from sayback.files.row_parsing import SHAPES
 from sayback.web import limits, openapi, review, site, transfers
 from sayback.web.about import describe
+from sayback.web.answers import FileRows, Health, ModelDescription
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import PARSERS, read_body
 from sayback.web.layout import layout_options
@@ -79,13 +80,13 @@ async def check(request: Request) -> Response:
 
 
 @_routes.head("/health", include_in_schema=False)
-@_routes.get("/health", openapi_extra={"security": []})
+@_routes.get("/health", response_model=Health, openapi_extra={"security": []})
 async def health(request: Request) -> Response:
     """Answers at once, however busy the model is."""
-    return reply({"status": "ok", "version": sayback.__version__, "needs_key": request.app.state.needs_key})
+    return reply(Health(status="ok", version=sayback.__version__, needs_key=request.app.state.needs_key))
 
 
-@_routes.get("/model")
+@_routes.get("/model", response_model=ModelDescription)
 async def about(request: Request) -> Response:
     """Whether there is a model; its fields, training report and losses; what can be allowed; and files' limits."""
     return reply(await run_in_threadpool(describe, request.app.state.model))
@@ -116,7 +117,9 @@ async def file(
     return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)
 
 
-@_routes.post("/rows", openapi_extra={"requestBody": openapi.content("application/octet-stream")})
+@_routes.post(
+    "/rows", response_model=FileRows, openapi_extra={"requestBody": openapi.content("application/octet-stream")}
+)
 async def rows(request: Request, name: Name, layout: Layout) -> Response:
     """The body is a file. The answer has its `rows`, unchecked, and its `text_column` and `warnings`."""
     _refuse_unknown_parameters(request)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import fmean
-from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -21,6 +20,7 @@ from sayback.records import Record
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
 from sayback.web import transfers
+from sayback.web.answers import FileRow, FileRows
 
 NOTES = "sayback verdict", "sayback problems", "sayback accepted"  # the columns that the Review tab adds
 # A column may hold the texts if its cells average _PROSE words, or _SENTENCE words if most end like a sentence.
@@ -28,7 +28,7 @@ _PROSE, _SENTENCE = 8, 3
 _CHANGES = TypeAdapter(list[Change], config=ConfigDict(extra="forbid"))
 
 
-def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> dict[str, Any]:
+def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> FileRows:
     """Read an uploaded file into the answer to `/rows`.
 
     If no column is known to hold the texts, take the one with most prose that is not among the model's `fields`.
@@ -86,7 +86,7 @@ def _most_prose(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> s
     return max(words, key=words.__getitem__, default=None)
 
 
-def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool) -> dict[str, Any]:
+def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool) -> FileRow:
     """Describe an item for the page. `with_blanks` adds a flat record's empty fields, so that they can be filled."""
     record = Record() if item.record is None else item.record
     shown = format_json(record)

@@ -1,0 +1,61 @@
+"""The types of the answers to `/health`, `/model` and `/rows`. Their OpenAPI schemas are derived from these."""
+
+from typing import Any
+
+from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses the one in `typing`
+
+
+class Health(TypedDict):
+    status: str
+    version: str
+    needs_key: bool
+
+
+class FieldDescription(TypedDict):
+    name: str
+    kind: str
+    is_list: bool
+    stated: str
+    values: list[str]
+    units: list[str]
+
+
+class Validation(TypedDict):
+    stage: str
+    step: int
+    train: dict[str, float]
+    dev: dict[str, float]
+
+
+class ModelDescription(TypedDict):
+    model: bool
+    fields: list[FieldDescription]
+    triples: bool
+    log: list[Validation]
+    report: list[str]
+    writer: bool
+    checked_by: str
+    fingerprint: str
+    allowable: list[str]
+    formats: list[str]
+    upload_limit: int
+
+
+class FileWarning(TypedDict):
+    message: str
+    keep: str | None  # the column that it advises keeping
+
+
+class FileRow(TypedDict):
+    place: str
+    record: Any
+    text: str
+    kept: dict[str, str]
+    accepted: bool
+
+
+class FileRows(TypedDict):
+    text_column: str | None
+    has_notes: bool
+    warnings: list[FileWarning]
+    rows: list[FileRow]
