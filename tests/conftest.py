@@ -24,19 +24,33 @@ torch.set_num_threads(1)  # these networks are too small to gain from more
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
-SLOWEST = [
-    "test_tutorial",
-    "test_triples",
-    "test_judge",
-    "test_distributed",
-    "test_metrics",
-    "test_networks",
-]
+SLOWEST = ["test_distributed", "test_networks", "test_tutorial", "test_metrics", "test_triples", "test_judge"]
+SLOW_FIXTURES = {"trained", "grounded", "corpora", "browser"}
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that train, and those marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
     """Slow files first, so that no process is left to finish one alone."""
-    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+    items.sort(key=lambda item: SLOWEST.index(item.path.stem) if item.path.stem in SLOWEST else len(SLOWEST))
+    if config.getoption("quick"):
+        items[:] = [i for i in items if not i.get_closest_marker("slow") and SLOW_FIXTURES.isdisjoint(i.fixturenames)]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_training_if_quick(pytestconfig):
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("quick"):
+            patch.setattr("sayback.training.run.Run.begin", lambda *_: pytest.skip("it trains"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _few_counted_texts(monkeypatch):
+    """Counting wordings is most of a short run's time. The models that tests share count as many as a user's."""
+    monkeypatch.setattr("sayback.grounded.training.judged_wordings._COUNTED", 30)
 
 
 def once(tmp_path_factory, name, train):
@@ -44,7 +58,7 @@ def once(tmp_path_factory, name, train):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with FileLock(f"{folder}.lock"):
-        if not folder.exists():
+        if not (folder / "model.json").exists():
             train(out=folder, quiet=True)
     return folder
 

@@ -136,13 +136,15 @@ def embeddings():
         pytest.skip("the hub cannot be reached")
 
 
+@pytest.mark.slow
 def test_a_new_concept_gets_a_word_of_the_language_or_none(embeddings):
     assert translate(["dog"], "de", ["Hund"], embeddings) == {"dog": "Hund"}
     assert translate(["dog"], "et", ["kass", "koer", "maja"], embeddings) == {"dog": "koer"}
-    assert translate(["house"], "et", ["kass", "koer", "maja"], embeddings) == {"house": "maja"}
+    assert translate(["cat"], "et", ["kass", "koer"], embeddings) == {"cat": "kass"}  # a word of other languages too
     assert translate(["dog"], "et", ["maja", "punane"], embeddings) == {}
 
 
+@pytest.mark.slow
 def test_a_model_guesses_a_new_concepts_word_and_says_so(embeddings, monkeypatch, tmp_path):
     for module in ("training", "model"):
         monkeypatch.setattr(f"sayback.amr.{module}.CrossLingual", lambda _: embeddings)

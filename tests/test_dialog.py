@@ -164,6 +164,7 @@ def test_a_word_that_takes_its_meaning_from_the_question_cannot_pass_on_the_judg
     assert agent.reply([question], [BUILT]).text == BUILT
 
 
+@pytest.mark.slow
 def test_the_pretrained_models_find_an_answer_and_know_when_there_is_none():
     answerer = answerability.PretrainedAnswerer(answerability.EXTRACTOR, answerability.RANKER, torch.device("cpu"))
     right, other = answerer.spans("When was the lighthouse built?", [BUILT, "The ferry leaves at nine."])

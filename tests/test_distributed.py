@@ -38,6 +38,7 @@ def weights(folder):
     return [safetensors.torch.load_file(file) for file in files]
 
 
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does(write, tmp_path):
     """Without dropout, whose draws depend on how a batch is shared out."""
     write("pairs.jsonl", PAIRS)
@@ -52,6 +53,7 @@ def test_two_processes_learn_what_one_does(write, tmp_path):
         torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "early"), atol=1e-4, rtol=0)
 
 
+@pytest.mark.slow
 def test_two_processes_train_the_default_method(write, tmp_path):
     write("pairs.jsonl", [{"record": record, "text": text} for record, text in houses.PAIRS])
     write("quick.toml", "[grounded]\nreader_steps = 80\n[network]\nhidden = 32")

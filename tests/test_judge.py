@@ -17,6 +17,8 @@ from sayback.checking.judge import Question
 from sayback.text.language import ENGLISH, LANGUAGES
 from tests.shops import kinds, verdict
 
+pytestmark = pytest.mark.slow
+
 CPU = torch.device("cpu")
 FORMAT_1 = Path(__file__).parent / "format1" / "grounded"
 

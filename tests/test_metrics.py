@@ -90,6 +90,7 @@ def awkward_run(cli, trained, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_without_java_the_other_scores_are_given(awkward_run, monkeypatch):
     monkeypatch.setenv("PATH", "")
     evaluated, scored = awkward_run()
@@ -100,6 +101,7 @@ def test_without_java_the_other_scores_are_given(awkward_run, monkeypatch):
 
 
 @needs_meteor
+@pytest.mark.slow
 def test_with_java_meteor_is_given(awkward_run):
     evaluated, scored = awkward_run()
     assert evaluated["meteor"] > 0.9

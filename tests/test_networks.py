@@ -143,6 +143,7 @@ def test_the_transformer_with_t5s_weights_is_t5(tiny_model, name):
     assert_same_logits(Origin.fetch(tiny_model(name)).model)
 
 
+@pytest.mark.slow
 def test_so_it_is_with_the_published_weights():
     try:
         origin = Origin.fetch("google/flan-t5-small")

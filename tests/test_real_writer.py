@@ -14,6 +14,8 @@ import torch
 from sayback.writing.local_chat import LocalChat
 from sayback.writing.server_chat import ServerChat
 
+pytestmark = pytest.mark.slow
+
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SYSTEM = {"role": "system", "content": "Answer in one short sentence."}
 QUESTIONS = "What is the capital of France?", "Tell me, please, which city is the capital of Italy?"

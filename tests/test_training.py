@@ -51,6 +51,7 @@ def test_a_resumed_run_equals_a_straight_one(straight, tmp_path, first):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(straight, tmp_path):
     script = f"""
 import signal, torch

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the tutorial's commands are for bash")
+@pytest.mark.slow
 def test_the_tutorials_commands_print_what_it_says(tmp_path):
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
     commands, outputs = (re.findall(rf"```{kind}\n(.*?)\n```", page, re.DOTALL) for kind in ("sh", "text"))

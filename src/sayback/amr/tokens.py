@@ -46,7 +46,7 @@ class GraphVocabulary(SlotVocabulary):
             elif kind in ("role", "concept") and self._tokenizer.knows(whole := f"{kind} {text}"):
                 ids = [self._tokenizer.field_id(whole)]
             else:
-                ids = self._spell(" " + text)
+                ids = self.spell(" " + text)
             rows += [(token, min(depth, FEATURES["depth"] - 1), min(branch, FEATURES["branch"] - 1)) for token in ids]
         return EncodedGraph(*zip(*rows, (END, 0, 0), strict=True))
 
