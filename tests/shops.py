@@ -20,6 +20,7 @@ SCHEMA = {
     "length": Field("number", units=("km",)),
     "price": Field("number", units=("$",)),
     "weight": Field("number", units=("g", "kg")),
+    "load": Field("number", units=("kg",)),
     "power": Field("number", units=("watt",)),
     "pockets": Field("number"),
     "released": Field(),

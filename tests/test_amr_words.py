@@ -50,6 +50,7 @@ def faults(graph, text, language):
         (" :polarity (u / amr-unknown)", "Schläft Ada?", "de", []),
         (" :time (t / never)", "Ada schläft nie.", "de", []),
         ("", "Ada spí, nebo čte.", "cs", []),
+        (" :polarity -", "Ada halali.", "sw", []),
         ("", "Nemoc: Ada spí.", "cs", []),
         (" :polarity -", "Ada, nevím.", "cs", []),
         (" :duration 5", "Ada sleeps for -5 hours.", "en", [("missing", "5"), ("unsupported", "5")]),
@@ -140,8 +141,13 @@ def embeddings():
 def test_a_new_concept_gets_a_word_of_the_language_or_none(embeddings):
     assert translate(["dog"], "de", ["Hund"], embeddings) == {"dog": "Hund"}
     assert translate(["dog"], "et", ["kass", "koer", "maja"], embeddings) == {"dog": "koer"}
-    assert translate(["cat"], "et", ["kass", "koer"], embeddings) == {"cat": "kass"}  # a word of other languages too
     assert translate(["dog"], "et", ["maja", "punane"], embeddings) == {}
+
+
+@pytest.mark.slow
+def test_a_language_with_no_frequency_list_keeps_a_word_that_others_have_too(embeddings, monkeypatch):
+    monkeypatch.setattr("sayback.amr.lexicon._LEAST_SIMILARITY", -1)
+    assert translate(["house"], "et", ["maja"], embeddings) == {"house": "maja"}
 
 
 @pytest.mark.slow

@@ -6,6 +6,10 @@ import pytest
 
 import sayback
 from sayback.checking.witnesses import Witnesses
+from sayback.grounded.training.generator import Example
+from sayback.grounded.training.phrasebook import learn_phrasebook
+from sayback.records import Fact, Record
+from sayback.records.templates import Template
 from tests.conftest import once
 from tests.judges import NO, FixedJudge, WordJudge
 
@@ -161,10 +165,30 @@ def test_the_phrasebook_gives_the_verdict_and_the_evidence_that_checking_gives(m
         assert set(result.evidence) == set(checked.evidence)
 
 
-@pytest.mark.parametrize("change", [{"title": "Gull. It is free"}, {"title": "Gil Swift"}, {"maker": "nice"}])
+@pytest.mark.parametrize(
+    "change", [{"title": "Gull. It is free"}, {"title": "Gil Swift"}, {"maker": "nice"}, {"title": "What It Is"}]
+)
 def test_a_text_with_an_unusual_value_is_checked_in_full(model, fully_checked, change):
     (result,) = model.generate([RECORD | {"pockets": "3"} | change])
     assert result.text in fully_checked
+
+
+def test_a_record_that_comes_twice_takes_its_verdict_from_the_phrasebook_twice(model, fully_checked):
+    record = RECORD | {"pockets": "3"}
+    assert model.generate([record, record]) == 2 * model.generate([record])
+    assert fully_checked == []
+
+
+def test_a_wording_is_not_learned_from_a_text_that_has_its_value_outside_the_slot(model):
+    system = model._with_judge()
+
+    def entries(maker):
+        template = Template(["", " comes from ", "."], ["title", "maker"])
+        record = Record((Fact("title", "Orlo Reef"), Fact("maker", maker)))
+        return learn_phrasebook(system, [Example(record, template)]).entries
+
+    assert len(entries("Bo Lark")) == 1
+    assert entries("comes") == []
 
 
 @pytest.mark.parametrize(

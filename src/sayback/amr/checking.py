@@ -42,6 +42,8 @@ def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[st
         for word in words
         if word[0][0].isdigit() or word[0].lower() in _number_words(language)
     ]
+    if not any(_negators(language)):  # they are not known, so denials cannot be checked
+        return problems
     return [*problems, *_denials(parts, text, [word.span() for word in words if _denies(word[0], language)])]
 
 

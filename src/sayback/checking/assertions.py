@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sayback.checking.problems import Kind, Problem
 from sayback.checking.sentences import Sentence
 from sayback.records import Fact, Record
+from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.text.cues import Cue, CueKind, denied, find_cues
 from sayback.text.dates import Date
@@ -59,6 +60,7 @@ class AssertionChecks:
             problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
         if not (self.record.has_subjects or self.is_untrained):
             problems += [*self._shifted(sentence), *self._past_verbs(sentence), *self._stray_praise(sentence)]
+            problems += self._mislabelled(sentence)
         return problems
 
     @cached_property
@@ -130,6 +132,28 @@ class AssertionChecks:
                 if stems and stems.isdisjoint(language.stem(word.key) for word in near):
                     sentence.set_aside.add(at)
                     yield self._at("opinion", sentence, Span(at, at + 1))
+
+    def _mislabelled(self, sentence: Sentence) -> Iterator[Problem]:
+        """Find an amount before the name of another field that is measured alike: "750 GB of memory", for a drive.
+
+        The reader tells an amount's field mostly by its unit, and the judge lets such near senses pass.
+        """
+        language, keys = self.statements.language, [word.key for word in sentence.words] + ["", ""]
+        for at, mention in sentence.mentions.items():
+            label = at + 1 + (keys[at + 1] in language.prepositions)
+            if not (others := _fields_by_word(self.statements).get(language.stem(keys[label]))):
+                continue
+            value = parse_value(mention.value, language)
+            own = {*self._words_for(mention.facts), *(k for f in mention.facts for k in keys_of(field_words(f.field)))}
+            is_own = language.stem(keys[label]) in map(language.stem, own)
+            opens_the_next = label + 1 in sentence.mentions or (  # as in "width 10 cm height: 20 cm"
+                label + 2 in sentence.mentions and keys[label + 1] in (":", *language.prepositions, *language.copulas)
+            )
+            if isinstance(value, Measure) and value.unit and not (is_own or opens_the_next):
+                kinds = kinds_of(value.unit, language)
+                if any(kinds & kinds_of(unit, language) or is_same_unit(unit, value.unit, language) for unit in others):
+                    sentence.set_aside.update(range(at, label + 1))
+                    yield self._at("unsupported", sentence, Span(at, label + 1), _OF_ANOTHER)
 
     def _shifted(self, sentence: Sentence) -> Iterator[Problem]:
         """Find a word that turns a value into another fact ("from $15"), unless the fact's statements have one too."""
@@ -267,3 +291,15 @@ class AssertionChecks:
         return at - 1 in sentence.mentions or any(
             e.start <= before.start < e.end and before.key in self.wordings for e in sentence.evidence
         )
+
+
+@lru_cache(maxsize=8)
+def _fields_by_word(statements: Statements) -> dict[str, set[str]]:
+    """From the stem of each content word of a field's name to the units of the fields that have it."""
+    language, units = statements.language, dict[str, set[str]]()
+    for name, field in statements.schema.items():
+        values = (parse_value(value, language) for value in field.values)
+        own = {*field.units, *(value.unit for value in values if isinstance(value, Measure))} - {""}
+        for key in set(keys_of(field_words(name))) - language.function_words if own else ():
+            units.setdefault(language.stem(key), set()).update(own)
+    return units

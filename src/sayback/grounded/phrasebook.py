@@ -21,12 +21,14 @@ from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import Fact, Record
 from sayback.records.statements import Statements
 from sayback.records.templates import Template, splice_with_starts
+from sayback.text.language import ENGLISH
 from sayback.writing.loop import Attempt
 
 # The most log-probability that a text may lose by keeping to the phrasebook. Tuned on E2E's development set.
 _MOST_REGRET = 8.0
 # A value that can neither end a sentence nor run into the words around it.
 _ORDINARY = re.compile(r"[^\w\s]?\w+(?:(?:[ '’/-]| & |(?<=\d)[.,](?=\d))\w+)*")
+_WORD = re.compile(r"\w+")
 
 Span = list[int]  # its start and its end, each as the number of one of a sentence's `edges` and an offset from that
 Values = dict[str, list[str]]  # by field
@@ -123,7 +125,7 @@ class PhrasebookWriter:
 
     def __init__(self, book: Phrasebook, generator: Generator, checker: Checker, *, is_current: bool) -> None:
         self._book, self._generator, self._checker, self._is_current = book, generator, checker, is_current
-        self._verdicts: dict[str, tuple[Record, Verdict]] = {}
+        self._verdicts: dict[tuple[Record, str], Verdict] = {}
         self._template: Callable[[Node], Template] = lru_cache(None)(lambda n: generator.slots.decode_template(n.ids))
 
     @property
@@ -135,9 +137,8 @@ class PhrasebookWriter:
         return [[self._text(nodes, record)] if nodes else [] for record, nodes in found]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        known = {
-            at: own[1] for at, text in enumerate(texts) if (own := self._verdicts.get(text)) and own[0] is records[at]
-        }
+        found = map(self._verdicts.get, zip(records, texts, strict=True))
+        known = {at: verdict for at, verdict in enumerate(found) if verdict}
         if rest := [at for at in range(len(texts)) if at not in known]:
             verdicts = self._checker.check([records[at] for at in rest], [texts[at] for at in rest])
             known |= zip(rest, verdicts, strict=True)
@@ -155,8 +156,7 @@ class PhrasebookWriter:
         sentences = list(map(self._template, nodes))
         filled = [fill_sentence(sentence, values, statements) for sentence in sentences]
         text = " ".join(each.text for each in filled)
-        copied = [slot for sentence in sentences for slot in sentence.slots if isinstance(slot, str)]
-        if not (self._is_current and _stand_out(copied, values, text)):
+        if not (self._is_current and are_ordinary(sentences, values, text)):
             return text
         evidence, margin, offset = dict[tuple[str, str], Evidence](), 1.0, 0
         for node, sentence, own in zip(nodes, sentences, filled, strict=True):
@@ -169,15 +169,28 @@ class PhrasebookWriter:
             margin, offset = min(margin, entry.margin), offset + len(own.text) + 1
         if len(evidence) == len(record):
             in_order = sorted(evidence.values(), key=lambda each: each.start)
-            self._verdicts[text] = record, Verdict([], in_order, margin, is_judged=True)
+            self._verdicts[record, text] = Verdict([], in_order, margin, is_judged=True)
         return text
 
 
-def _stand_out(copied: list[str], values: Values, text: str) -> bool:
-    """Whether the values of these slots are ordinary, and are in the text just where their slots are."""
+def are_ordinary(sentences: Sequence[Template], values: Values, text: str) -> bool:
+    """Whether the copied values of a text's sentences leave the checks to see the wordings alone.
+
+    Such a value is in the text just where its slots are, and has no word that filling would drop from beside a slot.
+    """
+    copied = [slot for sentence in sentences for slot in sentence.slots if isinstance(slot, str)]
     folded = text.casefold()
-    return all(
-        _ORDINARY.fullmatch(value) and folded.count(value.casefold()) == text.count(value) == copied.count(name)
-        for name in copied
-        for value in values[name]
-    )
+    for literals, slots in sentences:
+        for slot, before, after in zip(slots, literals, literals[1:], strict=False):
+            for value in values[slot] if isinstance(slot, str) else ():
+                is_alone = folded.count(value.casefold()) == text.count(value) == copied.count(str(slot))
+                is_doubled = " " in value and not _beside(before, after).isdisjoint(value.casefold().split())
+                if is_doubled or not (is_alone and _ORDINARY.fullmatch(value)):
+                    return False
+    return True
+
+
+@lru_cache(maxsize=1 << 12)
+def _beside(before: str, after: str) -> frozenset[str]:
+    """The words on either side of a slot, but for an article."""
+    return frozenset((*_WORD.findall(before.casefold())[-1:], *_WORD.findall(after.casefold())[:1])) - ENGLISH.articles

@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 from sayback.checking.stand_ins import stand_in
 from sayback.checking.verdict import Verdict
-from sayback.grounded.phrasebook import Entry, Filled, Phrasebook, Span, evidence_in, fill_sentence, form_of
+from sayback.grounded.phrasebook import (
+    Entry,
+    Filled,
+    Phrasebook,
+    Span,
+    are_ordinary,
+    evidence_in,
+    fill_sentence,
+    form_of,
+)
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import Example
 from sayback.grounded.wordings import begins_with, split_template, wording_keys
 from sayback.records import ACT, Fact, Record
 from sayback.records.templates import Slot, Template
 from sayback.settings import BATCH_SIZE
+from sayback.text import words
 
 _MOST_TRIALS = 10_000  # of other values. The commonest wordings have theirs first
 
@@ -33,6 +43,10 @@ def learn_phrasebook(system: GroundedSystem, texts: Sequence[Example]) -> Phrase
     for record, template in texts:
         sentences, values = list(split_template(template)), record.by_field()
         if ACT in system.schema or (subject and subject not in sentences[0].slots):
+            continue
+        text = " ".join(fill_sentence(sentence, values, statements).text for sentence in sentences)
+        is_split_alike = len(words.sentences(words.split_words(text))) == len(sentences)  # unlike after "ca."
+        if not (is_split_alike and are_ordinary(sentences, values, text)):
             continue
         for number, sentence in enumerate(sentences):
             if set(sentence.slots) - {subject} or not number:
