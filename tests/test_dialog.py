@@ -138,6 +138,25 @@ def test_an_answer_keeps_what_was_asked_and_how_exact_its_number_is(encoder, dra
     assert agent.reply(["What does the boat seat?"], [source]).text == source
 
 
+@pytest.mark.parametrize(
+    ("draft", "is_kept"),
+    [
+        ("The Orlo cafe serves soup until noon on Sundays.", True),
+        ("The Orlo cafe serves soup until noon.", False),
+        ("The Orlo cafe serves hot soup until noon on Sundays.", False),
+        ("Pell serves soup until noon on Sundays.", False),
+    ],
+)
+def test_an_answer_may_only_shorten_its_source_by_whole_clauses(encoder, draft, is_kept):
+    class Soup:
+        def spans(self, question, passages):
+            return [answerability.AnswerSpan("soup", 1)] * len(passages)
+
+    source = "The Orlo cafe is at Pell. It serves soup until noon on Sundays, and has a garden."
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Soup())
+    assert agent.reply(["What does the cafe serve?"], [source]).text == (draft if is_kept else source)
+
+
 def test_a_question_does_not_repeat_the_users_claim(write, encoder):
     agent = dialog.Untrained(encoder=encoder, writer=FixedChat("Wasn't it built in 1999?"), judge=WordJudge())
     assert "1999" not in agent.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text

@@ -20,6 +20,15 @@ def pick_device(name: str | None = None) -> torch.device:
     return torch.device(name)
 
 
+def limit_kernel_cache() -> None:
+    """Keep few compiled CPU kernels. It has an effect only before the process runs its first recurrent network.
+
+    By default oneDNN keeps those of 1,024 shapes, and the buffers of a large LSTM's come to gigabytes.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "32")
+
+
 def mixed_precision(device: torch.device, precision: str) -> torch.autocast:
     """The autocast context for training: bf16 where `precision` and the device allow it, and otherwise disabled.
 

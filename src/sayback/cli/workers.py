@@ -104,9 +104,11 @@ def load_for_bulk(stored: Stored) -> "Loaded":
 
     Untuned, the garbage collector would scan all of PyTorch's objects, and each chunk, many times.
     """
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "32")  # by default, kernels for 1,024 shapes are cached: some 300 MB
     gc.set_threshold(200_000)
+
+    from sayback.devices import limit_kernel_cache
+
+    limit_kernel_cache()
     model = stored.load()
     gc.freeze()
     return model

@@ -14,7 +14,7 @@ from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
 from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of, split_sentences, stems
-from sayback.text.words import NEGATORS, keys_of
+from sayback.text.words import NEGATORS, clauses, keys_of, split_words
 from sayback.writing.cited import QUOTE, CitedText, Composition
 from sayback.writing.plain import PLAIN
 
@@ -96,14 +96,9 @@ class Replier:
         return Reply(**text.finish(), declined=plan.declines, fetched=fetched)
 
     def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
-        """Answer with the draft's first sentence that has the answer, if it passes. Otherwise quote the item.
-
-        The sentence must also keep the words of the question that its source has, which say what the answer is of.
-        """
-        sources = (each for item in plan.items for each in split_sentences(item.sentence) if plan.answer in each)
-        asked = set(stems(plan.question or "")) & set(stems(next(sources, "")))
-        text, wanted = self._composition(plan), asked.union(stems(plan.answer))
-        answering = [each for each in draft if wanted <= set(stems(each)) and _may_reword(each, plan)]
+        """Answer with the draft's first sentence that keeps to its source, if it passes. Otherwise quote the item."""
+        text = self._composition(plan)
+        answering = [each for each in draft if _may_reword(each, plan) and _keeps_to_its_source(each, plan)]
         if plan.items and not (answering and text.offer(answering[0], writer)):
             _quote(text, plan.items[0], plan.answer)
         return text
@@ -135,6 +130,24 @@ def _may_reword(sentence: str, plan: Plan) -> bool:
         return False
     subject = set(stems(subject_of(plan.question) or plan.question))
     return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
+
+
+def _keeps_to_its_source(sentence: str, plan: Plan) -> bool:
+    """Whether a sentence only shortens and reorders the source of the answer. The judge passes too many near senses.
+
+    It must have the answer and the source's words that were asked about, no word that the item lacks, and the item's
+    subject in place of a pronoun. It must not stop in the middle of a clause: "until noon [on the day before]".
+    """
+    item = plan.items[0].sentence
+    source = next((each for each in split_sentences(item) if plan.answer in each), item)
+    own, asked = stems(sentence), set(stems(plan.question or "")) & set(stems(source))
+    if not (own and asked.union(stems(plan.answer)) <= set(own) <= set(stems(item))):
+        return False
+    if refers_back(source) and not refers_back(sentence) and set(stems(subject_of(item) or "")).isdisjoint(own):
+        return False
+    words = split_words(source)
+    parts = (stems(span.spelling(source, words)) for span in clauses(words) if span.first < span.last)
+    return all(set(part[part.index(own[-1]) :]) <= set(own) for part in parts if own[-1] in part)
 
 
 def _without_assent(sentence: str) -> str:

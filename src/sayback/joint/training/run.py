@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from statistics import fmean
 
+from sayback.devices import limit_kernel_cache
 from sayback.files.item import Pair
 from sayback.joint.system import SequenceSystem
 from sayback.joint.training.joint import joint_stages
@@ -26,6 +27,7 @@ _USABLE = 0.7
 
 
 def train_sequence(run: RecordRun) -> SequenceSystem:
+    limit_kernel_cache()  # samples come in every length
     config = run.config
     tokenizer = run.pretrained_tokenizer(list(summarise(run.data.all_records()))) or run.data.learn_tokenizer(
         config.tokens
