@@ -113,7 +113,6 @@ COLUMNS: dict[str, tables.Columns] = {
         "Lead of `both`": ("gain", _of_100),
         "Its standard error": ("gain_error", _of_100),
         "The commonest words' F1": ("commonest_words_f1", _of_100),
-        "Training": ("minutes", "{:.0f} min"),
     },
     "replies": {
         "Turns": ("items", "{:,}"),

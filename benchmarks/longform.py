@@ -228,7 +228,6 @@ TABLES: dict[str, tuple[str, tables.Columns]] = {
             "With an invented name or number": ("invented", tables.percent),
         },
     ),
-    "training": ("System", {"Steps": ("steps", "{:,}"), "Training": ("minutes", "{:.0f} min")}),
     "quotable": (
         "Topics",
         {
@@ -265,7 +264,6 @@ def publish(report: tables.Report) -> None:
             add("leads", "The trained model", scores, source="graph")
             add("leads", "The trained model's drafts, unchecked", under("draft_"), source="graph")
             add("leads", "Lines by TF-IDF", under("extractive_"))
-            add("training", "The trained model", scores, source="graph")
         case "quote":
             add("leads", "No model: quotes", scores)
             add("quotable", "WikiGenBench", scores)
