@@ -8,7 +8,7 @@ import torch
 from sayback.networks.interface import Decoded, Network
 from sayback.networks.search.grammar import Grammar
 from sayback.networks.search.targets import Bounds
-from sayback.networks.tokens.tokenizer import END
+from sayback.networks.tokens.tokenizer import END, PAD
 
 NAME, RED, BLUE, BIG, IS, IT, LOOKS, STOP = range(10, 18)
 COLOUR = [[RED], [BLUE]]
@@ -59,6 +59,13 @@ def test_a_slot_that_no_later_phrase_has_goes_in_the_first():
 
 def test_a_source_that_no_phrases_cover_has_no_target():
     assert targets([], Prefers(IS), [NAME, RED, BIG], [NAME, RED]) == [None, [NAME, IS, RED, STOP]]
+
+
+def test_a_beam_finds_the_way_that_greedy_search_misses():
+    grammar = Grammar([*OPENERS, LATER_BIG], len(OPENERS), {NAME, RED, BLUE, BIG}, {NAME})
+    found = grammar.beam(Prefers(LOOKS), [[NAME, RED, BIG, END], [NAME, RED, BLUE, END]], Bounds(20, (PAD,)), 2, 1.0)
+    assert [token for node in found[0] for token in node.ids] == [NAME, IS, RED, STOP, IT, IS, BIG, STOP]
+    assert found[1] == ()
 
 
 def test_the_regret_is_what_each_step_lost_against_its_likeliest_token():

@@ -7,7 +7,7 @@ to be verified, so its verdict is put together from theirs. A text with an unusu
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from sayback.checking.stand_ins import stand_in
 from sayback.checking.verdict import Checker, Evidence, Verdict
 from sayback.grounded.wordings import begins_with
 from sayback.grounded.writer import MODEL, Generator, Source
-from sayback.networks.search.grammar import Grammar, Node
+from sayback.networks.search.grammar import Grammar, Node, Parse
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import Fact, Record
 from sayback.records.statements import Statements
@@ -24,8 +24,10 @@ from sayback.records.templates import Template, splice_with_starts
 from sayback.text.language import ENGLISH
 from sayback.writing.loop import Attempt
 
-# The most log-probability that a text may lose by keeping to the phrasebook. Tuned on E2E's development set.
-_MOST_REGRET = 8.0
+# Log-probability that a greedy text may lose by keeping to the phrasebook. Tuned on E2E's development set.
+_SMALL_REGRET = 0.3  # above this, a beam is tried
+_MOST_REGRET = 8.0  # above this, the text is not used even if the beam finds none
+_BEAM = 3
 # A value that can neither end a sentence nor run into the words around it.
 _ORDINARY = re.compile(r"[^\w\s]?\w+(?:(?:[ '’/-]| & |(?<=\d)[.,](?=\d))\w+)*")
 _WORD = re.compile(r"\w+")
@@ -126,15 +128,20 @@ class PhrasebookWriter:
     def __init__(self, book: Phrasebook, generator: Generator, checker: Checker, *, is_current: bool) -> None:
         self._book, self._generator, self._checker, self._is_current = book, generator, checker, is_current
         self._verdicts: dict[tuple[Record, str], Verdict] = {}
-        self._template: Callable[[Node], Template] = lru_cache(None)(lambda n: generator.slots.decode_template(n.ids))
 
     @property
     def signature(self) -> str:
         return self._checker.signature
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
-        found = zip(records, self._generator.search_each(records, self._search, 1), strict=True)
-        return [[self._text(nodes, record)] if nodes else [] for record, nodes in found]
+        """Greedy search, and then a beam where the phrasebook turned that far from the generator's own way."""
+        parses = self._generator.search_each(records, self._greedy, 1)
+        found = [own[0].nodes if own else () for own in parses]
+        turned = [at for at, own in enumerate(parses) if not own or own[0].regret > _SMALL_REGRET]
+        better = self._generator.search_each([records[at] for at in turned], self._beam, _BEAM)
+        for at, nodes in zip(turned, better, strict=True):
+            found[at] = nodes or found[at]
+        return [[self._text(nodes, record)] if nodes else [] for record, nodes in zip(records, found, strict=True)]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
         found = map(self._verdicts.get, zip(records, texts, strict=True))
@@ -144,16 +151,23 @@ class PhrasebookWriter:
             known |= zip(rest, verdicts, strict=True)
         return [known[at] for at in range(len(texts))]
 
-    def _search(self, sources: list[Source]) -> list[list[Node]]:
-        generator = self._generator
-        grammar = self._book.grammar(generator.slots, generator.statements.learned.subject)
-        parses = grammar.greedy(generator.network, sources, generator.bounds)
-        return [parse.nodes if parse and parse.regret <= _MOST_REGRET else [] for parse in parses]
+    def _greedy(self, sources: list[Source]) -> list[list[Parse]]:
+        parses = self._grammar.greedy(self._generator.network, sources, self._generator.bounds)
+        return [[parse] if parse and parse.regret <= _MOST_REGRET else [] for parse in parses]
 
-    def _text(self, nodes: list[Node], record: Record) -> str:
+    def _beam(self, sources: list[Source]) -> list[list[Node]]:
+        generator = self._generator
+        found = self._grammar.beam(generator.network, sources, generator.bounds, _BEAM, generator.search.length_penalty)
+        return list(map(list, found))
+
+    @property
+    def _grammar(self) -> Grammar:
+        return self._book.grammar(self._generator.slots, self._generator.statements.learned.subject)
+
+    def _text(self, nodes: Sequence[Node], record: Record) -> str:
         """Fill the sentences that end at `nodes`. If each is an entry with its values' forms, keep the verdict too."""
         values, statements = record.by_field(), self._generator.statements
-        sentences = list(map(self._template, nodes))
+        sentences = [_template(node.ids, self._generator.slots) for node in nodes]
         filled = [fill_sentence(sentence, values, statements) for sentence in sentences]
         text = " ".join(each.text for each in filled)
         if not (self._is_current and are_ordinary(sentences, values, text)):
@@ -171,6 +185,11 @@ class PhrasebookWriter:
             in_order = sorted(evidence.values(), key=lambda each: each.start)
             self._verdicts[record, text] = Verdict([], in_order, margin, is_judged=True)
         return text
+
+
+@lru_cache(maxsize=1 << 14)
+def _template(ids: tuple[int, ...], slots: SlotVocabulary) -> Template:
+    return slots.decode_template(ids)
 
 
 def are_ordinary(sentences: Sequence[Template], values: Values, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Greedy decoding within a finite grammar: the target must be a sequence of given phrases.
+"""Decoding within a finite grammar: the target must be a sequence of given phrases.
 
 A phrase is a row of parts, and a part is a choice among runs of tokens. With words for tokens:
 
@@ -17,10 +17,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sayback.networks.interface import Network, Tokens
+from sayback.networks.interface import Decoded, Memory, Network, State, Tokens
+from sayback.networks.search.beam import beam_search
 from sayback.networks.search.targets import Bounds
 from sayback.networks.search.unroll import unroll
-from sayback.networks.tokens.tokenizer import END
+from sayback.networks.tokens.tokenizer import END, PAD
 
 Run = Sequence[int]
 Phrase = Sequence[Sequence[Run]]
@@ -58,11 +59,17 @@ class Node:
                 following.setdefault(run[0], []).append(_Place(at, part + (not rest), run[1:]))
         return [(token, Node(self.grammar, (*self.ids, token), places)) for token, places in following.items()]
 
+    @cached_property
+    def sole(self) -> dict[int, "Node"]:
+        """Its child, if it is within a phrase and has just one, which is no slot. Most nodes are such."""
+        is_forced = self.ids and len(self.children) == 1 and self.children[0][0] not in self.grammar.slots
+        return dict(self.children) if is_forced else {}
+
 
 class Parse(NamedTuple):
     """A target, as the node at which each of its phrases ends."""
 
-    nodes: list[Node]
+    nodes: Sequence[Node]
     regret: float  # the log-probability that its tokens lost against the likeliest token of each step
 
 
@@ -93,7 +100,7 @@ class Grammar:
         self.nodes, places = 0, [_Place(at, 0, ()) for at in range(len(self.phrases))]
         self.first, self.later = Node(self, (), places[: self._openers]), Node(self, (), places[self._openers :])
 
-    def usable(self, allowed: set[int]) -> int:
+    def usable(self, allowed: frozenset[int]) -> int:
         """The phrases that need no slot token but the `allowed` ones."""
         barred = 0
         for tokens, phrases in self._needing.items():
@@ -115,6 +122,15 @@ class Grammar:
                 parses[at] = parse
         return parses
 
+    def beam(
+        self, network: Network[Any], sources: Sequence[Run], bounds: Bounds, width: int, length_penalty: float
+    ) -> list[Sequence[Node]]:
+        """For each source, the nodes of the best target of a beam, or none. The `bounds` must ban PAD."""
+        source = Tokens.of(sources, network.device)
+        found = beam_search(_Constrained(network, self), source, bounds, width, length_penalty)
+        best = (own[0].ids if own and not own[0].truncated else () for own in found)
+        return [reduce(_Walk.after, ids, _Walk(self, own)).done for ids, own in zip(best, sources, strict=True)]
+
     def _safe(self, source: Run) -> int:
         safe = -1
         for token in (token for token in source if token in self.slots and token not in self._alone):
@@ -123,33 +139,61 @@ class Grammar:
 
 
 class _Walk:
-    """One target's way through the trie. It begins with one of `openers`, which by default are all."""
+    """One target's way through the trie. It begins with one of `openers`, which by default are all.
+
+    `options` has the tokens that some usable phrase has next, each with the node that it leads to.
+    """
 
     def __init__(self, grammar: Grammar, source: Run, openers: int = -1) -> None:
-        self._grammar, self._node, self._slots = grammar, grammar.first, grammar.slots
-        self._due = {token for token in source if token in grammar.slots}
-        self._allowed = set(self._due)
+        self._grammar = grammar
+        self._due = self._allowed = frozenset(token for token in source if token in grammar.slots)
         self._usable = grammar.usable(self._allowed) & openers
-        self.done: list[Node] = []
+        self.done: tuple[Node, ...] = ()
         self.is_finished = False
+        self.options: dict[int, Node] = {}
+        self._reach(grammar.first)
+
+    def _reach(self, node: Node) -> None:
+        if node.sole:
+            self.options = node.sole
+            return
+        allowed, slots, usable = self._allowed, self._grammar.slots, self._usable
+        self.options = {
+            token: child
+            for token, child in node.children
+            if child.phrases & usable and (token in allowed or token not in slots)
+        }
+
+    def take(self, token: int) -> None:
+        node = self.options[token]
+        if token in self._allowed:
+            self._due -= {token}
+            self._allowed -= {token} - self._grammar.repeatable
+        if node.ended:
+            self.done, self.is_finished = (*self.done, node), not self._due
+            node, self._usable = self._grammar.later, self._grammar.usable(self._allowed) if self._due else 0
+        if self.is_finished:
+            self.options = {}
+        else:
+            self._reach(node)
+
+    def after(self, token: int) -> "_Walk":
+        """A copy that has taken this token, or itself if the token is no option."""
+        if token not in self.options:
+            return self
+        following = object.__new__(_Walk)  # several times as fast as `copy`
+        vars(following).update(vars(self))
+        following.take(token)
+        return following
 
     def step(self, scores: np.ndarray[Any, Any], row: int) -> int:
-        """Take the likeliest token that some usable phrase has next, or else END."""
-        if self._node.ended:
-            self.done.append(self._node)
-            if not self._due:
-                self.is_finished = True
-                return END
-            self._node, self._usable = self._grammar.later, self._grammar.usable(self._allowed)
+        """Take the likeliest option by this row of `scores`. With none, give END."""
         chosen, best = END, -np.inf
-        for token, child in self._node.children:
-            is_allowed = token in self._allowed or token not in self._slots
-            if is_allowed and child.phrases & self._usable and (score := scores.item(row, token)) > best:
-                chosen, best, self._node = token, score, child
-        if chosen in self._slots:
-            self._due.discard(chosen)
-            if chosen not in self._grammar.repeatable:
-                self._allowed.remove(chosen)
+        for token in (options := self.options):
+            if (score := scores.item(row, token) if len(options) > 1 else 0) > best:
+                chosen, best = token, score
+        if chosen != END:
+            self.take(chosen)
         return chosen
 
 
@@ -166,3 +210,39 @@ def _walk(network: Network[Any], sources: Sequence[Run], walks: list[_Walk], bou
     unroll(network, network.encode(Tokens.of(sources, network.device)), len(sources), bounds, choose)
     found = zip(walks, regrets.tolist(), strict=True)
     return [Parse(walk.done, regret) if walk.is_finished else None for walk, regret in found]
+
+
+class _ConstrainedState(NamedTuple):
+    inner: State
+    walks: list[_Walk]
+
+    def select(self, rows: Tensor) -> "_ConstrainedState":
+        return _ConstrainedState(self.inner.select(rows), [self.walks[row] for row in rows.tolist()])
+
+
+class _Constrained(Network[_ConstrainedState]):
+    """A network for search alone, a step at a time. The probability of all but the grammar's tokens moves to PAD."""
+
+    def __init__(self, network: Network[Any], grammar: Grammar) -> None:
+        super().__init__()
+        self.network, self._grammar = network, grammar
+
+    def encode(self, source: Tokens, memory: Memory | None = None) -> _ConstrainedState:
+        walks = [_Walk(self._grammar, ids) for ids in source.tolist()]
+        return _ConstrainedState(self.network.encode(source, memory), walks)
+
+    def decode(
+        self, state: _ConstrainedState, previous: Tensor, *, attention: bool = False
+    ) -> Decoded[_ConstrainedState]:
+        decoded = self.network.decode(state.inner, previous)
+        walks = list(map(_Walk.after, state.walks, previous[:, 0].tolist()))
+        scores = decoded.logits[:, 0].log_softmax(dim=-1)  # [B, V]
+        width = scores.shape[1]
+        places = [row * width + token for row, walk in enumerate(walks) for token in walk.options]
+        places += [row * width + END for row, walk in enumerate(walks) if walk.is_finished]
+        index = torch.tensor(places, dtype=torch.long, device=scores.device)
+        allowed, kept = scores.view(-1)[index], torch.full_like(scores, -torch.inf)
+        kept.view(-1)[index] = allowed
+        mass = scores.new_zeros(len(walks)).index_add_(0, index // width, allowed.exp())
+        kept[:, PAD] = (1 - mass).clamp(min=0).log()
+        return Decoded(kept[:, None], _ConstrainedState(decoded.state, walks), None)
