@@ -14,7 +14,7 @@ from tests.judges import YES, FixedChat, FixedJudge, WordAnswerer, WordJudge
 from tests.tiny_models import save_encoder, save_model
 
 PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
-FACTS = [f"{boat} {boat} berth {port}." for boat, port in PORTS.items()]
+FACTS = [f"{boat} {boat} lies {port}." for boat, port in PORTS.items()]
 TALKS = [
     {"turns": [f"where is {boat}", {"text": f"it lies in {port}.", "knowledge": fact}, "thanks", "sail well."]}
     for (boat, port), fact in zip(PORTS.items(), FACTS, strict=True)
@@ -48,7 +48,7 @@ def _no_download(monkeypatch):
 
 @pytest.fixture
 def model(folder):
-    return dialog.load(folder, judge=WordJudge(lies="berth"))
+    return dialog.load(folder, judge=WordJudge())
 
 
 def examples_of(model):

@@ -141,6 +141,8 @@ def _keeps_to_its_source(sentence: str, plan: Plan) -> bool:
     item = plan.items[0].sentence
     source = next((each for each in split_sentences(item) if plan.answer in each), item)
     own, asked = stems(sentence), set(stems(plan.question or "")) & set(stems(source))
+    if refers_back(sentence):  # the pronoun stands for the question's subject
+        asked -= set(stems(subject_of(plan.question or "") or ""))
     if not (own and asked.union(stems(plan.answer)) <= set(own) <= set(stems(item))):
         return False
     if refers_back(source) and not refers_back(sentence) and set(stems(subject_of(item) or "")).isdisjoint(own):

@@ -29,7 +29,7 @@ def describe(served: Served) -> ModelDescription:
         "writer": served.writer_settings.writer is not None,
         "checked_by": served.checked_by,
         "fingerprint": hashlib.sha256(ascii(identity).encode()).hexdigest()[:16],
-        "allowable": list(ALLOWABLE),
+        "allowable": {name: list(kinds) for name, kinds in ALLOWABLE.items()},
         "formats": list(transfers.MEDIA_TYPES),
         "upload_limit": limits.UPLOAD,
     }

@@ -36,7 +36,7 @@ class ModelDescription(TypedDict):
     writer: bool
     checked_by: str
     fingerprint: str
-    allowable: list[str]
+    allowable: dict[str, list[str]]  # from each value of `allow` to the kinds of problem that it covers
     formats: list[str]
     upload_limit: int
 
