@@ -21,7 +21,7 @@ UNPAIRED = 32_061  # in the paper's split
 
 
 JOINT_STEPS = 100  # past the warm-up on the pairs. Memory peaks with the first steps of the cycles
-COLUMNS: tables.Columns = {"Time": ("seconds", tables.seconds), "Memory": ("peak_gigabytes", "{:.2f} GB")}
+COLUMNS: tables.Columns = {"Memory": ("peak_gigabytes", "{:.2f} GB")}
 
 
 def renamed(pairs: list[Pair]) -> Iterator[dict[str, object]]:
