@@ -39,8 +39,8 @@ from sayback.writing.settings import WriterOptions, WriterSettings
 
 METHODS = ("grounded", "joint", "paired")
 
-# A writer's texts are few and alike, so fewer steps suffice, and always using the best wording would be monotonous.
 _FORMAT_1_JOINT = {"field_dropout": 0.0, "value_swap": 0.0}  # settings that its checkpoints do not name
+# A writer's texts are few and alike, so fewer steps suffice, and always using the best wording would be monotonous.
 _WITH_WRITER = {"grounded": {"variety": 6, "generator_steps": 800}}
 
 

@@ -92,12 +92,13 @@ def _with_contexts(text: str) -> Iterator[str]:
     parts = sections(text)
     for heading, body in parts:
         lead = heading if is_finished(heading) else f"{heading.rstrip(':')}:"
+        topic = set(stems(heading))
         for paragraph in paragraphs(body):
             sentences = list(split_sentences(paragraph))
             for chain in contexts(sentences):
                 passage = " ".join(sentences[at] for at in chain)
-                is_placed = set(stems(heading)) <= set(stems(passage)) or not (parts[2:] or refers_back(passage))
-                passage = passage if is_placed else f"{lead} {passage}"
+                needs_heading = topic and (len(parts) > 2 or refers_back(passage)) and not topic <= set(stems(passage))
+                passage = f"{lead} {passage}" if needs_heading else passage
                 yield passage if len(passage) <= limits.TURN else sentences[chain[-1]]
         if heading.endswith(".") or (heading and not body.strip()):
             yield heading

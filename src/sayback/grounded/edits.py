@@ -88,10 +88,8 @@ def check_alone(witnesses: Witnesses, uses: Sequence[Use]) -> list[Verdict]:
     """Check each sentence as a text of its own, after an introduction of the subject if it does not name it."""
     statements, cases = witnesses.statements, []
     for use in uses:
-        subject = statements.subject_of(record := Record(use.facts))
-        is_unnamed = subject and subject.field not in use.values
-        heading = f"{statements.plain(Record((subject,)))} " if subject and is_unnamed else ""
-        cases.append((record, heading + use.sentence))
+        record = Record(use.facts)
+        cases.append((record, statements.introduction(record, use.values) + use.sentence))
     distinct = list(dict.fromkeys(cases))
     verdicts = replace(witnesses, strict=False).check([record for record, _ in distinct], [t for _, t in distinct])
     found = dict(zip(distinct, verdicts, strict=True))

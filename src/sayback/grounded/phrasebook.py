@@ -20,7 +20,7 @@ from sayback.networks.search.grammar import Grammar, Node, Parse
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import Fact, Record
 from sayback.records.statements import Statements
-from sayback.records.templates import Template, splice_with_starts
+from sayback.records.templates import Slot, Template, splice_with_starts
 from sayback.text.language import ENGLISH
 from sayback.writing.loop import Attempt
 
@@ -102,12 +102,17 @@ def fill_sentence(sentence: Template, values: Values, statements: Statements) ->
     return Filled(text, edges)
 
 
+def span_key(slot: Slot) -> str:
+    """The key of a slot's evidence in an entry's `spans`."""
+    return "" if isinstance(slot, str) else slot.value
+
+
 def evidence_in(
     sentence: Template, filled: Filled, spans: Sequence[dict[str, Span]], values: Values, offset: int
 ) -> Iterator[Evidence]:
     """The evidence for each slot's facts, in a sentence that starts at `offset`. A list's items are searched for."""
     for slot, own in zip(sentence.slots, spans, strict=True):
-        first, before, last, after = own["" if isinstance(slot, str) else slot.value]
+        first, before, last, after = own[span_key(slot)]
         start, end = filled.edges[first] + before, filled.edges[last] + after
         name, stated = (slot, values[slot]) if isinstance(slot, str) else (slot.field, [slot.value])
         for value in stated:

@@ -13,9 +13,8 @@ from sayback.files.documents import read_document
 from sayback.files.input import Input
 from sayback.files.streams import name_of
 
-_HIDDEN = re.compile(
-    r"(?i)\.|~\$|(?:thumbs\.db|desktop\.ini)$"
-)  # on Unix or Windows; "~$" is an open Office file's lock
+# Hidden on Unix or on Windows. "~$" begins the lock of an open Office file.
+_HIDDEN = re.compile(r"(?i)\.|~\$|(?:thumbs\.db|desktop\.ini)$")
 
 _log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ field's name.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -166,6 +166,11 @@ class Statements:
         name = subject.value if subject else ""
         sentences = [opening, *later] if opening else later
         return " ".join(self.say(pattern, name, [fact.value for fact in group]) for group, pattern in sentences)
+
+    def introduction(self, record: Record, named: Container[object]) -> str:
+        """What must precede a sentence for it to stand alone: its subject, unless that field is among the `named`."""
+        subject = self.subject_of(record)
+        return f"{self.plain(Record((subject,)))} " if subject and subject.field not in named else ""
 
     def find(self, record: Record, text: str) -> list[Stated]:
         """Find the record's statements that are whole sentences of the text, each once, in the text's order."""

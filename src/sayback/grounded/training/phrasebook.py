@@ -16,12 +16,13 @@ from sayback.grounded.phrasebook import (
     evidence_in,
     fill_sentence,
     form_of,
+    span_key,
 )
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import Example
 from sayback.grounded.wordings import begins_with, split_template, wording_keys
 from sayback.records import ACT, Fact, Record
-from sayback.records.templates import Slot, Template
+from sayback.records.templates import Template
 from sayback.settings import BATCH_SIZE
 from sayback.text import words
 
@@ -92,8 +93,7 @@ def _check_alone(examples: Sequence[Example], system: GroundedSystem) -> list[_P
         copied = [fact for fact in record if fact.field in sentence.slots or fact == subject]
         records.append(Record((*copied, *(slot for slot in sentence.slots if isinstance(slot, Fact)))))
         fills.append(fill_sentence(sentence, record.by_field(), statements))
-        is_unnamed = subject and subject.field not in sentence.slots
-        headings.append(f"{statements.plain(Record((subject,)))} " if subject and is_unnamed else "")
+        headings.append(statements.introduction(record, sentence.slots))
     texts = [heading + filled.text for heading, filled in zip(headings, fills, strict=True)]
     verdicts = system.witnesses(BATCH_SIZE, strict=True).check(records, texts)
     return list(map(_passed, examples, fills, verdicts, map(len, headings)))
@@ -112,14 +112,10 @@ def _passed(example: Example, filled: Filled, verdict: Verdict, offset: int) -> 
         places = (own[0].start - offset, own[-1].end - offset) if is_first else filled.edges[2 * number + 1 :][:2]
         edges = [bisect_right(filled.edges, place) - 1 for place in places]
         spans.append([edges[0], places[0] - filled.edges[edges[0]], edges[1], places[1] - filled.edges[edges[1]]])
-    keyed = [{_key(slot): span} for slot, span in zip(sentence.slots, spans, strict=True)]
+    keyed = [{span_key(slot): span} for slot, span in zip(sentence.slots, spans, strict=True)]
     rebuilt = set(evidence_in(sentence, filled, keyed, record.by_field(), offset))
     is_same = all(each in rebuilt for each in verdict.evidence if each.start >= offset)
     return _Passed(sentence, spans, verdict.margin) if is_same else None
-
-
-def _key(slot: Slot) -> str:
-    return "" if isinstance(slot, str) else slot.value
 
 
 def _entry(record: Record, first: _Passed, more: list[_Passed], system: GroundedSystem) -> Entry | None:
@@ -129,18 +125,18 @@ def _entry(record: Record, first: _Passed, more: list[_Passed], system: Grounded
         return None
     runs = _runs(first.sentence, system)
     parts = [[run] for run in runs]
-    spans = [{_key(slot): span} for slot, span in zip(slots, first.spans, strict=True)]
+    spans = [{span_key(slot): span} for slot, span in zip(slots, first.spans, strict=True)]
     for other in more:
         (at,) = (at for at, slot in enumerate(other.sentence.slots) if slot != slots[at])
         own = _runs(other.sentence, system)
         is_alike = all(own[n] == runs[n] for n in range(len(runs)) if n != 2 * at + 1)
         if is_alike and all(other.spans[n] == first.spans[n] for n in range(len(slots)) if n != at):
             parts[2 * at + 1].append(own[2 * at + 1])
-            spans[at][_key(other.sentence.slots[at])] = other.spans[at]
+            spans[at][span_key(other.sentence.slots[at])] = other.spans[at]
     articles = [system.slots.spell(" a"), system.slots.spell(" an")] if _has_articles(system) else []
     merged: list[list[list[int]]] = []
     for number, part in enumerate(parts):
-        leads = number % 2 == 0 and len(parts[number + 1 :][:1] and parts[number + 1]) > 1  # to a choice of values
+        leads = number + 1 < len(parts) and len(parts[number + 1]) > 1  # to a choice of values
         if article := next((each for each in articles if leads and part[0][-len(each) :] == each), None):
             merged += [[part[0][: -len(article)]], articles]
         else:
