@@ -10,7 +10,7 @@ from sayback.text.passages import FUNCTION_WORDS, content_words, split_sentences
 
 _WH = r"who|whom|whose|what|when|where|which|why|how"
 _AUXILIARY = r"is|are|was|were|do|does|did|has|have|can|could|may|must|will|would|should"
-_OPENING = r"(?:(?:and|so|please|hi|hello|hey|thanks|ok|okay),? |[\w ]{1,20}: )*"
+_OPENING = r"(?:(?:and|so|please|hi|hello|hey|thanks|ok|okay),? |[\w ]{1,20}: ){0,6}"  # unbounded, it backtracks badly
 _WISH = r"I(?: want| would like|['’]d like| need) to know"
 _ASKS = re.compile(
     rf"(?i){_OPENING}(?:(?:{_WH}|{_AUXILIARY})(?:['’]s)? (?!.*[.!]$)|tell me (?!more\W*$)|{_WISH} "
