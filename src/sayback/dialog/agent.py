@@ -67,7 +67,7 @@ class DialogAgent(ABC):
                     knowledge, knowledge.nearest(query, count)[0], query[0].to(found["knowledge"].nearness.device)
                 )
             plans.append(replier.plan(question, found["knowledge"].items if "knowledge" in found else []))
-        to_draft = [at for at, plan in enumerate(plans) if not plan.declines]
+        to_draft = [at for at, plan in enumerate(plans) if plan.takes_a_draft]
         parts = [histories[at] for at in to_draft], [fetched[at] for at in to_draft], [plans[at] for at in to_draft]
         drafts = dict(zip(to_draft, self._drafts(*parts, beam), strict=True))
         return [

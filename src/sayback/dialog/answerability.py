@@ -53,10 +53,9 @@ class _Pretrained:
             self._model = load_model(kind, source).to(device)
             self._tokenizer = load_tokenizer(source, split_special_tokens=True)
 
-    def __call__(self, question: str, passages: Sequence[str]) -> tuple[Any, Any]:
-        """Run the model on the question paired with each passage. Return the encoded pairs and its output."""
-        pairs = [question] * len(passages), list(passages)
-        encoded = self._tokenizer(*pairs, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt")
+    def __call__(self, question: str, passage: str) -> tuple[Any, Any]:
+        """Run the model on the question paired with the passage. Return the encoded pair and its output."""
+        encoded = self._tokenizer(question, passage, truncation=True, max_length=_LONGEST, return_tensors="pt")
         return encoded, self._model(**encoded.to(self._model.device))
 
 
@@ -70,18 +69,19 @@ class PretrainedAnswerer:
         self._extract = _Pretrained("AutoModelForQuestionAnswering", extractor, device)
         self._rank = _Pretrained("AutoModelForSequenceClassification", ranker, device)
 
-    @torch.inference_mode()
     def spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
-        (encoded, output), spans = self._extract(question, passages), []
-        for row, relevance in enumerate(self._rank(question, passages)[1].logits[:, 0].tolist()):
-            scores = (output.start_logits[row, :, None] + output.end_logits[row]).cpu()  # [start, end]
-            inside = torch.tensor([part == 1 for part in encoded.sequence_ids(row)])
-            possible = (inside[:, None] & inside).triu().tril(_LONGEST_SPAN)
-            start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
-            offsets, margin = encoded.encodings[row].offsets, float(scores[start, end] - scores[0, 0])
-            text = passages[row][offsets[start][0] : offsets[end][1]]
-            spans.append(AnswerSpan(text, relevance + margin))
-        return spans
+        return [self._span(question, passage) for passage in passages]  # padding a batch would double the work
+
+    @torch.inference_mode()
+    def _span(self, question: str, passage: str) -> AnswerSpan:
+        encoded, output = self._extract(question, passage)
+        scores = (output.start_logits[0, :, None] + output.end_logits[0]).cpu()  # [start, end]
+        inside = torch.tensor([part == 1 for part in encoded.sequence_ids()])
+        possible = (inside[:, None] & inside).triu().tril(_LONGEST_SPAN)
+        start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
+        offsets, margin = encoded.encodings[0].offsets, float(scores[start, end] - scores[0, 0])
+        relevance = float(self._rank(question, passage)[1].logits[0, 0])
+        return AnswerSpan(passage[offsets[start][0] : offsets[end][1]], relevance + margin)
 
 
 _shared = cache(PretrainedAnswerer)

@@ -32,6 +32,7 @@ from sayback.t5_writer import T5Writer, stored_parts
 UTTERANCE = "a training reply"
 _NO_REPEAT_NGRAM = 3  # no n-gram of this many tokens may repeat in a reply
 _BATCH = 32
+_LONGEST_DRAFT = 64  # tokens, or about three sentences. This bounds a reply's time; a sentence cut short is dropped
 
 
 @dataclass(kw_only=True)
@@ -85,7 +86,8 @@ class DialogModel(T5Writer[DialogConfig], DialogAgent):
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)
             sentences = Tokens.of([own.encode_text(sentence)[:-1] for own, sentence in nearest], network.device)
             network = LogitBias(network, sentences, self.config.dialog.leaning, self._pauses)
-        best = search(NoRepeatNgram(network, _NO_REPEAT_NGRAM, self._within_words), source, self._bounds, settings)
+        bounds = replace(self._bounds, max_length=min(self.longest_text, _LONGEST_DRAFT))
+        best = search(NoRepeatNgram(network, _NO_REPEAT_NGRAM, self._within_words), source, bounds, settings)
         return [own.decode_text(found.ids).strip() for own, found in zip(tokenizers, best, strict=True)]
 
     def save(self, folder: str | os.PathLike[str]) -> None:

@@ -54,6 +54,11 @@ class Plan(NamedTuple):
     def declines(self) -> bool:
         return bool(self.question) and not self.items
 
+    @property
+    def takes_a_draft(self) -> bool:
+        """A yes/no question is answered by a quote. The judge does not see the question, so it cannot check a "Yes"."""
+        return not self.question or (bool(self.items) and seeks_a_phrase(self.question))
+
 
 class Replier:
     """Plans replies, and checks drafts of them. The judge and the QA models are loaded only when needed."""
@@ -124,11 +129,9 @@ def _passage(item: Citation) -> Passage:
 def _may_reword(sentence: str, plan: Plan) -> bool:
     """Whether a draft's sentence may answer the question in place of a quote.
 
-    The judge does not see the question, so it cannot check a "Yes" or an "It", whose meaning depends on the question.
+    The judge does not see the question, so an "It" must stand for something that the source names.
     """
-    if not (plan.question and plan.items and seeks_a_phrase(plan.question)):
-        return False
-    subject = set(stems(subject_of(plan.question) or plan.question))
+    subject = set(stems(subject_of(plan.question or "") or plan.question or ""))
     return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
 
 
