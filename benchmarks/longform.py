@@ -8,6 +8,7 @@ import random
 import re
 import time
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean, median
 
@@ -176,7 +177,14 @@ def _scored(
     return score_answers(answers, [topic.text for topic in scored]) | {
         "verified_and_long": fmean(each.verified and len(each.text.split()) >= 40 for each in answers),
         "invented": fmean(invented),
+        "repeating": fmean(map(_repeats_itself, answers)),
     }
+
+
+def _repeats_itself(answer: longform.Answer) -> bool:
+    """Whether some sentence has four fifths of its content words in one earlier sentence."""
+    said = [set(_content_words(sentence.text)) for sentence in answer.sentences]
+    return any(later and len(later & earlier) >= 0.8 * len(later) for earlier, later in combinations(said, 2))
 
 
 def answer(arguments: argparse.Namespace) -> dict[str, float]:
@@ -226,6 +234,7 @@ TABLES: dict[str, tuple[str, tables.Columns]] = {
             **_TEXT_COLUMNS,
             "Verified, with 40 words or more": ("verified_and_long", tables.percent),
             "With an invented name or number": ("invented", tables.percent),
+            "With a sentence repeated": ("repeating", tables.percent),
         },
     ),
     "quotable": (

@@ -21,6 +21,8 @@ _DOUBTFUL = 0.3  # a passage's score is multiplied by this for each sign that it
 _HALF_WAY = 5  # the lead bias, a bonus for a document's opening, is halved after this many passages
 _TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # a quoted title, which may be English in a foreign sentence
 _GLUED = re.compile(r"[a-z]{3}[A-Z][a-z]")  # where scraping has joined a heading or a link to a sentence
+# Surer signs of scraping: no space after a sentence's end, or a button's label three times over.
+_RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)](?:\d|[A-Z][a-z’'])|\b(\w+)(?: \1\b){2}")
 
 
 def passages_of(topic: Topic) -> dict[Passage, float]:
@@ -52,7 +54,8 @@ def _doubts(sentence: ParsedSentence, query: str) -> int:
     marks = sum(map(sentence.text.count, '"“”'))
     is_personal = not ENGLISH.persons.isdisjoint(keys_of(sentence.text))
     is_glued = any(joint not in query for joint in _GLUED.findall(sentence.text))
-    return (not sentence.triples) + marks % 2 + is_personal + is_glued
+    runs_on = any(joint[0] not in query for joint in _RUN_ON.finditer(sentence.text))
+    return (not sentence.triples) + marks % 2 + is_personal + is_glued + 2 * runs_on
 
 
 def best_first(topic: Topic, passages: dict[Passage, float]) -> Iterator[Passage]:
