@@ -35,10 +35,10 @@ class Prefers(Network):
         return Decoded(self.logits.expand(len(previous), 1, -1), state, None)
 
 
-def targets(later, network, *sources):
+def targets(later, network, *sources, safe=False):
     grammar = Grammar([*OPENERS, *later], len(OPENERS), {NAME, RED, BLUE, BIG}, {NAME})
-    parses = grammar.greedy(network, [[*source, END] for source in sources], Bounds(20))
-    return [parse and [token for node in parse.nodes for token in node.ids] for parse in parses]
+    parses = grammar.greedy(network, [[*source, END] for source in sources], Bounds(20), 100, safe=safe)
+    return [[token for node in parse for token in node.ids] for parse in parses]
 
 
 @pytest.mark.parametrize(
@@ -54,11 +54,13 @@ def test_a_phrase_that_needs_another_slot_is_not_begun():
 
 
 def test_a_slot_that_no_later_phrase_has_goes_in_the_first():
-    assert targets([LATER_BIG], Prefers(LOOKS), [NAME, RED, BIG]) == [[NAME, IS, RED, STOP, IT, IS, BIG, STOP]]
+    assert targets([LATER_BIG], Prefers(LOOKS), [NAME, RED, BIG]) == [[]]
+    (safe,) = targets([LATER_BIG], Prefers(LOOKS), [NAME, RED, BIG], safe=True)
+    assert safe == [NAME, IS, RED, STOP, IT, IS, BIG, STOP]
 
 
 def test_a_source_that_no_phrases_cover_has_no_target():
-    assert targets([], Prefers(IS), [NAME, RED, BIG], [NAME, RED]) == [None, [NAME, IS, RED, STOP]]
+    assert targets([], Prefers(IS), [NAME, RED, BIG], [NAME, RED]) == [[], [NAME, IS, RED, STOP]]
 
 
 def test_a_beam_finds_the_way_that_greedy_search_misses():
@@ -68,7 +70,8 @@ def test_a_beam_finds_the_way_that_greedy_search_misses():
     assert found[1] == ()
 
 
-def test_the_regret_is_what_each_step_lost_against_its_likeliest_token():
+@pytest.mark.parametrize(("most_regret", "phrases"), [(1.9, 0), (2.1, 1)])
+def test_the_regret_is_what_each_step_lost_against_its_likeliest_token(most_regret, phrases):
     grammar = Grammar(OPENERS, len(OPENERS), {NAME, RED, BLUE, BIG}, {NAME})
-    (parse,) = grammar.greedy(Prefers(NAME, IS, STOP), [[NAME, RED, END]], Bounds(20))
-    assert parse.regret == pytest.approx(2)  # for RED and for END
+    (parse,) = grammar.greedy(Prefers(NAME, IS, STOP), [[NAME, RED, END]], Bounds(20), most_regret)
+    assert len(parse) == phrases  # 1 is lost for RED, and 1 for END

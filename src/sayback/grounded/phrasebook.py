@@ -9,7 +9,7 @@ to be verified, so its verdict is put together from theirs. A text with an unusu
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from sayback.checking.stand_ins import stand_in
@@ -140,13 +140,8 @@ class PhrasebookWriter:
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
         """Greedy search, and then a beam where the phrasebook turned that far from the generator's own way."""
-        parses = self._generator.search_each(records, self._greedy, 1)
-        found = [own[0].nodes if own else () for own in parses]
-        turned = [at for at, own in enumerate(parses) if not own or own[0].regret > _SMALL_REGRET]
-        better = self._generator.search_each([records[at] for at in turned], self._beam, _BEAM)
-        for at, nodes in zip(turned, better, strict=True):
-            found[at] = nodes or found[at]
-        return [[self._text(nodes, record)] if nodes else [] for record, nodes in zip(records, found, strict=True)]
+        parses = self._generator.search_each(records, self._search, 1)
+        return [[self._text(nodes, record)] if nodes else [] for record, nodes in zip(records, parses, strict=True)]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
         found = map(self._verdicts.get, zip(records, texts, strict=True))
@@ -156,18 +151,18 @@ class PhrasebookWriter:
             known |= zip(rest, verdicts, strict=True)
         return [known[at] for at in range(len(texts))]
 
-    def _greedy(self, sources: list[Source]) -> list[list[Parse]]:
-        parses = self._grammar.greedy(self._generator.network, sources, self._generator.bounds)
-        return [[parse] if parse and parse.regret <= _MOST_REGRET else [] for parse in parses]
-
-    def _beam(self, sources: list[Source]) -> list[list[Node]]:
-        generator = self._generator
-        found = self._grammar.beam(generator.network, sources, generator.bounds, _BEAM, generator.search.length_penalty)
-        return list(map(list, found))
-
-    @property
-    def _grammar(self) -> Grammar:
-        return self._book.grammar(self._generator.slots, self._generator.statements.learned.subject)
+    def _search(self, sources: list[Source]) -> list[list[Node]]:
+        network, bounds, statements = self._generator.network, self._generator.bounds, self._generator.statements
+        grammar = self._book.grammar(self._generator.slots, statements.learned.subject)
+        found: dict[Source, Parse] = {}
+        for search in (
+            partial(grammar.greedy, most_regret=_SMALL_REGRET),
+            partial(grammar.beam, width=_BEAM, length_penalty=self._generator.search.length_penalty),
+            partial(grammar.greedy, most_regret=_MOST_REGRET, safe=True),
+        ):
+            if due := [source for source in sources if not found.get(source)]:
+                found.update(zip(due, search(network, due, bounds), strict=True))
+        return [list(found[source]) for source in sources]
 
     def _text(self, nodes: Sequence[Node], record: Record) -> str:
         """Fill the sentences that end at `nodes`. If each is an entry with its values' forms, keep the verdict too."""

@@ -12,11 +12,17 @@ from sayback.networks.tokens.tokenizer import END, START
 
 @torch.inference_mode()
 def beam_search(
-    network: Network[Any], source: Tokens, bounds: Bounds, beam: int, length_penalty: float = 1.0
+    network: Network[Any],
+    source: Tokens,
+    bounds: Bounds,
+    beam: int,
+    length_penalty: float = 1.0,
+    margin: float = math.inf,
 ) -> list[list[Hypothesis]]:
     """For each source, up to `beam` hypotheses, best first by log-probability / length ** length_penalty.
 
-    A hypothesis that ends keeps its place, so the beam narrows until all have ended.
+    A hypothesis that ends keeps its place, so the beam narrows until all have ended. One whose log-probability is
+    more than `margin` below the best of its step is dropped.
     """
     device = network.device
     state = network.encode(source)
@@ -33,7 +39,8 @@ def beam_search(
         vocabulary = log_probabilities.shape[1]
         candidates = log_probabilities.index_select(0, rows.flatten()).add_(totals.reshape(-1, 1))  # [R * K, V]
         totals, best = candidates.view(len(sources), -1).topk(min(beam, totals.shape[1] * vocabulary))
-        totals = totals.masked_fill(torch.arange(totals.shape[1], device=device) >= places, -math.inf)
+        is_out = (torch.arange(totals.shape[1], device=device) >= places) | (totals < totals[:, :1] - margin)
+        totals = totals.masked_fill(is_out, -math.inf)
         parents = rows.gather(1, best // vocabulary)  # [R, K]
         extended = torch.cat([history[parents], best[..., None] % vocabulary], dim=-1)  # [R, K, length + 1]
 

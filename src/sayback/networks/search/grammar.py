@@ -9,11 +9,10 @@ Each of the source's slot tokens must come once, as under `SlotConstraints`. A s
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -27,6 +26,8 @@ Run = Sequence[int]
 Phrase = Sequence[Sequence[Run]]
 
 _MOST_NODES = 100_000  # kept between searches
+_MOST_SETS = 4096  # of slots that are left after a phrase, whose usable phrases are kept
+_MARGIN = 2.0  # a beam drops what is this far behind its best, in log-probability. Tuned on E2E's development set
 
 
 class _Place(NamedTuple):
@@ -52,25 +53,15 @@ class Node:
         self.grammar.nodes += 1
 
     @cached_property
-    def children(self) -> list[tuple[int, "Node"]]:
+    def children(self) -> dict[int, "Node"]:
         following: dict[int, list[_Place]] = {}
         for at, part, rest in self.places:
             for run in [rest] if rest else self.grammar.phrases[at][part]:
                 following.setdefault(run[0], []).append(_Place(at, part + (not rest), run[1:]))
-        return [(token, Node(self.grammar, (*self.ids, token), places)) for token, places in following.items()]
-
-    @cached_property
-    def sole(self) -> dict[int, "Node"]:
-        """Its child, if it is within a phrase and has just one, which is no slot. Most nodes are such."""
-        is_forced = self.ids and len(self.children) == 1 and self.children[0][0] not in self.grammar.slots
-        return dict(self.children) if is_forced else {}
+        return {token: Node(self.grammar, (*self.ids, token), places) for token, places in following.items()}
 
 
-class Parse(NamedTuple):
-    """A target, as the node at which each of its phrases ends."""
-
-    nodes: Sequence[Node]
-    regret: float  # the log-probability that its tokens lost against the likeliest token of each step
+Parse = Sequence[Node]  # a target, as the node at which each of its phrases ends; empty if none was found
 
 
 class Grammar:
@@ -99,8 +90,9 @@ class Grammar:
     def _plant(self) -> None:
         self.nodes, places = 0, [_Place(at, 0, ()) for at in range(len(self.phrases))]
         self.first, self.later = Node(self, (), places[: self._openers]), Node(self, (), places[self._openers :])
+        self.usable = lru_cache(_MOST_SETS)(self._usable)
 
-    def usable(self, allowed: frozenset[int]) -> int:
+    def _usable(self, allowed: frozenset[int]) -> int:
         """The phrases that need no slot token but the `allowed` ones."""
         barred = 0
         for tokens, phrases in self._needing.items():
@@ -108,28 +100,33 @@ class Grammar:
                 barred |= phrases
         return ~barred
 
-    def greedy(self, network: Network[Any], sources: Sequence[Run], bounds: Bounds) -> list[Parse | None]:
-        """For each source, the greedy target, or None if no phrase was left for some slot.
+    def greedy(
+        self, network: Network[Any], sources: Sequence[Run], bounds: Bounds, most_regret: float, *, safe: bool = False
+    ) -> list[Parse]:
+        """For each source, the greedy target. There is none if no phrase was left for some slot.
 
-        Such a source is tried again, with a first phrase that has every slot that could not be added alone later.
+        A target is given up once its regret exceeds `most_regret`. That is the log-probability which its tokens have
+        lost against the likeliest token of each step. If `safe`, the first phrase must have every slot that could not
+        be added alone later.
         """
         if self.nodes > _MOST_NODES:
             self._plant()
-        parses = _walk(network, sources, [_Walk(self, source) for source in sources], bounds)
-        if stuck := [at for at, parse in enumerate(parses) if parse is None]:
-            walks = [_Walk(self, sources[at], self._safe(sources[at])) for at in stuck]
-            for at, parse in zip(stuck, _walk(network, [sources[at] for at in stuck], walks, bounds), strict=True):
-                parses[at] = parse
-        return parses
+        walks = [self.start(source, self._safe(source) if safe else -1) for source in sources]
+        return _greedy(network, sources, walks, bounds, most_regret)
 
     def beam(
         self, network: Network[Any], sources: Sequence[Run], bounds: Bounds, width: int, length_penalty: float
-    ) -> list[Sequence[Node]]:
-        """For each source, the nodes of the best target of a beam, or none. The `bounds` must ban PAD."""
+    ) -> list[Parse]:
+        """For each source, the best target of a beam. The `bounds` must ban PAD."""
         source = Tokens.of(sources, network.device)
-        found = beam_search(_Constrained(network, self), source, bounds, width, length_penalty)
+        found = beam_search(_Constrained(network, self), source, bounds, width, length_penalty, _MARGIN)
         best = (own[0].ids if own and not own[0].truncated else () for own in found)
-        return [reduce(_Walk.after, ids, _Walk(self, own)).done for ids, own in zip(best, sources, strict=True)]
+        return [reduce(_Walk.after, ids, self.start(own)).done for ids, own in zip(best, sources, strict=True)]
+
+    def start(self, source: Run, openers: int = -1) -> "_Walk":
+        """A walk that begins with one of `openers`, which by default are all."""
+        slots = frozenset(token for token in source if token in self.slots)
+        return _Walk(self.first, slots, slots, self._usable(slots) & openers, ())
 
     def _safe(self, source: Run) -> int:
         safe = -1
@@ -138,78 +135,67 @@ class Grammar:
         return safe
 
 
-class _Walk:
-    """One target's way through the trie. It begins with one of `openers`, which by default are all.
+class _Walk(NamedTuple):
+    """One target's way through the trie."""
 
-    `options` has the tokens that some usable phrase has next, each with the node that it leads to.
-    """
+    node: Node
+    due: frozenset[int]  # the slot tokens that have yet to come
+    allowed: frozenset[int]  # those, and any that may come again
+    usable: int  # the phrases that could be begun when this one was; none once the target is whole
+    done: tuple[Node, ...]
 
-    def __init__(self, grammar: Grammar, source: Run, openers: int = -1) -> None:
-        self._grammar = grammar
-        self._due = self._allowed = frozenset(token for token in source if token in grammar.slots)
-        self._usable = grammar.usable(self._allowed) & openers
-        self.done: tuple[Node, ...] = ()
-        self.is_finished = False
-        self.options: dict[int, Node] = {}
-        self._reach(grammar.first)
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.done) and not self.due and not self.node.ids
 
-    def _reach(self, node: Node) -> None:
-        if node.sole:
-            self.options = node.sole
-            return
-        allowed, slots, usable = self._allowed, self._grammar.slots, self._usable
-        self.options = {
-            token: child
-            for token, child in node.children
-            if child.phrases & usable and (token in allowed or token not in slots)
-        }
-
-    def take(self, token: int) -> None:
-        node = self.options[token]
-        if token in self._allowed:
-            self._due -= {token}
-            self._allowed -= {token} - self._grammar.repeatable
-        if node.ended:
-            self.done, self.is_finished = (*self.done, node), not self._due
-            node, self._usable = self._grammar.later, self._grammar.usable(self._allowed) if self._due else 0
-        if self.is_finished:
-            self.options = {}
-        else:
-            self._reach(node)
+    def options(self) -> list[int]:
+        """The tokens that some usable phrase has next."""
+        node, _, allowed, usable, _ = self
+        if not usable and self.is_finished:
+            return [END]
+        slots = node.grammar.slots
+        return [
+            token
+            for token, child in node.children.items()
+            if (token in allowed or token not in slots) and child.phrases & usable
+        ]
 
     def after(self, token: int) -> "_Walk":
-        """A copy that has taken this token, or itself if the token is no option."""
-        if token not in self.options:
+        """The walk once it has taken this token, or itself if the token is no option."""
+        node, due, allowed, usable, done = self
+        grammar, child = node.grammar, node.children.get(token)
+        if child is None or not child.phrases & usable:
             return self
-        following = object.__new__(_Walk)  # several times as fast as `copy`
-        vars(following).update(vars(self))
-        following.take(token)
-        return following
-
-    def step(self, scores: np.ndarray[Any, Any], row: int) -> int:
-        """Take the likeliest option by this row of `scores`. With none, give END."""
-        chosen, best = END, -np.inf
-        for token in (options := self.options):
-            if (score := scores.item(row, token) if len(options) > 1 else 0) > best:
-                chosen, best = token, score
-        if chosen != END:
-            self.take(chosen)
-        return chosen
+        if token in allowed:
+            due, allowed = due - {token}, allowed if token in grammar.repeatable else allowed - {token}
+        elif token in grammar.slots:
+            return self
+        if child.ended:
+            return _Walk(grammar.later, due, allowed, grammar.usable(allowed) if due else 0, (*done, child))
+        return _Walk(child, due, allowed, usable, done)
 
 
 @torch.inference_mode()
-def _walk(network: Network[Any], sources: Sequence[Run], walks: list[_Walk], bounds: Bounds) -> list[Parse | None]:
-    regrets = np.zeros(len(walks))
+def _greedy(
+    network: Network[Any], sources: Sequence[Run], walks: list[_Walk], bounds: Bounds, most_regret: float
+) -> list[Parse]:
+    regrets = [0.0] * len(walks)
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:
-        scores, numbers = log_probabilities.cpu().numpy(), rows.tolist()
-        tokens = np.array([walks[number].step(scores, row) for row, number in enumerate(numbers)])
-        regrets[numbers] += scores.max(axis=1) - scores[np.arange(len(tokens)), tokens]
-        return torch.from_numpy(tokens).to(rows.device)
+        scores = log_probabilities.cpu().numpy()
+        tokens = scores.argmax(axis=1).tolist()
+        for row, at in enumerate(rows.tolist()):
+            walk, likeliest = walks[at], tokens[row]
+            walks[at] = walk.after(likeliest)
+            if walks[at] is walk:
+                token = max(walk.options(), key=scores[row].item, default=END)
+                regrets[at] += scores.item(row, likeliest) - scores.item(row, token)
+                walks[at], tokens[row] = walk.after(token), token if regrets[at] <= most_regret else END
+        return torch.tensor(tokens, device=rows.device)
 
     unroll(network, network.encode(Tokens.of(sources, network.device)), len(sources), bounds, choose)
-    found = zip(walks, regrets.tolist(), strict=True)
-    return [Parse(walk.done, regret) if walk.is_finished else None for walk, regret in found]
+    found = zip(walks, regrets, strict=True)
+    return [walk.done if walk.is_finished and regret <= most_regret else () for walk, regret in found]
 
 
 class _ConstrainedState(NamedTuple):
@@ -228,7 +214,7 @@ class _Constrained(Network[_ConstrainedState]):
         self.network, self._grammar = network, grammar
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> _ConstrainedState:
-        walks = [_Walk(self._grammar, ids) for ids in source.tolist()]
+        walks = list(map(self._grammar.start, source.tolist()))
         return _ConstrainedState(self.network.encode(source, memory), walks)
 
     def decode(
@@ -238,8 +224,7 @@ class _Constrained(Network[_ConstrainedState]):
         walks = list(map(_Walk.after, state.walks, previous[:, 0].tolist()))
         scores = decoded.logits[:, 0].log_softmax(dim=-1)  # [B, V]
         width = scores.shape[1]
-        places = [row * width + token for row, walk in enumerate(walks) for token in walk.options]
-        places += [row * width + END for row, walk in enumerate(walks) if walk.is_finished]
+        places = [row * width + token for row, walk in enumerate(walks) for token in walk.options()]
         index = torch.tensor(places, dtype=torch.long, device=scores.device)
         allowed, kept = scores.view(-1)[index], torch.full_like(scores, -torch.inf)
         kept.view(-1)[index] = allowed
