@@ -148,17 +148,18 @@ def test_the_short_forward_pass_gives_the_librarys_logits():
         ("The Orlo Tee by Tamsin is made of cotton.", [("wrong", "Tamsin")]),
         ("The Orlo Tee is made of organic cotton.", [("unsupported", "organic")]),
         ("The Orlo Tee by Norvik is made in Peru.", [("unsupported", "Peru")]),
-        pytest.param(
-            "Made in Peru.",
-            [("unsupported", "Peru")],
-            marks=pytest.mark.xfail(strict=True, reason="it is stopped, but as a contradiction"),
-        ),
+        ("Made in Peru.", [("unsupported", "Peru")]),
     ],
 )
 def test_it_checks_with_no_model(judge, text, expected):
     record = {"title": "Orlo Tee", "brand": "Norvik", "material": ["cotton", "linen"], "waterproof": False}
     (result,) = sayback.check([(record | {"organic": None}, text)], judge=judge, allow="missing")
     assert [(each.kind, each.found) for each in result.problems] == expected
+
+
+def test_a_place_contradicts_a_place(judge):
+    (result,) = sayback.check([({"title": "Orlo", "origin": "Italy"}, "Made in Peru.")], judge=judge, allow="missing")
+    assert [(each.kind, each.field) for each in result.problems] == [("wrong", "origin")]
 
 
 def test_in_integers_it_answers_nearly_as_in_floats_and_alike_in_any_batch(judge):

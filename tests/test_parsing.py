@@ -79,6 +79,7 @@ def test_a_value_is_whole_and_no_more(text, found, record):
         ("It does not serve Thai food.", [("food", "Thai")], {}),
         ("It comes in Red, but not in Blue.", [("colour", "Blue"), ("colour", "Red")], {"colour": "Red"}),
         ("No pets, and Thai food.", [("pets", "No pets", "no"), ("food", "Thai")], {"pets": "no", "food": "Thai"}),
+        ("It is a no kids Thai pub.", [("food", "Thai")], {"food": "Thai"}),
         ("Isn't it Thai?", [("food", "Thai")], {"food": "Thai"}),
         ("Part No 555", [("code", "555")], {"code": "555"}),
     ],

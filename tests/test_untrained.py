@@ -50,6 +50,8 @@ def pointed(tree, path):
         (SHIRT, "The Orlo Tee costs €10.", [("wrong", "€10", "/price/amount")]),
         (SHIRT, "Size Small weighs 100 g, and size Large weighs 140 g.", []),
         (SHIRT, "Size Small weighs 140 g.", [("wrong", "140 g", "/variants/0/weight")]),
+        (SHIRT, "There is size Small. It weighs 140 g.", [("wrong", "140 g", "/variants/0/weight")]),
+        (SHIRT, "There is size Small. It weighs 100 g. It is in size Large too. It weighs 140 g.", []),
         (SHIRT, "It is not from Norvik.", [("wrong", "not from Norvik", "/brand")]),
         (SHIRT, "It is a fantastic tee.", [("opinion", "fantastic", None)]),
         (BAG, "Orlo weighs 1,200 g.", []),
@@ -64,6 +66,11 @@ def pointed(tree, path):
 )
 def test_the_exact_checks_stand_whatever_the_judge_says(record, text, expected):
     assert faults({key: part for key, part in record.items() if key != "care"}, text) == expected
+
+
+def test_a_date_with_two_readings_gets_a_message_that_says_so():
+    (result,) = sayback.check([({"name": "Orlo", "sold": "03/04/2001"}, "Orlo sold on 4 March 2001.")], judge="none")
+    assert "2001-04-03 or 2001-03-04" in result.problems[0].message
 
 
 @pytest.mark.parametrize("judge", [WordJudge(), "none"])

@@ -15,7 +15,17 @@ from sayback.text.entities import find_entities
 from sayback.text.language import Language
 from sayback.text.phrases import Phrases, is_mention
 from sayback.text.units import is_same_unit, kinds_of, spellings
-from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, parse_value, states
+from sayback.text.values import (
+    FoundValue,
+    Measure,
+    Value,
+    ValueIndex,
+    ambiguity,
+    blank,
+    find_values,
+    parse_value,
+    states,
+)
 from sayback.text.words import DIGITS, MARK, Span, Word, keys_of, split_words
 
 
@@ -215,7 +225,7 @@ def _stray(
     there, fields = [each for each in read if isinstance(each, Problem)], {each.field for each in read}
     alike = (fact for fact, wanted in absent.items() if are_alike(found.value, wanted, language))
     if fact := next(chain((fact for fact in absent if fact.field in fields) if fields else (), alike), None):
-        return Problem.at("wrong", text, *found.span, fact)
+        return Problem.at("wrong", text, *found.span, fact, ambiguity(found.value, absent[fact]))
     return there[0] if there else Problem.at("unsupported", text, *found.span)
 
 

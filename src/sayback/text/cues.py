@@ -53,7 +53,8 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
     """
     found = {}
     for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
-        spare = int(kind == "negator")  # content words that may still come before the value
+        is_in_modifier = first > 0 and sentence[first - 1].key in language.articles  # "a no kids X pub"
+        spare = int(kind == "negator" and not is_in_modifier)  # content words that may still come before the value
         for at in range(last, min(len(sentence), last + _LONGEST_CLAUSE)):
             word = sentence[at]
             if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sayback.text.language import Language
+from sayback.text.language import ENGLISH, Language
 from sayback.text.words import normalised
 
 _TERM = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _HYPHENATED = re.compile(r"\b[^\W\d_]{1,12}[- ](?=([^\W\d_]{1,12})\b)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_AGENT = re.compile(r"(?<=\w{3})[eo]rs?$")  # an ending that the stemmer leaves on a short word
 _LONGEST = 40  # characters; a longer word is not stemmed
 
 
 def find_terms(text: str, language: Language) -> Iterator[tuple[str, int, int]]:
     """Each term of the text, with its start and end offsets.
 
-    >>> from sayback.text.language import ENGLISH
     >>> [term for term, _, _ in find_terms("The cafés' 1,200 seats cost 4.50", ENGLISH)]
     ['cafe', '1200', 'seat', 'cost', '4.5']
     """
@@ -47,6 +47,19 @@ def term_of(word: str, language: Language) -> str:
         return ""
     key = _ACCENTS.sub("", normalised(key, "NFD"))
     return language.stem(key) if len(key) < _LONGEST else key
+
+
+def share_a_stem(one: str, other: str) -> bool:
+    """Whether two English words in lower case have one stem. A noun for an agent counts as a form of its verb.
+
+    >>> share_a_stem("directed", "director"), share_a_stem("stars", "starring"), share_a_stem("employee", "employer")
+    (True, True, False)
+    """
+    return one[:3] == other[:3] and not _stems(one).isdisjoint(_stems(other))
+
+
+def _stems(word: str) -> set[str]:
+    return {ENGLISH.stem(word), ENGLISH.stem(_AGENT.sub("ing", word))}
 
 
 def may_abbreviate(short: str, word: str) -> bool:

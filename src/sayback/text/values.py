@@ -20,7 +20,7 @@ from sayback.text.units import converted, is_same_amount, is_same_unit, kinds_of
 
 T = TypeVar("T")
 
-_SYMBOLS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
+_SYMBOLS = {"<": "<", "≤": "≤", "<=": "≤", ">": ">", "≥": "≥", ">=": "≥"}
 _DASHES = ("-", "–", "—", "−")
 _LONGEST_BOUND = 24  # characters
 # A unit in brackets: "60 (GB)". An unknown one with a capital, such as "(kilometrePerSeconds)", is dropped.
@@ -30,7 +30,7 @@ _BRACKETED = re.compile(r"(?<=[0-9] )\(([^()]+)\)$")
 class Measure(NamedTuple):
     amount: Decimal
     unit: str = ""
-    bound: str = ""  # "<", ">", or "rate" as in "8 km each way". Inclusive and strict bounds are not told apart
+    bound: str = ""  # "<", "≤", ">", "≥", or "rate" as in "8 km each way"
     upper: Decimal | None = None  # the upper end of a range
     out_of: Decimal | None = None
 
@@ -89,8 +89,7 @@ def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: C
     (True, False)
     """
     if isinstance(found, Date) or isinstance(wanted, Date):
-        both = isinstance(found, Date) and isinstance(wanted, Date)
-        return both and not set(found[0]).isdisjoint(wanted[0])  # type: ignore[arg-type]
+        return found == wanted  # so a date with two readings is stated only as it is written
     if found.bound != wanted.bound or (found.upper is None) != (wanted.upper is None):
         return False
     if found.out_of not in (None, wanted.out_of) and wanted.out_of is not None:
@@ -100,6 +99,14 @@ def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: C
         return all(is_same_amount(one, found.unit, other, wanted.unit, language) for one, other in ends)
     is_usual = not (found.unit and implied) or any(is_same_unit(found.unit, unit, language) for unit in implied)
     return is_usual and all(one == other for one, other in ends)
+
+
+def ambiguity(found: Value | None, wanted: Value | None) -> str | None:
+    """A message for a date that may or may not be the record's, in which `{found}` stands for the text's."""
+    if isinstance(found, Date) and isinstance(wanted, Date) and not set(found.readings).isdisjoint(wanted.readings):
+        either = " or ".join(dict.fromkeys(wanted.readings + found.readings))
+        return f"{{found}} may not be the record's date, since a date in digits can mean {either}. Name the month."
+    return None
 
 
 class ValueIndex(Generic[T]):
@@ -187,7 +194,7 @@ def _bounds(language: Language) -> tuple[re.Pattern[str], re.Pattern[str], dict[
         return "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in longest_first) or "(?!)"
 
     return (
-        re.compile(rf"(?:\b(?:{any_of(before)})\s+|[{''.join(_SYMBOLS)}]\s?)$", re.IGNORECASE),
+        re.compile(rf"(?:\b(?:{any_of(before)})\s+|(?:{'|'.join(_SYMBOLS)})\s?)$", re.IGNORECASE),
         re.compile(rf"\+|\s+(?:{any_of(after)})\b(?=\s*(?:[^\w\s]|$)|\s+(?:{any_of(language.clause_ends)})\b)"),
-        before | after | _SYMBOLS | {"+": ">"},
+        before | after | _SYMBOLS | {"+": "≥"},
     )

@@ -13,7 +13,7 @@ from sayback.records.nested import UNIT_KEY
 from sayback.text.dates import Date
 from sayback.text.terms import find_terms, may_abbreviate, term_of
 from sayback.text.units import is_same_amount, kinds_of
-from sayback.text.values import FoundValue, Measure, Value, ValueIndex, blank, find_values, states
+from sayback.text.values import FoundValue, Measure, Value, ValueIndex, ambiguity, blank, find_values, states
 from sayback.text.words import SENTENCE_ENDS
 
 _NUMBER = re.compile(r"(?P<number>[0-9]+(?:[.,][0-9]+)*)(?:[ -]?(?P<word>[^\W\d_]+|%))?")
@@ -139,7 +139,7 @@ class Amounts:
         near = self._inner_values.candidates(value)
         numbers = [term for term, _, _ in find_terms(text[slice(*found.span)], language) if term[0].isdigit()]
         if isinstance(value, Date):
-            return bool(near) or (self._inner.issuperset(numbers) and Date not in map(type, self.literals.values()))
+            return value in near or (self._inner.issuperset(numbers) and Date not in map(type, self.literals.values()))
         measures = [each for each in near if isinstance(each, Measure)]
         if any(is_same_amount(value.amount, value.unit, each.amount, each.unit, language) for each in measures):
             return value.upper is None or self._inner.issuperset(numbers)
@@ -175,7 +175,8 @@ class Amounts:
             holder = self._by_word.get(word)
             is_named = holder and (index.is_short or not index.label(holder).isdisjoint(around))
             rival = next(alike, None) or (holder if is_named else None)
-            yield Problem.at("wrong" if rival else "unsupported", text, start, end, rival)
+            message = ambiguity(value, absent.get(rival)) if rival else None
+            yield Problem.at("wrong" if rival else "unsupported", text, start, end, rival, message)
 
 
 def _readings(found: FoundValue, earlier: FoundValue | None, text: str) -> Iterator[Value]:

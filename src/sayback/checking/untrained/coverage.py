@@ -80,6 +80,12 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> JudgeTask[Problem
     if max(against, default=0) < _CONTRADICTED:
         return None
     claim = claims[against.index(max(against))]
+    places = [range(*name) for name in claim.names if _is_place(found.text, name[0])]
+    if is_name and places and all(any(start in place for place in places) for start, _ in claim.novel):
+        # The judge sets "made in Peru" against any name, though it can contradict only a place.
+        (answer,) = yield [Question(index.statement(fact), f"{fact.value} is a place.")]
+        if answer.entailed < _STATED:
+            return None
     span = (claim.novel[0][0], claim.novel[-1][1]) if claim.novel else claim.span
     message = f"{{found}} goes against the record, where {fact.field} is {excerpt(fact.value)}."
     return Problem.at("wrong", found.text, *span, fact, message).scored(SURE * max(against))
@@ -91,7 +97,11 @@ def _may_be_rival(text: str, start: int, end: int) -> bool:
     "Italian-made" and "made in Peru" are excluded, since the judge would take them for a brand. A wrong place is found
     by contradiction instead.
     """
-    return text[end : end + 1] != "-" and not re.search(r"(?i)\bin (?:the )?$", text[max(0, start - 8) : start])
+    return text[end : end + 1] != "-" and not _is_place(text, start)
+
+
+def _is_place(text: str, start: int) -> bool:
+    return bool(re.search(r"(?i)\bin (?:the )?$", text[max(0, start - 8) : start]))
 
 
 def _statement(found: Findings, fact: Fact) -> str:

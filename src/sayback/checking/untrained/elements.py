@@ -13,6 +13,7 @@ from sayback.checking.untrained.claims import Claim
 from sayback.checking.untrained.record_index import RecordIndex
 from sayback.records import Fact
 from sayback.records.nested import element_of
+from sayback.text.language import ENGLISH
 
 
 class Cell(NamedTuple):
@@ -27,6 +28,7 @@ class Elements:
     def __init__(self, index: RecordIndex, text: str) -> None:
         self._index, self._text = index, text
         self._holders: dict[Fact, frozenset[str]] = {}  # keyed by a value's first fact, as it may have thousands
+        self._named: dict[str, list[Cell]] = {}  # by array: the last claim's cells, if they are of one element
         self._members: dict[tuple[str | None, str], Fact] = {
             (element_of(fact.path), fact.field): fact for fact in (*index.unknown, *index.facts)
         }
@@ -40,8 +42,13 @@ class Elements:
         by_array: dict[str, list[Cell]] = {}
         for cell in self.cells(claim):
             by_array.setdefault(next(iter(cell.holders)).rpartition("/")[0], []).append(cell)
-        for cells in by_array.values():
-            for row in _rows(cells):
+        earlier, self._named = self._named if _goes_on(claim) else {}, {}
+        for array, cells in by_array.items():
+            named = earlier.get(array, [])
+            told = [*named, *cells] if {each.field for each in named}.isdisjoint(c.field for c in cells) else cells
+            if len({cell.field for cell in told}) == len(told):
+                self._named[array] = told
+            for row in _rows(told):
                 yield from self._mixed(row)
             if len(cells) == 1:
                 yield from self._given_to_the_whole(claim, cells[0])
@@ -74,6 +81,12 @@ class Elements:
                 if (label - shared).isdisjoint(claim.terms) and not shared.isdisjoint(claim.terms):
                     yield Problem.at("wrong", self._text, *cell.mention[:2], fact)
                 return
+
+
+def _goes_on(claim: Claim) -> bool:
+    """Whether the claim says more of what the last one named: "Size S is red. It costs $5.", but not "It also"."""
+    keys = [word.key for word in claim.words]
+    return keys[0] in ("it", "its") and ENGLISH.connectives.isdisjoint(keys)
 
 
 def _rows(cells: list[Cell]) -> Iterator[list[Cell]]:

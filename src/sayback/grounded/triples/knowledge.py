@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 from sayback.records import Fact
 from sayback.records.fields import field_words
@@ -11,7 +11,6 @@ from sayback.text.entities import Entities, EntityMention, Hit, literal_of
 from sayback.text.words import keys_of
 
 _SHARED = 4  # a word is a type if this many entities contain it, or it ends a value of this many subjects
-_ENDINGS = "s es e ed ing ings er ers or ors y ies ied ion ions ation ations ment al".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -76,18 +75,3 @@ def own_words(field: str) -> list[str]:
     """The words of a property's name, without the very short ones unless it has no others."""
     keys = [key for key in keys_of(field_words(field)) if key.isalnum()]
     return [key for key in keys if len(key) > 2] or keys
-
-
-def is_form_of(key: str, word: str) -> bool:
-    """Whether two words share a stem.
-
-    >>> is_form_of("directed", "director"), is_form_of("stars", "starring"), is_form_of("employee", "employer")
-    (True, True, False)
-    """
-    return key == word or (key[:3] == word[:3] and not _stems(key).isdisjoint(_stems(word)))
-
-
-@lru_cache(maxsize=1 << 14)
-def _stems(word: str) -> frozenset[str]:
-    stems = {word.removesuffix(end) for end in _ENDINGS if len(word) - len(end) >= (5 if "ion" in end else 3)}
-    return frozenset({word, *stems, *(stem[:-1] for stem in stems if stem[-1] == stem[-2] not in "aeiou")})

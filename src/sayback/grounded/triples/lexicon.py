@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from sayback.grounded.triples.knowledge import is_form_of, own_words
+from sayback.grounded.triples.knowledge import own_words
+from sayback.text.terms import share_a_stem
 from sayback.text.words import DIGITS, MARK, MASK, NEGATORS, Word, is_capitalised_mid_sentence
 
 ANY = ""  # the field of the words that any text may have
@@ -19,7 +20,7 @@ class TripleLexicon:
         own = {word for name in fields for word in own_words(name)}
         places = set()
         for at, word in enumerate(words):
-            if word.shape in (MARK, MASK) or any(is_form_of(word.key, key) for key in own):
+            if word.shape in (MARK, MASK) or any(share_a_stem(word.key, key) for key in own):
                 continue
             is_name = is_capitalised_mid_sentence(words, at) and word.key not in known[0]
             if is_name or word.shape == DIGITS or word.key in NEGATORS or not any(word.key in each for each in known):

@@ -12,13 +12,14 @@ from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.networks import Tagger
 from sayback.grounded.reading import UNKNOWN, batches, refuse
-from sayback.grounded.triples.knowledge import Knowledge, is_form_of, own_words
+from sayback.grounded.triples.knowledge import Knowledge, own_words
 from sayback.grounded.triples.lexicon import TripleLexicon
 from sayback.grounded.triples.networks import TURNS, RelationScorer
 from sayback.networks.interface import Tokens
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
 from sayback.text.entities import SHORTENED, EntityMention, find_entities, is_lower, literals
+from sayback.text.terms import share_a_stem
 from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, sentences, split_words
 
 OUTSIDE, FIRST, FURTHER = range(3)  # BIO tags: O, B and I
@@ -222,7 +223,7 @@ def _with_expected(text: str, words: list[Word], others: list[EntityMention], re
         for other in others
         if taken.isdisjoint(range(*other.span))
         and not is_lower(words, other.span)
-        and not all(any(is_form_of(word.key, key) for key in own) for word in words[slice(*other.span)])
+        and not all(any(share_a_stem(word.key, key) for key in own) for word in words[slice(*other.span)])
     ]
 
 

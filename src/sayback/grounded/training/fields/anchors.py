@@ -53,7 +53,7 @@ class Anchors:
         self._rivals = {name: {name} for name in schema}
         for first, second in (pair for facts in spelled.values() for pair in permutations(facts, 2)):
             self._rivals[first.field].add(second.field)
-        self._stems = _stems({key for phrase in spelled for key in phrase}, self._seen)
+        self._lookalikes = _lookalikes({key for phrase in spelled for key in phrase}, self._seen)
         self._spelled = Phrases(spelled)
         self._learn_fields_of_values(pairs, texts)
         self._learned: dict[Sign, Fact] = {}
@@ -63,11 +63,11 @@ class Anchors:
     def refine(self, records: Sequence[Record], texts: Sequence[Seen]) -> None:
         """Add and remove signs on the evidence of the unpaired texts. Call this before `labels`."""
         if facts := [fact for fact in self._facts if fact.value]:
-            paraphrases = Paraphrases(self._schema, facts, records, texts, self._stems)
+            paraphrases = Paraphrases(self._schema, facts, records, texts, self._lookalikes)
             forms = {Sign((key,), False): fact for key, fact in self._forms().items()}
             for sign in paraphrases.refuted(forms | self._learned):
                 if not self._learned.pop(sign, None):  # "platform" only looks like "platformer"
-                    del self._stems[sign.keys[0]]
+                    del self._lookalikes[sign.keys[0]]
             learned, self._hints = paraphrases.learn()
             self._learned = learned | self._learned
         self._cues = self._learn_cues([text.words for text in texts])
@@ -111,12 +111,12 @@ class Anchors:
         learned = {keys[0]: [f.field] for (keys, denied), f in self._learned.items() if len(keys) == 1 and not denied}
         hints = {keys[0]: sorted(f) for (keys, denied), f in self._hints.items() if len(keys) == 1 and not denied}
         forms = {key: [fact.field] for key, fact in self._forms().items()}
-        return hints | forms | {key: learned[stem] for key, stem in _stems(set(learned), self._seen).items()}
+        return hints | forms | {key: learned[stem] for key, stem in _lookalikes(set(learned), self._seen).items()}
 
     def _forms(self) -> dict[str, Fact]:
         """The other inflections of each value that is one word."""
         values = {keys[0]: fact for fact in self._facts if len(keys := _content(fact.value)) == 1}
-        return {key: values[stem] for key, stem in self._stems.items() if stem in values and key != stem}
+        return {key: values[stem] for key, stem in self._lookalikes.items() if stem in values and key != stem}
 
     def _reach(self, words: list[Word], span: Span) -> int:
         """How far before a span a negator still applies: 0 if a sign uses it, as in "not dog friendly woodland"."""
@@ -125,7 +125,7 @@ class Anchors:
 
     def _values(self, words: list[Word]) -> Iterator[tuple[Span, list[Fact]]]:
         places = [index for index, word in enumerate(words) if word.shape != MARK]
-        keys = [self._stems.get(words[index].key, words[index].key) for index in places]
+        keys = [self._lookalikes.get(words[index].key, words[index].key) for index in places]
         for (first, last), facts in self._spelled.find(keys):
             yield Span(places[first], places[last - 1] + 1), facts
 
@@ -191,7 +191,7 @@ class Anchors:
             good = {
                 sign
                 for sign, count in hits.items()
-                if count >= _PRECISION * everywhere[sign] and sign.keys[0] not in self._stems
+                if count >= _PRECISION * everywhere[sign] and sign.keys[0] not in self._lookalikes
             }
             while covering := Counter(sign for number in left for sign in signs[number] & good):
                 rarest_first = sorted(covering, key=lambda sign: (self._seen[sign.keys[0]], sign))
@@ -237,8 +237,11 @@ def _context(words: list[Word], span: Span, reach: int = _CONTEXT) -> Iterator[t
             yield word.key, distance
 
 
-def _stems(own: set[str], seen: Counter[str]) -> dict[str, str]:
-    """Map each word in `seen` that is an inflection or a variant of a word in `own` to that word."""
+def _lookalikes(own: set[str], seen: Counter[str]) -> dict[str, str]:
+    """Map each word in `seen` that is spelled much like a word in `own` to that word: "highly", "center".
+
+    A stemmer finds neither of those, and many languages have none. `refine` drops the pairs that the texts refute.
+    """
     stems = {key: key for key in own} | {key: str(n) for key in seen if str(n := spelled_number(key)) in own}
     for key in seen.keys() - own:
         for stem in sorted(own):
