@@ -173,8 +173,9 @@ def _claims_nothing(sentence: str, turn: str) -> bool:
 
 
 def _quote(text: Composition, item: Citation, answer: str) -> None:
-    """Quote the item's sentences, up to the last one that contains `answer`."""
+    """Quote the item's sentences, up to the last one that contains `answer` and is no question."""
     passage = _passage(item)
-    last = max((at for at, each in enumerate(passage) if answer in each.sentence), default=len(passage))
+    holding = (at for at, each in enumerate(passage) if answer in each.sentence and not each.sentence.endswith("?"))
+    last = max(holding, default=len(passage))
     for citation in passage[: last + 1]:
         text.add(citation.sentence, [citation], QUOTE)

@@ -19,8 +19,9 @@ from sayback.files.item import Place
 from sayback.files.objects import read_objects
 from sayback.files.reading import Source, path_of, source_name
 from sayback.files.streams import ending_of
-from sayback.text.anaphora import contexts, refers_back
-from sayback.text.passages import is_finished, paragraphs, sections, split_sentences, stems
+from sayback.text.anaphora import contexts
+from sayback.text.outline import blocks
+from sayback.text.passages import split_sentences
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf", ".docx")
 
@@ -85,23 +86,20 @@ def gather_knowledge(source: Source | None, exchanges: Sequence[Exchange], *, ne
 
 
 def _with_contexts(text: str) -> Iterator[str]:
-    """Yield each sentence, preceded by the sentences of its paragraph that it refers back to.
+    """Yield each sentence after what it depends on: its leads, a question that it answers, and what it refers back to.
 
-    Among several headings, a sentence may be true only under its own. So that leads too, unless the sentence names it.
+    A question is no item by itself, since it states nothing.
     """
-    parts = sections(text)
-    for heading, body in parts:
-        lead = heading if is_finished(heading) else f"{heading.rstrip(':')}:"
-        topic = set(stems(heading))
-        for paragraph in paragraphs(body):
-            sentences = list(split_sentences(paragraph))
-            for chain in contexts(sentences):
-                passage = " ".join(sentences[at] for at in chain)
-                needs_heading = topic and (len(parts) > 2 or refers_back(passage)) and not topic <= set(stems(passage))
-                passage = f"{lead} {passage}" if needs_heading else passage
-                yield passage if len(passage) <= limits.TURN else sentences[chain[-1]]
-        if heading.endswith(".") or (heading and not body.strip()):
-            yield heading
+    question = ""  # that ended the last paragraph
+    for block in blocks(text):
+        sentences = [question, *block.sentences]
+        for chain in contexts(sentences):
+            if (last := sentences[chain[-1]]) and not last.endswith("?"):
+                asked = [at for at in (chain[0] - 1,) if at >= 0 and sentences[at].endswith("?")]
+                passage = " ".join(filter(None, (sentences[at] for at in (*asked, *chain))))
+                passage = block.lead_of(passage) + passage
+                yield passage if len(passage) <= limits.TURN else last
+        question = sentences[-1] if sentences[-1].endswith("?") else ""
 
 
 def _items(row: Any, place: Place) -> Iterator[Citation]:

@@ -8,12 +8,13 @@ from itertools import groupby
 from typing import IO, Any
 
 from sayback.errors import SaybackError
+from sayback.files.pages import unwrap
 from sayback.files.streams import File, ending_of, name_of, opened, read_text
 from sayback.text.passages import is_finished
 
 _BYTES_A_CHARACTER = 50  # the most that a document's markup and pictures may take, for each character of the limit
-_FULL = 0.7  # a line is full if it is at least this share of its page's longest line
-_PAGE_NUMBER = re.compile(r"\A\d+\n|\n\d+\Z")
+_MARKED_STYLE = re.compile(r"(?P<kind>Heading|List Bullet|List Number)(?: (?P<level>[1-9]))?")
+_LIST_LEVEL = "w:pPr/w:numPr[w:numId/@w:val != 0]/w:ilvl/@w:val"
 # A text box is stored twice, the second time as a fallback for old programs.
 _SHOWN_RUNS = "descendant::w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
 
@@ -29,7 +30,7 @@ def read_document(file: File, encoding: str | None, limit: int) -> str:
             if content.write(chunk) and content.tell() > most:
                 raise _too_large(most, "bytes")
         try:
-            for part in reader(content, most):
+            for part in reader(content, limit):
                 if text.write(part) and text.tell() > limit:
                     raise _too_large(limit, "characters")
         except SaybackError:
@@ -39,43 +40,49 @@ def read_document(file: File, encoding: str | None, limit: int) -> str:
     return text.getvalue()
 
 
-def _pdf(stream: IO[bytes], _: int) -> Iterator[str]:
+def _pdf(stream: IO[bytes], limit: int) -> Iterator[str]:
     from pypdf import PdfReader
 
-    has_text = False
+    pages, size = [], 0
     for page in PdfReader(stream).pages:
-        lines = _PAGE_NUMBER.sub("", page.extract_text().strip()).splitlines()
-        margin, has_text = max(map(len, lines), default=0), has_text or bool(lines)
-        for line in map(str.strip, lines):  # a full line with an unfinished sentence is joined to the next
-            yield line + (" " if len(line) >= _FULL * margin and not is_finished(line) else "\n")
-    if not has_text:
+        if (size := size + len(text := page.extract_text())) > limit:
+            raise _too_large(limit, "characters")
+        pages.append([line.strip() for line in text.strip().splitlines()])
+    if not any(pages):
         raise SaybackError("the PDF holds no text, so it may be a scan", "Run it through OCR, or leave it out.")
+    return unwrap(pages)
 
 
-def _word(stream: IO[bytes], most: int) -> Iterator[str]:
+def _word(stream: IO[bytes], limit: int) -> Iterator[str]:
     """A Word file's paragraphs, with tracked changes accepted. python-docx's `text` would leave out insertions.
 
-    Headings get Markdown's mark, and the cells of a table's row stay together in one paragraph.
+    Headings and list items get Markdown's marks, and the cells of a table's row stay together in one paragraph.
     """
     import docx
     from docx.oxml.ns import qn
 
-    if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > most:
+    if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > (most := _BYTES_A_CHARACTER * limit):
         raise _too_large(most, "bytes")
     document = docx.Document(stream)
-    headings = {style.style_id for style in document.styles if (style.name or "").startswith("Heading ")}
+    styles = ((style.style_id, _MARKED_STYLE.fullmatch(style.name or "")) for style in document.styles)
+    marks = {name: _mark(found["kind"], int(found["level"] or 1)) for name, found in styles if found}
 
     def owner(element: Any, tag: str) -> Any:
         return next(element.iterancestors(qn(tag)), None)
 
     def text_of(paragraph: Any) -> str:
         text = "".join(run.text for run in paragraph.xpath(_SHOWN_RUNS) if owner(run, "w:p") is paragraph)
-        return f"# {text}" if text and paragraph.style in headings else text
+        listed = (_mark("List", int(level) + 1) for level in paragraph.xpath(_LIST_LEVEL))
+        return text and (marks.get(paragraph.style) or next(listed, "")) + text
 
     for row, paragraphs in groupby(document.element.body.iter(qn("w:p")), lambda each: owner(each, "w:tr")):
         texts = list(filter(None, map(text_of, paragraphs)))
         is_data = row is not None and not any(map(is_finished, texts[:-1]))  # and not prose in a table
         yield (" | " if is_data else "\n\n").join(texts) + "\n\n"
+
+
+def _mark(kind: str, level: int) -> str:
+    return f"{'#' * min(level, 6)} " if kind == "Heading" else f"{' ' * min(level - 1, 8)}- "
 
 
 def _too_large(limit: int, unit: str) -> SaybackError:

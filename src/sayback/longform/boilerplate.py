@@ -5,11 +5,12 @@ import re
 from sayback.text.language import ENGLISH, text_language
 from sayback.text.passages import FUNCTION_WORDS, is_finished
 
-_WORDS = range(3, 71)
+LONGEST_SENTENCE = 120  # words; text without punctuation is parsed in pieces of this length
+_WORDS = range(3, LONGEST_SENTENCE + 1)
 _USUAL = 1 / 6  # the minimum share of function words in prose. About a third is typical
 _LOWER = 0.35  # the minimum share of lower-case words. Menus and headlines are mostly capitalised
 # Separators between links, URLs, truncated text, and link labels that have run together.
-_DEBRIS = re.compile(r"[|©»›→]|://|\.\.\.|…|[a-z]{3}[A-Z]{3}|(?:[a-z]{2}[A-Z][a-z]{2}.*){3}")
+_DEBRIS = re.compile(r"[|©»›→]|://|\.\.\.|…|(?:[a-z]{2}[A-Z][a-z]{2}.*){3}")
 
 
 def is_debris(line: str) -> bool:

@@ -32,15 +32,21 @@ class ParsedSentence(NamedTuple):
     phrases: list[str]
     people: list[str]
     places: list[str]
-    is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
+    lead: str  # as for a `Sentence`, and so is `is_whole`
+    is_whole: bool
+
+    @property
+    def quote(self) -> str:
+        return self.lead + self.text
 
 
 def extract(text: str) -> list[ParsedSentence]:
     """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
     antecedents, found = Antecedents(), []
-    for sentence, parsed, is_whole in parse(text):
+    for (sentence, lead, is_whole), parsed in parse(text):
         if parsed is None:
-            found.append(ParsedSentence(sentence, [], [sentence] if len(sentence) < 60 else [], [], [], is_whole))
+            phrases = [sentence] if len(sentence) < 60 else []
+            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole))
             continue
         antecedents.sentence += 1
         triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed))) if _is_statement(parsed) else []
@@ -48,7 +54,7 @@ def extract(text: str) -> list[ParsedSentence]:
         phrases = [chunk.text for chunk in chunks if len(chunk) <= _LONGEST]
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
-        found.append(ParsedSentence(sentence, triples, list(dict.fromkeys(phrases)), people, places, is_whole))
+        found.append(ParsedSentence(sentence, triples, list(dict.fromkeys(phrases)), people, places, lead, is_whole))
     return found
 
 

@@ -78,6 +78,7 @@ class Graph:
 
 class _Statement(NamedTuple):
     source: Citation
+    text: str  # the source's sentence without its lead
     rank: int
     triples: list[Triple]
     names: list[str]  # of its nodes
@@ -93,16 +94,16 @@ def require_query(query: str) -> None:
 def build_graph(query: str, documents: Sequence[tuple[str, Sequence[ParsedSentence]]]) -> Graph:
     """Build the graph from each document's name and extracted sentences."""
     wanted = set(stems(query))
-    stemmed = [[stems(sentence.text) for sentence in sentences] for _, sentences in documents]
+    stemmed = [[stems(sentence.quote) for sentence in sentences] for _, sentences in documents]
     rarity = Rarity([sentence for document in stemmed for sentence in document])
     nearness = [rarity.similarity(wanted, (stem for each in document for stem in each)) for document in stemmed]
     ranked = [documents[at] for at in sorted(range(len(documents)), key=lambda at: -nearness[at])]
     statements = [each for rank, document in enumerate(ranked, 1) for each in _statements(*document, rank)]
-    prose = [each for each in statements if is_prose(each.source.sentence)]
+    prose = [each for each in statements if is_prose(each.text)]
     if any(wanted.intersection(each.stems) for each in prose):
         statements = prose
     else:  # no prose mentions the query, so fall back on notes and lists
-        statements = [each for each in statements if not is_debris(each.source.sentence)]
+        statements = [each for each in statements if not is_debris(each.text)]
 
     merger, nodes, spellings = Merger(rarity), dict[object, Node](), dict[Node, Counter[str]]()
     edges, mentions = dict[object, Edge](), dict[str, dict[int, float]]()
@@ -138,14 +139,16 @@ def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -
     """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}
-    for text, triples, phrases, people, places, _ in sentences:
+    for text, triples, phrases, people, places, lead, _ in sentences:
         met |= {surname: name for surname, name in full_names(people).items() if surname in known}
         full = ChainMap({place: place for place in places}, met)
         triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]
         ends = [name for subject, _, object_ in triples for name in (subject, object_)]
         phrases = [full.get(phrase, phrase) for phrase in phrases if stems(phrase)]
         names = [*ends, *(phrase for phrase in phrases if not any(phrase.lower() in end.lower() for end in ends))]
-        yield _Statement(Citation(text, document), rank, triples, names, stems(" ".join([text, *ends])))
+        yield _Statement(
+            Citation(lead + text, document), text, rank, triples, names, stems(" ".join([lead, text, *ends]))
+        )
 
 
 def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity) -> Iterator[tuple[_Statement, float]]:
@@ -165,7 +168,7 @@ def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity)
 
 def _prose(statement: _Statement) -> float:
     """A factor up to 1 that penalises menus, which have few function words and overlap any query by sheer length."""
-    words = statement.source.sentence.lower().split()
+    words = statement.text.lower().split()
     usual = sum(word in FUNCTION_WORDS for word in words) / len(words)
     return min(1, _SENTENCE / len(words)) * min(1, 0.2 + usual / _USUAL)
 

@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from sayback.errors import SaybackError, missing_extra
+from sayback.longform.boilerplate import LONGEST_SENTENCE
 from sayback.text.anaphora import refers_back
-from sayback.text.passages import sentences_of
+from sayback.text.outline import blocks
 
 MODEL = "en_core_web_sm"
-_LONGEST = 120  # words; text without punctuation is parsed in pieces of this length
 _SHORTEST = 4  # words; a shorter line is a heading or a menu's item, and is not parsed
+
+
+class Sentence(NamedTuple):
+    text: str
+    lead: str  # the headings and lead-ins that a quote of it needs
+    is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
 
 
 @cache
@@ -27,18 +33,28 @@ def english() -> Any:
         raise SaybackError("spaCy's English model is missing", f"Run: python -m spacy download {MODEL}") from None
 
 
-def parse(text: str) -> Iterator[tuple[str, Any, bool]]:
-    """Yield each sentence, its parse, and whether it is whole and not a piece of a longer one.
+def parse(text: str) -> Iterator[tuple[Sentence, Any]]:
+    """Yield each sentence with its parse, which is None if it is too short.
 
-    A sentence that is too short has None for its parse. One that comes again is skipped, unless the next refers back.
+    A sentence that comes again under the same leads is skipped, unless the next refers back.
     """
-    pieces, seen = list[tuple[str, bool]](), set[str]()
-    for sentence, following in pairwise([*sentences_of(text), ""]):
-        if sentence not in seen or refers_back(following):
+    pieces, seen = list[Sentence](), set[Sentence]()
+    for sentence, following in pairwise([*_sentences(text), Sentence("", "")]):
+        if sentence not in seen or refers_back(following.text):
             seen.add(sentence)
-            words = sentence.split()
-            starts = range(0, len(words), _LONGEST)
-            pieces += [(" ".join(words[start : start + _LONGEST]), len(starts) == 1) for start in starts]
-    wanted = {piece for piece, _ in pieces if piece.count(" ") + 1 + piece.endswith(".") >= _SHORTEST}
-    parses = english().pipe((piece for piece, _ in pieces if piece in wanted), batch_size=128)
-    return ((piece, next(parses) if piece in wanted else None, is_whole) for piece, is_whole in pieces)
+            words = sentence.text.split()
+            starts = range(0, len(words), LONGEST_SENTENCE)
+            parts = (" ".join(words[start : start + LONGEST_SENTENCE]) for start in starts)
+            pieces += [Sentence(part, sentence.lead, len(starts) == 1) for part in parts]
+    wanted = {text for text, _, _ in pieces if text.count(" ") + 1 + text.endswith(".") >= _SHORTEST}
+    parses = english().pipe((each.text for each in pieces if each.text in wanted), batch_size=128)
+    return ((each, next(parses) if each.text in wanted else None) for each in pieces)
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    """A sentence that refers back to one under the same leads needs none of its own, as that is quoted before it."""
+    leads = None
+    for block in blocks(text):
+        for sentence in block.sentences:
+            yield Sentence(sentence, "" if block.leads == leads and refers_back(sentence) else block.lead_of(sentence))
+            leads = block.leads

@@ -20,7 +20,7 @@ _WORTH_TELLING = 0.1  # selection stops below this share of the first passage's 
 _DOUBTFUL = 0.3  # a passage's score is multiplied by this for each sign that it makes a poor quote
 _HALF_WAY = 5  # the lead bias, a bonus for a document's opening, is halved after this many passages
 _TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # a quoted title, which may be English in a foreign sentence
-_GLUED = re.compile(r"[a-z]{3}[A-Z][a-z]")  # where scraping has joined a heading or a link to a sentence
+_GLUED = re.compile(r"[a-z]{3}[A-Z][A-Za-z]")  # where scraping has joined a heading or a link to a sentence
 # Surer signs of scraping: no space after a sentence's end, or a button's label three times over.
 _RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)](?:\d|[A-Z][a-z’'])|\b(\w+)(?: \1\b){2}")
 
@@ -33,11 +33,11 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
     passages, relevance = {}, topic.graph.relevance
     for document, sentences in topic.sentences:
         earlier = 0
-        for chain in contexts([sentence.text for sentence in sentences]):
-            passage = tuple(Citation(sentences[at].text, document) for at in chain)
+        for chain in contexts([sentence.quote for sentence in sentences]):
+            passage = tuple(Citation(sentences[at].quote, document) for at in chain)
             own = [sentences[at] for at in chain]
             is_whole = all(each.is_whole and (each.triples or is_prose(each.text)) for each in own)
-            is_english = not any(is_debris(_TITLE.sub("", each.sentence)) for each in passage)
+            is_english = not any(is_debris(_TITLE.sub("", each.text)) for each in own)
             if is_whole and is_english and all(map(relevance.__contains__, passage)):
                 doubts = sum(_doubts(each, topic.query) for each in own)
                 lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1

@@ -9,7 +9,7 @@ _PHRASE = r"[^,;]{1,60}, |(?:in|on|at|by|from|since|after|before|during|when) (?
 _OPENING_PRONOUN = re.compile(rf"(?i)(?:{_PHRASE})??(?:{_PERSONAL})\b(?!-)")
 _CONNECTIVE = re.compile(
     r"(?i)(?:this|that|these|those|such|both|the (?:two|pair|same|latter|former)|however|also|but|and|so|then|yet"
-    r"|instead|otherwise|meanwhile|afterwards?|later|now|here)\b"
+    r"|instead|otherwise|meanwhile|afterwards?|later|now|here)\b|(?:yes|no)[,.!]"
 )
 _LONGEST_CHAIN = 6  # sentences
 

@@ -12,7 +12,7 @@ from sayback.results import details
 from sayback.text.anaphora import opens_with_pronoun, refers_back, with_antecedent
 from sayback.text.language import ENGLISH
 from sayback.text.passages import is_finished, stems
-from sayback.text.words import keys_of
+from sayback.text.words import NEGATORS, keys_of
 from sayback.writing.instruction import Chat, Message
 
 QUOTE = "quote"
@@ -70,8 +70,8 @@ class Composition:
 
     def __init__(self, checker: SourceChecker, sources: Sources, subject: str, max_words: int | None = None) -> None:
         self._checker, self._sources, self._max_words = checker, sources, max_words
-        self._subject, self._said, self._problems = set(stems(subject)), set[str](), dict[Problem, None]()
-        self._is_judged = False
+        self._subject, self._said = set(stems(subject)), set[tuple[str, bool]]()
+        self._problems, self._is_judged = dict[Problem, None](), False
         self.sentences: list[CitedSentence] = []
 
     @property
@@ -118,7 +118,7 @@ class Composition:
     def add(self, sentence: str, sources: Iterable[Citation], writer: str) -> None:
         """Append a sentence without checking it."""
         self.sentences.append(CitedSentence(sentence, list(sources), writer))
-        self._said.update(stems(sentence))
+        self._said.update(self._told(sentence))
 
     def finish(self) -> dict[str, Any]:
         """The fields of a `CitedText`."""
@@ -130,8 +130,13 @@ class Composition:
         return fits and self._is_new(words)
 
     def _is_new(self, words: str) -> bool:
-        own = set(stems(words)) - self._subject
+        own = self._told(words)
         return not self.sentences or len(own - self._said) > _NEW * len(own)
+
+    def _told(self, words: str) -> set[tuple[str, bool]]:
+        """The stems that are not the subject's, each with whether the words have a negator: a denial is no repeat."""
+        is_denial = not NEGATORS.isdisjoint(keys_of(words))
+        return {(stem, is_denial) for stem in stems(words) if stem not in self._subject}
 
     def _antecedent(self) -> str | None:
         last = next((each.text for each in reversed(self.sentences) if not refers_back(each.text)), "")

@@ -1,0 +1,78 @@
+"""Splitting an English document into paragraphs and list items, without its HTML or Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from sayback.text.language import ENGLISH
+from sayback.text.markup import is_html, strip_markup
+
+_WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
+_FEWEST_ROWS = 4  # lines in a row that look like a table's, for them not to be taken for wrapped prose
+_UNSEEN = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|~~(?=\S)[^~\n]{1,2000}+~~")  # a comment, or struck-out text
+# The one group that matches is kept: a code span, emphasised words, or a link's words.
+_MARKDOWN = re.compile(
+    r"^[ \t]*(?:#+|[-*•]|>(?![ \t]\W?\d)|\d\d?[.)])[ \t]+|^```.*|^[-=|: ]+$|`([^`]{1,500}+)`"
+    r"|(?<![\w*])\*\*+(?=\S)|(?<=\S)\*\*+(?!\w)|!?\[([^][\n]*)\]\([^()\s]*\)"
+    r"""|(?<=[.,;:!?"”)])(?:\[\d+\])+"""  # a footnote's mark
+)
+_ITEM = re.compile(r"(\s*)(?:[#|]|(•|[-*] |\d\d?[.)] ))")
+_MAY_GO_ON = re.compile(r"\s*(?:>|\d\d?[.)]) ")  # a list's or a quotation's marker, or the rest of a wrapped sentence
+_END = re.compile(r"""[.!?]["”’)]?(?:\s|$)""")
+
+
+class Paragraph(NamedTuple):
+    text: str
+    depth: int  # 0, or for a list's item 1 more than its indent
+
+
+def visible(text: str) -> str:
+    """The document without what a reader does not see as text. Markdown's marks stay, and so do its lines."""
+    if text.lstrip().startswith("<") and not text.lstrip().startswith("<!--") and is_html(text):
+        return strip_markup(text).text.replace("\n", " ")  # an HTML document, not prose that mentions tags
+    shown = _UNSEEN.sub("", text)
+    return visible(shown) if shown != text and shown.lstrip().startswith("<") else shown
+
+
+def paragraphs(text: str) -> Iterator[Paragraph]:
+    """Split a `visible` text into paragraphs.
+
+    A line break ends a paragraph, unless the sentence clearly continues or the line was wrapped at the margin. If
+    almost no line has a full stop, each line is yielded separately.
+
+    >>> [each.text for each in paragraphs("# Menu\\nShe was born\\nin [Ulm](ulm.html).[3]\\n\\nShe left.")]
+    ['Menu', 'She was born in Ulm.', 'She left.']
+    """
+    lines = text.splitlines()
+    margin = max((len(line) for line in lines if "://" not in line), default=0)
+    is_list = sum(bool(_END.search(line)) for line in lines) <= len(lines) // 50
+    pending: list[str] = []  # the words of the current paragraph
+    depth, wrapped = 0, False  # `wrapped` is whether the previous line ran to the margin
+    for before, line, is_row in zip(["", *lines], lines, are_rows(lines), strict=False):
+        is_cut = bool(pending) and pending[-1].isalpha() and (wrapped or pending[-1] in ENGLISH.function_words)
+        goes_on = is_cut and _MAY_GO_ON.match(line) and not (is_list or _MAY_GO_ON.match(before) or _ITEM.match(before))
+        words = (line if goes_on else _MARKDOWN.sub(lambda found: found[1] or found[2] or "", line)).split()
+        item = _ITEM.match(line)
+        continues = words and pending and (wrapped or words[0][0].islower() or pending[-1].endswith(","))
+        if pending and not goes_on and (is_list or item or not continues):
+            yield Paragraph(" ".join(pending), depth)
+            pending = []
+        if not pending:
+            depth = 1 + len(item[1]) if item and item[2] else 0
+        pending += words
+        wrapped = 50 <= margin <= _WRAPPED and len(line) >= 0.75 * margin and not (is_row or line.startswith("#"))
+    if pending:
+        yield Paragraph(" ".join(pending), depth)
+
+
+def are_rows(lines: Sequence[str]) -> list[bool]:
+    """Which lines are rows of a table or a price list: several in a row that neither end nor continue a sentence."""
+
+    def is_like_a_row(line: str) -> bool:
+        line = line.strip()
+        is_shouted = line.isupper() and not line[-1].isdigit()  # prose in capitals shows no continuation
+        return bool(line) and not (line[0].islower() or line.endswith(",") or is_shouted or _END.search(line))
+
+    runs = ((is_like, len(list(run))) for is_like, run in groupby(lines, is_like_a_row))
+    return [is_like and length >= _FEWEST_ROWS for is_like, length in runs for _ in range(length)]
