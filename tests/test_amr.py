@@ -11,7 +11,7 @@ from sayback import amr
 from sayback.amr.alignment import Aligner
 from sayback.amr.graphs import linearise
 from sayback.amr.items import read_graphs
-from sayback.amr.training import _garbled
+from sayback.amr.training import _add_noise
 from sayback.corpora import massive
 from sayback.networks.interface import Tokens
 
@@ -217,7 +217,7 @@ def test_number_words_and_rare_concepts_are_aligned():
 def test_denoising_keeps_the_ends_the_marks_and_each_tokens_features():
     torch.manual_seed(0)
     rows = [[6, *range(10, 30), 50, 2], [6, 11, 12, 2]]
-    garbled = _garbled(Tokens.of(rows, depth=rows), 7, 50, 0.5, 3)
+    garbled = _add_noise(Tokens.of(rows, depth=rows), 7, 50, 0.5, 3)
     for row, ids, depths in zip(rows, garbled.ids.tolist(), garbled.features["depth"].tolist(), strict=True):
         assert (ids[0], ids[len(row) - 1], sorted(depths[: len(row)])) == (6, 2, sorted(row))
         assert all(token in (depth, 7) for token, depth in zip(ids, depths, strict=True))

@@ -77,18 +77,18 @@ def test_a_wide_beam_finds_the_most_probable_target(network):
     assert best.log_probability == pytest.approx(log_probability(best.ids), abs=1e-4)
 
 
-def test_a_covering_target_has_each_mark_of_its_source_once_and_no_other():
-    network = SlotConstraints(Fixed(0, 0, 0.3, 0.2, 0.2, 0.1, 0.1, 0.1), marks=[3, 4, 5, 6], repeatable=[6])
+def test_a_covering_target_has_each_slot_of_its_source_once_and_no_other():
+    network = SlotConstraints(Fixed(0, 0, 0.3, 0.2, 0.2, 0.1, 0.1, 0.1), slot_ids=[3, 4, 5, 6], repeatable=[6])
     sources = [[3, 5, END], [6, END], [END]] * 30
     drawn = sample(network, Tokens.of(sources), Bounds(200, BOUNDS.banned), [[seed] for seed in range(90)])
-    marks = [sorted(token for token in found.ids if token in range(3, 7)) for found in drawn]
-    assert (marks[0::3], marks[2::3]) == ([[3, 5]] * 30, [[]] * 30)
-    assert {token for found in marks[1::3] for token in found} == {6}
-    assert min(map(len, marks[1::3])) == 1 < max(map(len, marks[1::3]))
+    slot_ids = [sorted(token for token in found.ids if token in range(3, 7)) for found in drawn]
+    assert (slot_ids[0::3], slot_ids[2::3]) == ([[3, 5]] * 30, [[]] * 30)
+    assert {token for found in slot_ids[1::3] for token in found} == {6}
+    assert min(map(len, slot_ids[1::3])) == 1 < max(map(len, slot_ids[1::3]))
 
 
 def test_a_covering_target_keeps_the_probability_that_the_network_gave_it():
-    network = SlotConstraints(Fixed(0, 0, 0.7, 0.1, 0.2), marks=[3, 4])
+    network = SlotConstraints(Fixed(0, 0, 0.7, 0.1, 0.2), slot_ids=[3, 4])
     best = beam_search(network, Tokens.of([[3, END]]), BOUNDS, 3)[0][0]
     assert (best.ids, math.exp(best.log_probability)) == ([3, END], pytest.approx(0.1 * 0.7))
 

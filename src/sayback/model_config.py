@@ -75,6 +75,13 @@ class Config:
 
 
 def read_config(source: ConfigSource, network: str, defaults: Sections | None = None) -> Config:
+    """Read and validate all the settings.
+
+    Args:
+        source: A TOML file, a dict of the same shape, or None for the defaults.
+        network: The name of a registered network. It decides what `[network]` takes, and some other sections' defaults.
+        defaults: Further defaults, by section. They override the network's, and `source` overrides them.
+    """
     kind = network_kind(network)
     kinds: dict[str, Any] = {field.name: field.type for field in fields(Config)} | {"network": kind.settings}
     return Config(**read_sections(source, kinds, kind.defaults, defaults or {}))

@@ -1,4 +1,4 @@
-"""Finding where a training text states what will be copied: a name, a number or a rare concept."""
+"""Aligning a graph's names, numbers and rare concepts with spans of its text, so as to delexicalise them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,7 @@ import regex
 from sayback.amr.graphs import Part
 from sayback.amr.numerals import in_words
 
-Spans = dict[int, tuple[int, int]]  # from a part's place in its graph to characters of the text
+Spans = dict[int, tuple[int, int]]  # from a part's index in its graph to its character span in the text
 
 Similarity = Callable[[str, str], float]  # of a concept and a word in lower case
 
@@ -21,7 +21,14 @@ _LEAST_SIMILARITY = 0.1  # of static vectors; that of unrelated words is 0, give
 
 @dataclass
 class Aligner:
-    """For one language's pairs. A concept is rare if at most `rare` of them have it."""
+    """Aligns graphs with texts, using co-occurrence counts from one language's pairs.
+
+    Args:
+        pairs: Each linearised graph with its text.
+        language: The language's code, for numbers in words.
+        similarity: The cross-lingual similarity of a concept and a word, if there are embeddings.
+        rare: A concept is rare if at most this many pairs have it.
+    """
 
     pairs: Sequence[tuple[list[Part], str]]
     language: str = ""
@@ -37,7 +44,7 @@ class Aligner:
             self._words.update(words)
             self._parts.update({part[:2] for part in parts})
             together.update({(part.text, word) for part in parts if part.kind == "number" for word in words})
-        # A number's word is the one that most nearly always comes with it, of those that mostly come only with it.
+        # A number's word is the one with the highest Dice coefficient, among the words that mostly occur with it.
         self._dice = {
             (number, word): 2 * count / (self._parts["number", number] + self._words[word])
             for (number, word), count in together.items()
@@ -50,6 +57,10 @@ class Aligner:
         return part.is_word and self._parts[part[:2]] <= self.rare
 
     def align(self, parts: list[Part], text: str) -> Spans:
+        """The span of `text` for each name, number and rare concept among `parts` that can be found.
+
+        String matches come first, then number words by co-occurrence, then translations by similarity.
+        """
         spans: Spans = {}
 
         def is_free(span: tuple[int, int]) -> bool:
@@ -76,7 +87,7 @@ class Aligner:
             if at in wanted and at not in spans and is_free(span):
                 spans[at] = span
 
-        # What only this graph has is worded by what only this text has.
+        # If just one part is unaligned, and just one unaligned word occurs in no other text, align the two.
         left = [at for at in wanted if at not in spans]
         rare = [span for word, span in words if self._words[word] == 1 and is_free(span)]
         if len(left) == len(rare) == 1:
@@ -84,7 +95,10 @@ class Aligner:
         return spans
 
     def lexicon(self, alignments: Sequence[Spans]) -> dict[str, str]:
-        """The commonest word of each rare concept that has one in at least half of its pairs."""
+        """The commonest word for each rare concept that is aligned in at least half of its pairs.
+
+        `alignments` has the result of `align` for each of the pairs.
+        """
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for concept, word in self._aligned("concept", alignments):
             words[concept][word] += 1
@@ -107,7 +121,7 @@ class Aligner:
     def _translations(
         self, parts: list[Part], words: list[tuple[str, tuple[int, int]]]
     ) -> list[tuple[int, tuple[int, int]]]:
-        """Concepts and words paired off, the most alike first, so that a common concept keeps its own word."""
+        """Match concepts with words one to one, most similar first, so that a common concept keeps its own word."""
         if not self.similarity:
             return []
         concepts = [(at, part.text) for at, part in enumerate(parts) if part.kind == "concept"]

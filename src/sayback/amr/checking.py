@@ -22,7 +22,14 @@ _NUMBER_WORDS = (*range(2, 101), 1000)  # the word for 1 is often an article
 
 
 def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[str] = ()) -> list[Problem]:
-    """What the text lacks or adds. `concepts` are the words that were copied into it for concepts of the graph.
+    """Find the names, numbers and denials that a text lacks or adds.
+
+    Args:
+        parts: The linearised graph.
+        text: The text that was written for it.
+        language: The code of the text's language.
+        concepts: The words that were copied into the text for rare concepts. They count as neither numbers nor
+            negators.
 
     >>> from sayback.amr.graphs import linearise
     >>> [problem.kind for problem in check(linearise("(c / cat :quant 2 :polarity -)"), "drei Katzen", "de")]
@@ -48,7 +55,10 @@ def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[st
 
 
 def _blanked(text: str, forms: Sequence[str], language: str, *, may_inflect: bool) -> tuple[str, bool]:
-    """The text with spaces for these forms, and whether it had any. A negator is no inflection: "nicht" of "Nic"."""
+    """Replace each of `forms` in the text with spaces, and say whether there was any.
+
+    With `may_inflect`, a form may have a suffix, unless that makes it a negator: "Nic" does not match in "nicht".
+    """
 
     def blank(found: regex.Match[str]) -> str:
         return str(found[0]) if found[1] and _denies(found[0] + found[1], language) else " " * len(found[0])
@@ -60,7 +70,10 @@ def _blanked(text: str, forms: Sequence[str], language: str, *, may_inflect: boo
 
 
 def _denials(parts: Sequence[Part], text: str, negators: list[tuple[int, int]]) -> Iterator[Problem]:
-    """Several negators may make one denial, as in "ne ... pas", so they are not counted."""
+    """A problem if only one of the graph and the text has a negation. `negators` are spans of the text.
+
+    They are not counted, as one negation may take several words ("ne ... pas").
+    """
     is_denied = any((role.text, value.text) == (":polarity", "-") for role, value in pairwise(parts))
     concepts = (word for part in parts if part.kind == "concept" for word in concept_words(part.text).split())
     if is_denied and not negators:

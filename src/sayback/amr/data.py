@@ -21,7 +21,7 @@ from sayback.files.reading import Source
 from sayback.networks.tokens.tokenizer import Tokenizer, TokenSettings
 from sayback.training.dev_split import DEV_SHARE, FEWEST_TO_HOLD_OUT, held_out_keys
 
-_TURNED = 4  # one pair in this many counts its slots from another start, or the later slots would never be learned
+_OFFSET_EVERY = 4  # one pair in this many numbers its slots from an offset, so that the later slots are trained too
 
 
 class Parsed(NamedTuple):
@@ -44,6 +44,8 @@ class GraphExamples(NamedTuple):
 
 @dataclass(frozen=True)
 class GraphData:
+    """A run's data: training and development pairs, unpaired graphs and unpaired texts."""
+
     pairs: list[Parsed]
     dev: list[Parsed]
     graphs: list[Parsed]
@@ -58,6 +60,7 @@ class GraphData:
         return hashlib.sha256(ascii([[item[1:] for item in part] for part in parts]).encode()).hexdigest()
 
     def learn_tokenizer(self, settings: TokenSettings) -> Tokenizer:
+        """Learn subwords from the texts, and add a token for each language and each frequent role and concept."""
         parts = [part for each in self.pairs + self.graphs for part in each.parts]
         texts = [item.text for item in (*(item for item, _ in self.pairs), *self.texts)]
         pieces = Tokenizer.learn([], texts, settings).pieces_json
@@ -66,6 +69,8 @@ class GraphData:
         return Tokenizer(pieces, [GRAPH, MASK, *map(control, self.languages), *whole])
 
     def encode(self, vocabulary: GraphVocabulary, config: AmrConfig, embeddings: CrossLingual | None) -> GraphExamples:
+        """Align, delexicalise and encode the data. Without `embeddings`, no concept is aligned by similarity."""
+
         def example(item: GraphItem, source: EncodedGraph, target: Sequence[int]) -> GraphExample:
             if (length := max(len(source.ids), len(target))) > config.tokens.max_length:
                 cause = f"the graph or its text has {length:,} tokens, and the limit is {config.tokens.max_length:,}"
@@ -87,18 +92,18 @@ class GraphData:
                 for among in (pairs, pairs + dev)
             )
             alignments = [aligner.align(parts, item.text) for item, parts in pairs]
-            taught = [
-                paired(*pair, spans, 0 if number % _TURNED else number // _TURNED)
+            train = [
+                paired(*pair, spans, 0 if number % _OFFSET_EVERY else number // _OFFSET_EVERY)
                 for number, (pair, spans) in enumerate(zip(pairs, alignments, strict=True))
             ]
-            examples.pairs.extend(taught)
+            examples.pairs.extend(train)
             examples.dev.extend(paired(item, parts, dev_aligner.align(parts, item.text), 0) for item, parts in dev)
             nothing = vocabulary.encode_graph([], control(language), {})
             items = [item for item in (*(item for item, _ in pairs), *self.texts) if item.language == language]
             texts = [example(item, nothing, vocabulary.encode_text(item.text, {}, {})) for item in items]
             examples.texts.extend({tuple(text.target): text for text in texts}.values())
             examples.languages[language] = TargetLanguage(
-                pieces=sorted({token for each in (*taught, *texts) for token in each.target}),
+                pieces=sorted({token for each in (*train, *texts) for token in each.target}),
                 words=aligner.lexicon(alignments),
                 vocabulary=_spellings(items),
                 spells_numbers=aligner.spells_numbers(alignments),
@@ -135,23 +140,29 @@ def read_data(
     seed: int,
     say: Callable[[str], None],
 ) -> GraphData:
+    """Read and validate the data. The four sources are as for `sayback.amr.train`.
+
+    `seed` chooses the graphs to hold out if there is no `dev`, and `say` reports to the user.
+    """
     library("penman")
     paired = read_parsed(pairs, "pairs", "graph", "language", "text")
     if dev is not None:
-        held = read_parsed(dev, "dev", "graph", "language", "text")
+        dev_pairs = read_parsed(dev, "dev", "graph", "language", "text")
     elif len(shapes := list(dict.fromkeys(_shape(parts) for _, parts in paired))) < FEWEST_TO_HOLD_OUT:
-        held = paired
+        dev_pairs = paired
         say("There are too few graphs to hold any out, so the development loss is that of the training pairs.")
     else:
         chosen = held_out_keys(shapes, DEV_SHARE, seed)
         kept = {item.language for item, parts in paired if _shape(parts) not in chosen}
-        is_held = [_shape(parts) in chosen and item.language in kept for item, parts in paired]
-        held, paired = ([p for p, out in zip(paired, is_held, strict=True) if out == side] for side in (True, False))
-        say(f"Holding out {len(held):,} pairs for the development loss.")
+        is_dev = [_shape(parts) in chosen and item.language in kept for item, parts in paired]
+        dev_pairs, paired = (
+            [p for p, out in zip(paired, is_dev, strict=True) if out == side] for side in (True, False)
+        )
+        say(f"Holding out {len(dev_pairs):,} pairs for the development loss.")
     unpaired = [] if texts is None else _complete(texts, "texts", "language", "text")
-    data = GraphData(paired, held, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), unpaired)
+    data = GraphData(paired, dev_pairs, [] if graphs is None else read_parsed(graphs, "graphs", "graph"), unpaired)
     languages = data.languages
-    for item in (*(item for item, _ in held), *unpaired):
+    for item in (*(item for item, _ in dev_pairs), *unpaired):
         if item.language not in languages:
             remedy = f"Give pairs in it, or keep to {', '.join(languages)}."
             raise SaybackError(f"no pair is in {item.language!r}", remedy, *item.place)
@@ -159,6 +170,10 @@ def read_data(
 
 
 def read_parsed(source: Source, name: str, *needed: str) -> list[Parsed]:
+    """Read a source's items and linearise their graphs.
+
+    `name` is what errors call the source, and `needed` are the attributes that no item may lack.
+    """
     parsed, known = [], {}
     for item in _complete(source, name, *needed):
         try:
@@ -181,5 +196,5 @@ def _complete(source: Source, name: str, *needed: str) -> list[GraphItem]:
 
 
 def _shape(parts: list[Part]) -> tuple[str, ...]:
-    """What a graph has in every language, where names may differ."""
+    """A key that is the same for a graph in every language: its parts without the names, which may be localised."""
     return tuple("" if part.kind == "name" else part.text for part in parts)

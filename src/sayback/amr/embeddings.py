@@ -11,11 +11,14 @@ from torch.nn.functional import normalize
 from sayback.hub import fetching, load_model, load_tokenizer
 
 _BATCH = 256  # words
-_LONGEST = 16  # pieces of a word that are read
+_LONGEST = 16  # subwords; a longer word is truncated
 
 
 class CrossLingual:
-    """Vectors have length 1, and stay on the CPU. Shapes: N words, D the encoder's width."""
+    """Word vectors from the encoder whose hub name or folder is `source`.
+
+    They have length 1, and stay on the CPU. Shapes: N words, D the encoder's width.
+    """
 
     def __init__(self, source: str) -> None:
         with fetching(source):
@@ -25,11 +28,12 @@ class CrossLingual:
         self._centre = self._table.mean(dim=0)
 
     def pieces(self, words: Sequence[str], *, special: bool = False) -> list[list[int]]:
+        """Each word's subword ids, with the encoder's special tokens if `special`."""
         encoded = self._tokenizer(list(words), add_special_tokens=special, truncation=True, max_length=_LONGEST)
         return list(encoded["input_ids"])
 
     def static(self, words: Sequence[str]) -> Tensor:
-        """[N, D]: the mean of each word's rows in the embedding table. It is cheap, and misled by a shared piece."""
+        """[N, D]: the mean of each word's subword embeddings. It is cheap, but overrates words that share a subword."""
         pieces = self.pieces(words)
         used, ids = torch.tensor([*chain(*pieces)], dtype=torch.long).unique(return_inverse=True)
         starts = torch.tensor([0, *accumulate(map(len, pieces[:-1]))])
@@ -46,7 +50,7 @@ class CrossLingual:
         return normalize(vectors)
 
     def reduced(self, words: Sequence[str], width: int) -> Tensor:
-        """[N, width]: the static vectors along their principal components, and 0 in any columns that are left."""
+        """[N, width]: the static vectors, reduced by PCA. Columns beyond the number of components are 0."""
         vectors = self.static(words)
         components = torch.linalg.svd(vectors - vectors.mean(dim=0), full_matrices=False).Vh[:width]
         return nn.functional.pad(normalize(vectors @ components.T), (0, width - len(components)))

@@ -10,7 +10,17 @@ from sayback.scoring.texts import score_characters, score_texts
 
 
 def evaluate(model: AmrModel, pairs: Source, *, beam: int | None = None) -> dict[str, Any]:
-    """`bleu` and `chrf` under `languages`, and their means. Pairs with one graph and language are one item."""
+    """Generate a text for each graph, and score it against the references.
+
+    The result has `bleu`, `chrf`, `items` and `failed` for each language under `languages`. At the top are the mean
+    `bleu` and `chrf` over the languages, the number of `items`, and the metrics' signatures under `settings`.
+
+    Args:
+        model: A trained model, from `sayback.amr.train` or `sayback.amr.load`.
+        pairs: A file or a list of items with a `graph`, a `language` and a `text`. Pairs with the same graph and
+            language are one item with several references.
+        beam: The beam width; 1 is greedy. By default, as in the model's config.
+    """
     references: dict[tuple[str, str], list[str]] = {}
     for item, _ in read_parsed(pairs, "pairs", "graph", "language", "text"):
         references.setdefault((item.language, item.graph), []).append(item.text)

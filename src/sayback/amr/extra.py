@@ -7,6 +7,7 @@ from sayback.errors import missing_extra
 
 
 def library(name: str) -> Any:
+    """Import the module `name`, or raise an error that says how to install the extra."""
     try:
         return import_module(name)
     except ImportError:

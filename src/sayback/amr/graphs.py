@@ -1,4 +1,4 @@
-"""AMR graphs in PENMAN notation, simplified and laid out in a line."""
+"""Parsing AMR graphs in PENMAN notation, and simplifying and linearising them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,10 +18,12 @@ _NUMBER = re.compile(r"[+-]?\d[\d.,:/]*")
 
 
 class Part(NamedTuple):
+    """One token of a linearised graph."""
+
     kind: Literal["concept", "role", "name", "number", "open", "close"]
     text: str
     depth: int  # 0 at the root
-    branch: int  # which of the root's it lies under, from 1
+    branch: int  # which of the root's edges it lies under, counted from 1
 
     @property
     def is_word(self) -> bool:
@@ -30,7 +32,9 @@ class Part(NamedTuple):
 
 
 def linearise(graph: str) -> list[Part]:
-    """Depth first, without variables, sense numbers and wiki links. A node that comes again is its concept.
+    """Linearise a PENMAN graph depth first, without variables, sense numbers and wiki links.
+
+    A re-entrant node is repeated as its concept alone.
 
     >>> parts = linearise('(w / want-01 :ARG0 (p / person :name (n / name :op1 "Ada")) :ARG1 (g / go-02 :ARG0 p))')
     >>> " ".join(part.text for part in parts)
@@ -48,6 +52,7 @@ def linearise(graph: str) -> list[Part]:
 
 
 def parse_tree(graph: str) -> Any:
+    """Parse one PENMAN graph into a `penman.Tree`."""
     graph = without_comments(graph)
     _require_one_graph(graph.strip())
     penman = library("penman")
@@ -62,11 +67,12 @@ def without_comments(graph: str) -> str:
 
 
 def open_brackets(line: str) -> int:
+    """The brackets that a line opens minus those that it closes, outside strings and comments."""
     return sum((found == "(") - (found == ")") for found in _BRACKET_OR_STRING.findall(without_comments(line)))
 
 
 def name_of(node: Any) -> str | None:
-    """What a node such as (n / name :op1 "New" :op2 "York") spells."""
+    """The name that a node such as (n / name :op1 "New" :op2 "York") spells, or None for any other node."""
     edges = dict(node[1]) if isinstance(node, tuple) else {}
     concept, _ = edges.pop("/", None), edges.pop(":wiki", None)
     is_spelled = all(role.startswith(":op") and isinstance(word, str) for role, word in edges.items())
@@ -80,7 +86,7 @@ def concept_words(concept: str) -> str:
 
 
 def _require_one_graph(graph: str) -> None:
-    """The library would pass over whatever follows the last bracket."""
+    """Refuse anything but one balanced graph. `penman` itself ignores whatever follows the last bracket."""
     if not graph:
         raise SaybackError("there is no graph", _REMEDY)
     if not graph.startswith("("):
@@ -99,7 +105,10 @@ def _require_one_graph(graph: str) -> None:
 
 
 def _concept(variable: str, edges: list[Any], has_arguments: bool) -> str:
-    """Less its sense. A number from 10 to 89 is one only in a frame, which has arguments: not in covid-19."""
+    """A node's concept, without its sense number.
+
+    A suffix from 10 to 89 counts as a sense only in a frame, which is a node with :ARG roles. So covid-19 stays whole.
+    """
     if not (concept := dict(edges).get("/")):
         raise SaybackError(f"the node {excerpt(variable)} has no concept", _REMEDY)
     is_frame = has_arguments or any(re.fullmatch(r":ARG\d", _bare(role)) for role, _ in edges)
@@ -128,7 +137,7 @@ def _parts(node: Any, concepts: Mapping[str, str], inverted: set[str], depth: in
             yield from _parts(target, concepts, inverted, *place)
         elif re.fullmatch(r"[a-z]\d*", _bare(target)) and _bare(target) not in concepts:
             raise SaybackError(f"no node is called {excerpt(target)}", "Give it a concept, or quote it.")
-        elif _bare(role) == ":month" and re.fullmatch(r"0?[1-9]|1[0-2]", _bare(target)):  # so that it can be worded
+        elif _bare(role) == ":month" and re.fullmatch(r"0?[1-9]|1[0-2]", _bare(target)):  # so that it is translated
             yield Part("concept", get_month_names(locale="en")[int(_bare(target))], *place)
         elif _NUMBER.fullmatch(text := _constant(target)):
             yield Part("number", text, *place)
@@ -139,7 +148,7 @@ def _parts(node: Any, concepts: Mapping[str, str], inverted: set[str], depth: in
 
 
 def _bare(token: str) -> str:
-    """Without an alignment, such as ~e.3."""
+    """The token without its alignment marker, such as ~e.3."""
     return re.sub(r"~(?:[a-z]\.?)?[\d,]+$", "", token)
 
 

@@ -16,12 +16,14 @@ from sayback.records.objects import is_blank, scalar
 
 _SPELLINGS = {"amr": "graph", "lang": "language", "snt": "text"}
 _ROLE_AT_END = re.compile(r"(?<!\S):[\w-]+(?:~\S+)?$")
-_OWN_KEYS = {"id", "snt"}  # that an entry has once
+_OWN_KEYS = {"id", "snt"}  # metadata that an entry has only once, so a repeat starts the next entry
 # A sentence may have two colons of its own, so only a known key ends it.
 _METADATA = re.compile(r"::(snt\b)((?:(?! ::(?:id|lang|language) ).)*)|::(\S+)((?:(?! ::).)*)")
 
 
 class GraphItem(NamedTuple):
+    """One entry of the input. A part that it lacks is an empty string."""
+
     place: Place
     graph: str = ""
     language: str = ""
@@ -30,6 +32,7 @@ class GraphItem(NamedTuple):
 
 
 def read_graphs(source: Source, name: str = "graphs") -> Iterator[GraphItem]:
+    """Iterate over a source's items, without parsing their graphs. `name` is what errors call a list."""
     data = source.data if isinstance(source, Input) else source
     rows = read_rows([data] if isinstance(data, Mapping) else source, name, "graphs")
     if is_file(data) and "json" not in ending_of(source_name(source, name)):
@@ -66,7 +69,7 @@ def _item(place: Place, row: object) -> GraphItem:
 
 
 def _blocks(rows: Rows) -> Rows:
-    """A block of lines for each graph. One that is left open ends where another plainly starts."""
+    """Group a PENMAN file's lines into entries. An unclosed graph ends where the next clearly starts."""
     block = _Block()
     for place, row in rows:
         if not isinstance(row, str) or place.line is None:
@@ -86,7 +89,7 @@ class _Block:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.keys: set[str] = set()
-        self.start, self.last = Place(""), ""  # of the graph, and its latest line
+        self.start, self.last = Place(""), ""  # where the graph starts, and its latest line
         self.size, self.depth, self.after_gap = 0, 0, False
 
     def ends_before(self, line: str) -> bool:

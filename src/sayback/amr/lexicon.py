@@ -8,13 +8,16 @@ from sayback.amr.embeddings import CrossLingual
 from sayback.amr.extra import library
 from sayback.amr.graphs import concept_words
 
-_WHOLE, _IN_PIECES = 8, 4  # candidates that the encoder reads, of those that are one piece and of the others
+_WHOLE, _IN_PIECES = 8, 4  # the sizes of the shortlists: of single-subword candidates, and of the others
 _LEAST_SIMILARITY = 0.75  # of a word and its concept; chosen on MASSIVE-AMR's development set, with the default encoder
-_MOST_FOREIGN = 5  # a word that another language uses this many times as often is a quotation from it
+_MOST_FOREIGN = 5  # a word counts as foreign if another language uses it over this many times as often
 
 
 def frequencies(language: str) -> Mapping[str, float]:
-    """Of the lower-case words that come at least once in a million. Empty for a language that wordfreq lacks."""
+    """The frequency of each lower-case word that occurs at least once in a million.
+
+    It is empty for a language that wordfreq lacks.
+    """
     wordfreq, code = library("wordfreq"), language.partition("-")[0]
     return wordfreq.get_frequency_dict(code, "small") if code in wordfreq.available_languages("small") else {}
 
@@ -22,13 +25,19 @@ def frequencies(language: str) -> Mapping[str, float]:
 def translate(
     concepts: Sequence[str], language: str, own_words: Collection[str], embeddings: CrossLingual
 ) -> dict[str, str]:
-    """The nearest word to each concept that has a near one. Static vectors make a shortlist for the encoder.
+    """Map each concept to its nearest word in a language. A concept with no word near enough is left out.
 
-    `own_words` are those of the language's training texts, as they spell them.
+    Static vectors make a shortlist, which the encoder then ranks.
+
+    Args:
+        concepts: The English concepts to translate.
+        language: The code of the target language.
+        own_words: The words of the language's training texts, as spelled there. They are candidates, as are wordfreq's.
+        embeddings: The multilingual encoder.
     """
     if not (concepts and (spellings := _candidates(language, own_words))):
         return {}
-    words, is_whole = _as_the_encoder_knows_them(list(spellings), embeddings)
+    words, is_whole = _best_cased(list(spellings), embeddings)
     english = list(map(concept_words, concepts))
     similarities = embeddings.static(english) @ embeddings.static(words).T  # [concepts, words]
     shortlists = torch.cat(
@@ -50,7 +59,7 @@ def translate(
 
 
 def _candidates(language: str, own_words: Collection[str]) -> dict[str, str]:
-    """From each word in lower case to its spelling."""
+    """The language's words, each from its lower-case form to its spelling. Foreign words are left out."""
     usual = frequencies(language)
     spellings = {word.lower(): word for word in (*filter(str.isalpha, usual), *own_words)}
     others = library("wordfreq").available_languages("small") if usual else []  # else there is nothing to compare with
@@ -61,8 +70,11 @@ def _candidates(language: str, own_words: Collection[str]) -> dict[str, str]:
     return spellings
 
 
-def _as_the_encoder_knows_them(words: list[str], embeddings: CrossLingual) -> tuple[list[str], torch.Tensor]:
-    """With a capital where that takes fewer pieces, as for a German noun; and whether each is then one piece."""
+def _best_cased(words: list[str], embeddings: CrossLingual) -> tuple[list[str], torch.Tensor]:
+    """Capitalise each word that then has fewer subwords, as a German noun does.
+
+    Also return a mask of the words that are then a single subword.
+    """
     capitalised = [word.capitalize() for word in words]
     counts = torch.tensor([list(map(len, embeddings.pieces(forms))) for forms in (words, capitalised)])
     is_capital = (counts[1] < counts[0]).tolist()

@@ -1,4 +1,4 @@
-"""What users hold: a model that writes a text for a graph, in the language asked for."""
+"""`AmrModel`, which writes a text for a graph in the language asked for, and `load`, which opens one."""
 
 import json
 import os
@@ -38,9 +38,9 @@ _UNCHECKED = "Only the names, numbers and denials have been checked."
 
 @dataclass(frozen=True, kw_only=True)
 class AmrResult:
-    """Only a text's names, numbers and denials are checked, so each is also `unchecked`, and none is verified.
+    """The text for one graph. It is empty if the item could not be handled.
 
-    An item that could not be handled has no text.
+    Only names, numbers and denials are checked, so every text has the problem `unchecked`, and none is verified.
     """
 
     graph: str
@@ -56,24 +56,28 @@ class AmrResult:
 
 
 class TargetLanguage(NamedTuple):
-    pieces: list[int]  # those that its texts have
-    words: dict[str, str]  # for concepts too rare for the network to learn
+    """What training learned about one output language, apart from the weights."""
+
+    pieces: list[int]  # the subword ids in its training texts
+    words: dict[str, str]  # the word to copy for each concept that is too rare for the network to learn
     vocabulary: Sequence[str] = ()  # the words of its texts
     spells_numbers: bool = False  # whether its pairs mostly have numbers in words
-    concepts: Sequence[str] = ()  # those that its pairs have
+    concepts: Sequence[str] = ()  # the concepts in its training pairs
 
 
 class _Plan(NamedTuple):
+    """A graph prepared for decoding. It has no `source` until it is encoded, or if it cannot be."""
+
     language: str
     problems: list[Problem]
     source: EncodedGraph | None = None
     parts: Sequence[Part] = ()
-    copied: Mapping[int, str] = {}  # from a part's place to what is written for it
+    copied: Mapping[int, str] = {}  # from a part's index to the string that fills its slot
 
 
 @dataclass(kw_only=True)
 class AmrModel:
-    """Made by `sayback.amr.train` or `sayback.amr.load`."""
+    """A trained AMR-to-text model. Get one from `sayback.amr.train` or `sayback.amr.load`."""
 
     config: AmrConfig
     tokenizer: Tokenizer
@@ -91,6 +95,7 @@ class AmrModel:
 
     @property
     def languages(self) -> list[str]:
+        """The codes of the languages that it can write in."""
         return sorted(self.known)
 
     def generate(self, graphs: Source, language: str | None = None, *, beam: int | None = None) -> list[AmrResult]:
@@ -99,13 +104,14 @@ class AmrModel:
         Args:
             graphs: A file, or a list of PENMAN strings or of objects with a `graph` and a `language`.
             language: The code of the language to write in. By default, the one that each item names.
-            beam: The width of the search. By default, the model's own.
+            beam: The beam width; 1 is greedy. By default, as in the model's config.
         """
         return list(self.iter_generate(graphs, language, beam=beam))
 
     def iter_generate(
         self, graphs: Source, language: str | None = None, *, beam: int | None = None
     ) -> Iterator[AmrResult]:
+        """Like `generate`, with the same arguments, but lazy: it reads the graphs a chunk at a time."""
         library("penman")
         settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
         items = read_graphs(graphs)
@@ -115,15 +121,24 @@ class AmrModel:
     def write(
         self, items: Sequence[GraphItem], settings: SearchSettings, *, translates: bool = True
     ) -> list[AmrResult]:
-        """A search that finds no place for a copied concept runs on. It is tried again without them."""
+        """Decode and check a text for each item, in order.
+
+        Search must emit every slot, so it may reach the length limit without placing a rare concept's. Such an item is
+        decoded again with no slots for concepts, and those concepts are reported as `missing`.
+
+        Args:
+            items: The graphs, each with its language.
+            settings: How to search.
+            translates: Whether to look for translations of the concepts that no pair has, which loads the encoder.
+        """
         read = list(map(self._read, items))
         if translates:
             self._translate(read)
         plans = [self._plan(item, plan, copy_concepts=True) for item, plan in zip(items, read, strict=True)]
         results = self._write(items, plans, settings)
-        stuck = [at for at, result in enumerate(results) if any(p.kind == "truncated" for p in result.problems)]
-        plans = [self._plan(items[at], read[at], copy_concepts=False) for at in stuck]
-        for at, result in zip(stuck, self._write([items[at] for at in stuck], plans, settings), strict=True):
+        truncated = [at for at, result in enumerate(results) if any(p.kind == "truncated" for p in result.problems)]
+        plans = [self._plan(items[at], read[at], copy_concepts=False) for at in truncated]
+        for at, result in zip(truncated, self._write([items[at] for at in truncated], plans, settings), strict=True):
             results[at] = result
         return results
 
@@ -220,6 +235,7 @@ class AmrModel:
         return _Plan(language, problems, source, parts, copied)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
         about = {"system": "amr", "languages": self.languages, "longest_text": self.longest_text}
         words = {"fields": self.tokenizer.fields, "languages": self.known}
         files = {
@@ -238,6 +254,12 @@ def _new_concept(concept: str, word: str | None) -> Problem:
 
 
 def load(folder: str | os.PathLike[str], *, device: str | None = None) -> AmrModel:
+    """Open the folder of an AMR model.
+
+    Args:
+        folder: What `sayback.amr.train` or `AmrModel.save` wrote.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
+    """
     where = pick_device(device)
     with opened(Path(folder), "amr") as (about, files):
         words = json.loads(files["words.json"])

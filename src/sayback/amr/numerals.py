@@ -10,7 +10,9 @@ _WHOLE = re.compile(r"0|[1-9][0-9]{0,11}")
 
 
 def in_words(number: str, language: str) -> list[str]:
-    """Its forms, the one for counting first. There are none for a fraction, a code or a language without rules.
+    """The spellings of a whole number in a language, with the cardinal for counting first.
+
+    There are none for a fraction, a code or a language without rules.
 
     >>> in_words("42", "de")[0], in_words("007", "de")
     ('zweiundvierzig', [])

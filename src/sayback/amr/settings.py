@@ -29,11 +29,11 @@ FORMAT_1 = {"embeddings": "none", "rare": 1}  # what a model or a checkpoint tha
 @dataclass(frozen=True)
 class AmrSettings:
     embeddings: str = "sentence-transformers/LaBSE"  # a multilingual encoder's hub name or folder, or "none"
-    rare: int = 3  # a concept that a language's pairs have at most this often is copied, as its word
-    graph_embeddings: bool = False  # of each token's depth, and of the branch of the root that it lies under
-    denoising: float = 0.0  # the share of the run spent on graphs alone
-    language_model: float = 0.0  # and on texts alone
-    graph_dropout: float = 0.1  # the share of a graph's tokens that are masked when its text is taught
+    rare: int = 3  # a concept in at most this many of a language's pairs is delexicalised
+    graph_embeddings: bool = False  # embed each token's depth, and the branch of the root that it lies under
+    denoising: float = 0.0  # the share of the run spent on pretraining as a denoising autoencoder of graphs
+    language_model: float = 0.0  # the share spent on pretraining the decoder as a language model
+    graph_dropout: float = 0.1  # the share of a graph's tokens that are masked in training on pairs
     steps: int = 2500  # of a run that is given neither minutes nor steps
 
     def __post_init__(self) -> None:
@@ -53,5 +53,6 @@ class AmrConfig:
 
 
 def read_amr_config(source: ConfigSource, *defaults: Sections) -> AmrConfig:
+    """Read the settings from a TOML file or a dict. `defaults` override the built-in ones, and `source` both."""
     kinds = {field.name: field.type for field in fields(AmrConfig)}
     return AmrConfig(**read_sections(source, kinds, _DEFAULTS, *defaults))

@@ -27,7 +27,7 @@ from sayback.training.run import RunOptions, start_run
 from sayback.training.stage import Loss, Stage
 
 _MASKED = 0.25  # of a graph's tokens, in denoising
-_SHUFFLED = 3  # places, the furthest that denoising moves a token
+_SHUFFLED = 3  # the most positions that denoising moves a token
 _PRETRAINING_DEV = 200
 
 
@@ -46,7 +46,8 @@ def train(
         pairs: Items with a `graph` in PENMAN, a `language` and a `text`: a file or a list.
         graphs: Graphs without texts, for denoising.
         texts: Texts with their language. Their words are candidates for concepts that no pair has.
-        dev: Pairs to stop on. Without them, a tenth of the graphs is held out.
+        dev: Pairs for early stopping. Without them, a tenth of the graphs is held out.
+        config: A TOML file or a dict, with `[amr]` and the sections that docs/amr.md lists.
 
     The other arguments are those of `sayback.train`.
     """
@@ -90,7 +91,10 @@ def train(
 
 @torch.no_grad()
 def _init_embeddings(model: AmrModel, vocabulary: GraphVocabulary, embeddings: CrossLingual | None) -> None:
-    """A concept starts near its translations. Depths and branches start at 0: at random, they drown the words."""
+    """Initialise the token embeddings from the cross-lingual ones, so that a concept starts near its translations.
+
+    Depth and branch embeddings start at 0, since random ones would outweigh the token embeddings.
+    """
     tables = model.network.embedding
     for weight in tables.features.parameters():
         weight.zero_()
@@ -129,12 +133,15 @@ def _losses(model: AmrModel, masked: float, shuffled: int, examples: list[GraphE
     network, (sources, targets) = model.network, zip(*examples, strict=True)
     source = batch(sources, network.device, with_features=model.config.amr.graph_embeddings)
     if network.training:
-        source = _garbled(source, model.tokenizer.field_id(MASK), len(model.tokenizer), masked, shuffled)
+        source = _add_noise(source, model.tokenizer.field_id(MASK), len(model.tokenizer), masked, shuffled)
     return token_losses(network, source, Tokens.of(targets, network.device))
 
 
-def _garbled(source: Tokens, mask: int, first_slot: int, masked: float, shuffled: int) -> Tokens:
-    """The control token and the end stay, and no slot is masked. A token that moves takes its features along."""
+def _add_noise(source: Tokens, mask: int, first_slot: int, masked: float, shuffled: int) -> Tokens:
+    """Mask a share `masked` of the tokens, and move each by up to `shuffled` positions, with its features.
+
+    The control token and END stay as they are. Slots, whose ids start at `first_slot`, are never masked.
+    """
     places = torch.arange(source.ids.shape[1], device=source.ids.device)
     inner = (places > 0) & (places < source.lengths[:, None] - 1)  # [B, S]
     draws, moves = torch.rand(2, *source.ids.shape, device=places.device)

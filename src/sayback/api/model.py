@@ -244,8 +244,15 @@ def load(
         judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
             language. It is downloaded when `generate` or `check` is first called.
         config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
-        writer_options: `writer` and later options of `sayback.generate`. The writer is tried first, and the
-            model's generator writes the texts that fail.
+        writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
+            server. It is tried first, and the model's generator writes the texts that fail. Only a grounded model
+            takes this option and those below.
+        writer_model: Which of a server's models to use. Its key is read from `SAYBACK_WRITER_KEY`.
+        style: How an instruction model should write, in your own words.
+        language: The code of the texts' language, which must be the one that the model was trained in.
+        max_words: A longer text is not verified.
+        writer_requests: How many requests go to a server at once.
+        writer_timeout: The seconds to wait for each request.
     """
     where, system = pick_device(device), load_system(Path(folder))
     system.networks.to(where)

@@ -64,7 +64,7 @@ def write_with_model(
     drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker, wanted)
     left = [record for record, draft in zip(records, drafts, strict=True) if not draft.passed]
     own = (
-        each._replace(verdict=checker.held(each.verdict, record, each.text))
+        each._replace(verdict=checker.with_limits(each.verdict, record, each.text))
         for record, each in zip(left, system.write(left, search, batch_size, wanted), strict=True)
     )
     return [

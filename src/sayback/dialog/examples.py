@@ -78,7 +78,7 @@ class DialogLosses:
         fetched = fetch(model.network, stores, settings.sources, histories, views, barred)
         for example, found, draw in zip(examples, fetched, torch.rand(len(examples)).tolist(), strict=True):
             if model.network.training and settings.knowledge and example.gold is not None and draw < settings.guidance:
-                # Training on a reply without its gold sentence would teach the writer to hallucinate.
+                # Training on a reply without its gold sentence would teach the generator to hallucinate.
                 found["knowledge"] = guided(found["knowledge"], self.knowledge.items[example.gold])
         return fetched
 
@@ -89,5 +89,5 @@ class DialogLosses:
             tokenizers.append(own := self.model.tokenizer.for_item(strings_of(history, found), [reply.text]))
             contexts.append(own.encode_text(context_of(history)))
             replies.append(own.encode_text(reply.text))
-        network = self.model.network.knowing(as_items(fetched, tokenizers), tokens=self.model.config.dialog.tokens)
+        network = self.model.network.with_memory(as_items(fetched, tokenizers), tokens=self.model.config.dialog.tokens)
         return token_losses(network, Tokens.of(contexts, network.device), Tokens.of(replies, network.device))

@@ -41,7 +41,9 @@ def fetch(
     for name, count in counts.items():
         store, queries = stores[name], network.mappings[name](views.to(network.writer.device))
         nearest = (
-            store.nearest(queries, count, barred) if name == "utterances" else fresh(store, queries, count, histories)
+            store.nearest(queries, count, barred)
+            if name == "utterances"
+            else nearest_unused(store, queries, count, histories)
         )
         for own, query, numbers in zip(fetched, queries, nearest, strict=True):
             own[name] = found_in(store, numbers, query)
@@ -62,7 +64,9 @@ def guided(found: Found, first: Citation) -> Found:
     return Found([first, *others][: len(found.items)], found.nearness.detach())
 
 
-def fresh(knowledge: Store, queries: Tensor, count: int, histories: Sequence[Sequence[str]]) -> list[list[int]]:
+def nearest_unused(
+    knowledge: Store, queries: Tensor, count: int, histories: Sequence[Sequence[str]]
+) -> list[list[int]]:
     """Return the indices of the `count` nearest sentences to each query, passing over those already said.
 
     Sentences that earlier replies have used are always among the nearest, so they are ranked last.
@@ -76,7 +80,7 @@ def fresh(knowledge: Store, queries: Tensor, count: int, histories: Sequence[Seq
 
 
 def context_of(history: Sequence[str]) -> str:
-    """Format the latest turns as the writer's input. Earlier turns affect only what is fetched.
+    """Format the latest turns as the generator's input. Earlier turns affect only what is fetched.
 
     >>> context_of(["Hello.", "Hi.", "Tea?"])
     'A: Hello. B: Hi. A: Tea? B:'
@@ -90,7 +94,7 @@ def context_of(history: Sequence[str]) -> str:
 
 
 def strings_of(history: Sequence[str], found: Mapping[str, Found]) -> list[str]:
-    """List the strings that the writer reads for one conversation: its context, and each fetched item."""
+    """List the strings that the generator reads for one conversation: its context, and each fetched item."""
     return [context_of(history), *(item.sentence for each in found.values() for item in each.items)]
 
 

@@ -80,7 +80,7 @@ class DialogModel(T5Writer[DialogConfig], DialogAgent):
     def _write(self, histories: Histories, fetched: list[dict[str, Found]], settings: SearchSettings) -> list[str]:
         tokenizers = [self.tokenizer.for_item(strings_of(*both)) for both in zip(histories, fetched, strict=True)]
         contexts = [own.encode_text(context_of(history)) for own, history in zip(tokenizers, histories, strict=True)]
-        network = self.network.knowing(as_items(fetched, tokenizers), tokens=self.config.dialog.tokens)
+        network = self.network.with_memory(as_items(fetched, tokenizers), tokens=self.config.dialog.tokens)
         source = Tokens.of(contexts, network.device)
         if self.config.dialog.knowledge:
             nearest = zip(tokenizers, (found["knowledge"].items[0].sentence for found in fetched), strict=True)

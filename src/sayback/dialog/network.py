@@ -22,7 +22,10 @@ class Items(NamedTuple):
 
 
 class Fetcher(nn.Module):
-    """The writer, a Transformer, with a query mapping and a learned source embedding (`marks`) for each source."""
+    """The generator, a Transformer, with a query mapping and a learned embedding for each source.
+
+    The weights of the generator are stored under `writer`, and those embeddings under `marks`.
+    """
 
     def __init__(self, vocabulary: int, sizes: TransformerSettings, key_width: int, sources: Iterable[str]) -> None:
         super().__init__()
@@ -30,8 +33,8 @@ class Fetcher(nn.Module):
         self.mappings = nn.ModuleDict({name: Mapping(key_width) for name in sources})
         self.marks = nn.ParameterDict({name: torch.zeros(sizes.width) for name in self.mappings})
 
-    def knowing(self, fetched: dict[str, list[Items]], *, tokens: bool) -> Network[Any]:
-        """Return the writer, with what each conversation of a batch fetched appended to its encoder's output.
+    def with_memory(self, fetched: dict[str, list[Items]], *, tokens: bool) -> Network[Any]:
+        """Return the generator, with what each conversation of a batch fetched appended to its encoder's output.
 
         With `tokens`, that includes each fetched token's vector, and not only the items' gated sum.
         """
@@ -65,7 +68,7 @@ class Fetcher(nn.Module):
 
     @torch.no_grad()
     def _read(self, items: Sequence[list[int]]) -> list[Tensor]:
-        """Encode the items with the writer's own encoder, without gradients.
+        """Encode the items with the generator's own encoder, without gradients.
 
         The encoder thus learns from the conversation alone, which halves the cost of a step.
         """
@@ -78,7 +81,7 @@ class Fetcher(nn.Module):
 
 
 class _WithMemory(Network[TransformerState]):
-    """The writer, with a fixed `memory` appended to its encoder's output."""
+    """The generator, with a fixed `memory` appended to its encoder's output."""
 
     def __init__(self, writer: Transformer, memory: Memory) -> None:
         super().__init__()

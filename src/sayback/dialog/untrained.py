@@ -7,7 +7,7 @@ from sayback.devices import pick_device
 from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.fetching import Found, found_in, fresh
+from sayback.dialog.fetching import Found, found_in, nearest_unused
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.replying import Plan
 from sayback.dialog.settings import DialogSettings
@@ -50,7 +50,7 @@ class Untrained(DialogAgent):
 
     def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]:
         queries = plain_query(views_of(histories, self.encoder))
-        nearest = fresh(knowledge, queries, DialogSettings.knowledge, histories)
+        nearest = nearest_unused(knowledge, queries, DialogSettings.knowledge, histories)
         return [{"knowledge": found_in(knowledge, *each)} for each in zip(nearest, queries, strict=True)]
 
     def _drafts(

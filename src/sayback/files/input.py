@@ -132,6 +132,7 @@ class Input:
         return [name.strip() for name in names if name.strip() and columns.plain(name) not in found]
 
     def keeps(self, column: str) -> bool:
+        """Whether this is a kept column: one that is carried through to the results, and is no fact."""
         return columns.plain(column) in self._keep
 
     def asks_for(self, column: str) -> bool:

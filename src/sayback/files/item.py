@@ -10,6 +10,8 @@ Warn = Callable[[int | None, str], None]  # takes a line number, if there is one
 
 
 class Place(NamedTuple):
+    """Where an item is in the input, for messages."""
+
     file: str
     line: int | None = None
 

@@ -24,4 +24,5 @@ def read_objects(source: Source, label: str, make: Callable[[Any, Place], T]) ->
 
 
 def plain_keys(row: object) -> Any:
+    """A mapping with its keys normalised by `columns.plain`. Any other row is returned as it is."""
     return {columns.plain(key): value for key, value in row.items()} if isinstance(row, Mapping) else row

@@ -154,10 +154,12 @@ class ItemReader:
 
 
 def read_records(source: Source) -> list[Record]:
+    """Read all of a source's records. A row without one is refused, and a blank one gives an empty record."""
     return [item.record or Record() for item in read_items(source, "records")]
 
 
 def is_joined(source: Source | None) -> bool:
+    """Whether the source pairs the records of one file with the texts of another, by a shared column."""
     return isinstance(source, Input) and source.join is not None
 
 
@@ -182,6 +184,7 @@ def read_pairs(source: Source, label: str = "pairs") -> list[Pair]:
 
 
 def require_within_limits(pair: Item) -> None:
+    """Refuse a training pair whose record or text exceeds one of `sayback.limits`."""
     for excess in limits.excesses(pair.record, pair.text):
         raise SaybackError(str(excess), "Shorten it, or take the row out of the pairs.", *pair.place)
 
@@ -194,7 +197,13 @@ def read_items(
 
 
 def read_rows(source: Source, label: str = "input", expected: Expected = None) -> Rows:
-    """A source's raw rows with their places, as `Reading.rows` gives them. Warnings go to the log."""
+    """Iterate over a source's raw rows with their places, and log any warnings.
+
+    Args:
+        source: A file, a list or a frame, or an `Input`.
+        label: What errors call a source that is no file.
+        expected: What the rows should hold, which helps to detect the format of a file.
+    """
     given = source if isinstance(source, Input) else Input(source)
     return ItemReader(given, tell=_log.warning).rows(given, source_name(source, label), expected)
 
@@ -218,6 +227,7 @@ def source_name(source: Source, label: str) -> str:
 
 
 def path_of(source: Source) -> str | None:
+    """The source's path, or None if it is a stream or is in memory."""
     data = source.data if isinstance(source, Input) else source
     return os.fspath(data) if isinstance(data, str | os.PathLike) else None
 

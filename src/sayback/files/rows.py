@@ -30,7 +30,15 @@ _FORMATS = {
 
 
 def read_stream(file: IO[bytes], name: str, layout: Input, warn: Warn, expected: Expected = None) -> Rows:
-    """A file's rows, with their places. The ending of `name` gives the format or, without one, the first line does."""
+    """A file's rows, with their places.
+
+    Args:
+        file: The open binary file.
+        name: Its name. The ending gives the format or, without one, the first line does.
+        layout: The user's options, such as the encoding, the separator and the sheet.
+        warn: Called with a line number, if there is one, and a warning.
+        expected: What the rows should hold, which helps to detect the format.
+    """
     ending = ending_of(name)
     kind = _FORMATS.get(ending, "lines" if ending and expected == "graphs" else None)
     if ending and not kind:

@@ -21,6 +21,7 @@ class Structure:
 
     @classmethod
     def read(cls, sheet: Any) -> "Structure":
+        """Scan the XML of an openpyxl worksheet that was opened read-only."""
         found, line = cls(), 0
 
         def note(tag: str, attributes: dict[str, str]) -> None:

@@ -23,6 +23,7 @@ _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16"
 
 
 def is_file(data: object) -> bool:
+    """Whether this is a path or an open binary file, and not data in memory."""
     return isinstance(data, str | os.PathLike | io.BufferedIOBase)
 
 

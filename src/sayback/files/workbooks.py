@@ -40,6 +40,7 @@ class Sheet(NamedTuple):
 
 
 def read_workbook(file: IO[bytes], layout: Input, warn: Warn) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each row of a workbook's table, by column, with its row number. `layout` may name the sheet."""
     try:
         sheet = find_sheet(file, layout, warn)
         yield from Table(layout, warn).read(sheet.rows, sheet.header_line)

@@ -61,13 +61,23 @@ def train(
     settings = read_longform_config(config)
     with start_run(**options) as run:
         given = read_topics(topics, "topics"), None if dev is None else read_topics(dev, "dev")
-        taught, held = with_dev(*given, settings.training.dev_size, run.seed, run.say)
+        train_topics, dev_topics = with_dev(*given, settings.training.dev_size, run.seed, run.say)
         origin = Origin.fetch(network)
         sizes, tokenizer = t5_settings(origin.model), PretrainedTokenizer(origin.pieces_json, ())
-        run.say(f"Reading the documents of {len(taught):,} topics, and of {len(held):,} for the development loss.")
-        parts = [[_example(topic, tokenizer, settings.longform) for topic in part] for part in (taught, held)]
+        run.say(
+            f"Reading the documents of {len(train_topics):,} topics, "
+            f"and of {len(dev_topics):,} for the development loss."
+        )
+        parts = [
+            [_example(topic, tokenizer, settings.longform) for topic in part] for part in (train_topics, dev_topics)
+        ]
         run.begin(
-            {"data": _checksum(taught + held), "has_graphs": True, "network": network, "config": asdict(settings)}
+            {
+                "data": _checksum(train_topics + dev_topics),
+                "has_graphs": True,
+                "network": network,
+                "config": asdict(settings),
+            }
         )
         lengths = sorted(len(example.target) for example in parts[0])
         model = LongformModel(

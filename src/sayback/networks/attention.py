@@ -11,6 +11,8 @@ FARTHEST = 128  # positions further apart share a bucket
 
 
 class Keys(NamedTuple):
+    """The projected keys and values that a layer attends to. A decoder caches them between steps."""
+
     keys: Tensor  # [B, H, S, D]
     values: Tensor  # [B, H, S, D]
     mask: Tensor | None  # [B, S]: true where there is a key; None if everywhere
@@ -51,6 +53,7 @@ class Positions(nn.Module):
 
 
 def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    """Scaled dot-product attention, [B, H, T, D]. `bias` is added to the scores, or if Boolean, masks them."""
     if not queries.is_cpu:  # the fused CUDA kernel takes only a bias whose last dimension has a stride of 1
         bias = None if bias is None else bias.contiguous()
         return nn.functional.scaled_dot_product_attention(queries, keys, values, bias)

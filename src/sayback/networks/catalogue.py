@@ -20,6 +20,8 @@ Make = Callable[[int, Any, Mapping[str, int]], Network[Any]]
 
 
 class NetworkKind(NamedTuple):
+    """A registered network: the dataclass of its `[network]` settings, and the function that builds it."""
+
     settings: type
     make: Make
     defaults: dict[str, dict[str, Any]]  # for other sections of the config

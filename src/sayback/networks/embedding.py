@@ -11,6 +11,14 @@ from sayback.networks.interface import Tokens
 
 
 class SourceEmbedding(nn.Module):
+    """Embeds `Tokens`, as ids or as soft one-hot rows, and adds an embedding for each of their features.
+
+    Args:
+        vocabulary: The number of token ids.
+        width: The size of each vector.
+        features: The number of values of each per-token feature, by name.
+    """
+
     def __init__(self, vocabulary: int, width: int, features: Mapping[str, int]) -> None:
         super().__init__()
         self.words = nn.Embedding(vocabulary, width)

@@ -87,6 +87,8 @@ S = TypeVar("S", bound=State)
 
 @dataclass(frozen=True)
 class Decoded(Generic[S]):
+    """What `Network.decode` returns. `state` is the one to go on decoding from."""
+
     logits: Tensor  # [B, T, V]
     state: S
     attention: Tensor | None  # [B, T, S + M], when asked for
@@ -94,6 +96,8 @@ class Decoded(Generic[S]):
 
 
 class Network(nn.Module, ABC, Generic[S]):
+    """The base class of encoder-decoders. It is generic in the type of its decoder's state."""
+
     width: int  # of the vectors that its decoder attends to
 
     @abstractmethod

@@ -38,6 +38,7 @@ class Origin:
 
     @classmethod
     def fetch(cls, source: str) -> "Origin":
+        """Load the encoder-decoder with this hub name or folder. One whose vocabulary cannot be remapped is refused."""
         library = transformers()
         with fetching(source):
             config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -61,6 +62,7 @@ class Origin:
             raise SaybackError("this model cannot be given another vocabulary", "Choose one such as T5 or BART.")
 
     def settings(self) -> PretrainedSettings:
+        """The settings from which `Pretrained` rebuilds this architecture, without the original model."""
         config = self.model.config.to_dict()
         if "scale_decoder_outputs" in config:  # T5's config is told of its scale under the other name
             config["tie_word_embeddings"] = config["scale_decoder_outputs"]

@@ -45,6 +45,16 @@ class TransformerState:
 
 
 class Transformer(Network[TransformerState]):
+    """The Transformer, with a choice of attention for each layer.
+
+    Args:
+        vocabulary: The number of token ids, which source and target share.
+        settings: The network's sizes.
+        features: The number of values of each per-token feature of the source, by name.
+        attentions: Gives the attention class for a role and a layer number. By default, full attention.
+        embedding: The class of the source's embedding.
+    """
+
     def __init__(
         self,
         vocabulary: int,

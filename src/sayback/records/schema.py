@@ -103,6 +103,7 @@ class Field:
         return find
 
     def must_state(self, value: str) -> bool:
+        """Whether a text that leaves out this value of the field has a `missing` problem."""
         return self.stated == "required" or (self.stated == "when-true" and truth(value) is not False)
 
 

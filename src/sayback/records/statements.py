@@ -71,9 +71,11 @@ class Statements:
         return language_of(self.learned.language)
 
     def field(self, name: str) -> Field:
+        """The schema's field of this name, or `NEW_FIELD` if it has none."""
         return self.schema.get(name) or NEW_FIELD
 
     def subject_of(self, record: Record) -> Fact | None:
+        """The fact that names what the record is about, if it has one."""
         return next((fact for fact in record if fact.field == self.learned.subject), None)
 
     def is_conversational(self, record: Record) -> bool:

@@ -14,10 +14,19 @@ _BUCKET_WIDTH = 3
 
 @dataclass(frozen=True)
 class Batches(Generic[E]):
+    """Groups examples of similar length into batches.
+
+    Args:
+        examples: The examples, of any type.
+        lengths: Gives the lengths of an example's sequences, such as its source and its target.
+        size: The most examples in a batch.
+        tokens: The most padded tokens in a batch, so that one of long examples is smaller.
+    """
+
     examples: Sequence[E]
     lengths: Callable[[E], tuple[int, ...]]
     size: int
-    tokens: int  # a batch of long examples stops short of `size`, at this many padded tokens
+    tokens: int
 
     def epoch(self, seed: str) -> list[list[E]]:
         """Shuffled batches that hold every example once."""

@@ -57,6 +57,7 @@ class Checkpoints:
         write_log(self._folder, self.earlier_log + position.log)
 
     def restore(self, weights: Weights) -> Position:
+        """Load the checkpoint into `weights`, and return the position to resume from."""
         about = self.open()
         with self._reading():
             # A tensor that is not copied keeps the file mapped, and Windows could then not replace it.
@@ -64,6 +65,7 @@ class Checkpoints:
             return Position(**about["position"])
 
     def is_of_this_run(self) -> bool:
+        """Whether there is a readable checkpoint with this run's identity."""
         try:
             return bool(self.open())
         except SaybackError:

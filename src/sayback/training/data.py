@@ -51,6 +51,8 @@ class TrainingData:
         return Tokenizer.learn(self.all_records(), (text.strip() for text in texts), settings)
 
     def encode(self, tokenizer: Tokenizer, max_length: int) -> Examples:
+        """Turn all the data into ids. A record or a text of more than `max_length` tokens is refused."""
+
         def bounded(ids: Ids, what: str, place: Place) -> Ids:
             if len(ids) > max_length:
                 cause = f"the {what} has {len(ids):,} tokens, and the limit is {max_length:,}"

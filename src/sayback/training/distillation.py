@@ -80,6 +80,7 @@ class Teacher:
     may_split: bool = False  # whether the writer can describe a part of a record
 
     def teach(self, items: Sequence[Item | Pair]) -> DistilledPairs:
+        """Ask the writer about a selection of the items' records, and make pairs from the texts that pass."""
         places = {item.record: item.place for item in items if item.record}
         records, kept = choose_records(list(places), max(self.count, _POOL), self.seed), self._kept()
         chosen, trial = records[: self.count], records[: min(self.count // 2, _TRIAL)]

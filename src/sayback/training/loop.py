@@ -31,6 +31,8 @@ _LEAST_GAIN = 1e-4  # a development loss that falls by less has stopped falling
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a training loop ended."""
+
     stopped: str  # "converged", "steps", "minutes" or "interrupted"
     stage: str
     steps: int

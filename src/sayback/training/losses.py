@@ -34,5 +34,6 @@ def generate_losses(generator: Network[Any], pairs: list[PairIds]) -> Tensor:
 
 
 def as_tokens(pairs: list[PairIds], network: Network[Any]) -> tuple[Tokens, Tokens]:
+    """The pairs' records and their texts, as two padded batches on the network's device."""
     records, texts = zip(*pairs, strict=True)
     return Tokens.of(records, network.device), Tokens.of(texts, network.device)

@@ -26,6 +26,8 @@ Reward = Callable[[JsonRecord, str], float]
 
 @dataclass(kw_only=True)
 class RecordRun(Run):
+    """A run with the data, settings and judge that a record-to-text method trains from."""
+
     method: str
     network: str
     config: Config
@@ -38,6 +40,7 @@ class RecordRun(Run):
     saved: System | None = None  # when a grounded run is resumed, its best model so far
 
     def pretrained_tokenizer(self, fields: Sequence[str]) -> PretrainedTokenizer | None:
+        """The pretrained network's tokenizer, extended with `fields`. None if the run trains from scratch."""
         return PretrainedTokenizer(self.origin.pieces_json, fields) if self.origin else None
 
     def train(self, system: System, modules: nn.Module, stages: Sequence[Stage], budget: Budget) -> None:

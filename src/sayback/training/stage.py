@@ -13,6 +13,8 @@ from sayback.training.batches import Batches, E
 
 @dataclass(frozen=True)
 class Loss(Generic[E]):
+    """One weighted term of a stage's objective, with the batches that it is computed on."""
+
     name: str
     weight: float
     compute: Callable[[list[E]], Tensor]  # from a batch to a loss for each target token, which the loop averages

@@ -27,7 +27,10 @@ class Weights:
 
     @torch.no_grad()
     def update(self, step: int, *, usable: bool = True) -> bool:
-        """Apply the gradients and clear them. Gradients that are not finite are only cleared."""
+        """Apply the gradients and clear them, and return whether they were applied.
+
+        They are only cleared if they are not finite, or not `usable`. `step` sets the decay of the running average.
+        """
         norm = nn.utils.clip_grad_norm_(self._live.values(), self._settings.clip, foreach=True)
         applied = usable and bool(norm.isfinite())
         if applied:
@@ -42,6 +45,7 @@ class Weights:
         return applied
 
     def mark_best(self) -> None:
+        """Remember the running average as the best weights so far."""
         _copy(self._average, self._best)
 
     def adopt(self, *, best: bool) -> None:
@@ -59,6 +63,7 @@ class Weights:
             _copy(held, self._live)
 
     def state(self) -> dict[str, Tensor]:
+        """All that a checkpoint needs: the live, averaged and best weights, and the optimisers' moments."""
         state = {f"{kind}/{name}": tensor for kind, group in self._groups().items() for name, tensor in group.items()}
         for kind, optimiser in self._optimisers.items():
             for index, moments in optimiser.state_dict()["state"].items():

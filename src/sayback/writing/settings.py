@@ -147,9 +147,9 @@ class LengthAndLanguageChecker:
         return self.checker.signature
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        return list(map(self.held, self.checker.check(records, texts), records, texts))
+        return list(map(self.with_limits, self.checker.check(records, texts), records, texts))
 
-    def held(self, verdict: Verdict, record: Record, text: str) -> Verdict:
+    def with_limits(self, verdict: Verdict, record: Record, text: str) -> Verdict:
         """The verdict, with a further problem if the text is too long or in the wrong language."""
         problems, most, wanted = (
             list(verdict.problems),

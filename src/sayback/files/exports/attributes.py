@@ -76,6 +76,7 @@ def decode(cell: str) -> str:
 
 
 def is_entity(found: re.Match[str]) -> bool:
+    """Whether a match is a real HTML character reference: a numeric one, or one that HTML5 names."""
     return found[1][0] == "#" or found[1] in html5
 
 

@@ -66,6 +66,7 @@ class Layout(ABC):
         """Whether these columns show the table to be this shop's."""
 
     def can_read(self) -> bool:
+        """Whether the table has the columns that this layout `needs`."""
         return any(name in self.header for name in self.ids)
 
     @abstractmethod

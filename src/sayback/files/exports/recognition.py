@@ -21,6 +21,7 @@ _ESCAPE = re.compile(r"(?<=\w)\\,(?= )|(?<=[.!?>\r\n])\\n")
 
 
 def shop_of(header: Iterable[object]) -> str | None:
+    """The name of the layout whose exports have these columns, or None."""
     names = set(map(columns.plain, header))
     return next((name for name, layout in LAYOUTS.items() if layout.is_export(names)), None)
 

@@ -44,12 +44,12 @@ class TripleVocabulary(SlotVocabulary):
         return is_usual and all(slot.field in self._ids for slot in self.slot_values(record))
 
     def encode_record(self, record: Record, *, wordy: bool = False) -> list[int]:
-        marks = {slot.value: self._ids[slot.field] for slot in self.slot_values(record)}
+        slot_ids = {slot.value: self._ids[slot.field] for slot in self.slot_values(record)}
         ids: list[int] = []
 
         def add(entity: str) -> None:
-            hint = "" if marks[entity] in ids else self._hint(entity)
-            ids.extend([marks[entity], *self._known(self._tokenizer.encode_text(hint)[:-1][:_HINT])])
+            hint = "" if slot_ids[entity] in ids else self._hint(entity)
+            ids.extend([slot_ids[entity], *self._known(self._tokenizer.encode_text(hint)[:-1][:_HINT])])
 
         for fact in record:
             ids.append(SUBJECT)

@@ -1,4 +1,4 @@
-"""Equations 8 and 9: there through one network and back through the other, with a way past the discrete sample."""
+"""The cycles' reconstruction losses (equations 8 and 9), with each estimator of the discrete sample's gradient."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,16 +16,30 @@ from sayback.training.losses import token_losses
 
 @dataclass(frozen=True)
 class Cycle:
+    """One network samples an output for an unpaired sequence, and the other reconstructs the sequence from it.
+
+    Args:
+        there: The network that samples.
+        back: The network that reconstructs.
+        bounds: The limits on the sample.
+        estimator: How the gradient reaches `there`: "gumbel" or "argmax" (straight-through), "policy" (REINFORCE), or
+            "back-translation", which gives it none.
+        temperature: Of the straight-through estimators' softmax.
+        word_dropout: The share of its earlier tokens that is hidden from the decoder of `back`.
+        reward: For "policy": scores an original and its sample. By default, the mean log-probability of the
+            reconstruction.
+    """
+
     there: Network[Any]
     back: Network[Any]
-    bounds: Bounds  # of what `there` writes
+    bounds: Bounds
     estimator: str
     temperature: float = 1.0
     word_dropout: float = 0.0
-    reward: Callable[[Ids, Ids], float] | None = None  # of an original, and what was drawn for it
+    reward: Callable[[Ids, Ids], float] | None = None
 
     def losses(self, sequences: list[Ids]) -> Tensor:
-        """A term for each token of the originals, whatever the estimator."""
+        """The reconstruction loss of each token of the `sequences`, whatever the estimator."""
         original = Tokens.of(sequences, self.there.device)
         if self.estimator == "policy":
             return self._by_policy(original)

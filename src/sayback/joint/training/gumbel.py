@@ -29,7 +29,11 @@ def relax(logits: Tensor, temperature: float) -> Tensor:
 def draw(
     network: Network[Any], state: State, batch: int, bounds: Bounds, *, noisy: bool
 ) -> tuple[Tokens, list[Tensor]]:
-    """A sample for each row, or without noise its argmax; and each step's noise [B, V], which holds the bounds."""
+    """Sample a target for each row by the Gumbel-max trick, or decode greedily if not `noisy`.
+
+    Return the targets, and each step's noise [B, V], which is -inf at the banned tokens. The other arguments are those
+    of `unroll`.
+    """
     noises: list[Tensor] = []
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:

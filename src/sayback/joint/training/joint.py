@@ -48,6 +48,7 @@ def _bounded(batches: Batches[Ids], task: JointTask, drawn: Bounds) -> Batches[I
 
 
 def joint_stages(task: JointTask, settings: JointSettings) -> list[Stage]:
+    """A warm-up on the pairs, and then the joint stage. There is no warm-up if it has no steps, or no cycle follows."""
     joint = Stage("joint", joint_losses(task, settings))
     paired = tuple(loss for loss in joint.losses if loss.dev is not None)
     steps = math.ceil(settings.warm_up_epochs * len(paired[0].train.epoch("count")))

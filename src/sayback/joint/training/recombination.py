@@ -26,6 +26,7 @@ class Recombiner:
                     self._holders[field].append(record)
 
     def vary(self, record: Record, stream: random.Random) -> Record:
+        """A copy of the record with fields dropped and values swapped at random. It is never left empty."""
         if record.has_subjects:
             return record
         facts: list[Fact] = []

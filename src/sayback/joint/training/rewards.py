@@ -14,7 +14,7 @@ from sayback.training.record_run import Reward
 
 
 def read_reward(path: Path) -> Reward:
-    """Runs the file."""
+    """Run a user's Python file, and return the function `reward(record, text)` that it defines."""
     remedy = "Give a Python file that defines reward(record, text)."
     try:
         reward: Reward | None = runpy.run_path(str(path)).get("reward")
@@ -26,6 +26,8 @@ def read_reward(path: Path) -> Reward:
 
 
 def on_ids(reward: Reward, tokenizer: Tokenizer) -> Callable[[Ids, Ids], float]:
+    """Wrap a reward so that it takes a record's and a text's ids, and raises an error unless it is finite."""
+
     def score(record_ids: Ids, text_ids: Ids) -> float:
         record, text = format_json(tokenizer.decode_record(record_ids)), tokenizer.decode_text(text_ids)
         given = f"for the record {excerpt(record)} and the text {excerpt(text)}"

@@ -27,6 +27,7 @@ _USABLE = 0.7
 
 
 def train_sequence(run: RecordRun) -> SequenceSystem:
+    """Train a generator and a parser by the run's method, `paired` or `joint`, and report on them."""
     limit_kernel_cache()  # samples come in every length
     config = run.config
     tokenizer = run.pretrained_tokenizer(list(summarise(run.data.all_records()))) or run.data.learn_tokenizer(

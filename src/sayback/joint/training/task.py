@@ -13,6 +13,8 @@ from sayback.training.examples import Examples, Ids
 
 @dataclass(frozen=True)
 class JointTask:
+    """The two networks, the limits on their outputs, and the examples and settings that they train with."""
+
     generator: Network[Any]
     parser: Network[Any]
     text_bounds: Bounds

@@ -25,21 +25,26 @@ class SlotConstraintsState:
 
 
 class SlotConstraints(Network[SlotConstraintsState]):
-    """`marks` are the ids of all slot tokens. Each comes once unless it is `repeatable`, and END only after them.
+    """Wraps a network, so that it outputs each slot token of its source, and END only after them all.
 
     The probability of the tokens that are ruled out is moved to PAD, so that the others are not renormalised.
+
+    Args:
+        network: The network to constrain.
+        slot_ids: The ids of all slot tokens.
+        repeatable: Those that may come more than once.
     """
 
-    def __init__(self, network: Network[Any], marks: Collection[int], repeatable: Collection[int] = ()) -> None:
+    def __init__(self, network: Network[Any], slot_ids: Collection[int], repeatable: Collection[int] = ()) -> None:
         super().__init__()
         self.network = network
-        columns = [*sorted(marks), END, PAD]
+        columns = [*sorted(slot_ids), END, PAD]
         self._columns = torch.tensor(columns, device=network.device)
-        self._is_mark = torch.tensor([token in marks for token in columns], device=network.device)
+        self._is_slot = torch.tensor([token in slot_ids for token in columns], device=network.device)
         self._is_repeatable = torch.tensor([token in repeatable for token in columns], device=network.device)
 
     def encode(self, source: Tokens, memory: Memory | None = None) -> SlotConstraintsState:
-        due = (source.ids[..., None] == self._columns).any(dim=1) & self._is_mark
+        due = (source.ids[..., None] == self._columns).any(dim=1) & self._is_slot
         return SlotConstraintsState(self.network.encode(source, memory), due, due & self._is_repeatable)
 
     def decode(
@@ -49,8 +54,8 @@ class SlotConstraints(Network[SlotConstraintsState]):
         due = state.due[:, None] & ~so_far(previous[..., None] == self._columns)  # [B, T, M + 2]
         allowed = due | state.free[:, None]
         allowed[..., -2] = ~due.any(dim=-1)
-        held = decoded.logits.index_select(2, self._columns)
-        kept = held.masked_fill(~allowed, -torch.inf)
-        kept[..., -1] = held.masked_fill(allowed, -torch.inf).logsumexp(dim=-1)
+        logits = decoded.logits.index_select(2, self._columns)
+        kept = logits.masked_fill(~allowed, -torch.inf)
+        kept[..., -1] = logits.masked_fill(allowed, -torch.inf).logsumexp(dim=-1)
         following = SlotConstraintsState(decoded.state, due[:, -1], state.free)
         return Decoded(decoded.logits.index_copy(2, self._columns, kept), following, decoded.attention)

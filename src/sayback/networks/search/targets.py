@@ -12,6 +12,8 @@ HEADROOM = 1.25  # a target may be this much longer than the longest in training
 
 @dataclass(frozen=True)
 class Bounds:
+    """The limits on a target: its length, and the ids that it may not have."""
+
     max_length: int  # tokens, END included
     banned: tuple[int, ...] = ()
 
@@ -26,6 +28,8 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """A decoded target. Its ids have no START, and end with END unless it reached the length limit."""
+
     ids: list[int]
     log_probability: float
 

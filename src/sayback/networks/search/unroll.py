@@ -17,9 +17,14 @@ Choice = Callable[[Tensor, Tensor], Tensor]
 
 @torch.no_grad()
 def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choose: Choice) -> tuple[Tokens, Tensor]:
-    """Decode `batch` rows from `state`, with `choose` picking each token. Finished rows leave the batch.
+    """Decode step by step, and return the sequences and their log-probabilities [B]. Finished rows leave the batch.
 
-    Return the sequences and their log-probabilities [B].
+    Args:
+        network: The network to decode with.
+        state: What `network.encode` gave for the sources.
+        batch: The number of rows in `state`, B.
+        bounds: The length limit and the banned tokens.
+        choose: Picks the next token of each unfinished row.
     """
     device = network.device
     ids = torch.full((batch, bounds.max_length), PAD, device=device)
@@ -43,6 +48,7 @@ def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choo
 
 
 def greedy(network: Network[Any], source: Tokens, bounds: Bounds) -> list[Hypothesis]:
+    """One target for each row of `source`, made of the likeliest token that `bounds` allows at each step."""
     return _search(network, source, bounds, _likeliest)
 
 
@@ -55,7 +61,16 @@ def _likeliest(log_probabilities: Tensor, _: Tensor) -> Tensor:
 def sample(
     network: Network[Any], source: Tokens, bounds: Bounds, seeds: Sequence[Sequence[int]], temperature: float = 1.0
 ) -> list[Hypothesis]:
-    """Sample one target for each source. Each row has its own seed, so the rest of the batch does not affect it."""
+    """Sample one target for each source.
+
+    Args:
+        network: The network to decode with.
+        source: The batch of sources.
+        bounds: The length limit and the banned tokens.
+        seeds: For each row, the integers that seed its own random generator, so that the rest of the batch does not
+            affect it.
+        temperature: Divides the log-probabilities. It must be above 0.
+    """
     streams = [np.random.default_rng(seed) for seed in seeds]
 
     def choose(log_probabilities: Tensor, rows: Tensor) -> Tensor:

@@ -74,6 +74,7 @@ class SlotVocabulary:
         return [*ids, END]
 
     def can_spell(self, template: Template) -> bool:
+        """Whether the vocabulary has every piece and slot of the template."""
         try:
             self.encode_template(template)
         except KeyError:
@@ -81,6 +82,7 @@ class SlotVocabulary:
         return True
 
     def encode_template(self, template: Template) -> list[int]:
+        """The template's pieces and slot tokens, and END. It raises KeyError unless `can_spell` is true."""
         ids, literal = [], " " + template.literals[0]
         for slot, following in zip(template.slots, template.literals[1:], strict=True):
             ids += self.spell(literal.removesuffix(" "))

@@ -49,6 +49,13 @@ class Tokenizer:
 
     @classmethod
     def learn(cls, records: Sequence[Record], texts: Iterable[str], settings: TokenSettings) -> "Tokenizer":
+        """Train a byte-level BPE tokenizer.
+
+        Args:
+            records: Each of their fields gets a token, and their subjects and values are trained on as text.
+            texts: The texts to train on.
+            settings: The vocabulary's size, and the least count of a merge.
+        """
         byte_level = tokenizers.pre_tokenizers.ByteLevel
         pieces = tokenizers.Tokenizer(tokenizers.models.BPE())
         pieces.pre_tokenizer = byte_level(add_prefix_space=False)
@@ -68,13 +75,16 @@ class Tokenizer:
 
     @property
     def never_in_text(self) -> tuple[int, ...]:
+        """The ids to ban when decoding a text: every control and field token except END."""
         return tuple(token for token in range(self._first_piece) if token != END)
 
     @property
     def never_in_record(self) -> tuple[int, ...]:
+        """The ids to ban when decoding a record."""
         return PAD, START
 
     def knows(self, field: str) -> bool:
+        """Whether the field has a token of its own."""
         return field in self._field_ids
 
     def for_item(self, source: Iterable[str], target: Iterable[str] | None = None) -> "Tokenizer":
@@ -94,15 +104,18 @@ class Tokenizer:
         return Record(tuple(sorted(record, key=lambda fact: self._field_ids.get(fact.field, self._first_piece))))
 
     def encode_text(self, text: str) -> list[int]:
+        """The pieces of a whole text, with a space put before it and END after it."""
         return [*self._spell(text), END]
 
     def decode_text(self, ids: Iterable[int]) -> str:
         return self.decode_pieces(ids).removeprefix(" ")
 
     def encode_pieces(self, string: str) -> list[int]:
+        """The pieces of exactly this string, with no space or END added."""
         return [self._piece_ids[piece] for piece in self._pieces.encode(string).ids]
 
     def decode_pieces(self, ids: Iterable[int]) -> str:
+        """The string that the ids spell. Control and field tokens are skipped."""
         return str(self._pieces.decode([token - self._first_piece for token in ids if token >= self._first_piece]))
 
     def field_id(self, field: str) -> int:
@@ -112,12 +125,15 @@ class Tokenizer:
         return self.fields[token - _FIRST_FIELD]
 
     def encode_field(self, field: str) -> list[int]:
+        """The field's own token, or for an unknown field, its name's pieces between FIELD and VALUE."""
         return [self._field_ids[field]] if self.knows(field) else [FIELD, *self._spell(field), VALUE]
 
     def decode_field(self, words: str) -> str:
+        """The name of the field that was spelled as `words` between FIELD and VALUE."""
         return words
 
     def encode_record(self, record: Record) -> list[int]:
+        """Linearise the facts in the order given. Call `arrange` first for the usual order."""
         ids = []
         for fact in record:
             if fact.subject is not None:

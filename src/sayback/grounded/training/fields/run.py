@@ -75,11 +75,14 @@ def train_fields(run: RecordRun) -> FieldSystem:
     reader.lexicon = Lexicon()
     scans = reader.scan(texts, SCAN_BATCH)
     statements, (examples, wordy, unfit) = _vetted(run, reader, texts, scans, signs)
-    taught, held = hold_examples(examples, config.training.dev_size, run.seed)
-    taught += swap_values(taught, schema, run.seed)
-    tokenizer, pieces = (saved.tokenizer, saved.pieces) if saved else _vocabulary(run, schema, taught + wordy, held)
+    train_examples, dev_examples = hold_examples(examples, config.training.dev_size, run.seed)
+    train_examples += swap_values(train_examples, schema, run.seed)
+    if saved:
+        tokenizer, pieces = saved.tokenizer, saved.pieces
+    else:
+        tokenizer, pieces = _vocabulary(run, schema, train_examples + wordy, dev_examples)
     slots = SlotVocabulary(tokenizer, schema, pieces)
-    train, dev = _encode(taught, slots), _encode(held, slots)
+    train, dev = _encode(train_examples, slots), _encode(dev_examples, slots)
     fluency = Fluency.learn(example.template for example in examples + wordy if train)
     run, train, dev = with_something_to_learn(run, train, dev)
     train += _encode(wordy, slots, wordy=True)
@@ -213,12 +216,12 @@ def _conversational(run: RecordRun) -> list[str]:
 
 
 def _vocabulary(
-    run: RecordRun, schema: dict[str, Field], taught: list[Example], held: list[Example]
+    run: RecordRun, schema: dict[str, Field], train: list[Example], dev: list[Example]
 ) -> tuple[Tokenizer, list[int]]:
-    literals = (literal.strip() for example in taught for literal in example.template.literals)
+    literals = (literal.strip() for example in train for literal in example.template.literals)
     tokenizer = generator_tokenizer(run, list(schema), literals)
     spell = SlotVocabulary(tokenizer, schema).encode_template
-    return tokenizer, sorted({token for _, text in taught + held for token in spell(text) if token < len(tokenizer)})
+    return tokenizer, sorted({token for _, text in train + dev for token in spell(text) if token < len(tokenizer)})
 
 
 def _encode(examples: Sequence[Example], slots: SlotVocabulary, *, wordy: bool = False) -> list[PairIds]:
@@ -239,18 +242,18 @@ def _held_out(run: RecordRun, system: Parsing, records: list[Record]) -> tuple[P
     if run.data.dev:
         return system, [pair._replace(record=_known(pair.record, system)) for pair in run.data.dev]
     own = run.data.own_pairs  # a writer's texts are too much alike to measure anything by
-    seen, held = hold_out(own, 0.5, run.seed)
-    if len(held) < FEW:
+    train, dev = hold_out(own, 0.5, run.seed)
+    if len(dev) < FEW:
         return system, []
-    seen += run.data.pairs[len(own) :]
+    train += run.data.pairs[len(own) :]
     run.say("Training a second reader on half of the pairs, to measure it on the other half.")
-    training = _reader_training(run, system.reader.schema, seen, records)
+    training = _reader_training(run, system.reader.schema, train, records)
     alone, steps = replace(run, folder=None, resume=False, quiet=True, saved=None), run.config.grounded.reader_steps
     train_reader(alone, training.reader.networks, training.stage(), READER_TRAINING, steps, _TRIAL_SHARE)
     trial = copy.copy(system)
     trial.reader = training.reader
     trial.reader.lexicon = system.reader.lexicon
-    return trial, held
+    return trial, dev
 
 
 def _known(record: Record, system: System) -> Record:

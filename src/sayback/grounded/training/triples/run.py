@@ -46,6 +46,14 @@ _COMMON_ENOUGH = 0.002  # a record is written unsplit only if this share of the 
 
 
 def train_triples(run: RecordRun) -> TripleSystem:
+    """Train a grounded system on the run's triples and texts, and report on it.
+
+    The reader trains first, on the pairs and on unpaired texts labelled by distant supervision. The generator then
+    trains on the delexicalised texts that the reader can fully explain.
+
+    Args:
+        run: The data, settings, budget and judge. If it is resumed, its saved reader and tokenizer are reused.
+    """
     began, config, data = time.monotonic(), run.config, run.data
     _require_triples(run)
     pairs = [(stated_triples(pair.record), pair.text.strip()) for pair in data.pairs]
