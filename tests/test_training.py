@@ -11,6 +11,7 @@ import sayback
 from sayback.files.model_folder import LOG, REPLACEMENT
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.progress import Progress
+from sayback.training.run import start_run
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY, TINY_TOML
 
 
@@ -104,6 +105,13 @@ def test_ctrl_c_keeps_the_best_model_and_the_run_can_go_on(straight, cli, write,
 def test_resuming_a_different_run_is_refused(straight, change, named):
     with pytest.raises(sayback.SaybackError, match=f"differs from the saved one in its {named}"):
         train(straight, steps=20, resume=True, **change)
+
+
+def test_a_misspelt_option_is_refused():
+    with pytest.raises(TypeError, match="minuets"):
+        sayback.train(PAIRS, minuets=1)
+    with pytest.raises(TypeError, match="minuets"), start_run(minuets=1):
+        pass
 
 
 def test_a_missing_or_damaged_checkpoint_is_named(tmp_path):

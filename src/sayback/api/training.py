@@ -1,10 +1,9 @@
 """`train`: read the user's data and options, run the chosen method, and return a `Model`."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack
 
 from sayback.api.loading import load_system
 from sayback.api.model import Model
@@ -30,6 +29,7 @@ from sayback.system import System
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.data import read_data
 from sayback.training.distillation import ASKED, Teacher
+from sayback.training.options import RUN_OPTIONS, RunOptions
 from sayback.training.record_run import RecordRun, Reward
 from sayback.training.relexicalising import DistilledPairs
 from sayback.training.run import Run, start_run
@@ -44,29 +44,25 @@ _FORMAT_1_JOINT = {"field_dropout": 0.0, "value_swap": 0.0}  # settings that its
 _WITH_WRITER = {"grounded": {"variety": 6, "generator_steps": 800}}
 
 
+class TrainOptions(RunOptions, WriterOptions):
+    """The keywords of `train` that it shares with other functions."""
+
+
 def train(
     pairs: Source | None = None,
     records: Source | None = None,
     texts: Source | None = None,
     dev: Source | None = None,
     *,
-    out: str | os.PathLike[str] | None = None,
     method: str = "grounded",
     only: str | None = None,
     network: str | None = None,
     weights: Sequence[float] | None = None,
     reward: Reward | None = None,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str | None = None,
     config: ConfigSource = None,
     judge: JudgeChoice = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    quiet: bool = False,
     writer_texts: int = ASKED,
-    **writer_options: Unpack[WriterOptions],
+    **options: Unpack[TrainOptions],
 ) -> Model:
     """Train a model on pairs, and on any unpaired records and texts.
 
@@ -75,27 +71,29 @@ def train(
         records: Unpaired records.
         texts: Unpaired texts.
         dev: Pairs for early stopping. By default, some are held out. The grounded method only reports on them.
-        out: A folder that holds the best model so far, the log and a checkpoint throughout the run. With one, Ctrl-C
-            ends the run and returns that model. The grounded method has no model until its generator starts training.
         method: "grounded", or the paper's "joint" or "paired".
         only: "parse" trains a grounded model that can only parse, and needs no judge.
         network: "compact", "lstm", "transformer", or a pretrained model's hub name or folder. By default, "compact" for
             the grounded method and "lstm" for the others.
         weights: The joint method's four loss weights: alpha, beta, gamma and delta.
         reward: A function `reward(record, text)`. With one, the joint method learns from its cycles by policy gradient.
-        minutes: Stop after this long, counting the time before a resume.
-        steps: Stop at this step, counting the steps before a resume.
-        seed: The random seed.
-        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         config: Sizes and other settings, as a TOML file or a dict. docs/training.md lists them.
         judge: The hub name or the folder of the entailment model that vets a grounded model, or "none". By default, the
             usual one for the texts' language.
+        writer_texts: How many of the records the writer is asked to describe.
+        options: The keywords below, and `writer` and later options of `sayback.generate`. The writer's texts that pass
+            the checks become training pairs, so `pairs` may be left out.
+
+    Keyword Args:
+        out: A folder that holds the best model so far, the log and a checkpoint throughout the run. With one, Ctrl-C
+            ends the run and returns that model. The grounded method has no model until its generator starts training.
+        minutes: Stop after this long, counting the time before a resume.
+        steps: Stop at this step, counting the steps before a resume.
+        seed: The random seed. By default, 0.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         resume: Continue from the checkpoint in `out`. The data, seed and settings must be the same.
         overwrite: Replace the model in `out`, once this run has ended.
         quiet: Print no progress.
-        writer_texts: How many of the records the writer is asked to describe.
-        writer_options: `writer` and later options of `sayback.generate`. The writer's texts that pass the checks
-            become training pairs, so `pairs` may be left out.
     """
     require_choice("method", method, METHODS)
     if only is not None:
@@ -104,9 +102,9 @@ def train(
             remedy = f"Leave out {option('method')} and {option('network')}."
             raise SaybackError("only the grounded method trains a parser alone, with networks of its own", remedy)
     network = network or ("compact" if method == "grounded" else "lstm")
-    with start_run(
-        out=out, minutes=minutes, steps=steps, seed=seed, device=device, resume=resume, overwrite=overwrite, quiet=quiet
-    ) as run:
+    writer_options: dict[str, Any] = dict(options)
+    run_options = {name: writer_options.pop(name) for name in RUN_OPTIONS if name in options}
+    with start_run(**run_options) as run:
         origin = Origin.fetch(network) if names_pretrained(network) else None
         network = PRETRAINED if origin else network
         defaults = {**(origin.defaults() if origin else {}), **(_WITH_WRITER if writer_options.get("writer") else {})}
@@ -117,7 +115,7 @@ def train(
         # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.
         dev_size = None if method == "grounded" else settings.training.dev_size
         teach = _distiller(WriterSettings(**writer_options), writer_texts, judge, settings, run)
-        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=seed, say=run.say, teach=teach)
+        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=run.seed, say=run.say, teach=teach)
         del teach  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (data.records or data.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any
+from types import SimpleNamespace
+from typing import Annotated, Any, get_type_hints
 
 import typer
 
@@ -13,6 +14,7 @@ from sayback.errors import SaybackError
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.writing import WRITABLE
 from sayback.option_names import NamedOption, as_flag
+from sayback.training.options import RUN_OPTIONS, RunOptions
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A model folder.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help=f"A file to write: {', '.join(WRITABLE)}.")]
@@ -23,7 +25,7 @@ Workers = Annotated[
 ]
 BatchSize = Annotated[int, typer.Option(min=1, help="Items decoded together.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. By default, the model's own.")]
-Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. By default, CUDA if there is one.")]
+Device = Annotated[str | None, typer.Option(help=RUN_OPTIONS["device"].meaning)]
 Judge = Annotated[
     str | None,
     typer.Option(
@@ -31,8 +33,9 @@ Judge = Annotated[
     ),
 ]
 Statements = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Statements for fields, in TOML.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-Out = Annotated[Path, typer.Option(metavar="DIR", help="The model folder to write.")]
+Seed = Annotated[int, typer.Option(help=RUN_OPTIONS["seed"].meaning)]
+Out = Annotated[Path, typer.Option(metavar="DIR", help=RUN_OPTIONS["out"].meaning)]
+Settings = Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")]
 T5 = Annotated[str, typer.Option("--network", help="The hub name or folder of the T5 to start from.")]
 Encoding = Annotated[str | None, typer.Option(help="Of the input, such as cp1252. By default, UTF-8.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -66,17 +69,19 @@ def _layout_parameter(option: Field[Any]) -> inspect.Parameter:
     )
 
 
-@dataclass(frozen=True)
-class Training:
-    """The options that all training commands pass unchanged to their `train`. Each field is one option."""
+class Training(SimpleNamespace):
+    """The options that all training commands pass unchanged to their `train`. Each attribute is one option."""
 
-    minutes: Annotated[float | None, typer.Option(help="Stop after this long, resumed runs added up.")] = None
-    steps: Annotated[int | None, typer.Option(help="Stop at this step, resumed runs added up.")] = None
-    seed: Seed = 0
-    device: Device = None
-    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Sizes and other settings, in TOML.")] = None
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in --out.")] = False
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model in --out.")] = False
+
+def _training_parameters() -> dict[str, inspect.Parameter]:
+    """`--config`, and a flag for each of `RunOptions` but `out`, which a command requires, and `quiet`."""
+    keyword, types = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY), get_type_hints(RunOptions)
+    parameters = {"config": keyword("config", default=None, annotation=Settings)}
+    for name, option in RUN_OPTIONS.items():
+        if name not in ("out", "quiet"):
+            flag = typer.Option(as_flag(NamedOption(name)), help=option.meaning)
+            parameters[name] = keyword(name, default=option.default, annotation=Annotated[types[name], flag])
+    return parameters
 
 
 @dataclass(frozen=True)
@@ -134,5 +139,5 @@ def _expand_group(
 with_layout = partial(
     _expand_group, "layout", LayoutOptions, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
 )
-with_training = partial(_expand_group, "training", Training, inspect.signature(Training).parameters)
+with_training = partial(_expand_group, "training", Training, _training_parameters())
 with_writing = partial(_expand_group, "writing", Writing, inspect.signature(Writing).parameters)

@@ -1,13 +1,12 @@
 """One training run: its budget, its folder, and how it starts, resumes and ends."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, Unpack
 
 import torch
 from torch import nn
@@ -23,21 +22,10 @@ from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints
 from sayback.training.distillation import WRITTEN
 from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
+from sayback.training.options import RunOptions as RunOptions
+from sayback.training.options import with_defaults
 from sayback.training.progress import Progress
 from sayback.training.stage import Stage
-
-
-class RunOptions(TypedDict, total=False):
-    """The keywords that every `train` passes on to `start_run`. `sayback.train` documents them."""
-
-    out: str | os.PathLike[str] | None
-    minutes: float | None
-    steps: int | None
-    seed: int
-    device: str | None
-    resume: bool
-    overwrite: bool
-    quiet: bool
 
 
 class Trainee(Protocol):
@@ -147,23 +135,14 @@ class Run:
 
 
 @contextmanager
-def start_run(
-    *,
-    out: str | os.PathLike[str] | None = None,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str | None = None,
-    resume: bool = False,
-    overwrite: bool = False,
-    quiet: bool = False,
-) -> Iterator[Run]:
+def start_run(**given: Unpack[RunOptions]) -> Iterator[Run]:
     """Pick the device, join any other processes and lock the folder `out`. The caller's random state is restored.
 
     If `out` already holds a model, `resume` continues its run and `overwrite` replaces it.
     """
-    budget = Budget(minutes, steps)
-    where, target = pick_device(device), None if out is None else Path(out)
+    options = with_defaults(given)
+    budget, where = Budget(options["minutes"], options["steps"]), pick_device(options["device"])
+    target = None if options["out"] is None else Path(options["out"])
     if target and any(path.is_file() for path in (target, *target.parents)):
         raise SaybackError("a file stands where this folder would be", "Choose another folder.", target)
     with (
@@ -171,9 +150,10 @@ def start_run(
         claimed(target) if target and processes.leads else nullcontext(),
         torch.random.fork_rng([where] if where.type == "cuda" else []),
     ):
-        folder = _working_folder(target, resume, overwrite)
+        folder = _working_folder(target, options["resume"], options["overwrite"])
         processes.total([0])  # a barrier: each process has seen the folder before the leader writes to it
-        yield Run(budget, seed, where, target, folder, resume, quiet or not processes.leads, processes)
+        quiet = options["quiet"] or not processes.leads
+        yield Run(budget, options["seed"], where, target, folder, options["resume"], quiet, processes)
 
 
 def _working_folder(out: Path | None, resume: bool, overwrite: bool) -> Path | None:
