@@ -406,6 +406,19 @@ def test_openapi_describes_every_key_of_the_other_json_answers(client):
         assert mismatches(answer.json(), schema, document["components"]["schemas"]) == []
 
 
+@pytest.mark.parametrize("action", ["generate", "parse", "check"])
+def test_openapi_describes_every_key_of_each_line_for_a_file(client, library, monkeypatch, action):
+    document, content = client.get("/openapi.json").json(), f"id,name,area,text\n7,Elm Barn,riverside,{TEXT}\n"
+    schema = document["paths"]["/file"]["post"]["responses"]["200"]["content"][transfers.MEDIA_TYPES["jsonl"]]["schema"]
+    header, result = lines_of(upload(client, content, "a.csv", action, keep="id"))
+    monkeypatch.setattr(library, action, lambda *_, **__: 1 / 0)
+    _, error = lines_of(upload(client, content, "a.csv", action, keep="id"))
+    assert "kept" in result
+    assert "cause" in error
+    for line in (header, result, error):
+        assert mismatches(line, schema, document["components"]["schemas"]) == []
+
+
 def test_on_loopback_other_hosts_and_other_sites_are_refused(client):
     statuses = {"localhost:80": 200, "[::1]:80": 200, "[::1]": 200, "other.test": 403, "127.0.0.1.other.test": 403}
     assert {host: client.get("/health", headers={"Host": host}).status_code for host in statuses} == statuses
@@ -513,8 +526,8 @@ def test_a_remedy_is_in_the_callers_own_terms(client, headers, remedy):
     assert remedy in answer.json()["remedy"]
 
 
-def test_the_page_has_a_control_for_each_layout_option(client):
-    page = client.get("/").text
+def test_the_page_has_a_control_for_each_layout_option(bare):
+    page = bare.get("/").text
     assert [name for name, each in LAYOUT_OPTIONS.items() if f'name="{name}"' not in page] == []
     assert [name for name, each in LAYOUT_OPTIONS.items() if each.metadata["label"] not in page] == []
 

@@ -1,4 +1,4 @@
-"""The types of the answers to `/health`, `/model` and `/rows`. Their OpenAPI schemas are derived from these."""
+"""The types of the answers that are not results or errors. Their OpenAPI schemas are derived from these."""
 
 from typing import Any
 
@@ -39,6 +39,13 @@ class ModelDescription(TypedDict):
     allowable: dict[str, list[str]]  # from each value of `allow` to the kinds of problem that it covers
     formats: list[str]
     upload_limit: int
+
+
+class FileHeader(TypedDict):
+    """The first line of the answer to `/file`."""
+
+    rows: int
+    warnings: list[str]
 
 
 class FileWarning(TypedDict):

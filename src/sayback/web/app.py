@@ -17,7 +17,7 @@ from sayback.files.item import Item
 from sayback.files.row_parsing import SHAPES
 from sayback.web import limits, openapi, review, site, transfers
 from sayback.web.about import describe
-from sayback.web.answers import FileRows, Health, ModelDescription
+from sayback.web.answers import FileHeader, FileRows, Health, ModelDescription
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import PARSERS, read_body
 from sayback.web.layout import layout_options
@@ -95,7 +95,9 @@ async def about(request: Request) -> Response:
 @_routes.post(
     "/file",
     response_class=StreamingResponse,
-    responses={200: openapi.content(_JSON_LINES)},
+    responses={
+        200: {"description": "The schema is that of one line."} | openapi.content(_JSON_LINES, openapi.FILE_LINE)
+    },
     openapi_extra={"requestBody": openapi.content("application/octet-stream")},
 )
 async def file(
@@ -170,7 +172,7 @@ async def _answer(action: str, request: Request) -> Response:
 
 async def _lines(batcher: Batcher, task: Task, items: list[Item], warnings: list[str]) -> AsyncIterator[bytes]:
     """Yield the JSON Lines that answer `/file`: a header, then the results a chunk at a time."""
-    yield encode({"rows": len(items), "warnings": warnings}) + b"\n"
+    yield encode(FileHeader(rows=len(items), warnings=warnings)) + b"\n"
     try:
         async for chunk in batcher.in_chunks(task, items):
             yield b"".join(encode(result.to_dict()) + b"\n" for result in chunk)

@@ -1,13 +1,25 @@
-"""The layout options as query parameters, and how error messages name them to API clients and on the page."""
+"""The layout options as query parameters and as the page's controls, and how error messages name each."""
 
 import inspect
+from dataclasses import Field
+from html import escape
 from typing import Annotated, Any
 
 from fastapi import Query
 
 from sayback.errors import excerpt
-from sayback.files.input import LAYOUT_OPTIONS
+from sayback.files.input import LAYOUT_OPTIONS, SHOPS
 from sayback.option_names import NamedOption, as_flag
+
+# What an empty control shows, if anything.
+_PLACEHOLDERS = {
+    **dict.fromkeys(("text_column", "separator", "skip_rows"), "Found by itself"),
+    **dict.fromkeys(("keep", "empty"), "One a line"),
+    **dict.fromkeys(("columns", "list_columns"), "All"),
+    "encoding": "UTF-8",
+    "sheet": "The first",
+    "locale": "en",
+}
 
 
 async def layout_options(**given: Any) -> dict[str, Any]:
@@ -28,6 +40,30 @@ layout_options.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         for name, each in LAYOUT_OPTIONS.items()
     ]
 )
+
+
+def layout_controls() -> str:
+    """The HTML of the page's controls, one for each layout option."""
+    fields = "".join(_control(each) for each in LAYOUT_OPTIONS.values() if each.type is not bool)
+    switches = "".join(_control(each) for each in LAYOUT_OPTIONS.values() if each.type is bool)
+    return f'<div class="fields">{fields}</div><div class="choices">{switches}</div>'
+
+
+def _control(option: Field[Any]) -> str:
+    name, label = option.name, escape(option.metadata["label"], quote=False)
+    if option.type is bool:
+        return f'<label class="inline"><input name="{name}" type="checkbox" value="true"> {label}</label>'
+    attributes = f'name="{name}" placeholder="{_PLACEHOLDERS.get(name, "")}"'
+    if name == "layout":
+        shops = "".join(f"<option>{shop}</option>" for shop in SHOPS)
+        control = f'<select name="{name}"><option value="">None</option>{shops}</select>'
+    elif option.default == ():
+        control = f'<textarea {attributes} rows="2"></textarea>'
+    elif option.type == int | None:
+        control = f'<input {attributes} type="number" min="0">'
+    else:
+        control = f"<input {attributes}>"
+    return f"<label>{label} {control}</label>"
 
 
 def as_parameter(named: NamedOption) -> str:

@@ -15,6 +15,7 @@ from sayback.files.row_parsing import SHAPES
 from sayback.records.objects import JsonRecord
 from sayback.results import Result, details
 from sayback.web import limits
+from sayback.web.answers import FileHeader
 from sayback.web.bodies import PARTS
 from sayback.web.replies import ErrorBody
 from sayback.web.tasks import ALLOW, OPTIONS, option_names
@@ -77,6 +78,7 @@ def _schemas() -> dict[str, Schema]:
         "Evidence": _answer_schema(Evidence),
         "Verdict": verdict,
         "Reading": _object(of_parse, {columns.KEPT: of_result[columns.KEPT]}),
+        "FileHeader": _schema_of(FileHeader),
         "Error": _answer_schema(ErrorBody),
     }
 
@@ -92,6 +94,7 @@ _KEPT = {columns.KEPT: _SCHEMAS["Verdict"]["properties"][columns.KEPT]}
 _ALLOW = _array({"type": "string", "enum": list(ALLOWABLE)}) | {
     "description": "Problems of these kinds move to `allowed`, and no longer keep a text from being verified."
 }
+FILE_LINE: Schema = {"anyOf": [_named(name) for name in ("FileHeader", "Verdict", "Reading", "Error")]}
 ERRORS: dict[int | str, Schema] = {
     "4XX": {"description": "400 for bad input or for want of a model, 401 for no key, 413 for too much."}
     | content("application/json", _named("Error"))

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from sayback.errors import SaybackError
 from sayback.web.guard import Guard
+from sayback.web.layout import layout_controls
 from sayback.web.replies import FAILURE, ErrorBody, refuse, reply
 
 _STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -40,7 +41,8 @@ def _add_page(app: FastAPI, page: str) -> list[str]:
     for part in {part.name: part for folder in (static, static / page) for part in folder.iterdir()}.values():
         if media_type := _STATIC_TYPES.get(part.name.rpartition(".")[2]):
             paths.append("/" if part.name == "index.html" else f"/static/{part.name}")
-            app.router.add_route(paths[-1], sender(part.read_bytes(), media_type), include_in_schema=False)
+            content = part.read_bytes().replace(b"<!-- layout options -->", layout_controls().encode())
+            app.router.add_route(paths[-1], sender(content, media_type), include_in_schema=False)
     return paths
 
 
