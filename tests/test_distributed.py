@@ -1,5 +1,6 @@
 """Past one process: training under torchrun, and the recipe for Ray Data. Both stay on loopback."""
 
+import json
 import os
 import socket
 import subprocess
@@ -80,8 +81,12 @@ def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path, jo
     records[5]["area"] = "N/A"
     model, last = sayback.load(grounded), ["check"] if job == "check" else []
     expected = model.generate(records)
+    faults = {5: "unknown-value"}
     if job == "check":
         records = [record | {"text": result.text} for record, result in zip(records, expected, strict=True)]
+        records[27] = {"name": "Elm Barn", "area": "hills", "text": "Elm Barn is in the old town."}
+        faults[27] = "wrong"
+        expected = model.check(records)
     table = pyarrow.Table.from_pylist([{"id": number, **record} for number, record in enumerate(records)])
     (tmp_path / "records").mkdir()
     for part in (0, 20):
@@ -95,9 +100,12 @@ def test_the_ray_recipe_gives_the_librarys_results(grounded, write, tmp_path, jo
     assert ran.returncode == 0, ran.stderr.decode()
     rows = pyarrow.parquet.read_table(tmp_path / "texts").sort_by("id").to_pylist()
     assert [(row["id"], row["text"], row["verified"]) for row in rows] == [
-        (number, result.text, number != 5) for number, result in enumerate(expected)
+        (number, result.text, number not in faults) for number, result in enumerate(expected)
     ]
-    assert "unknown-value" in rows[5]["problems"]
+    kinds = [[problem["kind"] for problem in json.loads(row["problems"])] for row in rows]
+    assert kinds == [[problem.kind for problem in result.problems] for result in expected]
+    for number, kind in faults.items():
+        assert kind in kinds[number]
 
 
 def test_a_callers_own_group_need_not_take_cpu_tensors(monkeypatch):

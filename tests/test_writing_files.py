@@ -60,3 +60,10 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
 def test_readers_know_every_key_of_a_result():
     known = {columns.RECORD, columns.TEXT, *columns.RESULT_KEYS, *columns.VERDICT_KEYS}
     assert known == {field.name for field in fields(Result)}
+
+
+def test_a_result_is_written_with_each_of_its_fields_in_a_fixed_order():
+    result = Result(record={}, text="", verified=True, score=1.0, allowed=[], writer="", variants=[], kept={"id": "7"})
+    order = "record text verified problems allowed variants writer score evidence checked_by kept"
+    assert " ".join(result.to_dict()) == order
+    assert result.to_dict().keys() == {field.name for field in fields(Result)}
