@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from sayback.files.input import Input
     from sayback.results import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "check", "generate", "load", "train"]
 
 __getattr__ = lazy_names(
