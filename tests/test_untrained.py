@@ -68,6 +68,23 @@ def test_the_exact_checks_stand_whatever_the_judge_says(record, text, expected):
     assert faults({key: part for key, part in record.items() if key != "care"}, text) == expected
 
 
+@pytest.mark.parametrize(
+    ("value", "said", "is_true"),
+    [
+        ("1200 g", "1.200 g", True),
+        ("1200 g", "1,200 g", False),
+        ("1,250 kg", "1250 kg", False),
+        ("1,250 kg", "1,25 kg", True),
+        ("1.125 kg", "1.125 kg", True),
+        ("1.125 kg", "1,125 kg", True),
+    ],
+)
+def test_an_amount_is_read_by_the_decimal_mark_of_its_language(value, said, is_true):
+    text = f"Das Gewicht von Orlo ist {said}, und das ist sein Gewicht."
+    (result,) = sayback.check([({"name": "Orlo", "gewicht": value}, text)], judge="none")
+    assert [each.found for each in result.problems if each.kind == "wrong"] == ([] if is_true else [said])
+
+
 def test_a_date_with_two_readings_gets_a_message_that_says_so():
     (result,) = sayback.check([({"name": "Orlo", "sold": "03/04/2001"}, "Orlo sold on 4 March 2001.")], judge="none")
     assert "2001-04-03 or 2001-03-04" in result.problems[0].message

@@ -13,6 +13,7 @@ from sayback.records.statements import Statements
 from sayback.text.dates import Date
 from sayback.text.entities import find_entities
 from sayback.text.language import Language
+from sayback.text.numbers import decimal_mark_of
 from sayback.text.phrases import Phrases, is_mention
 from sayback.text.units import is_same_unit, kinds_of, spellings
 from sayback.text.values import (
@@ -154,7 +155,8 @@ def _amounts(
     language = statements.language
     units = {value.unit for value in literals.values() if isinstance(value, Measure) and value.unit}
     marks = (statements.field(fact.field).decimal_mark for fact in literals)
-    values = find_values(blanked, language, units, min(marks, default="."))
+    mark = decimal_mark_of(blanked, language, (fact.value for fact in literals), min(marks, default="."))
+    values = find_values(blanked, language, units, mark)
     mentions, strays, index = [], [], ValueIndex(literals, language)
     for found in values:
         near = index.candidates(found.value)

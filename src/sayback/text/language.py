@@ -29,6 +29,7 @@ class Language:
     stemmer: str = ""  # a Snowball algorithm
     spells_numbers: bool = False  # whether text2num can parse this language's number words
     groups_by_space: bool = False  # whether a thousand is "1 000"
+    decimal_mark: str = "."
     inflects: bool = True  # whether adjectives change their endings
     inflects_names: bool = False
     capitalises_nouns: bool = False

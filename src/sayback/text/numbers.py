@@ -1,7 +1,7 @@
 """Quantities: an amount in digits or words, with its sign and its unit or currency."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,6 +21,7 @@ _DIGITS = re.compile(
     re.VERBOSE,
 )
 _SPACED = re.compile(r"(?<![\w.,])[1-9][0-9]{0,2}(?:[ \u00a0\u202f][0-9]{3})++(?![0-9])(,[0-9])?")
+_AMBIGUOUS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.,][0-9]{3}(?![0-9]|[.,][0-9])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEXT_WORD = re.compile(r"[ -][^\W\d_]+")
 _LONGEST_NUMBER = 12  # words
@@ -50,6 +51,16 @@ def parse_quantity(value: str, decimal_mark: str = ".") -> Quantity | None:
     found = next(find_quantities(value, own_units(value), decimal_mark), None)
     is_code = re.match(r"0[0-9]", value)  # 00420 is not 420
     return found.quantity if found and found.span == (0, len(value)) and not is_code else None
+
+
+def decimal_mark_of(text: str, language: Language, values: Iterable[str], mark: str) -> str:
+    """The decimal mark by which to read an amount such as 1.200 in a text about `values`, whose own mark is `mark`.
+
+    It is theirs if the text copies such an amount from them. Otherwise it is a comma, if the language writes one.
+    """
+    if language.decimal_mark == "." or not (ambiguous := set(_AMBIGUOUS.findall(text))):
+        return mark
+    return mark if any(not ambiguous.isdisjoint(_AMBIGUOUS.findall(value)) for value in values) else ","
 
 
 def own_units(value: str) -> list[str]:
@@ -96,7 +107,7 @@ _Amount = tuple[int, tuple[int, int], Decimal, str]  # start, span of the amount
 
 def _in_digits(text: str, decimal_mark: str) -> Iterator[_Amount]:
     for match in _DIGITS.finditer(text):
-        if (amount := _amount(match["digits"], decimal_mark)) is not None:
+        if (amount := parse_amount(match["digits"], decimal_mark)) is not None:
             factor = _SCALES.get((match["scale"] or "").lower(), 1) * (-1 if match["minus"] else 1)
             amount = amount if factor == 1 else amount * factor  # arithmetic rounds to 28 digits
             yield match.start(), match.span("amount"), amount, (match["currency"] or "").strip().casefold()
@@ -137,7 +148,8 @@ def _unit_after(text: str, end: int, units: Collection[str], language: Language)
     return "", end
 
 
-def _amount(digits: str, decimal_mark: str) -> Decimal | None:
+def parse_amount(digits: str, decimal_mark: str) -> Decimal | None:
+    """Read digits by `decimal_mark`, or by the other mark if only that makes a number of them."""
     for point in (decimal_mark, "," if decimal_mark == "." else "."):
         comma = "," if point == "." else "."
         whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{comma}][0-9]{{3}})+|(?=\.)"

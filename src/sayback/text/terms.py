@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sayback.text.language import ENGLISH, Language
+from sayback.text.numbers import parse_amount
 from sayback.text.words import normalised
 
 _TERM = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
@@ -37,8 +38,8 @@ def terms_of(text: str, language: Language) -> list[str]:
 def term_of(word: str, language: Language) -> str:
     """A word's stem without accents, or a number's normal form. Empty for a function word."""
     if word[0].isdigit():
-        digits = word.replace(",", "") if re.fullmatch(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?", word) else word
-        whole, _, part = digits.replace(",", ".").partition(".")
+        amount = parse_amount(word, language.decimal_mark)
+        whole, _, part = (word.replace(",", ".") if amount is None else f"{amount:f}").partition(".")
         return f"{whole.lstrip('0') or '0'}.{part.rstrip('0')}".removesuffix(".")
     key = re.sub("['’].*", "", word.casefold())
     if (key in language.function_words and not (word.isupper() and word[1:])) or word.casefold().endswith(

@@ -11,6 +11,7 @@ from sayback.checking.untrained.record_index import RecordIndex, parent_of
 from sayback.records import Fact
 from sayback.records.nested import UNIT_KEY
 from sayback.text.dates import Date
+from sayback.text.numbers import decimal_mark_of
 from sayback.text.terms import find_terms, may_abbreviate, term_of
 from sayback.text.units import is_same_amount, kinds_of
 from sayback.text.values import FoundValue, Measure, Value, ValueIndex, ambiguity, blank, find_values, states
@@ -51,7 +52,7 @@ class Amounts:
             each.value
             for fact in holders
             if re.search("[0-9]", fact.value)
-            for each in find_values(fact.value, language)
+            for each in find_values(fact.value, language, (), index.decimal_mark)
         ]
         self._inner_values = ValueIndex({value: value for value in inner}, language)
         self._by_word = {
@@ -69,7 +70,8 @@ class Amounts:
         """
         index, mentions, strays = self._index, list[Mention](), list[Stray]()
         units = {value.unit for value in self.literals.values() if isinstance(value, Measure) and value.unit}
-        values = find_values(blanked, index.language, units)
+        mark = decimal_mark_of(blanked, index.language, (fact.value for fact in index.facts), index.decimal_mark)
+        values = find_values(blanked, index.language, units, mark)
         stating = cache(self._stated_by)
         for found, earlier in zip(values, [None, *values], strict=False):
             if mention := stating(tuple(_readings(found, earlier, text))):

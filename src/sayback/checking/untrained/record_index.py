@@ -63,11 +63,15 @@ class RecordIndex:
         # Fields' names are mostly English whatever the texts are in, and the multilingual judge reads both.
         self._said = Statements(schema, Learned(ENGLISH.code, subject), given=given)
         self.record, self.is_flat = Record(tuple(self.facts)), record.nested is None
-        self.literals = {
-            fact: value
+        # Records often have decimal points whatever the language, so only a comma between digits shows otherwise.
+        has_comma = any(re.search("[0-9],[0-9]", fact.value) for fact in self.facts)
+        self.decimal_mark = language.decimal_mark if has_comma else "."
+        parsed = (
+            (fact, parse_value(fact.value, language, self.decimal_mark))
             for fact in self.facts
-            if fact != self.subject and fact not in self.prose and (value := parse_value(fact.value, language))
-        }
+            if fact != self.subject and fact not in self.prose
+        )
+        self.literals = {fact: value for fact, value in parsed if value}
         self.passages = list(self._passages())
 
     def statement(self, *facts: Fact) -> str:
