@@ -74,6 +74,7 @@ def test_a_sheet_as_people_keep_it_reads_like_a_clean_file(workbook, rows):
         (-15, '[>=1000]0.0," t";0.0" kg"', None, "-15.0 kg"),
         (-5, "0;[Red]0", None, "-5"),
         (1.5, '# ?/?" in"', None, "1.5 in"),
+        (1.375, "0/100", None, "1.375"),
         (1500, '0.0E+00" m"', None, "1500 m"),
         ("red", '@" wine"', None, "red wine"),
         (DAY, "[$-81A]d mmmm yyyy", "sr_Latn", "29 jun 2018"),

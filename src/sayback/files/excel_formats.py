@@ -99,7 +99,8 @@ def _number(number: Decimal, tokens: list[str], locale: Locale | None) -> str:
     if not places:
         return "".join(general if token.lower() in ("general", "@") else literal(token) for token in tokens)
     inner = [token.lower() for token in tokens[places[0] : places[-1] + 2]]
-    if "e+" in inner or "e-" in inner or ("/" in inner and "?" in inner):  # an exponent or a fraction hides digits
+    is_fraction = "/" in inner and ("?" in inner or bool(re.search("[0#]/[1-9]", "".join(tokens))))
+    if "e+" in inner or "e-" in inner or is_fraction:  # an exponent or a fraction hides digits
         last = max(at for at, token in enumerate(tokens) if token in _DIGITS or token.isdigit())
         general = f"{number.scaleb(2 * tokens.count('%')).normalize():f}".replace(".", point)
         return "".join([*map(literal, tokens[: places[0]]), general, *map(literal, tokens[last + 1 :])])
