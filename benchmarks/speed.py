@@ -1,6 +1,7 @@
 """Verified texts a second from an E2E model, against unchecked ones from T5-small under CTranslate2; and parsing."""
 
 import argparse
+import compileall
 import json
 import random
 import subprocess
@@ -91,6 +92,7 @@ def whole_process(folder: Path, records: list[Record]) -> dict[str, float]:
         subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - began
 
+    compileall.compile_dir(Path(sayback.__file__).parent, quiet=1)  # as pip does, but not for an editable install
     with tempfile.TemporaryDirectory() as scratch:
         file, seconds = Path(scratch) / "record.jsonl", []
         for record in records:

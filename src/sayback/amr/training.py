@@ -23,7 +23,8 @@ from sayback.training.batches import Batches
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.losses import token_losses
-from sayback.training.run import RunOptions, start_run
+from sayback.training.options import RunOptions
+from sayback.training.run import start_run
 from sayback.training.stage import Loss, Stage
 
 _MASKED = 0.25  # of a graph's tokens, in denoising

@@ -72,7 +72,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Learn to turn records into text and text into records, from pairs plus unpaired data."""
+    """Check texts against their records, write checked texts from records, and parse texts into records."""
 
 
 class _Warnings(logging.Handler):

@@ -26,7 +26,8 @@ from sayback.training.batches import Batches
 from sayback.training.budget import Budget
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.dev_split import with_dev
-from sayback.training.run import Run, RunOptions, start_run
+from sayback.training.options import RunOptions
+from sayback.training.run import Run, start_run
 from sayback.training.stage import Loss, Stage
 
 _MAPPING = TrainingSettings(batch_size=128, learning_rate=0.01, average=0.9, validate_every=100)

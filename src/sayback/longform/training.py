@@ -27,7 +27,8 @@ from sayback.training.batches import Batches
 from sayback.training.checkpoint import CHECKPOINT
 from sayback.training.dev_split import with_dev
 from sayback.training.losses import token_losses
-from sayback.training.run import RunOptions, start_run
+from sayback.training.options import RunOptions
+from sayback.training.run import start_run
 from sayback.training.stage import Loss, Stage
 
 _LONGEST_TEXT = 2048  # tokens

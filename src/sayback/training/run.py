@@ -22,8 +22,7 @@ from sayback.training.checkpoint import CHECKPOINT, CHECKPOINTS, Checkpoints
 from sayback.training.distillation import WRITTEN
 from sayback.training.distributed import Processes, join_processes
 from sayback.training.loop import Loop
-from sayback.training.options import RunOptions as RunOptions
-from sayback.training.options import with_defaults
+from sayback.training.options import RunOptions, with_defaults
 from sayback.training.progress import Progress
 from sayback.training.stage import Stage
 
