@@ -218,7 +218,7 @@ class AmrModel:
             elif part.is_word and (text in known.words or text not in learned) and text not in rare:
                 rare.add(text)
                 if not copy_concepts:
-                    problems.append(Problem(kind="missing", value=text, message=f"{excerpt(text)} found no place."))
+                    problems.append(Problem(kind="missing", value=text, message=f"The text lacks {excerpt(text)}."))
                 elif text in known.words:
                     copied[at] = known.words[text]
                 else:
