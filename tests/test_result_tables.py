@@ -89,8 +89,8 @@ LONGFORM = {
     "build": "words seconds peak_gigabytes nodes edges",
     "encode": "long_seconds long_gigabytes full_seconds full_gigabytes",
     "coverage": "documents graph_500 first_500 tf_idf_500 graph_2000 first_2000 tf_idf_2000",
-    "write": f"{ANSWERED} verified_and_long invented draft_rouge_1 extractive_rouge_1 minutes steps",
-    "quote": f"{ANSWERED} verified_and_long invented enough_to_quote oracle_rouge_l",
+    "write": f"{ANSWERED} verified_and_long invented repeating draft_rouge_1 extractive_rouge_1 minutes steps",
+    "quote": f"{ANSWERED} verified_and_long invented repeating enough_to_quote oracle_rouge_l",
     "answer": ANSWERED,
 }
 # Made up, for each benchmark that has tables.
