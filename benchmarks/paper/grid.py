@@ -41,7 +41,7 @@ class Table:
 
 
 PAIRED, BEST = Run("paired"), Run("joint", (1, 0.1, 1, 0.1))
-MENDED = replace(BEST, option=DEFAULTS)
+_WITH_DEFAULTS = replace(BEST, option=DEFAULTS)
 _BRIEF = replace(PAIRED, option="patience 2")  # on few pairs, its development loss only rises once it has turned
 _FIVE = PAIRED, *(Run("joint", w) for w in ((0.25, 0.25, 1, 1), (0.1, 0.1, 1, 1), (1, 0.1, 1, 1))), BEST
 _FILMS = [replace(run, corpus="films", pairs=0) for run in _FIVE]
@@ -66,8 +66,10 @@ _CURVES = PAIRED, BEST, Run("grounded")
 
 TABLES = {
     "headline": Table({PAIRED: _TABLE_1[0], BEST: _TABLE_1[-1]}),
-    "mended": Table({MENDED: _TABLE_1[-1]}),
-    "few-pairs": Table({replace(run, pairs=1000, seed=seed): () for seed in range(3) for run in (_BRIEF, MENDED)}),
+    "defaults": Table({_WITH_DEFAULTS: _TABLE_1[-1]}),
+    "few-pairs": Table(
+        {replace(run, pairs=1000, seed=seed): () for seed in range(3) for run in (_BRIEF, _WITH_DEFAULTS)}
+    ),
     "table1": Table(dict(zip(_FIVE, _TABLE_1, strict=True))),
     "table2": Table(dict(zip(_FILMS, _TABLE_2, strict=True))),
     "table3-e2e": Table({PAIRED: (), BEST: ()}),
