@@ -48,7 +48,8 @@ def own_speed(folder: Path, method: str, inputs: list, cores: int) -> float:
     """Results a second, as the command gets them. A text that is not verified does not count."""
     call, items = Call(method, {}), read_items(inputs, "records" if method == "generate" else "texts")
     stored = Stored(folder, "cpu")
-    rows = call.on(load_for_bulk(stored), items) if cores == 1 else share(stored, call, items, cores)
+    model = load_for_bulk(stored)  # the command does so even if it has workers
+    rows = call.on(model, items) if cores == 1 else share(stored, call, items, cores)
     for _ in islice(rows, WARM_UP):
         pass
     began = time.perf_counter()

@@ -1,10 +1,15 @@
 """The `sayback` process, which `python -m sayback` starts too."""
 
+import atexit
 import gc
+import os
+import sys
 
 
 def run() -> None:
-    """Run the command line. The garbage collector is kept from scanning the modules as they load, and at the exit."""
+    """Run the command line, and spare it two costs: collecting garbage while modules load, and unloading PyTorch."""
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # the first to be registered is the last to run
     gc.disable()
     from sayback.cli import main
 
@@ -12,8 +17,17 @@ def run() -> None:
     gc.enable()
     try:
         main()
-    finally:
-        gc.freeze()
+    except SystemExit as ending:
+        statuses += [ending.code] if isinstance(ending.code, int) else []
+        raise
+
+
+def _leave(statuses: list[int]) -> None:
+    """End the process at once, if the command has given its status. Every file is closed by now."""
+    for status in statuses:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
 
 
 if __name__ == "__main__":

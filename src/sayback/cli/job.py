@@ -14,9 +14,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import track
-
 import sayback
 from sayback.cli.output import Tally, note, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
@@ -176,6 +173,9 @@ class Job:
         self, spool: Spool, model: "Loaded", rows: Callable[[int], Iterator[Row]], total: int | None
     ) -> None:
         """Append the results to the spool, after those of an interrupted run if this one resumes it."""
+        from rich.console import Console
+        from rich.progress import track
+
         done = 0
         if self.resume and spool.path.exists():
             done = spool.resume(self._items(), partial(self._checked_again, model))

@@ -104,11 +104,12 @@ def load_for_bulk(stored: Stored) -> "Loaded":
 
     Untuned, the garbage collector would scan all of PyTorch's objects, and each chunk, many times.
     """
-    gc.set_threshold(200_000)
+    gc.set_threshold(0)  # no collection while it loads
+    try:
+        from sayback.devices import limit_kernel_cache
 
-    from sayback.devices import limit_kernel_cache
-
-    limit_kernel_cache()
-    model = stored.load()
-    gc.freeze()
-    return model
+        limit_kernel_cache()
+        return stored.load()
+    finally:
+        gc.freeze()
+        gc.set_threshold(200_000)

@@ -16,7 +16,7 @@ from sayback.checking.stand_ins import stand_in
 from sayback.checking.verdict import Checker, Evidence, Verdict
 from sayback.grounded.wordings import begins_with
 from sayback.grounded.writer import MODEL, Generator, Source
-from sayback.networks.search.grammar import Grammar, Node, Parse
+from sayback.networks.search.grammar import Grammar, Parse, TrieNode
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import Fact, Record
 from sayback.records.statements import Statements
@@ -151,7 +151,7 @@ class PhrasebookWriter:
             known |= zip(rest, verdicts, strict=True)
         return [known[at] for at in range(len(texts))]
 
-    def _search(self, sources: list[Source]) -> list[list[Node]]:
+    def _search(self, sources: list[Source]) -> list[list[TrieNode]]:
         network, bounds, statements = self._generator.network, self._generator.bounds, self._generator.statements
         grammar = self._book.grammar(self._generator.slots, statements.learned.subject)
         found: dict[Source, Parse] = {}
@@ -164,7 +164,7 @@ class PhrasebookWriter:
                 found.update(zip(due, search(network, due, bounds), strict=True))
         return [list(found[source]) for source in sources]
 
-    def _text(self, nodes: Sequence[Node], record: Record) -> str:
+    def _text(self, nodes: Sequence[TrieNode], record: Record) -> str:
         """Fill the sentences that end at `nodes`. If each is an entry with its values' forms, keep the verdict too."""
         values, statements = record.by_field(), self._generator.statements
         sentences = [_template(node.ids, self._generator.slots) for node in nodes]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import torch
 from torch import nn
@@ -58,11 +59,15 @@ class EvidenceReader:
         self._ids = {key: number for number, key in enumerate(self.vocabulary, UNKNOWN + 1)}
         self._known = Phrases({tuple(keys.split()): NAME for keys in self.spellings if " " in keys})
         self.known_values = frozenset(self.spellings.values())
-        self._with_digits = worded_with_digits(self.schema)
         self.tagger = Tagger(len(self._ids) + 2, 1 + 2 * len(self.copied))
         self.scorer = WindowScorer(len(self._ids) + 2, len(self.labels))
         self.act_scorer = ActScorer(len(self.acts))
         self.networks = nn.ModuleDict({"tagger": self.tagger, "scorer": self.scorer, "acts": self.act_scorer}).eval()
+
+    @cached_property
+    def _with_digits(self) -> Phrases[None]:
+        """Made on first use, as it loads the table of units, which most of `generate` never needs."""
+        return worded_with_digits(self.schema)
 
     def first_tag(self, name: str) -> int:
         return 1 + 2 * self.copied.index(name)

@@ -37,7 +37,7 @@ class _Place(NamedTuple):
 
 
 @dataclass(eq=False)
-class Node:
+class TrieNode:
     """A node of a trie of the phrases, whose children are made when they are first needed."""
 
     grammar: "Grammar"
@@ -53,15 +53,15 @@ class Node:
         self.grammar.nodes += 1
 
     @cached_property
-    def children(self) -> dict[int, "Node"]:
+    def children(self) -> dict[int, "TrieNode"]:
         following: dict[int, list[_Place]] = {}
         for at, part, rest in self.places:
             for run in [rest] if rest else self.grammar.phrases[at][part]:
                 following.setdefault(run[0], []).append(_Place(at, part + (not rest), run[1:]))
-        return {token: Node(self.grammar, (*self.ids, token), places) for token, places in following.items()}
+        return {token: TrieNode(self.grammar, (*self.ids, token), places) for token, places in following.items()}
 
 
-Parse = Sequence[Node]  # a target, as the node at which each of its phrases ends; empty if none was found
+Parse = Sequence[TrieNode]  # a target, as the node at which each of its phrases ends; empty if none was found
 
 
 class Grammar:
@@ -89,7 +89,10 @@ class Grammar:
 
     def _plant(self) -> None:
         self.nodes, places = 0, [_Place(at, 0, ()) for at in range(len(self.phrases))]
-        self.first, self.later = Node(self, (), places[: self._openers]), Node(self, (), places[self._openers :])
+        self.first, self.later = (
+            TrieNode(self, (), places[: self._openers]),
+            TrieNode(self, (), places[self._openers :]),
+        )
         self.usable = lru_cache(_MOST_SETS)(self._usable)
 
     def _usable(self, allowed: frozenset[int]) -> int:
@@ -138,11 +141,11 @@ class Grammar:
 class _Walk(NamedTuple):
     """One target's way through the trie."""
 
-    node: Node
+    node: TrieNode
     due: frozenset[int]  # the slot tokens that have yet to come
     allowed: frozenset[int]  # those, and any that may come again
     usable: int  # the phrases that could be begun when this one was; none once the target is whole
-    done: tuple[Node, ...]
+    done: tuple[TrieNode, ...]
 
     @property
     def is_finished(self) -> bool:
@@ -162,7 +165,7 @@ class _Walk(NamedTuple):
 
     def after(self, token: int) -> "_Walk":
         """The walk once it has taken this token, or itself if the token is no option."""
-        node, due, allowed, usable, done = self
+        node, due, allowed, usable, done = self  # this runs for each token of each text, hence `tuple.__new__` below
         grammar, child = node.grammar, node.children.get(token)
         if child is None or not child.phrases & usable:
             return self
@@ -172,7 +175,7 @@ class _Walk(NamedTuple):
             return self
         if child.ended:
             return _Walk(grammar.later, due, allowed, grammar.usable(allowed) if due else 0, (*done, child))
-        return _Walk(child, due, allowed, usable, done)
+        return tuple.__new__(_Walk, (child, due, allowed, usable, done))
 
 
 @torch.inference_mode()
