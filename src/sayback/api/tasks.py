@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sayback import limits
 from sayback.checking.problems import Problem
@@ -32,8 +32,11 @@ def generate(system: System | None, write: Write, signature: str, variants: int,
     known, unknown = _split_known(system, items, refusals, to_write=True)
     written = write(known, variants)
     return [
-        replace(
-            _result(item, made.text, made.verdict.after(refused or problems), signature),
+        _result(
+            item,
+            made.text,
+            made.verdict.after(refused or problems),
+            signature,
             writer=made.writer,
             variants=None if variants == 1 else [] if problems else list(made.variants),
         )
@@ -120,7 +123,7 @@ def in_chunks(work: Work, items: Iterator[Item], size: int) -> Iterator[Result]:
         yield from work(chunk)
 
 
-def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:
+def _result(item: Item, text: str, verdict: Verdict, signature: str, **more: Any) -> Result:
     return Result(
         record=format_json(item.record or Record()),
         text=text,
@@ -130,6 +133,7 @@ def _result(item: Item, text: str, verdict: Verdict, signature: str) -> Result:
         evidence=verdict.evidence,
         checked_by=signature,
         kept=item.kept,
+        **more,
     )
 
 

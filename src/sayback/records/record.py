@@ -24,6 +24,10 @@ class Fact:
     subject: str | None = None
     path: str | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers are sent many facts, and a frozen dataclass's own pickling is slow."""
+        return Fact, (self.field, self.value, self.subject, self.path)
+
     def key(self) -> FactKey:
         """A key for comparing facts, which ignores the path and whether accents are composed."""
         return normalised(self.subject or ""), normalised(self.field), normalised(self.value)
@@ -36,6 +40,9 @@ class Record:
     facts: tuple[Fact, ...] = ()
     unknown: tuple[Fact, ...] = field(default=(), compare=False, repr=False)  # fields that are there, but null
     nested: Any = field(default=None, compare=False, repr=False)  # the JSON itself, if it is nested
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Record, (self.facts, self.unknown, self.nested)
 
     def __iter__(self) -> Iterator[Fact]:
         return iter(self.facts)

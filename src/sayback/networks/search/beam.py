@@ -34,7 +34,7 @@ def beam_search(
 
     for length in range(1, bounds.max_length + 1):
         decoded = network.decode(state, history[:, -1:])
-        log_probabilities = bounds.restrict(decoded.logits[:, 0].log_softmax(dim=-1))  # [N, V]
+        log_probabilities = bounds.log_probabilities(decoded.logits[:, 0])  # [N, V]
         rows = totals.isfinite().flatten().cumsum(dim=0).view_as(totals).sub(1).clamp(min=0)  # [R, K]: each place's row
         vocabulary = log_probabilities.shape[1]
         candidates = log_probabilities.index_select(0, rows.flatten()).add_(totals.reshape(-1, 1))  # [R * K, V]

@@ -1,6 +1,7 @@
 """What search may produce, and what it returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -18,12 +19,17 @@ class Bounds:
     banned: tuple[int, ...] = ()
 
     def restrict(self, logits: Tensor) -> Tensor:
-        """Set the banned tokens to -inf.
+        """A copy of the logits, with the banned tokens at -inf."""
+        return logits.index_fill(-1, self._index.to(logits.device), -torch.inf)
 
-        Search applies this after the softmax, so a hypothesis loses the probability that it gave to banned tokens.
-        """
-        banned = torch.tensor(self.banned, dtype=torch.long, device=logits.device)
-        return logits.index_fill(-1, banned, -torch.inf)
+    def log_probabilities(self, logits: Tensor) -> Tensor:
+        """For search, with no gradient. The ban follows the softmax, so what a banned token was given is lost."""
+        return logits.log_softmax(dim=-1).index_fill_(-1, self._index.to(logits.device), -torch.inf)
+
+    @cached_property
+    def _index(self) -> Tensor:
+        with torch.inference_mode(False):  # training uses it too
+            return torch.tensor(self.banned, dtype=torch.long)
 
 
 @dataclass(frozen=True)

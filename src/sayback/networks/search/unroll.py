@@ -34,7 +34,7 @@ def unroll(network: Network[Any], state: State, batch: int, bounds: Bounds, choo
     tokens = torch.full((batch,), START, device=device)
     for step in range(bounds.max_length):
         decoded = network.decode(state, tokens[:, None])
-        log_probabilities = bounds.restrict(decoded.logits[:, 0].log_softmax(dim=-1))
+        log_probabilities = bounds.log_probabilities(decoded.logits[:, 0])
         state, tokens = decoded.state, choose(log_probabilities, rows)
         ids[rows, step] = tokens
         lengths[rows] = step + 1
