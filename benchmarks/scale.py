@@ -18,8 +18,6 @@ from sayback.records.objects import format_json
 
 SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 UNPAIRED = 32_061  # in the paper's split
-
-
 JOINT_STEPS = 100  # past the warm-up on the pairs. Memory peaks with the first steps of the cycles
 COLUMNS: tables.Columns = {"Memory": ("peak_gigabytes", "{:.2f} GB")}
 
@@ -58,8 +56,9 @@ def publish(report: tables.Report) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="an E2E model, to run over the files; without it, training is run")
-    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 50_000, 200_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[20_000, 200_000])
     parser.add_argument("--commands", nargs="+", default=["generate", "parse", "check"])
+    parser.add_argument("--judged", action="store_true", help="`check` with the judge, which takes hours")
     parser.add_argument("--method", nargs="+", default=["grounded", "joint"])
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     tables.add_option(parser)
@@ -70,8 +69,9 @@ def main() -> None:
         for rows in arguments.rows if arguments.model else ():
             file = write(scratch / "in.jsonl", islice(renamed(pairs), rows), "id", "record", "text")
             for command in arguments.commands:
+                words = [command, *(("--judge", "none") if command == "check" and not arguments.judged else ())]
                 options = "--keep", "id", "--workers", 1, "-o", scratch / "out.csv"
-                report[f"`{command}`, {rows:,} rows"] = measure(command, arguments.model, file, *options)
+                report[f"`{' '.join(words)}`, {rows:,} rows"] = measure(*words, arguments.model, file, *options)
         for method in () if arguments.model else arguments.method:
             taught = ({"record": format_json(p.record), "text": p.text} for p in split(pairs, 100, "paper", 0).pairs)
             unpaired = renamed(pairs)
