@@ -130,7 +130,9 @@ def publish_run(label: str, report: tables.Report) -> None:
     }
     tables.publish("grounded", [{"Run": label} | tables.cells(columns, report["scores"])])
     if report["arguments"]["corpus"] == "e2e":
-        tables.publish("grounded-e2e", [{"Run": label} | tables.cells(e2e_columns, report["scores"])])
+        is_alone = report["machine"].get("threads") == report["machine"].get("cores")  # or its time means little
+        scores = {name: score for name, score in report["scores"].items() if is_alone or name != "seconds"}
+        tables.publish("grounded-e2e", [{"Run": label} | tables.cells(e2e_columns, scores)])
 
 
 def _blanked(record: Record, text: str) -> str:
