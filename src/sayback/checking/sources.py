@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sayback.checking.problems import Problem
 from sayback.text.numbers import find_quantities
 from sayback.text.passages import FUNCTION_WORDS, split_sentences, stems
-from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, split_words
+from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, name_runs, split_words
 
 _LEAST_SHARED = 2  # content words, for a sentence to be a source
 EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
@@ -78,21 +78,17 @@ def _mentions(sentence: str, is_common: Callable[[str], bool]) -> Iterator[tuple
 
 
 def _names(sentence: str, words: Sequence[Word], is_common: Callable[[str], bool]) -> Iterator[list[Word]]:
-    name: list[Word] = []
-    for at, word in enumerate(words):
+    def is_part(at: int) -> bool:
+        word = words[at]
         opens = not at or words[at - 1].key in SENTENCE_ENDS | set(':"“(')
         spelling = sentence[word.start : word.end]
         is_plain = word.key in EXCLAMATIONS or (
             word.key in FUNCTION_WORDS and (opens or (spelling.istitle() and spelling != "May"))
         )
         leads = at + 1 < len(words) and words[at + 1].is_capitalised and words[at + 1].key not in FUNCTION_WORDS
-        if word.is_capitalised and not is_plain and not (opens and not leads and is_common(word.key)):
-            name.append(word)
-        elif name:
-            yield name
-            name = []
-    if name:
-        yield name
+        return word.is_capitalised and not is_plain and not (opens and not leads and is_common(word.key))
+
+    return (list(words[first:last]) for first, last in name_runs(words, filter(is_part, range(len(words)))))
 
 
 def _has_amount(amount: object) -> Callable[[str], bool]:

@@ -11,6 +11,7 @@ from text_to_num import text2num
 from sayback.text.language import ENGLISH, Language
 from sayback.text.units import CURRENCIES, CURRENCY_SIGNS, spellings
 
+NUMERAL = r"[0-9]+(?:[.,][0-9]+)*"  # digits, with any marks between them
 _SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "bn": 10**9, "billion": 10**9}
 _SIGNS = "".join(CURRENCY_SIGNS)
 _DIGITS = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sayback.text.language import ENGLISH, Language
-from sayback.text.numbers import parse_amount
+from sayback.text.numbers import NUMERAL, parse_amount
 from sayback.text.words import normalised
 
-_TERM = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+_TERM = re.compile(rf"{NUMERAL}|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _HYPHENATED = re.compile(r"\b[^\W\d_]{1,12}[- ](?=([^\W\d_]{1,12})\b)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _AGENT = re.compile(r"(?<=\w{3})[eo]rs?$")  # an ending that the stemmer leaves on a short word

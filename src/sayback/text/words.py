@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -141,6 +141,21 @@ def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
     """
     after = [word for words in texts for before, word in pairwise(words) if before.key in LANGUAGES["de"].articles]
     return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
+
+
+def name_runs(
+    words: Sequence[Word], parts: Iterable[int], may_join: Callable[[Word], bool] = lambda _: False
+) -> list[Span]:
+    """Group the indices of words that may be `parts` of a name into names. One or two words that `may_join` link parts.
+
+    >>> name_runs(split_words("Ann Lee of Orlo met Bo"), [0, 1, 3, 5], lambda word: word.key == "of")
+    [Span(first=0, last=4), Span(first=5, last=6)]
+    """
+    runs: list[Span] = []
+    for index in parts:
+        joins = bool(runs) and index - runs[-1].last <= 2 and all(map(may_join, words[runs[-1].last : index]))
+        runs.append(Span(runs.pop().first if joins else index, index + 1))
+    return runs
 
 
 def is_capitalised_mid_sentence(words: Sequence[Word], index: int) -> bool:

@@ -11,13 +11,13 @@ from sayback.checking.untrained.record_index import RecordIndex, parent_of
 from sayback.records import Fact
 from sayback.records.nested import UNIT_KEY
 from sayback.text.dates import Date
-from sayback.text.numbers import decimal_mark_of
+from sayback.text.numbers import NUMERAL, decimal_mark_of
 from sayback.text.terms import find_terms, may_abbreviate, term_of
 from sayback.text.units import is_same_amount, kinds_of
 from sayback.text.values import FoundValue, Measure, Value, ValueIndex, ambiguity, blank, find_values, states
 from sayback.text.words import SENTENCE_ENDS
 
-_NUMBER = re.compile(r"(?P<number>[0-9]+(?:[.,][0-9]+)*)(?:[ -]?(?P<word>[^\W\d_]+|%))?")
+_NUMBER = re.compile(rf"(?P<number>{NUMERAL})(?:[ -]?(?P<word>[^\W\d_]+|%))?")
 _NEAR = 60  # characters around a number, in which its field may be named
 _MOST_COUNTED = 12  # a number in words up to this may count things that the record lists, so it is left to the judge
 

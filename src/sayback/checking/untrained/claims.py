@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 
 from sayback.checking.mentions import Mention
 from sayback.checking.sentences import Sentence
@@ -16,7 +15,7 @@ from sayback.text import english
 from sayback.text.language import ENGLISH, Language
 from sayback.text.terms import find_terms, term_of
 from sayback.text.values import parse_value
-from sayback.text.words import MARK, Word
+from sayback.text.words import MARK, Word, name_runs
 
 _LONG = 22  # words, above which a sentence is split
 _FEWEST = 4  # words in a part
@@ -102,13 +101,11 @@ class ClaimSplitter:
 
     def _names(self, words: list[Word], novel: list[_Span], *, opens: bool) -> Iterator[_Span]:
         """The runs of capitalised words that have a novel word. A sentence's first word alone does not count."""
-        starts, at = {start for start, _ in novel}, 0
-        for is_run, group in groupby(words, lambda word: word.is_capitalised or word.key == "&"):
-            run = list(group)
-            is_name = is_run and (at or not opens or run[1:]) and not self._language.capitalises_nouns
-            if is_name and not starts.isdisjoint(word.start for word in run):
-                yield run[0].start, run[-1].end
-            at += len(run)
+        starts = {start for start, _ in novel}
+        parts = (at for at, word in enumerate(words) if word.is_capitalised or word.key == "&")
+        for first, last in () if self._language.capitalises_nouns else name_runs(words, parts):
+            if (last > 1 or not opens) and not starts.isdisjoint(word.start for word in words[first:last]):
+                yield words[first].start, words[last - 1].end
 
     def _is_known(self, term: str, start: int, end: int) -> bool:
         """Whether the record has this word. A name must match its spelling there, or expand an abbreviation there."""

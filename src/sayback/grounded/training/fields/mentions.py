@@ -23,6 +23,7 @@ from sayback.text.words import (
     capitalises_nouns,
     collapse,
     keys_of,
+    name_runs,
     passages,
     sentences,
 )
@@ -185,16 +186,8 @@ class Gazetteer:
         """The runs of capitalised words, including any short connecting words between them."""
         runs: list[Span] = []
         for first, last in sentences(words):
-            places = [
-                index
-                for index in range(first, last)
-                if words[index].is_capitalised and words[index].key not in self._nouns
-            ]
-            start = len(runs)
-            for index in places:
-                gap = words[runs[-1].last : index] if len(runs) > start else None
-                joined = gap is not None and len(gap) <= 2 and all(map(_may_join_a_name, gap))
-                runs.append(Span(runs.pop().first if joined else index, index + 1))
+            parts = (at for at in range(first, last) if words[at].is_capitalised and words[at].key not in self._nouns)
+            runs += name_runs(words, parts, _may_join_a_name)
         return runs
 
     def _settle(
