@@ -58,10 +58,10 @@ def publish(report: tables.Report) -> None:
         "With every list whole": ("whole", tables.percent),
         "Commonest pattern": ("commonest_pattern", "{:.0%}"),
         "Wordings for 95%": ("wordings_for_95_percent", "{:,}"),
+        "Memory": ("peak_gigabytes", "{:.1f} GB"),
     }
     speed_columns: tables.Columns = {
         "Training": ("seconds", tables.minutes),
-        "Memory": ("peak_gigabytes", "{:.1f} GB"),
         "The model's verified texts a second": ("verified_a_second", "{:,.0f}"),
         "The writer's": ("writer_verified_a_second", "{:.2f}"),
         "The writer's first tries verified": ("writer_verified", tables.percent),
