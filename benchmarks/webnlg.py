@@ -100,7 +100,6 @@ def scores(rows: list[tuple[Record, list[str], sayback.Result, Record]]) -> dict
 
 def publish(report: tables.Report) -> None:
     columns: tables.Columns = {
-        "Training": ("training_seconds", tables.minutes),
         "Records": ("records", "{:,}"),
         "BLEU": ("bleu", "{:.3f}"),
         "Entities": ("entities", tables.percent),
