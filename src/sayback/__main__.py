@@ -8,8 +8,8 @@ import sys
 
 def run() -> None:
     """Run the command line, and spare it two costs: collecting garbage while modules load, and unloading PyTorch."""
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)  # the first to be registered is the last to run
+    status: object = None
+    atexit.register(lambda: _leave(status))  # the first to be registered is the last to run
     gc.disable()
     from sayback.cli import main
 
@@ -18,13 +18,13 @@ def run() -> None:
     try:
         main()
     except SystemExit as ending:
-        statuses += [ending.code] if isinstance(ending.code, int) else []
+        status = ending.code
         raise
 
 
-def _leave(statuses: list[int]) -> None:
+def _leave(status: object) -> None:
     """End the process at once, if the command has given its status. Every file is closed by now."""
-    for status in statuses:
+    if isinstance(status, int):
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(status)

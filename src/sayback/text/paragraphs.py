@@ -11,7 +11,7 @@ from sayback.text.markup import is_html, strip_markup
 _WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
 _FEWEST_ROWS = 4  # lines in a row that look like a table's, for them not to be taken for wrapped prose
 _UNSEEN = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|~~(?=\S)[^~\n]{1,2000}+~~")  # a comment, or struck-out text
-# The one group that matches is kept: a code span, emphasised words, or a link's words.
+# The one group that matches is kept: a code span, or a link's words.
 _MARKDOWN = re.compile(
     r"^[ \t]*(?:#+|[-*•]|>(?![ \t]\W?\d)|\d\d?[.)])[ \t]+|^```.*|^[-=|: ]+$|`([^`]{1,500}+)`"
     r"|(?<![\w*])\*\*+(?=\S)|(?<=\S)\*\*+(?!\w)|!?\[([^][\n]*)\]\([^()\s]*\)"

@@ -59,8 +59,9 @@ def share_a_stem(one: str, other: str) -> bool:
     return one[:3] == other[:3] and not _stems(one).isdisjoint(_stems(other))
 
 
-def _stems(word: str) -> set[str]:
-    return {ENGLISH.stem(word), ENGLISH.stem(_AGENT.sub("ing", word))}
+@lru_cache(maxsize=1 << 14)
+def _stems(word: str) -> frozenset[str]:
+    return frozenset((ENGLISH.stem(word), ENGLISH.stem(_AGENT.sub("ing", word))))
 
 
 def may_abbreviate(short: str, word: str) -> bool:

@@ -38,10 +38,11 @@ def _add_page(app: FastAPI, page: str) -> list[str]:
         return send
 
     paths, static = [], resources.files("sayback.web") / "static"
+    controls = layout_controls().encode()
     for part in {part.name: part for folder in (static, static / page) for part in folder.iterdir()}.values():
         if media_type := _STATIC_TYPES.get(part.name.rpartition(".")[2]):
             paths.append("/" if part.name == "index.html" else f"/static/{part.name}")
-            content = part.read_bytes().replace(b"<!-- layout options -->", layout_controls().encode())
+            content = part.read_bytes().replace(b"<!-- layout options -->", controls)
             app.router.add_route(paths[-1], sender(content, media_type), include_in_schema=False)
     return paths
 
