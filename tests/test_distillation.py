@@ -48,7 +48,7 @@ def weak_writer(records, most_fields=3):
 
 def taught_by(write, records, count=200):
     items = [Item(record, None, Place("r")) for record in records]
-    return Teacher(write, {}, count, 0, None, print, may_split=True).teach(items)
+    return Teacher(write, {}, count, 0, None, print, may_split=True).distil(items)
 
 
 def test_the_chosen_records_have_each_field_and_recurring_value():
@@ -69,7 +69,7 @@ def test_an_interrupted_teacher_is_not_asked_twice(tmp_path):
         return [record.facts[0].value for record in records]
 
     def teach(write, style="dry"):
-        return Teacher(write, {"style": style}, 50, 0, tmp_path, print).teach(items)
+        return Teacher(write, {"style": style}, 50, 0, tmp_path, print).distil(items)
 
     with pytest.raises(KeyboardInterrupt):
         teach(lambda records: write(records, 49))
@@ -165,7 +165,7 @@ def test_a_text_that_failed_is_not_asked_for_again_but_one_that_never_came_is(tm
         return [{"Good": "Good.", "Bad": "", "Lost": None}[name] for name in names]
 
     for _ in range(2):
-        Teacher(write, {}, 3, 0, tmp_path, print).teach(items)
+        Teacher(write, {}, 3, 0, tmp_path, print).distil(items)
     assert sorted(asked) == ["Bad", "Good", "Lost", "Lost"]
 
 

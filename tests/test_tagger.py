@@ -68,6 +68,13 @@ def test_the_tagger_is_chosen_and_stored_whole(folder):
     assert [path for path in folder.glob("*.json") if str(folder.parent) in path.read_text(encoding="utf-8")] == []
 
 
+def test_words_that_state_no_tagged_value_are_unsupported(folder):
+    (result,) = sayback.load(folder).parse(["New Pell cable for sale, part 424242. Made in Peru."])
+    assert result.record == UNSEEN[0]
+    assert "Made in Peru" in [problem.found for problem in result.problems]
+    assert [p.found for p in result.problems if any(value in p.found for value in UNSEEN[0].values())] == []
+
+
 def test_a_value_at_the_end_of_a_long_text_is_found(folder):
     text = "We ship today. " * 400 + UNSEEN[1]
     (result,) = sayback.load(folder).parse([text])

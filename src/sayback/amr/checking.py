@@ -19,6 +19,8 @@ _DENIALS = tomllib.loads((resources.files("sayback.amr") / "denials.toml").read_
 _WORD = regex.compile(r"n['’]t\b|\d+(?:[.,:/]\d+)*|(?:(?!n['’]t\b)[\p{L}\p{M}])+")
 _RAREST_VERB = 0.2  # times as common as its denial, as in "forget" and "don't forget"
 _NUMBER_WORDS = (*range(2, 101), 1000)  # the word for 1 is often an article
+_COMPARABLE = range(4, 10)  # numbers that are about as common as their neighbours
+_HOMONYM = 2  # times as common as those
 
 
 def check(parts: Sequence[Part], text: str, language: str, concepts: Sequence[str] = ()) -> list[Problem]:
@@ -99,4 +101,18 @@ def _negators(language: str) -> frozenset[str]:
 
 @cache
 def _number_words(language: str) -> frozenset[str]:
-    return frozenset(form for number in _NUMBER_WORDS for form in in_words(str(number), language))
+    """The words for numbers, but not one that mostly means something else, as Italian "sei" does ("you are").
+
+    Such a word is far commoner than the words for the numbers next to it.
+    """
+    usual = frequencies(language)
+
+    def frequency(number: int) -> float:
+        return sum(usual.get(form, 0) for form in in_words(str(number), language))
+
+    def is_homonym(form: str, number: int) -> bool:
+        nearby = max(frequency(number - 1), frequency(number + 1))
+        return number in _COMPARABLE and usual.get(form, 0) > _HOMONYM * nearby
+
+    forms = ((form, number) for number in _NUMBER_WORDS for form in in_words(str(number), language))
+    return frozenset(form for form, number in forms if not is_homonym(form, number))

@@ -114,9 +114,9 @@ def train(
         settings = _for_reward(settings, method) if reward else settings
         # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.
         dev_size = None if method == "grounded" else settings.training.dev_size
-        teach = _distiller(WriterSettings(**writer_options), writer_texts, judge, settings, run)
-        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=run.seed, say=run.say, teach=teach)
-        del teach  # frees a local writer, which is the largest thing in memory
+        distil = _distiller(WriterSettings(**writer_options), writer_texts, judge, settings, run)
+        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=run.seed, say=run.say, distil=distil)
+        del distil  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (data.records or data.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             data = replace(data, records=[], texts=[])
@@ -191,7 +191,7 @@ def _distiller(
         return [each.passed[0].text if each.passed else "" if each.attempts else None for each in drafts]
 
     identity = writer_settings.identity | {"checked_by": untrained.checker.signature}
-    return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).teach
+    return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).distil
 
 
 def _saved(run: Run) -> System | None:

@@ -16,6 +16,7 @@ from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.text.cues import Cue, CueKind, denied, find_cues
 from sayback.text.dates import Date
+from sayback.text.names import is_full_name, may_be_name
 from sayback.text.units import is_same_unit, kinds_of
 from sayback.text.values import Measure, parse_value
 from sayback.text.words import MARK, MASK, Span, keys_of
@@ -251,7 +252,7 @@ class AssertionChecks:
     def _is_proper(self, fact: Fact) -> bool:
         """Whether the value is a proper name, rather than an adjective such as "Italian"."""
         is_open = self.statements.field(fact.field).kind == "open"
-        return fact.value[0].isupper() and sum(word[0].isupper() for word in fact.value.split()) + is_open > 1
+        return may_be_name(fact.value) and (is_open or is_full_name(fact.value))
 
     def _about(self, sentence: Sentence, at: int) -> Iterator[Span]:
         """The spans that describe the name at word `at`: a relative clause, an apposition or an adjacent modifier."""

@@ -8,7 +8,8 @@ from typing import TypeVar
 from sayback.checking.mentions import Mention
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
-from sayback.text.words import MARK, MASK, NAME, SENTENCE_ENDS, Word, sentences
+from sayback.text.sentences import sentences
+from sayback.text.words import MARK, MASK, NAME, SENTENCE_ENDS, Word
 
 Found = TypeVar("Found", Evidence, Problem)
 

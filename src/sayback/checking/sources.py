@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sayback.checking.problems import Problem
+from sayback.text.names import name_runs
 from sayback.text.numbers import find_quantities
-from sayback.text.passages import FUNCTION_WORDS, split_sentences, stems
-from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, name_runs, split_words
+from sayback.text.passages import FUNCTION_WORDS, stems
+from sayback.text.sentences import split_prose
+from sayback.text.words import DIGITS, SENTENCE_ENDS, Word, keys_of, split_words
 
 _LEAST_SHARED = 2  # content words, for a sentence to be a source
 EXCLAMATIONS = frozenset("ah haha hi hmm oh ok okay wow yeah yep yes".split())  # noqa: SIM905
@@ -30,7 +32,7 @@ def trace(
     stemmed = [set(stems(source.sentence)) for source in sources]
     cited: dict[Citation, None] = {}
     problems, offset = [], 0
-    for sentence in split_sentences(text):
+    for sentence in split_prose(text):
         offset, own = text.index(sentence, offset), set(stems(sentence))
         shared = [len(own & each) for each in stemmed]
         order = sorted(range(len(sources)), key=lambda at: -shared[at] / (len(own | stemmed[at]) or 1) ** 0.5)

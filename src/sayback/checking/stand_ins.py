@@ -19,6 +19,7 @@ from sayback.records.statements import NAME, VALUE, Group, Statements
 from sayback.records.templates import Style, splice
 from sayback.text.dates import Date
 from sayback.text.language import ENGLISH
+from sayback.text.names import may_be_name
 from sayback.text.values import parse_value
 from sayback.text.words import MARK, keys_of
 
@@ -154,11 +155,11 @@ def _like(value: str, number: int, statements: Statements, *, is_name: bool = Fa
     if parsed and not (parsed.upper or parsed.out_of):
         amount = str(1950 + number) if re.fullmatch("[12][0-9]{3}", value) else str(12 + 7 * number)
         return re.sub("[0-9](?:[0-9.,]*[0-9])?", "1" if parsed.amount == 1 else amount, value, count=1)
-    return NAMES[number % len(NAMES)] if (is_name or value[0].isupper()) and not parsed else value
+    return NAMES[number % len(NAMES)] if (is_name or may_be_name(value)) and not parsed else value
 
 
 def _shape(value: str) -> str:
-    return "amount" if re.search("[0-9]", value) else "name" if value[:1].isupper() else "word"
+    return "amount" if re.search("[0-9]", value) else "name" if may_be_name(value) else "word"
 
 
 def _shares_values(name: str, schema: Schema) -> bool:

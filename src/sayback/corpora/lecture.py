@@ -11,6 +11,7 @@ from sayback.corpora.downloads import CorpusFile, fetch
 from sayback.errors import SaybackError
 from sayback.files.reading import read_rows
 from sayback.files.writing import Row
+from sayback.text.sentences import split_prose
 
 WIKIGENBENCH = (
     "WikiGenBench, by Zhang et al. (2024), which states no licence. Its articles are under CC BY-SA, "
@@ -61,7 +62,7 @@ def _lead(article: dict[str, Any]) -> str:
     for line in article["text"].splitlines():
         if line.strip() in headings:
             break
-        for sentence in re.split(r"(?<=[a-z0-9)]{2}\.) (?=[A-Z])", re.sub(r"\[\d+\]", "", line)):
+        for sentence in split_prose(re.sub(r"\[\d+\]", "", line)):
             if len(words) < _LEAD_WORDS:
                 words += sentence.split()
     return " ".join(words)

@@ -49,8 +49,8 @@ def split(rows: Sequence[Pair], pairs: int, kind: str, seed: int, *, similar: bo
 
 def three_ways(rows: Sequence[Pair], seed: int) -> list[list[Pair]]:
     """Split rows into training, development and test, with no record in more than one part."""
-    train, held = hold_out(rows, HELD_OUT_SHARE, seed)
-    return [train, *hold_out(held, 0.5, seed)]
+    train, held_out = hold_out(rows, HELD_OUT_SHARE, seed)
+    return [train, *hold_out(held_out, 0.5, seed)]
 
 
 def _similarity(pair: Pair) -> float:

@@ -7,7 +7,8 @@ from itertools import chain, takewhile
 from sayback.checking.sources import first_name
 from sayback.text.anaphora import with_antecedent
 from sayback.text.language import ENGLISH
-from sayback.text.passages import FUNCTION_WORDS, content_words, split_sentences
+from sayback.text.passages import FUNCTION_WORDS, content_words
+from sayback.text.sentences import split_prose
 
 _WH = r"who|whom|whose|what|when|where|which|why|how"
 _AUXILIARY = r"is|are|was|were|do|does|did|has|have|can|could|may|must|will|would|should"
@@ -34,7 +35,7 @@ def question_in(history: Sequence[str]) -> str | None:
     >>> question_in(["Where is the mill?", "It is in the north.", "Thanks. Do you know when it was built?"])
     'when the mill was built?'
     """
-    sentences = list(split_sentences(history[-1]))
+    sentences = list(split_prose(history[-1]))
     questions = [sentence for sentence in sentences if _ASKS.match(sentence)]
     if not questions:
         return None
@@ -42,7 +43,7 @@ def question_in(history: Sequence[str]) -> str | None:
     question = _POLITE.sub("", asked) or asked
     before, *after = re.split(r"\b(it|its|he|his|she|her|they|their)\b", question)
     is_person = bool(after) and after[0] in ENGLISH.gendered
-    turns = (split_sentences(turn) for turn in (history[-2::-1] if is_person else history[-3::-2]))
+    turns = (split_prose(turn) for turn in (history[-2::-1] if is_person else history[-3::-2]))
     earlier = (each for turn in chain([sentences[: sentences.index(asked)]], turns) for each in reversed(list(turn)))
     subject = next(filter(None, map(_name_in if is_person else subject_of, earlier)), None)
     has_plural = after[:1] in (["they"], ["their"]) and any(word.endswith("s") for word in content_words(before))

@@ -13,7 +13,8 @@ from sayback.checking.sources import EXCLAMATIONS, Citation, trace
 from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
 from sayback.text.anaphora import refers_back
-from sayback.text.passages import sentences_of, split_sentences, stems
+from sayback.text.passages import sentences_of, stems
+from sayback.text.sentences import split_prose
 from sayback.text.words import NEGATORS, clauses, keys_of, split_words
 from sayback.writing.cited import QUOTE, CitedText, Composition
 from sayback.writing.plain import PLAIN
@@ -84,7 +85,7 @@ class Replier:
             return Plan([], question)
         if seeks_a_phrase(question):
             return Plan([best], question, span.text)
-        holding = (sentence for sentence in split_sentences(best.sentence) if span.text in sentence)
+        holding = (sentence for sentence in split_prose(best.sentence) if span.text in sentence)
         return Plan([best], question, next(holding, best.sentence))
 
     def reply(self, turn: str, plan: Plan, draft: str, writer: str, fetched: list[Fetched]) -> Reply:
@@ -123,7 +124,7 @@ class Replier:
 
 
 def _passage(item: Citation) -> Passage:
-    return tuple(Citation(sentence, item.document) for sentence in split_sentences(item.sentence))
+    return tuple(Citation(sentence, item.document) for sentence in split_prose(item.sentence))
 
 
 def _may_reword(sentence: str, plan: Plan) -> bool:
@@ -142,7 +143,7 @@ def _keeps_to_its_source(sentence: str, plan: Plan) -> bool:
     subject in place of a pronoun. It must not stop in the middle of a clause: "until noon [on the day before]".
     """
     item = plan.items[0].sentence
-    source = next((each for each in split_sentences(item) if plan.answer in each), item)
+    source = next((each for each in split_prose(item) if plan.answer in each), item)
     own, asked = stems(sentence), set(stems(plan.question or "")) & set(stems(source))
     if refers_back(sentence):  # the pronoun stands for the question's subject
         asked -= set(stems(subject_of(plan.question or "") or ""))

@@ -21,7 +21,7 @@ from sayback.files.reading import Source, path_of, source_name
 from sayback.files.streams import ending_of
 from sayback.text.anaphora import contexts
 from sayback.text.outline import blocks
-from sayback.text.passages import split_sentences
+from sayback.text.sentences import split_prose
 
 _PLAIN_ENDINGS = ("", ".txt", ".text", ".md", ".markdown", ".rst", ".html", ".htm", ".pdf", ".docx")
 
@@ -106,7 +106,7 @@ def _items(row: Any, place: Place) -> Iterator[Citation]:
     if not isinstance(text := row.get("text") if isinstance(row, Mapping) else row, str):
         raise SaybackError("the item has no text", "Give a .txt file, or a column 'text'.")
     text = " ".join(text.split())
-    parts = [text] if len(text) <= limits.TURN // 2 else split_sentences(text)
+    parts = [text] if len(text) <= limits.TURN // 2 else split_prose(text)
     return (Citation(part, str(place)) for part in parts if part)
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 from sayback.errors import SaybackError
 from sayback.files.pages import unwrap
 from sayback.files.streams import File, ending_of, name_of, opened, read_text
-from sayback.text.passages import is_finished
+from sayback.text.sentences import is_finished
 
 _BYTES_A_CHARACTER = 50  # the most that a document's markup and pictures may take, for each character of the limit
 _MARKED_STYLE = re.compile(r"(?P<kind>Heading|List Bullet|List Number)(?: (?P<level>[1-9]))?")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sayback.text.paragraphs import are_rows
-from sayback.text.passages import is_finished
+from sayback.text.sentences import is_finished
 
 _FULL = 0.7  # a line is full if it is at least this share of its page's longest line
 _EDGE = 2  # lines at the top and at the bottom of a page, which may be a header or a footer

@@ -9,10 +9,13 @@ from sayback.grounded.fields.lexicon import label
 from sayback.grounded.fields.system import FieldSystem
 from sayback.networks.search.strategy import SearchSettings
 from sayback.records import ACT, Fact, Record
+from sayback.records.fields import field_words
 from sayback.records.schema import worded_facts
 from sayback.records.statements import Learned
+from sayback.text.english import singular
 from sayback.text.language import ENGLISH, detect_language
-from sayback.text.words import NEGATORS, SHORT_TEXT, keys_of
+from sayback.text.sentences import SHORT_TEXT
+from sayback.text.words import NEGATORS, keys_of
 
 
 def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[str, Any], dict[str, bytes]]:
@@ -29,7 +32,13 @@ def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[
         conversational=schema.get(ACT, {}).get("values", []),
     )
     words = {"whole_up_to": SHORT_TEXT, "pieces": None, "judged": [], "answers": {}} | words
+    if questions := words.get("questions"):  # its topics are words less any final "s", and not singulars
+        questions["topics"] = {_topic(word, name): name for word, name in questions["topics"].items()}
     return about | {"statements": asdict(learned)}, files | {"words.json": json.dumps(words).encode()}
+
+
+def _topic(word: str, name: str) -> str:
+    return singular(f"{word}s" if f"{word}s" in keys_of(field_words(name)) else word)
 
 
 def require_consistent(system: FieldSystem) -> None:

@@ -12,9 +12,10 @@ from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck, check_alone
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.grounded.usage import Usage, shares_covered
-from sayback.grounded.uses import NAMED_SLOT, Use, key_of, sentences_of
+from sayback.grounded.uses import NAMED_SLOT, Use, key_of
 from sayback.records import ACT, Fact
 from sayback.settings import BATCH_SIZE
+from sayback.text.sentences import split_at_gaps
 
 _LAST_RESORT = "Rewrite it instead: where every other wording fails, a text needs this one."
 
@@ -106,7 +107,7 @@ def _fault(edit: Edit, system: GroundedSystem, needed: set[str]) -> SaybackError
 def _struck_again(edits: Edits, places: dict[str, Place]) -> Iterator[SaybackError]:
     """An error for each rewrite that reintroduces a struck wording."""
     for key, edit in edits.items():
-        for sentence in sentences_of(edit.wording):
+        for sentence in split_at_gaps(edit.wording):
             other = key_of(sentence)
             if other in edits and edits[other].wording == STRUCK:
                 cause = f"{excerpt(sentence)} is struck out, but is also the rewrite of {excerpt(edit.use.wording)}"

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from sayback.checking.stand_ins import NAMES, stand_in
 from sayback.checking.verdict import Evidence
+from sayback.grounded.wordings import SLOT
 from sayback.records import ACT, Fact
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
 from sayback.text import english
-from sayback.text.words import SENTENCE_GAP
+from sayback.text.sentences import sentence_gaps
+from sayback.text.words import SENTENCE_ENDS
 
 NAMED_SLOT = re.compile(r"\{([^{}]*)\}")
 
@@ -84,10 +86,6 @@ def key_of(wording: str) -> str:
     return _AFTER_SLOT.sub(lambda words: " ".join(map(english.singular, words[0].split(" "))), text)
 
 
-def sentences_of(wording: str) -> list[str]:
-    return SENTENCE_GAP.split(wording)
-
-
 def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[Use]:
     """Delexicalise each sentence of a text. `evidence` comes from the text's verdict."""
     slots, uses = _find_slots(text, evidence, statements), []
@@ -123,7 +121,7 @@ def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements)
             continue
         for found in _occurrences(each.value, text, re.IGNORECASE):
             between = text[min(found.end(), each.end) : max(found.start(), each.start)]
-            if not SENTENCE_GAP.search(between):
+            if not sentence_gaps(between + SLOT):
                 options.append((len(between), _Slot(*found.span(), each.field, each.value), each))
     slots, placed = list[_Slot](), set[Evidence | None]()
     for _, slot, source in sorted(options, key=lambda option: (option[0], -len(option[1].value))):
@@ -141,12 +139,14 @@ def _occurrences(value: str, text: str, flags: re.RegexFlag) -> Iterator[re.Matc
 
 def _sentence_spans(text: str, slots: Sequence[_Slot]) -> Iterator[tuple[int, int]]:
     """Split the text into sentences, never inside a value. A value such as "Yippee!" may still end a sentence."""
-    start = 0
-    for gap in SENTENCE_GAP.finditer(text):
-        slot = next((each for each in slots if each.start < gap.start() <= each.end), None)
-        if not slot or (slot.end == gap.start() and text[gap.end() :][:1].isupper()):
-            yield start, gap.start()
-            start = gap.end()
+    masked, start = text, 0
+    for slot in slots:
+        ends_sentence = text[slot.end - 1] in SENTENCE_ENDS and text[slot.end :].lstrip()[:1].isupper()
+        end = slot.end - ends_sentence
+        masked = masked[: slot.start] + SLOT * (end - slot.start) + masked[end:]
+    for end, following in sentence_gaps(masked):
+        yield start, end
+        start = following
     if text[start:]:
         yield start, len(text)
 

@@ -12,7 +12,8 @@ from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.records.templates import Slot, Template
 from sayback.text.language import ENGLISH
-from sayback.text.words import SENTENCE_GAP, keys_of
+from sayback.text.sentences import split_at_gaps
+from sayback.text.words import keys_of
 
 SLOT = "\0"
 
@@ -45,7 +46,8 @@ def split_template(template: Template) -> Iterator[Template]:
     literals, slots = list[str](), list[Slot]()
     for slot, literal in zip([None, *template.slots], template.literals, strict=True):
         spelled = len(slot.value) if isinstance(slot, Fact) and begins_with(literal, slot.value) else 0
-        first, *others = SENTENCE_GAP.split(literal[spelled:])
+        *parts, last = split_at_gaps(literal[spelled:] + SLOT)  # a slot may open the next sentence
+        first, *others = *parts, last.removesuffix(SLOT)
         literals.append(literal[:spelled] + first)
         if slot is not None:
             slots.append(slot)

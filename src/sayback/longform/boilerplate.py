@@ -3,7 +3,8 @@
 import re
 
 from sayback.text.language import ENGLISH, text_language
-from sayback.text.passages import FUNCTION_WORDS, is_finished
+from sayback.text.passages import FUNCTION_WORDS
+from sayback.text.sentences import is_finished
 
 LONGEST_SENTENCE = 120  # words; text without punctuation is parsed in pieces of this length
 _WORDS = range(3, LONGEST_SENTENCE + 1)

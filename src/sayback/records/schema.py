@@ -12,6 +12,7 @@ from sayback.records.fields import FieldSummary, summarise
 from sayback.records.record import ACT, Fact, Record
 from sayback.settings import build, require_choice
 from sayback.text.language import ENGLISH
+from sayback.text.names import is_full_name, may_be_name
 from sayback.text.numbers import find_quantities, parse_quantity
 from sayback.text.values import Measure, Value, ValueIndex, parse_value, states
 from sayback.text.words import normalised
@@ -228,7 +229,7 @@ def _kind(counts: Counter[str], spelled: list[bool]) -> str:
     has_codes = is_spelled and any(not re.search(r"\w\w", value) for value in counts)  # such as A+ and $$
     if len(counts) > _MANY_VALUES or novelty > 0.3 or has_codes:
         return "open"
-    verbatim = sum(spelled) / len(spelled) if spelled else _share(counts, lambda value: value[:1].isupper())
+    verbatim = sum(spelled) / len(spelled) if spelled else _share(counts, may_be_name)
     few = _FEW_VALUES if _share(counts, str.islower) < 0.5 else _FEW_WORDS
     varied = len(counts) > few or _share(counts, _is_particular) > 2 / 3
     return "open" if varied and verbatim > 2 / 3 else "closed"
@@ -247,7 +248,7 @@ def _lists_items(values: Counter[str]) -> bool:
 
 def _is_particular(value: str) -> bool:
     """Whether the value looks like a name of several words, a date or a code."""
-    return sum(word[0].isupper() for word in value.split()) > 1 or bool(re.search(r"\d{4}", value))
+    return is_full_name(value) or bool(re.search(r"\d{4}", value))
 
 
 def _items(value: str) -> list[str]:

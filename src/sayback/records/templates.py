@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sayback.records.record import Fact, Record
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language
+from sayback.text.names import may_be_name
 from sayback.text.units import is_same_unit, spellings
 
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
@@ -102,7 +103,7 @@ def _disagrees(name: str, literal: str) -> bool:
     >>> _disagrees("Belted Jeans in Blue", " comes in"), _disagrees("Wrap Dress", " is")
     (True, False)
     """
-    if not (name[:1].isupper() and _SINGULAR_VERB.match(literal)):
+    if not (may_be_name(name) and _SINGULAR_VERB.match(literal)):
         return False
     head = [*takewhile(lambda word: word not in ENGLISH.prepositions, name.split())][-1].lower()
     return english.singular(head) != head

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from sayback.text.language import Language
+from sayback.text.names import is_capitalised_mid_sentence
 from sayback.text.phrases import Phrases
 from sayback.text.words import MARK, MASK, Span, Word, keys_of
 
@@ -32,7 +33,7 @@ def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
         if kind == "call":
             if span.first == 0:
                 cues.append(Cue(whole, kind))
-        elif not (is_modal and (before in language.persons or (span.first and sentence[span.first].is_capitalised))):
+        elif not (is_modal and (before in language.persons or is_capitalised_mid_sentence(sentence, span.first))):
             cues.append(Cue(span, kind))  # skips modals that do not hedge: "you will find", the month of May
     negators = [cue.span for cue in cues if cue.kind == "negator"]
     cues += [
@@ -48,8 +49,9 @@ def find_cues(sentence: Sequence[Word], language: Language) -> list[Cue]:
 def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) -> dict[int, int]:
     """Find the masked values that the sentence clearly negates. Maps each one's word index to that of its negation cue.
 
-    A value is negated if it follows a negator with at most one content word between ("does not serve X"), follows an
-    exclusion with none between ("outside the X"), or follows "or" in a negator's clause ("not cheap or X").
+    A value is negated if it follows a negator with at most one content word between ("never serves X"), follows an
+    exclusion with none between ("outside the X"), or follows "or" in a negator's clause ("not cheap or X"). So is one
+    in the complement of a negated predicate ("does not come in a deep matte X").
     """
     found = {}
     for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
@@ -57,7 +59,7 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
         spare = int(kind == "negator" and not is_in_modifier)  # content words that may still come before the value
         for at in range(last, min(len(sentence), last + _LONGEST_CLAUSE)):
             word = sentence[at]
-            if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):
+            if word.key in language.clause_ends or _is_break(word):
                 break
             if word.shape == MASK and spare >= 0:
                 found[at] = first
@@ -65,7 +67,29 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
                 spare = 1
             elif word.key not in language.function_words:
                 spare -= 2 if word.shape == MASK else 1
+        if kind == "negator" and first:
+            found |= dict.fromkeys(_complement(sentence, first, last, language), first)
     return found
+
+
+def _complement(sentence: Sequence[Word], first: int, last: int, language: Language) -> list[int]:
+    """The indices of the masked values in the phrase that completes the predicate after the negator `first:last`.
+
+    After a copula, a preposition must open it: in "is not kid friendly X", X is not negated.
+    """
+    linking, places = language.function_words | language.prepositions, range(last + 1, len(sentence))[:_LONGEST_CLAUSE]
+    if not places or sentence[last].shape in (MARK, MASK):
+        return []
+    verb, is_opened = sentence[first - 1].key, sentence[last + 1].key in language.prepositions
+    if not (verb in language.auxiliaries or (verb in language.copulas and is_opened)):
+        return []
+    phrase = dropwhile(lambda at: sentence[at].key in linking - language.clause_ends - language.relatives, places)
+    within = takewhile(lambda at: sentence[at].key not in linking and not _is_break(sentence[at]), phrase)
+    return [at for at in within if sentence[at].shape == MASK]
+
+
+def _is_break(word: Word) -> bool:
+    return word.shape == MARK and word.key != "-"
 
 
 @cache

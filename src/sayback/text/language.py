@@ -40,6 +40,7 @@ class Language:
     prepositions: Words = frozenset()
     articles: Words = frozenset()
     copulas: Words = frozenset()
+    auxiliaries: Words = frozenset()  # before the negator of a verb: "does not", "ca n't"
     clause_ends: Words = frozenset()  # conjunctions that end a negator's scope
     alternatives: Words = frozenset()  # conjunctions that continue a negator's scope: "or"
     relatives: Words = frozenset()  # relative pronouns

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from sayback.text.anaphora import refers_back
 from sayback.text.paragraphs import paragraphs, visible
-from sayback.text.passages import is_finished, sentences_of, split_sentences, stems
+from sayback.text.passages import sentences_of, stems
+from sayback.text.sentences import is_finished, split_prose
 
 _HEADING = re.compile(r"(?m)^```[^\n]*\n(?:(?!```)[^\n]*\n)*+```|^(#{1,6}) (.+)")  # a fenced block has no heading
 _LONGEST_LEAD = 300  # characters. What is longer is prose, and not a heading or a lead-in
@@ -77,7 +78,7 @@ def _with_lead_ins(body: str, headings: tuple[Lead, ...]) -> Iterator[Block]:
     lead_ins: list[tuple[int, Lead]] = []
     for text, depth in paragraphs(body):
         lead_ins = [each for each in lead_ins if each[0] < depth]
-        if sentences := list(split_sentences(text)):
+        if sentences := list(split_prose(text)):
             yield Block(sentences, (*headings, *(lead for _, lead in lead_ins)))
             if text.endswith(":") and len(sentences[-1]) <= _LONGEST_LEAD:
                 lead_ins.append((depth, Lead(sentences[-1])))

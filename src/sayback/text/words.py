@@ -1,8 +1,7 @@
-"""Tokenisation with character offsets, and splitting the tokens into sentences and clauses."""
+"""Tokenisation with character offsets, and the clauses and negation of the tokens."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -17,15 +16,11 @@ NAME, NUMBER = "<name>", "<number>"
 # Word shapes. MARK is punctuation or a symbol, and MASK is a word that replaces a whole value.
 LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)
 NEGATION_REACH = 8  # words
-SHORT_TEXT = 120  # words, counting punctuation
 
 _LONGEST_CACHED = 500  # characters
-_LONGEST_ABBREVIATION = 4  # letters
 # The trained reader is language-independent, so it uses the negators and conjunctions of all languages.
 NEGATORS = frozenset(word for language in LANGUAGES.values() for word in language.negators)
 SENTENCE_ENDS = frozenset(".!?。！？")
-# Between sentences, for strings with slots, which cannot be split into words. Plain text is split by `sentences`.
-SENTENCE_GAP = re.compile(r"(?<=[.!?]) +")
 _ENDS_CLAUSE = SENTENCE_ENDS.union(",;:", *(language.clause_ends for language in LANGUAGES.values()))
 # More combining marks than any letter has (Unicode's annex 15, "Stream-Safe Text").
 _MANY_MARKS = regex.compile(r"(\p{M}{30})")
@@ -112,73 +107,10 @@ def negation(words: Sequence[Word]) -> list[int]:
     return distances
 
 
-def sentences(words: Sequence[Word]) -> list[Span]:
-    """Split at sentence-final punctuation, unless no space follows it or it ends an abbreviation."""
-    spans, first = [], 0
-    for index in [index for index, word in enumerate(words[:-1]) if word.key in SENTENCE_ENDS]:
-        attached = words[index + 1].start == words[index].end and words[index].key.isascii()
-        if not attached and not (index and (is_initial(words, index - 1) or _is_abbreviation(words, index - 1))):
-            spans.append(Span(first, index + 1))
-            first = index + 1
-    return [*spans, Span(first, len(words))] if words else []
-
-
-def passages(words: Sequence[Word], whole_up_to: int = SHORT_TEXT) -> list[Span]:
-    """The spans to read one at a time: the whole text if it has at most `whole_up_to` words, else each sentence."""
-    return sentences(words) if len(words) > whole_up_to else [Span(0, len(words))]
-
-
 def clauses(words: Sequence[Word]) -> list[Span]:
     """The spans between the punctuation and conjunctions that end a clause."""
     ends = [-1, *(index for index, word in enumerate(words) if word.key in _ENDS_CLAUSE), len(words)]
     return [Span(before + 1, after) for before, after in pairwise(ends)]
-
-
-def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:
-    """Whether the texts capitalise nouns, as German does, so that a capital letter does not indicate a name.
-
-    The test is that German articles are frequent, and that most words after them are capitalised.
-    """
-    after = [word for words in texts for before, word in pairwise(words) if before.key in LANGUAGES["de"].articles]
-    return len(after) >= len(texts) / 4 and 2 * sum(word.is_capitalised for word in after) > len(after)
-
-
-def name_runs(
-    words: Sequence[Word], parts: Iterable[int], may_join: Callable[[Word], bool] = lambda _: False
-) -> list[Span]:
-    """Group the indices of words that may be `parts` of a name into names. One or two words that `may_join` link parts.
-
-    >>> name_runs(split_words("Ann Lee of Orlo met Bo"), [0, 1, 3, 5], lambda word: word.key == "of")
-    [Span(first=0, last=4), Span(first=5, last=6)]
-    """
-    runs: list[Span] = []
-    for index in parts:
-        joins = bool(runs) and index - runs[-1].last <= 2 and all(map(may_join, words[runs[-1].last : index]))
-        runs.append(Span(runs.pop().first if joins else index, index + 1))
-    return runs
-
-
-def is_capitalised_mid_sentence(words: Sequence[Word], index: int) -> bool:
-    """Whether the word at `index` has a capital letter without opening a sentence, which suggests a name."""
-    return index > 0 and words[index].is_capitalised and words[index - 1].key not in SENTENCE_ENDS
-
-
-def is_initial(words: Sequence[Word], index: int) -> bool:
-    """Whether the word at `index` is a capital letter with a full stop, in the middle of a text."""
-    word = words[index]
-    if not (len(word.key) == 1 and word.is_capitalised and index + 2 < len(words) and words[index + 1].key == "."):
-        return False
-    return not (index and (words[index - 1].key == "°" or words[index - 1].shape == DIGITS))  # a unit
-
-
-def _is_abbreviation(words: Sequence[Word], index: int) -> bool:
-    """Whether the word at `index` is an abbreviation with a full stop, as in "ca. 40 g" or "z. B."."""
-    word, mark, following = words[index : index + 3]
-    if mark.key != "." or word.shape != LOWER or (index and words[index - 1].shape == DIGITS):
-        return False
-    if len(word.key) == len(following.key) == 1 and following.shape != DIGITS:
-        return True
-    return len(word.key) <= _LONGEST_ABBREVIATION and (following.shape == DIGITS or following.key == NUMBER)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -31,13 +31,13 @@ class TrainingData:
     records: list[Item]
     texts: list[Item]
     has_markup: bool = False
-    taught: int = 0  # how many of the pairs, the last ones, are made from a writer's texts
+    distilled: int = 0  # how many of the pairs, the last ones, are made from a writer's texts
     copied: frozenset[str] = frozenset()  # the fields that the texts spell out, where most are a writer's
 
     @property
     def own_pairs(self) -> list[Pair]:
         """The pairs that the user gave, without those made from a writer's texts."""
-        return self.pairs[: len(self.pairs) - self.taught]
+        return self.pairs[: len(self.pairs) - self.distilled]
 
     def all_records(self) -> list[Record]:
         return [pair.record for pair in self.pairs] + [item.record for item in self.records if item.record]
@@ -95,17 +95,17 @@ def read_data(
     dev_size: int | None,
     seed: int,
     say: Callable[[str], None],
-    teach: Callable[[Sequence[Item | Pair]], DistilledPairs] | None = None,
+    distil: Callable[[Sequence[Item | Pair]], DistilledPairs] | None = None,
 ) -> TrainingData:
     """Read and validate all the data, before any training starts.
 
     Development pairs come from `dev`, or else about `dev_size` pairs at most are held out; with neither, there are
-    none. `teach` makes further pairs from some of the records. `say` reports to the user.
+    none. `distil` makes further pairs from some of the records. `say` reports to the user.
     """
     paired, unpaired_records, unpaired_texts, has_markup = sort_inputs(pairs, records, texts, say)
-    taught, copied = teach([*unpaired_records, *paired]) if teach else DistilledPairs([])
-    copied = copied if len(taught) > len(paired) + len(unpaired_texts) else frozenset()
-    paired += taught
+    distilled, copied = distil([*unpaired_records, *paired]) if distil else DistilledPairs([])
+    copied = copied if len(distilled) > len(paired) + len(unpaired_texts) else frozenset()
+    paired += distilled
     if not paired:
         ways = f"{option('pairs')}, or {layout_option('join')} with the column that the records and the texts share"
         remedy = f"Give {ways}. `sayback suggest` helps to make some, and {option('writer')} needs none."
@@ -122,22 +122,22 @@ def read_data(
     paired = [pair._replace(record=respell(pair.record, spellings)) for pair in paired]
     unpaired_records = [replace(item, record=respell(item.record or Record(), spellings)) for item in unpaired_records]
     if dev is not None:
-        held = [without_markup(p._replace(record=respell(p.record, spellings))) for p in read_pairs(dev, "dev")]
+        held_out = [without_markup(p._replace(record=respell(p.record, spellings))) for p in read_pairs(dev, "dev")]
     elif dev_size is None:
-        held = []
+        held_out = []
     elif len({pair.record.key() for pair in paired}) < FEWEST_TO_HOLD_OUT:
-        held = paired
+        held_out = paired
         say("There are too few pairs to hold any out, so the development loss is that of the training pairs.")
     else:
-        paired, held = hold_out(paired, min(DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
-        say(f"Holding out {len(held):,} pairs for the development loss.")
+        paired, held_out = hold_out(paired, min(DEV_SHARE, dev_size / len(paired)), seed, fewest=1)
+        say(f"Holding out {len(held_out):,} pairs for the development loss.")
     return TrainingData(
         paired,
-        random.Random(seed).sample(held, min(len(held), dev_size or len(held))),
+        random.Random(seed).sample(held_out, min(len(held_out), dev_size or len(held_out))),
         unpaired_records,
         unpaired_texts,
         has_markup,
-        len(taught) if dev_size is None else 0,
+        len(distilled) if dev_size is None else 0,
         copied,
     )
 

@@ -22,9 +22,9 @@ def with_dev(
     if len(items) < FEWEST_TO_HOLD_OUT:
         say("There are too few items to hold any out, so the development loss is that of the training items.")
         return items, items[:size]
-    kept, held = hold_out_items(items, DEV_SHARE, size, seed)
-    say(f"Holding out {len(held):,} items for the development loss.")
-    return kept, held
+    kept, held_out = hold_out_items(items, DEV_SHARE, size, seed)
+    say(f"Holding out {len(held_out):,} items for the development loss.")
+    return kept, held_out
 
 
 def hold_out_items(items: Sequence[T], share: float, most: int, seed: int) -> tuple[list[T], list[T]]:
@@ -53,8 +53,8 @@ def hold_out(rows: Sequence[Pair], share: float, seed: int, fewest: int = 0) -> 
     A `share` of the distinct records is held out, and at least `fewest`.
     """
     keys: list[RecordKey] = [row.record.key() for row in rows]
-    held = held_out_keys(sorted(set(keys)), share, seed, fewest)
+    held_out = held_out_keys(sorted(set(keys)), share, seed, fewest)
     return (
-        [row for row, key in zip(rows, keys, strict=True) if key not in held],
-        [row for row, key in zip(rows, keys, strict=True) if key in held],
+        [row for row, key in zip(rows, keys, strict=True) if key not in held_out],
+        [row for row, key in zip(rows, keys, strict=True) if key in held_out],
     )

@@ -79,7 +79,7 @@ class Teacher:
     say: Callable[[str], None]
     may_split: bool = False  # whether the writer can describe a part of a record
 
-    def teach(self, items: Sequence[Item | Pair]) -> DistilledPairs:
+    def distil(self, items: Sequence[Item | Pair]) -> DistilledPairs:
         """Ask the writer about a selection of the items' records, and make pairs from the texts that pass."""
         places = {item.record: item.place for item in items if item.record}
         records, kept = choose_records(list(places), max(self.count, _POOL), self.seed), self._kept()
@@ -88,15 +88,17 @@ class Teacher:
         if self.may_split and (subject := _subject(records)) and not _mostly_general(trial, self._ask(trial, kept)):
             self.say("Too few of its texts for whole records are of use, so it is asked for a sentence at a time.")
             distiller = SentenceDistiller(records, subject, self.seed)
-            taught = distiller.taught(self._by_sentence(distiller, self.count - len(trial), kept), places[records[0]])
+            distilled = distiller.distilled(
+                self._by_sentence(distiller, self.count - len(trial), kept), places[records[0]]
+            )
         else:
             pairs = [Pair(record, text, places[record]) for record, text in self._ask(chosen, kept).items()]
             self.say(f"{len(pairs):,} of the writer's {len(chosen):,} texts passed.")
-            taught = relexicalise(pairs, list(places), language_of_texts(pair.text for pair in pairs), self.seed)
-        if records and not taught.pairs:
+            distilled = relexicalise(pairs, list(places), language_of_texts(pair.text for pair in pairs), self.seed)
+        if records and not distilled.pairs:
             remedy = f"Try it with `sayback generate`, or give it more records, or a higher {option('writer_texts')}."
             raise SaybackError("too few texts of the writer's passed to learn from", remedy)
-        return taught
+        return distilled
 
     def _by_sentence(self, distiller: SentenceDistiller, count: int, kept: dict[str, str | None]) -> Language:
         """Ask about up to `count` parts, and give the answers to `distiller`. Return the language of those answers."""

@@ -39,8 +39,8 @@ class Processes:
     def follow(self, value: T) -> T:
         """Broadcast the leader's value. Use it for anything that depends on a clock or a file."""
         if self.size > 1:
-            distributed.broadcast_object_list(held := [value], group=self.cpu_group, device=torch.device("cpu"))
-            return held[0]
+            distributed.broadcast_object_list(values := [value], group=self.cpu_group, device=torch.device("cpu"))
+            return values[0]
         return value
 
     def add_gradients(self, weights: Iterable[Tensor]) -> None:

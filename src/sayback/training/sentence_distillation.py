@@ -34,7 +34,7 @@ _DRAFTS = 4  # texts drafted for a record; the one with the most facts in the fe
 
 
 class SentenceDistiller:
-    """Call `next_parts` and `add_answer` in turn, and then `taught`. `subject` is the field that names each record."""
+    """Call `next_parts` and `add_answer` in turn, and then `distilled`. The field `subject` names each record."""
 
     def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
         self._subject, self._stream = subject, random.Random(seed)
@@ -81,7 +81,7 @@ class SentenceDistiller:
                 if due <= _varied(parts)
             ]
 
-    def taught(self, language: Language, place: Place) -> DistilledPairs:
+    def distilled(self, language: Language, place: Place) -> DistilledPairs:
         """Build pairs from the recurring wordings. `place` is the source location that they are given."""
         self._recurring = _unambiguous(_well_labelled(self._recurring, self._records))
         counts = Counter(map(self._shape, self._records))

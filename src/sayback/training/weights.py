@@ -55,12 +55,12 @@ class Weights:
     @contextmanager
     def averaged(self) -> Iterator[None]:
         """Temporarily load the running average into the modules."""
-        held = {name: weight.detach().clone() for name, weight in self._live.items()}
+        saved = {name: weight.detach().clone() for name, weight in self._live.items()}
         self.adopt(best=False)
         try:
             yield
         finally:
-            _copy(held, self._live)
+            _copy(saved, self._live)
 
     def state(self) -> dict[str, Tensor]:
         """All that a checkpoint needs: the live, averaged and best weights, and the optimisers' moments."""

@@ -11,7 +11,8 @@ from sayback.checking.sources import Citation, first_name
 from sayback.results import details
 from sayback.text.anaphora import opens_with_pronoun, refers_back, with_antecedent
 from sayback.text.language import ENGLISH
-from sayback.text.passages import is_finished, stems
+from sayback.text.passages import stems
+from sayback.text.sentences import is_finished
 from sayback.text.words import NEGATORS, keys_of
 from sayback.writing.instruction import Chat, Message
 

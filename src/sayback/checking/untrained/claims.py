@@ -13,9 +13,10 @@ from sayback.checking.sentences import Sentence
 from sayback.checking.untrained.record_index import RecordIndex
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language
+from sayback.text.names import name_runs
 from sayback.text.terms import find_terms, term_of
 from sayback.text.values import parse_value
-from sayback.text.words import MARK, Word, name_runs
+from sayback.text.words import MARK, Word
 
 _LONG = 22  # words, above which a sentence is split
 _FEWEST = 4  # words in a part

@@ -15,6 +15,7 @@ from sayback.checking.untrained.flags import affirmation
 from sayback.errors import excerpt
 from sayback.records import Fact
 from sayback.text.language import ENGLISH
+from sayback.text.names import may_be_name
 
 _STATED = 0.5  # the entailment threshold for a fact's statement
 _STATED_IF_SPELLED = 0.1  # the same, if the text mentions the fact's value
@@ -63,7 +64,7 @@ def _rival(found: Findings, fact: Fact, *, is_denied: bool) -> JudgeTask[Problem
     """
     index, claims = found.index, _nearest(found, fact)
     # In another language, the name that fits may be the record's own, translated.
-    is_name = fact.value[0].isupper() and fact not in index.flags and index.language is ENGLISH
+    is_name = may_be_name(fact.value) and fact not in index.flags and index.language is ENGLISH
     names = [(claim, span) for claim in claims for span in claim.names if _may_be_rival(found.text, *span)]
     names = names[:_MOST_RIVALS] if is_name else []
     others = (replace(fact, value=found.text[slice(*span)]) for _, span in names)

@@ -20,7 +20,7 @@ from sayback.records.nested import element_of
 from sayback.records.schema import Field
 from sayback.records.statements import Given, Learned, Statements, flag_meaning
 from sayback.text.language import ENGLISH, Language
-from sayback.text.passages import split_sentences
+from sayback.text.sentences import split_prose
 from sayback.text.terms import may_abbreviate, terms_of
 from sayback.text.values import parse_value
 
@@ -197,7 +197,7 @@ class RecordIndex:
         groups: dict[object, list[Fact]] = {}
         for fact in self.facts:
             if fact in self.prose:
-                for sentence in (each for line in fact.value.splitlines() for each in split_sentences(line) if each):
+                for sentence in (each for line in fact.value.splitlines() for each in split_prose(line) if each):
                     yield Passage(sentence, (fact,), self.terms(sentence) | self.label(fact), is_prose=True)
             elif fact != self.subject:
                 is_alone = fact.subject or (fact in self.flags and not self.is_member(fact))
@@ -245,8 +245,8 @@ def _subject(facts: Iterable[Fact]) -> Fact | None:
 def _flags(facts: Iterable[Fact]) -> dict[Fact, bool]:
     """The truth value of each flag. A field that lists both yes and no, as options to choose from, is not a flag."""
     found = {fact: meaning for fact in facts if (meaning := flag_meaning(fact)) is not None}
-    held = {(fact.field, fact.path, meaning) for fact, meaning in found.items()}
-    return {fact: meaning for fact, meaning in found.items() if (fact.field, fact.path, not meaning) not in held}
+    meanings = {(fact.field, fact.path, meaning) for fact, meaning in found.items()}
+    return {fact: meaning for fact, meaning in found.items() if (fact.field, fact.path, not meaning) not in meanings}
 
 
 def _is_prose(value: str) -> bool:

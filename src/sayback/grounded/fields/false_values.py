@@ -9,7 +9,9 @@ from sayback.records import ACT
 from sayback.text.cues import denied, find_cues
 from sayback.text.english import singular
 from sayback.text.language import Language
-from sayback.text.words import MASK, NAME, NEGATORS, Word, sentences, split_words
+from sayback.text.names import is_capitalised_mid_sentence
+from sayback.text.sentences import sentences
+from sayback.text.words import MASK, NAME, NEGATORS, Word, split_words
 
 _NEXT_WORD = re.compile(r"(?<=\d) ([a-z]+)")
 
@@ -33,9 +35,7 @@ def denied_values(text: str, found: Sequence[Evidence], language: Language) -> s
         sentence = masked[slice(*span)]
         # A question denies nothing. Nor does a capitalised word within a sentence, as in "Part No 12".
         cues = [
-            cue
-            for cue in find_cues(sentence, language)
-            if not (cue.span.first and sentence[cue.span.first].is_capitalised)
+            cue for cue in find_cues(sentence, language) if not is_capitalised_mid_sentence(sentence, cue.span.first)
         ]
         if all(cue.kind != "question" for cue in cues):
             starts.update(sentence[at].start for at in denied(sentence, cues, language))

@@ -5,25 +5,17 @@ facts. Names, numbers, negators and fields' values never count as common.
 """
 
 import unicodedata
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from sayback.checking.verdict import Evidence
 from sayback.records import ACT, Fact, Record
-from sayback.text.words import (
-    DIGITS,
-    MARK,
-    MASK,
-    NEGATORS,
-    Span,
-    Word,
-    clauses,
-    is_initial,
-    keys_of,
-    negation,
-    sentences,
-)
+from sayback.text.names import is_initial
+from sayback.text.sentences import sentences
+from sayback.text.words import DIGITS, MARK, MASK, NAME, NEGATORS, Span, Word, clauses, keys_of, negation
 
 NEAR = 4  # words
 _DENIES = 2  # this many words after a negator are surely in its scope
@@ -43,6 +35,18 @@ class Scan(NamedTuple):
     words: list[Word]
     detections: list[Detection]
     doubts: list[int]  # word indices at which the window scorer was unsure
+
+    def overruled(self, fields: Collection[str], values: Sequence[Evidence]) -> "Scan":
+        """Put another parser's `values` in place of the detections of `fields`. One that it left out is doubted."""
+        words, starts = list(self.words), [word.start for word in self.words]
+        detections = [each for each in self.detections if each.fact.field not in fields]
+        doubts = {*self.doubts, *(each.at for each in self.detections if each.fact.field in fields)}
+        for value in values:
+            for at in range(max(0, bisect_right(starts, value.start) - 1), bisect_left(starts, value.end)):
+                words[at] = words[at]._replace(key=NAME, shape=MASK)
+                detections.append(Detection(value.fact, at, copied=True))
+                doubts.discard(at)
+        return Scan(words, sorted(detections, key=lambda each: each.at), sorted(doubts))
 
     def stating(self) -> "Scan":
         """Drop the sentences with no detection, such as sales talk. A text with a dialogue act keeps them all."""

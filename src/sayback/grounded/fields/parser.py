@@ -7,7 +7,7 @@ from sayback.checking.parser import Reading
 from sayback.checking.usable import split_usable
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.false_values import counting_another_thing, denied_values
-from sayback.grounded.fields.lexicon import label
+from sayback.grounded.fields.lexicon import Scan, label
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.value_bounds import whole_values
 from sayback.records import ACT, Record
@@ -29,11 +29,10 @@ class FieldParser:
     tagger: EncoderNetwork | None = None
 
     def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
-        scans = self.reader.scan(texts, batch_size)
-        readings = (self.reader.reading(text, scan, with_scores=True) for text, scan in zip(texts, scans, strict=True))
-        return list(map(self._settled, texts, readings))
+        return list(map(self._settled, texts, self.reader.scan(texts, batch_size)))
 
-    def _settled(self, text: str, reading: Reading) -> Reading:
+    def _settled(self, text: str, scan: Scan) -> Reading:
+        reading = self.reader.reading(text, scan, with_scores=True)
         schema, problems = self.reader.schema, reading.problems
         if any(problem.kind != "unsupported" for problem in problems):  # it is empty, or too long
             return reading
@@ -47,8 +46,10 @@ class FieldParser:
         deniable = [each for each in found if self._is_deniable(each)]
         denied = denied_values(text, found, self.language).intersection(deniable)
         found = self._likeliest([each for each in found if each not in denied])
-        if self.tagger:  # the reader cannot tell which words the tagger's facts explain
-            problems = ()
+        if self.tagger:
+            trusted = self.tagger.trusted
+            scan = scan.overruled(trusted, [each for each in found if each.field in trusted])
+            problems = self.reader.reading(text, scan).problems
         record = Record(tuple(dict.fromkeys(each.fact for each in found)))
         return Reading(record, problems, tuple(found), reading.list_fields)
 

@@ -1,12 +1,16 @@
 """Reading a text that asks about a field, such as "Which developer do you prefer?", and so states no value of it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sayback.grounded.fields.lexicon import Detection, Scan
 from sayback.records import ACT, Fact, Record
+from sayback.records.fields import field_words
+from sayback.text.english import singular
+from sayback.text.words import keys_of
+
+_SHORTEST_WORD = 3  # characters
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Questions:
         if act.fact.value not in self.acts:
             return
         asked = {s.fact.field: s.at for s in detections if not s.copied and s.fact.field in self.fields}
-        topics = [self.topics.get(word.key.removesuffix("s")) for word in scan.words]
+        topics = [self.topics.get(singular(word.key)) for word in scan.words]
         asked |= {name: at for at, name in enumerate(topics) if name and not (at and topics[at - 1])}
         others = [s for s in detections if s.copied or s.fact.field not in self.fields]
         scan.detections[1:] = sorted(
@@ -51,5 +55,5 @@ class Questions:
 
 
 def name_words(name: str) -> list[str]:
-    """The words of a field's name that have three characters or more, in lower case and without a final "s"."""
-    return [word.casefold().removesuffix("s") for word in re.findall(r"[^\W_](?:(?![A-Z])[^\W_]){2,}", name)]
+    """The words of a field's name but for the shortest, in lower case and in the singular."""
+    return [singular(key) for key in keys_of(field_words(name)) if len(key) >= _SHORTEST_WORD]

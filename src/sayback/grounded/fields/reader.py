@@ -21,20 +21,8 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Field, fold, worded_facts
 from sayback.text.numbers import parse_quantity
 from sayback.text.phrases import Phrases, is_mention, stands_alone
-from sayback.text.words import (
-    DIGITS,
-    MASK,
-    NAME,
-    NUMBER,
-    SHORT_TEXT,
-    Span,
-    Word,
-    collapse,
-    keys_of,
-    negation,
-    passages,
-    split_words,
-)
+from sayback.text.sentences import SHORT_TEXT, passages
+from sayback.text.words import DIGITS, MASK, NAME, NUMBER, Span, Word, collapse, keys_of, negation, split_words
 
 OUTSIDE = 0  # the BIO tag O. A field's B tag is `first_tag`, and its I tag is the next number
 _STATED = 0.0  # a logit: a fact is detected if the ensemble's mean exceeds it, and is sure if every member does

@@ -19,7 +19,7 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
 from sayback.records.schema import truth, worded_facts
 from sayback.records.statements import NAME, VALUE, Learned, Statements, patterns_from_name
-from sayback.text.passages import split_sentences
+from sayback.text.sentences import split_prose
 from sayback.text.words import keys_of
 
 Pairs = Sequence[tuple[Record, str]]
@@ -206,7 +206,7 @@ class _Chooser:
     def _premise(self, text: str, name: str, said: str) -> str:
         if len(text) > _SHORT:
             wanted = set(keys_of(said))
-            nearest = sorted(split_sentences(text), key=lambda sentence: -len(wanted.intersection(keys_of(sentence))))
+            nearest = sorted(split_prose(text), key=lambda sentence: -len(wanted.intersection(keys_of(sentence))))
             text = " ".join(nearest[:2])
         return text if name in text else f"{self.statements.say(self.statements.language.topic, name)} {text}"
 

@@ -9,6 +9,8 @@ from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.text.dates import find_dates
 from sayback.text.language import Language
+from sayback.text.sentences import LONGEST_ABBREVIATION, sentences
+from sayback.text.words import split_words
 
 # A code is a run of letters and digits, up to a word that lost its leading space.
 # Hyphens may join digits too: "777123-001".
@@ -16,8 +18,6 @@ _RUN = r"(?:(?!(?<=\p{L})\p{Lu}\p{Ll}{2})[0-9A-Za-z])"
 _CODE = regex.compile(rf"[0-9A-Za-z]{_RUN}*+")
 _HYPHENATED_CODE = regex.compile(rf"[0-9A-Za-z](?:{_RUN}|(?<=\d)-(?=\d))*+")
 _TRIMMED = regex.compile(r"(?:[\s:;,|/]|[-.](?!\d))*+(.*?)[\s:;,|/-]*+", regex.DOTALL)
-# A full stop after a word that is too long for an abbreviation, or that is repeated later, as a heading's words are.
-_SENTENCE_END = regex.compile(r"(?<=\p{L}{5})\.\s+|(?<=\b(\p{L}{2,}))\.\s+(?=.*\b\1\b)")
 
 
 def whole_values(
@@ -51,7 +51,13 @@ def _is_within(found: Evidence, start: int, end: int) -> bool:
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    stops = [stop.span() for stop in _SENTENCE_END.finditer(text, start, end)]
+    """Split a value only where the full stop follows a long word, or one that comes again as a heading's words do."""
+    words, stops = split_words(text[start:end]), []
+    last_at = {word.key: at for at, word in enumerate(words)}
+    for first, _ in sentences(words)[1:]:
+        key, mark = words[max(0, first - 2)].key, words[first - 1]
+        if mark.key == "." and key.isalpha() and (len(key) > LONGEST_ABBREVIATION or last_at[key] >= first):
+            stops.append((start + mark.start, start + words[first].start))
     for stop, following in [*stops, (end, end)]:
         if (trimmed := _TRIMMED.fullmatch(text, start, stop)) and trimmed[1]:
             yield trimmed.span(1)

@@ -25,8 +25,8 @@ def hold_examples(examples: list[Example], most: int, seed: int) -> tuple[list[E
 
     If that is none, the training examples serve as both.
     """
-    kept, held = hold_out_items(examples, _DEV_SHARE, most, seed)
-    return kept, held or list(kept)
+    kept, held_out = hold_out_items(examples, _DEV_SHARE, most, seed)
+    return kept, held_out or list(kept)
 
 
 def generator_stage(

@@ -24,7 +24,7 @@ from sayback.grounded.wordings import begins_with, split_template, wording_keys
 from sayback.records import ACT, Fact, Record
 from sayback.records.templates import Template
 from sayback.settings import BATCH_SIZE
-from sayback.text import words
+from sayback.text.sentences import sentence_gaps
 
 _MOST_TRIALS = 10_000  # of other values. The commonest wordings have theirs first
 
@@ -46,7 +46,7 @@ def learn_phrasebook(system: GroundedSystem, texts: Sequence[Example]) -> Phrase
         if ACT in system.schema or (subject and subject not in sentences[0].slots):
             continue
         text = " ".join(fill_sentence(sentence, values, statements).text for sentence in sentences)
-        is_split_alike = len(words.sentences(words.split_words(text))) == len(sentences)  # unlike after "ca."
+        is_split_alike = len(sentence_gaps(text)) + 1 == len(sentences)  # unlike after "ca."
         if not (is_split_alike and are_ordinary(sentences, values, text)):
             continue
         for number, sentence in enumerate(sentences):

@@ -9,7 +9,8 @@ from sayback.grounded.reading import refuse
 from sayback.grounded.triples.reader import SURE, Findings, Scene, TripleReader
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups, components
-from sayback.text.words import sentences, split_words
+from sayback.text.sentences import sentences
+from sayback.text.words import split_words
 
 _CONFIRMED = 0.5  # the least probability of a triple that a text is verified to state
 

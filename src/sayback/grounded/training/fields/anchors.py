@@ -72,9 +72,9 @@ class Anchors:
             self._learned = learned | self._learned
         self._cues = self._learn_cues([text.words for text in texts])
         pairs = [(text.record, text.words) for text in texts if text.record]
-        held = Counter(name for record, _ in pairs for name in record.by_field())
+        counts = Counter(name for record, _ in pairs for name in record.by_field())
         anchored = Counter(name for _, words in pairs for name in {fact.field for _, fact in self.find(words)})
-        self._elusive = {name for name, count in held.items() if anchored[name] < count / 2}
+        self._elusive = {name for name, count in counts.items() if anchored[name] < count / 2}
 
     def find(self, words: list[Word]) -> list[Anchor]:
         """The anchors in a text: values that are not negated, then learned signs of the remaining fields."""

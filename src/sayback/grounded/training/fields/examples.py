@@ -16,7 +16,8 @@ from sayback.records.templates import Slot, Style, Template
 from sayback.text.english import singular
 from sayback.text.language import ENGLISH, LANGUAGES, Language
 from sayback.text.numbers import find_quantities
-from sayback.text.words import LOWER, MARK, SHORT_TEXT, Span, sentences
+from sayback.text.sentences import SHORT_TEXT, sentences
+from sayback.text.words import LOWER, MARK, Span
 
 PLENTY = 6000  # with this many texts or examples, no uncut texts or swapped values are added as augmentation
 _ENOUGH_WHOLE = 0.3  # if this share of the texts is usable as it is, sentences are kept or dropped whole

@@ -28,12 +28,12 @@ class Expectations:
         counts = Counter(clue for record in records for clue in _clues(record.facts))
         self._clues = {clue: n for n, (clue, count) in enumerate(counts.most_common(_MOST_CLUES)) if count > 1}
         given = self._matrix([record.facts for record in records])
-        held = np.array([[fact in record.facts for fact in facts] for record in records], dtype=np.float32)
-        self.priors: Matrix = held.mean(axis=0)
+        present = np.array([[fact in record.facts for fact in facts] for record in records], dtype=np.float32)
+        self.priors: Matrix = present.mean(axis=0)
         self._means = given.mean(axis=0)
         centred = given - self._means
         products = centred.T @ centred + np.diag(_RIDGE + _UNREAD * given.sum(axis=0))
-        targets = centred.T @ held
+        targets = centred.T @ present
         self._weights = np.zeros_like(targets)
         for field in {fact.field for fact in facts}:
             rows = [number for (name, _), number in self._clues.items() if name != field]

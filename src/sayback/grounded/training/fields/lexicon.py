@@ -9,8 +9,10 @@ from sayback.grounded.fields.lexicon import Lexicon, Scan, around, label, surely
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, worded_facts
 from sayback.text.language import LANGUAGES
+from sayback.text.names import capitalises_nouns
 from sayback.text.phrases import Phrases
-from sayback.text.words import MASK, NEGATORS, capitalises_nouns, keys_of, sentences
+from sayback.text.sentences import sentences
+from sayback.text.words import MASK, NEGATORS, keys_of
 
 _FUNCTION_WORDS = frozenset(word for language in LANGUAGES.values() for word in language.function_words)
 _FEWEST = 3  # occurrences, below which nothing is concluded about a word
@@ -111,13 +113,13 @@ def _confirmed(cues: dict[str, list[str]], pairs: Sequence[tuple[Record, Scan]])
 
     A cue such as "food" is dropped if the pairs that have it, with no value detected, mostly lack its field.
     """
-    held: dict[str, list[bool]] = {key: [] for key in cues}
+    in_record: dict[str, list[bool]] = {key: [] for key in cues}
     for record, (words, detections, _) in pairs:
         read = {detection.fact.field for detection in detections}
         for key in {word.key for word in words} & cues.keys():
             if read.isdisjoint(cues[key]):
-                held[key].append(any(fact.field in cues[key] for fact in record))
-    return {key: fields for key, fields in cues.items() if len(held[key]) < 2 or 2 * sum(held[key]) > len(held[key])}
+                in_record[key].append(any(fact.field in cues[key] for fact in record))
+    return {key: cues[key] for key, found in in_record.items() if len(found) < 2 or 2 * sum(found) > len(found)}
 
 
 def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
@@ -128,11 +130,11 @@ def _idle(pairs: Sequence[tuple[Record, Scan]], schema: Schema) -> list[str]:
     spelled = Phrases(
         {keys_of(f.value): f for f in worded_facts(choices) if values[keys_of(f.value)] == 1 and f.field != ACT}
     )
-    held: dict[Fact, list[bool]] = {}
+    in_record: dict[Fact, list[bool]] = {}
     for record, scan in pairs:
         for fact in {fact for _, fact in spelled.find([word.key for word in scan.words])}:
-            held.setdefault(fact, []).append(fact in record.facts)
-    return sorted(label(fact) for fact, found in held.items() if sum(found) + _FEWEST < _IDLE * len(found))
+            in_record.setdefault(fact, []).append(fact in record.facts)
+    return sorted(label(fact) for fact, found in in_record.items() if sum(found) + _FEWEST < _IDLE * len(found))
 
 
 def _negative(scans: Sequence[Scan]) -> list[str]:

@@ -11,22 +11,11 @@ from sayback.records import Record
 from sayback.records.schema import Schema, worded_facts
 from sayback.text.dates import find_dates
 from sayback.text.language import Language, detect_language
+from sayback.text.names import capitalises_nouns, name_runs
 from sayback.text.numbers import parse_quantity
 from sayback.text.phrases import Phrases, is_mention
-from sayback.text.words import (
-    LOWER,
-    MARK,
-    NAME,
-    NUMBER,
-    Span,
-    Word,
-    capitalises_nouns,
-    collapse,
-    keys_of,
-    name_runs,
-    passages,
-    sentences,
-)
+from sayback.text.sentences import passages, sentences
+from sayback.text.words import LOWER, MARK, NAME, NUMBER, Span, Word, collapse, keys_of
 
 _ARTICLES = 15  # a value that starts with one of this many commonest words is also found without it
 _COMMON = 0.02  # a capitalised word in this share of the texts is not a rare name

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sayback.records import Fact
-from sayback.text.words import sentences, split_words
+from sayback.text.sentences import split_at_gaps
 from sayback.training.data import TrainingData
 
 _FEWEST = 5  # pairs that a notice must be in
@@ -18,7 +18,7 @@ def without_notices(data: TrainingData) -> tuple[TrainingData, list[str]]:
     """The data with every notice cut from its texts, and the notices. A text of only notices is kept whole."""
     having: dict[str, list[int]] = {}
     for number, pair in enumerate(data.pairs):
-        for sentence in dict.fromkeys(_sentences(pair.text)):
+        for sentence in dict.fromkeys(split_at_gaps(pair.text.strip())):
             having.setdefault(sentence, []).append(number)
     facts = [set(pair.record) for pair in data.pairs]
     usual = Counter(fact for own in facts for fact in own)
@@ -32,7 +32,7 @@ def without_notices(data: TrainingData) -> tuple[TrainingData, list[str]]:
     def cut(text: str) -> str:
         if not any(notice in text for notice in notices):
             return text
-        return " ".join(sentence for sentence in _sentences(text) if sentence not in notices) or text
+        return " ".join(sentence for sentence in split_at_gaps(text.strip()) if sentence not in notices) or text
 
     pairs = [pair._replace(text=cut(pair.text)) for pair in data.pairs]
     return replace(data, pairs=pairs, texts=[replace(item, text=cut(item.text or "")) for item in data.texts]), notices
@@ -48,8 +48,3 @@ def _may_state(sentence: str, records: Sequence[set[Fact]], usual: Counter[Fact]
         )
         for fact, share in shares.items()
     )
-
-
-def _sentences(text: str) -> list[str]:
-    words = split_words(text)
-    return [span.spelling(text, words) for span in sentences(words)]

@@ -58,14 +58,17 @@ class Paraphrases:
         gains = (self._expected - self._priors) * self._stated
         self._usual_gains: Matrix = gains.sum(axis=0) / self._stated.sum(axis=0).clip(min=1)
 
-    def refuted(self, taught: Mapping[Sign, Fact]) -> list[Sign]:
-        """The signs in `taught` whose fact is contradicted by the pairs, or the unpaired texts, that have the sign."""
+    def refuted(self, learned: Mapping[Sign, Fact]) -> list[Sign]:
+        """The signs in `learned` whose fact is contradicted by the pairs, or the unpaired texts, that have the sign."""
         having = _rows([text.words for text in self._texts])
         refuted = []
-        for sign, fact in taught.items():
+        for sign, fact in learned.items():
             if sign in having and fact in self._facts:
-                held = [fact in record.facts for row in having[sign] if (record := self._texts[row].record)]
-                if 3 * sum(held) + 1 < len(held) or self._purity(having[sign], self._facts.index(fact), 1) < _KEPT:
+                agreeing = [fact in record.facts for row in having[sign] if (record := self._texts[row].record)]
+                if (
+                    3 * sum(agreeing) + 1 < len(agreeing)
+                    or self._purity(having[sign], self._facts.index(fact), 1) < _KEPT
+                ):
                     refuted.append(sign)
         return refuted
 
@@ -95,8 +98,10 @@ class Paraphrases:
         if len(rows) < 2 * _FEWEST or known >= _SELDOM * due:
             return False
         records = [record for row in rows if (record := self._texts[row].record)]
-        held = sum(any(self._facts[column] in record.facts for column in columns) for record in records)
-        return held >= _MAJORITY * len(records) and (_is_plain(due, known) or bool(self._told(rows, columns, _KEPT)))
+        agreeing = sum(any(self._facts[column] in record.facts for column in columns) for record in records)
+        return agreeing >= _MAJORITY * len(records) and (
+            _is_plain(due, known) or bool(self._told(rows, columns, _KEPT))
+        )
 
     def _known_and_due(self, columns: list[int]) -> tuple[Flags, Matrix]:
         """For each text, whether it has an anchor for one of these facts, and the expected probability of that."""

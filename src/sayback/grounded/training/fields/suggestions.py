@@ -12,7 +12,9 @@ from sayback.grounded.training.fields.mentions import Mentioned
 from sayback.grounded.training.fields.signs import find_signs
 from sayback.records import Fact, Record
 from sayback.records.schema import Schema, itemise, learn_schema, truth, worded_facts
-from sayback.text.words import Word, negation, sentences
+from sayback.text.english import singular
+from sayback.text.sentences import sentences
+from sayback.text.words import Word, negation
 
 _FIRST = 100  # the gain from first covering a field or a value, against about 0.4 for its second occurrence
 _FLAG = 3  # a flag's weight: no text spells out its value, so only pairs can teach it
@@ -94,7 +96,7 @@ def _guess(
             keys = tuple(word.key for word in words[first:last])
             found.append((words[first].start, Fact(name, labels.gazetteer.spellings.get(keys, spelled))))
     for word, denied in zip(masked, negation(masked), strict=True):
-        if name := next((name for stem, name in flags.items() if word.key.startswith(stem)), None):
+        if name := next((name for stem, name in flags.items() if singular(word.key).startswith(stem)), None):
             found += [(word.start, Fact(name, v)) for v in schema[name].values if truth(v) is (not denied)]
     firsts = {fact.field: fact for _, fact in reversed(found)}
     return [(at, fact) for at, fact in found if schema[fact.field].is_list or fact == firsts[fact.field]]

@@ -8,7 +8,8 @@ from sayback.grounded.triples.reader import Scene
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
 from sayback.text.entities import EntityMention, find_entities
-from sayback.text.words import DIGITS, Word, is_capitalised_mid_sentence, split_words
+from sayback.text.names import is_capitalised_mid_sentence
+from sayback.text.words import DIGITS, Word, split_words
 
 LONGEST = 400  # words in a text that the reader learns from
 

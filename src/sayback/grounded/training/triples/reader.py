@@ -48,8 +48,8 @@ def reader_stage(
     """
     whole = [each for each in unpaired if each.is_whole]
     random.Random(seed).shuffle(whole)
-    whole, held = hold_out_first(whole, _DEV_SHARE, _MOST_DEV_TEXTS)
-    dev = held or paired
+    whole, held_out = hold_out_first(whole, _DEV_SHARE, _MOST_DEV_TEXTS)
+    dev = held_out or paired
     tagged = whole + [each for each in paired if each.is_whole] or paired
     related = whole + 2 * paired
 
