@@ -23,6 +23,7 @@ class Worker:
                 self.id_column: batch[self.id_column],  # Ray does not keep the rows' order
                 "text": [result.text for result in results],
                 "verified": [result.verified for result in results],
+                "score": [result.score for result in results],
                 "problems": [json.dumps(result.to_dict()["problems"]) for result in results],
             }
         )
@@ -46,4 +47,6 @@ def main(folder: str, rows: str, out: str, id_column: str, job: str = "generate"
 
 
 if __name__ == "__main__":
+    if len(sys.argv) not in (5, 6):
+        sys.exit(__doc__)
     main(*sys.argv[1:])

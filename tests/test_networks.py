@@ -67,14 +67,18 @@ def train(tiny_model, name, method, **options):
     config["training"] = TINY["training"] | {"validate_every": 100}
     config |= {"grounded": {"reader_steps": 40}, "search": {"beam": 1, "samples": 0}} | options.pop("config", {})
     data = (houses.PAIRS, houses.RECORDS[:50], houses.TEXTS[:50]) if method == "grounded" else (PAIRS, RECORDS, TEXTS)
-    network = tiny_model(name) if name in ("t5", "bart") else name
+    network = options.pop("network", None) or (tiny_model(name) if name in ("t5", "bart") else name)
     return sayback.train(*data, method=method, network=network, config=config, quiet=True, **{"steps": 6} | options)
 
 
 @pytest.mark.parametrize("method", ["paired", "joint", "grounded"])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_each_method_trains_each_network_and_its_folder_stands_alone(tiny_model, tmp_path, name, method):
-    model, records = train(tiny_model, name, method), (houses.RECORDS if method == "grounded" else RECORDS)[:1]
+    copy = str(shutil.copytree(tiny_model(name), tmp_path / "gone")) if name in ("t5", "bart") else None
+    model = train(tiny_model, name, method, network=copy)
+    records = (houses.RECORDS if method == "grounded" else RECORDS)[:1]
+    if copy:
+        shutil.rmtree(copy)
     assert model.training["stage"] == {"grounded": "generator"}.get(method, method)
     model.save(tmp_path)
     loaded = sayback.load(tmp_path)
@@ -84,6 +88,8 @@ def test_each_method_trains_each_network_and_its_folder_stands_alone(tiny_model,
     logits = [network.decode(network.encode(SOURCE), PREVIOUS).logits for network in (before, after)]
     assert_close(*logits)
     assert not torch.equal(*logits[0])
+    text = "Żubr Hall is in the hills."
+    assert loaded._system.tokenizer.encode_text(text) == model._system.tokenizer.encode_text(text)
     assert loaded.generate(records) == model.generate(records)
 
 

@@ -8,15 +8,16 @@ import sayback
 from sayback.checking.parser import Reading
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
-from sayback.grounded.fields.lexicon import Lexicon
+from sayback.grounded.fields.lexicon import Detection, Lexicon, Scan
 from sayback.grounded.fields.parser import FieldParser
 from sayback.grounded.fields.questions import Questions
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.training.fields.distant import DistantLabels
-from sayback.records import Record
+from sayback.records import Fact, Record
 from sayback.records.objects import format_json, parse_json
 from sayback.records.schema import Field, learn_schema
 from sayback.text.language import ENGLISH
+from sayback.text.words import NAME, Span, collapse, split_words
 
 SCHEMA = {
     "name": Field(),
@@ -84,6 +85,11 @@ def test_a_value_is_whole_and_no_more(text, found, record):
         ("It doesn't come in a deep matte Blue.", [("colour", "Blue")], {}),
         ("It is not sold in glossy Blue.", [("colour", "Blue")], {}),
         ("It does not allow kids near the Blue Inn.", [("name", "Blue Inn")], {"name": "Blue Inn"}),
+        ("It is not currently available in Blue.", [("colour", "Blue")], {}),
+        ("You won't find a better Thai restaurant.", [("food", "Thai")], {"food": "Thai"}),
+        ("It doesn't just serve good Thai food.", [("food", "Thai")], {"food": "Thai"}),
+        ("It does not have parking - Thai food is served.", [("food", "Thai")], {"food": "Thai"}),
+        ("It isn't far from the Blue Inn.", [("name", "Blue Inn")], {"name": "Blue Inn"}),
         ("It is not kid friendly Thai dining.", [("food", "Thai")], {"food": "Thai"}),
         ("It does not deliver but serves good Thai food.", [("food", "Thai")], {"food": "Thai"}),
         ("Isn't it Thai?", [("food", "Thai")], {"food": "Thai"}),
@@ -92,6 +98,14 @@ def test_a_value_is_whole_and_no_more(text, found, record):
 )
 def test_a_denied_value_is_no_fact(text, found, record):
     assert settled(text, *found) == record
+
+
+@pytest.mark.parametrize(("tagged", "doubts"), [(["Pell"], [2]), (["Pell", "Peru Gold"], []), ([], [2])])
+def test_what_the_reader_took_for_a_value_is_doubted_unless_the_tagger_covers_it(tagged, doubts):
+    text = "It is Pell Peru Gold"
+    scan = Scan(collapse(split_words(text), [(Span(2, 5), NAME)]), [Detection(Fact("name", text[6:]), 2, True)], [])
+    values = [Evidence(field="name", value=v, start=text.index(v), end=text.index(v) + len(v)) for v in tagged]
+    assert scan.overruled(text, ["name"], values).doubts == doubts
 
 
 def test_a_number_that_counts_another_thing_is_no_fact():

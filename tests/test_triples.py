@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import sayback
 from sayback.files.reading import read_pairs
 from sayback.grounded.training.triples.examples import example
-from sayback.grounded.triples.reader import Scene
+from sayback.grounded.triples.reader import MaskedText
 from sayback.records import Fact, Record
 from sayback.records.templates import Style, Template, fill
 from sayback.text.entities import Entities
@@ -191,6 +191,6 @@ def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
 
 def test_a_text_without_a_full_stop_is_taught_with_one():
     text = "Orlo lies in Pell"
-    scene = Scene(text, split_words(text), {0: "Orlo", 3: "Pell"})
-    taught = example(scene, [Fact("region", "Pell", "Orlo")], Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
+    masked = MaskedText(text, split_words(text), {0: "Orlo", 3: "Pell"})
+    taught = example(masked, [Fact("region", "Pell", "Orlo")], Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
     assert list(taught.template.literals) == ["", " lies in ", "."]

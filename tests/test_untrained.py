@@ -85,6 +85,19 @@ def test_an_amount_is_read_by_the_decimal_mark_of_its_language(value, said, is_t
     assert [each.found for each in result.problems if each.kind == "wrong"] == ([] if is_true else [said])
 
 
+@pytest.mark.parametrize(
+    ("record", "text", "found"),
+    [
+        ({"price": "$15"}, "The price of Orlo is from $15.", ["from $15"]),
+        ({"date": "2001-03-14"}, "The date of Orlo is by 14 March 2001.", ["by 14 March 2001"]),
+        ({"price from": "$15"}, "The price of Orlo is from $15.", []),
+    ],
+)
+def test_a_word_that_changes_a_values_meaning_is_unsupported(record, text, found):
+    (result,) = sayback.check([({"name": "Orlo"} | record, text)], judge="none")
+    assert [problem.found for problem in result.problems] == found
+
+
 def test_a_date_with_two_readings_gets_a_message_that_says_so():
     (result,) = sayback.check([({"name": "Orlo", "sold": "03/04/2001"}, "Orlo sold on 4 March 2001.")], judge="none")
     assert "2001-04-03 or 2001-03-04" in result.problems[0].message

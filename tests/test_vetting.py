@@ -67,6 +67,15 @@ def test_the_generator_learns_no_claim_that_the_record_lacks(model):
     )
 
 
+def test_every_new_product_gets_a_verified_text_of_the_models_own(model):
+    stream = random.Random(1)
+    records = [product(stream)[0] | {"title": f"{name} Gull"} for name in NAMES[:16]]
+    results = model.generate(records)
+    assert [(result.verified, result.writer) for result in results] == [(True, "model")] * 16
+    for record, result in zip(records, results, strict=True):
+        assert [value for value in record.values() if value not in result.text] == []
+
+
 def test_check_and_parse_take_no_such_claim_for_a_fact(model):
     (checked,) = model.check([(RECORD, "Harbour Gull has 1 pocket. It comes from Gil Swift. Made in Peru.")])
     assert {(problem.kind, problem.field) for problem in checked.problems} == {

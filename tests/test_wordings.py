@@ -16,8 +16,8 @@ from sayback.checking.verdict import Evidence
 from sayback.checking.witnesses import Witnesses
 from sayback.files.model_folder import fingerprint
 from sayback.grounded.edits import STRUCK, Edit, Editor
-from sayback.grounded.usage import count_usage, needed_for
 from sayback.grounded.uses import uses_in
+from sayback.grounded.wording_counts import count_usage, needed_for
 from sayback.records import Fact, Record
 from sayback.records.schema import Field
 from sayback.records.statements import Learned, Statements

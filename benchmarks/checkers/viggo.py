@@ -1,6 +1,6 @@
 """What a text says in the terms of the ViGGO corpus.
 
-The dialogue act is not a slot. An opinion may be worded in many ways, so a rating counts as stated by a unpaired
+The dialogue act is not a slot. An opinion may be worded in many ways, so a rating counts as stated by a paraphrased
 wording, but as added or wrong only by a plain one.
 """
 
@@ -75,7 +75,7 @@ _NOT = r"(?:not|no|nor|neither|never|without|cannot|lacks?|lacking|un(?:availabl
 _VERY = r"(?:(?:you|very|that|too|really|so|a|all|particularly|exactly|much|think|it_s|is|of) )*"
 _GOOD = r"(?:good|great|well|liked?|enjoy\w*|fun|fan|love|best|impress\w+)"
 _VERDICT = r"(?:rated|ratings?|reviews?|reviewed|received|reception)"
-# For each level: its plain wordings, and its unpaired ones.
+# For each level: its plain wordings, and its paraphrased ones.
 RATINGS = {
     "average": (
         r"average|mediocre|so so|middling|okay|ok|meh|middle of the road|mixed|lukewarm",
@@ -152,12 +152,12 @@ def _answers(pattern: str, text: str) -> set[str]:
 def _ratings(wanted: set[str], text: str) -> set[str]:
     affirmed = _take(rf"{_NOT} {_VERY}\w+", text)[0]
     plain = {level for level, (pattern, _) in RATINGS.items() if _take(pattern, affirmed)[1]}
-    unpaired = {
+    paraphrased = {
         level for level in wanted if _take(RATINGS[level][1], text if level in ("poor", "average") else affirmed)[1]
     }
-    if "excellent" in wanted & (plain | unpaired):  # whoever loves a game also likes it
+    if "excellent" in wanted & (plain | paraphrased):  # whoever loves a game also likes it
         plain.discard("good")
-    return plain | unpaired
+    return plain | paraphrased
 
 
 def _take(pattern: str, text: str) -> tuple[str, int]:

@@ -50,6 +50,7 @@ class AmrResult:
     id: str = ""
 
     def to_dict(self) -> dict[str, Any]:
+        """The result as the command writes it in JSON."""
         named = {"id": self.id} if self.id else {}
         verdict = {"verified": False, "problems": list(map(details, self.problems))}
         return named | {"graph": self.graph, "language": self.language, "text": self.text} | verdict

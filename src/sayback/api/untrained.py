@@ -107,6 +107,7 @@ def generate(
     judge: JudgeChoice = None,
     device: str | None = None,
     config: ConfigSource = None,
+    batch_size: int = BATCH_SIZE,
     **writer_options: Unpack[WriterOptions],
 ) -> list[Result]:
     """Write and check a text for each record, with no trained model.
@@ -116,7 +117,7 @@ def generate(
     Args:
         records: A file, a frame, or a list of records.
         variants: Up to this many verified wordings for each record.
-        judge: As for `check`, and so are `device` and `config`.
+        judge: As for `check`, and so are `device`, `config` and `batch_size`.
         writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
             server. Without one, every text is plain statements.
         writer_model: Which of a server's models to use. Its key is read from `SAYBACK_WRITER_KEY`.
@@ -126,4 +127,5 @@ def generate(
         writer_requests: How many requests go to a server at once.
         writer_timeout: The seconds to wait for each request.
     """
-    return NoModel(device=device, judge=judge, config=config, **writer_options).generate(records, variants=variants)
+    model = NoModel(device=device, judge=judge, config=config, **writer_options)
+    return model.generate(records, variants=variants, batch_size=batch_size)

@@ -13,13 +13,13 @@ from sayback.files.wording_sheet import Line, read_sheet
 from sayback.grounded.edits import STRUCK, Edits, dump_edits
 from sayback.grounded.proofreading import edits_after, list_lines
 from sayback.grounded.system import GroundedSystem
-from sayback.grounded.usage import MOST_TEXTS, Usage, count_usage, needed_for
+from sayback.grounded.wording_counts import MOST_TEXTS, Usage, count_usage, needed_for
 
 _log = logging.getLogger(__name__)
 
 
 def wordings_needed(model: Model, records: Source, share: float = MOST_TEXTS) -> int:
-    """Count the wordings, most used first, needed to fully cover `share` of the model's texts for `records`."""
+    """Count the wordings, most used first, needed to fully cover `share` of `model`'s texts for `records`."""
     return needed_for(_count(model, records), share)
 
 

@@ -22,12 +22,12 @@ from sayback.text.values import Measure, parse_value
 from sayback.text.words import MARK, MASK, Span, keys_of
 
 _NEAR = 4  # words
-_OF_ANOTHER = "{found} is said of another thing than the record's."
+_OF_ANOTHER = "{found} describes something other than the record's subject."
 _FAULTS: dict[CueKind, tuple[Kind, str | None]] = {
-    "question": ("unsupported", "{found} asks, and so states nothing."),
+    "question": ("unsupported", "{found} is a question, so it states no fact."),
     "hedge": ("unsupported", "{found} hedges what the record states plainly."),
-    "double-negation": ("unsupported", "{found} denies a denial."),
-    "past": ("unsupported", "{found} puts in the past what the record says is so."),
+    "double-negation": ("unsupported", "{found} is a double negative."),
+    "past": ("unsupported", "{found} uses the past tense for a present fact."),
     "claim": ("unsupported", None),
     "praise": ("opinion", None),
     "call": ("opinion", None),
@@ -43,7 +43,7 @@ class AssertionChecks:
     statements: Statements
     wordings: Collection[str]
     strict: bool
-    is_untrained: bool = False  # if so, the statements do not show a fact's usual tense or prepositions
+    is_untrained: bool = False  # if so, the statements do not show a fact's usual tense or small words
 
     def check(self, sentence: Sentence) -> list[Problem]:
         """Return the sentence's problems.
@@ -58,10 +58,13 @@ class AssertionChecks:
             cues = [cue for cue in cues if cue.kind not in ("past", "claim")]
         problems = [*self._cued(sentence, cues), *self._unit_or_symbol(sentence), *self._personal_pronouns(sentence)]
         if not self.record.has_subjects:
-            problems += [*self._denied(sentence, cues), *self._misattached(sentence)]
+            problems += [
+                *self._denied(sentence, cues),
+                *self._misattached(sentence),
+                *self._meaning_modifiers(sentence),
+            ]
         if not (self.record.has_subjects or self.is_untrained):
-            problems += [*self._shifted(sentence), *self._past_verbs(sentence), *self._stray_praise(sentence)]
-            problems += self._mislabelled(sentence)
+            problems += [*self._past_verbs(sentence), *self._stray_praise(sentence), *self._mislabelled(sentence)]
         return problems
 
     @cached_property
@@ -137,7 +140,7 @@ class AssertionChecks:
     def _mislabelled(self, sentence: Sentence) -> Iterator[Problem]:
         """Find an amount before the name of another field that is measured alike: "750 GB of memory", for a drive.
 
-        The reader tells an amount's field mostly by its unit, and the judge lets such near senses pass.
+        The reader tells an amount's field mostly by its unit, and the judge accepts near-synonyms.
         """
         language, keys = self.statements.language, [word.key for word in sentence.words] + ["", ""]
         for at, mention in sentence.mentions.items():
@@ -156,12 +159,12 @@ class AssertionChecks:
                     sentence.set_aside.update(range(at, label + 1))
                     yield self._at("unsupported", sentence, Span(at, label + 1), _OF_ANOTHER)
 
-    def _shifted(self, sentence: Sentence) -> Iterator[Problem]:
+    def _meaning_modifiers(self, sentence: Sentence) -> Iterator[Problem]:
         """Find a word that turns a value into another fact ("from $15"), unless the fact's statements have one too."""
         language, keys = self.statements.language, [word.key for word in sentence.words] + [""]
         for at, mention in sentence.mentions.items():
             before = at - 1 - (at > 1 and keys[at - 1] in ("to", "at"))
-            if keys[at + 1] not in language.distances and keys[before] not in self._leading:
+            if not mention.facts or (keys[at + 1] not in language.distances and keys[before] not in self._leading):
                 continue
             value = parse_value(mention.value, language)
             kinds = kinds_of(value.unit, language) if isinstance(value, Measure) and value.upper is None else set()
@@ -175,7 +178,7 @@ class AssertionChecks:
                 if applies and is_other and keys[place] in words and words.isdisjoint(self._words_for(mention.facts)):
                     span = Span(min(at, place), max(at, place) + 1)
                     sentence.set_aside.update(range(*span))
-                    yield self._at("unsupported", sentence, span, "{found} says something else than the record does.")
+                    yield self._at("unsupported", sentence, span, "{found} changes the value's meaning.")
 
     @cached_property
     def _leading(self) -> frozenset[str]:

@@ -46,9 +46,9 @@ _MESSAGES: dict[Kind, str] = {
     "unknown-value": "There is no way to state {field} {value}.",
     "truncated": "The output reached its limit before it ended.",
     "too-long": "The input was not read: its length is {length:,}, and the limit is {limit:,}.",
-    "empty": "The record or the text holds nothing.",
+    "empty": "The record or the text is empty.",
     "failed": "sayback could not handle this item. Please report it.",
-    "unchecked": "Nothing has read the text back.",
+    "unchecked": "The text was not checked.",
 }
 
 
@@ -56,6 +56,7 @@ _MESSAGES: dict[Kind, str] = {
 class Problem:
     """One fault of a text or a record: its kind, and whichever details that kind has.
 
+    `subject`, `field` and `path` (a JSON Pointer, in a nested record) identify the fact that it is about.
     `value` is what the record has, and `found` what the text has from `start` to `end`. `length` is in the same unit as
     the `limit` that it exceeds. `score`, above 0.5 and up to 1, is the confidence that the problem is real. `message`
     defaults to the usual one for the kind.
@@ -102,9 +103,11 @@ class Problem:
         return Fact(self.field or "", self.value or "", self.subject, self.path)
 
     def scored(self, score: float) -> "Problem":
+        """A copy with this `score`, which is raised to the least that a problem may have."""
         return replace(self, score=round(max(score, _LEAST_SCORE), 3))
 
     def overlaps(self, start: int, end: int) -> bool:
+        """Whether its span shares a character with the text from `start` to `end`."""
         return self.start is not None and self.end is not None and self.start < end and start < self.end
 
 

@@ -20,6 +20,7 @@ from sayback.records.templates import Style, splice
 from sayback.text.dates import Date
 from sayback.text.language import ENGLISH
 from sayback.text.names import may_be_name
+from sayback.text.numbers import NUMERAL
 from sayback.text.values import parse_value
 from sayback.text.words import MARK, keys_of
 
@@ -52,7 +53,7 @@ class View:
 
         def stems(text: str) -> set[str]:
             keys = keys_of(text.replace(NAME, "").replace(VALUE, ""))
-            return {language.stem(key) for key in keys if key.isalpha() and key not in language.function_words}
+            return language.content_stems(filter(str.isalpha, keys))
 
         wanted = map(stems, [*self.statements.patterns(group[0]), *paraphrases])
         return any(not words or not words.isdisjoint(stems(self.sentence)) for words in wanted)
@@ -154,7 +155,7 @@ def _like(value: str, number: int, statements: Statements, *, is_name: bool = Fa
         return f"19{50 + number % 50}-03-{10 + number % 18}"
     if parsed and not (parsed.upper or parsed.out_of):
         amount = str(1950 + number) if re.fullmatch("[12][0-9]{3}", value) else str(12 + 7 * number)
-        return re.sub("[0-9](?:[0-9.,]*[0-9])?", "1" if parsed.amount == 1 else amount, value, count=1)
+        return re.sub(NUMERAL, "1" if parsed.amount == 1 else amount, value, count=1)
     return NAMES[number % len(NAMES)] if (is_name or may_be_name(value)) and not parsed else value
 
 

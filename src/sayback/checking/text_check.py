@@ -8,9 +8,9 @@ from operator import attrgetter
 from sayback import limits
 from sayback.checking.assertions import AssertionChecks
 from sayback.checking.judge import JudgeTask, gather_tasks
-from sayback.checking.judging import Judged, Judging, Passed
 from sayback.checking.mentions import find_mentions
 from sayback.checking.problems import Problem
+from sayback.checking.sentence_questions import Judged, Passed, SentenceQuestions
 from sayback.checking.sentences import Sentence, group_by_sentence, split_sentences
 from sayback.checking.verdict import Evidence, ReadBack, Verdict
 from sayback.records import ACT, Fact, Record
@@ -150,7 +150,7 @@ class TextCheck:
 
     def judge(self, passed: Passed) -> JudgeTask[Verdict]:
         """Ask the judge about each sentence, and return the verdict. `passed` caches wordings that have passed."""
-        judging = Judging(self._text, self._record, self._statements, self._strict, passed)
+        judging = SentenceQuestions(self._text, self._record, self._statements, self._strict, passed)
         sentences = self._sentences
         sought, tasks = self._sought(), []
         for before, sentence in zip([None, *sentences], sentences, strict=False):

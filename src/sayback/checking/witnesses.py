@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sayback.checking.judge import Judge, run_tasks
-from sayback.checking.judging import Passed
+from sayback.checking.sentence_questions import Passed
 from sayback.checking.text_check import TextCheck
 from sayback.checking.verdict import ReadBack, Reader, Verdict
 from sayback.records import Record

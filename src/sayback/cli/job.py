@@ -91,9 +91,9 @@ class Job:
                 raise sayback.SaybackError("the input changed during the run", "Run the command again.", files[0])
             write_rows(self.output, spool, main)
             deque(tally.count(spool), maxlen=0)  # exhausts the iterator, which fills the tally
-            if ending_of(self.output) == ".txt" and tally.doubtful:
+            if ending_of(self.output) == ".txt" and tally.flagged:
                 state = "are unverified" if main == "text" else "have problems"
-                counted = f"{tally.doubtful:,} of {tally.results:,} lines"
+                counted = f"{tally.flagged:,} of {tally.results:,} lines"
                 note(f"{self.output}: {counted} {state}, and a .txt file cannot say which.")
             self._write_import(spool)
         elif self.import_file:

@@ -21,11 +21,11 @@ _FIELDS_SHOWN = 30
 
 
 class Tally:
-    """Counts results and their problems for the closing summary. `doubtful` is the number with any problem."""
+    """Counts results and their problems for the closing summary. `flagged` is the number with any problem."""
 
     def __init__(self, sheet: ProblemSheet | None = None) -> None:
         self._sheet, self._kinds, self._allowed = sheet, Counter[str](), Counter[str]()
-        self.results = self.doubtful = self._plain = 0
+        self.results = self.flagged = self._plain = 0
         self._has_triples = False
         self._by_field: dict[str, Counter[str]] = {}
 
@@ -33,7 +33,7 @@ class Tally:
         """Yield the rows unchanged, counting each and adding it to the problem sheet, if there is one."""
         for row in rows:
             self.results += 1
-            self.doubtful += bool(row["problems"])
+            self.flagged += bool(row["problems"])
             self._plain += "plain" in row.get("writer", "") and not row["problems"]
             self._has_triples |= isinstance(row["record"], list)
             self._kinds.update(problem["kind"] for problem in row["problems"])
@@ -45,7 +45,7 @@ class Tally:
             yield row
 
     def report(self) -> None:
-        note(f"{self.results - self.doubtful:,} of {self.results:,} texts are verified.")
+        note(f"{self.results - self.flagged:,} of {self.results:,} texts are verified.")
         if self._plain:
             note(f"  {self._plain:,} of them are plain statements, wholly or in part.")
         if self._allowed:

@@ -45,7 +45,7 @@ def generate(
     tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file).run()
     if output or import_file:
         tally.report()
-    if strict and tally.doubtful:
+    if strict and tally.flagged:
         raise typer.Exit(1)
 
 
@@ -104,5 +104,5 @@ def check(
     stored = Stored(model, device, judge, config)
     tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()
     tally.report()
-    if tally.doubtful:
+    if tally.flagged:
         raise typer.Exit(1)

@@ -47,7 +47,7 @@ def wordings(
 
 def _list(model: Path, records: Input | None, output: Path | None, device: str | None, judge: str | None) -> None:
     from sayback.api.wordings import list_wordings
-    from sayback.grounded.usage import MOST_TEXTS, needed_for
+    from sayback.grounded.wording_counts import MOST_TEXTS, needed_for
 
     lines, usage = list_wordings(model, records, device, judge)
     if output:

@@ -39,7 +39,7 @@ def question_in(history: Sequence[str]) -> str | None:
     questions = [sentence for sentence in sentences if _ASKS.match(sentence)]
     if not questions:
         return None
-    asked = max(reversed(questions), key=seeks_a_phrase)
+    asked = max(reversed(questions), key=is_wh_question)
     question = _POLITE.sub("", asked) or asked
     before, *after = re.split(r"\b(it|its|he|his|she|her|they|their)\b", question)
     is_person = bool(after) and after[0] in ENGLISH.gendered
@@ -61,7 +61,7 @@ def impersonal(question: str) -> str:
     return re.sub(r"(?i)\b(?:my|our)\b", "their", re.sub(r"\b(?:I|i|we|you)\b(?!['’])", "people", question))
 
 
-def seeks_a_phrase(question: str) -> bool:
+def is_wh_question(question: str) -> bool:
     """Whether this is a wh-question, and not a yes/no question or a request to tell about something."""
     return bool(re.search(rf"(?i)(?:^|, |^\w+ )(?:{_WH})s?\b|\b(?:{_WH})\?", question))
 

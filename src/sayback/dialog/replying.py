@@ -11,8 +11,9 @@ from sayback.checking.cited import Passage, Sources
 from sayback.checking.entailment import JudgeChoice, source_checker
 from sayback.checking.sources import EXCLAMATIONS, Citation, trace
 from sayback.dialog.answerability import QaChoice, open_answerer
-from sayback.dialog.questions import impersonal, seeks_a_phrase, subject_of
+from sayback.dialog.questions import impersonal, is_wh_question, subject_of
 from sayback.text.anaphora import refers_back
+from sayback.text.names import may_be_name
 from sayback.text.passages import sentences_of, stems
 from sayback.text.sentences import split_prose
 from sayback.text.words import NEGATORS, clauses, keys_of, split_words
@@ -58,7 +59,7 @@ class Plan(NamedTuple):
     @property
     def takes_a_draft(self) -> bool:
         """A yes/no question is answered by a quote. The judge does not see the question, so it cannot check a "Yes"."""
-        return not self.question or (bool(self.items) and seeks_a_phrase(self.question))
+        return not self.question or (bool(self.items) and is_wh_question(self.question))
 
 
 class Replier:
@@ -76,14 +77,14 @@ class Replier:
             return Plan(list(items))
         shows_names = not (question.istitle() or question.isupper())
         lacking = trace(question, items, lambda _: True)[1] if shows_names else []
-        if not items or any(problem.found and problem.found[0].isupper() for problem in lacking):
+        if not items or any(may_be_name(problem.found or "") for problem in lacking):
             return Plan([], question)
         answerer = open_answerer(self._qa, self._device)
         spans = answerer.spans(impersonal(question), [item.sentence for item in items])
         span, best = max(zip(spans, items, strict=True), key=lambda each: each[0].score)
         if span.score <= 0:
             return Plan([], question)
-        if seeks_a_phrase(question):
+        if is_wh_question(question):
             return Plan([best], question, span.text)
         holding = (sentence for sentence in split_prose(best.sentence) if span.text in sentence)
         return Plan([best], question, next(holding, best.sentence))
@@ -104,7 +105,7 @@ class Replier:
     def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
         """Answer with the draft's first sentence that keeps to its source, if it passes. Otherwise quote the item."""
         text = self._composition(plan)
-        answering = [each for each in draft if _may_reword(each, plan) and _keeps_to_its_source(each, plan)]
+        answering = [each for each in draft if _may_reword(each, plan) and _is_extractive(each, plan)]
         if plan.items and not (answering and text.offer(answering[0], writer)):
             _quote(text, plan.items[0], plan.answer)
         return text
@@ -136,8 +137,8 @@ def _may_reword(sentence: str, plan: Plan) -> bool:
     return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
 
 
-def _keeps_to_its_source(sentence: str, plan: Plan) -> bool:
-    """Whether a sentence only shortens and reorders the source of the answer. The judge passes too many near senses.
+def _is_extractive(sentence: str, plan: Plan) -> bool:
+    """Whether a sentence only shortens and reorders the source of the answer. The judge accepts near-synonyms.
 
     It must have the answer and the source's words that were asked about, no word that the item lacks, and the item's
     subject in place of a pronoun. It must not stop in the middle of a clause: "until noon [on the day before]".

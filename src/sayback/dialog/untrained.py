@@ -63,7 +63,7 @@ class Untrained(DialogAgent):
                 self._chat,
                 plan.question or history[-1],
                 [item.sentence for item in plan.items],
-                self._writer_settings.wishes,
+                self._writer_settings.constraints,
             )
             for history, plan in zip(histories, plans, strict=True)
         ]

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import TypeGuard
 
 from sayback.files import columns
+from sayback.text.numbers import NUMERAL
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)*")
+_NUMBER = re.compile(f"[+-]?{NUMERAL}")
 
 
 def guard(cell: str) -> str:

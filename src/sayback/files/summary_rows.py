@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from sayback.text.language import ENGLISH, LANGUAGES
-from sayback.text.numbers import parse_quantity
+from sayback.text.numbers import NUMERAL, parse_quantity
 from sayback.text.units import spellings
 
 _AMOUNT = re.compile(r"[^\w-]{0,3}(?:[A-Z]{3} )?(-?[0-9][0-9.,]{0,30}+)(?: ?\D{1,12})?")
-_BARE = re.compile(r"-?[0-9][0-9.,]*")
+_BARE = re.compile(f"-?{NUMERAL}")
 _TOTALS = frozenset(word for language in LANGUAGES.values() for word in language.totals)
 _LONGEST_LABEL = 60  # characters
 

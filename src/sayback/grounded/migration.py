@@ -12,7 +12,6 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
 from sayback.records.schema import worded_facts
 from sayback.records.statements import Learned
-from sayback.text.english import singular
 from sayback.text.language import ENGLISH, detect_language
 from sayback.text.sentences import SHORT_TEXT
 from sayback.text.words import NEGATORS, keys_of
@@ -32,13 +31,13 @@ def from_format_1(about: dict[str, Any], files: dict[str, bytes]) -> tuple[dict[
         conversational=schema.get(ACT, {}).get("values", []),
     )
     words = {"whole_up_to": SHORT_TEXT, "pieces": None, "judged": [], "answers": {}} | words
-    if questions := words.get("questions"):  # its topics are words less any final "s", and not singulars
+    if questions := words.get("questions"):  # its topics are words less any final "s", and not stems
         questions["topics"] = {_topic(word, name): name for word, name in questions["topics"].items()}
     return about | {"statements": asdict(learned)}, files | {"words.json": json.dumps(words).encode()}
 
 
 def _topic(word: str, name: str) -> str:
-    return singular(f"{word}s" if f"{word}s" in keys_of(field_words(name)) else word)
+    return ENGLISH.stem(f"{word}s" if f"{word}s" in keys_of(field_words(name)) else word)
 
 
 def require_consistent(system: FieldSystem) -> None:

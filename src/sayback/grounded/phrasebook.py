@@ -139,7 +139,7 @@ class PhrasebookWriter:
         return self._checker.signature
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
-        """Greedy search, and then a beam where the phrasebook turned that far from the generator's own way."""
+        """Greedy search, and then a beam where keeping to the phrasebook cost the greedy text much log-probability."""
         parses = self._generator.search_each(records, self._search, 1)
         return [[self._text(nodes, record)] if nodes else [] for record, nodes in zip(records, parses, strict=True)]
 

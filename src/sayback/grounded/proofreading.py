@@ -11,8 +11,8 @@ from sayback.files.wording_sheet import Line, Marked
 from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck, check_alone
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
-from sayback.grounded.usage import Usage, shares_covered
 from sayback.grounded.uses import NAMED_SLOT, Use, key_of
+from sayback.grounded.wording_counts import Usage, shares_covered
 from sayback.records import ACT, Fact
 from sayback.settings import BATCH_SIZE
 from sayback.text.sentences import split_at_gaps

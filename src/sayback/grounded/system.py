@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from sayback.checking.judge import Judge, RememberingJudge
-from sayback.checking.judging import Passed
 from sayback.checking.problems import Problem
+from sayback.checking.sentence_questions import Passed
 from sayback.checking.verdict import ReadBack, Verdict
 from sayback.checking.witnesses import VERSION, Witnesses
 from sayback.files import columns

@@ -4,19 +4,19 @@ Wren Hollow is a gentle walk of 8 km.   ->   {name} is a gentle walk of {length}
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sayback.checking.stand_ins import NAMES, stand_in
 from sayback.checking.verdict import Evidence
-from sayback.grounded.wordings import SLOT
 from sayback.records import ACT, Fact
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
 from sayback.text import english
 from sayback.text.sentences import sentence_gaps
-from sayback.text.words import SENTENCE_ENDS
+from sayback.text.words import SENTENCE_ENDS, SLOT
 
 NAMED_SLOT = re.compile(r"\{([^{}]*)\}")
 
@@ -115,14 +115,15 @@ def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements)
         for name, field in names.items()
         for found in _occurrences(name, text, re.NOFLAG)
     ]
+    gaps = [end for _, end in sentence_gaps(text)]
     for each in evidence:
         is_worded = each.field == ACT or statements.field(each.field).kind == "flag"
         if is_worded or not each.value or each.subject or each.field == statements.learned.subject:
             continue
         for found in _occurrences(each.value, text, re.IGNORECASE):
-            between = text[min(found.end(), each.end) : max(found.start(), each.start)]
-            if not sentence_gaps(between + SLOT):
-                options.append((len(between), _Slot(*found.span(), each.field, each.value), each))
+            start, end = min(found.end(), each.end), max(found.start(), each.start)
+            if bisect_right(gaps, start) >= bisect_right(gaps, end):  # no sentence ends between them
+                options.append((max(0, end - start), _Slot(*found.span(), each.field, each.value), each))
     slots, placed = list[_Slot](), set[Evidence | None]()
     for _, slot, source in sorted(options, key=lambda option: (option[0], -len(option[1].value))):
         if not (source and source in placed) and all(s.end <= slot.start or slot.end <= s.start for s in slots):

@@ -13,9 +13,7 @@ from sayback.records.statements import Statements
 from sayback.records.templates import Slot, Template
 from sayback.text.language import ENGLISH
 from sayback.text.sentences import split_at_gaps
-from sayback.text.words import keys_of
-
-SLOT = "\0"
+from sayback.text.words import SLOT, keys_of
 
 
 class Wording(NamedTuple):
@@ -46,8 +44,9 @@ def split_template(template: Template) -> Iterator[Template]:
     literals, slots = list[str](), list[Slot]()
     for slot, literal in zip([None, *template.slots], template.literals, strict=True):
         spelled = len(slot.value) if isinstance(slot, Fact) and begins_with(literal, slot.value) else 0
-        *parts, last = split_at_gaps(literal[spelled:] + SLOT)  # a slot may open the next sentence
-        first, *others = *parts, last.removesuffix(SLOT)
+        parts = list(split_at_gaps(SLOT + literal[spelled:] + SLOT))  # as between two slots
+        parts[0] = parts[0].removeprefix(SLOT)
+        first, *others = *parts[:-1], parts[-1].removesuffix(SLOT)
         literals.append(literal[:spelled] + first)
         if slot is not None:
             slots.append(slot)

@@ -53,7 +53,7 @@ def generate(
     writer_settings, where = WriterSettings(**writing), pick_device(device)
     topic, chat, draft = topic_of(query, documents, encoding), writer_settings.open_chat(where), ""
     if chat and (shown := list(islice(best_first(topic, passages_of(topic)), _BEST))):
-        draft = ask(chat, topic.query, list(map(spelling, shown)), writer_settings.wishes)
+        draft = ask(chat, topic.query, list(map(spelling, shown)), writer_settings.constraints)
     return compose(topic, draft, INSTRUCTION, source_checker(judge, where), writer_settings.max_words)
 
 

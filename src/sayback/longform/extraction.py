@@ -32,7 +32,7 @@ class ParsedSentence(NamedTuple):
     phrases: list[str]
     people: list[str]
     places: list[str]
-    lead: str  # as for a `Sentence`, and so is `is_whole`
+    lead: str  # as for a `ParsedSentence`, and so is `is_whole`
     is_whole: bool
 
     @property

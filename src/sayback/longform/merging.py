@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from sayback.longform.relevance import Rarity
+from sayback.text.names import is_title_case
 from sayback.text.passages import stems
 from sayback.text.words import NEGATORS, keys_of
 
@@ -53,6 +54,6 @@ def full_names(names: Iterable[str]) -> dict[str, str]:
     """
     endings = defaultdict(set)
     for name in names:
-        if 2 <= len(words := name.split()) <= 3 and all(word.istitle() for word in words):
+        if len(words := name.split()) <= 3 and is_title_case(words):
             endings[words[-1]].add(name)
     return {surname: found.pop() for surname, found in endings.items() if len(found) == 1}

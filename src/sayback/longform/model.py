@@ -57,7 +57,7 @@ class LongformModel(T5Writer[LongformConfig]):
     def write(
         self, topic: Topic, budget: int | None = None, beam: int | None = None, max_words: int | None = None
     ) -> Answer:
-        """Like `generate`, for a topic whose documents are already read."""
+        """Like `generate`, for a `topic`: a query with its documents, which are already read."""
         draft = self.draft(topic, budget, beam)
         return compose(topic, draft, "model", source_checker(self.judge, self.network.device), max_words)
 

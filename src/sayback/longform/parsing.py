@@ -14,7 +14,7 @@ MODEL = "en_core_web_sm"
 _SHORTEST = 4  # words; a shorter line is a heading or a menu's item, and is not parsed
 
 
-class Sentence(NamedTuple):
+class ParsedSentence(NamedTuple):
     text: str
     lead: str  # the headings and lead-ins that a quote of it needs
     is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
@@ -33,28 +33,30 @@ def english() -> Any:
         raise SaybackError("spaCy's English model is missing", f"Run: python -m spacy download {MODEL}") from None
 
 
-def parse(text: str) -> Iterator[tuple[Sentence, Any]]:
+def parse(text: str) -> Iterator[tuple[ParsedSentence, Any]]:
     """Yield each sentence with its parse, which is None if it is too short.
 
     A sentence that comes again under the same leads is skipped, unless the next refers back.
     """
-    pieces, seen = list[Sentence](), set[Sentence]()
-    for sentence, following in pairwise([*_sentences(text), Sentence("", "")]):
+    pieces, seen = list[ParsedSentence](), set[ParsedSentence]()
+    for sentence, following in pairwise([*_sentences(text), ParsedSentence("", "")]):
         if sentence not in seen or refers_back(following.text):
             seen.add(sentence)
             words = sentence.text.split()
             starts = range(0, len(words), LONGEST_SENTENCE)
             parts = (" ".join(words[start : start + LONGEST_SENTENCE]) for start in starts)
-            pieces += [Sentence(part, sentence.lead, len(starts) == 1) for part in parts]
+            pieces += [ParsedSentence(part, sentence.lead, len(starts) == 1) for part in parts]
     wanted = {text for text, _, _ in pieces if text.count(" ") + 1 + text.endswith(".") >= _SHORTEST}
     parses = english().pipe((each.text for each in pieces if each.text in wanted), batch_size=128)
     return ((each, next(parses) if each.text in wanted else None) for each in pieces)
 
 
-def _sentences(text: str) -> Iterator[Sentence]:
+def _sentences(text: str) -> Iterator[ParsedSentence]:
     """A sentence that refers back to one under the same leads needs none of its own, as that is quoted before it."""
     leads = None
     for block in blocks(text):
         for sentence in block.sentences:
-            yield Sentence(sentence, "" if block.leads == leads and refers_back(sentence) else block.lead_of(sentence))
+            yield ParsedSentence(
+                sentence, "" if block.leads == leads and refers_back(sentence) else block.lead_of(sentence)
+            )
             leads = block.leads

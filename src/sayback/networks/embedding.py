@@ -25,6 +25,7 @@ class SourceEmbedding(nn.Module):
         self.features = nn.ModuleDict({name: nn.Embedding(size, width) for name, size in features.items()})
 
     def forward(self, tokens: Tokens) -> Tensor:
+        """[B, S, width]: the vector of each of the `tokens`, plus those of its features."""
         return embed(tokens, self.words, self.features, self.words.weight)
 
 

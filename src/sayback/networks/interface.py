@@ -27,7 +27,7 @@ class Tokens:
     def of(
         cls, sequences: Sequence[Sequence[int]], device: torch.device | str = "cpu", **features: Sequence[Sequence[int]]
     ) -> "Tokens":
-        """Pad sequences of ids into a batch. Each keyword gives a feature, with one id for each token."""
+        """Pad sequences of ids into a batch on `device`. Each keyword gives a feature, with one id for each token."""
         lengths = [len(sequence) for sequence in sequences]
         width = max(lengths)
         padded = np.full((len(lengths), width), PAD, dtype=np.int64)  # NumPy reads lists several times as fast
@@ -69,9 +69,11 @@ class Memory(NamedTuple):
     mask: Tensor  # [B, M]: true where there is a vector
 
     def select(self, rows: Tensor) -> "Memory":
+        """Keep these `rows` of the batch, in this order."""
         return Memory(self.vectors.index_select(0, rows), self.mask.index_select(0, rows))
 
     def followed_by(self, more: "Memory | None") -> "Memory":
+        """Append the vectors of `more`, if any, to each row's."""
         return self if more is None else Memory(*(torch.cat(parts, dim=1) for parts in zip(self, more, strict=True)))
 
 
@@ -106,7 +108,10 @@ class Network(nn.Module, ABC, Generic[S]):
 
     @abstractmethod
     def decode(self, state: S, previous: Tensor, *, attention: bool = False) -> Decoded[S]:
-        """Predict what follows each of the `previous` [B, T] tokens: a whole target, or one step."""
+        """Predict what follows each of the `previous` [B, T] tokens: a whole target, or one step.
+
+        `state` is from `encode` or from the last step. With `attention`, the result has the weights on the source too.
+        """
 
     @property
     def device(self) -> torch.device:

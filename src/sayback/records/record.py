@@ -63,6 +63,7 @@ class Record:
         return [part for fact in self.facts for part in (fact.subject, fact.value) if part]
 
     def by_field(self) -> dict[str, list[str]]:
+        """Each field's values, in order."""
         values: dict[str, list[str]] = {}
         for fact in self.facts:
             values.setdefault(fact.field, []).append(fact.value)

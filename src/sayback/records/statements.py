@@ -20,6 +20,7 @@ from sayback.records.schema import NEW_FIELD, Field, Schema, fold, truth
 from sayback.records.templates import Style, splice
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language, language_of
+from sayback.text.numbers import NUMERAL
 from sayback.text.units import CURRENCY_SIGNS
 
 NAME, VALUE = "{name}", "{value}"
@@ -30,7 +31,7 @@ _INTRODUCTION = f"{NAME}."  # opens a text in which no statement names the subje
 _General = tuple[str, str, str | None]  # a fact's field, value and subject
 _CACHED = 1 << 12
 _SLOT = re.compile(r"(\{name\}|\{value\})")
-_BARE = re.compile(r"[0-9][0-9.,]*")
+_BARE = re.compile(NUMERAL)
 _ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
 
 

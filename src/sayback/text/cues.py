@@ -51,7 +51,7 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
 
     A value is negated if it follows a negator with at most one content word between ("never serves X"), follows an
     exclusion with none between ("outside the X"), or follows "or" in a negator's clause ("not cheap or X"). So is one
-    in the complement of a negated predicate ("does not come in a deep matte X").
+    in the complement of a negated verb of having ("does not come in a deep matte X").
     """
     found = {}
     for (first, last), kind in (cue for cue in cues if cue.kind in ("negator", "exclusion")):
@@ -59,7 +59,7 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
         spare = int(kind == "negator" and not is_in_modifier)  # content words that may still come before the value
         for at in range(last, min(len(sentence), last + _LONGEST_CLAUSE)):
             word = sentence[at]
-            if word.key in language.clause_ends or _is_break(word):
+            if word.key in language.clause_ends or (word.shape == MARK and word.key != "-"):
                 break
             if word.shape == MASK and spare >= 0:
                 found[at] = first
@@ -67,29 +67,26 @@ def denied(sentence: Sequence[Word], cues: Sequence[Cue], language: Language) ->
                 spare = 1
             elif word.key not in language.function_words:
                 spare -= 2 if word.shape == MASK else 1
-        if kind == "negator" and first:
-            found |= dict.fromkeys(_complement(sentence, first, last, language), first)
+        if kind == "negator" and not is_in_modifier:
+            found |= dict.fromkeys(_complement(sentence, last, language), first)
     return found
 
 
-def _complement(sentence: Sequence[Word], first: int, last: int, language: Language) -> list[int]:
-    """The indices of the masked values in the phrase that completes the predicate after the negator `first:last`.
-
-    After a copula, a preposition must open it: in "is not kid friendly X", X is not negated.
-    """
-    linking, places = language.function_words | language.prepositions, range(last + 1, len(sentence))[:_LONGEST_CLAUSE]
-    if not places or sentence[last].shape in (MARK, MASK):
+def _complement(sentence: Sequence[Word], start: int, language: Language) -> list[int]:
+    """The index of the first masked value, if any, in the complement of a verb of having that stands at `start`."""
+    places = range(start, min(len(sentence), start + _LONGEST_CLAUSE))
+    verb, *after = [*dropwhile(lambda at: sentence[at].key in language.adverbs, places)] or [0]
+    if language.stem(sentence[verb].key) not in map(language.stem, language.having):
         return []
-    verb, is_opened = sentence[first - 1].key, sentence[last + 1].key in language.prepositions
-    if not (verb in language.auxiliaries or (verb in language.copulas and is_opened)):
-        return []
-    phrase = dropwhile(lambda at: sentence[at].key in linking - language.clause_ends - language.relatives, places)
-    within = takewhile(lambda at: sentence[at].key not in linking and not _is_break(sentence[at]), phrase)
-    return [at for at in within if sentence[at].shape == MASK]
+    linking = language.function_words | language.prepositions
+    opening = linking - language.clause_ends - language.relatives
 
+    def continues(at: int) -> bool:
+        is_hyphen = sentence[at].key == "-" and sentence[at - 1].end == sentence[at].start
+        return is_hyphen or not (sentence[at].shape == MARK or sentence[at].key in linking)
 
-def _is_break(word: Word) -> bool:
-    return word.shape == MARK and word.key != "-"
+    phrase = takewhile(continues, dropwhile(lambda at: sentence[at].key in opening, after))
+    return [at for at in phrase if sentence[at].shape == MASK][:1]
 
 
 @cache

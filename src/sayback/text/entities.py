@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sayback.text.dates import find_dates
 from sayback.text.language import ENGLISH
+from sayback.text.names import is_title_case
 from sayback.text.numbers import Quantity, find_quantities, parse_quantity
 from sayback.text.phrases import Phrases
 from sayback.text.units import is_same_unit
@@ -113,7 +114,7 @@ def _spellings(entity: str) -> tuple[tuple[Hashable, str] | None, list[tuple[int
     for spelling in (entity, *shorter):
         if terms := tuple(_terms(split_words(spelling))[0]):
             spellings.append((1, terms, SAME if spelling is entity else SHORTENED))
-    if len(words) > 1 and all(word.istitle() for word in words):
+    if is_title_case(words):
         initials = tuple(_bare(word[0].casefold()) for word in words)
         spellings += [(2, initials, SHORTENED), (2, ("".join(initials),), SHORTENED)]
     return None, spellings

@@ -40,7 +40,12 @@ class Language:
     prepositions: Words = frozenset()
     articles: Words = frozenset()
     copulas: Words = frozenset()
-    auxiliaries: Words = frozenset()  # before the negator of a verb: "does not", "ca n't"
+    having: Words = frozenset()  # predicates that ascribe their complement to the subject: "offers", "made of"
+    adverbs: Words = frozenset()  # may stand between a negator and its predicate
+    titles: Words = frozenset()  # abbreviations that a name may follow: "Prof."
+    abbreviations: Words = frozenset()  # that a number may follow: "approx."
+    labels: Words = frozenset()  # abbreviations that a number or a letter may follow: "Fig."
+    openers: Words = frozenset()  # open a sentence, and are no one's name
     clause_ends: Words = frozenset()  # conjunctions that end a negator's scope
     alternatives: Words = frozenset()  # conjunctions that continue a negator's scope: "or"
     relatives: Words = frozenset()  # relative pronouns
@@ -86,6 +91,10 @@ class Language:
 
     def stem(self, key: str) -> str:
         return _stem(self.stemmer, key) if self.stemmer else key
+
+    def content_stems(self, keys: Iterable[str]) -> set[str]:
+        """The stems of those keys that are neither punctuation nor function words."""
+        return {self.stem(key) for key in keys if key.isalnum() and key not in self.function_words}
 
 
 def _read(code: str, source: str) -> Language:

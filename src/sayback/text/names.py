@@ -4,21 +4,26 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from sayback.text.language import LANGUAGES
-from sayback.text.words import DIGITS, SENTENCE_ENDS, Span, Word
+from sayback.text.words import DIGITS, SENTENCE_ENDS, SLOT, Span, Word
 
 
 def may_be_name(value: str) -> bool:
-    """Whether a record's value opens with a capital, as a name does, but also an adjective such as "Italian"."""
+    """Whether a value opens with a capital, as a name does, but also an adjective such as "Italian"."""
     return value[:1].isupper()
 
 
 def is_full_name(value: str) -> bool:
-    """Whether a record's value has several capitalised words.
+    """Whether a value has several capitalised words.
 
     >>> is_full_name("Penny Bridge"), is_full_name("Italian food")
     (True, False)
     """
     return sum(map(may_be_name, value.split())) > 1
+
+
+def is_title_case(words: Sequence[str]) -> bool:
+    """Whether there are several words and each is in title case, as those of a person's name are."""
+    return len(words) > 1 and all(map(str.istitle, words))
 
 
 def is_capitalised_mid_sentence(words: Sequence[Word], index: int) -> bool:
@@ -47,7 +52,7 @@ def is_initial(words: Sequence[Word], index: int) -> bool:
     word = words[index]
     if not (len(word.key) == 1 and word.is_capitalised and index + 2 < len(words) and words[index + 1].key == "."):
         return False
-    return not (index and (words[index - 1].key == "°" or words[index - 1].shape == DIGITS))  # a unit
+    return not (index and (words[index - 1].key in ("°", SLOT) or words[index - 1].shape == DIGITS))  # a unit
 
 
 def capitalises_nouns(texts: Sequence[Sequence[Word]]) -> bool:

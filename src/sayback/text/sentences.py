@@ -1,35 +1,44 @@
-"""Splitting into sentences: of words in any language, of strings, and of English prose as it is found in documents."""
+"""Splitting into sentences: words, strings, and the paragraphs of documents."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from sayback.text.language import LANGUAGES
 from sayback.text.names import is_initial
-from sayback.text.words import CAPITAL, DIGITS, LOWER, NUMBER, SENTENCE_ENDS, UPPER, Span, Word, split_words
+from sayback.text.words import CAPITAL, DIGITS, LOWER, NUMBER, SENTENCE_ENDS, SLOT, UPPER, Span, Word, split_words
 
 SHORT_TEXT = 120  # words, counting punctuation
 LONGEST_ABBREVIATION = 4  # letters
 
-# Abbreviations that a name may follow. Any word with no vowel, such as "Mrs" or "Ft", is taken for one too.
-_TITLES = frozenset("prof gen sen rep rev col gov capt maj adm pres hon supt inc co corp dept univ ave".split())  # noqa: SIM905
-_VOWELLESS = re.compile("[b-df-hj-np-tv-xz]{2,}")
-_BEFORE_NUMBERS = frozenset("jan feb mar apr jun jul aug sep sept oct nov dec no pp ca est ext tel".split())  # noqa: SIM905
-_BEFORE_LABELS = frozenset({"art", "ch", "fig", "para", "sec", "vol"})  # which are numbers or single letters
-# Sentence ends that `words.sentences` misses: after a closing quotation mark, and where scraping lost the space.
-_UNSEEN_ENDS = re.compile(
-    r"""(?<=[.!?]["”’)])\s*(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )|(?<=[a-z]{3})(?=The |This )"""
+_OPENERS = frozenset(word for language in LANGUAGES.values() for word in language.openers)
+_TITLES = frozenset(word for language in LANGUAGES.values() for word in language.titles)
+_ABBREVIATIONS = frozenset(word for language in LANGUAGES.values() for word in language.abbreviations)
+_LABELS = frozenset(word for language in LANGUAGES.values() for word in language.labels)
+_VOWELLESS = re.compile("[b-df-hj-np-tv-xz]{2,}")  # such a word is taken for a title: "Mrs", "Ft"
+_CLOSERS = frozenset('"”’)')
+# Sentence ends where scraping lost the space.
+_RUN_TOGETHER = re.compile(
+    r"""(?<=[.!?]["”’)])(?=[A-Z"“])|(?<=[a-z\d]{3}[.!?])(?=["“]?[A-Z][a-z ]|— )|(?<=[a-z]{3})(?=The |This )"""
 )
 _AFTER_A_TIME = re.compile("[a-z]+days?")  # as in "9 a.m. Monday to Friday"
 
 
 def sentences(words: Sequence[Word]) -> list[Span]:
-    """Split at sentence-final punctuation, unless no space follows it or it ends an abbreviation."""
+    """Split after sentence-final punctuation or a quotation that it closes, but not after an abbreviation."""
     spans, first = [], 0
     for index in [index for index, word in enumerate(words[:-1]) if word.key in SENTENCE_ENDS]:
-        attached = words[index + 1].start == words[index].end and words[index].key.isascii()
-        if not attached and not (index and (is_initial(words, index - 1) or _is_abbreviation(words, index - 1))):
-            spans.append(Span(first, index + 1))
-            first = index + 1
+        last = index + 1
+        if words[last].key in _CLOSERS and words[last].start == words[index].end:
+            last += 1
+            ends = last < len(words) and (words[last].is_capitalised or words[last].key in ('"', "“"))
+        else:
+            opens = words[last].shape == CAPITAL and words[last].key in _OPENERS  # even after "size M."
+            ends = opens or not (index and _is_abbreviation(words, index - 1))
+        if ends and (words[last].start > words[last - 1].end or not words[index].key.isascii()):
+            spans.append(Span(first, last))
+            first = last
     return [*spans, Span(first, len(words))] if words else []
 
 
@@ -57,15 +66,15 @@ def split_at_gaps(text: str) -> tuple[str, ...]:
 
 
 def split_prose(paragraph: str) -> Iterator[str]:
-    """The `sentences` of English prose, which also has titles and quotations, and may have lost spaces in scraping.
+    """The `sentences` of a paragraph from a document, which may have lost its spaces or its capitals.
 
-    >>> list(split_prose('Dr. Ames said "Go." He went.'))
+    >>> list(split_prose('Dr. Ames said "Go."He went.'))
     ['Dr. Ames said "Go."', 'He went.']
     """
-    for part in _UNSEEN_ENDS.split(paragraph):
+    for part in _RUN_TOGETHER.split(paragraph):
         words, start, has_capitals = split_words(part), 0, not part.islower()
         for _, last in sentences(words):
-            if last == len(words) or not _is_english_abbreviation(words[last - 2], words[last], has_capitals):
+            if last == len(words) or not _goes_on(words[last - 2], words[last], has_capitals):
                 yield part[start : words[last - 1].end].strip()
                 start = words[last - 1].end
 
@@ -76,25 +85,34 @@ def is_finished(sentence: str) -> bool:
 
 
 def _is_abbreviation(words: Sequence[Word], index: int) -> bool:
-    """Whether the word at `index` is an abbreviation with a full stop, as in "ca. 40 g" or "z. B."."""
-    word, mark, following = words[index : index + 3]
-    if mark.key != "." or word.shape != LOWER or (index and words[index - 1].shape == DIGITS):
+    """Whether the word at `index` is an abbreviation with a full stop, as in "Dr. Ames", "ca. 40 g" or "z. B."."""
+    word, mark, after = words[index : index + 3]
+    is_number = after.shape == DIGITS or after.key == NUMBER
+    if mark.key != ".":
         return False
-    if len(word.key) == len(following.key) == 1 and following.shape != DIGITS:
+    if is_initial(words, index):
         return True
-    return len(word.key) <= LONGEST_ABBREVIATION and (following.shape == DIGITS or following.key == NUMBER)
+    if word.key in _ABBREVIATIONS and (is_number or unicodedata.category(after.key[0]) == "Sc"):  # a currency sign
+        return True
+    if word.key == "m" and index > 1 and words[index - 1].key == ".":
+        return bool(_AFTER_A_TIME.fullmatch(after.key) or (after.shape == UPPER and after.key[1:]))
+    if index and (words[index - 1].shape == DIGITS or words[index - 1].key in (NUMBER, SLOT)):  # a unit
+        return False
+    if word.shape == CAPITAL:
+        is_label = word.key in _LABELS and (is_number or len(after.key) == 1)
+        return is_label or _is_title(word)
+    if word.shape != LOWER:
+        return False
+    is_spaced = len(word.key) == len(after.key) == 1 and after.shape != DIGITS
+    return is_spaced or word.key == "vs" or (len(word.key) <= LONGEST_ABBREVIATION and is_number)
 
 
-def _is_english_abbreviation(before: Word, after: Word, has_capitals: bool) -> bool:
-    """Whether the full stop between these words ends an abbreviation."""
-    if before.key in _BEFORE_NUMBERS and after.shape == DIGITS:
-        return True
-    if before.key in _BEFORE_LABELS and before.shape == CAPITAL and (after.shape == DIGITS or len(after.key) == 1):
-        return True
-    if before.key in _TITLES or before.key in ("vs", "approx"):
-        return True
-    if before.key == "m" and (_AFTER_A_TIME.fullmatch(after.key) or (after.shape == UPPER and after.key[1:])):
-        return True
-    if _VOWELLESS.fullmatch(before.key) and (before.shape == CAPITAL or not has_capitals):
-        return True
-    return has_capitals and after.shape == LOWER and len(before.key) <= 4
+def _is_title(word: Word) -> bool:
+    return word.key in _TITLES or bool(_VOWELLESS.fullmatch(word.key))
+
+
+def _goes_on(before: Word, after: Word, has_capitals: bool) -> bool:
+    """Whether the letter case of a document shows that the full stop between these words ends an abbreviation."""
+    if not has_capitals:
+        return _is_title(before)
+    return after.shape == LOWER and (len(before.key) <= LONGEST_ABBREVIATION or before.key in _ABBREVIATIONS)

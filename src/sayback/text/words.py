@@ -12,6 +12,7 @@ from sayback.text.language import LANGUAGES
 
 # Keys of masked words, which replace a whole value. The tokeniser never produces them.
 NAME, NUMBER = "<name>", "<number>"
+SLOT = "\0"  # stands for a value in a delexicalised string
 
 # Word shapes. MARK is punctuation or a symbol, and MASK is a word that replaces a whole value.
 LOWER, CAPITAL, UPPER, DIGITS, UNCASED, MARK, MASK = range(SHAPES := 7)

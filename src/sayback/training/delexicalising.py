@@ -96,8 +96,7 @@ def _echoes(template: Template, record: Record, language: Language) -> bool:
     """Whether the template repeats a word of a slot's value, as "this dress" does of "Lumi Dress"."""
 
     def stems(*strings: str) -> set[str]:
-        keys = (key for each in strings for key in keys_of(each))
-        return {language.stem(key) for key in keys if key.isalnum() and key not in language.function_words}
+        return language.content_stems(key for each in strings for key in keys_of(each))
 
     fields = slotted(template)
     lasting = stems(*(field_words(f.field) for f in record), *(f.value for f in record if f.field not in fields))

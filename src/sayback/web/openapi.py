@@ -96,7 +96,7 @@ _ALLOW = _array({"type": "string", "enum": list(ALLOWABLE)}) | {
 }
 FILE_LINE: Schema = {"anyOf": [_named(name) for name in ("FileHeader", "Verdict", "Reading", "Error")]}
 ERRORS: dict[int | str, Schema] = {
-    "4XX": {"description": "400 for bad input or for want of a model, 401 for no key, 413 for too much."}
+    "4XX": {"description": "400 for bad input or no model, 401 for no key, 413 for a request over a limit."}
     | content("application/json", _named("Error"))
 }
 

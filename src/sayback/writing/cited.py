@@ -119,7 +119,7 @@ class Composition:
     def add(self, sentence: str, sources: Iterable[Citation], writer: str) -> None:
         """Append a sentence without checking it."""
         self.sentences.append(CitedSentence(sentence, list(sources), writer))
-        self._said.update(self._told(sentence))
+        self._said.update(self._predicted(sentence))
 
     def finish(self) -> dict[str, Any]:
         """The fields of a `CitedText`."""
@@ -131,10 +131,10 @@ class Composition:
         return fits and self._is_new(words)
 
     def _is_new(self, words: str) -> bool:
-        own = self._told(words)
+        own = self._predicted(words)
         return not self.sentences or len(own - self._said) > _NEW * len(own)
 
-    def _told(self, words: str) -> set[tuple[str, bool]]:
+    def _predicted(self, words: str) -> set[tuple[str, bool]]:
         """The stems that are not the subject's, each with whether the words have a negator: a denial is no repeat."""
         is_denial = not NEGATORS.isdisjoint(keys_of(words))
         return {(stem, is_denial) for stem in stems(words) if stem not in self._subject}
@@ -145,8 +145,8 @@ class Composition:
         return name if name and last.removeprefix("The ").startswith(name) else None
 
 
-def ask(chat: Chat, query: str, sources: Sequence[str], wishes: Iterable[str]) -> str:
-    """Have an instruction model answer `query` from the `sources`. `wishes` extend the system prompt."""
+def ask(chat: Chat, query: str, sources: Sequence[str], constraints: Iterable[str]) -> str:
+    """Have an instruction model answer `query` from the `sources`. `constraints` extend the system prompt."""
     request = json.dumps({"sources": sources, "query": query}, ensure_ascii=False)
-    messages = [Message(role="system", content=" ".join([_TASK, *wishes])), Message(role="user", content=request)]
+    messages = [Message(role="system", content=" ".join([_TASK, *constraints])), Message(role="user", content=request)]
     return chat.reply([messages])[0]

@@ -31,10 +31,10 @@ class Chat(Protocol):
 
 @dataclass(frozen=True)
 class InstructionWriter:
-    """Prompts `chat` for each text. `wishes` extend the system prompt, and `is_english` adds few-shot examples."""
+    """Prompts `chat` for each text. `constraints` extend the system prompt, and `is_english` adds few-shot examples."""
 
     chat: Chat
-    wishes: Sequence[str] = ()
+    constraints: Sequence[str] = ()
     is_english: bool = True
     name: str = INSTRUCTION
     tries: int = 3
@@ -44,7 +44,7 @@ class InstructionWriter:
         return [[text] if (text := _tidied(reply)) else [] for reply in replies]
 
     def _conversation(self, record: Record, attempts: Sequence[Attempt]) -> list[Message]:
-        turns = [("system", " ".join([_TASK, *self.wishes]))]
+        turns = [("system", " ".join([_TASK, *self.constraints]))]
         for example, text in examples_for(record) if self.is_english else ():
             turns += [("user", json.dumps(example)), ("assistant", text)]
         turns.append(("user", json.dumps(format_json(record), ensure_ascii=False)))

@@ -66,14 +66,14 @@ class WriterSettings:
         return language_of(self._locale.language) if self._locale else None
 
     @property
-    def wishes(self) -> list[str]:
+    def constraints(self) -> list[str]:
         """The language, length and style, as sentences for an instruction model's prompt."""
-        wishes = [
+        constraints = [
             f"Write in {self._locale.english_name}." if self._locale else "",
             f"Use at most {self.max_words} words." if self.max_words else "",
             f"Style: {self.style}" if self.style else "",
         ]
-        return list(filter(None, wishes))
+        return list(filter(None, constraints))
 
     def open(self, device: "torch.device") -> Writer | None:
         """Create the chosen writer, or None if there is none. A local model is loaded on first use."""
@@ -85,7 +85,7 @@ class WriterSettings:
             return TemplateWriter(
                 self._template, Statements({}, Learned(self._locale.language if self._locale else "en"))
             )
-        return InstructionWriter(self._chat(device), self.wishes, self._is_english)
+        return InstructionWriter(self._chat(device), self.constraints, self._is_english)
 
     def open_chat(self, device: "torch.device") -> Chat | None:
         """Create the chosen instruction model, or None, for writing from source sentences in English."""

@@ -51,7 +51,7 @@ class TemplateWriter:
     name, tries = TEMPLATE, 1
 
     def __init__(self, file: Path, statements: Statements) -> None:
-        self._file, self._statements, self._told = file, statements, set[str]()
+        self._file, self._statements, self._predicted = file, statements, set[str]()
         environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=_Lacking)
         environment.filters["a"] = lambda noun: f"{english.article(str(noun))} {noun}"
         try:
@@ -70,8 +70,8 @@ class TemplateWriter:
         try:
             text = self._template.render(variables | {"record": values})
         except UndefinedError as error:
-            if str(error) not in self._told:
-                self._told.add(str(error))
+            if str(error) not in self._predicted:
+                self._predicted.add(str(error))
                 _log.warning("%s: the template gives no text for a record in which %s", self._file, error)
             return []
         except Exception as error:  # a template can raise anything

@@ -45,9 +45,7 @@ class Amounts:
             *(fact.value for fact in holders),
             *{each for f in index.facts for each in (f.field, f.subject or "")},
         ]
-        self._inner = {
-            term for each in strings for number in re.findall("[0-9][0-9.,]*", each) for term in self._terms(number)
-        }
+        self._inner = {term for each in strings for number in re.findall(NUMERAL, each) for term in self._terms(number)}
         inner = [
             each.value
             for fact in holders

@@ -5,7 +5,6 @@ facts. Names, numbers, negators and fields' values never count as common.
 """
 
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -36,17 +35,19 @@ class Scan(NamedTuple):
     detections: list[Detection]
     doubts: list[int]  # word indices at which the window scorer was unsure
 
-    def overruled(self, fields: Collection[str], values: Sequence[Evidence]) -> "Scan":
-        """Put another parser's `values` in place of the detections of `fields`. One that it left out is doubted."""
-        words, starts = list(self.words), [word.start for word in self.words]
-        detections = [each for each in self.detections if each.fact.field not in fields]
-        doubts = {*self.doubts, *(each.at for each in self.detections if each.fact.field in fields)}
-        for value in values:
-            for at in range(max(0, bisect_right(starts, value.start) - 1), bisect_left(starts, value.end)):
-                words[at] = words[at]._replace(key=NAME, shape=MASK)
-                detections.append(Detection(value.fact, at, copied=True))
+    def overruled(self, text: str, fields: Collection[str], values: Sequence[Evidence]) -> "Scan":
+        """Put another parser's `values` in place of the detections of `fields`. Those that it left out are doubted."""
+        words, facts = list(self.words), {value.fact for value in values}
+        covering = {place: value.fact for value in values for place in range(value.start, value.end)}
+        kept = [s for s in self.detections if s.fact.field not in fields or (not s.copied and s.fact in facts)]
+        doubts = {*self.doubts, *(each.at for each in set(self.detections).difference(kept))}
+        for at, word in enumerate(self.words):
+            places = [place for place in range(word.start, word.end) if text[place].isalnum()] or [word.start]
+            if all(place in covering for place in places):
+                words[at] = word._replace(key=NAME, shape=MASK)
+                kept.append(Detection(covering[places[0]], at, copied=True))
                 doubts.discard(at)
-        return Scan(words, sorted(detections, key=lambda each: each.at), sorted(doubts))
+        return Scan(words, sorted(kept, key=lambda each: each.at), sorted(doubts))
 
     def stating(self) -> "Scan":
         """Drop the sentences with no detection, such as sales talk. A text with a dialogue act keeps them all."""

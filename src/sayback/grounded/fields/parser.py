@@ -48,7 +48,7 @@ class FieldParser:
         found = self._likeliest([each for each in found if each not in denied])
         if self.tagger:
             trusted = self.tagger.trusted
-            scan = scan.overruled(trusted, [each for each in found if each.field in trusted])
+            scan = scan.overruled(text, trusted, [each for each in found if each.field in trusted])
             problems = self.reader.reading(text, scan).problems
         record = Record(tuple(dict.fromkeys(each.fact for each in found)))
         return Reading(record, problems, tuple(found), reading.list_fields)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sayback.grounded.fields.lexicon import Detection, Scan
 from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
-from sayback.text.english import singular
+from sayback.text.language import ENGLISH
 from sayback.text.words import keys_of
 
 _SHORTEST_WORD = 3  # characters
@@ -17,7 +17,7 @@ _SHORTEST_WORD = 3  # characters
 class Questions:
     acts: list[str]  # dialogue acts whose records name fields but give no values
     fields: list[str]  # the fields that those acts ask about
-    topics: dict[str, str]  # from a word of a field's name to that field
+    topics: dict[str, str]  # from the stem of a word of a field's name to that field
 
     @classmethod
     def learn(cls, records: Sequence[Record]) -> "Questions":
@@ -28,7 +28,7 @@ class Questions:
         """
         facts = [(act.value, f) for r in records for act in r if act.field == ACT for f in r if f.field != ACT]
         acts = {act for act, fact in facts if not fact.value} - {act for act, fact in facts if fact.value}
-        names = {fact.field: name_words(fact.field) for _, fact in facts}
+        names = {fact.field: name_stems(fact.field) for _, fact in facts}
         shared = Counter(word for words in names.values() for word in words)
         fields = sorted({fact.field for act, fact in facts if act in acts})
         return cls(
@@ -46,7 +46,7 @@ class Questions:
         if act.fact.value not in self.acts:
             return
         asked = {s.fact.field: s.at for s in detections if not s.copied and s.fact.field in self.fields}
-        topics = [self.topics.get(singular(word.key)) for word in scan.words]
+        topics = [self.topics.get(ENGLISH.stem(word.key)) for word in scan.words]
         asked |= {name: at for at, name in enumerate(topics) if name and not (at and topics[at - 1])}
         others = [s for s in detections if s.copied or s.fact.field not in self.fields]
         scan.detections[1:] = sorted(
@@ -54,6 +54,6 @@ class Questions:
         )
 
 
-def name_words(name: str) -> list[str]:
-    """The words of a field's name but for the shortest, in lower case and in the singular."""
-    return [singular(key) for key in keys_of(field_words(name)) if len(key) >= _SHORTEST_WORD]
+def name_stems(name: str) -> list[str]:
+    """The stems of the words in a field's name, but for the shortest."""
+    return [ENGLISH.stem(key) for key in keys_of(field_words(name)) if len(key) >= _SHORTEST_WORD]

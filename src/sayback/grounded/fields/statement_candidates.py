@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from sayback.grounded.wordings import SLOT, Wording, is_fragment
+from sayback.grounded.wordings import Wording, is_fragment
 from sayback.records import Fact
 from sayback.records.statements import NAME, VALUE, Statements
 from sayback.records.templates import Slot
 from sayback.text import english
 from sayback.text.cues import find_cues
 from sayback.text.language import ENGLISH
-from sayback.text.words import DIGITS, MARK, split_words
+from sayback.text.words import DIGITS, MARK, SLOT, split_words
 
 _NOUNS = 0.25  # a field's values count as nouns if they head an introduction in over this share of its mentions
 _LONGEST = 12  # words

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sayback.checking.judge import Judge, JudgeTask, Question, gather_tasks, run_tasks
-from sayback.checking.judging import KNOWN, UNKNOWN
+from sayback.checking.sentence_questions import KNOWN, UNKNOWN
 from sayback.checking.stand_ins import NAMES
 from sayback.grounded.fields.statement_candidates import Candidates, find_candidates
 from sayback.grounded.wordings import Wording

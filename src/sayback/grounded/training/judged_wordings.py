@@ -11,7 +11,7 @@ from sayback.checking.verdict import Evidence
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import Example
 from sayback.grounded.training.phrasebook import learn_phrasebook
-from sayback.grounded.usage import count_usage
+from sayback.grounded.wording_counts import count_usage
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import MODEL
 from sayback.records import Record

@@ -71,8 +71,8 @@ def run_reader(
 
 def generator_tokenizer(run: RecordRun, fields: Sequence[str], words: Iterable[str]) -> Tokenizer:
     """The pretrained network's tokenizer, or else one learned from `words`, the text between the slots."""
-    if borrowed := run.pretrained_tokenizer(fields):
-        return borrowed
+    if pretrained := run.pretrained_tokenizer(fields):
+        return pretrained
     return Tokenizer(Tokenizer.learn([], words, run.config.tokens).pieces_json, fields)
 
 

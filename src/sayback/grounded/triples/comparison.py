@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sayback.checking.problems import Kind, Problem
 from sayback.checking.verdict import Evidence, ReadBack
 from sayback.grounded.reading import refuse
-from sayback.grounded.triples.reader import SURE, Findings, Scene, TripleReader
+from sayback.grounded.triples.reader import LEAST_EXTRA_PROBABILITY, Findings, MaskedText, TripleReader
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups, components
 from sayback.text.sentences import sentences
@@ -43,20 +43,20 @@ def _apart(record: Record, text: str) -> list[tuple[Record, str]]:
 
 def _read(reader: TripleReader, pairs: Sequence[tuple[Record, str]], batch_size: int) -> list[ReadBack]:
     records, texts = [record for record, _ in pairs], [text for _, text in pairs]
-    scenes = reader.scenes(texts, batch_size, records)
-    findings = reader.score(scenes, batch_size)
+    masked_texts = reader.mask(texts, batch_size, records)
+    findings = reader.score(masked_texts, batch_size)
     for record, found in zip(records, findings, strict=True):
         for fact in {fact for fact in record if fact in found and found[fact].probability < _CONFIRMED}:
             del found[fact]
-    return [_compare(reader, *each) for each in zip(records, scenes, findings, strict=True)]
+    return [_compare(reader, *each) for each in zip(records, masked_texts, findings, strict=True)]
 
 
-def _compare(reader: TripleReader, record: Record, scene: Scene, findings: Findings) -> ReadBack:
-    if refuse(scene.words):
+def _compare(reader: TripleReader, record: Record, masked: MaskedText, findings: Findings) -> ReadBack:
+    if refuse(masked.words):
         return ReadBack()
 
     def problem(kind: Kind, fact: Fact, at: int, value: str | None = None) -> Problem:
-        start, end = scene.words[at].start, scene.words[at].end
+        start, end = masked.words[at].start, masked.words[at].end
         return Problem(
             kind=kind, subject=fact.subject, field=fact.field, value=value, found=fact.value, start=start, end=end
         )
@@ -76,15 +76,15 @@ def _compare(reader: TripleReader, record: Record, scene: Scene, findings: Findi
             problems.append(Problem.about("missing", fact))
     groups, named = Groups(record), {*record.strings()}
     bridges = {f for f in extra if {f.subject, f.value} <= named and groups.of(f.subject) != groups.of(f.value)}
-    added = [fact for fact in extra if findings[fact].probability >= SURE or fact in bridges]
+    added = [fact for fact in extra if findings[fact].probability >= LEAST_EXTRA_PROBABILITY or fact in bridges]
     problems += [problem("added", fact, findings[fact].at) for fact in added]
 
     uses, mentions = Counter(record.strings()), Counter[str]()
     leaves = {fact.value: fact for fact in record if uses[fact.value] == 1}
-    for at, entity in scene.entities.items():
+    for at, entity in masked.entities.items():
         mentions[entity] += 1
         if entity in leaves and mentions[entity] == 2:
             problems.append(problem("repeated", leaves[entity], at, entity))
-    words = {fact: scene.words[findings[fact].at] for fact in record if fact in findings}
+    words = {fact: masked.words[findings[fact].at] for fact in record if fact in findings}
     evidence = [Evidence.of(fact, word.start, word.end) for fact, word in words.items()]
-    return ReadBack(evidence, problems + reader.unsupported(scene, read + added))
+    return ReadBack(evidence, problems + reader.unsupported(masked, read + added))

@@ -32,7 +32,7 @@ class RelationScorer(nn.Module):
         """Logits [P, L], relative to a fixed logit of 0 for no relation.
 
         A row of `pairs` has a text's index, the subject's and the value's word indices, and a layout from
-        `Scene.pairs`.
+        `MaskedText.pairs`.
         """
         first = self.context[0](self.dropout(self.embedding(words)), words.lengths)
         vectors = self.dropout(first + self.context[1](first, words.lengths))  # [B, S, H]

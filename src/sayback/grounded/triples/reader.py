@@ -26,12 +26,12 @@ from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, split_w
 OUTSIDE, FIRST, FURTHER = range(3)  # BIO tags: O, B and I
 
 STATED = 0.2  # the least probability of a parsed triple: fields such as "city" and "location" share their wordings
-SURE = 0.9  # the least probability of a triple that is not needed to connect the entities
+LEAST_EXTRA_PROBABILITY = 0.9  # the least probability of a triple that is not needed to connect the entities
 _REACH = 10  # a mention is paired with this many on each side, and with the text's first mention
 
 
 @dataclass
-class Scene:
+class MaskedText:
     """A text in which each mention is one masked word."""
 
     text: str
@@ -40,7 +40,7 @@ class Scene:
     _sentences: list[int] = field(default_factory=list)
 
     @classmethod
-    def of(cls, text: str, words: list[Word], mentions: Sequence[EntityMention]) -> "Scene":
+    def of(cls, text: str, words: list[Word], mentions: Sequence[EntityMention]) -> "MaskedText":
         masked = collapse(words, ((span, NAME) for span, _ in mentions))
         places = (at for at, word in enumerate(masked) if word.shape == MASK)
         numbers = [number for number, span in enumerate(sentences(masked)) for _ in range(*span)]
@@ -59,10 +59,10 @@ class Scene:
                     apart = min(2, abs(self._sentences[subject] - self._sentences[value]))
                     yield subject, value, 16 * apart + 6 + max(-6, min(6, other - number))
 
-    def with_words(self, span: Span, others: Sequence[Word]) -> "Scene":
+    def with_words(self, span: Span, others: Sequence[Word]) -> "MaskedText":
         """A copy with `others` in place of `span`, which must lie within one sentence and contain no mention."""
         shift, numbers = len(others) - (span.last - span.first), self._sentences
-        return Scene(
+        return MaskedText(
             self.text,
             [*self.words[: span.first], *others, *self.words[span.last :]],
             {at + shift * (at >= span.last): entity for at, entity in self.entities.items()},
@@ -98,29 +98,32 @@ class TripleReader:
     def tagger_input(self, texts: Sequence[Sequence[Word]]) -> Tokens:
         return self._tokens(texts, shape=[[word.shape for word in words] for words in texts])
 
-    def scorer_input(self, scenes: Sequence[Scene]) -> tuple[Tokens, list[tuple[int, int, int, int]]]:
-        kinds, turns = [[0] * len(scene.words) for scene in scenes], [[0] * len(scene.words) for scene in scenes]
-        for row, scene in enumerate(scenes):
+    def scorer_input(self, masked_texts: Sequence[MaskedText]) -> tuple[Tokens, list[tuple[int, int, int, int]]]:
+        kinds, turns = (
+            [[0] * len(masked.words) for masked in masked_texts],
+            [[0] * len(masked.words) for masked in masked_texts],
+        )
+        for row, masked in enumerate(masked_texts):
             seen: dict[str, tuple[int, int]] = {}
-            for at, entity in scene.entities.items():
+            for at, entity in masked.entities.items():
                 if entity not in seen:
                     seen[entity] = self._ids.get(self.knowledge.kind(entity), 0), min(len(seen) + 1, TURNS)
                 kinds[row][at], turns[row][at] = seen[entity]
-        pairs = [(row, *pair) for row, scene in enumerate(scenes) for pair in scene.pairs()]
-        return self._tokens([scene.words for scene in scenes], kind=kinds, turn=turns), pairs
+        pairs = [(row, *pair) for row, masked in enumerate(masked_texts) for pair in masked.pairs()]
+        return self._tokens([masked.words for masked in masked_texts], kind=kinds, turn=turns), pairs
 
     def _tokens(self, texts: Sequence[Sequence[Word]], **features: list[list[int]]) -> Tokens:
         return Tokens.of(list(map(self.ids, texts)), self.tagger.output.weight.device, **features)
 
     def read(self, texts: Sequence[str], batch_size: int) -> list[Reading]:
-        scenes = self.scenes(texts, batch_size)
-        return [self._reading(*each) for each in zip(scenes, self.score(scenes, batch_size), strict=True)]
+        masked_texts = self.mask(texts, batch_size)
+        return [self._reading(*each) for each in zip(masked_texts, self.score(masked_texts, batch_size), strict=True)]
 
     @torch.inference_mode()
-    def scenes(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[Scene]:
+    def mask(self, texts: Sequence[str], batch_size: int, expected: Sequence[Record] | None = None) -> list[MaskedText]:
         """Find and mask the mentions in each text. The entities of its `expected` record, if any, take priority."""
         split = list(map(split_words, texts))
-        scenes = [Scene(text, words, {}) for text, words in zip(texts, split, strict=True)]
+        masked_texts = [MaskedText(text, words, {}) for text, words in zip(texts, split, strict=True)]
         for batch in batches([0 if refuse(words) else len(words) for words in split], batch_size):
             rows = self.tagger(self.tagger_input([split[number] for number in batch])).argmax(dim=-1).tolist()
             for number, tags in zip(batch, rows, strict=True):
@@ -128,20 +131,22 @@ class TripleReader:
                 mentions = self._mentions(text, words, tags[: len(words)])
                 if expected:
                     mentions = _with_expected(text, words, mentions, expected[number])
-                scenes[number] = Scene.of(text, words, mentions)
-        return scenes
+                masked_texts[number] = MaskedText.of(text, words, mentions)
+        return masked_texts
 
     @torch.inference_mode()
-    def score(self, scenes: Sequence[Scene], batch_size: int) -> list[Findings]:
-        """For each scene, the triples that its pairs of mentions state."""
-        findings: list[Findings] = [{} for _ in scenes]
-        for batch in batches([len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in scenes], batch_size):
-            words, pairs = self.scorer_input([scenes[number] for number in batch])
+    def score(self, masked_texts: Sequence[MaskedText], batch_size: int) -> list[Findings]:
+        """For each masked text, the triples that its pairs of mentions state."""
+        findings: list[Findings] = [{} for _ in masked_texts]
+        for batch in batches(
+            [len(s.words) if len({*s.entities.values()}) > 1 else 0 for s in masked_texts], batch_size
+        ):
+            words, pairs = self.scorer_input([masked_texts[number] for number in batch])
             chances = probabilities(self.scorer(words, words.ids.new_tensor(pairs)))[:, :-1]  # [P, L]
             passing = chances >= STATED
             for (pair, label), chance in zip(passing.nonzero().tolist(), chances[passing].tolist(), strict=True):
                 row, subject, value, _ = pairs[pair]
-                entities, found = scenes[batch[row]].entities, findings[batch[row]]
+                entities, found = masked_texts[batch[row]].entities, findings[batch[row]]
                 fact = Fact(self.labels[label], entities[value], entities[subject])
                 found[fact] = max(Finding(chance, value), found.get(fact, Finding(0, 0)))
         return findings
@@ -157,33 +162,33 @@ class TripleReader:
 
         groups = Groups()
         ranked = sorted((fact for fact in findings if fact.field), key=merit, reverse=True)
-        chosen = [fact for fact in ranked if groups.join(fact) or merit(fact) > 1 + SURE]
+        chosen = [fact for fact in ranked if groups.join(fact) or merit(fact) > 1 + LEAST_EXTRA_PROBABILITY]
         first = {fact.subject: min(findings[f].at for f in chosen if f.subject == fact.subject) for fact in chosen}
         return sorted(chosen, key=lambda fact: max(findings[fact].at, first[fact.subject]))
 
-    def unsupported(self, scene: Scene, facts: Sequence[Fact]) -> list[Problem]:
+    def unsupported(self, masked: MaskedText, facts: Sequence[Fact]) -> list[Problem]:
         """The mentions and the words that none of these facts explains."""
         entities = {entity for fact in facts for entity in (fact.subject, fact.value)}
-        idle = {at for at, entity in scene.entities.items() if entity not in entities}
+        idle = {at for at, entity in masked.entities.items() if entity not in entities}
         spans: list[list[int]] = []
-        for at in sorted(idle | self.lexicon.unexplained(scene.words, {fact.field for fact in facts})):
+        for at in sorted(idle | self.lexicon.unexplained(masked.words, {fact.field for fact in facts})):
             if spans and spans[-1][1] == at - 1:
                 spans[-1][1] = at
             else:
                 spans.append([at, at])
-        ends = ((scene.words[first].start, scene.words[last].end) for first, last in spans)
-        return [Problem(kind="unsupported", found=scene.text[start:end], start=start, end=end) for start, end in ends]
+        ends = ((masked.words[first].start, masked.words[last].end) for first, last in spans)
+        return [Problem(kind="unsupported", found=masked.text[start:end], start=start, end=end) for start, end in ends]
 
-    def _reading(self, scene: Scene, findings: Findings) -> Reading:
-        if refusal := refuse(scene.words):
+    def _reading(self, masked: MaskedText, findings: Findings) -> Reading:
+        if refusal := refuse(masked.words):
             return Reading(Record(), (refusal,))
         facts = self.facts(findings)
-        words = (scene.words[findings[fact].at] for fact in facts)
+        words = (masked.words[findings[fact].at] for fact in facts)
         evidence = (
             Evidence(subject=fact.subject, field=fact.field, value=fact.value, start=word.start, end=word.end)
             for fact, word in zip(facts, words, strict=True)
         )
-        return Reading(Record(tuple(facts)), tuple(self.unsupported(scene, facts)), tuple(evidence))
+        return Reading(Record(tuple(facts)), tuple(self.unsupported(masked, facts)), tuple(evidence))
 
     def _mentions(self, text: str, words: list[Word], tags: list[int]) -> list[EntityMention]:
         """The mentions that the tagger finds. Known entities replace a span if they cover all its names and numbers."""

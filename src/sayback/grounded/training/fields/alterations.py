@@ -97,7 +97,7 @@ class Alterations:
             back = stream.randrange(4) if self._reader.schema[fact.field].kind == "flag" else 0
             words.insert(max(0, first - back), Word(stream.choice(self._negators), LOWER, 0, 0))
             return Labelled(words, self._anchors.labels(words))
-        spoiled = stream.choice([index for index in range(first, last) if words[index].shape != MARK])
-        words[spoiled] = Word(stream.choice(["", stream.choice(self._any_word)]), LOWER, 0, 0)
+        corrupted = stream.choice([index for index in range(first, last) if words[index].shape != MARK])
+        words[corrupted] = Word(stream.choice(["", stream.choice(self._any_word)]), LOWER, 0, 0)
         labels = self._anchors.labels(words)
         return Labelled(words, {other: None for other in self._reader.labels if other.field == fact.field} | labels)

@@ -74,7 +74,7 @@ class Anchors:
         pairs = [(text.record, text.words) for text in texts if text.record]
         counts = Counter(name for record, _ in pairs for name in record.by_field())
         anchored = Counter(name for _, words in pairs for name in {fact.field for _, fact in self.find(words)})
-        self._elusive = {name for name, count in counts.items() if anchored[name] < count / 2}
+        self._often_unanchored = {name for name, count in counts.items() if anchored[name] < count / 2}
 
     def find(self, words: list[Word]) -> list[Anchor]:
         """The anchors in a text: values that are not negated, then learned signs of the remaining fields."""
@@ -98,7 +98,7 @@ class Anchors:
         stated = {fact: (first + last - 1) // 2 for (first, last), fact in anchors}
         unsure = {field for word in words for field in self._cues.get(word.key, ())}
         unsure.update(field for _, sign in find_signs(words) for field in self._hints.get(sign, ()))
-        unsure |= self._elusive  # these are mostly stated without an anchor, so its absence says nothing
+        unsure |= self._often_unanchored  # these are mostly stated without an anchor, so its absence says nothing
         unsure -= {fact.field for fact in stated}
         denied = negation(words)
         for span, facts in self._values(words):
@@ -106,7 +106,7 @@ class Anchors:
                 unsure.update(fact.field for fact in facts if self._may_mean(words, span, fact))
         return {fact: stated.get(fact) for fact in self._facts if fact in stated or fact.field not in unsure}
 
-    def telling_words(self) -> dict[str, list[str]]:
+    def indicator_words(self) -> dict[str, list[str]]:
         """Map each one-word sign, hint or inflected value to the fields that it indicates."""
         learned = {keys[0]: [f.field] for (keys, denied), f in self._learned.items() if len(keys) == 1 and not denied}
         hints = {keys[0]: sorted(f) for (keys, denied), f in self._hints.items() if len(keys) == 1 and not denied}

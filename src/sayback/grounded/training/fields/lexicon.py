@@ -34,7 +34,7 @@ def learn_lexicon(
 ) -> Lexicon:
     """Learn the lexicon from all the texts' `scans`, and from `pairs` of a record and its text's scan.
 
-    `telling` maps each word that is a known sign to its fields, as `Anchors.telling_words` gives it.
+    `telling` maps each word that is a known sign to its fields, as `Anchors.indicator_words` gives it.
     """
     scans = [stating for scan in scans if (stating := scan.stating()).words]
     seen = Counter(word.key for scan in scans for word in scan.words)

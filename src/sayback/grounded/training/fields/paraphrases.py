@@ -88,7 +88,7 @@ class Paraphrases:
         found = sorted(found for columns in choices.values() for found in self._choose(columns, having))
         hints: dict[Sign, set[str]] = {}
         for columns in choices.values():
-            known, due = self._known_and_due(columns)
+            known, due = self._observed_and_expected(columns)
             for sign, rows in having.items():
                 if self._raises_doubt(rows, columns, known[rows].sum(), due[rows].sum()):
                     hints.setdefault(sign, set()).add(self._facts[columns[0]].field)
@@ -100,10 +100,10 @@ class Paraphrases:
         records = [record for row in rows if (record := self._texts[row].record)]
         agreeing = sum(any(self._facts[column] in record.facts for column in columns) for record in records)
         return agreeing >= _MAJORITY * len(records) and (
-            _is_plain(due, known) or bool(self._told(rows, columns, _KEPT))
+            _is_plain(due, known) or bool(self._predicted(rows, columns, _KEPT))
         )
 
-    def _known_and_due(self, columns: list[int]) -> tuple[Flags, Matrix]:
+    def _observed_and_expected(self, columns: list[int]) -> tuple[Flags, Matrix]:
         """For each text, whether it has an anchor for one of these facts, and the expected probability of that."""
         known = self._stated[:, columns].sum(axis=1) > 0
         due = self._expected[:, columns].sum(axis=1).clip(max=1)
@@ -111,7 +111,7 @@ class Paraphrases:
 
     def _choose(self, columns: list[int], having: dict[Sign, Rows]) -> Iterator[tuple[float, Sign, int]]:
         """Greedily choose signs, best first. A text counts only once, so "mediocre" rules out "mediocre game"."""
-        known, due = self._known_and_due(columns)
+        known, due = self._observed_and_expected(columns)
         free = np.ones_like(known)
         while scored := [
             (shortfall * (_SHORTER if len(sign.keys) == 1 else 1), sign, column)
@@ -124,11 +124,11 @@ class Paraphrases:
             having = {sign: having[sign] for _, sign, _ in scored}
 
     def _meanings(self, sign: Sign, columns: list[int], rows: Rows, known: Flags, due: float) -> list[int]:
-        silent = rows[~known]
-        if len(silent) < _FEWEST * len(sign.keys):
+        unanchored = rows[~known]
+        if len(unanchored) < _FEWEST * len(sign.keys):
             return []
-        if told := self._told(silent, columns, _PURITY):
-            return told
+        if predicted := self._predicted(unanchored, columns, _PURITY):
+            return predicted
         # The remaining clues are weaker, so they need a larger shortfall of anchors.
         if known.sum() > _PLAINLY_IN_PART * due:
             return []
@@ -136,14 +136,14 @@ class Paraphrases:
         keys = [self._stems.get(key, key) if len(columns) > 1 else key for key in sign.keys]
         shared = [column for column in columns if not sign.denied and self._own_words[column].intersection(keys)]
         if not shared and _is_plain(due, known.sum()) and (len(keys) > 1 or keys[0] not in self._whole_values):
-            records = [record for row in silent if (record := self._texts[row].record)]
+            records = [record for row in unanchored if (record := self._texts[row].record)]
             votes = {column: sum(self._facts[column] in record.facts for record in records) for column in columns}
             shared = [column for column, count in votes.items() if count >= max(2, _MAJORITY * len(records))]
         beside = self._stated[rows[known]][:, shared].sum()  # where a text also has an anchor, the two must agree
         agrees = known.sum() < _FEWEST or 2 * beside >= known.sum()
         return shared if len(shared) == 1 and agrees else []
 
-    def _told(self, rows: Rows, columns: list[int], purity: float) -> list[int]:
+    def _predicted(self, rows: Rows, columns: list[int], purity: float) -> list[int]:
         """The facts among `columns` that the other facts of these texts clearly predict."""
         likely = [column for column in columns if self._expected[rows, column].mean() >= _LIKELY]
         return [column for column in likely if self._purity(rows, column, 0) >= purity]

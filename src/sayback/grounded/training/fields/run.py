@@ -68,7 +68,7 @@ def train_fields(run: RecordRun) -> FieldSystem:
     texts, left_out = usable_texts(run)
     schema = saved.reader.schema if saved else _learn_schema(run, records)
     training = _reader_training(whole, schema, given_pairs, records)
-    reader, signs = saved.reader if saved else training.reader, training.anchors.telling_words()
+    reader, signs = saved.reader if saved else training.reader, training.anchors.indicator_words()
     log = train_reader(run, reader.networks, training.stage(), READER_TRAINING, config.grounded.reader_steps)
     del training  # its labels are the largest thing in memory
 
@@ -131,7 +131,7 @@ def train_parser(run: RecordRun) -> ParserSystem:
     training = _reader_training(run, schema, pairs, records)
     reader, texts = training.reader, usable_texts(run)[0]
     ending = asdict(run_reader(run, reader.networks, training.stage(), READER_TRAINING, limited.reader_steps))
-    _learn_lexicon(run, reader, texts, reader.scan(texts, SCAN_BATCH), training.anchors.telling_words())
+    _learn_lexicon(run, reader, texts, reader.scan(texts, SCAN_BATCH), training.anchors.indicator_words())
     system = ParserSystem(
         method=run.method,
         network=run.network,

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from sayback.grounded.fields.questions import name_words
+from sayback.grounded.fields.questions import name_stems
 from sayback.grounded.training.fields.distant import DistantLabels
 from sayback.grounded.training.fields.mentions import Mentioned
 from sayback.grounded.training.fields.signs import find_signs
 from sayback.records import Fact, Record
 from sayback.records.schema import Schema, itemise, learn_schema, truth, worded_facts
-from sayback.text.english import singular
+from sayback.text.language import ENGLISH
 from sayback.text.sentences import sentences
 from sayback.text.words import Word, negation
 
@@ -96,7 +96,7 @@ def _guess(
             keys = tuple(word.key for word in words[first:last])
             found.append((words[first].start, Fact(name, labels.gazetteer.spellings.get(keys, spelled))))
     for word, denied in zip(masked, negation(masked), strict=True):
-        if name := next((name for stem, name in flags.items() if singular(word.key).startswith(stem)), None):
+        if name := next((name for stem, name in flags.items() if ENGLISH.stem(word.key).startswith(stem)), None):
             found += [(word.start, Fact(name, v)) for v in schema[name].values if truth(v) is (not denied)]
     firsts = {fact.field: fact for _, fact in reversed(found)}
     return [(at, fact) for at, fact in found if schema[fact.field].is_list or fact == firsts[fact.field]]
@@ -107,9 +107,9 @@ def _flag_words(schema: Schema) -> dict[str, str]:
 
     Without pairs, the name is the only clue to a flag. A person checks the guess.
     """
-    counts = Counter(word for name in schema for word in name_words(name))
+    counts = Counter(word for name in schema for word in name_stems(name))
     flags = (name for name, field in schema.items() if field.kind == "flag")
-    return {word: name for name in flags for word in name_words(name) if counts[word] == 1 and len(word) >= _SHORTEST}
+    return {word: name for name in flags for word in name_stems(name) if counts[word] == 1 and len(word) >= _SHORTEST}
 
 
 def _open_words(words: list[Word], guess: list[tuple[int, Fact]], *, anywhere: bool) -> list[Hashable]:

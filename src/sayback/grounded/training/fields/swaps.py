@@ -16,7 +16,7 @@ _RARE = 25  # a value with fewer examples is topped up towards this many
 _SPELLED_OUT = 0.6  # but only if texts spell out more than this share of its field's values
 
 
-class _Place(NamedTuple):
+class _SwapSite(NamedTuple):
     slot: int
     fact: Fact
     spelling: str
@@ -31,11 +31,11 @@ def swap_values(examples: Sequence[Example], schema: Schema, seed: int) -> list[
     return [*_in_seen_company(places, stream), *_for_rare_values(places, schema, stream)]
 
 
-def _in_seen_company(examples: list[tuple[Example, list[_Place]]], stream: random.Random) -> Iterator[Example]:
+def _in_seen_company(examples: list[tuple[Example, list[_SwapSite]]], stream: random.Random) -> Iterator[Example]:
     """Swap in a value only if it has been seen beside each of the two neighbouring words, in its spelling there."""
     if len(examples) >= PLENTY:
         return
-    following: dict[tuple[str, tuple[str, ...]], list[_Place]] = {}
+    following: dict[tuple[str, tuple[str, ...]], list[_SwapSite]] = {}
     for place in (place for _, places in examples for place in places):
         following.setdefault((place.fact.field, place.before), []).append(place)
     preceding = {(place.fact, place.after) for _, places in examples for place in places}
@@ -50,7 +50,7 @@ def _in_seen_company(examples: list[tuple[Example, list[_Place]]], stream: rando
 
 
 def _for_rare_values(
-    examples: list[tuple[Example, list[_Place]]], schema: Schema, stream: random.Random
+    examples: list[tuple[Example, list[_SwapSite]]], schema: Schema, stream: random.Random
 ) -> Iterator[Example]:
     """Swap rare or unseen values into other values' places, for fields whose values texts mostly spell out."""
     counts = Counter(fact for example, _ in examples for fact in example.record)
@@ -68,7 +68,7 @@ def _for_rare_values(
                     )
 
 
-def _swap(example: Example, place: _Place, fact: Fact, spelling: str) -> Example:
+def _swap(example: Example, place: _SwapSite, fact: Fact, spelling: str) -> Example:
     literals, slots = list(example.template.literals), list(example.template.slots)
     slots[place.slot] = fact
     literals[place.slot + 1] = spelling + literals[place.slot + 1][len(place.spelling) :]
@@ -77,10 +77,10 @@ def _swap(example: Example, place: _Place, fact: Fact, spelling: str) -> Example
     )
 
 
-def _places(template: Template) -> Iterator[_Place]:
+def _places(template: Template) -> Iterator[_SwapSite]:
     for number, fact in enumerate(template.slots):
         literal = template.literals[number + 1]
         if isinstance(fact, Fact) and fact.value:
             spelling, rest = literal[: len(fact.value)], literal[len(fact.value) :]
             if spelling.casefold() == fact.value.casefold() and not rest[:1].isalnum():
-                yield _Place(number, fact, spelling, keys_of(template.literals[number])[-1:], keys_of(rest)[:1])
+                yield _SwapSite(number, fact, spelling, keys_of(template.literals[number])[-1:], keys_of(rest)[:1])

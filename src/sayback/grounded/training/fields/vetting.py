@@ -9,17 +9,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sayback.checking.judge import Judge, JudgeTask, Question, best_answer, run_tasks
-from sayback.checking.judging import KNOWN
+from sayback.checking.sentence_questions import KNOWN
 from sayback.checking.stand_ins import NAMES, View
 from sayback.grounded.fields.lexicon import Lexicon
 from sayback.grounded.training.generator import Example
-from sayback.grounded.wordings import SLOT, Wording, split_wordings
+from sayback.grounded.wordings import Wording, split_wordings
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import worded_facts
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
 from sayback.text.cues import find_cues
-from sayback.text.words import keys_of, split_words
+from sayback.text.words import SLOT, keys_of, split_words
 
 _MOST_SENTENCES = 600  # that the judge is asked about; rarer words stay uncleared
 _ROUNDS = 6

@@ -22,22 +22,22 @@ class Leads:
         self._seen: set[tuple[str, ...]] = set()
         for each in labelled:
             for fact, span in _leads(each):
-                self._leads.append(lead := each.scene.words[slice(*span)])
+                self._leads.append(lead := each.masked.words[slice(*span)])
                 self._seen.add((fact.field, *(word.key for word in lead)))
 
-    def spoil(self, each: LabelledTriples, stream: random.Random) -> LabelledTriples:
+    def corrupt(self, each: LabelledTriples, stream: random.Random) -> LabelledTriples:
         """Swap one triple's lead for another field's, and mark that triple `denied`. If it cannot, nothing changes."""
         if not (self._leads and (found := [(f, span) for f, span in _leads(each) if span.last - span.first > 1])):
             return each
         (fact, span), lead = stream.choice(found), stream.choice(self._leads)
         if (fact.field, *(word.key for word in lead)) in self._seen:
             return each
-        return each._replace(scene=each.scene.with_words(span, lead), denied=fact)
+        return each._replace(masked=each.masked.with_words(span, lead), denied=fact)
 
 
 def _leads(each: LabelledTriples) -> Iterator[tuple[Fact, Span]]:
     """The lead of each value that is mentioned once and ends its clause: the words since the previous mention."""
-    words, entities = each.scene.words, each.scene.entities
+    words, entities = each.masked.words, each.masked.entities
     uses = Counter(entity for fact in each.facts for entity in (fact.subject, fact.value))
     uses.update(entities.values())
     leaves = {fact.value: fact for fact in each.facts if uses[fact.value] == 2}

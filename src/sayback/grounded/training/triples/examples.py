@@ -8,7 +8,7 @@ import numpy as np
 
 from sayback.grounded.training.generator import Example
 from sayback.grounded.triples.lexicon import ANY, TripleLexicon
-from sayback.grounded.triples.reader import Scene, TripleReader
+from sayback.grounded.triples.reader import MaskedText, TripleReader
 from sayback.records import Fact, Record
 from sayback.records.statements import NAME, VALUE
 from sayback.records.templates import Style, Template, splice
@@ -16,7 +16,7 @@ from sayback.records.triples import Groups
 from sayback.text.language import Language
 from sayback.text.words import MARK, MASK
 
-Read = tuple[Scene, list[Fact]]
+Read = tuple[MaskedText, list[Fact]]
 
 _PARAPHRASES = 2
 _LONGEST_PARAPHRASE = 12  # words
@@ -31,9 +31,9 @@ def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
     """Align words to fields with IBM model 1: each word of a text comes from one of its fields, or from none."""
     ids: dict[tuple[str, str], int] = {}
     links, places, priors, place = [], [], [], 0
-    for scene, facts in read:
+    for masked, facts in read:
         fields = [ANY, *dict.fromkeys(fact.field for fact in facts)]
-        for word in scene.words:
+        for word in masked.words:
             if word.shape not in (MARK, MASK):
                 links += [ids.setdefault((name, word.key), len(ids)) for name in fields]
                 places += [place] * len(fields)
@@ -57,22 +57,22 @@ def learn_lexicon(read: Sequence[Read]) -> TripleLexicon:
 def sort_examples(reader: TripleReader, read: Sequence[Read], language: Language) -> tuple[list[Read], Counter[str]]:
     """The texts that are usable as examples, and a count of the others by the reason for leaving them out."""
     usable, left_out = [], Counter[str]()
-    for scene, facts in read:
+    for masked, facts in read:
         groups, uses, mentions = (
             Groups(facts),
             Counter(Record(tuple(facts)).strings()),
-            Counter(scene.entities.values()),
+            Counter(masked.entities.values()),
         )
         if not facts or len({groups.of(entity) for entity in mentions}) > 1:
             left_out["entities that no triple joins"] += 1
-        elif reader.unsupported(scene, facts):
+        elif reader.unsupported(masked, facts):
             left_out["words that no triple explains"] += 1
-        elif any(word.key in language.gendered or word.key in language.praise for word in scene.words):
+        elif any(word.key in language.gendered or word.key in language.praise for word in masked.words):
             left_out["praise, or a pronoun that guesses a gender"] += 1
         elif any(uses[fact.value] == 1 < mentions[fact.value] for fact in facts):
             left_out["a repeated value"] += 1
         else:
-            usable.append((scene, _in_order(scene, facts)))
+            usable.append((masked, _in_order(masked, facts)))
     return usable, left_out
 
 
@@ -88,30 +88,30 @@ def learn_places(read: Sequence[Read]) -> dict[str, float]:
     return {name: round(fmean(found), 3) for name, found in places.items()}
 
 
-def example(scene: Scene, facts: list[Fact], slot_values: Record) -> Example:
-    """Delexicalise a scene. `slot_values` has a fact for each entity, whose field is the name of that entity's slot."""
+def example(masked: MaskedText, facts: list[Fact], slot_values: Record) -> Example:
+    """Delexicalise a masked text. `slot_values` has a fact for each entity, whose field names that entity's slot."""
     record = Record(tuple(facts))
     slots = {slot.value: slot.field for slot in slot_values}
-    words = [scene.words[at] for at in scene.entities]
-    ends, starts = [0, *(word.end for word in words)], [*(word.start for word in words), len(scene.text)]
-    literals = [scene.text[end:start] for end, start in zip(ends, starts, strict=True)]
-    if scene.text[-1].isalnum():  # or read-back would take each such text for one that was cut off
+    words = [masked.words[at] for at in masked.entities]
+    ends, starts = [0, *(word.end for word in words)], [*(word.start for word in words), len(masked.text)]
+    literals = [masked.text[end:start] for end, start in zip(ends, starts, strict=True)]
+    if masked.text[-1].isalnum():  # or read-back would take each such text for one that was cut off
         literals[-1] += "."
-    return Example(record, Template(literals, [slots[entity] for entity in scene.entities.values()]))
+    return Example(record, Template(literals, [slots[entity] for entity in masked.entities.values()]))
 
 
-def _in_order(scene: Scene, facts: list[Fact]) -> list[Fact]:
+def _in_order(masked: MaskedText, facts: list[Fact]) -> list[Fact]:
     """Sort the facts into the text's order, so that the generator learns to follow the order of its record."""
-    firsts: dict[str | None, int] = {entity: at for at, entity in reversed(scene.entities.items())}
+    firsts: dict[str | None, int] = {entity: at for at, entity in reversed(masked.entities.items())}
     return sorted(facts, key=lambda fact: sorted((firsts[fact.subject], firsts[fact.value]), reverse=True))
 
 
 def learn_paraphrases(read: Sequence[Read]) -> dict[str, list[str]]:
     """For each property, the commonest short texts that state it alone, with slots for its two entities."""
     counts: dict[str, Counter[str]] = {}
-    for scene, facts in read:
-        if len(facts) == 1 and len(scene.entities) == 2 and len(scene.words) <= _LONGEST_PARAPHRASE:
+    for masked, facts in read:
+        if len(facts) == 1 and len(masked.entities) == 2 and len(masked.words) <= _LONGEST_PARAPHRASE:
             slots = Record((Fact(NAME, facts[0].subject or ""), Fact(VALUE, facts[0].value)))
-            _, (literals, names) = example(scene, facts, slots)
+            _, (literals, names) = example(masked, facts, slots)
             counts.setdefault(facts[0].field, Counter())[splice(literals, list(map(str, names)), Style())] += 1
     return {name: [pattern for pattern, _ in own.most_common(_PARAPHRASES)] for name, own in counts.items()}

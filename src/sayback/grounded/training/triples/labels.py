@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sayback.grounded.triples.knowledge import Knowledge, own_words
-from sayback.grounded.triples.reader import Scene
+from sayback.grounded.triples.reader import MaskedText
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
 from sayback.text.entities import EntityMention, find_entities
@@ -17,7 +17,7 @@ LONGEST = 400  # words in a text that the reader learns from
 class LabelledTriples(NamedTuple):
     words: list[Word]
     mentions: list[EntityMention]
-    scene: Scene
+    masked: MaskedText
     facts: list[Fact]  # if two entities have several relations, the text states at least one
     doubtful: set[Fact]  # facts that the text may well not state
     is_whole: bool  # whether these facts connect all of the text's names and numbers
@@ -57,13 +57,13 @@ def label_texts(texts: Iterable[str], knowledge: Knowledge) -> list[LabelledTrip
 def _labelled(
     text: str, words: list[Word], mentions: list[EntityMention], facts: Sequence[Fact], doubtful: set[Fact]
 ) -> LabelledTriples:
-    scene, groups = Scene.of(text, words, mentions), Groups(facts)
+    masked, groups = MaskedText.of(text, words, mentions), Groups(facts)
     own = {word for fact in facts for word in own_words(fact.field)}
     strays = (
-        word.shape == DIGITS or is_capitalised_mid_sentence(scene.words, at)
-        for at, word in enumerate(scene.words[1:], 1)
+        word.shape == DIGITS or is_capitalised_mid_sentence(masked.words, at)
+        for at, word in enumerate(masked.words[1:], 1)
         if word.key not in own
     )
     is_whole = not any(strays) and len({groups.of(entity) for _, entity in mentions}) == 1
     facts = [fact for fact in facts if fact.subject != fact.value]
-    return LabelledTriples(words, mentions, scene, facts, doubtful, is_whole)
+    return LabelledTriples(words, mentions, masked, facts, doubtful, is_whole)

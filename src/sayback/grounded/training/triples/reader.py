@@ -28,13 +28,13 @@ _MOST_DEV_TEXTS = 300
 _MOST_WORDS = 30_000
 _HIDDEN_WORDS = 0.05  # the dropout rate of ordinary words
 _HIDDEN_KINDS = 0.3  # the dropout rate of entities' words and types
-_SPOILED = 0.6  # the share of texts that become counter-examples, where they can
+_CORRUPTED = 0.6  # the share of texts that become counter-examples, where they can
 _LARGEST_LOGIT = 40
 
 
 def make_reader(knowledge: Knowledge, labelled: Sequence[LabelledTriples]) -> TripleReader:
     """An untrained reader. Its vocabulary is context words and entity types, so it cannot memorise an entity."""
-    counts = Counter(word.key for each in labelled for word in each.scene.words if word.shape != MASK)
+    counts = Counter(word.key for each in labelled for word in each.masked.words if word.shape != MASK)
     frequent = [key for key, count in counts.most_common(_MOST_WORDS) if count > 1]
     return TripleReader(knowledge, list(dict.fromkeys([*frequent, *sorted(knowledge.kinds)])))
 
@@ -56,7 +56,7 @@ def reader_stage(
     def batches(
         examples: list[LabelledTriples], tokens: int = READER_TRAINING.batch_tokens
     ) -> Batches[LabelledTriples]:
-        return Batches(examples, lambda each: (len(each.scene.words),), READER_TRAINING.batch_size, tokens)
+        return Batches(examples, lambda each: (len(each.masked.words),), READER_TRAINING.batch_size, tokens)
 
     return Stage(
         "reader",
@@ -86,15 +86,15 @@ def _relation_losses(reader: TripleReader, leads: Leads, batch: list[LabelledTri
     is_training = reader.scorer.training
     if is_training:
         stream = step_stream()
-        batch = [leads.spoil(each, stream) if stream.random() < _SPOILED else each for each in batch]
-    words, pairs = reader.scorer_input([each.scene for each in batch])
+        batch = [leads.corrupt(each, stream) if stream.random() < _CORRUPTED else each for each in batch]
+    words, pairs = reader.scorer_input([each.masked for each in batch])
     if is_training:
         kinds = _hide(words.features["kind"], _HIDDEN_KINDS, 0)
         ids = torch.where(words.features["turn"] > 0, words.ids, _hide(words.ids, _HIDDEN_WORDS, UNKNOWN))
         words = replace(words, ids=ids, features={**words.features, "kind": kinds})
     links: dict[tuple[int, str | None, str], int] = {}
     numbers = [
-        links.setdefault((row, batch[row].scene.entities[subject], batch[row].scene.entities[value]), len(links))
+        links.setdefault((row, batch[row].masked.entities[subject], batch[row].masked.entities[value]), len(links))
         for row, subject, value, _ in pairs
     ]
     labels = {name: number for number, name in enumerate(reader.labels)}

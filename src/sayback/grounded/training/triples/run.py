@@ -27,7 +27,7 @@ from sayback.grounded.training.triples.examples import (
 from sayback.grounded.training.triples.labels import LabelledTriples, label_pairs, label_texts
 from sayback.grounded.training.triples.reader import READER_TRAINING, make_reader, reader_stage
 from sayback.grounded.triples.knowledge import Knowledge
-from sayback.grounded.triples.reader import Scene, TripleReader
+from sayback.grounded.triples.reader import MaskedText, TripleReader
 from sayback.grounded.triples.system import TripleSystem, stated_triples, triple_vocabulary
 from sayback.networks.search.targets import HEADROOM
 from sayback.option_names import option
@@ -63,7 +63,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
     paired = label_pairs(pairs)
     if not paired:
         raise SaybackError("no pair's text spells out both ends of a triple", "Give entities as texts name them.")
-    of_pairs = {each.scene.text for each in paired}
+    of_pairs = {each.masked.text for each in paired}
     unpaired = [text for text in texts if text not in of_pairs]
     labelled = label_texts(unpaired, knowledge)
 
@@ -75,11 +75,11 @@ def train_triples(run: RecordRun) -> TripleSystem:
     steps = min(max(least, _EPOCHS * len(stage.losses[-1].train.epoch("count"))), _MOST_STEPS * least)
     log = train_reader(run, reader.networks, stage, READER_TRAINING, steps)
     read = _read(reader, paired, unpaired)
-    reader.lexicon = learn_lexicon([(scene, facts) for scene, facts in read if facts])
+    reader.lexicon = learn_lexicon([(masked, facts) for masked, facts in read if facts])
     usable, unfit = sort_examples(reader, read, run.language)
     sizes = sorted((len(facts) for _, facts in usable), reverse=True) or [1]
     most_facts = saved.most_facts if saved else sizes[int(_COMMON_ENOUGH * len(sizes))]
-    around = (word for scene, _ in usable for word in _around(scene))
+    around = (word for masked, _ in usable for word in _around(masked))
     tokenizer = (
         saved.tokenizer
         if saved
@@ -87,8 +87,8 @@ def train_triples(run: RecordRun) -> TripleSystem:
     )
     slots = triple_vocabulary(tokenizer, knowledge, most_facts)
     examples = [
-        example(scene, facts, slots.slot_values(Record(tuple(facts))))
-        for scene, facts in usable
+        example(masked, facts, slots.slot_values(Record(tuple(facts))))
+        for masked, facts in usable
         if slots.fits(Record(tuple(facts)))
     ]
     unfit["too many triples"] = len(usable) - len(examples)
@@ -137,10 +137,10 @@ def _require_triples(run: RecordRun) -> None:
 
 
 def _read(reader: TripleReader, paired: list[LabelledTriples], unpaired: list[str]) -> list[Read]:
-    scenes = reader.scenes(unpaired, SCAN_BATCH)
-    found = map(reader.facts, reader.score(scenes, SCAN_BATCH))
-    return [*((each.scene, each.facts) for each in paired), *zip(scenes, found, strict=True)]
+    masked_texts = reader.mask(unpaired, SCAN_BATCH)
+    found = map(reader.facts, reader.score(masked_texts, SCAN_BATCH))
+    return [*((each.masked, each.facts) for each in paired), *zip(masked_texts, found, strict=True)]
 
 
-def _around(scene: Scene) -> list[str]:
-    return [scene.text[word.start : word.end] for at, word in enumerate(scene.words) if at not in scene.entities]
+def _around(masked: MaskedText) -> list[str]:
+    return [masked.text[word.start : word.end] for at, word in enumerate(masked.words) if at not in masked.entities]

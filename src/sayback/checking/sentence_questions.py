@@ -38,7 +38,7 @@ class Judged:
 
 
 @dataclass
-class Judging:
+class SentenceQuestions:
     """Judges the sentences of one text. `passed`, the cache of wordings that have passed, is shared among texts."""
 
     text: str
