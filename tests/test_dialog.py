@@ -7,6 +7,7 @@ from sayback import SaybackError, dialog
 from sayback.dialog import answerability, embedding_cache
 from sayback.dialog.conversations import read_conversations
 from sayback.dialog.examples import DialogLosses, make_examples
+from sayback.dialog.fetching import nearest_unused
 from sayback.dialog.mapping import views_of
 from sayback.dialog.replying import DECLINED, NOTHING_TO_ADD
 from sayback.dialog.store import read_knowledge
@@ -278,8 +279,11 @@ def test_a_resumed_run_equals_a_straight_one(train, tmp_path):
 
 def test_what_a_reply_has_told_is_not_fetched_again_but_what_the_user_asks_about_is(model):
     def nearest(*history):
-        return model.reply(history, FACTS).fetched[0].text
+        """The query is the first fact's own key, since a tiny model's mapping differs between processors."""
+        ((first, _),) = nearest_unused(store, store.keys[:1], 2, [history])
+        return store.items[first].sentence
 
+    store = model.index(FACTS)
     assert nearest(FACTS[0], "sail well.", "Zorba") == FACTS[0]
     assert nearest("Zorba", FACTS[0], "Zorba") != FACTS[0]
-    assert nearest("where is Zorba", FACTS[0], "where is Zorba") == FACTS[0]
+    assert model.reply(["where is Zorba", FACTS[0], "where is Zorba"], store).fetched[0].text == FACTS[0]
