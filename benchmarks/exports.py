@@ -60,17 +60,9 @@ def publish(report: tables.Report) -> None:
         "Wordings for 95%": ("wordings_for_95_percent", "{:,}"),
         "Memory": ("peak_gigabytes", "{:.1f} GB"),
     }
-    speed_columns: tables.Columns = {
-        "Training": ("seconds", tables.minutes),
-        "The model's verified texts a second": ("verified_a_second", "{:,.0f}"),
-        "The writer's": ("writer_verified_a_second", "{:.2f}"),
-        "The writer's first tries verified": ("writer_verified", tables.percent),
-    }
     arguments, scores = report["arguments"], report["scores"]
     export = {"Export": tables.label(f"`{arguments['catalogue']}`", arguments, writer=WRITER)}
     tables.publish("exports", [export | tables.cells(columns, scores)])
-    if arguments["against_writer"]:
-        tables.publish("exports-speed", [export | tables.cells(speed_columns, scores)])
 
 
 def main() -> None:

@@ -79,11 +79,6 @@ def seconds(duration: float) -> str:
     return f"{duration:.1f} s" if duration < 10 else f"{duration:,.0f} s"
 
 
-def minutes(duration: float) -> str:
-    """The duration is given in seconds."""
-    return f"{duration / 60:.0f} min"
-
-
 def markdown(rows: Sequence[Row]) -> list[str]:
     return [_line(rows[0]), f"{'|---' * len(rows[0])}|", *(_line(row.values()) for row in rows)]
 

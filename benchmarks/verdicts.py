@@ -14,7 +14,7 @@ from benchmarks import tables
 
 def publish(report: tables.Report) -> None:
     counts = Counter(report["scores"])  # a report leaves out a count of 0
-    cases = {"dev": "Those that the checks were tuned on", "test": "Those written afterwards"}
+    cases = {"dev": "Those that the checks were tuned on", "test": "Held out"}
     row = {
         "Cases": cases[report["arguments"]["score_on"]],
         "Faulty texts verified": f"{counts['faulty_verified']} of {counts['faulty']}",
