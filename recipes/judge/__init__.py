@@ -1,0 +1,1 @@
+"""The data and the code that train the judge. README.md says how to run them."""
