@@ -1,8 +1,8 @@
-"""`sayback.check`, with no model, against people's labels; and two baselines.
+"""`sayback.check`, with no model, against people's labels and on model-written prose; and two baselines.
 
-`entailment` gives each fact a plain statement, and asks the judge whether each sentence follows from them all. Where
-omissions count, it also asks whether each statement follows from the text. `names` flags any number or capitalised word
-that the record lacks. `fashion` is 300 products: 100 have a vendor, colour or type changed that their text states.
+`judge` is the bare judge: a text is faulty if any token's probability of a fault reaches 0.3. `names` flags any number
+or capitalised word that the record lacks. `fashion` is 300 products: 100 have a vendor, colour or type changed that
+their own words state. The shop's notice is set aside, as under its layout.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -22,35 +23,55 @@ import torch
 
 import sayback
 from benchmarks import tables
-from sayback.checking.entailment import open_judge
-from sayback.checking.judge import Question
-from sayback.text.language import ENGLISH, UNKNOWN
+from sayback.checking import windows
+from sayback.checking.judge.loading import open_judge
+from sayback.checking.tree import RecordTree
+from sayback.files.exports.notices import with_notices
+from sayback.files.item import Item, Place
+from sayback.records.nested import parse_any
+from sayback.text.language import ENGLISH, text_language
 from sayback.text.markup import strip_markup
 
-_LONG = "missing", "opinion"
+_LONG, _PROSE = ("missing", "opinion"), ("missing", "opinion", "repeated")
 ALLOWED = {
     "webnlg-en": (),
     "webnlg-ru": (),
     "wikidata": ("missing",),
     **dict.fromkeys(["businesses", "phones", "phones-2025"], _LONG),
     "fashion": ("missing", "opinion", "repeated", "unsupported"),
+    **dict.fromkeys(["prose-en", "prose-other", "more-prose-en", "more-prose-other"], _PROSE),
+    "edits": (),
 }
+_CASES = Path(__file__).parent / "cases"
 _CHANGED, _UNCHANGED = 100, 200
+_BARE_THRESHOLD = 0.3
 
 
 class Judged(NamedTuple):
     passes: bool
     score: float
-    spans: list[tuple[int, int]]
+    spans: list[tuple[int, int]] | None
 
 
 def read(name: str, part: str, folder: Path) -> list[dict[str, Any]]:
+    if name == "edits" or "prose" in name:
+        stem, _, language = name.rpartition("-")
+        lines = (_CASES / f"{stem}.{part}.jsonl".lstrip(".")).read_text(encoding="utf-8").splitlines()
+        return [row for row in map(json.loads, lines) if (row.get("language", "en") == "en") == (language != "other")]
     path = folder / (
         "catalogues/fashion-products.jsonl.gz" if name == "fashion" else f"faithfulness/{name}.{part}.jsonl.gz"
     )
     with gzip.open(path, "rt", encoding="utf-8") as file:
         rows = list(map(json.loads, file))
-    return list(_changed(rows, part)) if name == "fashion" else rows
+    return list(_changed(_without_notices(rows), part)) if name == "fashion" else rows
+
+
+def _without_notices(products: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    items = with_notices((Item(None, product["text"], Place("")) for product in products), lambda _: None)
+    return [
+        product | {"text": strip_markup(item.text).without(item.notices).text}
+        for product, item in zip(products, items, strict=True)
+    ]
 
 
 def _changed(products: list[dict[str, Any]], part: str) -> Iterator[dict[str, Any]]:
@@ -90,37 +111,22 @@ def _states(text: str, field: str, value: str | list[str] | None) -> bool:
     return any(each and re.search(rf"\b{re.escape(each.casefold())}s?\b", text) for each in sought)
 
 
-def own(name: str, rows: list[dict[str, Any]]) -> list[Judged]:
-    results = sayback.check([(row["record"], row["text"]) for row in rows], allow=ALLOWED[name])
+def own(name: str, rows: list[dict[str, Any]], threshold: float | None = None) -> list[Judged]:
+    results = sayback.check([(row["record"], row["text"]) for row in rows], allow=ALLOWED[name], threshold=threshold)
     return [
         Judged(bool(each.verified), each.score, [(p.start, p.end) for p in each.problems if p.start is not None])
         for each in results
     ]
 
 
-def _statements(value: Any, key: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from (each for inner, part in value.items() for each in _statements(part, inner))
-    elif isinstance(value, list) and not key:
-        yield from (f"The {field} of {subject} is {other}." for subject, field, other in value)
-    elif isinstance(value, list):
-        yield from (each for part in value for each in _statements(part, key))
-    elif value is not None:
-        yield f"The {key} is {value}."
-
-
-def entailment(name: str, rows: list[dict[str, Any]]) -> Iterator[Judged]:
-    judge = open_judge(None, UNKNOWN if name == "webnlg-ru" else ENGLISH, torch.device("cpu")).fast()
+def bare_judge(name: str, rows: list[dict[str, Any]]) -> Iterator[Judged]:
     for row in rows:
-        statements, sentences = (
-            list(_statements(row["record"])),
-            list(re.finditer(r"\S.*?(?:[.!?](?=\s)|$)", row["text"], re.M)),
-        )
-        questions = [Question(" ".join(statements), sentence[0]) for sentence in sentences]
-        questions += [] if "missing" in ALLOWED[name] else [Question(row["text"], each) for each in statements]
-        scores = [1 - each.contradicted if name == "fashion" else each.entailed for each in judge.ask(questions)]
-        spans = [sentence.span() for sentence, score in zip(sentences, scores, strict=False) if score < 0.5]
-        yield Judged(min(scores, default=0) >= 0.5, min(scores, default=0), spans)
+        tree, text = RecordTree(parse_any(row["record"])), strip_markup(row["text"]).text
+        judge = open_judge(None, text_language(text, tree.record.strings(), ENGLISH), torch.device("cpu"))
+        (answer,) = windows.read(judge, [tree], [text])
+        faults = [token.wrong if name == "fashion" else token.fault for token in answer.tokens]
+        faults += [] if "missing" in ALLOWED[name] else [1 - stated for stated in answer.stated.values()]
+        yield Judged(max(faults, default=0) < _BARE_THRESHOLD, 1 - max(faults, default=0), None)
 
 
 def names(_: str, rows: list[dict[str, Any]]) -> Iterator[Judged]:
@@ -143,7 +149,7 @@ def scores(rows: list[dict[str, Any]], judged: list[Judged]) -> dict[str, float]
         "faithful_flagged": flagged,
         "auc": fmean((one.score > other.score) + (one.score == other.score) / 2 for one in good for other in bad),
     }
-    if any("spans" in row for row in rows):
+    if any("spans" in row for row in rows) and judged[0].spans is not None:
         marked = [[(span["start"], span["end"]) for span in row["spans"]] for row in rows]
         sides = list(zip(marked, (each.spans for each in judged), strict=True))
         for measure, pairs in (("span_recall", sides), ("span_precision", [pair[::-1] for pair in sides])):
@@ -171,16 +177,18 @@ def publish(report: tables.Report) -> None:
 
 
 def main() -> None:
-    systems = {"sayback": own, "entailment": entailment, "names": names}
+    systems = {"sayback": own, "judge": bare_judge, "names": names}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--from", dest="folder", type=Path, required=True, help="holds faithfulness and catalogues")
     parser.add_argument("--sets", nargs="+", choices=ALLOWED, default=list(ALLOWED))
     parser.add_argument("--systems", nargs="+", choices=systems, default=list(systems))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--threshold", type=float, help="for sayback, in place of the judge's own")
     parser.add_argument("--sample", type=int, help="score only this many texts of each set")
     tables.add_option(parser)
     arguments = parser.parse_args()
 
+    systems["sayback"] = partial(own, threshold=arguments.threshold)
     found: dict[str, dict[str, Any]] = {name: {} for name in arguments.sets}
     for name in arguments.sets:
         rows = read(name, arguments.score_on, arguments.folder)

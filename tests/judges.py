@@ -1,46 +1,85 @@
 """Judges, a writer and an answerer that need no download."""
 
-from sayback.checking.judge import JudgeAnswer
+import re
+
+from sayback.checking.judge.protocol import Answer, Thresholds, Token
 from sayback.dialog.answerability import AnswerSpan
 from sayback.text.language import ENGLISH
 from sayback.text.passages import stems
-from sayback.text.words import NEGATORS, keys_of
+from sayback.text.sentences import sentences
+from sayback.text.words import NEGATORS, keys_of, split_words
 
-YES, SILENT, NO = JudgeAnswer(1.0, 0.0), JudgeAnswer(0.0, 0.0), JudgeAnswer(0.0, 1.0)
+# The probabilities of `opinion`, `unsupported` and `wrong`.
+OK, OPINION, UNSUPPORTED, WRONG = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 
 class WordJudge:
-    """A hypothesis follows if the premise has all of its content words, and both deny something or neither does."""
+    """A content word holds if the record has it, and rests on the first leaf that does.
+
+    It is wrong if just one of that leaf and the word's sentence denies something. A leaf is stated if the text has the
+    content words of its value, or for a flag those of its key. `synonyms` maps a text's word to the record's.
+    """
 
     name, version = "words", "1"
+    thresholds = Thresholds(strict=0.3, summary=0.9, doubted=0.1, unread=0.03, wrong=0.8, read=0.03)
 
     def __init__(self, **synonyms):
         self.synonyms, self.asked = synonyms, []
+
+    def lengths(self, strings):
+        return [len(split_words(string)) for string in strings]
 
     def ask(self, questions):
         self.asked += questions
         return [self.answer(*question) for question in questions]
 
-    def answer(self, premise, hypothesis):
-        if not self.content(hypothesis) <= self.content(premise):
-            return SILENT
-        denials = [not NEGATORS.isdisjoint(keys_of(text)) for text in (premise, hypothesis)]
-        return YES if denials[0] == denials[1] else NO
+    def answer(self, line, text):
+        leaves = {leaf.path: line.text[leaf.start : leaf.end] for leaf in line.leaves}
+        contents = {path: self.content(shown) for path, shown in leaves.items()}
+        words, tokens = split_words(text), []
+        for first, last in sentences(words):
+            own = words[first:last]
+            said, denies = self.content(text[own[0].start : own[-1].end]), any(w.key in NEGATORS for w in own)
+            for word in own:
+                stem = self.content(word.key)
+                having = [path for path in leaves if stem and stem <= contents[path]]
+                path = max(having, key=lambda path: len(contents[path] & said), default=None)
+                if path is None:
+                    chances = (OPINION if word.key in ENGLISH.praise else UNSUPPORTED) if stem else OK
+                else:
+                    is_name = text[word.start].isupper() and word is not own[0]
+                    is_opposed = denies != self.denies(leaves[path]) and not (is_name or leaves[path].startswith("name"))
+                    chances = WRONG if is_opposed else OK
+                tokens.append(Token(word.start, word.end, *self.classify(chances), ((path, 1.0),) if path else ()))
+        return Answer(tokens, {path: self.stated(shown, text) for path, shown in leaves.items()})
+
+    def classify(self, chances):
+        return chances
+
+    def stated(self, shown, text):
+        key, _, value = shown.rpartition(": ")
+        return float(self.content(key if value in ("yes", "no") else value) <= self.content(text))
+
+    def denies(self, shown):
+        return not NEGATORS.isdisjoint(keys_of(shown))
 
     def content(self, text):
-        keys = (self.synonyms.get(key, key) for key in keys_of(text) if key.isalnum())
-        return {ENGLISH.stem(key) for key in keys if key not in ENGLISH.function_words}
+        keys = (self.synonyms.get(key, key) for key in keys_of(re.sub(r"(?<=\d),(?=\d)", "", text)) if key.isalnum())
+        return {ENGLISH.stem(key) for key in keys if key not in ENGLISH.function_words | NEGATORS}
 
 
 class FixedJudge(WordJudge):
-    """Gives one answer to everything."""
+    """Gives every word the same probabilities. With `OK` it finds every fact stated, and otherwise none."""
 
     def __init__(self, fixed):
         super().__init__()
-        self.fixed, self.version = fixed, str(fixed.entailed)
+        self.fixed, self.version = fixed, str(fixed)
 
-    def answer(self, premise, hypothesis):
+    def classify(self, chances):
         return self.fixed
+
+    def stated(self, shown, text):
+        return float(self.fixed == OK)
 
 
 class FixedChat:

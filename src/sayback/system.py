@@ -102,7 +102,9 @@ class System(ABC):
     def text_parser(self, search: SearchSettings) -> Parser: ...
 
     @abstractmethod
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]: ...
+    def check(
+        self, records: Sequence[Record], texts: Sequence[str], batch_size: int, threshold: float | None = None
+    ) -> list[Verdict]: ...
 
     @abstractmethod
     def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:

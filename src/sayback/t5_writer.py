@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
-from sayback.checking.entailment import JudgeChoice
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.files.model_folder import read_log, write_folder
 from sayback.networks.origin import Origin
 from sayback.networks.search.targets import Bounds

@@ -1,8 +1,8 @@
 """`Model`, the public interface to a trained model, and `load`, which opens one."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,10 +12,9 @@ from sayback.api.loading import load_system
 from sayback.api.parsing import parsing
 from sayback.api.untrained import CHECKED
 from sayback.api.writing import WRITTEN, write_with_model
-from sayback.checking.entailment import JudgeChoice, open_judge
-from sayback.checking.judge import Judge
+from sayback.checking.checker import Witnesses
+from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import allowed_kinds
-from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.reading import Source, read_items, with_stored_layout
@@ -30,7 +29,7 @@ from sayback.records.nested import parse_any
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System, Written
-from sayback.text.language import Language, language_of
+from sayback.text.language import language_of
 from sayback.writing.loop import Writer
 from sayback.writing.settings import WriterOptions, WriterSettings
 
@@ -46,7 +45,7 @@ class Model:
     def __init__(
         self,
         system: System,
-        find_judge: Callable[[Language], Judge | None],
+        find_judge: Judges,
         *,
         has_judge: bool = False,
         writer_settings: WriterSettings | None = None,
@@ -54,7 +53,7 @@ class Model:
     ) -> None:
         self._system, self._find_judge = system, None if has_judge else find_judge
         self.writer_settings, self._writer = writer_settings or WriterSettings(), writer
-        self._untrained = UntrainedChecker(find_judge)
+        self._untrained = Witnesses(find_judge, system.given if isinstance(system, GroundedSystem) else {})
         if isinstance(system, SequenceSystem):
             system.checker = self._untrained
         system.networks.eval()
@@ -144,15 +143,23 @@ class Model:
         """
         return list(self.iter_parse(texts, fill=fill, min_score=min_score, batch_size=batch_size, beam=beam))
 
-    def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
+    def check(
+        self,
+        pairs: Source,
+        *,
+        allow: str | Iterable[str] = (),
+        threshold: float | None = None,
+        batch_size: int = BATCH_SIZE,
+    ) -> list[Result]:
         """Say whether each text, whoever wrote it, states its whole record and nothing else.
 
         Args:
             pairs: Records with their texts. A record may be any JSON.
             allow: The kinds of problem that do not keep a text from being verified, as for `sayback.check`.
+            threshold: As for `sayback.check`.
             batch_size: How many items the model reads together.
         """
-        return list(self.iter_check(pairs, allow=allow, batch_size=batch_size))
+        return list(self.iter_check(pairs, allow=allow, threshold=threshold, batch_size=batch_size))
 
     def iter_generate(
         self,
@@ -197,12 +204,23 @@ class Model:
         return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
 
     def iter_check(
-        self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
+        self,
+        pairs: Source,
+        *,
+        allow: str | Iterable[str] = (),
+        threshold: float | None = None,
+        batch_size: int = BATCH_SIZE,
     ) -> Iterator[Result]:
         """Like `check`, with the same arguments, but lazy: it reads the pairs a chunk at a time."""
         self._require_able("check")
         self._search(batch_size)
-        work = partial(tasks.check, self._with_judge(), self._untrained, allowed_kinds(allow), batch_size)
+        work = partial(
+            tasks.check,
+            self._with_judge(),
+            replace(self._untrained, threshold=threshold),
+            allowed_kinds(allow),
+            batch_size,
+        )
         items = read_items(with_stored_layout(pairs, self.layout), "pairs", parse=parse_any)
         return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, CHECKED)
 
@@ -241,8 +259,8 @@ def load(
     Args:
         folder: What training or `Model.save` wrote.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
-        judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for the model's
-            language. It is downloaded when `generate` or `check` is first called.
+        judge: A judge's folder, a copy of the shipped judge's base, or "none". By default, the shipped judge, whose
+            base is downloaded when `generate` or `check` is first called.
         config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
         writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
             server. It is tried first, and the model's generator writes the texts that fail. Only a grounded model
@@ -265,4 +283,4 @@ def load(
             raise SaybackError(f"a {system.method} model takes no writer", "Leave out the model.", folder)
         if asked.text_language not in (None, language_of(system.learned.language)):
             raise SaybackError("the model was trained in another language", "Leave out the model.", folder)
-    return Model(system, partial(open_judge, judge, device=where), writer_settings=asked, writer=asked.open(where))
+    return Model(system, judges(judge, where), writer_settings=asked, writer=asked.open(where))

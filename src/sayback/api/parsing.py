@@ -74,4 +74,4 @@ def _filled(item: Item, parsed: Result, schema: Schema) -> Result:
 
 def _wrong(found: Evidence, name: str, value: str) -> Problem:
     problem = Problem(kind="wrong", field=name, value=value, found=found.value, start=found.start, end=found.end)
-    return problem.scored(found.score or 0)
+    return problem.found_by("reader", found.score or 0)

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from sayback import limits
+from sayback.checking.checker import Witnesses
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Checker, Evidence, Verdict
+from sayback.checking.verdict import Evidence, Verdict
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.item import Item
@@ -45,27 +46,25 @@ def generate(system: System | None, write: Write, signature: str, variants: int,
 
 
 def check(
-    system: System | None, untrained: Checker, allowed: Collection[str], batch_size: int, items: list[Item]
+    system: System | None, untrained: Witnesses, allowed: Collection[str], batch_size: int, items: list[Item]
 ) -> list[Result]:
     """Check each item's text against its record, and move the problems of the `allowed` kinds aside.
 
     No model is trained on nested records, so `untrained` checks those, as it does all records if `system` is None.
+    Its threshold serves the system too.
     """
     refusals = [too_long(item.record, item.text) for item in items]
     records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     texts = [
-        strip_markup("" if refused else item.text or "", record.strings())
+        strip_markup("" if refused else item.text or "", record.strings()).without(item.notices)
         for item, refused, record in zip(items, refusals, records, strict=True)
     ]
     verdicts: dict[int, Verdict] = {}
     flat = [at for at, record in enumerate(records) if record.nested is None]
     if system and flat:
         known, unknown = _split_known(system, [items[at] for at in flat], [refusals[at] for at in flat], to_write=False)
-        found, signature = system.check(known, [texts[at].text for at in flat], batch_size), system.signature
-        verdicts = {
-            at: replace(each.after(more), signature=signature)
-            for at, each, more in zip(flat, found, unknown, strict=True)
-        }
+        found = system.check(known, [texts[at].text for at in flat], batch_size, untrained.threshold)
+        verdicts = {at: verdict.after(more) for at, verdict, more in zip(flat, found, unknown, strict=True)}
     if rest := [at for at in range(len(items)) if at not in verdicts]:
         verdicts |= zip(
             rest, untrained.check([records[at] for at in rest], [texts[at].text for at in rest]), strict=True
@@ -78,7 +77,9 @@ def check(
             problems=with_original_spans(verdict.problems, plain),
             evidence=with_original_spans(verdict.evidence, plain),
         )
-        result = _result(item, item.text or "", verdict.without(allowed), verdict.signature or untrained.signature)
+        result = _result(
+            item, item.text or "", verdict.without(allowed), verdict.signature or (system or untrained).signature
+        )
         if at in rest_set and records[at].nested is None and isinstance(result.record, dict):
             # The untrained checker uses the record's null fields too, so the result keeps them.
             result = replace(result, record=result.record | dict.fromkeys(f.field for f in records[at].unknown))

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from functools import partial
 from typing import Any, Unpack
 
 from sayback.api.loading import load_system
 from sayback.api.model import Model
 from sayback.api.writing import UntrainedWriting
-from sayback.checking.entailment import JudgeChoice, open_judge
-from sayback.checking.judge import RememberingJudge
+from sayback.checking.judge.loading import JudgeChoice, judges, open_judge
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.item import Item, Pair
@@ -78,8 +76,7 @@ def train(
         weights: The joint method's four loss weights: alpha, beta, gamma and delta.
         reward: A function `reward(record, text)`. With one, the joint method learns from its cycles by policy gradient.
         config: Sizes and other settings, as a TOML file or a dict. docs/training.md lists them.
-        judge: The hub name or the folder of the entailment model that vets a grounded model, or "none". By default, the
-            usual one for the texts' language.
+        judge: As for `sayback.check`. It vets a grounded model.
         writer_texts: How many of the records the writer is asked to describe.
         options: The keywords below, and `writer` and later options of `sayback.generate`. The writer's texts that pass
             the checks become training pairs, so `pairs` may be left out.
@@ -129,7 +126,7 @@ def train(
         }
         language = data.language()
         found = open_judge(judge, language, run.device) if method == "grounded" and not only else None
-        identity |= {"judge": found and found.version, "has_markup": data.has_markup}
+        identity |= {"judged_by": found and found.version, "has_markup": data.has_markup}
         run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
         shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
         run.say(
@@ -150,7 +147,7 @@ def train(
             reward=reward,
             language=language,
             only=only,
-            judge=RememberingJudge(found) if found else None,
+            judge=found,
             saved=_saved(run) if method == "grounded" else None,
         )
         system: System
@@ -164,7 +161,7 @@ def train(
         if layout := next(filter(None, layouts), None):
             system.training |= {"layout": layout}
         run.end(system)
-    return Model(system, partial(open_judge, judge, device=run.device), has_judge=True)
+    return Model(system, judges(judge, run.device), has_judge=True)
 
 
 def _distiller(
@@ -179,9 +176,7 @@ def _distiller(
         raise SaybackError("a writer cannot be shared among processes", "Train in one.")
     if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a second try
         writer = replace(writer, tries=1)
-    untrained = UntrainedWriting(
-        writer_settings, writer, partial(open_judge, judge, device=run.device), read_given(config.fields)
-    )
+    untrained = UntrainedWriting(writer_settings, writer, judges(judge, run.device), read_given(config.fields))
 
     def write(records: Sequence[Record]) -> list[str | None]:
         """For each record: a text that passed, "" if every attempt failed, or None if none was made."""

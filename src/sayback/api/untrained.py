@@ -1,14 +1,15 @@
 """Checking and writing texts with no trained model."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 from sayback.api import tasks
 from sayback.api.writing import WRITTEN, UntrainedWriting
-from sayback.checking.entailment import JudgeChoice, open_judge
+from sayback.checking.checker import Witnesses
+from sayback.checking.judge.loading import JudgeChoice, judges
 from sayback.checking.problems import allowed_kinds
-from sayback.checking.untrained.checker import UntrainedChecker
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
 from sayback.files.reading import Source, read_items
@@ -40,8 +41,8 @@ class NoModel:
         self.config = {"fields": {} if config is None else read_fields(config)}
         self.writer_settings, self.layout = WriterSettings(**writer_options), dict[str, Any]()
         where, given = pick_device(device), read_given(self.config["fields"])
-        find_judge = partial(open_judge, judge, device=where)
-        self._checker = UntrainedChecker(find_judge, given)
+        find_judge = judges(judge, where)
+        self._checker = Witnesses(find_judge, given)
         self._writing = UntrainedWriting(self.writer_settings, self.writer_settings.open(where), find_judge, given)
 
     @property
@@ -63,15 +64,28 @@ class NoModel:
             tasks.isolating_failures(work, is_checked=True), read_items(records, "records"), min(WRITTEN, batch_size)
         )
 
-    def check(self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE) -> list[Result]:
-        return list(self.iter_check(pairs, allow=allow, batch_size=batch_size))
+    def check(
+        self,
+        pairs: Source,
+        *,
+        allow: str | Iterable[str] = (),
+        threshold: float | None = None,
+        batch_size: int = BATCH_SIZE,
+    ) -> list[Result]:
+        return list(self.iter_check(pairs, allow=allow, threshold=threshold, batch_size=batch_size))
 
     def iter_check(
-        self, pairs: Source, *, allow: str | Iterable[str] = (), batch_size: int = BATCH_SIZE
+        self,
+        pairs: Source,
+        *,
+        allow: str | Iterable[str] = (),
+        threshold: float | None = None,
+        batch_size: int = BATCH_SIZE,
     ) -> Iterator[Result]:
         tasks.require_sizes(batch_size)
         work = tasks.isolating_failures(
-            partial(tasks.check, None, self._checker, allowed_kinds(allow), batch_size), is_checked=True
+            partial(tasks.check, None, replace(self._checker, threshold=threshold), allowed_kinds(allow), batch_size),
+            is_checked=True,
         )
         return tasks.in_chunks(work, read_items(pairs, "pairs", parse=parse_any), min(CHECKED, batch_size))
 
@@ -80,6 +94,7 @@ def check(
     pairs: Source,
     *,
     allow: str | Iterable[str] = (),
+    threshold: float | None = None,
     judge: JudgeChoice = None,
     device: str | None = None,
     config: ConfigSource = None,
@@ -91,13 +106,17 @@ def check(
         pairs: A file, a frame, or a list of `(record, text)`. A record may be any JSON.
         allow: Any of "missing", "opinion", "repeated" and "unsupported". Such problems move to `allowed`, and no
             longer keep a text from being verified. With all four, only contradictions do.
-        judge: The hub name or the folder of an entailment model, or "none". By default, the usual one for each
-            text's language, which is downloaded once.
+        threshold: The judge's probability from which words are at fault. A higher one gives fewer false alarms, and
+            misses more faults. By default, the judge's own.
+        judge: A judge's folder, a copy of the shipped judge's base, or "none". By default, the shipped judge, whose
+            base for each text's language is downloaded once.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
         batch_size: The most pairs that are worked on together. No verdict depends on it.
     """
-    return NoModel(device=device, judge=judge, config=config).check(pairs, allow=allow, batch_size=batch_size)
+    return NoModel(device=device, judge=judge, config=config).check(
+        pairs, allow=allow, threshold=threshold, batch_size=batch_size
+    )
 
 
 def generate(

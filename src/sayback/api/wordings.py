@@ -74,9 +74,9 @@ def _grounded(model: Model, folder: Path | None) -> GroundedSystem:
 
 
 def _store(folder: Path, system: GroundedSystem, edits: Edits) -> None:
-    """Write the edits and the judge's new answers to the folder. All else stays as it is, even the format version."""
+    """Write the edits and the new wordings' scores to the folder. All else stays, even the format version."""
     with opened(folder, None) as (about, files):
         words = json.loads(files["words.json"])
-    if system.judge:
-        words["answers"] = system.answers | {system.judge.version: system.judge.answers}
+    system.keep_scores()
+    words["answers"] = system.answers
     write_folder(folder, about | {"edits": dump_edits(edits)}, files | {"words.json": json.dumps(words).encode()}, [])

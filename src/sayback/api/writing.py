@@ -1,18 +1,17 @@
 """Writing texts with a template or an instruction model, falling back on plain statements or a trained model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sayback.checking.judge import Judge
+from sayback.checking.checker import STRICT, Witnesses
+from sayback.checking.judge.loading import Judges
 from sayback.checking.problems import Problem
-from sayback.checking.untrained.checker import UntrainedChecker
-from sayback.checking.untrained.record_index import RecordIndex
 from sayback.checking.usable import split_usable
-from sayback.checking.verdict import Verdict
 from sayback.grounded.system import GroundedSystem
 from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
 from sayback.records.statements import Given
+from sayback.records.untrained import untrained_statements
 from sayback.system import Written
 from sayback.text.language import ENGLISH, Language
 from sayback.writing.loop import Attempt, Writer, write
@@ -29,12 +28,12 @@ class UntrainedWriting:
         self,
         writer_settings: WriterSettings,
         writer: Writer | None,
-        find_judge: Callable[[Language], Judge | None],
+        find_judge: Judges,
         given: Given,
     ) -> None:
         self.writer, self._language = writer, writer_settings.text_language or ENGLISH
         self.checker = LengthAndLanguageChecker(
-            UntrainedChecker(find_judge, given, strict=True, language=self._language), writer_settings
+            Witnesses(find_judge, given, strictness=STRICT, language=self._language), writer_settings
         )
         self._plain = _PlainWriter(self._language, given)
 
@@ -59,7 +58,7 @@ def write_with_model(
     wanted: int,
 ) -> list[Written]:
     """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
-    checker = LengthAndLanguageChecker(_ModelChecker(system, batch_size), writer_settings)
+    checker = LengthAndLanguageChecker(system.witnesses(batch_size, STRICT), writer_settings)
     splits = [system.split_usable(record, to_write=True) for record in records]
     drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker, wanted)
     left = [record for record, draft in zip(records, drafts, strict=True) if not draft.passed]
@@ -82,21 +81,7 @@ class _PlainWriter:
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
         """Write plain statements. With no model to supply them, they are built anew for each record."""
-        indexes = (RecordIndex(record, self.language, self.given) for record in records)
         return [
-            PlainWriter(index.statements).propose([index.record], [own])[0]
-            for index, own in zip(indexes, attempts, strict=True)
+            PlainWriter(untrained_statements(record, self.language, self.given)).propose([record], [own])[0]
+            for record, own in zip(records, attempts, strict=True)
         ]
-
-
-@dataclass(frozen=True)
-class _ModelChecker:
-    system: GroundedSystem
-    batch_size: int
-
-    @property
-    def signature(self) -> str:
-        return self.system.signature
-
-    def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        return self.system.check(records, texts, self.batch_size)

@@ -2,15 +2,18 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from sayback.checking.judge import Judge, Question
+import torch
+
+from sayback.checking.checker import STRICT, Witnesses, signature_of
+from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, trace
-from sayback.checking.witnesses import signature_of
+from sayback.records import Fact, Record
 from sayback.text.language import ENGLISH
 from sayback.text.numbers import spelled_number
 from sayback.text.passages import stems
@@ -20,7 +23,6 @@ Passage = tuple[Citation, ...]  # a source sentence, preceded by any that it ref
 
 _NEAREST = 6  # passages that are searched for a sentence's sources
 _MOST_CITED = 2  # passages. Given more, the judge combines facts that are about different things
-_ENTAILED = 0.9  # a high threshold costs little, since a sentence that fails can be replaced by its source
 
 
 class Support(NamedTuple):
@@ -55,43 +57,42 @@ class Sources:
 
 
 class SourceChecker:
-    """Checks sentences against their sources.
+    """Checks sentences against their sources. The judge is opened only for a sentence that is no quote."""
 
-    `find_judge` is called only once there is a sentence to judge, so that quoting needs no download.
-    """
-
-    def __init__(self, find_judge: Callable[[], Judge | None]) -> None:
-        self._find_judge = find_judge
-
-    @cached_property
-    def _judge(self) -> Judge | None:
-        return self._find_judge()
+    def __init__(self, find_judge: Judges) -> None:
+        # A source has its own tense and pronouns, so the cues for those do not apply.
+        self._witnesses = Witnesses(find_judge, {}, strictness=STRICT._replace(cues=()), language=ENGLISH)
 
     def signature(self, *, is_judged: bool) -> str:
-        return signature_of(self._judge if is_judged else None, has_reader=False)
+        return self._witnesses.signature if is_judged else signature_of(None, has_reader=False)
 
     def check(self, sentence: str, sources: Sources) -> Support:
-        """Find the passages that the sentence rests on. They must contain its names and numbers, and entail it."""
+        """Find the passages that the sentence rests on. They must contain its names and numbers, and support it."""
         near = {Citation(spelling(each), each[0].document): each for each in sources.nearest(sentence)}
         if quoted := [near[each] for each in near if keys_of(each.sentence) == keys_of(sentence)]:
             return Support(quoted[:1], [])
         cited, problems = trace(sentence, list(near), sources.is_common)
-        premise = " ".join(each.sentence for each in cited)
-        if not problems and (problem := self._fault(sentence, premise if len(cited) <= _MOST_CITED else "")):
+        if not problems and (problem := self._fault(sentence, cited if len(cited) <= _MOST_CITED else [])):
             problems = [problem]
         return Support([near[each] for each in cited], problems)
 
-    def _fault(self, sentence: str, premise: str) -> Problem | None:
+    def _fault(self, sentence: str, cited: Sequence[Citation]) -> Problem | None:
+        premise = " ".join(citation.sentence for citation in cited)
         unsupported = Problem.at("unsupported", sentence, 0, len(sentence), message="No source says {found}.")
         if not premise or _drops_an_approximator(sentence, premise):
             return unsupported
         allowed = Counter(stems(premise))
         if any(count > max(1, allowed[stem]) for stem, count in Counter(stems(sentence)).items()):
             return Problem.at("repeated", sentence, 0, len(sentence), message="{found} repeats itself.")
-        if not self._judge:
+        if not self._witnesses.judges(ENGLISH):
             return Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")
-        (answer,) = self._judge.ask([Question(premise, sentence)])
-        return None if answer.entailed >= _ENTAILED else unsupported
+        record = Record(tuple(Fact("passages", citation.sentence) for citation in cited))
+        (verdict,) = self._witnesses.check([record], [sentence])
+        return next(iter(verdict.without(["missing", "repeated"]).problems), None)
+
+
+def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:
+    return SourceChecker(judges(choice, device))
 
 
 def _drops_an_approximator(sentence: str, premise: str) -> bool:

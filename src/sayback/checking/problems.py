@@ -25,6 +25,7 @@ Kind = Literal[
     "malformed",
     "unknown-language",
 ]
+Witness = Literal["judge", "exact", "reader", "cue"]
 
 # The kinds of problem that each choice of `--allow` forgives. Facts that a model cannot check count as missing, and
 # added facts count as unsupported.
@@ -50,6 +51,7 @@ _MESSAGES: dict[Kind, str] = {
     "failed": "sayback could not handle this item. Please report it.",
     "unchecked": "The text was not checked.",
 }
+_WITHOUT_FIELD: dict[Kind, str] = {"wrong": "{found} contradicts the record.", "repeated": "{found} is said twice."}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,8 +60,8 @@ class Problem:
 
     `subject`, `field` and `path` (a JSON Pointer, in a nested record) identify the fact that it is about.
     `value` is what the record has, and `found` what the text has from `start` to `end`. `length` is in the same unit as
-    the `limit` that it exceeds. `score`, above 0.5 and up to 1, is the confidence that the problem is real. `message`
-    defaults to the usual one for the kind.
+    the `limit` that it exceeds. `score`, above 0.5 and up to 1, is the confidence that the problem is real. `witness`
+    says what found a fault of a text. `message` defaults to the usual one for the kind.
     """
 
     kind: Kind
@@ -73,16 +75,16 @@ class Problem:
     length: int | None = None
     limit: int | None = None
     score: float = 1.0
+    witness: Witness | None = None
     message: str | None = None
 
     def __post_init__(self) -> None:
         if self.message is None and self.kind in _MESSAGES:
             field = f"{self.field} of {excerpt(self.subject)}" if self.subject else self.field
-            details = {"value": excerpt(self.value), "found": excerpt(self.found), "length": self.length or 0}
+            details = {"value": excerpt(self.value), "found": _whole(self.found), "length": self.length or 0}
             details["keep"] = layout_option("keep")
-            object.__setattr__(
-                self, "message", _MESSAGES[self.kind].format(field=field, limit=self.limit or 0, **details)
-            )
+            usual = _MESSAGES[self.kind] if field else _WITHOUT_FIELD.get(self.kind, _MESSAGES[self.kind])
+            object.__setattr__(self, "message", usual.format(field=field, limit=self.limit or 0, **details))
 
     @classmethod
     def about(cls, kind: Kind, fact: Fact, message: str | None = None, score: float = 1.0) -> "Problem":
@@ -95,16 +97,16 @@ class Problem:
     ) -> "Problem":
         """A problem at `text[start:end]`, about `fact` if given. `{found}` in `message` is replaced by that span."""
         found = text[start:end]
-        message = message and message.replace("{found}", excerpt(found))
+        message = message and message.replace("{found}", _whole(found))
         return cls(kind=kind, found=found, start=start, end=end, message=message, **(_parts(fact) if fact else {}))
 
     @property
     def fact(self) -> Fact:
         return Fact(self.field or "", self.value or "", self.subject, self.path)
 
-    def scored(self, score: float) -> "Problem":
-        """A copy with this `score`, which is raised to the least that a problem may have."""
-        return replace(self, score=round(max(score, _LEAST_SCORE), 3))
+    def found_by(self, witness: Witness, score: float = 1.0) -> "Problem":
+        """A copy with its witness and this `score`, which is raised to the least that a problem may have."""
+        return replace(self, witness=witness, score=round(max(score, _LEAST_SCORE), 3))
 
     def overlaps(self, start: int, end: int) -> bool:
         """Whether its span shares a character with the text from `start` to `end`."""
@@ -112,6 +114,10 @@ class Problem:
 
 
 _LEAST_SCORE = 0.502  # so that rounding leaves a text with any problem below 0.5
+
+
+def _whole(words: str | None) -> str:
+    return excerpt(words, len(repr(words)))
 
 
 def _parts(fact: Fact) -> dict[str, Any]:

@@ -6,7 +6,8 @@ Each token has its own scale, and sums of integers are exact. So a token's outpu
 import torch
 from torch import Tensor, nn
 
-_WEIGHT_STEPS = 63  # 7-bit weights: AVX2 adds two products in 16 bits, which 8-bit weights would overflow
+# Without VNNI, two products are added in 16 bits, which weights of more than 7 bits would overflow.
+_WEIGHT_STEPS = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
 _INPUT_STEPS = 254  # one of the 255 steps is left for rounding
 
 

@@ -1,17 +1,20 @@
-"""Turning the judge's probabilities into scores for ranking, on which the threshold is 0.5."""
+"""Weighing the judge's probabilities, in log-odds, and turning them into scores for ranking."""
 
-SURE = 0.95  # the highest score of a problem found by the judge, so that the exact checks' problems rank first
+import math
+
+_SPREAD = 3.0  # log-odds. The judge's reach far beyond what three decimals of a probability can tell apart
+_SURE = 0.98  # the highest score of a problem that the judge finds, so that those of the exact values rank first
 
 
-def score(probability: float, bar: float) -> float:
-    """Rescale a probability, piecewise linearly, so that the threshold `bar` becomes 0.5.
+def logit(probability: float) -> float:
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))
 
-    >>> score(0.1, 0.2), score(0.2, 0.2), score(1.0, 0.2)
-    (0.25, 0.5, 1.0)
+
+def score(excess: float) -> float:
+    """A score from 0 to 1 for log-odds that exceed their threshold by `excess`. It is 0.5 at the threshold.
+
+    >>> score(0), round(score(3), 2)
+    (0.5, 0.73)
     """
-    return 0.5 * probability / bar if probability < bar else 0.5 + 0.5 * (probability - bar) / (1 - bar)
-
-
-def doubt(probability: float, bar: float, novel: int) -> float:
-    """The problem score of a claim whose entailment is below `bar`. It grows with the number of `novel` words."""
-    return 0.5 + (SURE - 0.5) * (1 - probability / bar) * (novel + 1) / (novel + 4)
+    return min(1 / (1 + math.exp(-excess / _SPREAD)), _SURE)

@@ -1,11 +1,11 @@
 """The `Checker` protocol, and the verdict that a checker gives a text."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import NamedTuple, Protocol
 
-from sayback.checking.problems import Problem
+from sayback.checking.problems import Kind, Problem
 from sayback.records import Fact, Record
 
 
@@ -36,7 +36,8 @@ class Verdict:
 
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
-    margin: float = 1.0  # the lowest score among the judge's answers that passed
+    # For a kind of problem, from 0.5 to 1: how far the text's closest call was from being one.
+    margins: Mapping[Kind, float] = field(default_factory=dict)
     is_judged: bool = False  # whether the judge was consulted, which is the expensive step
     signature: str | None = None  # the witnesses used, if those differ from text to text
 
@@ -47,12 +48,18 @@ class Verdict:
         return replace(self, problems=[*problems, *(each for each in self.problems if each.kind != "empty")])
 
     def without(self, kinds: Collection[str]) -> "Verdict":
-        return replace(self, problems=[each for each in self.problems if each.kind not in kinds])
+        problems = [problem for problem in self.problems if problem.kind not in kinds]
+        return replace(self, problems=problems, margins={k: m for k, m in self.margins.items() if k not in kinds})
+
+    @property
+    def margin(self) -> float:
+        return min(self.margins.values(), default=1.0)
 
     @property
     def score(self) -> float:
         """A score from 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
-        return round(self.margin * prod(1 - problem.score for problem in self.problems), 3)
+        worst, *others = sorted((problem.score for problem in self.problems), reverse=True) or [0]
+        return round((1 - worst) * (prod(1 - score / 4 for score in others) if worst else self.margin), 3)
 
 
 class Checker(Protocol):
@@ -71,7 +78,11 @@ class ReadBack(NamedTuple):
     problems: Sequence[Problem] = ()
     # Facts that the record lacks, but that authors state without meaning them, as in calling any venue a restaurant.
     idle: Sequence[Evidence] = ()
-    wordings: Collection[str] = ()  # words with which the training texts express the record's facts
+
+    def without_leeway(self) -> "ReadBack":
+        """The same findings, with the idle facts as problems."""
+        added = (Problem(kind="added", field=e.field, found=e.value, start=e.start, end=e.end) for e in self.idle)
+        return ReadBack(self.evidence, [*self.problems, *added])
 
 
 Reader = Callable[[Sequence[Record], Sequence[str]], list[ReadBack]]

@@ -82,7 +82,8 @@ class Job:
             settings = {name: value for name, value in self.call.keywords.items() if name != "batch_size"}
             identity = {"model": version, "input": checksum, "command": self.call.method, "options": settings}
             if self.call.method != "parse":
-                identity |= {"judge": model.checked_by.rpartition("judge:")[2], "statements": model.config["fields"]}
+                checks, *_, judge = model.checked_by.split("|", 2)
+                identity |= {"checks": checks, "judge": judge, "statements": model.config["fields"]}
             if model.writer_settings.identity:
                 identity |= {"writer": model.writer_settings.identity}
             spool = Spool(self.output, identity)
@@ -137,7 +138,7 @@ class Job:
         return lambda done: share(self.stored, self.call, self._items(done), workers)
 
     def _checked_again(self, model: "Loaded", rows: Iterator[Row]) -> Iterator[Row]:
-        """Recheck the rows of a spool in format 1, whose verdicts came from the reader alone.
+        """Recheck the rows of a spool that an earlier version of the checks left.
 
         A generated text that no longer passes is written again.
         """
@@ -145,16 +146,16 @@ class Job:
             yield from rows
             return
         items = self._items()
+        if self.call.method == "check":
+            yield from self.call.on(model, (item for _, item in zip(rows, items, strict=False)))
+            return
         while done := list(islice(rows, BATCH_SIZE)):
             given = [replace(item, text=row["text"]) for row, item in zip(done, items, strict=False)]
             checked = [result.to_dict() for result in model.check(given)]
-            stays = [
-                self.call.method == "check" or (row["verified"] and "variants" not in old)
-                for row, old in zip(checked, done, strict=True)
-            ]
+            stays = [row["verified"] and "variants" not in old for row, old in zip(checked, done, strict=True)]
             again = self.call.on(model, (item for item, kept in zip(given, stays, strict=True) if not kept))
-            writer = {"writer": "model"} if self.call.method == "generate" else {}
-            yield from (row | writer if kept else next(again) for row, kept in zip(checked, stays, strict=True))
+            for row, old, kept in zip(checked, done, stays, strict=True):
+                yield row | {"writer": old.get("writer", "model")} if kept else next(again)
 
     def _scan_input(self) -> tuple[int, str]:
         """Read the whole input, and return its number of items and its checksum.

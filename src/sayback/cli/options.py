@@ -28,9 +28,7 @@ Beam = Annotated[int | None, typer.Option(min=1, help="Beam width; 1 is greedy. 
 Device = Annotated[str | None, typer.Option(help=RUN_OPTIONS["device"].meaning)]
 Judge = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME", help="An entailment model's hub name or folder, or none. By default, by the language."
-    ),
+    typer.Option(metavar="NAME", help="A judge's folder, a copy of its base, or none. By default, the shipped one."),
 ]
 Statements = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Statements for fields, in TOML.")]
 Seed = Annotated[int, typer.Option(help=RUN_OPTIONS["seed"].meaning)]

@@ -84,6 +84,10 @@ def check(
         list[str] | None,
         typer.Option(metavar="KIND", help=f"Forgive problems of this kind: {', '.join(ALLOWABLE)}. May repeat."),
     ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="From 0 to 1. A higher one gives fewer false alarms, and misses more faults."),
+    ] = None,
     problems: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each problem, the surest contradictions first.")
     ] = None,
@@ -100,7 +104,10 @@ def check(
     """Say whether each text, whoever wrote it, states its record and nothing else."""
     model, pairs = options.model_and_file(paths, "pairs")
     allowed_kinds(allow or ())  # refuses an unknown kind before any work
-    call = Call("check", {"batch_size": batch_size} | ({"allow": sorted({*allow})} if allow else {}))
+    chosen = {"allow": sorted({*allow}) if allow else None, "threshold": threshold}
+    call = Call(
+        "check", {"batch_size": batch_size} | {name: value for name, value in chosen.items() if value is not None}
+    )
     stored = Stored(model, device, judge, config)
     tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()
     tally.report()

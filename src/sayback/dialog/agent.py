@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
-from sayback.checking.entailment import JudgeChoice
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.dialog.answerability import QaChoice
 from sayback.dialog.conversations import read_history
 from sayback.dialog.encoder import FrozenEncoder

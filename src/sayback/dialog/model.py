@@ -9,7 +9,7 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from sayback.checking.entailment import JudgeChoice
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.checking.sources import Citation
 from sayback.devices import pick_device
 from sayback.dialog.agent import DialogAgent, Histories
@@ -107,8 +107,7 @@ def load(
     Args:
         folder: What `train` or `DialogModel.save` wrote.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
-        judge: The hub name or the folder of the entailment model that checks replies, or "none". By default, the usual
-            one for English.
+        judge: As for `sayback.check`.
         qa: The extractive QA model and the passage ranker that find a question's answer, by hub name or folder: a pair,
             or "EXTRACTOR,RANKER". By default, those named in `sayback.dialog.answerability`.
     """

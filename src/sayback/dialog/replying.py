@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from sayback.checking.cited import Passage, Sources
-from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.cited import Passage, Sources, source_checker
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.checking.sources import EXCLAMATIONS, Citation, trace
 from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, is_wh_question, subject_of

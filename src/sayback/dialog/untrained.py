@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from sayback.checking.entailment import JudgeChoice
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.devices import pick_device
 from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice

@@ -41,7 +41,7 @@ def unnumbered(record: Record) -> Record:
     {'name': ['Up'], 'cast': ['Ed', 'Jo']}
     """
     facts = (replace(fact, field=fact.field.rstrip("0123456789").rstrip("_ ") or fact.field) for fact in record)
-    return replace(record, facts=tuple(facts))
+    return replace(record, facts=tuple(facts), cells=None)
 
 
 def gather(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -35,6 +35,7 @@ class Item:
     text: str | None
     place: Place
     kept: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()  # a shop's sentences that stand in most of its texts, and are not checked
 
 
 class Pair(NamedTuple):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE, ColumnWarnings
 from sayback.files.delimited import looks_like_header
+from sayback.files.exports.notices import with_notices
 from sayback.files.exports.products import Products
 from sayback.files.frames import is_frame, read_frame
 from sayback.files.input import Input
@@ -23,6 +25,7 @@ from sayback.files.rows import Expected, read_stream
 from sayback.files.streams import ending_of, is_file, name_of, opened
 from sayback.option_names import layout_option
 from sayback.records import Record
+from sayback.records.nested import parse_any
 from sayback.records.objects import parse_json
 
 Source = str | os.PathLike[str] | Iterable[Any] | Input
@@ -72,6 +75,8 @@ class ItemReader:
             items = join(*sides, given.join, self._warn)
         else:
             items = self._items(given, self._name, self._shape)
+        if given.layout and self._shape == "pairs" and self._parse is parse_any:  # as only `check` reads them
+            items = with_notices(items, partial(self._warn, self._name))
         return self._with_warnings(
             _checked_as_prose(items) if self._shape == "texts" and is_file(given.data) else items
         )

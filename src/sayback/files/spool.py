@@ -38,16 +38,17 @@ class Spool:
     def resume(self, items: Iterable[Item], migrate: Callable[[Iterator[Row]], Iterable[Row]]) -> int:
         """Keep the saved results that match `items`, in order, and return how many there are.
 
-        The file is truncated at the first result that is half written or does not belong to its item. Results of format
-        1, which no judge checked, are replaced by what `migrate` makes of them.
+        The file is truncated at the first result that is half written or does not belong to its item. Results that an
+        earlier version of the checks gave, with whichever judge, are replaced by what `migrate` makes of them.
         """
         start_again = f"Start again without {option('resume', True)}."
         with writing_to(self.path), self.path.open("rb+") as file:
             saved = _parse_line(file.readline())
             if saved is None:
                 raise SaybackError("the file is damaged", start_again, self.path)
-            is_old = saved.get("format") == 1
-            compared = [name for name in self._identity if not is_old or (name in saved and name != "format")]
+            is_old = saved.get("format") == 1 or saved.get("checks") != self._identity.get("checks")
+            kept = saved.keys() - {"checks", "judge", *(["format"] if saved.get("format") == 1 else [])}
+            compared = [name for name in self._identity if not is_old or name in kept]
             if changed := [name for name in compared if saved.get(name) != self._identity[name]]:
                 cause = f"this run differs from the interrupted one in its {' and '.join(changed)}"
                 raise SaybackError(cause, start_again, self.path)

@@ -6,8 +6,8 @@ filled from the record. A *wording* is one sentence of a template.
 
     name[Wren Hollow], length[8 km]   ->   "{name} is a walk of {length}."   ->   "Wren Hollow is a walk of 8 km."
 
-The *judge*, a pretrained entailment model, compares a wording with the *statements* of its facts: one plain sentence
-for each fact. A *plain* text consists of statements alone, and is the fallback when no generated text passes. The
+The *judge* reads each wording once, with *stand-ins* for its values. A fact's *statement* is one plain sentence
+that says it. A *plain* text consists of statements alone, and is the fallback when no generated text passes. The
 *phrasebook* holds the wordings that passed every check in training, so that texts made of them need no more.
 
 `fields` handles attribute-value records, `triples` handles subject-property-value ones, and `training` trains both.

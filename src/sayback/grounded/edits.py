@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sayback.checking.checker import Witnesses
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Evidence, ReadBack, Verdict
-from sayback.checking.witnesses import Witnesses
 from sayback.grounded.uses import Use, uses_in
+from sayback.grounded.wording_checks import PASSES, WordingScores
 from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Learned, Statements
 from sayback.writing.loop import Attempt, Draft
@@ -84,18 +85,6 @@ class Unstruck(Statements):
         return uses_in(text, [Evidence.of(fact, 0, len(text)) for fact in facts], self)
 
 
-def check_alone(witnesses: Witnesses, uses: Sequence[Use]) -> list[Verdict]:
-    """Check each sentence as a text of its own, after an introduction of the subject if it does not name it."""
-    statements, cases = witnesses.statements, []
-    for use in uses:
-        record = Record(use.facts)
-        cases.append((record, statements.introduction(record, use.values) + use.sentence))
-    distinct = list(dict.fromkeys(cases))
-    verdicts = replace(witnesses, strict=False).check([record for record, _ in distinct], [t for _, t in distinct])
-    found = dict(zip(distinct, verdicts, strict=True))
-    return [found[case] for case in cases]
-
-
 class _Rewritten(NamedTuple):
     record: Record
     uses: list[Use]  # of the new text
@@ -128,14 +117,15 @@ class Editor:
     `checker` checks the model's own texts, and `witnesses` the rewritten ones.
     """
 
-    def __init__(self, checker: Checker, witnesses: Witnesses, edits: Edits) -> None:
+    def __init__(self, checker: Checker, witnesses: Witnesses, scores: WordingScores, edits: Edits) -> None:
         self._checker, self._witnesses, self._edits, self.signature = checker, witnesses, edits, checker.signature
+        self._scores = scores
         self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # for each text that an edit affects
-        unstruck = Unstruck.of(witnesses.statements, edits)
+        unstruck = Unstruck.of(witnesses.model_statements, edits)
         self.plain_writers = [PlainWriter(unstruck), PlainWriter(unstruck.last_resort)]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        verdicts, statements = self._checker.check(records, texts), self._witnesses.statements
+        verdicts, statements = self._checker.check(records, texts), self._witnesses.model_statements
         rewritten: dict[int, _Rewritten] = {}
         for at, (record, text, verdict) in enumerate(zip(records, texts, verdicts, strict=True)):
             uses = [] if verdict.problems else uses_in(text, verdict.evidence, statements)
@@ -168,18 +158,20 @@ class Editor:
         """Check rewritten texts as leniently as `check` does, since the reader may not know the user's words.
 
         That is slow, so each new sentence is first checked alone with stand-in values. If all of them pass, the text
-        needs only the exact checks. Triples and dialogue acts get no such shortcut: their sentences need context.
+        needs no judge. Triples and dialogue acts get no such shortcut: their sentences need context.
         """
-        lenient, statements = replace(self._witnesses, strict=False), self._witnesses.statements
+        lenient, statements = self._witnesses, self._witnesses.model_statements
         tried = [
             at for at, each in enumerate(rewritten) if not (each.record.has_subjects or ACT in each.record.by_field())
         ]
-        trials = iter(check_alone(lenient, [u.on_stand_ins(statements) for at in tried for u in rewritten[at].changed]))
+        trials = iter(
+            self._scores.of(lenient, [u.on_stand_ins(statements) for at in tried for u in rewritten[at].changed])
+        )
         margins: dict[int, float] = {}
         for at in tried:
             own = [next(trials) for _ in rewritten[at].changed]
-            if not any(verdict.problems for verdict in own):
-                margins[at] = min(rewritten[at].margin, *(verdict.margin for verdict in own))
+            if min(own) >= PASSES:
+                margins[at] = min(rewritten[at].margin, *own)
 
         def vouched(records: Sequence[Record], texts: Sequence[str]) -> list[ReadBack]:
             reads = lenient.reader(records, texts) if lenient.reader else [ReadBack()] * len(texts)
@@ -189,7 +181,9 @@ class Editor:
             records, texts = [rewritten[at].record for at in places], [rewritten[at].text for at in places]
             return zip(places, witnesses.check(records, texts) if places else [], strict=True)
 
-        exact = check(replace(lenient, reader=vouched, judge=None), list(margins))
-        verdicts = {at: replace(verdict, margin=margins[at]) for at, verdict in exact if not verdict.problems}
+        exact = check(replace(lenient.without_judge(), reader=vouched), list(margins))
+        verdicts = {
+            at: replace(verdict, margins={"unsupported": margins[at]}) for at, verdict in exact if not verdict.problems
+        }
         verdicts |= check(lenient, [at for at in range(len(rewritten)) if at not in verdicts])
         return [verdicts[at] for at in range(len(rewritten))]

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
-from sayback.checking.stand_ins import stand_in
 from sayback.checking.verdict import Checker, Evidence, Verdict
+from sayback.grounded.stand_ins import stand_in
 from sayback.grounded.wordings import begins_with
 from sayback.grounded.writer import MODEL, Generator, Source
 from sayback.networks.search.grammar import Grammar, Parse, TrieNode
@@ -183,7 +183,7 @@ class PhrasebookWriter:
             margin, offset = min(margin, entry.margin), offset + len(own.text) + 1
         if len(evidence) == len(record):
             in_order = sorted(evidence.values(), key=lambda each: each.start)
-            self._verdicts[record, text] = Verdict([], in_order, margin, is_judged=True)
+            self._verdicts[record, text] = Verdict([], in_order, {"unsupported": margin}, is_judged=True)
         return text
 
 

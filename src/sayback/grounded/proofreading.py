@@ -4,14 +4,15 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
-from sayback.checking.stand_ins import NAMES
 from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Place
 from sayback.files.wording_sheet import Line, Marked
-from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck, check_alone
+from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck
+from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.grounded.uses import NAMED_SLOT, Use, key_of
+from sayback.grounded.wording_checks import check_alone
 from sayback.grounded.wording_counts import Usage, shares_covered
 from sayback.records import ACT, Fact
 from sayback.settings import BATCH_SIZE
@@ -120,12 +121,12 @@ def _unverified(system: GroundedSystem, edits: Sequence[Edit], places: dict[str,
     If the original sentence also fails out of context, the failure shows nothing. The rewrite then gets only a warning,
     and each text that uses it is checked when it is generated.
     """
-    witnesses, statements = system.witnesses(BATCH_SIZE, strict=False), system.statements
+    witnesses, statements = system.witnesses(BATCH_SIZE), system.statements
     new = [edit.use.reworded(edit.wording, statements) for edit in edits]
     for edit, use, verdict in zip(edits, new, check_alone(witnesses, new), strict=True):
         if not verdict.problems:
             if not any(fact.subject for fact in use.facts):
-                check_alone(witnesses, [use.on_stand_ins(statements)])  # so that `generate` has the judge's answers
+                system.scores.of(witnesses, [use.on_stand_ins(statements)])  # so that `generate` has its score
         elif check_alone(witnesses, [edit.use])[0].problems:
             place = places[edit.use.key]
             _log.warning("%s: the rewrite cannot be checked alone. It is used only in texts that pass with it.", place)

@@ -3,19 +3,20 @@
 import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from sayback.checking.judge import Judge, RememberingJudge
+from sayback.checking.checker import STRICT, TRAINED, VERSION, Strictness, Witnesses
+from sayback.checking.judge.protocol import Judge
 from sayback.checking.problems import Problem
-from sayback.checking.sentence_questions import Passed
 from sayback.checking.verdict import ReadBack, Verdict
-from sayback.checking.witnesses import VERSION, Witnesses
 from sayback.files import columns
 from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.phrasebook import Phrasebook, PhrasebookWriter
+from sayback.grounded.revetting import vetted_again
+from sayback.grounded.wording_checks import WordingChecker, WordingScores
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import Generator, PartsWriter
 from sayback.networks.search.strategy import SearchSettings
@@ -36,12 +37,12 @@ class GroundedSystem(System):
     learned: Learned
     wordings: Wordings = field(default_factory=Wordings)
     phrasebook: Phrasebook = field(default_factory=Phrasebook)
-    answers: dict[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # the judge's, by its version
+    answers: dict[str, Any] = field(default_factory=dict)  # stored `WordingScores`, by the `checks` that gave them
     usage: list[Any] = field(default_factory=list)  # how often training used each wording: `Usage`s as JSON
     edits: Edits = field(default_factory=dict)
-    judge: RememberingJudge | None = None
+    judge: Judge | None = None
     slots: SlotVocabulary = field(init=False)
-    _passed: Passed = field(default_factory=dict, init=False)
+    _scores: dict[str, WordingScores] = field(default_factory=dict, init=False)
     _statements: Statements | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -62,12 +63,11 @@ class GroundedSystem(System):
         last, parts = self._statements, (self.schema, self.learned, self.style, self.given)
         if last is None or (last.schema, last.learned, last.style, last.given) != parts:
             self._statements = last = Statements(dict(self.schema), *parts[1:])
-            self._passed = {}
         return last
 
     @property
     def signature(self) -> str:
-        return self.witnesses(1, strict=False).signature
+        return self.witnesses(1).signature
 
     @property
     def checks(self) -> str:
@@ -86,8 +86,19 @@ class GroundedSystem(System):
         self.given = read_given(self.config.fields)
 
     def use_judge(self, judge: Judge | None) -> None:
-        self.judge = RememberingJudge(judge, self.answers.get(judge.version)) if judge else None
-        self._passed = {}
+        self.judge = judge
+
+    @property
+    def scores(self) -> WordingScores:
+        """The scores of the wordings that the present checks have read, in training or since."""
+        if (checks := self.checks) not in self._scores:
+            self._scores[checks] = WordingScores(dict(self.answers.get(checks, {})))
+        return self._scores[checks]
+
+    def keep_scores(self) -> None:
+        """Make the wordings' scores so far a part of the model."""
+        if self.judge:
+            self.answers = {self.checks: dict(self.scores.scores)}
 
     @abstractmethod
     def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
@@ -107,9 +118,13 @@ class GroundedSystem(System):
     @abstractmethod
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]: ...
 
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
+    def check(
+        self, records: Sequence[Record], texts: Sequence[str], batch_size: int, threshold: float | None = None
+    ) -> list[Verdict]:
         splits = [self.split_usable(record, to_write=False) for record in records]
-        verdicts = self.witnesses(batch_size, strict=False).check([usable for usable, _ in splits], texts)
+        verdicts = replace(self.witnesses(batch_size), threshold=threshold).check(
+            [usable for usable, _ in splits], texts
+        )
         return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, splits, strict=True)]
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
@@ -121,9 +136,11 @@ class GroundedSystem(System):
         return Generator(*parts, self.can_write, search, batch_size, wanted, self.config.grounded.variety)
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
-        witnesses = self.witnesses(generator.batch_size, strict=True)
-        book = PhrasebookWriter(self.phrasebook, generator, witnesses, is_current=self.phrasebook.checks == self.checks)
-        editor = Editor(book, witnesses, self.edits) if self.edits else None
+        own = self.wording_checker(generator.batch_size)
+        if self.judge and self.phrasebook.openers and self.phrasebook.checks != self.checks:
+            self.phrasebook = vetted_again(self.phrasebook, self.checks, self.slots, own)
+        book = PhrasebookWriter(self.phrasebook, generator, own, is_current=self.phrasebook.checks == self.checks)
+        editor = Editor(book, self.witnesses(generator.batch_size), self.scores, self.edits) if self.edits else None
         checker, plain = editor or book, editor.plain_writers if editor else [PlainWriter(generator.statements)]
         searches = generator.writers(book if self.phrasebook.openers else None)
         in_parts = PartsWriter(self.parts, searches, plain[0], checker, generator.statements)
@@ -145,11 +162,19 @@ class GroundedSystem(System):
             for each in usable
         ]
 
-    def witnesses(self, batch_size: int, *, strict: bool) -> Witnesses:
-        """The checker that combines the exact checks, the reader and the judge. `strict` is for generated texts."""
+    def witnesses(self, batch_size: int, strictness: Strictness = TRAINED) -> Witnesses:
+        """The checker for other authors' texts."""
         return Witnesses(
-            self.statements, partial(self.read_back, batch_size=batch_size), self.judge, strict, self._passed
+            lambda _: self.judge, self.statements, partial(self.read_back, batch_size=batch_size), strictness
         )
+
+    def wording_checker(self, batch_size: int) -> WordingChecker:
+        """The checker for its own texts, which may not add even a fact that authors take for granted."""
+
+        def read(records: Sequence[Record], texts: Sequence[str]) -> list[ReadBack]:
+            return [read.without_leeway() for read in self.read_back(records, texts, batch_size)]
+
+        return WordingChecker(replace(self.witnesses(batch_size, STRICT), reader=read), self.scores)
 
     def _stored(self, about: dict[str, Any], words: dict[str, Any]) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The folder's description and files: a subclass's `about` and `words`, plus what all grounded systems save."""

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sayback.checking.stand_ins import NAMES, stand_in
 from sayback.checking.verdict import Evidence
+from sayback.grounded.stand_ins import NAMES, stand_in
 from sayback.records import ACT, Fact
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
@@ -43,17 +43,17 @@ class Use(NamedTuple):
             values[0] = values[0][0].upper() + values[0][1:]
         return self._replace(wording=wording, sentence=splice(parts[::2], values, statements.style))
 
-    def on_stand_ins(self, statements: Statements) -> "Use":
-        """Replace names and amounts with stand-ins, so that most uses of a wording share the judge's cached answers.
+    def on_stand_ins(self, statements: Statements, *, closed: bool = False) -> "Use":
+        """Replace names and amounts with stand-ins, so that most uses of a wording share one verdict.
 
-        A closed value is kept, since the user's words may be true of just one value: "a {difficulty}, restful walk".
+        A `closed` value is kept by default, since a user's words may be true of just one: "a {difficulty}, slow walk".
         """
         others: dict[str, str] = {}
         for fact in self.facts:
             is_one_slot = fact.field in self.values and f"{fact.field} 2" not in self.values
             if fact.field == statements.learned.subject:
                 others[fact.field] = NAMES[0]
-            elif is_one_slot and statements.field(fact.field).is_copied:
+            elif is_one_slot and (closed or statements.field(fact.field).is_copied):
                 others.setdefault(fact.field, stand_in(fact, statements) or fact.value)
         facts = dict.fromkeys(Fact(fact.field, others.get(fact.field, fact.value)) for fact in self.facts)
         values = {name: others.get(name, value) for name, value in self.values.items()}

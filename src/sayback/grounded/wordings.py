@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from sayback.checking.stand_ins import stand_in
+from sayback.grounded.stand_ins import stand_in
 from sayback.records import Fact
 from sayback.records.fields import field_words
 from sayback.records.statements import Statements

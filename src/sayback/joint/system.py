@@ -1,12 +1,12 @@
 """The paper's system: two sequence-to-sequence networks that share a tokenizer and no weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.problems import Problem
-from sayback.checking.untrained.checker import UntrainedChecker
-from sayback.checking.verdict import Checker, Verdict
+from sayback.checking.verdict import Verdict
 from sayback.joint.parser import Direction, SequenceParser
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.slot_constraints import SlotConstraints
@@ -21,7 +21,7 @@ class SequenceSystem(System):
     """Its parser guesses, so it is no witness. Its texts are checked like anyone's, by `checker`."""
 
     longest_record: int
-    checker: Checker = field(default_factory=lambda: UntrainedChecker(lambda _: None))
+    checker: Witnesses = field(default_factory=lambda: Witnesses(lambda _: None, {}))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,7 +36,7 @@ class SequenceSystem(System):
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
         found = self._search(records, search, batch_size)
-        verdicts = self.check(records, [text for text, _ in found], batch_size)
+        verdicts = replace(self.checker, strictness=STRICT).check(records, [text for text, _ in found])
         return [
             Written(text, verdict.after(problems) if text else Verdict(problems or verdict.problems), "model")
             for (text, problems), verdict in zip(found, verdicts, strict=True)
@@ -60,8 +60,10 @@ class SequenceSystem(System):
         direction = Direction(self.parser, self.record_bounds, search, self.config.tokens.max_length)
         return SequenceParser(direction, self.tokenizer)
 
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[Verdict]:
-        return self.checker.check(records, texts)
+    def check(
+        self, records: Sequence[Record], texts: Sequence[str], batch_size: int, threshold: float | None = None
+    ) -> list[Verdict]:
+        return replace(self.checker, threshold=threshold).check(records, texts)
 
     def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         return {"longest_record": self.longest_record}, {}

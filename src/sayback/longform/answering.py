@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Unpack
 
-from sayback.checking.cited import SourceChecker, Sources, spelling
-from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.cited import SourceChecker, Sources, source_checker, spelling
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.checking.problems import Problem
 from sayback.devices import pick_device
 from sayback.longform.documents import Documents

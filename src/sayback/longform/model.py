@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sayback.checking.entailment import JudgeChoice, source_checker
+from sayback.checking.cited import source_checker
+from sayback.checking.judge.loading import JudgeChoice
 from sayback.devices import pick_device
 from sayback.files.model_folder import opened
 from sayback.longform.answering import Answer, compose
@@ -93,8 +94,7 @@ def load(folder: str | os.PathLike[str], *, device: str | None = None, judge: Ju
     Args:
         folder: What `train` or `LongformModel.save` wrote.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
-        judge: The hub name or the folder of the entailment model that checks sentences, or "none". By default, the
-            usual one for English.
+        judge: As for `sayback.check`.
     """
     where = pick_device(device)
     with opened(Path(folder), "longform") as (about, files):

@@ -30,10 +30,10 @@ def parse_any(value: object) -> Record:
     """Like `parse_json`, but also accepts nested JSON, and keeps the null fields in `Record.unknown`."""
     if isinstance(value, Mapping) and "" not in value and not any(map(_is_nested, value.values())):
         nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if isinstance(key, str) and is_blank(cell))
-        return Record(parse_json(value).facts, nulls)
+        return Record(parse_json(value).facts, nulls, cells=value)
     if _is_notation(value):
         return parse_json(value)
-    tree = _as_json(value if isinstance(value, Mapping | list | tuple) else [value], 0)
+    tree = as_json(value if isinstance(value, Mapping | list | tuple) else [value])
     leaves = _named(list(_leaves(tree, "", ())))
     return Record(tuple(fact for fact in leaves if fact.value), tuple(fact for fact in leaves if not fact.value), tree)
 
@@ -72,13 +72,14 @@ def _is_nested(value: object) -> bool:
     return isinstance(value, Mapping) or (is_list and any(isinstance(each, Mapping | list | tuple) for each in value))  # type: ignore[attr-defined]
 
 
-def _as_json(value: object, depth: int) -> Any:
+def as_json(value: object, depth: int = 0) -> Any:
+    """The value as JSON data, in which every leaf is a string, a boolean or None."""
     if depth > limits.NESTING:
         raise SaybackError(f"the record is nested more than {limits.NESTING} deep", "Flatten it.")
     if isinstance(value, Mapping):
-        return {str(key): _as_json(part, depth + 1) for key, part in value.items()}
+        return {str(key): as_json(part, depth + 1) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_as_json(part, depth + 1) for part in value]
+        return [as_json(part, depth + 1) for part in value]
     return value if isinstance(value, bool | str) else None if is_blank(value) else scalar(value, _ROOT)
 
 
@@ -90,11 +91,11 @@ def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[_Leaf]:
         yield _Leaf(keys, "" if is_blank(value) else scalar(value, _ROOT), path)
     elif measured := _measured(value):
         amount, unit = measured
-        yield _Leaf(keys or (amount,), f"{value[amount]} {value[unit].strip()}", f"{path}/{_step(amount)}")
+        yield _Leaf(keys or (amount,), f"{value[amount]} {value[unit].strip()}", f"{path}/{pointer_step(amount)}")
     else:
         heading = _heading(value) if path.rpartition("/")[2].isdecimal() else None
         for key, part in value.items():
-            inner = f"{path}/{_step(key)}"
+            inner = f"{path}/{pointer_step(key)}"
             if heading is None:
                 yield from _leaves(part, inner, (*keys, key))
             elif key != heading:  # the heading's value replaces both the array's key and this member's key
@@ -103,7 +104,8 @@ def _leaves(value: Any, path: str, keys: tuple[str, ...]) -> Iterator[_Leaf]:
                 yield from _leaves(part, inner, (*outer, own) if own else outer)
 
 
-def _step(key: str) -> str:
+def pointer_step(key: str) -> str:
+    """A key as a step of a JSON Pointer."""
     return key.replace("~", "~0").replace("/", "~1")
 
 

@@ -40,9 +40,10 @@ class Record:
     facts: tuple[Fact, ...] = ()
     unknown: tuple[Fact, ...] = field(default=(), compare=False, repr=False)  # fields that are there, but null
     nested: Any = field(default=None, compare=False, repr=False)  # the JSON itself, if it is nested
+    cells: Any = field(default=None, compare=False, repr=False)  # a flat object itself, with its nulls and empty arrays
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Record, (self.facts, self.unknown, self.nested)
+        return Record, (self.facts, self.unknown, self.nested, self.cells)
 
     def __iter__(self) -> Iterator[Fact]:
         return iter(self.facts)

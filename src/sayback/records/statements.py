@@ -110,6 +110,14 @@ class Statements:
         """The fact's patterns, best first."""
         return self._patterns(self._general(fact))
 
+    def own_pattern(self, fact: Fact) -> str | None:
+        """The fact's best pattern, unless that says no more than its field's name and its value do."""
+        is_flag = self.field(fact.field).kind == "flag"
+        named = patterns_from_name(
+            fact.field, truth(fact.value) if is_flag else None, self.language, bool(fact.subject)
+        )
+        return None if (best := self.patterns(fact)[0]) in named else best
+
     def _general(self, fact: Fact) -> _General:
         """A cache key for the fact's patterns: the fact without the details that they do not depend on."""
         about = self.field(fact.field)

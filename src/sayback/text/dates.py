@@ -9,6 +9,8 @@ from babel.dates import get_month_names
 
 from sayback.text.language import ENGLISH, Language
 
+ORDINAL, LINK = r"(?:st|nd|rd|th|er|\.)?", r"\s(?:(?:of|de|the)\s)?"  # after a day's number, and before the next part
+
 
 class Date(NamedTuple):
     readings: tuple[str, ...]  # the dates that it may mean, in ISO form; in English, 03/04/2001 has two
@@ -40,13 +42,20 @@ def find_dates(text: str, language: Language = ENGLISH) -> Iterator[tuple[tuple[
 
 
 @cache
-def _pattern(language: Language) -> tuple[dict[str, int], re.Pattern[str]]:
+def month_numbers(language: Language) -> dict[str, int]:
+    """From each month's name in lower case, in English or this language, to its number."""
     months = {"sept": 9}
     for code in ("en", language.code or "en"):
         for width in ("wide", "abbreviated"):
             names = get_month_names(width, locale=code)
             months |= {name.casefold().rstrip("."): number for number, name in names.items()}
-    month, ordinal, link = "|".join(months), r"(?:st|nd|rd|th|er|\.)?", r"\s(?:(?:of|de|the)\s)?"
+    return months
+
+
+@cache
+def _pattern(language: Language) -> tuple[dict[str, int], re.Pattern[str]]:
+    months = month_numbers(language)
+    month, ordinal, link = "|".join(months), ORDINAL, LINK
     return months, re.compile(
         rf"\b(?:(?P<iso>[0-9]{{4}}[./-][0-9][0-9][./-][0-9][0-9])"
         rf"|(?:(?P<day>[0-9][0-9]?){ordinal}{link}(?P<month>{month})\.?,?{link}"

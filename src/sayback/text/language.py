@@ -63,7 +63,7 @@ class Language:
     past: Words = frozenset()  # markers of the past tense
     praise: Words = frozenset()
     calls: Words = frozenset()  # open a call to buy
-    claims: Words = frozenset()  # make a claim that entailment models overlook: "available", "only"
+    claims: Words = frozenset()  # make a claim that no record supports by itself: "available", "only"
     evaluative: Words = frozenset()  # may state a fact, or may be sales talk: "compact", "reliable"
     light: Words = frozenset()  # content words that claim almost nothing: "offers", "variety"
     ceilings: Words = frozenset()  # upper bounds that are true of the amount itself: "up to"
@@ -79,6 +79,10 @@ class Language:
     floors: Words = frozenset()
     deadlines: Words = frozenset()
     nearness: Words = frozenset()
+    # Words in a key that make its amount a limit, so that a text may give it as a bound.
+    lower_limits: Words = frozenset()
+    upper_limits: Words = frozenset()
+    limits: Words = frozenset()  # in either direction
     range_starts: Words = frozenset()
     range_joins: Words = frozenset()
     out_of: Words = frozenset()

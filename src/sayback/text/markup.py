@@ -58,6 +58,13 @@ class Plain:
         at, first, last, is_verbatim = self._parts[max(0, bisect_left(self._parts, end, key=lambda part: part[0]) - 1)]
         return start, first + end - at if is_verbatim else last
 
+    def without(self, sentences: Iterable[str]) -> "Plain":
+        """A copy with spaces in place of these sentences."""
+        text = self.text
+        for sentence in sentences:
+            text = text.replace(sentence, " " * len(sentence))
+        return Plain(text if text.strip() else self.text, self._parts)
+
 
 def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
     """Remove tags, decode entities, and end each heading, paragraph and list item as a sentence.

@@ -1,11 +1,15 @@
 """Finding known phrases among a text's words."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from sayback.text.words import DIGITS, Span, Word
 
 T = TypeVar("T")
+
+_LONGEST_VALUE = 120  # characters
 
 
 class Phrases(Generic[T]):
@@ -42,3 +46,17 @@ def stands_alone(words: Sequence[Word], span: Span) -> bool:
     return any(word.is_capitalised for word in words[span.first + 1 : span.last]) and not any(
         word.is_capitalised or word.shape == DIGITS or word.key in ":&-" for word in beside
     )
+
+
+def occurrences(value: str, text: str) -> list[tuple[int, int]]:
+    """Where the text has a short value as whole words, in any letter case.
+
+    >>> occurrences("8", "Size 8, not 18 or 8.5.")
+    [(5, 6)]
+    """
+    if not (0 < len(value) < _LONGEST_VALUE and value.casefold() in _folded(text)):
+        return []
+    return [found.span() for found in re.finditer(rf"(?<![\w.,]){re.escape(value)}(?!\w|[.,]\d)", text, re.IGNORECASE)]
+
+
+_folded = lru_cache(8)(str.casefold)

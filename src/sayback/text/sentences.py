@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -40,6 +41,26 @@ def sentences(words: Sequence[Word]) -> list[Span]:
             spans.append(Span(first, last))
             first = last
     return [*spans, Span(first, len(words))] if words else []
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The offsets at which each sentence starts and ends."""
+    words = split_words(text)
+    return [(words[first].start, words[last - 1].end) for first, last in sentences(words)]
+
+
+def chunks(text: str, longest: int) -> Iterator[tuple[int, int]]:
+    """Cut a text into spans of at most `longest` characters: after a sentence, or else at a space, or else anywhere.
+
+    >>> list(chunks("It is red. It is new. It is ours.", 25))
+    [(0, 21), (21, 33)]
+    """
+    ends, start = [end for _, end in sentence_spans(text)], 0
+    while start + longest < len(text):
+        after_sentence = ends[at - 1] if (at := bisect_right(ends, start + longest)) else 0
+        cuts = after_sentence, text.rfind(" ", start, start + longest), start + longest
+        yield start, (start := next(cut for cut in cuts if cut > start))
+    yield start, len(text)
 
 
 def passages(words: Sequence[Word], whole_up_to: int = SHORT_TEXT) -> list[Span]:

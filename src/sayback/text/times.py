@@ -12,7 +12,7 @@ from sayback.text.language import Language
 _HALF = r"[ap]\.?m\b\.?"
 _TIME = re.compile(
     rf"(?i)(?<![\w:.])(?P<hour>[01]?[0-9]|2[0-4])"
-    rf"(?:(?::(?P<minute>[0-5]?[0-9])(?::[0-5][0-9])?(?![0-9:])) ?(?P<half>{_HALF})?"
+    rf"(?:(?::(?P<minute>[0-5]?[0-9])(?::(?P<second>[0-5][0-9]))?(?![0-9:])) ?(?P<half>{_HALF})?"
     rf"|(?:\.(?P<dotted>[0-5][0-9]))? ?(?P<bare_half>{_HALF})"
     rf"|(?= ?(?:[-–]|to) ?[0-9]{{1,2}}(?::[0-9][0-9])? ?{_HALF}))"
     r"|\b(?P<word>noon|midnight)\b"
@@ -25,6 +25,7 @@ class Time(NamedTuple):
     readings: tuple[int, ...]  # minutes after midnight. "5:30" has two readings, the 24-hour one first
     start: int
     end: int
+    seconds: int = 0
 
 
 class Days(NamedTuple):
@@ -48,7 +49,7 @@ def find_times(text: str) -> Iterator[Time]:
             readings = [minutes % _NOON + (_NOON if half == "p" else 0)]
         else:
             readings = [minutes] if hour > 12 or found["hour"][0] == "0" else [minutes, (minutes + _NOON) % _DAY]
-        yield Time(tuple(readings), found.start(), found.start() + len(found[0].rstrip()))
+        yield Time(tuple(readings), found.start(), found.start() + len(found[0].rstrip()), int(found["second"] or 0))
 
 
 def find_days(text: str, language: Language) -> list[Days]:

@@ -20,7 +20,7 @@ _UNITS = {
     "length": "millimeter centimeter meter kilometer inch foot yard mile",
     "area": "square-centimeter square-meter square-kilometer square-inch square-foot square-mile hectare acre",
     "volume": "milliliter centiliter liter cubic-centimeter cubic-meter cubic-inch gallon fluid-ounce",
-    "mass": "milligram gram kilogram tonne ounce pound",
+    "mass": "microgram milligram gram kilogram tonne ounce pound",
     "duration": "millisecond second minute hour day week month year",
     "speed": "kilometer-per-hour mile-per-hour meter-per-second",
     "digital": "kilobyte megabyte gigabyte terabyte",
@@ -38,6 +38,10 @@ CURRENCIES = "USD CAD AUD NZD MXN GBP EUR JPY CNY INR CHF CZK PLN SEK NOK DKK".s
 _INFORMAL = {"lbs": "mass-pound", "kilo": "mass-kilogram", "kilos": "mass-kilogram", "kph": "speed-kilometer-per-hour"}
 _INFORMAL |= {"kgs": "mass-kilogram", "kms": "length-kilometer"}
 _INFORMAL |= {"h": "duration-hour", "m2": "area-square-meter", '"': "length-inch"}
+_INFORMAL |= {"sqm": "area-square-meter", "sqft": "area-square-foot", "pct": "concentr-percent"}
+_INFORMAL |= {"µg".casefold(): "mass-microgram", "mcg": "mass-microgram"}
+_INFORMAL |= {"kmh": "speed-kilometer-per-hour", "s": "duration-second", "hrs": "duration-hour"}
+_INFORMAL |= {"mins": "duration-minute", "secs": "duration-second", "percentage": "concentr-percent"}
 
 
 @cache
@@ -91,9 +95,14 @@ def is_same_amount(first: Decimal, first_unit: str, second: Decimal, second_unit
 
 def converted(amount: Decimal, unit: str, other_unit: str, language: Language) -> set[Fraction]:
     """Convert `amount` from `unit` to `other_unit`, once for each exact conversion that the two spellings allow."""
+    return {Fraction(amount) * ratio for ratio in ratios(unit, other_unit, language)}
+
+
+def ratios(unit: str, other_unit: str, language: Language) -> set[Fraction]:
+    """How many of `other_unit` make one `unit`, for each exact conversion that the two spellings allow."""
     known = spellings(language)
-    ratios = (_ratio(one, other) for one in known.get(unit, ()) for other in known.get(other_unit, ()) if one != other)
-    return {Fraction(amount) * ratio for ratio in ratios if ratio}
+    pairs = ((one, other) for one in known.get(unit, ()) for other in known.get(other_unit, ()) if one != other)
+    return {ratio for pair in pairs if (ratio := _ratio(*pair))}
 
 
 @lru_cache(maxsize=1 << 10)

@@ -102,7 +102,8 @@ class Checkpoints:
     def _require_same_run(self, about: Mapping[str, Any]) -> None:
         if about["format"] not in (1, FORMAT):
             raise SaybackError(f"the checkpoint has format {about['format']}", "Upgrade sayback.", self.path)
-        saved = about["identity"]
+        # "judge" named an entailment model. A resumed run vets its examples anew, so it can go on with today's judge.
+        saved = {name: value for name, value in about["identity"].items() if name != "judge"}
         if about["format"] == 1 and self._identity.get("has_markup"):  # its checksums are of texts stripped otherwise
             saved = saved | {"data": {"records": saved["data"]["records"]}}
         if about["format"] == 1 and self._identity.get("has_graphs"):  # its checksum is of graphs made otherwise

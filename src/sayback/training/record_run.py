@@ -6,7 +6,7 @@ from functools import partial
 
 from torch import nn
 
-from sayback.checking.judge import RememberingJudge
+from sayback.checking.judge.protocol import Judge
 from sayback.model_config import Config
 from sayback.networks.origin import Origin
 from sayback.networks.search.strategy import SearchSettings
@@ -35,7 +35,7 @@ class RecordRun(Run):
     origin: Origin | None  # of a pretrained network
     reward: Reward | None = None
     language: Language = ENGLISH
-    judge: RememberingJudge | None = None
+    judge: Judge | None = None
     only: str | None = None  # "parse", if nothing else is to be trained
     saved: System | None = None  # when a grounded run is resumed, its best model so far
 

@@ -52,7 +52,7 @@ def _compare(record: Record, reading: Reading, reader: EvidenceReader) -> ReadBa
             problems.append(Problem.about("missing", fact))
     idle = [found for found in extra if label(found.fact) in reader.lexicon.idle]
     problems += [_at(found, "added") for found in extra if found not in idle]
-    return ReadBack(evidence, [*problems, *reading.problems], idle, reader.lexicon.words_for(record))
+    return ReadBack(evidence, [*problems, *reading.problems], idle)
 
 
 def _at(found: Evidence, kind: Kind, value: str | None = None) -> Problem:

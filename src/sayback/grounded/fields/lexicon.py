@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sayback.checking.verdict import Evidence
-from sayback.records import ACT, Fact, Record
+from sayback.records import ACT, Fact
 from sayback.text.names import is_initial
 from sayback.text.sentences import sentences
 from sayback.text.words import DIGITS, MARK, MASK, NAME, NEGATORS, Span, Word, clauses, keys_of, negation
@@ -97,10 +97,6 @@ class Lexicon:
             for name in names:
                 words.setdefault(name, set()).add(key)
         return words
-
-    def words_for(self, record: Record) -> set[str]:
-        """The words with which the training texts express the record's facts."""
-        return {key for fact in record for key in self._words_by_fact.get(label(fact), ())}
 
     def without_refuted(self, scan: Scan) -> Scan:
         """Drop the detections of worded facts whose only support is an `uncleared` word."""

@@ -53,7 +53,9 @@ class ParserSystem(System):
     def samples(self, records: Sequence[Record]) -> NoReturn:
         self.refuse("generate")
 
-    def check(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> NoReturn:
+    def check(
+        self, records: Sequence[Record], texts: Sequence[str], batch_size: int, threshold: float | None = None
+    ) -> NoReturn:
         self.refuse("check")
 
     def stored_extras(self) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -10,15 +10,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sayback.checking.judge import Judge, JudgeTask, Question, gather_tasks, run_tasks
-from sayback.checking.sentence_questions import KNOWN, UNKNOWN
-from sayback.checking.stand_ins import NAMES
+from sayback.checking.judge.protocol import Judge
+from sayback.grounded.fields.premises import Premises
 from sayback.grounded.fields.statement_candidates import Candidates, find_candidates
+from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.wordings import Wording
 from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
-from sayback.records.schema import truth, worded_facts
-from sayback.records.statements import NAME, VALUE, Learned, Statements, patterns_from_name
+from sayback.records.schema import worded_facts
+from sayback.records.statements import NAME, VALUE, Learned, Statements
 from sayback.text.sentences import split_prose
 from sayback.text.words import keys_of
 
@@ -39,8 +39,8 @@ def learn_statements(wordings: Iterable[Wording], statements: Statements, judge:
 
     `statements` gives the language and the subject. Without a judge, the commonest candidates are accepted untested.
     """
-    chooser = _Chooser(find_candidates(wordings, statements), statements, pairs, is_judged=judge is not None)
-    return run_tasks(judge, [chooser.choose()])[0]
+    premises = Premises(judge, statements) if judge else None
+    return _Chooser(find_candidates(wordings, statements), statements, pairs, premises).choose()
 
 
 @dataclass
@@ -48,30 +48,28 @@ class _Chooser:
     found: Candidates
     statements: Statements
     pairs: Pairs
-    is_judged: bool
+    premises: Premises | None
 
-    def choose(self) -> JudgeTask[Learned]:
+    def choose(self) -> Learned:
         schema, learned = self.statements.schema, self.statements.learned
-        self._kinds = yield from self._choose_kinds()
+        self._kinds = self._choose_kinds()
         names = [name for name in schema if name not in (ACT, learned.subject) and schema[name].kind != "flag"]
-        by_field = dict(zip(names, (yield from gather_tasks([self._for_field(name) for name in names])), strict=True))
+        by_field = {name: self._for_field(name) for name in names}
         facts = [fact for fact in worded_facts(schema) if fact.value and fact.field != ACT]
         facts = [
             f
             for f in facts
             if not any(self.found.by_fact.get(f, Counter())[each] for each in by_field.get(f.field, ()))
         ]
-        firsts = dict(zip(facts, (yield from gather_tasks([self._first_for(fact) for fact in facts])), strict=True))
+        firsts = {fact: self._first_for(fact) for fact in facts}
         by_value: dict[str, dict[str, list[str]]] = {}
-        for fact, patterns in zip(
-            facts, (yield from gather_tasks([self._for_fact(f, firsts) for f in facts])), strict=True
-        ):
-            if patterns:
+        for fact in facts:
+            if patterns := self._for_fact(fact, firsts):
                 by_value.setdefault(fact.field, {})[fact.value] = patterns
         by_field = {name: patterns for name, patterns in by_field.items() if patterns}
-        return replace(learned, kinds=self._kinds, by_field=by_field, by_value=by_value, is_vetted=self.is_judged)
+        return replace(learned, kinds=self._kinds, by_field=by_field, by_value=by_value, is_vetted=bool(self.premises))
 
-    def _choose_kinds(self) -> JudgeTask[list[str]]:
+    def _choose_kinds(self) -> list[str]:
         """The patterns that say what every subject is, such as "{name} is a walk.".
 
         The commonest must follow from most of the pairs' texts, whatever their records. Others must follow from it.
@@ -83,15 +81,14 @@ class _Chooser:
         ):
             return []
         (first, _), *others = counts
-        if not self.is_judged:
+        if not self.premises:
             return [first]
-        if self.pairs and not (yield from self._follows_from_pairs(first, None)):
+        if self.pairs and not (self._follows_from_pairs(first, None)):
             return []
         others = [(kind, count) for kind, count in others if count >= _COMMON * self.found.introductions]
-        answers = yield [Question(self._say(first), self._say(kind)) for kind, _ in others]
-        return [first, *(kind for (kind, _), answer in zip(others, answers, strict=True) if answer.entailed >= KNOWN)]
+        return [first, *(kind for kind, _ in others if self.premises.support([self._say(first)], self._say(kind)))]
 
-    def _for_field(self, name: str) -> JudgeTask[list[str]]:
+    def _for_field(self, name: str) -> list[str]:
         field, counts = self.statements.field(name), self.found.by_field.get(name, Counter())
         facts = {
             pattern: [f for f, own in self.found.by_fact.items() if f.field == name and own[pattern]]
@@ -107,25 +104,25 @@ class _Chooser:
         )
         for pattern in self._likeliest(general):
             fact = next(iter(facts[pattern]), example)
-            if (yield from self._is_true(pattern, fact, whole_field=True)):
-                return (yield from self._with_others(pattern, general, fact, None))
+            if self._is_true(pattern, fact, whole_field=True):
+                return self._with_others(pattern, general, fact, None)
         return []
 
-    def _first_for(self, fact: Fact) -> JudgeTask[str | None]:
+    def _first_for(self, fact: Fact) -> str | None:
         is_flag = self.statements.field(fact.field).kind == "flag"
         for pattern in self._likeliest(self.found.by_fact.get(fact, Counter())):
-            if is_flag or VALUE in pattern or (yield from self._says_the_value(pattern, fact)):
-                is_opposed = is_flag and not self.pairs and (yield from self._is_opposed(pattern, fact))
-                if is_opposed or (yield from self._is_true(pattern, fact, whole_field=False)):
+            if is_flag or VALUE in pattern or (self._says_the_value(pattern, fact)):
+                is_opposed = is_flag and not self.pairs and (self._is_opposed(pattern, fact))
+                if is_opposed or (self._is_true(pattern, fact, whole_field=False)):
                     return pattern
         return None
 
-    def _for_fact(self, fact: Fact, firsts: dict[Fact, str | None]) -> JudgeTask[list[str]]:
+    def _for_fact(self, fact: Fact, firsts: dict[Fact, str | None]) -> list[str]:
         if not (first := firsts[fact]):
             return []
         is_flag = self.statements.field(fact.field).kind == "flag"
         opposite = next((p for f, p in firsts.items() if is_flag and f.field == fact.field and f != fact), None)
-        patterns = yield from self._with_others(first, self.found.by_fact[fact], fact, opposite)
+        patterns = self._with_others(first, self.found.by_fact[fact], fact, opposite)
         return [self._say(pattern, fact.value, NAME) for pattern in patterns]
 
     def _likeliest(self, counts: Counter[str]) -> list[str]:
@@ -133,75 +130,76 @@ class _Chooser:
         ranked = [pattern for pattern, count in counts.most_common(_TRIED) if count >= _FEWEST]
         return sorted(ranked, key=lambda pattern: not (NAME in pattern and 2 * counts[pattern] >= counts[ranked[0]]))
 
-    def _with_others(self, first: str, counts: Counter[str], fact: Fact, opposite: str | None) -> JudgeTask[list[str]]:
+    def _with_others(self, first: str, counts: Counter[str], fact: Fact, opposite: str | None) -> list[str]:
         """`first`, and each common pattern that follows from it or that clearly contradicts a flag's `opposite`."""
         others = [
             p for p, n in counts.most_common(_TRIED) if p != first and n >= max(_FEWEST, _COMMON * counts.total())
         ]
-        if not (others and self.is_judged):
+        if not (others and self.premises):
             return [first]
-        premise = " ".join([*map(self._say, self._kinds), self._say(first, fact.value)])
-        following = yield [Question(premise, self._say(pattern, fact.value)) for pattern in others]
-        agreeing = {pattern for pattern, answer in zip(others, following, strict=True) if answer.entailed >= KNOWN}
-        if opposite:
-            opposed = yield [Question(self._say(opposite), self._say(pattern)) for pattern in others]
-            agreeing |= {
-                p
-                for p, one, other in zip(others, following, opposed, strict=True)
-                if one.contradicted < KNOWN <= other.contradicted
-            }
-        return [first, *(pattern for pattern in others if pattern in agreeing)]
+        premise, agreeing = [*map(self._say, self._kinds), self._say(first, fact.value)], [first]
+        for pattern in others:
+            said = self._say(pattern, fact.value)
+            if self.premises.support(premise, said) or (
+                opposite
+                and self.premises.contradict([self._say(opposite)], said)
+                and not self.premises.contradict(premise, said)
+            ):
+                agreeing.append(pattern)
+        return agreeing
 
-    def _is_true(self, pattern: str, fact: Fact, *, whole_field: bool) -> JudgeTask[bool]:
-        if not self.is_judged:
+    def _is_true(self, pattern: str, fact: Fact, *, whole_field: bool) -> bool:
+        if not self.premises:
             return True
         if _is_worded(fact.field):
-            premise = " ".join([*map(self._say, self._kinds[:1]), self._from_name(fact)])
-            (answer,) = yield [Question(premise, self._say(pattern, fact.value))]
-            if answer.entailed >= UNKNOWN or not self.pairs:
-                return answer.entailed >= KNOWN
+            premise: list[Fact | str] = [*self._with_subject(fact), *map(self._say, self._kinds[:1])]
+            if (is_supported := self.premises.support(premise, self._say(pattern, fact.value))) or not self.pairs:
+                return is_supported
         if not self.pairs:
             return VALUE in pattern and len(keys_of(re.sub("{.*?}", "", pattern))) <= _TRIED + 1
-        return (yield from self._follows_from_pairs(pattern, fact.field if whole_field else fact))
+        return self._follows_from_pairs(pattern, fact.field if whole_field else fact)
 
-    def _says_the_value(self, pattern: str, fact: Fact) -> JudgeTask[bool]:
-        """Whether a pattern with no value slot entails, or follows from, the statement made from the field's name.
+    def _says_the_value(self, pattern: str, fact: Fact) -> bool:
+        """Whether a pattern with no value slot states the fact, as far as its field's name and its value tell.
 
         Co-occurrence is not enough: a sentence may accompany a value in every text and be about something else.
         """
-        if not self.is_judged:
-            return False
-        said, named = self._say(pattern, fact.value), self._from_name(fact)
-        answers = yield [Question(said, named), Question(named, said)]
-        return max(answer.entailed for answer in answers) >= KNOWN
+        facts, said = self._with_subject(fact), self._say(pattern, fact.value)
+        return bool(
+            self.premises and self.premises.are_stated(facts, said if NAME in pattern else f"{NAMES[0]}. {said}")
+        )
 
-    def _is_opposed(self, pattern: str, fact: Fact) -> JudgeTask[bool]:
+    def _is_opposed(self, pattern: str, fact: Fact) -> bool:
         """Whether the pattern contradicts the commonest pattern for the flag's other value."""
         others = [counts for other, counts in self.found.by_fact.items() if other.field == fact.field and other != fact]
-        if not (others and self.is_judged):
+        if not (others and self.premises):
             return False
-        (answer,) = yield [Question(self._say(others[0].most_common(1)[0][0]), self._say(pattern))]
-        return answer.contradicted >= UNKNOWN
+        return self.premises.contradict([self._say(others[0].most_common(1)[0][0])], self._say(pattern))
 
-    def _follows_from_pairs(self, pattern: str, about: Fact | str | None) -> JudgeTask[bool]:
+    def _follows_from_pairs(self, pattern: str, about: Fact | str | None) -> bool:
         """Whether the pattern follows from most of a sample of the pairs' texts.
 
         `about` selects the pairs: those with this fact, those with this field, or any if it is None. For a fact, the
         pattern must also not follow from most of the pairs that lack it.
         """
-        having, lacking = list[Question](), list[Question]()
+        having, lacking = list[tuple[str, str]](), list[tuple[str, str]]()
         for record, text in self.pairs:
             values = [fact.value for fact in record if about in (fact, fact.field)]
             subject = self.statements.subject_of(record)
-            questions = having if values or about is None else lacking
-            if len(questions) < _SAMPLE and (questions is having or isinstance(about, Fact)):
+            sample = having if values or about is None else lacking
+            if len(sample) < _SAMPLE and (sample is having or isinstance(about, Fact)):
                 name = subject.value if subject else NAMES[0]
                 said = self.statements.say(pattern, name, values or [about.value if isinstance(about, Fact) else ""])
-                questions.append(Question(self._premise(text, name, said), said))
-        passed = [answer.entailed >= KNOWN for answer in (yield having)]
-        if not passed or sum(passed) < _MOST * len(passed):
-            return False
-        return sum(answer.entailed >= KNOWN for answer in (yield lacking)) <= (1 - _MOST) * len(lacking)
+                sample.append((self._premise(text, name, said), said))
+
+        def supporting(sample: list[tuple[str, str]]) -> int:
+            return sum(bool(self.premises and self.premises.support([text], said)) for text, said in sample)
+
+        return (
+            bool(having)
+            and supporting(having) >= _MOST * len(having)
+            and supporting(lacking) <= (1 - _MOST) * len(lacking)
+        )
 
     def _premise(self, text: str, name: str, said: str) -> str:
         if len(text) > _SHORT:
@@ -210,9 +208,8 @@ class _Chooser:
             text = " ".join(nearest[:2])
         return text if name in text else f"{self.statements.say(self.statements.language.topic, name)} {text}"
 
-    def _from_name(self, fact: Fact) -> str:
-        meaning = truth(fact.value) if self.statements.field(fact.field).kind == "flag" else None
-        return self._say(patterns_from_name(fact.field, meaning, self.statements.language)[-1], fact.value)
+    def _with_subject(self, fact: Fact) -> list[Fact]:
+        return [Fact(self.statements.learned.subject or "name", NAMES[0]), fact]
 
     def _say(self, pattern: str, value: str = "", name: str = NAMES[0]) -> str:
         return self.statements.say(pattern, name, [value])

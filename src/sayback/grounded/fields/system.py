@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sayback.checking.judge import Judge
+from sayback.checking.judge.protocol import Judge
 from sayback.checking.problems import Problem
 from sayback.checking.usable import split_usable
 from sayback.checking.verdict import ReadBack

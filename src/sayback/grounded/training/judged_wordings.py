@@ -38,11 +38,11 @@ def _texts_to_count(
     system: GroundedSystem, records: Sequence[Record], most_questions: float, seed: int
 ) -> Iterator[tuple[str, list[Evidence]]]:
     """The texts and evidence that `generate` gives for a random sample of the records."""
-    distinct, judge = list(dict.fromkeys(records)), system.judge
+    distinct = list(dict.fromkeys(records))
     chosen = random.Random(f"usage {seed}").sample(distinct, min(len(distinct), _COUNTED))
-    first = judge.asked if judge else 0
+    first = system.scores.asked
     for start in range(0, len(chosen), _CHUNK):
-        if judge and judge.asked - first >= most_questions:
+        if system.judge and system.scores.asked - first >= most_questions:
             break
         for written in system.write(chosen[start : start + _CHUNK], system.config.search, BATCH_SIZE, 1):
             yield written.text, written.verdict.evidence
@@ -57,9 +57,9 @@ def _judge(system: GroundedSystem, records: Sequence[Record], most_questions: in
         {tuple(system.slots.encode_record(each)): each for each in usable if system.can_write(each)}.values()
     )
     chosen = random.Random(seed).sample(distinct, min(len(distinct), _MOST_RECORDS))
-    first, passed, verified = system.judge.asked, Wordings(), []
+    first, passed, verified = system.scores.asked, Wordings(), []
     for start in range(0, len(chosen), _CHUNK):
-        if (spent := system.judge.asked - first) >= most_questions:
+        if (spent := system.scores.asked - first) >= most_questions:
             break
         if spent >= _FREE * most_questions:
             system.wordings = passed

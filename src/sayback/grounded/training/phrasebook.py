@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sayback.checking.stand_ins import stand_in
 from sayback.checking.verdict import Verdict
 from sayback.grounded.phrasebook import (
     Entry,
@@ -18,6 +17,7 @@ from sayback.grounded.phrasebook import (
     form_of,
     span_key,
 )
+from sayback.grounded.stand_ins import stand_in
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.training.generator import Example
 from sayback.grounded.wordings import begins_with, split_template, wording_keys
@@ -95,7 +95,7 @@ def _check_alone(examples: Sequence[Example], system: GroundedSystem) -> list[_P
         fills.append(fill_sentence(sentence, record.by_field(), statements))
         headings.append(statements.introduction(record, sentence.slots))
     texts = [heading + filled.text for heading, filled in zip(headings, fills, strict=True)]
-    verdicts = system.witnesses(BATCH_SIZE, strict=True).check(records, texts)
+    verdicts = system.wording_checker(BATCH_SIZE).check(records, texts)
     return list(map(_passed, examples, fills, verdicts, map(len, headings)))
 
 

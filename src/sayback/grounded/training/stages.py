@@ -110,8 +110,8 @@ def finish(run: RecordRun, system: System, report: list[str], measure: Callable[
             report = report + measure()
         except KeyboardInterrupt:
             system.training["stopped"] = "interrupted"
-    if isinstance(system, GroundedSystem) and system.judge:
-        system.answers = {system.judge.version: system.judge.answers}
+    if isinstance(system, GroundedSystem):
+        system.keep_scores()
     system.training["report"] = report
     for line in report:
         run.say(line)

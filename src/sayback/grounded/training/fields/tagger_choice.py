@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sayback.checking.entailment import JUDGE_VARIABLE, NO_JUDGE
+from sayback.checking.judge.loading import JUDGE_VARIABLE, NO_JUDGE
 from sayback.errors import SaybackError
 from sayback.files.item import Pair
 from sayback.grounded.fields.parser_system import ParserSystem

@@ -1,6 +1,6 @@
 """Vetting the lexicon with the judge: each content word that is listed as common, or as expressing a fact.
 
-A word is cleared if a training sentence that has it follows from the statements of that sentence's facts. An uncleared
+A word is cleared if a training sentence that has it is supported by that sentence's facts. An uncleared
 word, such as "Peru" beside a type of garment, counts as an unsupported claim, and the generator never learns it.
 """
 
@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sayback.checking.judge import Judge, JudgeTask, Question, best_answer, run_tasks
-from sayback.checking.sentence_questions import KNOWN
-from sayback.checking.stand_ins import NAMES, View
+from sayback.checking.checker import STRICT, Witnesses
+from sayback.checking.judge.protocol import Judge
 from sayback.grounded.fields.lexicon import Lexicon
+from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.training.generator import Example
 from sayback.grounded.wordings import Wording, split_wordings
 from sayback.records import ACT, Fact, Record
@@ -93,9 +93,7 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
             : min(budget, _MOST_SENTENCES // 3)
         ]
         budget -= len(chosen)
-        for sentence, passes in zip(
-            chosen, run_tasks(judge, [_is_supported(each, statements) for each in chosen]), strict=True
-        ):
+        for sentence, passes in zip(chosen, _are_supported(chosen, statements, judge), strict=True):
             keys = sentence.keys - cleared
             if passes or len(keys) == 1:
                 votes.update(dict.fromkeys(keys, 1 if passes else -1))
@@ -105,13 +103,18 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
     return cleared
 
 
-def _is_supported(sentence: _Sentence, statements: Statements) -> JudgeTask[bool]:
+def _are_supported(sentences: Sequence[_Sentence], statements: Statements, judge: Judge) -> list[bool]:
+    pairs = [_alone(sentence, statements) for sentence in sentences]
+    witnesses = Witnesses(lambda _: judge, statements, strictness=STRICT._replace(cues=()))
+    verdicts = witnesses.check([record for record, _ in pairs], [text for _, text in pairs])
+    return [not verdict.without(["missing", "repeated"]).problems for verdict in verdicts]
+
+
+def _alone(sentence: _Sentence, statements: Statements) -> tuple[Record, str]:
+    """The sentence with a stand-in for its subject, and a record of just its own facts."""
     (text, slots, worded), subject = sentence.wording, statements.learned.subject
     copied = sentence.record.by_field() | {subject: [NAMES[0]]}
     values = [statements.style.join(copied[slot]) if isinstance(slot, str) else slot.value for slot in slots]
-    facts = [fact for fact in sentence.record if fact.field in slots or fact in slots or fact in worded]
-    view = View(statements, NAMES[0], splice(text.split(SLOT), values, statements.style), {})
-    said = [view.said(group) for group in statements.groups(facts)]
-    options = [each[0] for each in said], [one for each in said for one in each]
-    questions = [Question(view.premise_for(each), view.sentence) for each in options]
-    return (yield from best_answer(questions, KNOWN)).entailed >= KNOWN
+    facts = [f for f in sentence.record if f.field != subject and (f.field in slots or f in slots or f in worded)]
+    record = Record((*([Fact(subject, NAMES[0])] if subject else []), *facts))
+    return record, statements.introduction(record, slots) + splice(text.split(SLOT), values, statements.style)

@@ -1,0 +1,147 @@
+"""Cues: the few signs of a fault that the judge lets by. Each moves a score on the development set of small edits."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from sayback.checking.ruling import Outcome, Ruling
+from sayback.checking.verdict import Evidence
+from sayback.records import Record
+from sayback.records.statements import Statements
+from sayback.text.cues import Cue, CueKind, find_cues
+from sayback.text.language import Language
+from sayback.text.names import may_be_name
+from sayback.text.sentences import sentences
+from sayback.text.words import Word, keys_of, split_words
+
+_LONGEST_NAME = 120  # characters
+
+
+@dataclass
+class Context:
+    """A text, with its record and the places where it states facts."""
+
+    text: str
+    record: Record
+    statements: Statements
+    evidence: Sequence[Evidence]
+
+    @property
+    def language(self) -> Language:
+        return self.statements.language
+
+    @cached_property
+    def sentences(self) -> list[list[Word]]:
+        words = split_words(self.text)
+        return [words[first:last] for first, last in sentences(words)]
+
+    @cached_property
+    def own_words(self) -> set[str]:
+        """The words of the record's names and statements. Such a word is no cue: "May Lodge", "was founded in"."""
+        patterns = {pattern for fact in self.record for pattern in self.statements.patterns(fact)}
+        names = (string for string in self.record.strings() if len(string) < _LONGEST_NAME)
+        return {key for string in (*patterns, *names) for key in keys_of(string)}
+
+    def marked(self, kind: CueKind) -> Iterator[tuple[list[Word], int, int]]:
+        """Each cue of this kind: its sentence, and the indices of its first word and of the one after its last."""
+        for words, cues in zip(self.sentences, self._cues, strict=True):
+            for (first, last), _ in (cue for cue in cues if cue.kind == kind):
+                if not self.own_words.issuperset(word.key for word in words[first:last]):
+                    yield words, first, last
+
+    @cached_property
+    def _cues(self) -> list[list[Cue]]:
+        return [find_cues(words, self.language) for words in self.sentences]
+
+
+Rule = Callable[[Context], Iterator[Ruling]]
+
+
+def _on(words: Sequence[Word], outcome: Outcome, message: str) -> Ruling:
+    return Ruling(outcome, words[0].start, words[-1].end, message=message)
+
+
+def questions(context: Context) -> list[tuple[int, int]]:
+    """The spans of the sentences that ask, and so state no fact."""
+    if any("?" in string for string in context.record.strings() if len(string) < _LONGEST_NAME):
+        return []
+    return [(words[0].start, words[-1].end) for words in context.sentences if words[-1].key in "?？"]
+
+
+def hedges(context: Context) -> Iterator[Ruling]:
+    for words, first, last in context.marked("hedge"):
+        yield _on(words[first:last], "doubted", "{found} hedges what the record states plainly.")
+
+
+def misattached_facts(context: Context) -> Iterator[Ruling]:
+    """A fact that is said of a neighbour: "near X, which serves Thai food", "near X, a pub", "near the Thai X"."""
+    language, subject = context.language, context.statements.subject_of(context.record)
+    if context.record.has_subjects or not subject or language.nearness.isdisjoint(keys_of(context.text)):
+        return
+    names = [each for each in context.evidence if each.fact != subject and may_be_name(each.value)]
+    stated = [each for each in context.evidence if each.fact != subject and not re.search("[0-9]", each.value)]
+    for words in context.sentences:
+        keys = [word.key for word in words] + ["", ""]
+        for near in (at for at, key in enumerate(keys) if key in language.nearness):
+            rest = context.text[words[near].end : words[-1].end]
+            for name in (each for each in names if each.value in rest and subject.value not in rest):
+                start = words[near].end + rest.index(name.value)
+                first = next(at for at, word in enumerate(words) if word.end > start)
+                last = first + len(keys_of(name.value))
+                between = keys[near + 1 + (keys[near + 1] in language.prepositions) : first]
+                if between[1:] and (
+                    between[0] not in language.articles or not all(_is_modifier(key, language) for key in between[1:])
+                ):
+                    continue
+                follows = last + (keys[last] == ",")
+                is_apposition = (
+                    follows > last
+                    and keys[follows] in language.articles
+                    and not language.copulas.isdisjoint(keys[:near])
+                )
+                end = next((at for at in range(follows, len(words)) if keys[at] in ",;."), len(words))
+                about = (
+                    words[first - len(between) + 1 : first]
+                    if between[1:]
+                    else words[follows:end]
+                    if is_apposition or keys[follows] in language.relatives
+                    else []
+                )
+                if about and any(
+                    each is not name and each.start < about[-1].end and about[0].start < each.end for each in stated
+                ):
+                    yield _on(about, "unsupported", "{found} describes something other than the record's subject.")
+
+
+def _is_modifier(key: str, language: Language) -> bool:
+    return key not in language.function_words | language.prepositions | language.nearness and key not in ",;:"
+
+
+def past_tense(context: Context) -> Iterator[Ruling]:
+    """The past tense says that a fact has ceased to hold, unless it is a passive or its sentence has a year."""
+    message = "{found} uses the past tense for a present fact."
+    if context.record.has_subjects or not context.language.past:  # triples have no tense
+        return
+    for words, first, last in context.marked("past"):
+        after = words[last].key if last < len(words) else ""
+        is_passive = after.endswith("ed") or (after in context.own_words and after.endswith(("n", "t", "de")))
+        has_year = any(re.fullmatch("[12][0-9]{3}", word.key) for word in words)
+        if not (is_passive or has_year) and context.own_words.isdisjoint(context.language.past):
+            yield _on(words[first:last], "unsupported", message)
+    patterns = " ".join({pattern for fact in context.record for pattern in context.statements.patterns(fact)})
+    verbs = set(map(context.language.stem, re.findall(r"\{name\} (\w+s)\b", patterns)))
+    subject = context.statements.subject_of(context.record)
+    subjects = {context.language.pronoun.casefold(), *keys_of(subject.value if subject else "")[-1:]}
+    for before, word in (pair for words in context.sentences for pair in pairwise(words)):
+        if before.key in subjects and word.key.endswith("ed") and context.language.stem(word.key) in verbs:
+            yield _on([word], "unsupported", message)
+
+
+def guessed_pronouns(context: Context) -> Iterator[Ruling]:
+    """An author may know someone's gender, or speak for the seller. A generator can do neither."""
+    guesses = context.language.gendered | context.language.speakers
+    for word in (word for words in context.sentences for word in words):
+        if word.key in guesses and word.key not in context.own_words:
+            yield _on([word], "unsupported", "{found} is a pronoun that the record gives no ground for.")
