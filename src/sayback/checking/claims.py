@@ -14,7 +14,7 @@ import regex
 
 from sayback.checking.judge.protocol import Answer, Thresholds, Token
 from sayback.checking.problems import Problem
-from sayback.checking.ruling import Ruling
+from sayback.checking.ruling import FINAL, Ruling
 from sayback.checking.scores import logit
 from sayback.text.phrases import occurrences
 
@@ -22,10 +22,11 @@ from sayback.text.phrases import occurrences
 _WEIGHTS = {"follows": -4.0, "agrees": -1.5}
 _IN_PLACE = 4.0
 _EDGE = 0.25  # the probability down to which the tokens beside a faulty one are quoted with it
+_GAP = 2  # tokens
 _LINKED = 0.5
 # A short text has few tokens that can go wrong by chance, so its worst one counts for more: by this much for each
 # factor of e by which it is shorter than usual.
-_BREVITY, _USUAL_LENGTH, _SHORTEST = 1.5, 50, 15
+_BREVITY, _USUAL_LENGTH, _SHORTEST = 1.5, 50, 20
 
 _START, _END = attrgetter("start"), attrgetter("end")
 _LETTER = regex.compile(r"[[\w\p{Sc}%°]--[\p{Han}\p{Hiragana}\p{Katakana}]]", regex.V1)
@@ -62,6 +63,7 @@ class Claims:
         weighed = [
             (self._reach(ruling, runs), _WEIGHTS.get(ruling.outcome, bar - logit(thresholds.doubted)))
             for ruling in rulings
+            if ruling.outcome not in FINAL
         ]
         weighed += [
             (self._within(doubt.start or 0, doubt.end or 0), bar - logit(thresholds.unread)) for doubt in doubts
@@ -79,7 +81,10 @@ class Claims:
             - bar
             for token, shift in zip(self._tokens, shifts, strict=True)
         ]
-        for run, _ in groupby(runs):
+        final = {
+            at for ruling in rulings if ruling.outcome in FINAL for at in range(len(shifts))[self._reach(ruling, runs)]
+        }
+        for run in self._bridged(runs, final):
             if words := [at for at in run if self._is_word(self._tokens[at])]:
                 worst = max(words, key=excesses.__getitem__)
                 wrong = max(self._wrongness(self._tokens[at]) + min(shifts[at], 0) for at in words) - logit(
@@ -115,8 +120,23 @@ class Claims:
                 places.setdefault(path, []).append(self._whole_words(words[0].start, words[-1].end))
         return places
 
+    def _bridged(self, runs: Sequence[range], final: Container[int]) -> Iterator[range]:
+        """Each run once. Suspect ones are joined where only a word or two of their clause lie between them."""
+        joined = range(0)
+        for run, _ in groupby(runs):
+            if self._tokens[run.start].fault < _EDGE and run.start not in final:
+                yield run
+                continue
+            between = self._tokens[joined.stop : run.start] if run.start - joined.stop <= _GAP else None
+            if joined and between is not None and all(map(self._is_word, between)):
+                joined = range(joined.start, run.stop)
+            else:
+                yield joined
+                joined = run
+        yield joined
+
     def _wrongness(self, token: Token) -> float:
-        """The log-odds of a contradiction. They are higher for words that stand in place of a fact that is not stated."""
+        """The log-odds of a contradiction. They are higher for words in the place of a fact that is not stated."""
         return logit(token.wrong) + _IN_PLACE * sum(chance * (1 - self._stated[path]) for path, chance in token.links)
 
     def _reach(self, ruling: Ruling, runs: Sequence[range]) -> slice:

@@ -113,7 +113,9 @@ class _Value:
     def _on_amount(self, amount: Amount) -> Outcome | None:
         match, path = self._closest(amount, self._own)
         if match >= Match.CONVERTS:
-            return self._agreement(path)
+            agreement, said = self._agreement(path), amount.readings[0]
+            is_converted = match == Match.CONVERTS and not (amount.is_rough or said.bound)
+            return "follows" if agreement and is_converted else agreement
         elsewhere = self._closest(amount, self._others(amount))[0]
         if match == Match.DISTORTS and path == self._meant and elsewhere < Match.EQUALS:
             return "wrong"
