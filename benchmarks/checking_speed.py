@@ -1,49 +1,35 @@
-"""`sayback.check` against the naive loop: the same checker and judge, in float32 and a question at a time."""
+"""The CPU time of `sayback.check` for a text on one core, against ModernBERT-base as a token classifier in float32.
+
+That is LettuceDetect's network. Its weights here are random, which does not change its speed, and it is given as many
+tokens as the judge reads. `sayback.check` is timed whole: reading the record, the judge, the exact values, the result.
+"""
 
 import argparse
-import json
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import torch
 
 import sayback
-from benchmarks import faithfulness, machine
-from sayback.checking.entailment import ENGLISH_JUDGE
-from sayback.checking.judge import JudgeAnswer, Question
-from sayback.hub import load_model, load_tokenizer
+from benchmarks import faithfulness, machine, tables
+from sayback.checking.judge.loading import open_judge
+from sayback.checking.tree import RecordTree
+from sayback.records.nested import parse_any
+from sayback.text.language import ENGLISH
 
-_SETS = "webnlg-en", "wikidata", "businesses", "phones", "phones-2025"
-
-
-class NaiveJudge:
-    name, version = ENGLISH_JUDGE, "naive"
-
-    def __init__(self) -> None:
-        self._tokenizer, self._model = (
-            load_tokenizer(self.name),
-            load_model("AutoModelForSequenceClassification", self.name),
-        )
-
-    @torch.inference_mode()
-    def ask(self, questions: Sequence[Question]) -> list[JudgeAnswer]:
-        labels = self._model.config.label2id
-        rows = (
-            self._model(**self._tokenizer(*each, return_tensors="pt")).logits[0].softmax(dim=-1) for each in questions
-        )
-        return [JudgeAnswer(row[labels["entailment"]].item(), row[labels["contradiction"]].item()) for row in rows]
+_SETS = "prose-en", "more-prose-en", "webnlg-en", "wikidata", "businesses", "phones", "phones-2025"
+_LENGTHS, _TIMED = (165, 1000), 15
 
 
-def timed(texts: dict[str, list], **options: object) -> tuple[list[sayback.Result], float]:
-    began = time.monotonic()
-    results = [
-        each
-        for name, pairs in texts.items()
-        for each in sayback.check(pairs, allow=faithfulness.ALLOWED[name], **options)
-    ]
-    return results, time.monotonic() - began
+def cpu_seconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
 
 
 def long_pair(facts: int, words: int) -> tuple[dict, str]:
@@ -54,29 +40,74 @@ def long_pair(facts: int, words: int) -> tuple[dict, str]:
     )
 
 
+def publish(report: tables.Report) -> None:
+    scores = report["scores"]
+    columns: tables.Columns = {
+        "`check`": ("own", lambda seconds: f"{1000 * seconds:,.0f} ms"),
+        "ModernBERT-base": ("peer", lambda seconds: f"{1000 * seconds:,.0f} ms"),
+        "Ratio": ("ratio", "{:.1f}"),
+    }
+    tables.publish("checking-speed", [{"Tokens": f"{n:,}"} | tables.cells(columns, scores[str(n)]) for n in _LENGTHS])
+    columns = {
+        "Memory": ("peak_gigabytes", "{:.2f} GB"),
+        "Same verdict as in float32": ("same_verdicts", "{:.1%}"),
+        "Results that change with the batch": ("changed_by_the_batch", "{:,}"),
+        "4,000 facts, 400 words": ("seconds_for_400_words", tables.seconds),
+        "4,000 facts, 4,000 words": ("seconds_for_4000_words", tables.seconds),
+    }
+    tables.publish("checking-cost", [{"Texts": f"{scores['texts']:,}"} | tables.cells(columns, scores)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--from", dest="folder", type=Path, required=True, help="holds faithfulness")
-    parser.add_argument("--sample", type=int, default=20, help="texts of each set")
+    parser.add_argument("--sample", type=int, default=100, help="texts of each set of short records; a fifth of others")
+    parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    tables.add_option(parser)
     arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    judge = open_judge(None, ENGLISH, torch.device("cpu"))
 
-    rows = {
-        name: random.Random(0).sample(faithfulness.read(name, "test", arguments.folder), arguments.sample)
+    def tokens(pair: tuple[object, str]) -> int:
+        tree = RecordTree(parse_any(pair[0]))
+        return sum(judge.lengths([tree.line(tree.shown).text, pair[1]])) + 3
+
+    sets = {
+        name: [(row["record"], row["text"]) for row in faithfulness.read(name, arguments.score_on, arguments.folder)]
         for name in _SETS
     }
-    texts = {name: [(row["record"], row["text"]) for row in own] for name, own in rows.items()}
-    sayback.check([({"name": "Orlo", "weight": "1 kg"}, "Orlo weighs 1,000 g.")])
-    results, seconds = timed(texts)
-    report = {"texts": len(results), "seconds": round(seconds, 1), "peak_gigabytes": machine.peak_gigabytes()}
-    alone, _ = timed(texts, batch_size=1)
-    report["changed_by_the_batch"] = sum(one != other for one, other in zip(results, alone, strict=True))
-    report["seconds_for_2000_facts"] = {
-        words: round(timed({"phones": [long_pair(2000, words)]})[1], 1) for words in (200, 2000)
+    sample = {
+        name: random.Random(0).sample(pairs, arguments.sample // (5 if name in _SETS[-3:] else 1))
+        for name, pairs in sets.items()
     }
-    naive, naive_seconds = timed(texts, judge=NaiveJudge())
-    report["naive_seconds"], report["ratio"] = round(naive_seconds, 1), round(naive_seconds / seconds, 1)
-    report["same_verdicts"] = sum(one.verified == other.verified for one, other in zip(results, naive, strict=True))
-    print(json.dumps(report | {"machine": machine.describe()}))
+
+    def results(**options: object) -> list[sayback.Result]:
+        return [
+            result
+            for name, pairs in sample.items()
+            for result in sayback.check(pairs, allow=faithfulness.ALLOWED[name], **options)
+        ]
+
+    fast = results()
+    scores = {"texts": len(fast), "changed_by_the_batch": sum(map(sayback.Result.__ne__, fast, results(batch_size=1)))}
+    for words in (400, 4000):
+        scores[f"seconds_for_{words}_words"] = cpu_seconds(partial(sayback.check, [long_pair(4000, words)]))
+    scores["peak_gigabytes"] = machine.peak_gigabytes()
+
+    from transformers import ModernBertConfig, ModernBertForTokenClassification
+
+    peer = torch.inference_mode()(ModernBertForTokenClassification(ModernBertConfig()).eval())
+    sized = [(tokens(pair), pair) for pairs in sets.values() for pair in pairs]
+    for length in _LENGTHS:
+        nearest = sorted(sized, key=lambda each: abs(each[0] - length))[:_TIMED]
+        own = median(cpu_seconds(partial(sayback.check, [pair])) for _, pair in nearest)
+        theirs = median(cpu_seconds(partial(peer, torch.randint(5, 5000, (1, count)))) for count, _ in nearest)
+        scores[str(length)] = {"own": own, "peer": theirs, "ratio": theirs / own}
+    exact = results(judge=replace(judge, is_exact=True))
+    scores["same_verdicts"] = sum(one.verified == other.verified for one, other in zip(fast, exact, strict=True)) / len(
+        fast
+    )
+    tables.report(arguments, scores, publish)
 
 
 if __name__ == "__main__":

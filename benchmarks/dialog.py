@@ -11,16 +11,12 @@ from statistics import fmean, median, stdev
 import torch
 
 from benchmarks import judging, machine, tables
-from sayback import dialog
-from sayback.checking.entailment import open_judge
-from sayback.checking.judge import Question
+from sayback import check, dialog
 from sayback.corpora.lecture import read_wow
-from sayback.devices import pick_device
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.evaluation import score_replies
 from sayback.dialog.mapping import JOINED, LAST, plain_query, views_of
 from sayback.scoring.overlap import unigram_f1
-from sayback.text.language import ENGLISH
 
 VARIANTS = {
     "both": {},
@@ -98,9 +94,7 @@ class Study:
         store, seconds = self.model.index(sentences), []
         indexing = time.monotonic() - began
         self.model.reply(["What is jazz?"], store)  # which loads the question-answering models
-        judge = open_judge(None, ENGLISH, pick_device())  # the model's own, which a quote does not load
-        if judge:
-            judge.ask([Question("It is jazz.", "It is music.")])
+        check([({"genre": "jazz"}, "It is music.")])  # which loads the judge, as a quote does not
         for exchange in self.sample(30):
             began = time.monotonic()
             self.model.reply(exchange.history, store)

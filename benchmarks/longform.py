@@ -17,8 +17,7 @@ from spacy.lang.en.stop_words import STOP_WORDS
 
 from benchmarks import machine, tables
 from sayback import longform
-from sayback.checking.cited import spelling
-from sayback.checking.entailment import source_checker
+from sayback.checking.cited import source_checker, spelling
 from sayback.corpora.lecture import read_eli5, read_wikigenbench
 from sayback.longform.answering import compose
 from sayback.longform.attention import long_attentions

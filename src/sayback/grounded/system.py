@@ -189,7 +189,9 @@ def restored_parts(about: Mapping[str, Any], words: Mapping[str, Any]) -> dict[s
     return {
         "style": Style(**about["style"]),
         "fluency": Fluency(frozenset(words["runs"])),
-        "learned": Learned(**about["statements"]),
+        "learned": Learned(
+            **{key: part for key, part in about["statements"].items() if key != "paraphrases"}
+        ),  # once stored
         "wordings": Wordings(set(words["judged"])),
         "phrasebook": Phrasebook.from_json(*words.get("phrasebook", [])),
         "answers": words["answers"],

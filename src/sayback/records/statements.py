@@ -2,7 +2,7 @@
 
     start[Penny Bridge]   ->   "{name} starts at {value}."   ->   "Wren Hollow starts at Penny Bridge."
 
-The judge compares texts with statements, and they are the fallback text when no writer's text passes. The template in
+A sentence that is a statement needs no check, and they are the fallback text when no writer's text passes. The template in
 the middle is a *pattern*. A fact's patterns come from the user's config, else from the training texts, else from its
 field's name.
 """
@@ -44,8 +44,6 @@ class Learned:
     kinds: list[str] = field(default_factory=list)  # patterns for what every subject is: "{name} is a walk."
     by_field: dict[str, list[str]] = field(default_factory=dict)  # patterns for any value, the best first
     by_value: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # patterns by field and value
-    # Further patterns for triples, too loose to write or to trust alone.
-    paraphrases: dict[str, list[str]] = field(default_factory=dict)
     conversational: list[str] = field(default_factory=list)  # dialogue acts whose texts ask, hedge and give opinions
     is_vetted: bool = False  # whether a judge has passed the patterns
 
@@ -210,10 +208,6 @@ class Statements:
         shorter = opening_pronoun(pattern)
         return text if NAME in shorter else shorter
 
-    def kinds_in(self, text: str, name: str, unless: str) -> list[str]:
-        """The statements of what the subject is ("`name` is a walk.") whose noun is in `text` but not in `unless`."""
-        return [self.say(kind, name) for noun, kind in self._kinds.items() if noun in text and noun not in unless]
-
     def _to_write(self, fact: Fact) -> str:
         """The pattern to write: the user's own, or else the best one that fits a noun of any gender."""
         patterns, language = self.patterns(fact), self.language
@@ -259,11 +253,6 @@ class Statements:
         return pattern if has_name or NAME not in pattern else _labelled(fact.field)
 
     @cached_property
-    def _kinds(self) -> dict[str, str]:
-        """The patterns of `Learned.kinds`, keyed by their noun without its last letter, which may inflect."""
-        return {kind.rstrip(".").split()[-1][:-1]: kind for kind in reversed(self.learned.kinds)}
-
-    @cached_property
     def _order(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.schema)}
 
@@ -298,8 +287,7 @@ def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
 def patterns_from_name(name: str, meaning: bool | None, language: Language, is_triple: bool = False) -> tuple[str, ...]:
     """Derive patterns from a field's name alone. `meaning` is a flag's truth value, and None for any other field.
 
-    Outside English the first pattern is a label ("Farbe: {value}."), and the second is the English sentence, which a
-    multilingual judge reads better.
+    Outside English the first pattern is a label ("Farbe: {value}."), and the second is the English sentence.
 
     >>> patterns_from_name("birthPlace", None, ENGLISH), patterns_from_name("is_waterproof", False, ENGLISH)
     (('The birth place of {name} is {value}.',), ('{name} is not waterproof.',))

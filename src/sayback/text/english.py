@@ -1,6 +1,9 @@
 """The little English grammar that filling a slot needs: articles by sound, and regular plurals."""
 
 import re
+from functools import lru_cache
+
+from sayback.text.language import ENGLISH
 
 _VOWEL_SOUND = re.compile(
     r"(?i:(?!uni(?![mn]|de|ro|ss)|unanim|us[eau]|eu|ewe|u[rt][aeio]|ub[iu]|uk|one\b|once\b)"
@@ -12,6 +15,7 @@ _INITIALS = re.compile(r"(?:[A-Z]{1,3}|[A-Z][B-DF-HJ-NP-TV-Z]{2}[A-Z]*)s?(?![^\W
 _LETTERS_WITH_AN = "AEFHILMNORSX"
 _IRREGULAR = {"foot": "feet", "person": "people", "child": "children", "shelf": "shelves", "leaf": "leaves"}
 _IRREGULAR |= {"knife": "knives", "tooth": "teeth", "lens": "lenses", "series": "series", "movie": "movies"}
+_AGENT = re.compile(r"(?<=\w{3})[eo]rs?$")  # an ending that the stemmer leaves on a short word
 
 
 def article(following: str) -> str:
@@ -39,3 +43,17 @@ def singular(noun: str) -> str:
     """
     irregular = next((one for one, many in _IRREGULAR.items() if noun in (one, many)), None)
     return irregular or re.sub("(?<=..)ies$", "y", re.sub("(?:(?<=ss|[cs]h)|(?<=x))es$|(?<![sui])(?<!ie)s$", "", noun))
+
+
+def share_a_stem(one: str, other: str) -> bool:
+    """Whether two English words in lower case have one stem. A noun for an agent counts as a form of its verb.
+
+    >>> share_a_stem("directed", "director"), share_a_stem("stars", "starring"), share_a_stem("employee", "employer")
+    (True, True, False)
+    """
+    return one[:3] == other[:3] and not _stems(one).isdisjoint(_stems(other))
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems(word: str) -> frozenset[str]:
+    return frozenset((ENGLISH.stem(word), ENGLISH.stem(_AGENT.sub("ing", word))))

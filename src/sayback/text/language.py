@@ -31,7 +31,6 @@ class Language:
     groups_by_space: bool = False  # whether a thousand is "1 000"
     decimal_mark: str = "."
     inflects: bool = True  # whether adjectives change their endings
-    inflects_names: bool = False
     capitalises_nouns: bool = False
     conjunction: str = ""  # before the last item of a list
     pronoun: str = ""  # for the record's subject, at the start of a sentence
@@ -64,21 +63,11 @@ class Language:
     praise: Words = frozenset()
     calls: Words = frozenset()  # open a call to buy
     claims: Words = frozenset()  # make a claim that no record supports by itself: "available", "only"
-    evaluative: Words = frozenset()  # may state a fact, or may be sales talk: "compact", "reliable"
-    light: Words = frozenset()  # content words that claim almost nothing: "offers", "variety"
-    ceilings: Words = frozenset()  # upper bounds that are true of the amount itself: "up to"
-    all_days: Words = frozenset()
-    weekdays: Words = frozenset()
-    weekend: Words = frozenset()
     fillers: Words = frozenset()  # mean that a cell has no value: "n/a"
     placeholders: Words = frozenset()  # mean the same, unless training had them as values: "none"
     totals: Words = frozenset()  # open a row that sums up a table
     question_openers: Words = frozenset()
-    # Words that turn a value into another fact: "8 km from", "from $15", "by 1 May", "near Penny Bridge".
-    distances: Words = frozenset()
-    floors: Words = frozenset()
-    deadlines: Words = frozenset()
-    nearness: Words = frozenset()
+    nearness: Words = frozenset()  # come before the name of a neighbour: "near"
     # Words in a key that make its amount a limit, so that a text may give it as a bound.
     lower_limits: Words = frozenset()
     upper_limits: Words = frozenset()

@@ -1,7 +1,7 @@
 """Quantities: an amount in digits or words, with its sign and its unit or currency."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,7 +22,6 @@ _DIGITS = re.compile(
     re.VERBOSE,
 )
 _SPACED = re.compile(r"(?<![\w.,])[1-9][0-9]{0,2}(?:[ \u00a0\u202f][0-9]{3})++(?![0-9])(,[0-9])?")
-_AMBIGUOUS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.,][0-9]{3}(?![0-9]|[.,][0-9])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEXT_WORD = re.compile(r"[ -][^\W\d_]+")
 _LONGEST_NUMBER = 12  # words
@@ -52,16 +51,6 @@ def parse_quantity(value: str, decimal_mark: str = ".") -> Quantity | None:
     found = next(find_quantities(value, own_units(value), decimal_mark), None)
     is_code = re.match(r"0[0-9]", value)  # 00420 is not 420
     return found.quantity if found and found.span == (0, len(value)) and not is_code else None
-
-
-def decimal_mark_of(text: str, language: Language, values: Iterable[str], mark: str) -> str:
-    """The decimal mark by which to read an amount such as 1.200 in a text about `values`, whose own mark is `mark`.
-
-    It is theirs if the text copies such an amount from them. Otherwise it is a comma, if the language writes one.
-    """
-    if language.decimal_mark == "." or not (ambiguous := set(_AMBIGUOUS.findall(text))):
-        return mark
-    return mark if any(not ambiguous.isdisjoint(_AMBIGUOUS.findall(value)) for value in values) else ","
 
 
 def own_units(value: str) -> list[str]:

@@ -101,14 +101,6 @@ def states(found: Value, wanted: Value, language: Language = ENGLISH, implied: C
     return is_usual and all(one == other for one, other in ends)
 
 
-def ambiguity(found: Value | None, wanted: Value | None) -> str | None:
-    """A message for a date that may or may not be the record's, in which `{found}` stands for the text's."""
-    if isinstance(found, Date) and isinstance(wanted, Date) and not set(found.readings).isdisjoint(wanted.readings):
-        either = " or ".join(dict.fromkeys(wanted.readings + found.readings))
-        return f"{{found}} may not be the record's date, since a date in digits can mean {either}. Name the month."
-    return None
-
-
 class ValueIndex(Generic[T]):
     """An index of a record's values by amount or date, so that a text's value need not be compared with them all."""
 

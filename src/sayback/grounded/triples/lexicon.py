@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from sayback.grounded.triples.knowledge import own_words
+from sayback.text.english import share_a_stem
 from sayback.text.names import is_capitalised_mid_sentence
-from sayback.text.terms import share_a_stem
 from sayback.text.words import DIGITS, MARK, MASK, NEGATORS, Word
 
 ANY = ""  # the field of the words that any text may have

@@ -18,9 +18,9 @@ from sayback.grounded.triples.networks import TURNS, RelationScorer
 from sayback.networks.interface import Tokens
 from sayback.records import Fact, Record
 from sayback.records.triples import Groups
+from sayback.text.english import share_a_stem
 from sayback.text.entities import SHORTENED, EntityMention, find_entities, is_lower, literals
 from sayback.text.sentences import sentences
-from sayback.text.terms import share_a_stem
 from sayback.text.words import DIGITS, MASK, NAME, Span, Word, collapse, split_words
 
 OUTSIDE, FIRST, FURTHER = range(3)  # BIO tags: O, B and I

@@ -10,16 +10,13 @@ from sayback.grounded.training.generator import Example
 from sayback.grounded.triples.lexicon import ANY, TripleLexicon
 from sayback.grounded.triples.reader import MaskedText, TripleReader
 from sayback.records import Fact, Record
-from sayback.records.statements import NAME, VALUE
-from sayback.records.templates import Style, Template, splice
+from sayback.records.templates import Template
 from sayback.records.triples import Groups
 from sayback.text.language import Language
 from sayback.text.words import MARK, MASK
 
 Read = tuple[MaskedText, list[Fact]]
 
-_PARAPHRASES = 2
-_LONGEST_PARAPHRASE = 12  # words
 _ROUNDS = 8
 _SHARE = 0.004  # the least P(word | field) for a word to go with that field
 _GENERAL_SHARE = 0.0004  # the same for a word that goes with no field
@@ -104,14 +101,3 @@ def _in_order(masked: MaskedText, facts: list[Fact]) -> list[Fact]:
     """Sort the facts into the text's order, so that the generator learns to follow the order of its record."""
     firsts: dict[str | None, int] = {entity: at for at, entity in reversed(masked.entities.items())}
     return sorted(facts, key=lambda fact: sorted((firsts[fact.subject], firsts[fact.value]), reverse=True))
-
-
-def learn_paraphrases(read: Sequence[Read]) -> dict[str, list[str]]:
-    """For each property, the commonest short texts that state it alone, with slots for its two entities."""
-    counts: dict[str, Counter[str]] = {}
-    for masked, facts in read:
-        if len(facts) == 1 and len(masked.entities) == 2 and len(masked.words) <= _LONGEST_PARAPHRASE:
-            slots = Record((Fact(NAME, facts[0].subject or ""), Fact(VALUE, facts[0].value)))
-            _, (literals, names) = example(masked, facts, slots)
-            counts.setdefault(facts[0].field, Counter())[splice(literals, list(map(str, names)), Style())] += 1
-    return {name: [pattern for pattern, _ in own.most_common(_PARAPHRASES)] for name, own in counts.items()}

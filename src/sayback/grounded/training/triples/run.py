@@ -20,7 +20,6 @@ from sayback.grounded.training.triples.examples import (
     Read,
     example,
     learn_lexicon,
-    learn_paraphrases,
     learn_places,
     sort_examples,
 )
@@ -107,7 +106,7 @@ def train_triples(run: RecordRun) -> TripleSystem:
         log=log,
         reader=reader,
         style=Style(english=run.language is ENGLISH),
-        learned=Learned(run.language.code, paraphrases=learn_paraphrases(usable), is_vetted=True),
+        learned=Learned(run.language.code, is_vetted=True),
         judge=run.judge,
         fluency=Fluency.learn(template for _, template in examples),
         places=learn_places(usable),
