@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 from sayback.checking.ruling import Outcome, Ruling
 from sayback.checking.verdict import Evidence
@@ -12,11 +12,12 @@ from sayback.records import Record
 from sayback.records.statements import Statements
 from sayback.text.cues import Cue, CueKind, find_cues
 from sayback.text.language import Language
-from sayback.text.names import may_be_name
+from sayback.text.names import is_full_name
 from sayback.text.sentences import sentences
 from sayback.text.words import Word, keys_of, split_words
 
 _LONGEST_NAME = 120  # characters
+_MOST_NAMES = 20
 
 
 @dataclass
@@ -77,46 +78,39 @@ def hedges(context: Context) -> Iterator[Ruling]:
 
 def misattached_facts(context: Context) -> Iterator[Ruling]:
     """A fact that is said of a neighbour: "near X, which serves Thai food", "near X, a pub", "near the Thai X"."""
-    language, subject = context.language, context.statements.subject_of(context.record)
-    if context.record.has_subjects or not subject or language.nearness.isdisjoint(keys_of(context.text)):
+    subject = context.statements.subject_of(context.record)
+    if not subject or context.language.nearness.isdisjoint(keys_of(context.text)):
         return
-    names = [each for each in context.evidence if each.fact != subject and may_be_name(each.value)]
-    stated = [each for each in context.evidence if each.fact != subject and not re.search("[0-9]", each.value)]
-    for words in context.sentences:
-        keys = [word.key for word in words] + ["", ""]
-        for near in (at for at, key in enumerate(keys) if key in language.nearness):
-            rest = context.text[words[near].end : words[-1].end]
-            for name in (each for each in names if each.value in rest and subject.value not in rest):
-                start = words[near].end + rest.index(name.value)
-                first = next(at for at, word in enumerate(words) if word.end > start)
-                last = first + len(keys_of(name.value))
-                between = keys[near + 1 + (keys[near + 1] in language.prepositions) : first]
-                if between[1:] and (
-                    between[0] not in language.articles or not all(_is_modifier(key, language) for key in between[1:])
-                ):
-                    continue
-                follows = last + (keys[last] == ",")
-                is_apposition = (
-                    follows > last
-                    and keys[follows] in language.articles
-                    and not language.copulas.isdisjoint(keys[:near])
-                )
-                end = next((at for at in range(follows, len(words)) if keys[at] in ",;."), len(words))
-                about = (
-                    words[first - len(between) + 1 : first]
-                    if between[1:]
-                    else words[follows:end]
-                    if is_apposition or keys[follows] in language.relatives
-                    else []
-                )
-                if about and any(
-                    each is not name and each.start < about[-1].end and about[0].start < each.end for each in stated
-                ):
-                    yield _on(about, "unsupported", "{found} describes something other than the record's subject.")
+    stated = [found for found in context.evidence if found.fact != subject and not re.search("[0-9]", found.value)]
+    names = [
+        found for found in stated if is_full_name(found.value) or found.field.casefold() in context.language.nearness
+    ]
+    for words, name in product(context.sentences, names[:_MOST_NAMES]):
+        if about := _about_a_neighbour(words, keys_of(name.value), keys_of(subject.value), context.language):
+            others = (found for found in stated if found is not name)
+            if any(found.start < about[-1].end and about[0].start < found.end for found in others):
+                yield _on(about, "unsupported", "{found} describes something other than the record's subject.")
 
 
-def _is_modifier(key: str, language: Language) -> bool:
-    return key not in language.function_words | language.prepositions | language.nearness and key not in ",;:"
+def _about_a_neighbour(
+    words: list[Word], name: tuple[str, ...], subject: tuple[str, ...], language: Language
+) -> list[Word]:
+    """The words of a sentence that describe `name` where that follows a word such as "near"."""
+    keys = (*(word.key for word in words), "", "")
+    first = next((at for at in range(len(words)) if keys[at : at + len(name)] == name), 0)
+    near = max((at for at in range(first) if keys[at] in language.nearness), default=None)
+    if near is None or any(keys[at : at + len(subject)] == subject for at in range(near, len(words))):
+        return []
+    between = keys[near + 1 + (keys[near + 1] in language.prepositions) : first]
+    if between[1:]:
+        linking = language.function_words | language.prepositions | {*",;:"}
+        are_modifiers = between[0] in language.articles and linking.isdisjoint(between[1:])
+        return words[first - len(between) + 1 : first] if are_modifiers else []
+    has_comma = keys[first + len(name)] == ","
+    start = first + len(name) + has_comma
+    is_apposition = has_comma and keys[start] in language.articles and not language.copulas.isdisjoint(keys[:near])
+    end = next((at for at in range(start, len(words)) if keys[at] in ",;."), len(words))
+    return words[start:end] if is_apposition or keys[start] in language.relatives else []
 
 
 def past_tense(context: Context) -> Iterator[Ruling]:
@@ -126,7 +120,9 @@ def past_tense(context: Context) -> Iterator[Ruling]:
         return
     for words, first, last in context.marked("past"):
         after = words[last].key if last < len(words) else ""
-        is_passive = after.endswith("ed") or (after in context.own_words and after.endswith(("n", "t", "de")))
+        is_passive = after.endswith(("ed", "ven", "ken", "wn")) or (
+            after in context.own_words and after.endswith(("n", "t", "de"))
+        )
         has_year = any(re.fullmatch("[12][0-9]{3}", word.key) for word in words)
         if not (is_passive or has_year) and context.own_words.isdisjoint(context.language.past):
             yield _on(words[first:last], "unsupported", message)

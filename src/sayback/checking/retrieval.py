@@ -1,13 +1,15 @@
 """Choosing the part of a long record that a window of a text may rest on.
 
 The record is cut into *pieces*: a leaf, a few sentences of a long value, or a whole element of an array. A window gets
-the pieces that share its rarest terms, and then the record's first small ones, since a paraphrase may share none.
+the pieces that share its rarest terms, and then the small ones beside those and at the top of the record, since a
+paraphrase may share no term.
 """
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from sayback.checking.judge.linearise import OMITTED, Line, key_words, linearise
@@ -20,6 +22,7 @@ Steps = tuple[str | int, ...]  # the keys and indices that lead to a node
 
 _LARGEST_ELEMENT = 600  # characters of an element that is one piece
 _PASSAGE = 300  # characters of a long value in one piece
+_BEST = 3  # pieces for each sentence, which come before all others
 _NAMING = 2  # the first leaves of an object, which come with any piece inside it because they usually say what it is
 _MOST_POSTINGS = 200  # pieces that are looked at for one term
 _PREFIX = 5  # words that share this many first letters count as one term, in any language
@@ -47,12 +50,21 @@ class Retriever:
                 self._postings.setdefault(term, []).append(number)
         by_depth = sorted(range(len(shown)), key=lambda n: (len(shown[n]) > _PASSAGE / 2, len(self._pieces[n].steps)))
         self._fillers = by_depth[:_MOST_POSTINGS]
+        self._small_siblings: dict[Steps, list[int]] = defaultdict(list)
+        for number in (number for number in by_depth if len(shown[number]) <= _PASSAGE / 2):
+            self._small_siblings[self._pieces[number].steps[:-1]].append(number)
 
     def line_for(self, sentences: Sequence[str], most_tokens: int) -> Line:
         """The record's line with only the pieces for these sentences, in at most `most_tokens` tokens."""
         rankings = [self._ranked(_terms(sentence)) for sentence in sentences]
         chosen, room = dict[int, None](), most_tokens
-        for number in chain(_in_turn(rankings), self._fillers):
+        best = list(_in_turn([islice(ranking, _BEST) for ranking in rankings]))
+        beside = _in_turn(
+            [islice(self._small_siblings[self._pieces[number].steps[:-1]], _MOST_POSTINGS) for number in best]
+        )
+        weaker = (number for number in islice(_in_turn(rankings), _MOST_POSTINGS) if self._tokens[number] < room / 8)
+        others = _in_turn([iter(dict.fromkeys(beside)), iter(self._fillers), weaker])
+        for number in chain(best, others):
             new = [each for each in (*self._pieces[number].naming, number) if each not in chosen]
             if (cost := sum(self._tokens[each] for each in new)) <= room:
                 chosen, room = chosen | dict.fromkeys(new), room - cost
@@ -117,7 +129,6 @@ def _terms(text: str) -> set[str]:
     }
 
 
-def _in_turn(rankings: list[Iterator[int]]) -> Iterator[int]:
-    """The best of each ranking, then the second best of each, and so on."""
-    for _ in range(_MOST_POSTINGS // 4):
-        yield from (number for ranking in rankings for number in islice(ranking, 1))
+def _in_turn(rankings: Sequence[Iterator[int]]) -> Iterator[int]:
+    """The first of each ranking, then the second of each, and so on."""
+    return (number for turn in zip_longest(*rankings) for number in turn if number is not None)

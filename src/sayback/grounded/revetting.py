@@ -16,6 +16,8 @@ from sayback.grounded.wording_checks import PASSES, WordingChecker
 from sayback.networks.tokens.slots import SlotVocabulary
 from sayback.records import Fact
 
+_Runs = list[list[int]]  # the tokens chosen for each part of an entry
+
 
 def vetted_again(book: Phrasebook, checks: str, slots: SlotVocabulary, checker: WordingChecker) -> Phrasebook:
     """The phrasebook without the wordings and values that no longer pass. `checks` identifies the present ones.
@@ -25,7 +27,8 @@ def vetted_again(book: Phrasebook, checks: str, slots: SlotVocabulary, checker: 
     source = json.dumps([book.to_json(), checks, repr(checker.witnesses.model_statements.learned)])
     path = cache_folder() / "phrasebooks" / f"{hashlib.sha256(source.encode()).hexdigest()[:32]}.json"
     with suppress(OSError, ValueError, TypeError):
-        return Phrasebook.from_json(*json.loads(path.read_bytes()))
+        if (cached := Phrasebook.from_json(*json.loads(path.read_bytes()))).checks == checks:
+            return cached
     openers, others = (list(_passing(entries, slots, checker)) for entries in (book.openers, book.others))
     vetted = Phrasebook(openers, others, checks)
     with suppress(OSError, SaybackError):  # without a cache it is only slower
@@ -36,16 +39,31 @@ def vetted_again(book: Phrasebook, checks: str, slots: SlotVocabulary, checker: 
 
 
 def _passing(entries: Sequence[Entry], slots: SlotVocabulary, checker: WordingChecker) -> Iterator[Entry]:
-    """Try each entry with the first choice in each of its parts, and then with each other value in turn."""
+    """Try each entry with the first choice in each of its parts, and then with each other value in turn.
+
+    If the first choices fail, a trial that passes takes their place, so that one value does not take the rest with it.
+    """
     for entry in entries:
-        firsts = [part[0] for part in entry.parts]
-        others = [(at, run) for at, part in enumerate(entry.parts) for run in part[1:] if run[0] in slots.in_text]
-        trials = [firsts, *([*firsts[:at], run, *firsts[at + 1 :]] for at, run in others)]
-        margin, *scores = checker.judge([_use(entry, list(chain(*runs)), slots, checker) for runs in trials])
-        failed = [other for other, score in zip(others, scores, strict=True) if score < PASSES]
-        if margin >= PASSES:
+        base = [part[0] for part in entry.parts]
+        trials = _trials(entry, base, slots, checker)
+        if passed := [(runs, score) for runs, score in trials if score >= PASSES]:
+            if passed[0][0] != base:
+                trials = _trials(entry, base := passed[0][0], slots, checker)
+            failed = [
+                (at, run) for runs, score in trials if score < PASSES for at, run in enumerate(runs) if run != base[at]
+            ]
             parts = [[run for run in part if (at, run) not in failed] for at, part in enumerate(entry.parts)]
-            yield entry._replace(parts=parts, margin=margin)
+            yield entry._replace(parts=parts, margin=passed[0][1])
+
+
+def _trials(entry: Entry, base: _Runs, slots: SlotVocabulary, checker: WordingChecker) -> list[tuple[_Runs, float]]:
+    """The choices `base`, and then those that differ from it in one value, each with its score."""
+    others = [
+        (at, run) for at, part in enumerate(entry.parts) for run in part if run != base[at] and run[0] in slots.in_text
+    ]
+    trials = [base, *([*base[:at], run, *base[at + 1 :]] for at, run in others)]
+    scores = checker.judge([_use(entry, list(chain(*runs)), slots, checker) for runs in trials])
+    return list(zip(trials, scores, strict=True))
 
 
 def _use(entry: Entry, tokens: list[int], slots: SlotVocabulary, checker: WordingChecker) -> Use:

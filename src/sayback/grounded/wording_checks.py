@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 
 from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.problems import Problem
+from sayback.checking.verbatim import Verbatim
 from sayback.checking.verdict import Verdict
 from sayback.grounded.uses import Use, uses_in
 from sayback.records import Record
+from sayback.records.statements import Statements
 
 PASSES = 0.5  # the least score of a verified text
 _MOST_REMEMBERED = 200_000
@@ -81,7 +83,9 @@ class WordingChecker:
         uses = [uses_in(texts[at], verdicts[at].evidence, statements) for at in due]
         scores = iter(self.judge([use for own in uses for use in own]))
         for at, own in zip(due, uses, strict=True):
-            verdicts[at] = _judged(verdicts[at], texts[at], [(use, next(scores)) for use in own])
+            verdicts[at] = _judged(
+                verdicts[at], records[at], texts[at], statements, [(use, next(scores)) for use in own]
+            )
         return [replace(verdict, signature=None) for verdict in verdicts]
 
     def judge(self, uses: Sequence[Use]) -> list[float]:
@@ -92,13 +96,16 @@ class WordingChecker:
         )
 
 
-def _judged(verdict: Verdict, text: str, scores: Sequence[tuple[Use, float]]) -> Verdict:
+def _judged(
+    verdict: Verdict, record: Record, text: str, statements: Statements, scores: Sequence[tuple[Use, float]]
+) -> Verdict:
+    """A statement passes whatever its score: stand-ins garble it if the subject's name is among its other words."""
     problems = []
     for use, score in scores:
         if score < PASSES:
             start = text.index(use.sentence)
-            problems.append(
-                Problem.at("unsupported", text, start, start + len(use.sentence)).found_by("judge", 1 - score)
-            )
+            span = start, start + len(use.sentence)
+            if not Verbatim(record, text, statements).covers(*span):
+                problems.append(Problem.at("unsupported", text, *span).found_by("judge", 1 - score))
     margin = min((score for _, score in scores if score >= PASSES), default=1.0)
     return replace(verdict, problems=problems, margins={"unsupported": margin}, is_judged=True)

@@ -2,9 +2,9 @@
 
     start[Penny Bridge]   ->   "{name} starts at {value}."   ->   "Wren Hollow starts at Penny Bridge."
 
-A sentence that is a statement needs no check, and they are the fallback text when no writer's text passes. The template in
-the middle is a *pattern*. A fact's patterns come from the user's config, else from the training texts, else from its
-field's name.
+A sentence that is a statement needs no check, so statements are the fallback text when no writer's text passes. The
+template in the middle is a *pattern*. A fact's patterns come from the user's config, else from the training texts, else
+from its field's name.
 """
 
 import re

@@ -69,7 +69,11 @@ def in_unit(known: Known, unit: str, language: Language) -> Iterator[tuple[float
             )
         if "digital" in kinds & own_kinds:
             yield from ((number * base**power, Match.MAY_BE) for base in (1000, 1024) for power in (-2, -1, 1))
-    if "concentr" in kinds and not known.has_own_unit and abs(number) < (1 if own else 10):
+    if (
+        "concentr" in kinds
+        and not known.has_own_unit
+        and (abs(number) <= 1 or (not own and number % 1 and abs(number) < 10))
+    ):
         yield 100 * number, Match.CONVERTS
     if not (known.has_own_unit and unit) and not known.in_cents:
         yield from ((number * factor, Match.MAY_BE) for factor in _other_scales(kinds, own_kinds, language))

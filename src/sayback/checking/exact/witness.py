@@ -26,7 +26,7 @@ Links = Callable[[int, int], dict[str, float]]  # from a span to the paths that 
 _LINKED, _MEANT, _SURE = 0.1, 0.5, 0.85
 _RARE, _LIKELY = 0.1, 0.5
 _AROUND = 60  # characters on each side of a value, whose facts may be its operands
-_MOST_COMPARED = 100  # amounts of a record that a text's is compared with, besides those with the same digits
+_MOST_COMPARED = 100  # amounts of one leaf, or of one size
 _FEW = 3  # up to which a number may count things of the text's own: "two reasons"
 _OTHER_ZONE = re.compile(r"\.? ?\(?(?:local\b|(?!UTC|GMT)[A-Z]{1,3}T\b|[A-Z]\w+ [Tt]ime\b)")
 
@@ -117,7 +117,7 @@ class _Value:
             is_converted = match == Match.CONVERTS and not (amount.is_rough or said.bound)
             return "follows" if agreement and is_converted else agreement
         elsewhere = self._closest(amount, self._others(amount))[0]
-        if match == Match.DISTORTS and path == self._meant and elsewhere < Match.EQUALS:
+        if match == Match.DISTORTS and path == self._meant and (elsewhere < Match.EQUALS or self._agreement(path)):
             return "wrong"
         if match == Match.MAY_BE or elsewhere == Match.EQUALS or self._is_part(amount):
             return None
@@ -194,10 +194,13 @@ class _Value:
         return max(matches, key=lambda found: found[0], default=(Match.DIFFERS, ""))
 
     def _others(self, amount: Amount) -> list[Known]:
-        """The record's amounts that this one could be. A bare number in a name is none with a unit."""
-        same = (known for said in amount.readings for known in self._values.by_size.get(abs(said.amount), ()))
-        others = [*islice(same, _MOST_COMPARED), *self._values.all_amounts[:_MOST_COMPARED]]
-        return [known for known in others if known.is_whole or known.measure.unit or not amount.readings[0].unit]
+        """The record's other amounts that this one could be: those near a sure link, or else any of its size."""
+        others = [known for path in self._pool for known in self._values.amounts.get(path, ())[:_MOST_COMPARED]]
+        if not (self._own and self._agreement(self._meant or "")):
+            sizes = (abs(said.amount) for said in amount.readings)
+            others += [known for size in sizes for known in self._values.by_size.get(size, ())[:_MOST_COMPARED]]
+        has_unit = amount.readings[0].unit  # and so is no bare number inside a name
+        return [known for known in others if known.is_whole or known.measure.unit or not has_unit]
 
     @cached_property
     def _own(self) -> list[Known]:
