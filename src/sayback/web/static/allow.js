@@ -9,11 +9,17 @@ export const allowBoxes = ({ allowable }) =>
     html("label", { class: "inline" }, html("input", { type: "checkbox", name: "allow", value }), LABELS[value] ?? value),
   );
 
+// The score of a text with these problems, as `Verdict.score` has it.
+function scoreOf(problems) {
+  const [worst, ...others] = problems.map(({ score }) => score).sort((one, other) => other - one);
+  return (1 - worst) * others.reduce((product, score) => product * (1 - score / 4), 1);
+}
+
 // The desk asks with everything allowed and takes back what its user does not allow, so that a tick needs no new check.
 export function allowing(kinds, result) {
   const strict = result.allowed.filter(({ kind }) => !kinds.has(kind));
   const problems = [...result.problems, ...strict];
-  const score = strict.reduce((product, problem) => product * (1 - problem.score), result.score);
+  const score = strict.length ? scoreOf(problems) : result.score;
   const allowed = result.allowed.filter(({ kind }) => kinds.has(kind));
   return { ...result, verified: !problems.length, problems, allowed, score: Number(score.toFixed(3)) };
 }
