@@ -1,7 +1,9 @@
 """Judges, a writer and an answerer that need no download."""
 
 import re
+from itertools import pairwise
 
+from sayback.checking.judge.loading import open_judge
 from sayback.checking.judge.protocol import Answer, Thresholds, Token
 from sayback.dialog.answerability import AnswerSpan
 from sayback.text.language import ENGLISH
@@ -48,7 +50,9 @@ class WordJudge:
                     chances = (OPINION if word.key in ENGLISH.praise else UNSUPPORTED) if stem else OK
                 else:
                     is_name = text[word.start].isupper() and word is not own[0]
-                    is_opposed = denies != self.denies(leaves[path]) and not (is_name or leaves[path].startswith("name"))
+                    is_opposed = denies != self.denies(leaves[path]) and not (
+                        is_name or leaves[path].startswith("name")
+                    )
                     chances = WRONG if is_opposed else OK
                 tokens.append(Token(word.start, word.end, *self.classify(chances), ((path, 1.0),) if path else ()))
         return Answer(tokens, {path: self.stated(shown, text) for path, shown in leaves.items()})
@@ -98,3 +102,35 @@ class WordAnswerer:
     def spans(self, question, passages):
         wanted = set(stems(question)) - {"peopl"}
         return [AnswerSpan(each.split()[-1].strip("."), 1 if wanted <= set(stems(each)) else -1) for each in passages]
+
+
+def use_by_default(monkeypatch, judge):
+    """Have `generate` and `check` use this judge wherever none is named. A command cannot be given one otherwise."""
+    monkeypatch.setattr(
+        "sayback.checking.judge.loading.open_judge",
+        lambda choice, *more, **named: open_judge(choice or judge, *more, **named),
+    )
+
+
+class PlaceJudge(WordJudge):
+    """Links by place too. A word rests on a leaf whose key comes just before it, if that leaf has the word.
+
+    So does a number that the record lacks, and it is wrong. Of several such leaves, the first counts.
+    """
+
+    version = "place"
+
+    def answer(self, line, text):
+        tokens, stated = super().answer(line, text)
+        leaves = {leaf.path: line.text[leaf.start : leaf.end].rpartition(": ") for leaf in line.leaves}
+        content = [
+            (at, stem) for at, token in enumerate(tokens) if (stem := self.content(text[token.start : token.end]))
+        ]
+        for (_, before), (at, stem) in pairwise(content):
+            token = tokens[at]
+            if path := next((path for path, (key, _, _) in leaves.items() if before <= self.content(key)), None):
+                if stem <= self.content(leaves[path][2]):
+                    tokens[at] = token._replace(links=((path, 1.0),))
+                elif text[token.start].isdigit() and not token.links:
+                    tokens[at] = Token(token.start, token.end, *WRONG, ((path, 1.0),))
+        return Answer(tokens, stated)

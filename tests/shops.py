@@ -1,7 +1,7 @@
 """Model-written statements for a pub, a walk and a bag, as training might have learned them."""
 
+from sayback.checking.checker import STRICT, TRAINED, Witnesses
 from sayback.checking.usable import split_usable
-from sayback.checking.witnesses import Witnesses
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field
 from sayback.records.statements import Learned, Statements
@@ -48,7 +48,8 @@ STATEMENTS = Statements(SCHEMA, LEARNED, Style(english=True))
 def verdict(judge, facts, text, reader=None, *, strict=False):
     """Of a text about "The Mill"."""
     record, unusable = split_usable(parse_json({"name": "The Mill", **facts}), SCHEMA)
-    (found,) = Witnesses(STATEMENTS, reader, judge, strict).check([record], [strip_markup(text).text])
+    witnesses = Witnesses(lambda _: judge, STATEMENTS, reader, STRICT if strict else TRAINED)
+    (found,) = witnesses.check([record], [strip_markup(text).text])
     return found.after(unusable)
 
 

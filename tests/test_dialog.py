@@ -11,7 +11,7 @@ from sayback.dialog.fetching import nearest_unused
 from sayback.dialog.mapping import views_of
 from sayback.dialog.replying import DECLINED, NOTHING_TO_ADD
 from sayback.dialog.store import read_knowledge
-from tests.judges import YES, FixedChat, FixedJudge, WordAnswerer, WordJudge
+from tests.judges import OK, FixedChat, FixedJudge, WordAnswerer, WordJudge
 from tests.tiny_models import save_encoder, save_model
 
 PORTS = {"Zorba": "Quito", "Kyoto": "Lagos", "Vaduz": "Kyoto", "Lagos": "Vaduz"}
@@ -135,7 +135,7 @@ def test_small_words_that_confirm_or_deny_need_a_source(write, encoder, draft, t
 @pytest.mark.parametrize("draft", ["There are about 18 people in the boat.", "The boat seats 18 people."])
 def test_an_answer_keeps_what_was_asked_and_how_exact_its_number_is(encoder, draft):
     source = "The boat seats about 18 people."
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES))
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(OK))
     assert agent.reply(["What does the boat seat?"], [source]).text == source
 
 
@@ -154,7 +154,7 @@ def test_an_answer_may_only_shorten_its_source_by_whole_clauses(encoder, draft, 
             return [answerability.AnswerSpan("soup", 1)] * len(passages)
 
     source = "The Orlo cafe is at Pell. It serves soup until noon on Sundays, and has a garden."
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Soup())
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(OK), qa=Soup())
     assert agent.reply(["What does the cafe serve?"], [source]).text == (draft if is_kept else source)
 
 
@@ -164,7 +164,7 @@ def test_a_question_does_not_repeat_the_users_claim(write, encoder):
 
 
 def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(f"Yes, {BUILT}"), judge=FixedJudge(YES))
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(f"Yes, {BUILT}"), judge=FixedJudge(OK))
     assert agent.reply(["The lighthouse was built in 1999."], write("k.txt", ISLAND)).text == BUILT
 
 
@@ -180,7 +180,7 @@ def test_a_word_that_takes_its_meaning_from_the_question_cannot_pass_on_the_judg
         def spans(self, question, passages):
             return [answerability.AnswerSpan("1871", 1)] * len(passages)
 
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(YES), qa=Mistaken())
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(OK), qa=Mistaken())
     assert agent.reply([question], [BUILT]).text == BUILT
 
 

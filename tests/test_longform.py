@@ -255,8 +255,12 @@ def test_a_pronoun_that_no_source_has_gives_way_to_the_name():
 
 
 class SameSentenceJudge(WordJudge):
-    def answer(self, premise, hypothesis):
-        return max(WordJudge.answer(self, sentence, hypothesis) for sentence in premise.split(". "))
+    """All of a text's words must come from one leaf, which is one source sentence."""
+
+    def answer(self, line, text):
+        answers = [WordJudge.answer(self, line._replace(leaves=[leaf]), text) for leaf in line.leaves]
+        closest = min(answers, key=lambda answer: sum(token.fault for token in answer.tokens))
+        return closest._replace(stated=super().answer(line, text).stated)
 
 
 def test_pdf_and_word_files_give_the_graph_of_their_text(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 import sayback
 from sayback import Problem, SaybackError
 from tests.corpus import AWKWARD, RECORDS, TEXTS
+from tests.judges import WordJudge
 
 
 def kinds(result):
@@ -19,10 +20,11 @@ def test_both_directions_give_back_what_was_learned(model):
     assert [result.record for result in model.parse(TEXTS)] == RECORDS
 
 
-def test_a_generated_text_is_checked_like_anyones(model):
+def test_a_generated_text_is_checked_like_anyones(trained):
+    model = sayback.load(trained, judge=WordJudge())
     made = model.generate(RECORDS[:1])[0]
     pairs = [(RECORDS[0], made.text), (RECORDS[1], made.text)]
-    right, wrong = sayback.check(pairs)
+    right, wrong = sayback.check(pairs, judge=WordJudge())
     assert made.to_dict() == right.to_dict() | {"writer": "model"}
     assert model.check(pairs) == [right, wrong]
     assert len(wrong.problems) > len(right.problems)
@@ -47,7 +49,8 @@ def test_a_text_that_reaches_the_limit_is_truncated(copy_of_trained):
     shortened = sayback.load(copy_of_trained)
     shortened._system.longest_text = 3
     shortened.save(copy_of_trained)
-    assert kinds(sayback.load(copy_of_trained).generate(RECORDS[:1], beam=1)[0])[:2] == ["truncated", "missing"]
+    (result,) = sayback.load(copy_of_trained, judge=WordJudge()).generate(RECORDS[:1], beam=1)
+    assert kinds(result)[:2] == ["truncated", "missing"]
 
 
 def test_a_sample_depends_on_its_seed_and_not_on_its_neighbours(model):

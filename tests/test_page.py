@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import sayback
 from tests import corpus
+from tests.judges import WordJudge
 from tests.test_review import SCRIPT, download, drop, row
 from tests.test_service import serving
 
@@ -141,7 +142,7 @@ def test_the_keyboard_reaches_a_curve_for_each_loss_and_a_phone_fits_each_panel(
 
 def test_the_page_asks_for_a_key_and_serves_a_joint_model_without_a_log(visit, copy_of_trained):
     shutil.rmtree(copy_of_trained / "training")
-    with serving(sayback.load(copy_of_trained), api_key="s3cret") as url:
+    with serving(sayback.load(copy_of_trained, judge=WordJudge()), api_key="s3cret") as url:
         page = visit(url, refusals=[401])
         page.get_by_label("API key").fill("guess")
         page.keyboard.press("Enter")
@@ -155,6 +156,6 @@ def test_the_page_asks_for_a_key_and_serves_a_joint_model_without_a_log(visit, c
         page.keyboard.press("Enter")
         expect(panel.locator(".text")).to_have_text(corpus.TEXTS[0])
         expect(panel.locator(".verdict")).to_have_text("Not verified")
-        expect(panel).to_contain_text("Nothing in the record supports 'lies'")  # which only a judge could clear
+        expect(panel).to_contain_text("Nothing in the record supports 'lies'")
         page.get_by_role("tab", name="Training").click()
         expect(panel).to_contain_text("no training log")

@@ -3,13 +3,15 @@
 import csv
 import io
 import json
+from dataclasses import asdict
 
 import pytest
 from playwright.sync_api import expect
 
 import sayback
+from sayback import Problem
 from sayback.api.untrained import NoModel
-from tests.judges import NO, FixedJudge
+from tests.judges import WRONG, FixedJudge, PlaceJudge
 from tests.test_service import serving
 
 SCRIPT = "<script>alert(1)</script><img src=x>"
@@ -24,7 +26,7 @@ MENDED = "Ash Croft has a price of 200 EUR."
 
 @pytest.fixture(scope="module")
 def url():
-    with serving(NoModel()) as url:
+    with serving(NoModel(judge=PlaceJudge())) as url:
         yield url
 
 
@@ -89,6 +91,41 @@ def test_rows_without_a_text_come_after_the_faulty_ones_and_long_labels_fit_a_ph
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
+@pytest.mark.parametrize("kind", ["wrong", "repeated"])
+def test_a_problem_that_names_no_field_is_marked_in_the_text_and_on_no_value(visit, url, kind):
+    def with_the_problem(route):
+        (result,) = route.fetch().json()["results"]
+        found = {key: value for key, value in asdict(problem).items() if value is not None}
+        route.fulfill(json={"results": [result | {"problems": [found], "allowed": [], "verified": False}]})
+
+    page, text = visit(url), "Elm Barn is tiny."
+    problem = Problem.at(kind, text, 9, 16)
+    page.route("**/check", with_the_problem)
+    drop(page, "homes.csv", f"name,size,text\nElm Barn,tiny,{text}\n")
+    expect(page.locator("mark.problem").last).to_have_attribute("data-label", kind)
+    assert "".join(page.locator("mark.problem").all_text_contents()) == "is tiny"
+    expect(page.locator(".problems li")).to_have_text([f"{kind} {problem.message}"])
+    expect(page.locator(".problems li")).to_contain_text(["'is tiny'"])
+    expect(page.locator(".values small")).to_have_text(["stated", "stated"])
+    expect(page.get_by_label("Field", exact=True).locator("option")).to_have_text(["Any"])
+    page.get_by_label("Problem", exact=True).select_option(f"{kind} (1)")
+    expect_rows(page, 2)
+
+
+def test_with_no_judge_the_page_says_why_a_text_is_not_verified(visit):
+    with serving(NoModel(judge="none")) as url:
+        page = visit(url)
+        drop(
+            page,
+            "homes.csv",
+            "name,size,town,text\nElm Barn,tiny,Bath,The size of Elm Barn is tiny. Find it in Bath.\n",
+        )
+        expect(page.locator(".verdict")).to_have_text("Not verified")
+        expect(page.locator("mark.problem")).to_have_text("Find it in Bath.")
+        expect(page.locator(".problems li")).to_contain_text(["unchecked With no judge and no model"])
+        expect(page.locator(".values small")).to_have_text(["stated", "stated", ""])
+
+
 def test_the_rows_are_filtered_and_ordered(visit, url):
     page = with_drafts(visit(url))
     page.get_by_label("Order", exact=True).select_option("As in the file")
@@ -110,7 +147,15 @@ def test_what_is_allowed_gives_the_verdicts_that_the_library_does(visit, url):
     page.get_by_role("tabpanel").get_by_label("Missing facts").check()
     expect(page.get_by_role("status")).to_have_text("1 of 3 verified")
     results = [json.loads(line) for line in download(page, "JSON Lines")[1].splitlines()]
-    assert results == [result.to_dict() for result in sayback.check(results, allow="missing")]
+    assert results == [result.to_dict() for result in sayback.check(results, allow="missing", judge=PlaceJudge())]
+
+
+def test_a_text_with_several_problems_has_the_score_that_the_library_gives(visit, url):
+    page = visit(url)
+    drop(page, "homes.csv", "name,price,text\nElm Barn,450 EUR,Elm Barn has a pool. It is in Peru.\n")
+    expect(page.locator(".problems b")).to_have_text(["unsupported", "unsupported", "missing"])
+    result = json.loads(download(page, "JSON Lines")[1])
+    assert result["score"] == sayback.check([result], judge=PlaceJudge())[0].score
 
 
 def test_an_edit_takes_the_verdict_away_at_once_and_gets_a_new_one(visit, url):
@@ -212,11 +257,11 @@ def test_a_restart_with_another_key_and_judge_asks_for_the_key_and_checks_anew(v
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
 
-    with serving(NoModel(), api_key="first") as url:
+    with serving(NoModel(judge=PlaceJudge()), api_key="first") as url:
         page = visit(url, refusals=[401])
         give_key("first")
         with_drafts(page)
-    with serving(NoModel(judge=FixedJudge(NO)), api_key="second", port=int(url.rpartition(":")[2])):
+    with serving(NoModel(judge=FixedJudge(WRONG)), api_key="second", port=int(url.rpartition(":")[2])):
         retype(row(page, "Line 4"), MENDED)
         give_key("second")
         expect(page.get_by_role("status")).to_have_text("0 of 3 verified")

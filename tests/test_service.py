@@ -25,6 +25,7 @@ from sayback.web.app import create_app
 from sayback.web.batcher import Batcher
 from sayback.web.tasks import Task
 from tests import corpus, houses
+from tests.judges import WordJudge
 
 RECORD, TEXT = {"name": "Elm Barn", "area": "hills"}, "Elm Barn is in the hills."
 PATIENCE = 60  # seconds, after which something has hung
@@ -58,6 +59,12 @@ def library(grounded):
 @pytest.fixture(scope="module")
 def client(library):
     with client_of(library) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def judged(grounded):
+    with client_of(sayback.load(grounded, judge=WordJudge())) as client:
         yield client
 
 
@@ -377,7 +384,7 @@ def mismatches(value, schema, schemas, path=""):
     [
         ("/generate", {"records": [RECORD], "variants": 2}, {"results", "writer", "variants"}),
         ("/parse", {"text": TEXT, "kept": {"id": "7"}}, {"kept", "score"}),
-        ("/check", {"record": RECORD, "text": f"{TEXT} It has 9 moats."}, {"found", "start", "end"}),
+        ("/check", {"record": RECORD, "text": f"{TEXT} It has 9 moats."}, {"found", "start", "end", "witness"}),
         ("/check", {"record": {"name": "Mug", "sizes": [{"price": "10"}]}, "text": "The Mug."}, {"path"}),
         ("/check", {"record": [["Mug", "colour", "red"]], "text": "The Mug."}, {"subject"}),
         ("/check", {"record": RECORD, "text": "Elm Barn.", "allow": ["missing"]}, {"allowed"}),
@@ -385,8 +392,8 @@ def mismatches(value, schema, schemas, path=""):
         ("/generate", {"records": [True]}, {"place"}),
     ],
 )
-def test_openapi_describes_every_key_of_an_answer_at_any_depth(client, route, body, optional_keys):
-    document, answer = client.get("/openapi.json").json(), client.post(route, json=body)
+def test_openapi_describes_every_key_of_an_answer_at_any_depth(judged, route, body, optional_keys):
+    document, answer = judged.get("/openapi.json").json(), judged.post(route, json=body)
     response = document["paths"][route]["post"]["responses"]["200" if answer.is_success else "4XX"]
     schema = response["content"]["application/json"]["schema"]
     assert optional_keys <= set(re.findall(r'"(\w+)": ', answer.text))  # so that each case covers what it is for
@@ -426,8 +433,8 @@ def test_on_loopback_other_hosts_and_other_sites_are_refused(client):
     assert client.get("/").headers["Content-Security-Policy"].startswith("default-src 'none'")
 
 
-def test_a_key_guards_all_but_health_and_the_page(model):
-    with client_of(model, api_key="s3cret", local_name=None) as client:
+def test_a_key_guards_all_but_health_and_the_page(trained):
+    with client_of(sayback.load(trained, judge=WordJudge()), api_key="s3cret", local_name=None) as client:
         for path in ("/health", "/", "/static/page.js"):
             assert client.get(path, headers={"Host": "other.test"}).status_code == 200
         for path in (
@@ -448,7 +455,7 @@ def test_a_key_guards_all_but_health_and_the_page(model):
             "/generate", json={"record": corpus.RECORDS[0]}, headers={"Authorization": "Bearer s3cret"}
         )
         assert answer.json()["text"] == corpus.TEXTS[0]
-        assert [(p["kind"], p["found"]) for p in answer.json()["problems"]] == [("unsupported", "lies")]  # no judge
+        assert [(p["kind"], p["found"]) for p in answer.json()["problems"]] == [("unsupported", "lies")]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends Ctrl-C as a signal")
@@ -534,13 +541,13 @@ def test_the_page_has_a_control_for_each_layout_option(bare):
 
 @pytest.fixture(scope="module")
 def bare():
-    with client_of(NoModel()) as client:
+    with client_of(NoModel(judge=WordJudge())) as client:
         yield client
 
 
 def test_without_a_model_any_json_is_checked_and_problems_can_be_allowed(bare):
     pair = {"record": {"name": "Mug", "sizes": [{"price": "10"}]}, "text": "This is the Mug."}
-    strict, lenient = (sayback.check([pair], allow=allow)[0].to_dict() for allow in ((), "missing"))
+    strict, lenient = (sayback.check([pair], allow=allow, judge=WordJudge())[0].to_dict() for allow in ((), "missing"))
     assert [problem["path"] for problem in strict["problems"]] == ["/sizes/0/price"]
     assert lenient["verified"]
     assert bare.post("/check", json=pair).json() == strict

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayback import SaybackError
+from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.usable import split_usable
-from sayback.checking.witnesses import Witnesses
 from sayback.records import Fact
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field
 from sayback.records.statements import Learned, Statements, flag_meaning, read_given
 from sayback.records.templates import Style, splice
-from tests.judges import NO, FixedJudge
+from tests.judges import WRONG, FixedJudge
 from tests.shops import SCHEMA, STATEMENTS
 from tests.strategies import strings
 
@@ -46,7 +46,8 @@ def test_outside_english_a_field_without_a_statement_is_a_label():
 @given(st.fixed_dictionaries({"name": strings}, optional=dict.fromkeys(["near", "brand", "colour", "sort"], strings)))
 def test_the_plain_text_of_any_usable_record_is_verified(facts):
     record, _ = split_usable(parse_json(facts), SCHEMA)
-    (verdict,) = Witnesses(STATEMENTS, None, FixedJudge(NO), strict=True).check([record], [STATEMENTS.plain(record)])
+    witnesses = Witnesses(lambda _: FixedJudge(WRONG), STATEMENTS, strictness=STRICT)
+    (verdict,) = witnesses.check([record], [STATEMENTS.plain(record)])
     assert [problem.kind for problem in verdict.problems] == ([] if record else ["empty"])
 
 

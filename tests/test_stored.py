@@ -6,12 +6,16 @@ Their data is model-written, and the study's answers are made up by rule.
 import csv
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 
 import sayback
+from sayback.training.checkpoint import CHECKPOINTS
 from tests import corpus, houses
+from tests.judges import OK, FixedJudge, WordJudge, use_by_default
 
 
 def lovely(text):
@@ -73,7 +77,9 @@ def test_a_study_keeps_its_ratings(stored, cli):
     assert sorted(scores) == sorted(2 * [("joint", "4"), ("plain", "2"), ("reference", "5")])
 
 
-def test_a_finished_row_that_no_longer_passes_is_written_again(stored, cli, write):
+@pytest.mark.parametrize("judge", ["none", WordJudge()], ids=["unjudged", "judged"])
+def test_a_finished_row_that_no_longer_passes_is_written_again(stored, cli, write, monkeypatch, judge):
+    use_by_default(monkeypatch, judge)
     output = stored / "texts.jsonl"
     before = [json.loads(line) for line in (stored / "texts.jsonl.unfinished").read_text().splitlines()[1:]]
     cli("generate", stored / "grounded", write("records.jsonl", JOB_RECORDS), "-o", output, "--resume")
@@ -88,6 +94,32 @@ def test_a_grounded_run_goes_on_from_its_checkpoint(stored):
     assert model.training["steps"] == 404
     assert model.log[: len(before)] == before
     assert model.generate(JOB_RECORDS[:1])[0].text == "Ash Hall is in the hills."
+
+
+def name_the_entailment_judge(checkpoint):
+    """Give a checkpoint the identity that release 0.2.0 gave it."""
+    with safetensors.safe_open(checkpoint, "pt") as file:
+        about = json.loads(file.metadata()["sayback"])
+    del about["identity"]["judged_by"]
+    about["identity"]["judge"] = "cd68ea67"
+    tensors = safetensors.torch.load(checkpoint.read_bytes())
+    safetensors.torch.save_file(tensors, checkpoint, {"sayback": json.dumps(about)})
+
+
+def test_a_grounded_run_goes_on_with_another_judge_only_if_its_own_was_the_entailment_model(tmp_path):
+    config = GROUNDED | {"grounded": {"reader_steps": 60}}
+    train = partial(sayback.train, LOVELY[0], out=tmp_path / "model", config=config, quiet=True)
+    before = train(steps=4, judge=FixedJudge(OK)).log  # it lets "lovely" by, so the next judge has other examples
+    with pytest.raises(sayback.SaybackError, match="differs from the saved one"):
+        train(steps=8, judge=WordJudge(), resume=True)
+    for name in CHECKPOINTS:
+        name_the_entailment_judge(tmp_path / "model" / name)
+    model = train(steps=8, judge=WordJudge(), resume=True)
+    (result,) = model.generate(JOB_RECORDS[1:2])
+    assert model.training["steps"] == 8
+    assert model.log[: len(before) - 1] == before[:-1]  # a run's closing entry gives way to the next one's
+    assert result.verified
+    assert "lovely" not in result.text
 
 
 def test_a_model_saved_again_has_format_2_and_the_same_texts(stored):

@@ -6,12 +6,15 @@ and the jobs in `unjudged/` had none. `edited/` holds only the files that differ
 
 import json
 import shutil
+from itertools import chain, product
 from pathlib import Path
 
 import pytest
 
 import sayback
+from sayback.checking.judge.protocol import Answer, Token
 from tests import corpus
+from tests.judges import OK, UNSUPPORTED, FixedJudge, WordJudge, use_by_default
 
 JOINT = corpus.TINY | {
     "network": corpus.TINY["network"] | {"hidden": 24, "embedding": 16},
@@ -62,6 +65,10 @@ def rows_of(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
+def kinds_of(row, key="problems"):
+    return [problem["kind"] for problem in row[key]]
+
+
 def verdicts(results):
     return [result.verified for result in results]
 
@@ -89,11 +96,11 @@ def test_a_model_of_triples_writes_parses_and_checks(stored):
 
 
 def test_a_joint_model_writes_parses_and_checks(stored):
-    model, records, texts = sayback.load(stored / "joint"), corpus.RECORDS[:4], corpus.TEXTS[:4]
+    model, records, texts = sayback.load(stored / "joint", judge=WordJudge()), corpus.RECORDS[:4], corpus.TEXTS[:4]
     assert [result.text for result in model.generate(records)] == texts
     assert [result.record for result in model.parse(texts)] == records
     right, wrong = model.check([(record, texts[0]) for record in records[:2]])
-    assert {problem.field for problem in right.problems} <= {None}  # with no judge, "lies" is unsupported
+    assert {problem.field for problem in right.problems} <= {None}  # this judge finds "lies" unsupported
     assert "berth" in {problem.field for problem in wrong.problems}
 
 
@@ -174,5 +181,116 @@ def test_an_unfinished_check_job_with_no_model_goes_on(stored, judging, cli, wri
     assert "Going on after 4 of 6 items" in ran.err
     rows = rows_of(output)
     assert [{"record": row["record"], "text": row["text"]} for row in rows] == PAIRS
-    assert [row["verified"] for row in rows] == VERDICTS
+    assert [row["verified"] for row in rows] == (VERDICTS if judging == "judged" else [False] * 6)
+    assert [kinds_of(row) == ["unchecked"] for row in rows] == [judging == "unjudged"] * 6  # none is a plain statement
     assert not (stored / judging / "verdicts.jsonl.unfinished").exists()
+
+
+def test_an_unfinished_check_job_keeps_what_it_allowed(stored, cli, write, monkeypatch):
+    use_by_default(monkeypatch, WordJudge())
+    output, spool = stored / "judged" / "verdicts.jsonl", stored / "judged" / "verdicts.jsonl.unfinished"
+    identity, *done = rows_of(spool)
+    done = [row | {"allowed": []} for row in done]
+    done[3] |= {"verified": True, "problems": [], "allowed": done[3]["problems"]}
+    shutil.copy(write("spool", [identity | {"options": {"allow": ["missing"]}}, *done]), spool)
+    command = "check", write("pairs.jsonl", PAIRS), "-o", output, "--resume"
+    assert "differs from the interrupted one in its options" in cli(*command).err
+    assert "Going on after 4 of 6 items" in cli(*command, "--allow", "missing").err
+    rows = rows_of(output)
+    assert [row["verified"] for row in rows] == [True, False, True, True, True, False]
+    assert kinds_of(rows[3], "allowed") == ["missing"]
+    assert all(row["checked_by"].endswith("judge:words@1") for row in rows)
+
+
+class Refusing(FixedJudge):
+    """Passes every word but one."""
+
+    def __init__(self, word):
+        super().__init__(OK)
+        self.word, self.version = word, f"without {word}"
+
+    def answer(self, line, text):
+        tokens, stated = super().answer(line, text)
+        refused = {t: Token(t.start, t.end, *UNSUPPORTED, ()) for t in tokens if text[t.start : t.end] == self.word}
+        return Answer([refused.get(token, token) for token in tokens], stated)
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty one, so that no phrasebook has been vetted yet."""
+    monkeypatch.setenv("SAYBACK_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def contents_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def phrases_of(model):
+    """Every sentence that its phrasebook can spell, with `{}` for a copied value."""
+    system = model._system
+    choices = (runs for entry in system.phrasebook.entries for runs in product(*entry.parts))
+    templates = (system.slots.decode_template(list(chain(*runs))) for runs in choices)
+    return {
+        literals[0]
+        + "".join("{}" * isinstance(slot, str) + after for slot, after in zip(slots, literals[1:], strict=True))
+        for literals, slots in templates
+    }
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_phrasebook_is_vetted_again_only_once_and_its_folder_is_left_alone(stored):
+    before, first, second = contents_of(stored / "fields"), FixedJudge(OK), FixedJudge(OK)
+    results = sayback.load(stored / "fields", judge=first).generate(RECORDS)
+    assert sayback.load(stored / "fields", judge=second).generate(RECORDS) == results
+    assert "Arden. It has 26 bedrooms and 54 bathrooms." in [question.text for question in first.asked]
+    assert second.asked == []
+    assert all(verdicts(results))
+    assert contents_of(stored / "fields") == before
+
+
+@pytest.mark.parametrize("damage", [b"", b"[[", b"null", b"[[[1]]]", b"{}", b"[]"])
+def test_a_vetted_phrasebook_whose_file_is_damaged_is_made_again(stored, cache, damage):
+    first, second = (sayback.load(stored / "fields", judge=FixedJudge(OK)) for _ in range(2))
+    results = first.generate(RECORDS)
+    (path,) = cache.rglob("*.json")
+    path.write_bytes(damage)
+    assert second.generate(RECORDS) == results
+    assert phrases_of(second) == phrases_of(first)
+
+
+@pytest.mark.usefixtures("cache")
+def test_a_wording_that_the_judge_refuses_leaves_the_phrasebook(stored):
+    model, record = (
+        sayback.load(stored / "fields", judge=Refusing("and")),
+        {"name": "Ash Hall", "beds": "3", "baths": "2"},
+    )
+    before = phrases_of(model)
+    (result,) = model.generate([record])
+    assert before - phrases_of(model) == {"It has {} bedrooms and {} bathrooms."}
+    assert result.verified
+    assert " and " not in result.text
+
+
+@pytest.mark.usefixtures("cache")
+@pytest.mark.parametrize(("word", "value"), [("hills", "hills"), ("town", "old town")])
+def test_a_value_that_the_judge_refuses_leaves_its_wording_and_the_others_stay(stored, word, value):
+    config = {"fields": {"area": {"statement": "{name} lies in the {value}."}}}  # so the judge sees no stand-in for it
+    model = sayback.load(stored / "fields", judge=Refusing(word), config=config)
+    before = phrases_of(model)
+    (result,) = model.generate([{"name": "Cole Lodge", "area": value, "founded": "1801"}])
+    refused = {f"{{}} is in the {value}.", f"{{}}, founded in {{}}, is in the {value}."}
+    assert before - phrases_of(model) == refused
+    assert result.verified
+    assert f"is in the {value}" not in result.text
+
+
+def test_a_model_saved_again_keeps_its_vetted_phrasebook(stored, cache, tmp_path):
+    model, judge = sayback.load(stored / "fields", judge=Refusing("and")), Refusing("and")
+    before, results = phrases_of(model), model.generate(RECORDS)
+    model.save(tmp_path / "again")
+    shutil.rmtree(cache)
+    again = sayback.load(tmp_path / "again", judge=judge)
+    assert phrases_of(again) == phrases_of(model) < before
+    assert again.generate(RECORDS) == results
+    assert judge.asked == []

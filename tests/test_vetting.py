@@ -5,13 +5,13 @@ import random
 import pytest
 
 import sayback
-from sayback.checking.witnesses import Witnesses
+from sayback.checking.checker import Witnesses
 from sayback.grounded.training.generator import Example
 from sayback.grounded.training.phrasebook import learn_phrasebook
 from sayback.records import Fact, Record
 from sayback.records.templates import Template
 from tests.conftest import once
-from tests.judges import NO, FixedJudge, WordJudge
+from tests.judges import WRONG, FixedJudge, WordJudge
 
 NOTICE = "Orders ship within two working days."
 NAMES = [
@@ -182,6 +182,13 @@ def test_a_text_with_an_unusual_value_is_checked_in_full(model, fully_checked, c
     assert result.text in fully_checked
 
 
+@pytest.mark.parametrize("title", ["Gil Swift", "It", "comes", "top", "3"])
+def test_a_name_that_is_among_the_texts_other_words_gets_a_verified_text(model, title):
+    (result,) = model.generate([RECORD | {"pockets": "3", "title": title}])
+    assert result.problems == []
+    assert "Gil Swift" in result.text
+
+
 def test_a_record_that_comes_twice_takes_its_verdict_from_the_phrasebook_twice(model, fully_checked):
     record = RECORD | {"pockets": "3"}
     assert model.generate([record, record]) == 2 * model.generate([record])
@@ -202,8 +209,13 @@ def test_a_wording_is_not_learned_from_a_text_that_has_its_value_outside_the_slo
 
 @pytest.mark.parametrize(
     "other",
-    [{"judge": FixedJudge(NO)}, {"config": {"fields": {"maker": {"statement": "{name} is sold by {value}."}}}}],
+    [{"judge": FixedJudge(WRONG)}, {"config": {"fields": {"maker": {"statement": "{name} is sold by {value}."}}}}],
 )
-def test_the_phrasebook_does_not_answer_for_another_judge_or_other_statements(folder, fully_checked, other):
-    (result,) = sayback.load(folder, **{"judge": WordJudge()} | other).generate([RECORD | {"pockets": "3"}])
+def test_for_another_judge_or_other_statements_every_wording_is_checked_again(folder, fully_checked, other):
+    sayback.load(folder, **{"judge": WordJudge()} | other).generate([RECORD | {"pockets": "3"}])
+    assert {"Arden is a top.", "Arden. It has 33 pockets.", "Arden. It comes from Elgin."} <= set(fully_checked)
+
+
+def test_the_phrasebook_does_not_answer_without_its_judge(folder, fully_checked):
+    (result,) = sayback.load(folder, judge="none").generate([RECORD | {"pockets": "3"}])
     assert result.text in fully_checked

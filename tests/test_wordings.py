@@ -12,11 +12,12 @@ from openpyxl.cell.text import InlineFont
 
 import sayback
 from sayback.api.wordings import wordings_needed
+from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.verdict import Evidence
-from sayback.checking.witnesses import Witnesses
 from sayback.files.model_folder import fingerprint
 from sayback.grounded.edits import STRUCK, Edit, Editor
 from sayback.grounded.uses import uses_in
+from sayback.grounded.wording_checks import WordingScores
 from sayback.grounded.wording_counts import count_usage, needed_for
 from sayback.records import Fact, Record
 from sayback.records.schema import Field
@@ -24,7 +25,7 @@ from sayback.records.statements import Learned, Statements
 from sayback.records.templates import Style
 from sayback.writing.loop import write
 from tests import houses
-from tests.judges import WordJudge
+from tests.judges import WordJudge, use_by_default
 
 RECORDS = houses.RECORDS[:40]
 OWNERS, DOOR = "It belongs to {owners}.", "The door is {door} wide."
@@ -42,7 +43,7 @@ def bag(colour="red", pockets="3", name="Tote"):
 
 def with_evidence(record, statements=BAGS):
     text = statements.plain(record)
-    return text, Witnesses(statements, None, None).check([record], [text])[0].evidence
+    return text, Witnesses(lambda _: None, statements).check([record], [text])[0].evidence
 
 
 def uses_of(record, statements=BAGS):
@@ -53,8 +54,8 @@ def edited(record, changes, statements=BAGS, example=None, **synonyms):
     """The plain text, once the sentences of an example have these wordings, by their numbers."""
     uses = uses_of(example or bag(), statements)
     edits = {uses[number].key: Edit(uses[number], wording) for number, wording in changes.items()}
-    witnesses = Witnesses(statements, None, WordJudge(**synonyms), strict=True)
-    editor = Editor(witnesses, witnesses, edits)
+    witnesses = Witnesses(lambda _: WordJudge(**synonyms), statements, strictness=STRICT)
+    editor = Editor(witnesses, witnesses, WordingScores(), edits)
     return editor.finished(write([record], editor.plain_writers, editor)[0]).attempts[0]
 
 
@@ -87,7 +88,7 @@ def apply(cli, folder):
 
 @pytest.fixture
 def judged(monkeypatch):
-    monkeypatch.setattr("sayback.api.model.open_judge", lambda *_, **__: WordJudge(wide="door", broad="door"))
+    use_by_default(monkeypatch, WordJudge(wide="door", broad="door"))
 
 
 def texts(folder, records=RECORDS):

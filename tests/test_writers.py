@@ -4,6 +4,7 @@ import csv
 import html
 import json
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import sayback
 from sayback.checking.quantised import FineInt8Linear, is_fast_here
 from sayback.writing import server_chat
 from tests import houses
-from tests.judges import WordJudge
+from tests.judges import WordJudge, use_by_default
 
 BAG = {"name": "Orlo", "type": "bag", "Main colour": ["red", "olive", "blue"]}
 TRUE = "Orlo is a bag, and it comes in red, olive and blue."
@@ -32,6 +33,12 @@ class Scripted:
     def reply(self, conversations):
         self.asked += conversations
         return [self.replies[min(len(self.asked), len(self.replies)) - 1]] * len(conversations)
+
+
+@pytest.fixture(autouse=True)
+def _judged(monkeypatch):
+    """With no judge, plain statements would stand in for every text, whether faulty or not."""
+    use_by_default(monkeypatch, WordJudge(comes="is"))
 
 
 def generate(record=BAG, **options):
@@ -111,7 +118,7 @@ def test_a_failed_text_goes_back_with_its_problems():
 @pytest.mark.parametrize("reply", ["", "I cannot help with that.", f"{TRUE} It is lovely.", f"{TRUE} Made in Peru."])
 def test_after_three_tries_plain_statements_stand_in(reply):
     chat = Scripted(reply)
-    assert generate(writer=chat, judge=WordJudge()).text == PLAIN
+    assert generate(writer=chat).text == PLAIN
     assert len(chat.asked) == 3
 
 
@@ -149,10 +156,9 @@ def test_a_wrong_brief_is_refused(options, cause):
 
 def test_with_a_model_the_writer_goes_first_and_the_model_stands_in(grounded):
     record, text = houses.PAIRS[0]
-    assert sayback.load(grounded, writer=Scripted(text)).generate([record])[0].writer == "instruction"
-    assert sayback.load(grounded, writer=Scripted("Made in Peru.")).generate([record]) == sayback.load(
-        grounded
-    ).generate([record])
+    load = partial(sayback.load, grounded, judge="none")
+    assert load(writer=Scripted(text)).generate([record])[0].writer == "instruction"
+    assert load(writer=Scripted("Made in Peru.")).generate([record]) == load().generate([record])
 
 
 @pytest.fixture
