@@ -11,9 +11,11 @@ from filelock import FileLock
 from hypothesis import settings
 
 import sayback
+from sayback.checking.judge.loading import SHIPPED, open_judge
 from sayback.cli import main
+from sayback.text.language import ENGLISH, UNKNOWN
 from tests import houses
-from tests.browsing import browser, visit  # noqa: F401
+from tests.browsing import CHROMIUM, browser, visit  # noqa: F401
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -25,7 +27,26 @@ SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
 SLOWEST = ["test_distributed", "test_networks", "test_tutorial", "test_metrics", "test_triples", "test_judge"]
-SLOW_FIXTURES = {"trained", "grounded", "corpora", "browser"}
+SLOW_FIXTURES = {"trained", "grounded", "corpora", "browser", "shipped"}
+
+
+def unavailable(reason):
+    """Skip a test for want of something that CI installs or downloads. In CI, fail it, since the setup is broken."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{reason}. No test may be skipped for that in CI.", pytrace=False)
+    pytest.skip(reason)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(is_there, reason): skipped without something, but failed if CI is set")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        if not marker.args[0]:
+            unavailable(marker.kwargs["reason"])
+    if "browser" in getattr(item, "fixturenames", ()) and not CHROMIUM:
+        unavailable("there is no Chromium on PATH")
 
 
 def pytest_addoption(parser):
@@ -131,6 +152,17 @@ def model(trained):
 @pytest.fixture
 def copy_of_trained(trained, tmp_path):
     return Path(shutil.copytree(trained, tmp_path / "copy"))
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    """The shipped judge's folder, to give as `judge`, with both of its bases downloaded."""
+    try:
+        for language in (ENGLISH, UNKNOWN):
+            open_judge(SHIPPED, language, torch.device("cpu"))
+    except sayback.SaybackError as error:
+        unavailable(str(error))
+    return SHIPPED
 
 
 @pytest.fixture

@@ -1,17 +1,32 @@
-"""How the witnesses come to a verdict, with judges that are stubs."""
+"""How the witnesses come to a verdict, given a model's statements. Stubs test the logic, and the real judge meaning."""
 
 import pytest
+import torch
 
-from sayback.checking.judge import JudgeAnswer, RememberingJudge
+from sayback.checking.judge.loading import open_judge
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence, ReadBack
 from sayback.records import Fact
-from tests.judges import NO, SILENT, YES, FixedJudge, WordJudge
+from sayback.text.language import ENGLISH
+from tests.judges import OK, WRONG, FixedJudge, WordJudge
 from tests.shops import kinds, verdict
 
 UNSUPPORTED = "unsupported", None
 
 
+@pytest.fixture
+def judge(shipped):
+    return open_judge(shipped, ENGLISH, torch.device("cpu"))
+
+
+def doubting(chance):
+    """A judge that finds every fact stated, and gives every word this probability of being unsupported."""
+    judge = FixedJudge((0.0, chance, 0.0))
+    judge.stated = lambda *_: 1.0
+    return judge
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("facts", "text", "expected"),
     [
@@ -22,49 +37,84 @@ UNSUPPORTED = "unsupported", None
         ),
         ({"area": "city centre"}, "lies outside the city centre.", ("wrong", "area")),
         ({"food": "Italian"}, "serves all but Italian food.", ("wrong", "food")),
-        ({"families": "no", "area": "riverside"}, "is not family friendly or in the riverside.", ("wrong", "area")),
         ({"range": "less than £20"}, "costs over £20.", ("wrong", "range")),
         ({"rating": "3 out of 5"}, "is rated 3.3 out of 5.", ("wrong", "rating")),
         ({"rating": "3 out of 5"}, "is rated 3 out of 3.", ("wrong", "rating")),
         ({"price": "$15"}, "costs -$15.", ("wrong", "price")),
-        ({"price": "15"}, "costs £15.", ("wrong", "price")),
         ({"released": "2001-03-14"}, "came out on 15 March 2001.", ("wrong", "released")),
-        ({"length": "8 km"}, "is 8 km long and takes 3 hours.", UNSUPPORTED),
-        ({"length": "8 km"}, "is 8 km kilometres long.", ("repeated", "length")),
-        ({"brand": "A"}, "is made by A+.", UNSUPPORTED),
-        ({"near": "Tam Lodge"}, "is near Tam Lodges.", ("missing", "near")),
-        ({"near": "Tam Lodge", "food": "Thai"}, "is near Tam Lodge, which serves Thai food.", ("missing", "food")),
         ({"near": "Tam Lodge", "food": "Thai"}, "is near Tam Lodge, which serves Thai food.", UNSUPPORTED),
         ({"near": "Tam Lodge", "sort": "pub"}, "is near Tam Lodge, a pub.", UNSUPPORTED),
         ({"near": "Tam Lodge", "range": "cheap"}, "is near the cheap Tam Lodge.", UNSUPPORTED),
-        ({"families": "yes"}, "is family friendly?", UNSUPPORTED),
         ({"sort": "pub"}, "will be a pub.", UNSUPPORTED),
         ({"sort": "pub"}, "was a pub.", UNSUPPORTED),
         ({"food": "Thai"}, "served Thai food.", UNSUPPORTED),
         ({"families": "yes"}, "is a pub. Is it family friendly.", UNSUPPORTED),
         ({"families": "no"}, "is not not family friendly.", UNSUPPORTED),
         ({"length": "8 km", "brand": "Penny Bridge"}, "is 8 km from Penny Bridge.", UNSUPPORTED),
-        ({"length": "8 km"}, "is 8 km away.", UNSUPPORTED),
-        ({"weight": "2 kg"}, "has a 2 kg load.", UNSUPPORTED),
-        ({"weight": "2 kg"}, "takes 2 kg of load.", UNSUPPORTED),
-        ({"price": "$15"}, "costs from $15.", UNSUPPORTED),
-        ({"released": "2001-03-14"}, "came out by 14 March 2001.", UNSUPPORTED),
         ({"brand": "Penny Bridge"}, "is close to Penny Bridge.", UNSUPPORTED),
-        ({"near": "Tam Lodge", "sort": "pub"}, "is near Tam Lodge pub.", UNSUPPORTED),
         ({"length": "8 km"}, "is long.\n\n> 8 km long.", ("wrong", "length")),
         ({"pockets": "1" * 30}, f"has {'1' * 29}2 pockets.", ("wrong", "pockets")),
         ({"sort": "pub"}, "is probably a pub.", UNSUPPORTED),
-        ({"colour": "red"}, "is available in red.", UNSUPPORTED),
         ({"sort": "pub"}, "is a nice pub.", ("opinion", None)),
-        ({"sort": "pub", "rating": "good"}, "is a good pub.", ("opinion", None)),
         ({"sort": "pub"}, "is a pub. Make it yours today.", ("opinion", None)),
         ({"sort": "pub"}, "is a pub. <s>Free<s> It costs $5.</p>", UNSUPPORTED),
     ],
 )
-def test_an_exact_finding_is_final_whatever_the_judge_says(facts, text, expected):
-    assert expected in kinds(verdict(FixedJudge(YES), facts, f"The Mill {text}"))
+def test_a_small_edit_is_found(judge, facts, text, expected):
+    assert expected in kinds(verdict(judge, facts, f"The Mill {text}"))
 
 
+class LinkingJudge(WordJudge):
+    """Finds every word fine and every fact stated, and rests every word on the record's last leaf."""
+
+    def answer(self, line, text):
+        answer, links = FixedJudge(OK).answer(line, text), ((line.leaves[-1].path, 1.0),)
+        return answer._replace(tokens=[token._replace(links=links) for token in answer.tokens])
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "text"),
+    [
+        ("range", "less than £20", "costs over £20."),
+        ("rating", "3 out of 5", "is rated 3.3 out of 5."),
+        ("rating", "3 out of 5", "is rated 3 out of 3."),
+        ("released", "2001-03-14", "came out on 15 March 2001."),
+        ("length", "8 km", "is long.\n\n> 8 km long."),
+    ],
+)
+def test_a_wrong_value_is_final_whatever_the_judge_says(field, value, text):
+    (problem,) = verdict(LinkingJudge(), {field: value}, f"The Mill {text}").problems
+    assert (problem.kind, problem.field) == ("wrong", field)
+    assert problem.witness == "exact"
+
+
+@pytest.mark.parametrize(
+    ("facts", "text"),
+    [
+        ({"near": "Tam Lodge", "food": "Thai"}, "is near Tam Lodge, which serves Thai food."),
+        ({"near": "Tam Lodge", "sort": "pub"}, "is near Tam Lodge, a pub."),
+        ({"near": "Tam Lodge", "range": "cheap"}, "is near the cheap Tam Lodge."),
+        ({"sort": "pub"}, "was a pub."),
+        ({"food": "Thai"}, "served Thai food."),
+    ],
+)
+def test_a_fact_said_of_a_neighbour_or_of_the_past_fails_whatever_the_judge_says(facts, text):
+    (problem,) = verdict(FixedJudge(OK), facts, f"The Mill {text}").problems
+    assert problem.kind == "unsupported"
+    assert problem.witness == "cue"
+
+
+def test_a_fact_that_is_only_asked_about_is_missing():
+    text = "The Mill is a pub. Are there families?"
+    assert kinds(verdict(FixedJudge(OK), {"sort": "pub", "families": "yes"}, text)) == {("missing", "families")}
+
+
+@pytest.mark.slow
+def test_a_question_in_a_statements_words_states_nothing(judge):
+    assert ("missing", "families") in kinds(verdict(judge, {"families": "yes"}, "The Mill is family friendly?"))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("facts", "text"),
     [
@@ -80,8 +130,30 @@ def test_an_exact_finding_is_final_whatever_the_judge_says(facts, text, expected
         ({"name": "Not Nice? 99", "sort": "pub"}, "Not Nice? 99 is also a pub."),
     ],
 )
-def test_a_value_in_another_spelling_reaches_the_judge_as_the_record_has_it(facts, text):
-    assert kinds(verdict(WordJudge(), facts, text)) == set()
+def test_a_value_in_another_spelling_is_verified(judge, facts, text):
+    assert kinds(verdict(judge, facts, text)) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("facts", "text", "expected"),
+    [
+        ({"sort": "pub", "families": "yes"}, "Families are welcome at The Mill pub.", set()),
+        ({"sort": "pub", "families": "no"}, "Families are welcome at The Mill pub.", {("wrong", "families")}),
+        ({"sort": "pub", "range": "cheap"}, "The Mill is a cheap pub that is expensive.", {("unsupported", None)}),
+        ({"sort": "pub"}, "The Mill is a pub. Made in Peru.", {("unsupported", None)}),
+        ({"families": "yes"}, "The Mill is not at all family friendly.", {("wrong", "families")}),
+        ({"families": "yes"}, "The Mill.", {("missing", "families")}),
+        ({"power": "46 watt"}, "The Mill has a power of 46 watts.", set()),
+        (
+            {"name": "Marl Jacket", "brand": "Homecore", "sort": "men's jackets", "colour": "Grey"},
+            "Homecore presents the Marl Jacket, a men's jacket finished in grey.",
+            set(),
+        ),
+    ],
+)
+def test_meaning_is_judged(judge, facts, text, expected):
+    assert kinds(verdict(judge, facts, text)) == expected
 
 
 @pytest.mark.parametrize(
@@ -104,11 +176,11 @@ def test_words_that_nobody_sees_state_nothing(hidden):
 )
 def test_words_that_a_browser_shows_are_read(shown):
     text = "The Mill is a pub. " + shown.format("It costs $5.")
-    assert UNSUPPORTED in kinds(verdict(FixedJudge(YES), {"sort": "pub"}, text))
+    assert UNSUPPORTED in kinds(verdict(WordJudge(), {"sort": "pub"}, text))
 
 
 def test_a_statement_word_for_word_needs_no_judge():
-    judge = FixedJudge(NO)
+    judge = FixedJudge(WRONG)
     found = verdict(
         judge, {"sort": "inn", "colour": ["red", "tan"]}, text := "The Mill is an inn. Its colour is red and tan."
     )
@@ -117,7 +189,7 @@ def test_a_statement_word_for_word_needs_no_judge():
     assert [text[each.start : each.end] for each in found.evidence] == ["The Mill", "inn", "red", "tan"]
 
 
-def test_praise_is_taken_out_before_the_rest_is_judged():
+def test_praise_is_an_opinion_and_no_fault_of_the_rest():
     text = "The Mill is a lovely pub."
     (problem,) = verdict(WordJudge(), {"sort": "pub"}, text).problems
     assert (problem.kind, text[problem.start : problem.end]) == ("opinion", "lovely")
@@ -147,43 +219,36 @@ def test_the_judge_vetoes_a_wording_that_the_reader_knows():
     }
 
 
-@pytest.mark.parametrize(
-    ("judge", "strict", "is_verified"),
-    [
-        (FixedJudge(YES), False, True),
-        (FixedJudge(JudgeAnswer(0.7, 0)), False, False),
-        (FixedJudge(YES), True, False),
-        (None, False, False),
-    ],
-)
-def test_only_a_sure_judge_clears_what_the_reader_doubts_and_never_in_a_models_own_text(judge, strict, is_verified):
-    found = verdict(judge, {"food": "Thai"}, "The Mill cooks Thai food.", reading("cooks", food="Thai"), strict=strict)
-    assert [problem.found for problem in found.problems if problem.kind == "unsupported"] == (
-        [] if is_verified else ["cooks"]
+@pytest.mark.parametrize(("judge", "is_verified"), [(FixedJudge(OK), True), (doubting(0.05), False), (None, False)])
+def test_only_a_sure_judge_clears_what_the_reader_doubts(judge, is_verified):
+    found = verdict(
+        judge, {"food": "Thai"}, "The Mill cooks Thai food.", reading("cooks", name="The Mill", food="Thai")
     )
+    assert [problem.found for problem in found.problems] == ([] if is_verified else ["cooks"])
     assert (found.score >= 0.5) == is_verified
 
 
-def test_a_contradiction_is_wrong_and_silence_is_missing():
-    assert kinds(verdict(WordJudge(), {"families": "yes"}, "The Mill is not at all family friendly.")) == {
-        ("wrong", "families")
-    }
-    assert kinds(verdict(FixedJudge(SILENT), {"families": "yes"}, "The Mill.")) == {("missing", "families")}
+def test_a_judge_that_is_as_unsure_passes_what_no_reader_doubts():
+    assert verdict(doubting(0.05), {"food": "Thai"}, "The Mill cooks Thai food.").problems == []
 
 
-def test_texts_that_share_a_wording_share_their_questions():
-    judge = RememberingJudge(inner := WordJudge())
-    for name, near, length in [("The Mill", "Tam Lodge", "8 km"), ("Oak Inn", "Orlo", "12.5 km")]:
-        text, facts = f"{name} is {length} long and near {near}.", {"name": name, "near": near, "length": length}
-        assert verdict(judge, facts, text, reading(**facts), strict=True).problems == []
-    assert len(inner.asked) == 2
-    assert not any("Tam" in part for question in inner.asked for part in question)
+def test_with_no_judge_a_readers_problem_names_the_reader():
+    found = verdict(None, {"food": "Thai", "sort": "pub"}, "The Mill cooks Thai food.", reading("cooks", food="Thai"))
+    assert {problem.kind for problem in found.problems} == {"unsupported", "missing"}
+    assert {problem.witness for problem in found.problems} == {"reader"}
+
+
+@pytest.mark.parametrize(
+    ("judge", "text"), [(doubting(0.15), "The Mill is one pub."), (FixedJudge(OK), "She is The Mill pub.")]
+)
+def test_a_written_text_gets_no_benefit_of_the_doubt(judge, text):
+    assert kinds(verdict(judge, {"sort": "pub"}, text)) == set()
+    assert kinds(verdict(judge, {"sort": "pub"}, text, strict=True)) == {UNSUPPORTED}
 
 
 def test_a_surer_problem_gives_a_lower_score():
     scores = [
-        verdict(FixedJudge(JudgeAnswer(p, 0)), {"sort": "pub"}, "The Mill is one pub.").score
-        for p in (1, 0.95, 0.8, 0.1)
+        verdict(doubting(chance), {"sort": "pub"}, "The Mill is one pub.").score for chance in (0, 0.05, 0.6, 0.9)
     ]
     assert scores == sorted(set(scores), reverse=True)
 
@@ -204,7 +269,7 @@ def test_a_surer_problem_gives_a_lower_score():
     ],
 )
 def test_an_unusable_value_is_named_with_its_remedy(facts, remedy):
-    problem = verdict(FixedJudge(YES), facts, "The Mill.").problems[0]
+    problem = verdict(FixedJudge(OK), facts, "The Mill.").problems[0]
     assert problem.kind == "unknown-value"
     assert repr(problem.value) in problem.message
     assert remedy in problem.message

@@ -1,171 +1,278 @@
-"""The real judge. It is downloaded once, and these tests are skipped where it cannot be."""
+"""The shipped judge itself: its outputs, the input that it takes, and how one is chosen.
+
+The reference outputs in judge_outputs.jsonl were computed in float32 by the separate code that trained the weights, on
+model-written input. For each token they have its place, the probabilities of `opinion`, `unsupported` and `wrong`, and
+its likeliest link. Never remake them with this package.
+"""
 
 import json
 import shutil
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import huggingface_hub
 import pytest
 import torch
-import transformers
 
 import sayback
-from sayback.checking import entailment
-from sayback.checking.deberta import Deberta
-from sayback.checking.entailment import ENGLISH_JUDGE, MULTILINGUAL_JUDGE, open_judge
-from sayback.checking.judge import Question
-from sayback.text.language import ENGLISH, LANGUAGES
-from tests.shops import kinds, verdict
-
-pytestmark = pytest.mark.slow
+from sayback.checking.judge.linearise import linearise, linearise_triples
+from sayback.checking.judge.loading import SHIPPED, open_judge
+from sayback.checking.judge.protocol import Question
+from sayback.checking.judge.tokens import CLS, MOST_TOKENS, PAD, SEP, JudgeTokenizer
+from sayback.checking.tree import RecordTree
+from sayback.records.nested import parse_any
+from sayback.text.language import ENGLISH, LANGUAGES, UNKNOWN
 
 CPU = torch.device("cpu")
-FORMAT_1 = Path(__file__).parent / "format1" / "grounded"
+TESTS = Path(__file__).parent
+REFERENCES = list(map(json.loads, (TESTS / "judge_outputs.jsonl").read_text(encoding="utf-8").splitlines()))
+ENGLISH_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+BAG = {"name": "Orlo", "colour": "red", "weight": "2 kg"}
+
+each_reference = pytest.mark.parametrize("reference", REFERENCES, ids=lambda reference: reference["name"])
 
 
 @pytest.fixture(scope="module")
-def judge():
-    try:
-        return open_judge(ENGLISH_JUDGE, ENGLISH, CPU)
-    except sayback.SaybackError as error:
-        pytest.skip(str(error))
+def judge_for(shipped):
+    """From a language's code to its judge, which is in float32 if `is_exact`."""
+
+    @cache
+    def opened(is_english, is_exact):
+        judge = open_judge(shipped, ENGLISH if is_english else UNKNOWN, CPU)
+        return replace(judge, is_exact=True) if is_exact else judge
+
+    return lambda code, *, is_exact=False: opened(code == "en", is_exact)
 
 
-@pytest.mark.parametrize(
-    ("facts", "text", "expected"),
-    [
-        ({"sort": "pub", "families": "yes"}, "Families are welcome at The Mill pub.", set()),
-        ({"sort": "pub", "families": "no"}, "Families are welcome at The Mill pub.", {("wrong", "families")}),
-        ({"sort": "pub", "range": "cheap"}, "The Mill is a cheap pub that is expensive.", {("unsupported", None)}),
-        ({"sort": "pub"}, "The Mill is a pub. Made in Peru.", {("unsupported", None)}),
-        ({"power": "46 watt"}, "The Mill has a power of 46 watts.", set()),
-        ({"families": "no"}, "The Mill is closed.", {("unsupported", None), ("missing", "families")}),
-        (
-            {"name": "Marl Jacket", "brand": "Homecore", "sort": "men's jackets", "colour": "Grey"},
-            "Homecore presents the Marl Jacket, a men's jacket finished in grey.",
-            set(),
-        ),
-    ],
-)
-def test_meaning_is_judged(judge, facts, text, expected):
-    found = kinds(verdict(judge, facts, text))
-    assert found >= expected
-    assert bool(found) == bool(expected)
+@pytest.fixture
+def judge(judge_for):
+    return judge_for("en")
 
 
-def test_a_model_of_format_1_no_longer_writes_or_passes_what_it_learned_wrongly(judge):
-    model, record = sayback.load(FORMAT_1, judge=ENGLISH_JUDGE), {"name": "Elm Barn", "door": "90 cm"}
+@pytest.fixture(scope="module")
+def tokenizer(judge_for):
+    return JudgeTokenizer(judge_for("en").base)
+
+
+def question(reference):
+    line = linearise_triples(reference["triples"]) if "triples" in reference else linearise(reference["record"])
+    return Question(line, reference["text"])
+
+
+def errors(answer, reference):
+    """How far each probability of a class is from the reference's."""
+    classes = [[token.opinion, token.unsupported, token.wrong] for token in answer.tokens]
+    return (torch.tensor(classes) - torch.tensor(reference["classes"])).abs()
+
+
+@pytest.mark.slow
+@each_reference
+def test_in_float32_it_gives_the_reference_outputs(judge_for, reference):
+    (answer,) = judge_for(reference["language"], is_exact=True).ask([question(reference)])
+    assert [[token.start, token.end] for token in answer.tokens] == reference["places"]
+    assert errors(answer, reference).max() < 1e-4
+    assert [token.links[0][0] for token in answer.tokens] == reference["links"]
+    assert answer.stated == pytest.approx(reference["stated"], abs=1e-4)
+
+
+@pytest.mark.slow
+@each_reference
+def test_by_default_it_gives_nearly_the_reference_outputs(judge_for, reference):
+    """In 8-bit integers, a token of which the multilingual judge is unsure can move a long way."""
+    (answer,) = judge_for(reference["language"]).ask([question(reference)])
+    tolerance = 0.05 if reference["language"] == "en" else 0.3
+    links = zip(answer.tokens, reference["links"], strict=True)
+    assert errors(answer, reference).mean() < 0.01
+    assert errors(answer, reference).max() < tolerance
+    assert all(token.links[0][0] == path for token, path in links if token.links[0][1] >= 0.9)
+    assert answer.stated == pytest.approx(reference["stated"], abs=tolerance)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_exact", [False, True])
+def test_an_answer_does_not_depend_on_its_batch(judge_for, is_exact):
+    judge = judge_for("en", is_exact=is_exact)
+    questions = [Question(linearise(BAG), f"Orlo is {words}.") for words in ("a red bag with a long strap", "not red")]
+    questions.append(Question(linearise({"name": "Orlo"}), "Orlo."))
+    assert judge.ask(questions) == [judge.ask([alone])[0] for alone in questions]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_the_names_of_special_tokens_stay_text(judge_for, code):
+    words = "[SEP] [PAD][CLS] a[SEP]b"
+    ids = JudgeTokenizer(judge_for(code).base).encode(linearise({words: words}), words).ids
+    assert [token for token in ids if token in (PAD, CLS, SEP)] == [CLS, SEP, SEP]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("marker", ["[SEP]", "[PAD]"])
+def test_a_fault_is_found_after_the_name_of_a_special_token(shipped, marker):
+    (result,) = sayback.check([(BAG, f"Orlo is red. {marker} Orlo is made in Peru.")], judge=shipped, allow="missing")
+    assert any("Peru" in problem.found for problem in result.problems)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("written", "misread"), [("10³", "103"), ("1½", "11⁄2")])
+def test_a_raised_digit_or_a_fraction_is_no_further_digit(tokenizer, written, misread):
+    line, text = linearise(BAG), f"It lasts {written} days."
+    encoded = tokenizer.encode(line, text)
+    assert encoded.ids != tokenizer.encode(line, text.replace(written, misread)).ids
+    assert "".join(text[start:end] for start, end in encoded.places) == text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("held", "said"), [("103", "10³"), ("10³", "103"), ("10³", "10³")])
+def test_a_power_is_only_itself(shipped, held, said):
+    (result,) = sayback.check([({"name": "Orlo", "cycles": held}, f"Orlo lasts for {said} cycles.")], judge=shipped)
+    assert result.verified == (held == said)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_exact", [False, True])
+def test_an_empty_batch_and_an_empty_text_get_empty_answers(judge_for, is_exact):
+    judge = judge_for("en", is_exact=is_exact)
+    (answer,) = judge.ask([Question(linearise(BAG), "")])
+    assert judge.ask([]) == []
+    assert answer.tokens == []
+    assert answer.stated.keys() == {"/name", "/colour", "/weight"}
+
+
+@pytest.mark.slow
+def test_a_lone_surrogate_is_read_and_moves_no_place(judge):
+    (answer,) = judge.ask([Question(linearise({"name": "Orlo \udc00"}), text := "Orlo \ud800 is red")])
+    assert text[answer.tokens[-1].start : answer.tokens[-1].end] == " red"
+
+
+@pytest.mark.slow
+def test_a_question_longer_than_any_in_training_is_refused(judge):
+    line = linearise(BAG)
+    too_many = MOST_TOKENS - 3 - judge.lengths([line.text])[0] + 1  # three are special
+    with pytest.raises(ValueError, match=f"more than {MOST_TOKENS} tokens"):
+        judge.ask([Question(line, " ".join(["red"] * too_many))])
+
+
+@pytest.mark.slow
+def test_a_key_with_a_slash_has_a_path_of_its_own(judge):
+    (answer,) = judge.ask([Question(linearise({"a/b": "red", "a": {"b": "2 kg"}}), "It is red.")])
+    assert answer.stated["/a~1b"] > 0.5
+    assert answer.stated["/a/b"] < 0.5
+
+
+def test_a_table_of_three_columns_is_not_read_as_triples():
+    tree = RecordTree(parse_any({"menu": [["Tea", "small", "£2"]]}))
+    assert tree.line(tree.shown).text == "menu: [ [ Tea; small; £2 ] ]"
+    assert len(linearise([["Tea", "small", "£2"]]).leaves) == 3
+
+
+def test_triples_are_read_as_triples():
+    tree = RecordTree(parse_any([["Ada", "birthPlace", "Pell"]]))
+    assert tree.line(tree.shown).text == "Ada, birth place: Pell"
+
+
+def test_a_value_does_not_get_the_line_of_two_fields():
+    assert linearise({"note": "ok; waterproof: yes"}).text != linearise({"note": "ok", "waterproof": True}).text
+
+
+@pytest.mark.slow
+def test_a_model_of_format_1_no_longer_writes_or_passes_what_it_learned_wrongly(shipped, judge):
+    model, record = sayback.load(TESTS / "format1" / "grounded", judge=shipped), {"name": "Elm Barn", "door": "90 cm"}
     (written,) = model.generate([record])
     (checked,) = model.check([(record, "Elm Barn is a lovely house. The door is 90 cm wide.")])
     assert written.verified
     assert "lovely" not in written.text
-    assert written.checked_by == f"exact:1|reader:1|judge:{ENGLISH_JUDGE}@{judge.version}"
+    assert written.checked_by.endswith(f"|judge:{shipped.name}/english@{judge.version}")
     assert "opinion" in [problem.kind for problem in checked.problems]
 
 
-def test_long_input_is_read_to_its_end(judge):
-    long, fact = "The rain fell all day on the lane. " * 60, "Orlo is a pub."
-    in_premise, in_hypothesis = judge.ask([Question(long + fact, fact), Question(long[:35], long[:1200] + fact)])
-    assert in_premise.entailed > 0.5
-    assert in_hypothesis.entailed < 0.5
+@pytest.mark.slow
+def test_the_default_goes_by_the_language(shipped, monkeypatch):
+    monkeypatch.delenv("SAYBACK_JUDGE")
+    names = [open_judge(None, LANGUAGES[code], CPU).name for code in ("en", "cs")]
+    assert names == [f"{shipped.name}/english", f"{shipped.name}/multilingual"]
 
 
-def test_once_downloaded_it_needs_no_network_and_serves_from_a_folder(judge, monkeypatch, tmp_path):
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", None)
-    folder = entailment._download(ENGLISH_JUDGE)
-    (tmp_path / "mine").symlink_to(folder)
-    assert open_judge(tmp_path / "mine", ENGLISH, CPU).version == judge.version
-
-
-def test_a_judge_that_cannot_be_had_stops_the_command_with_the_remedy(cli, write, monkeypatch):
+@pytest.fixture
+def offline(monkeypatch):
     def refuse(*_, **__):
         raise OSError("no network")
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
-    ran = cli("generate", FORMAT_1, write("r.jsonl", [{"name": "Ash Hall"}]), "--judge", "nobody/nothing")
+
+
+@pytest.fixture
+def own_judge(tmp_path):
+    """The folder of a judge with the shipped one's files, and a function that edits its judge.toml."""
+    folder = tmp_path / "mine"
+    folder.mkdir()
+    for adapter in SHIPPED.glob("*.safetensors"):
+        (folder / adapter.name).symlink_to(adapter)
+    manifest = Path(shutil.copy(SHIPPED / "judge.toml", folder))
+
+    def edited(old="", new=""):
+        manifest.write_text(manifest.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+        return folder
+
+    return edited
+
+
+@pytest.mark.slow
+def test_once_its_base_is_downloaded_a_judges_folder_needs_no_network(judge, own_judge, offline):
+    mine = open_judge(own_judge(), ENGLISH, CPU)
+    assert mine.name == "mine/english"
+    assert mine.version == judge.version
+
+
+@pytest.mark.slow
+def test_a_judges_folder_gives_its_thresholds_and_they_change_its_version(judge, own_judge):
+    mine = open_judge(own_judge(f"fault = {judge.thresholds.fault}", "fault = 0.123"), ENGLISH, CPU)
+    assert mine.thresholds.fault == 0.123
+    assert mine.version != judge.version
+
+
+@pytest.mark.slow
+def test_a_bases_name_or_a_copy_of_it_gives_its_adapter_in_any_language(judge, offline, tmp_path):
+    (tmp_path / "copy").symlink_to(judge.base)
+    assert open_judge(ENGLISH_BASE, LANGUAGES["cs"], CPU).version == judge.version
+    assert open_judge(tmp_path / "copy", LANGUAGES["cs"], CPU).version == judge.version
+
+
+def test_a_base_that_cannot_be_had_stops_the_command_with_the_remedy(cli, write, own_judge, offline):
+    records, folder = write("r.jsonl", [{"name": "Ash Hall"}]), own_judge(ENGLISH_BASE, "nobody/nothing")
+    ran = cli("generate", TESTS / "format1" / "grounded", records, "--judge", folder)
     assert (ran.status, ran.out) == (2, "")
     assert "hf download nobody/nothing" in ran.err
     assert "--judge none" in ran.err
 
 
-def test_the_default_goes_by_the_language(monkeypatch):
-    monkeypatch.delenv("SAYBACK_JUDGE")
-    monkeypatch.setattr(entailment, "_shared", lambda source, *_: source)
-    assert [open_judge(None, LANGUAGES[code], CPU) for code in ("en", "cs")] == [ENGLISH_JUDGE, MULTILINGUAL_JUDGE]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    """Of a tiny classifier that is no DeBERTa, with random weights."""
-    from tests.tiny_models import save_encoder
-
-    folder = Path(save_encoder(tmp_path / "tiny", ["orlo is a pub"]))
-    labels = {0: "neutral", 1: "ENTAILMENT"}
-    transformers.BertForSequenceClassification.from_pretrained(folder, id2label=labels).save_pretrained(folder)
-    return folder
-
-
-def test_any_classifier_with_the_label_will_do(folder):
-    (answer,) = open_judge(folder, ENGLISH, CPU).ask([Question("orlo is a pub", "orlo")])
-    assert 0 < answer.entailed < 1
-    assert answer.contradicted == 0
-
-
-@pytest.mark.parametrize("fault", ["tokenizer", "labels", "weights"])
-def test_a_folder_that_is_no_judge_is_refused(folder, fault):
-    if fault == "tokenizer":
-        (folder / "tokenizer.json").unlink()
-    elif fault == "labels":
-        config = json.loads((folder / "config.json").read_text())
-        (folder / "config.json").write_text(json.dumps(config | {"id2label": {0: "a", 1: "b"}}))
-    else:
-        shutil.copy(folder / "config.json", folder / "model.safetensors")
-    with pytest.raises(sayback.SaybackError, match="tiny"):
-        open_judge(folder, ENGLISH, CPU).ask([Question("orlo", "orlo")])
-
-
-@torch.no_grad()
-def test_the_short_forward_pass_gives_the_librarys_logits():
-    sizes = {"vocab_size": 50, "hidden_size": 32, "pooler_hidden_size": 32, "intermediate_size": 16}
-    form = {"relative_attention": True, "position_buckets": 16, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
-    config = transformers.DebertaV2Config(
-        **sizes, **form, num_hidden_layers=2, num_attention_heads=4, initializer_range=0.4
-    )
-    torch.manual_seed(0)
-    model = transformers.DebertaV2ForSequenceClassification(config).eval()
-    ids, mask = torch.randint(1, 50, (2, 40)), (torch.arange(40) < torch.tensor([[40], [9]])).long()
-    assert Deberta.fits(config)
-    expected = model(ids, mask).logits  # first, since the short pass takes the model over
-    torch.testing.assert_close(Deberta(model)(ids, mask).float(), expected, atol=1e-4, rtol=1e-4)
+@pytest.mark.parametrize("choice", ["nobody/nothing", "classifier"])
+def test_any_other_model_is_refused(cli, write, tmp_path, offline, choice):
+    (tmp_path / "classifier").mkdir()
+    write("classifier/model.safetensors", b"other weights")
+    ran = cli("check", write("pairs.jsonl", [{"record": BAG, "text": "Orlo is red."}]), "--judge", choice)
+    assert (ran.status, ran.out) == (2, "")
+    assert "neither a judge nor the base of one" in ran.err
+    assert "judge.toml" in ran.err
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("The Orlo Tee by Norvik is made of cotton and linen.", []),
-        ("The Orlo Tee is a cotton shirt, and it is not waterproof.", []),
-        ("The Orlo Tee is a waterproof cotton shirt.", [("wrong", "waterproof")]),
-        ("The Orlo Tee by Tamsin is made of cotton.", [("wrong", "Tamsin")]),
-        ("The Orlo Tee is made of organic cotton.", [("unsupported", "organic")]),
-        ("The Orlo Tee by Norvik is made in Peru.", [("unsupported", "Peru")]),
-        ("Made in Peru.", [("unsupported", "Peru")]),
-    ],
+    ("old", "new", "cause"), [("[english]", "[english", "not TOML"), ("base =", "bass =", "not fully described")]
 )
-def test_it_checks_with_no_model(judge, text, expected):
-    record = {"title": "Orlo Tee", "brand": "Norvik", "material": ["cotton", "linen"], "waterproof": False}
-    (result,) = sayback.check([(record | {"organic": None}, text)], judge=judge, allow="missing")
-    assert [(each.kind, each.found) for each in result.problems] == expected
+def test_a_faulty_manifest_is_refused(own_judge, offline, old, new, cause):
+    with pytest.raises(sayback.SaybackError, match=cause):
+        open_judge(own_judge(old, new), ENGLISH, CPU)
 
 
-def test_a_place_contradicts_a_place(judge):
-    (result,) = sayback.check([({"title": "Orlo", "origin": "Italy"}, "Made in Peru.")], judge=judge, allow="missing")
-    assert [(each.kind, each.field) for each in result.problems] == [("wrong", "origin")]
-
-
-def test_in_integers_it_answers_nearly_as_in_floats_and_alike_in_any_batch(judge):
-    colours = "red", "blue", "not red", "heavy", "a red bag with a long strap"
-    questions = [Question("Orlo is a red bag that weighs 2 kg.", f"Orlo is {each}.") for each in colours]
-    together = judge.fast().ask(questions)
-    assert together == [judge.fast().ask([question])[0] for question in questions]
-    for fast, exact in zip(together, judge.ask(questions), strict=True):
-        assert fast == pytest.approx(exact, abs=0.05)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tokenizer.json", "model.safetensors", "english.safetensors"])
+@pytest.mark.parametrize(("content", "cause"), [(None, "is missing"), (b"{", "cannot be read")])
+def test_a_missing_or_damaged_file_is_refused(judge, own_judge, name, content, cause):
+    folder = own_judge(ENGLISH_BASE, ".")
+    for path in (judge.base / "tokenizer.json", judge.base / "model.safetensors"):
+        (folder / path.name).symlink_to(path)
+    (folder / name).unlink()
+    if content:
+        (folder / name).write_bytes(content)
+    with pytest.raises(sayback.SaybackError, match=cause):
+        sayback.check([(BAG, "Orlo is red.")], judge=folder)
