@@ -271,7 +271,7 @@ def test_any_json_and_any_text_get_rulings_that_lie_within_the_text(case):
 @given(cases([*NUMBERS, *HUGE]))
 @example(("5", "9" * 400, 1, "en"))
 @example(("5", "-3" + "9" * 400 + "1.5", 1, "en"))
-@example(("5", "-3" + "9" * 30, 1, "en"))
+@example(("5", "-312" + "9" * 30 + " °C", 1, "en"))
 @example(("24:00", "0." + "0" * 400 + "1", 1, ""))
 def test_so_do_numbers_of_any_size(case):
     assert are_within_the_text(*case)

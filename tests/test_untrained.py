@@ -131,6 +131,7 @@ def test_a_fault_is_one_problem_with_its_kind_its_words_and_its_fact(shipped, re
         (SHIRT, "It is not organic.", "unsupported", "organic", "/care/organic"),
         (TEE, "The Orlo Tee is a waterproof cotton shirt.", "wrong", "waterproof", "waterproof"),
         (STOCK, "The blue Orlo is in stock.", "wrong", "stock", "/kinds/1/in_stock"),
+        (STOCK, "Red and blue cost $12 and $10.", "wrong", "$12 and $10", "/kinds/0/price"),
         (REVIEWED, "Orlo has 2 stars.", "wrong", "2", "/stars"),
         (POOLS, "The outdoor pool is heated.", "wrong", "heated", "/outdoor/pool/heated"),
         ({"title": "Orlo", "origin": "Italy"}, "Made in Peru.", "wrong", "Peru", "origin"),
