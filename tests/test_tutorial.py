@@ -18,7 +18,7 @@ def test_the_tutorials_commands_print_what_it_says(tmp_path):
     commands, outputs = (re.findall(rf"```{kind}\n(.*?)\n```", page, re.DOTALL) for kind in ("sh", "text"))
     folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     script = "\n".join(["set -e", "exec 2>&1", 'sayback() { "$PYTHON" -m sayback "$@"; }', *commands])
-    environment = os.environ | {"PYTHON": sys.executable, "OMP_NUM_THREADS": "1"}
+    environment = os.environ | {"PYTHON": sys.executable, "OMP_NUM_THREADS": "1", "SAYBACK_JUDGE": ""}
     ran = subprocess.run(["bash", "-c", script], cwd=folder, env=environment, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout
     assert [output for output in outputs if output not in " ".join(ran.stdout.split())] == [], ran.stdout

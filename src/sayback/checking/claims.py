@@ -59,40 +59,30 @@ class Claims:
         self, rulings: Sequence[Ruling], doubts: Sequence[Problem], prose: Container[str], thresholds: Thresholds
     ) -> Iterator[Claim]:
         """Each run of suspect words, however slightly. `doubts` are a reader's; `prose` has long values' paths."""
-        runs, bar = self._runs(lambda token: token.fault >= _EDGE), logit(thresholds.fault)
-        weighed = [
-            (self._reach(ruling, runs), _WEIGHTS.get(ruling.outcome, bar - logit(thresholds.doubted)))
-            for ruling in rulings
-            if ruling.outcome not in FINAL
-        ]
-        weighed += [
-            (self._within(doubt.start or 0, doubt.end or 0), bar - logit(thresholds.unread)) for doubt in doubts
-        ]
-        shifts = [0.0] * len(self._tokens)
-        for own, shift in weighed:
-            shifts[own] = [max(shift, old, key=abs) for old in shifts[own]]
+        shifts, bar = self._shifts(rulings, doubts, thresholds), logit(thresholds.fault)
+        odds = [logit(token.fault) + shift for token, shift in zip(self._tokens, shifts, strict=True)]
         brevity = _BREVITY * math.log(_USUAL_LENGTH / min(max(len(self._tokens), _SHORTEST), _USUAL_LENGTH))
         leeway = logit(thresholds.summary) - bar
-        excesses = [
-            logit(token.fault)
-            + shift
-            + brevity
-            - leeway * sum(chance for path, chance in token.links if path in prose)
-            - bar
-            for token, shift in zip(self._tokens, shifts, strict=True)
-        ]
-        final = {
-            at for ruling in rulings if ruling.outcome in FINAL for at in range(len(shifts))[self._reach(ruling, runs)]
-        }
-        for run in self._bridged(runs, final):
+
+        def excess(at: int) -> float:
+            in_prose = sum(chance for path, chance in self._tokens[at].links if path in prose)
+            return odds[at] + brevity - leeway * in_prose - bar
+
+        is_suspect = [each >= logit(_EDGE) for each in odds]
+        for own in (self._within(ruling.start, ruling.end) for ruling in rulings if ruling.outcome in FINAL):
+            is_suspect[own] = [True] * len(is_suspect[own])  # so that the words beside it are no second problem
+        for run in self._bridged(is_suspect):
             if words := [at for at in run if self._is_word(self._tokens[at])]:
-                worst = max(words, key=excesses.__getitem__)
+                worst = max(words, key=excess)
                 wrong = max(self._wrongness(self._tokens[at]) + min(shifts[at], 0) for at in words) - logit(
                     thresholds.wrong
                 )
-                wrong = wrong if excesses[worst] >= 0 else min(wrong, excesses[worst])
+                wrong = wrong if excess(worst) >= 0 else min(wrong, excess(worst))
+                if wrong >= 0:  # a contradiction is quoted without the merely unsupported words around it
+                    words = [at for at in words if self._tokens[at].wrong >= _EDGE] or words
+                    worst = max(words, key=excess)
                 span = self._whole_words(self._tokens[words[0]].start, self._tokens[words[-1]].end)
-                yield Claim(*span, excesses[worst], wrong, dict(self._tokens[worst].links))
+                yield Claim(*span, excess(worst), wrong, dict(self._tokens[worst].links))
 
     def opinions(self, threshold: float) -> Iterator[tuple[int, int, float]]:
         """The span of each run of words that are opinion, and the log-odds by which it exceeds the threshold."""
@@ -120,24 +110,35 @@ class Claims:
                 places.setdefault(path, []).append(self._whole_words(words[0].start, words[-1].end))
         return places
 
-    def _bridged(self, runs: Sequence[range], final: Container[int]) -> Iterator[range]:
-        """Each run once. Suspect ones are joined where only a word or two of their clause lie between them."""
-        joined = range(0)
-        for run, _ in groupby(runs):
-            if self._tokens[run.start].fault < _EDGE and run.start not in final:
-                yield run
-                continue
-            between = self._tokens[joined.stop : run.start] if run.start - joined.stop <= _GAP else None
-            if joined and between is not None and all(map(self._is_word, between)):
-                joined = range(joined.start, run.stop)
+    def _shifts(self, rulings: Sequence[Ruling], doubts: Sequence[Problem], thresholds: Thresholds) -> list[float]:
+        """The log-odds that the other witnesses add to each token."""
+        runs, bar = self._runs(lambda token: token.fault >= _EDGE), logit(thresholds.fault)
+        weights = _WEIGHTS | {"doubted": bar - logit(thresholds.doubted)}
+        weighed = [(self._reach(ruling, runs), weights.get(ruling.outcome, 0.0)) for ruling in rulings]
+        weighed += [(self._within(each.start or 0, each.end or 0), bar - logit(thresholds.unread)) for each in doubts]
+        shifts = [0.0] * len(self._tokens)
+        for own, shift in weighed:
+            shifts[own] = [max(shift, old, key=abs) for old in shifts[own]]
+        return shifts
+
+    def _bridged(self, is_suspect: Sequence[bool]) -> Iterator[range]:
+        """The runs of suspect tokens, joined where only a word or two lie between them; and each other token alone."""
+        run = range(0)
+        for at in range(len(is_suspect)):
+            if not is_suspect[at]:
+                yield range(at, at + 1)
+            elif run and at - run.stop <= _GAP and all(map(self._is_word, self._tokens[run.stop : at])):
+                run = range(run.start, at + 1)
             else:
-                yield joined
-                joined = run
-        yield joined
+                yield run
+                run = range(at, at + 1)
+        yield run
 
     def _wrongness(self, token: Token) -> float:
         """The log-odds of a contradiction. They are higher for words in the place of a fact that is not stated."""
-        return logit(token.wrong) + _IN_PLACE * sum(chance * (1 - self._stated[path]) for path, chance in token.links)
+        return logit(token.wrong) + _IN_PLACE * sum(
+            chance**2 * (1 - self._stated[path]) for path, chance in token.links
+        )
 
     def _reach(self, ruling: Ruling, runs: Sequence[range]) -> slice:
         """The tokens that a ruling is about. The judge blames the words around a sum along with it."""

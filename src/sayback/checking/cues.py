@@ -71,6 +71,22 @@ def questions(context: Context) -> list[tuple[int, int]]:
     return [(words[0].start, words[-1].end) for words in context.sentences if words[-1].key in "?？"]
 
 
+def praise(context: Context) -> Iterator[tuple[int, int]]:
+    """The spans of the words of praise that state no fact, as "good" in "a good rating" may."""
+    for words, first, last in context.marked("praise"):
+        start, end = words[first].start, words[last - 1].end
+        if not any(found.start < end and start < found.end for found in context.evidence):
+            yield start, end
+
+
+def is_courtesy(words: str, language: Language) -> bool:
+    """Whether words that the judge takes for opinion only thank or apologise."""
+    keys = keys_of(words)
+    return language.praise.isdisjoint(keys) and any(
+        f" {phrase} " in f" {' '.join(keys)} " for phrase in language.courtesies
+    )
+
+
 def hedges(context: Context) -> Iterator[Ruling]:
     for words, first, last in context.marked("hedge"):
         yield _on(words[first:last], "doubted", "{found} hedges what the record states plainly.")

@@ -24,4 +24,5 @@ def glossed_tree(record: Record, statements: Statements, granted: Sequence[Fact]
     kinds = [Fact(_ABOUT, statements.say(kind, subject.value)) for kind in statements.learned.kinds if subject]
     if kinds or granted:
         record = replace(record, facts=(*record, *dict.fromkeys(granted), *kinds), cells=None)
-    return RecordTree(record, glosses)
+    implied = {fact.field: statements.field(fact.field).implied_units for fact in record}
+    return RecordTree(record, glosses, {field: units[0] for field, units in implied.items() if len(units) == 1})

@@ -41,11 +41,17 @@ def _sentences(context: Context, tree: RecordTree, claims: Claims) -> Iterator[P
             claims.links(words[0].start, words[-1].end),
             context.language.content_stems(word.key for word in words),
         )
+        on_others = sum(chance for path, chance in links.items() if tree.facts.get(path) != subject)
         for path, chance in links.items():
             if (fact := tree.facts.get(path)) is None or fact == subject or path in tree.prose:
                 continue
             own = context.language.content_stems(keys_of(f"{field_words(fact.field)} {fact.value}"))
-            if chance >= _SURE and path in earlier and (stems & own) and not any(map(str.isdigit, stems - own)):
+            if (
+                chance >= _SURE * max(on_others, 0.5)
+                and path in earlier
+                and (stems & own)
+                and not any(map(str.isdigit, stems - own))
+            ):
                 yield Problem.at("repeated", context.text, words[0].start, words[-1].end, fact)
             if chance >= 1 / len(words) and any(map(str.isalpha, stems & own)):
                 earlier.add(path)

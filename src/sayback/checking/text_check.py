@@ -29,9 +29,10 @@ from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Statements
 from sayback.text.phrases import occurrences
 from sayback.text.values import blank
+from sayback.text.words import keys_of
 
 _SURE = 0.9  # the probability of a link from which a message names its fact
-_UNCHECKED = "With no judge and no model, only plain statements can be verified, and {found} is none."
+_UNCHECKED = "Only plain statements can be verified with no judge, so {found} was not checked."
 _SAYS_MOST: dict[Kind, int] = {"wrong": 0, "added": 1, "unsupported": 2}
 
 
@@ -59,14 +60,14 @@ class TextCheck:
     def unjudged(self) -> Verdict:
         evidence = self._found | self._verbatim.evidence
         if self.is_plain:
-            return self._verdict(self._final, evidence, lambda missing: missing)
+            return self._verdict(self._final, evidence, lambda missing: missing.found_by("exact"))
         if not self._has_reader:
             unchecked = Problem.at("unchecked", self._text, *self._verbatim.first_other(), message=_UNCHECKED)
             return Verdict([unchecked], list(evidence.values()))
         context = cues.Context(self._text, self._record, self._statements, list(evidence.values()))
         rulings = self._rulings(context, partial(read_links, self._read, self.tree))
         problems = [self._problem(*each) for each in rulings if each[1].outcome in (*FINAL, "doubted")]
-        problems += self._final + self._doubts
+        problems += [*self._final, *self._doubts, *self._praise(context)]
         return self._verdict(problems, self._asserted(evidence, context), lambda missing: missing.found_by("reader"))
 
     def judged(self, answer: Answer, thresholds: Thresholds) -> Verdict:
@@ -76,15 +77,8 @@ class TextCheck:
         context = cues.Context(self._text, self._record, self._statements, list(evidence.values()))
         rulings = self._rulings(context, claims.links)
         problems = [*(self._problem(*each) for each in rulings if each[1].outcome in FINAL), *self._final]
-        margins: dict[Kind, float] = {}
-        for claim in claims.suspects([ruling for _, ruling in rulings], self._doubts, self.tree.prose, thresholds):
-            excesses: dict[Kind, float] = {"wrong": claim.wrong, "unsupported": claim.fault}
-            if self._is_conversational:
-                del excesses["unsupported"]
-            if not self._verbatim.covers(claim.start, claim.end):
-                margins |= {kind: min(margins.get(kind, 1), max(0.5, 1 - score(by))) for kind, by in excesses.items()}
-                if kind := next((kind for kind, by in excesses.items() if by >= 0), None):
-                    problems.append(self._named(claim, kind).found_by("judge", score(excesses[kind])))
+        faults, margin = self._faults(claims, [ruling for _, ruling in rulings], cues.questions(context), thresholds)
+        problems += faults
         if not self._is_conversational:
             problems += [*self._opinions(claims, thresholds), *repeats(context, self.tree, claims)]
 
@@ -92,8 +86,30 @@ class TextCheck:
             return missing.found_by("judge", score(logit(1 - stated.get(missing.fact, 0)) - logit(thresholds.unstated)))
 
         return replace(
-            self._verdict(problems, self._asserted(evidence, context), scored), margins=margins, is_judged=True
+            self._verdict(problems, self._asserted(evidence, context), scored), margin=margin, is_judged=True
         )
+
+    def _faults(
+        self, claims: Claims, rulings: Sequence[Ruling], questions: Sequence[tuple[int, int]], thresholds: Thresholds
+    ) -> tuple[list[Problem], float]:
+        """The judge's faults, and the margin of its closest call that is none."""
+        faults, margin = list[Problem](), 1.0
+        hedges = [ruling for ruling in rulings if ruling.outcome == "doubted" and ruling.message]
+        unasserted = [*questions, *((hedge.start, hedge.end) for hedge in hedges)]
+        for claim in claims.suspects(rulings, self._doubts, self.tree.prose, thresholds):
+            if self._verbatim.covers(claim.start, claim.end):
+                continue
+            excesses: dict[Kind, float] = {"wrong": claim.wrong, "unsupported": claim.fault}
+            if self._is_conversational:
+                del excesses["unsupported"]
+            elif any(start < claim.end and claim.start < end for start, end in unasserted):
+                del excesses["wrong"]  # what is only asked or hedged contradicts nothing
+            margin = min([margin, *(1 - score(excess) for excess in excesses.values() if excess < 0)])
+            if kind := next((kind for kind, excess in excesses.items() if excess >= 0), None):
+                faults.append(self._named(claim, kind).found_by("judge", score(excesses[kind])))
+        # Beside a real fault the judge often blames a lone "is" or "the" as well.
+        telling = [f for f in faults if f.kind == "wrong" or self.language.content_stems(keys_of(f.found or ""))]
+        return telling if telling or any(ruling.outcome in FINAL for ruling in rulings) else faults, margin
 
     def _rulings(self, context: cues.Context, links: Links) -> list[tuple[Witness, Ruling]]:
         exact = rule_on_values(self.tree, self._text, self.language, links)
@@ -118,9 +134,15 @@ class TextCheck:
         fact = self.tree.fact_at(path) if path is not None and kind == "wrong" else None
         return Problem.at(kind, self._text, claim.start, claim.end, fact if fact in self._facts else None)
 
+    def _praise(self, context: cues.Context) -> Iterator[Problem]:
+        """With no judge, listed words of praise stand in for its class `opinion`."""
+        for start, end in () if self._is_conversational else cues.praise(context):
+            if not self._verbatim.covers(start, end):
+                yield Problem.at("opinion", self._text, start, end).found_by("cue")
+
     def _opinions(self, claims: Claims, thresholds: Thresholds) -> Iterator[Problem]:
         for start, end, excess in claims.opinions(thresholds.opinion):
-            if not self._verbatim.covers(start, end):
+            if not (self._verbatim.covers(start, end) or cues.is_courtesy(self._text[start:end], self.language)):
                 yield Problem.at("opinion", self._text, start, end).found_by("judge", score(excess))
 
     def _evidence(self, claims: Claims, stated: dict[Fact, float], thresholds: Thresholds) -> dict[Fact, Evidence]:

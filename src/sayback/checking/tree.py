@@ -27,10 +27,15 @@ class TreeLeaf(NamedTuple):
 
 
 class RecordTree:
-    """`glosses` gives some facts a sentence that says what they mean. The judge reads it in place of the value."""
+    """`glosses` gives some facts a sentence that says what they mean. The judge reads it in place of the value.
 
-    def __init__(self, record: Record, glosses: Mapping[Fact, str] | None = None) -> None:
-        self.record, self._glosses = record, glosses or {}
+    `units` gives some fields the unit that their bare amounts are known to have.
+    """
+
+    def __init__(
+        self, record: Record, glosses: Mapping[Fact, str] | None = None, units: Mapping[str, str] | None = None
+    ) -> None:
+        self.record, self._glosses, self.units = record, glosses or {}, units or {}
         self.is_triples = record.has_subjects
         if self.is_triples:
             self.root: Any = [[fact.subject or "", fact.field, fact.value] for fact in record]

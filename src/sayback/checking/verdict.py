@@ -1,11 +1,11 @@
 """The `Checker` protocol, and the verdict that a checker gives a text."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import NamedTuple, Protocol
 
-from sayback.checking.problems import Kind, Problem
+from sayback.checking.problems import Problem
 from sayback.records import Fact, Record
 
 
@@ -36,8 +36,7 @@ class Verdict:
 
     problems: list[Problem] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
-    # For a kind of problem, from 0.5 to 1: how far the text's closest call was from being one.
-    margins: Mapping[Kind, float] = field(default_factory=dict)
+    margin: float = 1.0  # from 0.5 to 1: how far the closest call that is no problem was from being one
     is_judged: bool = False  # whether the judge was consulted, which is the expensive step
     signature: str | None = None  # the witnesses used, if those differ from text to text
 
@@ -48,12 +47,7 @@ class Verdict:
         return replace(self, problems=[*problems, *(each for each in self.problems if each.kind != "empty")])
 
     def without(self, kinds: Collection[str]) -> "Verdict":
-        problems = [problem for problem in self.problems if problem.kind not in kinds]
-        return replace(self, problems=problems, margins={k: m for k, m in self.margins.items() if k not in kinds})
-
-    @property
-    def margin(self) -> float:
-        return min(self.margins.values(), default=1.0)
+        return replace(self, problems=[problem for problem in self.problems if problem.kind not in kinds])
 
     @property
     def score(self) -> float:

@@ -182,8 +182,6 @@ class Editor:
             return zip(places, witnesses.check(records, texts) if places else [], strict=True)
 
         exact = check(replace(lenient.without_judge(), reader=vouched), list(margins))
-        verdicts = {
-            at: replace(verdict, margins={"unsupported": margins[at]}) for at, verdict in exact if not verdict.problems
-        }
+        verdicts = {at: replace(verdict, margin=margins[at]) for at, verdict in exact if not verdict.problems}
         verdicts |= check(lenient, [at for at in range(len(rewritten)) if at not in verdicts])
         return [verdicts[at] for at in range(len(rewritten))]

@@ -183,7 +183,7 @@ class PhrasebookWriter:
             margin, offset = min(margin, entry.margin), offset + len(own.text) + 1
         if len(evidence) == len(record):
             in_order = sorted(evidence.values(), key=lambda each: each.start)
-            self._verdicts[record, text] = Verdict([], in_order, {"unsupported": margin}, is_judged=True)
+            self._verdicts[record, text] = Verdict([], in_order, margin, is_judged=True)
         return text
 
 

@@ -108,4 +108,4 @@ def _judged(
             if not Verbatim(record, text, statements).covers(*span):
                 problems.append(Problem.at("unsupported", text, *span).found_by("judge", 1 - score))
     margin = min((score for _, score in scores if score >= PASSES), default=1.0)
-    return replace(verdict, problems=problems, margins={"unsupported": margin}, is_judged=True)
+    return replace(verdict, problems=problems, margin=margin, is_judged=True)

@@ -61,6 +61,7 @@ class Language:
     modals: Words = frozenset()  # hedge, unless their subject is one of `persons`
     past: Words = frozenset()  # markers of the past tense
     praise: Words = frozenset()
+    courtesies: Words = frozenset()  # thank or apologise, and so claim nothing
     calls: Words = frozenset()  # open a call to buy
     claims: Words = frozenset()  # make a claim that no record supports by itself: "available", "only"
     fillers: Words = frozenset()  # mean that a cell has no value: "n/a"

@@ -39,7 +39,7 @@ def compare(amount: Amount, said: Measure, known: Known, values: KnownValues) ->
         return Match.DISTORTS if "money" in kinds_of(said.unit, language) else Match.MAY_BE
     best = Match.DIFFERS
     for number, match in in_unit(known, said.unit, language):
-        if abs(abs(number) - abs(float(said.amount))) <= 1e-12 * abs(number):
+        if abs(abs(number) - abs(float(said.amount))) <= 2e-15 * abs(number):
             is_negated = said.amount < 0 < number and not kinds_of(said.unit, language) & {"money", "concentr"}
             fits = _bound_fits(said, values.key_words(known.path), language) if said.bound else True
             if is_negated or fits is False:

@@ -48,7 +48,7 @@ def derive(
                 reached, high + np.append(shifts, 0), "right"
             )
             if hits[-1]:
-                return Derivation(steps, float(hits[:-1].mean()))
+                return Derivation(steps, float(hits[:-1].sum() / max(len(shifts), 1)))
     return None
 
 

@@ -136,7 +136,7 @@ class KnownValues:
         if not _SUBUNITS.isdisjoint(words):
             currency = shared if "money" in kinds_of(shared, ENGLISH) else ""
             return known._replace(measure=measure._replace(amount=measure.amount / 100, unit=currency), in_cents=True)
-        if unit := named or _key_unit(words):
+        if unit := named or _key_unit(words) or self.tree.units.get(self.tree.leaves[known.path].keys[-1], ""):
             return known._replace(measure=measure._replace(unit=unit), is_sure=bool(named) or unit not in _DOUBTFUL)
         is_value = words[-1:] in (["value"], ["amount"], ["price"], ["total"])
         outer = _key_unit(field_words("".join(self.tree.leaves[known.path].keys[-2:-1])).casefold().split())

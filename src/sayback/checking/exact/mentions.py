@@ -74,6 +74,7 @@ _SPACED_GROUP = re.compile(r"(?<=[0-9])[ \u00a0\u202f](?=[0-9]{3}(?![0-9]))")
 _SHORT_SCALE = re.compile(r"(?<=[$£€][0-9])[0-9.]{0,6}[MB]\b")
 _RATE = re.compile(r"\s?/|\s(?:per|an?|each|every|pro|par|por)\b")
 _NEXT_PART = re.compile(r",? ?(?:[^\W\d_]{1,3} )?")
+_TOO_LONG = re.compile(r"(?<![0-9.,])(?:(?=[0-9]{16})|(?=[0-9.,]{26}))[0-9][0-9.,]*[0-9]")
 _FEW_WORDS = 20  # characters before an amount, in which an approximator is looked for
 
 
@@ -84,7 +85,14 @@ def find_mentions(text: str, language: Language) -> tuple[Mention, ...]:
     ['Code', 'DateMention', 'Time', 'Amount']
     """
     text, mentions = text.translate(_WIDE), list[Mention]()
-    finders: list[Callable[[str, Language], Iterator[Mention]]] = [_dates, _times, _in_myriads, _codes, _amounts]
+    finders: list[Callable[[str, Language], Iterator[Mention]]] = [
+        _dates,
+        _times,
+        _in_myriads,
+        _long_numbers,
+        _codes,
+        _amounts,
+    ]
     for find in finders:
         found = sorted(find(text, language), key=lambda mention: mention.start)
         mentions += found
@@ -158,6 +166,11 @@ def _in_myriads(text: str, _: Language) -> Iterator[Amount]:
                 part *= _MYRIADS[scale]
             total += part
         yield Amount((Measure(total),), *found.span())
+
+
+def _long_numbers(text: str, _: Language) -> Iterator[Code]:
+    """Numbers with more digits than a float holds. Such a one is compared by its spelling."""
+    return (Code(found[0], *found.span()) for found in _TOO_LONG.finditer(text))
 
 
 def _codes(text: str, _: Language) -> Iterator[Code]:

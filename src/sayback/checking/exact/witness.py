@@ -4,10 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
-from sayback.checking.exact.amounts import Match, compare, precision, reach
+from sayback.checking.exact.amounts import Match, compare, in_unit, precision, reach
 from sayback.checking.exact.arithmetic import Derivation, derive
 from sayback.checking.exact.known import Known, KnownValues, squeezed
 from sayback.checking.exact.mentions import Amount, Code, DateMention, Day, Mention, find_mentions
@@ -15,7 +15,8 @@ from sayback.checking.exact.moments import as_lengths, is_same_day, later_days, 
 from sayback.checking.exact.operands import Operand, Operands
 from sayback.checking.ruling import Outcome, Ruling
 from sayback.checking.tree import RecordTree
-from sayback.text.language import ENGLISH, Language
+from sayback.text.language import ENGLISH, UNKNOWN, Language
+from sayback.text.numbers import NUMERAL
 from sayback.text.times import Time
 from sayback.text.units import kinds_of
 from sayback.text.values import Measure
@@ -28,6 +29,8 @@ _RARE, _LIKELY = 0.1, 0.5
 _AROUND = 60  # characters on each side of a value, whose facts may be its operands
 _MOST_COMPARED = 100  # amounts of one leaf, or of one size
 _FEW = 3  # up to which a number may count things of the text's own: "two reasons"
+_ALIKE = 3  # the factor up to which a wrong amount is taken for the linked one, and not for a result
+_UNDERIVED = "{found} is not in the record, and does not follow from its numbers."
 _OTHER_ZONE = re.compile(r"\.? ?\(?(?:local\b|(?!UTC|GMT)[A-Z]{1,3}T\b|[A-Z]\w+ [Tt]ime\b)")
 
 
@@ -43,13 +46,8 @@ class _Value:
     """One value of a text, with the leaves that it is linked to."""
 
     def __init__(self, mention: Mention, text: str, values: KnownValues, operands: Operands, links: Links) -> None:
-        self._mention, self._text, self._values, self._operands, self._find_links = (
-            mention,
-            text,
-            values,
-            operands,
-            links,
-        )
+        self._mention, self._text, self._find_links = mention, text, links
+        self._values, self._operands = values, operands
         self._links = links(mention.start, mention.end)
         self._linked = [path for path, chance in self._links.items() if chance >= _LINKED]
         self._meant = next((path for path, chance in self._links.items() if chance >= _MEANT), None)
@@ -63,11 +61,35 @@ class _Value:
             case Time():
                 outcomes = [self._on_time(self._mention)]
             case Amount():
-                outcomes = self._on_range(self._mention)
+                outcomes = self._on_range(self._as_meant(self._mention))
         for outcome in dict.fromkeys(filter(None, outcomes)):
             is_about_one = outcome == "wrong" and self._links.get(self._meant or "", 0) >= _SURE
-            fact = self._values.tree.fact_at(self._meant or "") if is_about_one else None
-            yield Ruling(outcome, self._mention.start, self._mention.end, fact)
+            if outcome == "wrong" and self._may_be_worked_out():
+                yield Ruling(outcome, self._mention.start, self._mention.end, message=_UNDERIVED)
+            else:
+                fact = self._values.tree.fact_at(self._meant or "") if is_about_one else None
+                yield Ruling(outcome, self._mention.start, self._mention.end, fact)
+
+    def _may_be_worked_out(self) -> bool:
+        """Whether the amount is too unlike the linked one to stand for it, where there are others to work with."""
+        if not isinstance(amount := self._mention, Amount) or self._closest(amount, self._own)[0] == Match.DISTORTS:
+            return False
+        size = abs(float(amount.readings[0].amount))
+        sizes = [
+            abs(number)
+            for known in self._own
+            for number, match in in_unit(known, amount.readings[0].unit, self._values.language)
+            if match != Match.MAY_BE
+        ]
+        return bool(self._pool[1:]) and not any(size / _ALIKE <= other <= size * _ALIKE for other in sizes)
+
+    def _as_meant(self, amount: Amount) -> Amount:
+        """In a known language 1.200 has one reading, unless the text copies it from the record."""
+        digits = re.findall(NUMERAL, self._text[amount.start : amount.end])
+        is_copied = any(each in str(self._values.tree.leaves[path].value) for each in digits for path in self._linked)
+        return (
+            amount if is_copied or self._values.language is UNKNOWN else amount._replace(readings=amount.readings[:1])
+        )
 
     def _on_code(self, code: Code) -> Outcome | None:
         spelling, leaves = squeezed(code.spelling), self._values.tree.leaves
@@ -83,7 +105,9 @@ class _Value:
             return any(is_same_day(said, day) for day in held for said in mention.readings)
 
         if self._meant and is_among(days.get(self._meant, ())):
-            is_ambiguous = len(mention.readings) > 1 and mention.readings != tuple(days[self._meant])
+            is_ambiguous = bool(mention.readings[1:] or days[self._meant][1:]) and mention.readings != tuple(
+                days[self._meant]
+            )
             return None if is_ambiguous else self._agreement(self._meant)
         if is_among(self._values.all_days):
             return None
@@ -91,7 +115,7 @@ class _Value:
 
     def _on_time(self, time: Time) -> Outcome | None:
         times, readings = self._values.times, set(time.readings)
-        if self._meant and any(readings.intersection(held.readings) for held in times.get(self._meant, ())):
+        if self._meant and any(held.readings[0] in readings for held in times.get(self._meant, ())):
             return self._agreement(self._meant)
         spelling, length = self._text[time.start : time.end], time.readings[0] + time.seconds / 60
         if readings & self._values.all_times or spelling.isalpha() or _OTHER_ZONE.match(self._text, time.end):
@@ -115,7 +139,11 @@ class _Value:
         if match >= Match.CONVERTS:
             agreement, said = self._agreement(path), amount.readings[0]
             is_converted = match == Match.CONVERTS and not (amount.is_rough or said.bound)
-            return "follows" if agreement and is_converted else agreement
+            is_ambiguous = (
+                amount.readings[1:]
+                or len({known.measure for known in self._own if known.is_whole and known.path == path}) > 1
+            )
+            return None if is_ambiguous else "follows" if agreement and is_converted else agreement
         elsewhere = self._closest(amount, self._others(amount))[0]
         if match == Match.DISTORTS and path == self._meant and (elsewhere < Match.EQUALS or self._agreement(path)):
             return "wrong"
@@ -127,7 +155,7 @@ class _Value:
             return "follows" if way.chance <= _RARE else "agrees"
         if (elsewhere == Match.CONVERTS and not self._own) or self._is_count(amount.readings[0]):
             return None
-        return "doubted" if way or self._is_vague(amount) else self._unexplained(self._values.has_numbers)
+        return "doubted" if way or self._is_vague(amount) else self._unexplained(partial(self._measures_alike, amount))
 
     def _agreement(self, path: str) -> Outcome | None:
         return "agrees" if self._links.get(path, 0) >= _SURE else None
@@ -137,6 +165,19 @@ class _Value:
         if self._meant and is_comparable(self._meant):
             return "wrong"
         return "unsupported" if any(map(is_comparable, self._linked)) else "doubted"
+
+    def _measures_alike(self, amount: Amount, path: str) -> bool:
+        """Whether a leaf has a number that is not known to measure something else than the amount does."""
+        kinds = partial(kinds_of, language=self._values.language)
+        own, held = kinds(amount.readings[0].unit), self._values.amounts.get(path, ())
+        is_unlike = (
+            own
+            and held
+            and all(
+                kinds(known.measure.unit) and known.is_sure and not own & kinds(known.measure.unit) for known in held
+            )
+        )
+        return self._values.has_numbers(path) and not (is_unlike and not self._pool[1:])
 
     def _is_part(self, amount: Amount) -> bool:
         """Whether the number is one from inside a name, a key, a date or a time, or is the pronoun "one"."""

@@ -21,7 +21,7 @@ class _Omitted(Enum):
 OMITTED = _Omitted.OMITTED  # in place of a node that is left out, so that its siblings keep their paths
 
 # What would read as the line's own punctuation: the start of another field, or the edge of an object or an array.
-_NEW_FIELD = re.compile(r";(?= [^;:]{1,60}: )")
+_NEW_FIELD = re.compile(r";( [^;:]{1,60}):(?= )")
 _EDGE = re.compile(r"(?<!\S)[{}\[\]](?![^\s;])")
 _ROUND = str.maketrans("{}[]", "()()")
 
@@ -110,4 +110,5 @@ def _shown(value: object) -> str:
 
 def _escaped(words: str) -> str:
     """Change the punctuation with which a user's words could pass for the record's structure."""
-    return _EDGE.sub(lambda edge: edge[0].translate(_ROUND), _NEW_FIELD.sub(",", words))
+    plain, count = _NEW_FIELD.subn(r",\1", _EDGE.sub(lambda edge: edge[0].translate(_ROUND), words))
+    return f'"{plain}"' if count else plain
