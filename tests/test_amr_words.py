@@ -15,6 +15,7 @@ from sayback.amr.embeddings import CrossLingual
 from sayback.amr.graphs import linearise
 from sayback.amr.lexicon import translate
 from sayback.amr.numerals import in_words
+from tests.conftest import unavailable
 from tests.test_amr import CONFIG
 
 LECTURE = "bg cs da de el en es et fi fr hu it lt lv nl pl pt ro sk sl sv".split()  # noqa: SIM905
@@ -137,7 +138,7 @@ def embeddings():
     try:
         return CrossLingual(SMALL_ENCODER)
     except sayback.SaybackError:
-        pytest.skip("the hub cannot be reached")
+        unavailable("the hub cannot be reached")
 
 
 @pytest.mark.slow

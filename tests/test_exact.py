@@ -266,7 +266,6 @@ def test_any_json_and_any_text_get_rulings_that_lie_within_the_text(case):
     assert are_within_the_text(*case)
 
 
-@pytest.mark.xfail(reason="the arithmetic overflows", strict=True)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @given(cases([*NUMBERS, *HUGE]))
 @example(("5", "9" * 400, 1, "en"))

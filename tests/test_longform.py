@@ -21,7 +21,7 @@ from sayback.text.words import keys_of
 from sayback.training.checkpoint import CHECKPOINT
 from tests.judges import FixedChat, WordJudge
 
-pytestmark = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="spaCy's English model is not installed")
+pytestmark = pytest.mark.needs(find_spec("en_core_web_sm"), reason="spaCy's English model is not installed")
 
 QUERY = "Can someone finally explain the theory of general relativity?"
 LECTURE = (

@@ -11,8 +11,8 @@ from sayback.scoring.rouge import rouge_l
 from sayback.scoring.slots import score_records
 from tests.corpus import PAIRS
 
-needs_meteor = pytest.mark.skipif(
-    not (shutil.which("java") and importlib.util.find_spec("pycocoevalcap")), reason="needs Java and the meteor extra"
+needs_meteor = pytest.mark.needs(
+    shutil.which("java") and importlib.util.find_spec("pycocoevalcap"), reason="needs Java and the meteor extra"
 )
 
 A, B = {"name": "Wren", "hull": "red"}, {"name": "Skua"}

@@ -20,6 +20,7 @@ from sayback.networks.t5 import load_t5, t5_settings
 from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer, TransformerSettings
 from tests import houses
+from tests.conftest import unavailable
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
 
 SMALL = {
@@ -154,7 +155,7 @@ def test_so_it_is_with_the_published_weights():
     try:
         origin = Origin.fetch("google/flan-t5-small")
     except sayback.SaybackError:
-        pytest.skip("the hub cannot be reached")
+        unavailable("the hub cannot be reached")
     assert_same_logits(origin.model)
 
 

@@ -13,6 +13,7 @@ import torch
 
 from sayback.writing.local_chat import LocalChat
 from sayback.writing.server_chat import ServerChat
+from tests.conftest import unavailable
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +30,7 @@ def folder():
             NAME, allow_patterns=["*.json", "*.safetensors"], ignore_patterns="*/*"
         )
     except Exception as error:
-        pytest.skip(f"{NAME} cannot be downloaded: {error}")
+        unavailable(f"{NAME} cannot be downloaded: {error}")
 
 
 @pytest.fixture(scope="module")

@@ -32,6 +32,7 @@ from sayback.checking.judge.network import CLASSES, JudgeNetwork, collate, read_
 from sayback.checking.judge.tokens import MOST_TOKENS, JudgeTokenizer
 from sayback.errors import SaybackError
 from sayback.text.language import language_of
+from tests.conftest import unavailable
 
 CPU = torch.device("cpu")
 ENCODINGS = Path(__file__).with_name("judge_encodings.jsonl")  # made by the code that trained the shipped weights
@@ -324,7 +325,7 @@ def shipped_tokenizer(is_english):
     try:
         return JudgeTokenizer(open_judge(SHIPPED, language_of("en" if is_english else "de"), CPU).base)
     except SaybackError as error:
-        pytest.skip(str(error))
+        unavailable(str(error))
 
 
 @pytest.mark.slow

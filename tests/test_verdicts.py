@@ -60,7 +60,7 @@ def test_a_true_text_in_a_natural_voice_is_verified(shipped, record, text):
 
 @pytest.mark.slow
 def test_a_courtesy_is_no_fault_of_fact(shipped):
-    assert check(ORDER, "Order A-17 has shipped. Thank you for your patience.", shipped, allow="opinion").verified
+    assert check(ORDER, "Order A-17 has shipped. Thank you for your patience.", shipped).verified
 
 
 @pytest.mark.slow
@@ -98,6 +98,7 @@ def test_unrelated_prose_hides_no_contradiction_and_no_hedge(shipped, text):
     ("title", "kind", "text"),
     [
         ("Ruler Boot", "Snowboard Boots", "The Ruler Boot has an Imprint™ 1 Liner."),
+        ("Ruler Boot", "Snowboard Boots", "Imprint™ 1 Liner"),
         ("Gondy Beanie", "Beanies", "100% acrylic"),
     ],
 )

@@ -166,6 +166,8 @@ UNRELATED = {
 @pytest.mark.slow
 @pytest.mark.parametrize("unrelated", UNRELATED.values(), ids=UNRELATED)
 @pytest.mark.parametrize("text", ["Orlo is red and weighs 1,200 g.", "Orlo is blue.", "Orlo is made in Peru."])
-def test_unrelated_fields_at_the_end_change_no_verdict(shipped, unrelated, text):
-    alone, beside = sayback.check([(BAG, text), (BAG | unrelated, text)], judge=shipped, allow="missing")
+@pytest.mark.parametrize("are_first", [False, True])
+def test_unrelated_fields_change_no_verdict(shipped, unrelated, text, are_first):
+    longer = unrelated | BAG if are_first else BAG | unrelated
+    alone, beside = sayback.check([(BAG, text), (longer, text)], judge=shipped, allow="missing")
     assert [(p.kind, p.field) for p in beside.problems] == [(p.kind, p.field) for p in alone.problems]

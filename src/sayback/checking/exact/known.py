@@ -113,9 +113,13 @@ class KnownValues:
         return [string for string in dict.fromkeys(strings) if isinstance(string, str)]
 
     def _mentions(self, value: str) -> Iterator[Mention]:
-        is_english = self.language is ENGLISH or _PLAIN_NUMBER.fullmatch(value)
-        for language in [ENGLISH] if is_english else [ENGLISH, self.language]:
-            yield from find_mentions(value, language)
+        """A value may be in English or in the text's language. A comma in it is that language's decimal mark."""
+        if self.language is ENGLISH or _PLAIN_NUMBER.fullmatch(value):
+            return iter(find_mentions(value, ENGLISH))
+        own = find_mentions(value, self.language)
+        if self.language.decimal_mark == "," and re.search("[0-9],[0-9]", value):
+            return (each._replace(readings=each.readings[:1]) if isinstance(each, Amount) else each for each in own)
+        return iter(dict.fromkeys((*find_mentions(value, ENGLISH), *own)))
 
     def _add(self, path: str, value: str, mention: Mention) -> None:
         if isinstance(mention, DateMention):

@@ -186,11 +186,14 @@ def _amounts(text: str, language: Language) -> Iterator[Amount]:
     text = _SHORT_SCALE.sub(lambda found: found[0][:-1] + " ", text)
     text = _AN_HOUR.sub(lambda found: "1".zfill(len(found[0])), text)
     text = _HALF.sub(lambda found: _with_half(found, language), text)
+    spaced = {found.start() for found in _SPACED_GROUP.finditer(text)}
     if language is not ENGLISH:  # thousands may be set apart by a space, in a language that has no file too
         text = _SPACED_GROUP.sub(".", text)
     text = text.replace("\n", "\0")  # a unit is on its amount's line
     first, *others = (find_values(text, language, (), mark) for mark in ("." if language is ENGLISH else ",."))
-    other_readings = {found.span: found.value for own in others for found in own}
+    other_readings = {
+        found.span: found.value for own in others for found in own if spaced.isdisjoint(range(*found.span))
+    }
     amounts: list[Amount] = []
     for found in (found for found in first if isinstance(found.value, Measure)):
         amount = _amount(text, found, other_readings.get(found.span), language)
