@@ -122,7 +122,7 @@ def test_with_no_judge_the_page_says_why_a_text_is_not_verified(visit):
         )
         expect(page.locator(".verdict")).to_have_text("Not verified")
         expect(page.locator("mark.problem")).to_have_text("Find it in Bath.")
-        expect(page.locator(".problems li")).to_contain_text(["unchecked With no judge and no model"])
+        expect(page.locator(".problems li")).to_contain_text(["unchecked Only plain statements can be verified with no judge"])
         expect(page.locator(".values small")).to_have_text(["stated", "stated", ""])
 
 

@@ -20,7 +20,7 @@ from sayback.text.phrases import occurrences
 
 # Log-odds that another witness's ruling adds to the judge's. Tuned on the development sets of prose.
 _WEIGHTS = {"follows": -4.0, "agrees": -1.5}
-_IN_PLACE = 5.0
+_IN_PLACE = 4.0
 _EDGE = 0.25  # the probability down to which the tokens beside a faulty one are quoted with it
 _GAP = 2  # tokens
 _LINKED = 0.5

@@ -23,7 +23,7 @@ Steps = tuple[str | int, ...]  # the keys and indices that lead to a node
 _LARGEST_ELEMENT = 600  # characters of an element that is one piece
 _PASSAGE = 300  # characters of a long value in one piece
 _BEST = 3  # pieces for each sentence, which come before all others
-_MANY = 20
+_MANY = 50
 _NAMING = 2  # the first leaves of an object, which come with any piece inside it because they usually say what it is
 _MOST_POSTINGS = 200  # pieces that are looked at for one term
 _PREFIX = 5  # words that share this many first letters count as one term, in any language
@@ -49,13 +49,11 @@ class Retriever:
         for number, terms in enumerate(self._terms):
             for term in terms:
                 self._postings.setdefault(term, []).append(number)
-        # Of many pieces with like keys, the text's own words tell which are meant. So the others go first.
+        # Of many pieces with like keys, only the text's own words can tell which are meant. So those fill no room.
         keys = [_terms(_label(piece.steps[-1:])) for piece in self._pieces]
         counts = Counter(term for own in keys for term in own)
-        likeness = [max(map(counts.__getitem__, own), default=0) > _MANY for own in keys]
-        by_depth = sorted(
-            range(len(shown)), key=lambda n: (len(shown[n]) > _PASSAGE / 2, likeness[n], len(self._pieces[n].steps))
-        )
+        distinct = [number for number, own in enumerate(keys) if max(map(counts.__getitem__, own), default=0) <= _MANY]
+        by_depth = sorted(distinct, key=lambda n: (len(shown[n]) > _PASSAGE / 2, len(self._pieces[n].steps)))
         self._fillers = by_depth[:_MOST_POSTINGS]
         self._small_siblings: dict[Steps, list[int]] = defaultdict(list)
         for number in (number for number in by_depth if len(shown[number]) <= _PASSAGE / 2):

@@ -2,7 +2,7 @@
 
 - The linear layers run in 8-bit integers, over the tokens of all inputs at once.
 - The relative keys and queries are projected once, at load.
-- Attention runs on one input at a time, and on as few heads as keep its scores in the cache.
+- Attention runs on one input at a time, and for a long one on a head at a time, so its scores stay in the cache.
 
 No input's logits depend on the others in its batch. Shapes: N tokens of all inputs, L tokens of one, H heads, D a
 head's width, P relative positions.
@@ -21,8 +21,8 @@ from sayback.checking.quantised import Int8Linear
 
 _OUTLIERS = 96  # input features quantised separately in each feed-forward output layer, which has the outlier weights
 _PADDED_TO = 8  # tokens, because oneDNN compiles a kernel for each new shape
-_CACHED_SCORES = 400_000  # attention scores that are worked on together
-_BLOCKS_FROM = 400  # tokens
+_LONG = 256  # tokens, from which attention runs a head at a time
+_BLOCKS = 4  # of a long input's tokens; a divisor of `_PADDED_TO`
 _ATTENTION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
@@ -79,28 +79,27 @@ class _FastLayer:
         to_rows, from_rows = buckets(size)
         position_keys = self._position_keys.index_select(1, to_rows)
         position_queries = self._position_queries.index_select(1, from_rows)
-        step = max(1, _CACHED_SCORES // size**2)
-        for heads in (slice(first, first + step) for first in range(0, len(queries), step)):
-            scores = _position_scores(keys[heads], position_queries[heads]).flatten(1, 2).mT.contiguous()  # [H, L, L]
+        for heads in range(len(queries)) if size >= _LONG else [slice(None)]:
+            scores = _position_scores(keys[heads], position_queries[heads]).flatten(-3, -2).mT.contiguous()
             to_position = _position_scores(queries[heads], position_keys[heads])
             scores.view(to_position.shape).add_(to_position)
-            scores.baddbmm_(queries[heads], keys[heads].mT)[..., length:] = -torch.inf
+            add_product = scores.addmm_ if size >= _LONG else scores.baddbmm_
+            add_product(queries[heads], keys[heads].mT)[..., length:] = -torch.inf
             attended[heads] = scores.softmax(-1) @ values[heads]
 
 
 def _position_scores(tokens: Tensor, positions: Tensor) -> Tensor:
-    """Score each token against its distance to each other one, as [H, blocks, L / blocks, L].
+    """Score each token against its distance to each other one, as [..., blocks, L / blocks, L].
 
-    `positions` are [H, 2L, D], by distance. A block of neighbouring tokens needs little over half of them.
+    `positions` are [..., 2L, D], by distance. A block of neighbouring tokens needs little over half of them.
     """
-    heads, size, _ = tokens.shape
-    block = size // (_PADDED_TO if size >= _BLOCKS_FROM else 1)
-    reach = size + block
-    by_distance = tokens.new_empty(heads, size // block, block, reach)
+    *heads, size, _ = tokens.shape
+    block = size // (_BLOCKS if size >= _LONG else 1)
+    by_distance = tokens.new_empty(size // block, *heads, block, size + block)
     for number, first in enumerate(range(0, size, block)):
-        near = positions[:, size - first - block :][:, :reach]
-        torch.matmul(tokens[:, first : first + block], near.mT, out=by_distance[:, number])
-    return skew(by_distance)
+        near = positions[..., size - first - block : 2 * size - first, :]
+        torch.matmul(tokens[..., first : first + block, :], near.mT, out=by_distance[number])
+    return skew(by_distance).movedim(0, -3)
 
 
 def _padded(length: int) -> int:
