@@ -274,3 +274,44 @@ def test_any_json_and_any_text_get_rulings_that_lie_within_the_text(case):
 @example(("24:00", "0." + "0" * 400 + "1", 1, ""))
 def test_so_do_numbers_of_any_size(case):
     assert are_within_the_text(*case)
+
+
+@pytest.mark.parametrize(
+    ("record", "text"),
+    [
+        ({"shares_issued": 1200000000}, "1200000000"),
+        ({"revenue": "$25 million"}, "$25M"),
+        ({"users": "1.2M"}, "1,200,000"),
+        ({"width_in": 48}, "122 cm"),
+        ({"height_cm": 180}, "5'11\""),
+        ({"phone": "+442079460958"}, "020 7946 0958"),
+        ({"start": "2025-03-04T17:00:00Z"}, "9 am Pacific"),
+        ({"start": "2025-03-05T02:00Z"}, "March 4 at 9 pm EST"),
+        ({"length": "3:34"}, "3 minutes and 34 seconds"),
+        ({"size": "30 x 40 cm"}, "300 mm"),
+        ({"volume": "12 oz"}, "12 fl oz"),
+        ({"price": "$4.50"}, "4 dollars and 50 cents"),
+        ({"population": 12000}, "12 000"),
+        ({"season": "2011-12"}, "2011 to 2012"),
+    ],
+)
+def test_no_ruling_is_final_on_a_value_in_a_form_that_may_be_true(record, text):
+    assert outcomes(record, text).isdisjoint({"wrong", "unsupported"})
+
+
+@pytest.mark.parametrize(
+    ("record", "text"),
+    [
+        ({"revenue": "$2.5M"}, "$2.50"),
+        ({"start": "19:00 EST"}, "9 pm EST"),
+        ({"phone": "415 555 0132"}, "555 415 0132"),
+        ({"date": "2025-08-19"}, "Friday 19 August"),
+    ],
+)
+def test_a_scale_a_zone_a_grouping_or_a_weekday_hides_no_fault(record, text):
+    assert outcomes(record, text) == {"wrong"}
+
+
+@pytest.mark.parametrize(("record", "text"), [({"weight_g": 200}, "30°C"), ({"price_usd": 12}, "$12, plus $5")])
+def test_an_amount_that_is_about_something_else_is_no_contradiction(record, text):
+    assert outcomes(record, text) - {"agrees"} == {"unsupported"}

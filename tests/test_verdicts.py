@@ -302,7 +302,7 @@ def test_each_problem_names_its_witness():
     result = check(record | {"brand": "Norvik"}, text, GradedJudge(lovely=(1, 0, 0), floats=UNSUPPORTED))
     assert [(problem["kind"], problem["witness"]) for problem in result.to_dict()["problems"]] == [
         ("opinion", "judge"),
-        ("wrong", "exact"),
+        ("unsupported", "exact"),  # it stands beside the true weight, and not in its place
         ("unsupported", "judge"),
         ("repeated", "judge"),
         ("unsupported", "cue"),

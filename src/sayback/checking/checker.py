@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import NamedTuple
 
 from sayback import limits
@@ -58,7 +59,7 @@ class Witnesses:
     threshold: float | None = None
 
     def __post_init__(self) -> None:
-        if self.threshold is not None and not (isinstance(self.threshold, float) and 0 < self.threshold < 1):
+        if self.threshold is not None and not (isinstance(self.threshold, Real) and 0 < self.threshold < 1):
             raise SaybackError(f"{option('threshold')} is {self.threshold!r}", "Give a number between 0 and 1.")
 
     @property
@@ -97,7 +98,9 @@ class Witnesses:
             judge = self.judges(next(iter(checks.values())).language)
             if judge and (open_checks := {at: check for at, check in checks.items() if not check.is_plain}):
                 trees, own_texts = [check.tree for check in open_checks.values()], [texts[at] for at in open_checks]
-                thresholds = self.strictness.thresholds(judge.thresholds).moved_to(self.threshold)
+                thresholds = self.strictness.thresholds(judge.thresholds).moved_to(
+                    self.threshold and float(self.threshold)
+                )
                 for (at, check), answer in zip(open_checks.items(), windows.read(judge, trees, own_texts), strict=True):
                     verdicts[at] = check.judged(answer, thresholds)
             for at, check in checks.items():

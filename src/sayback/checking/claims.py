@@ -20,9 +20,9 @@ from sayback.text.phrases import occurrences
 
 # Log-odds that another witness's ruling adds to the judge's. Tuned on the development sets of prose.
 _WEIGHTS = {"follows": -4.0, "agrees": -1.5}
-_IN_PLACE = 4.0
+_IN_PLACE = 4.0  # log-odds; tuned on the development part of `fashion`
 _EDGE = 0.25  # the probability down to which the tokens beside a faulty one are quoted with it
-_GAP = 2  # tokens
+_GAP, _LEAD = 2, 6  # tokens
 _LINKED = 0.5
 # A short text has few tokens that can go wrong by chance, so its worst one counts for more: by this much for each
 # factor of e by which it is shorter than usual.
@@ -115,6 +115,7 @@ class Claims:
         runs, bar = self._runs(lambda token: token.fault >= _EDGE), logit(thresholds.fault)
         weights = _WEIGHTS | {"doubted": bar - logit(thresholds.doubted)}
         weighed = [(self._reach(ruling, runs), weights.get(ruling.outcome, 0.0)) for ruling in rulings]
+        weighed += [(self._claim_of(ruling), weights["agrees"]) for ruling in rulings if ruling.outcome == "follows"]
         weighed += [(self._within(each.start or 0, each.end or 0), bar - logit(thresholds.unread)) for each in doubts]
         shifts = [0.0] * len(self._tokens)
         for own, shift in weighed:
@@ -145,6 +146,11 @@ class Claims:
         own = self._within(ruling.start, ruling.end)
         is_wider = ruling.outcome == "follows" and own.start < own.stop
         return slice(runs[own.start].start, runs[own.stop - 1].stop) if is_wider else own
+
+    def _claim_of(self, ruling: Ruling) -> slice:
+        """The tokens of a value, and the few before it, which say what it is a value of."""
+        own = self._within(ruling.start, ruling.end)
+        return slice(max(0, own.start - _LEAD), own.stop)
 
     def _runs(self, belongs: Callable[[Token], bool]) -> list[range]:
         """For each token, the run of neighbours that all belong, or else just itself."""

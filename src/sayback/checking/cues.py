@@ -9,6 +9,7 @@ from itertools import pairwise, product
 from sayback.checking.ruling import Outcome, Ruling
 from sayback.checking.verdict import Evidence
 from sayback.records import Record
+from sayback.records.fields import field_words
 from sayback.records.statements import Statements
 from sayback.text.cues import Cue, CueKind, find_cues
 from sayback.text.language import Language
@@ -95,7 +96,7 @@ def hedges(context: Context) -> Iterator[Ruling]:
 def misattached_facts(context: Context) -> Iterator[Ruling]:
     """A fact that is said of a neighbour: "near X, which serves Thai food", "near X, a pub", "near the Thai X"."""
     subject = context.statements.subject_of(context.record)
-    if not subject or context.language.nearness.isdisjoint(keys_of(context.text)):
+    if not subject or context.record.nested is not None or context.language.nearness.isdisjoint(keys_of(context.text)):
         return
     stated = [found for found in context.evidence if found.fact != subject and not re.search("[0-9]", found.value)]
     names = [
@@ -103,7 +104,8 @@ def misattached_facts(context: Context) -> Iterator[Ruling]:
     ]
     for words, name in product(context.sentences, names[:_MOST_NAMES]):
         if about := _about_a_neighbour(words, keys_of(name.value), keys_of(subject.value), context.language):
-            others = (found for found in stated if found is not name)
+            own = set(keys_of(field_words(name.field)))  # "station line" is the station's
+            others = (found for found in stated if own.isdisjoint(keys_of(field_words(found.field))))
             if any(found.start < about[-1].end and about[0].start < found.end for found in others):
                 yield _on(about, "unsupported", "{found} describes something other than the record's subject.")
 
@@ -136,9 +138,7 @@ def past_tense(context: Context) -> Iterator[Ruling]:
         return
     for words, first, last in context.marked("past"):
         after = words[last].key if last < len(words) else ""
-        is_passive = after.endswith(("ed", "ven", "ken", "wn")) or (
-            after in context.own_words and after.endswith(("n", "t", "de"))
-        )
+        is_passive = after.endswith("ed") or after in context.language.participles
         has_year = any(re.fullmatch("[12][0-9]{3}", word.key) for word in words)
         if not (is_passive or has_year) and context.own_words.isdisjoint(context.language.past):
             yield _on(words[first:last], "unsupported", message)
@@ -153,7 +153,10 @@ def past_tense(context: Context) -> Iterator[Ruling]:
 
 def guessed_pronouns(context: Context) -> Iterator[Ruling]:
     """An author may know someone's gender, or speak for the seller. A generator can do neither."""
-    guesses = context.language.gendered | context.language.speakers
+    has_gender = any(
+        key in ("gender", "sex", "pronouns") for fact in context.record for key in keys_of(field_words(fact.field))
+    )
+    guesses = context.language.speakers | (frozenset() if has_gender else context.language.gendered)
     for word in (word for words in context.sentences for word in words):
         if word.key in guesses and word.key not in context.own_words:
             yield _on([word], "unsupported", "{found} is a pronoun that the record gives no ground for.")

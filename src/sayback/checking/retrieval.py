@@ -23,7 +23,7 @@ Steps = tuple[str | int, ...]  # the keys and indices that lead to a node
 _LARGEST_ELEMENT = 600  # characters of an element that is one piece
 _PASSAGE = 300  # characters of a long value in one piece
 _BEST = 3  # pieces for each sentence, which come before all others
-_MANY = 50
+_MANY = 50  # pieces whose keys share a word
 _NAMING = 2  # the first leaves of an object, which come with any piece inside it because they usually say what it is
 _MOST_POSTINGS = 200  # pieces that are looked at for one term
 _PREFIX = 5  # words that share this many first letters count as one term, in any language
@@ -97,9 +97,11 @@ class Retriever:
         is_element = bool(steps) and isinstance(steps[-1], int)
         if isinstance(node, str) and len(node) > _PASSAGE:
             self._pieces += [_Piece(steps, node[start:end], naming) for start, end in chunks(node, _PASSAGE)]
-        elif not (isinstance(node, dict | list) and node) or (
-            is_element and (self._tree.is_triples or len(str(node)) <= _LARGEST_ELEMENT)
-        ):
+        elif self._tree.is_triples and is_element:
+            self._pieces += [
+                _Piece(steps, [*node[:2], node[2][start:end]], naming) for start, end in chunks(node[2], _PASSAGE)
+            ]
+        elif not (isinstance(node, dict | list) and node) or (is_element and len(str(node)) <= _LARGEST_ELEMENT):
             self._pieces.append(_Piece(steps, node, naming))
         else:
             own = 0
@@ -112,6 +114,8 @@ class Retriever:
     def _line(self, numbers: Sequence[int]) -> Line:
         def part(node: Any, pieces: list[_Piece], depth: int) -> Any:
             if pieces and len(pieces[0].steps) == depth:
+                if self._tree.is_triples:
+                    return [*node[:2], " ".join(piece.content[2] for piece in pieces)]
                 return " ".join(piece.content for piece in pieces) if pieces[1:] else pieces[0].content
             inside: dict[Any, list[_Piece]] = {}
             for piece in pieces:
@@ -119,6 +123,8 @@ class Retriever:
             kept = {step: part(node[step], own, depth + 1) for step, own in inside.items()}
             return kept if isinstance(node, dict) else [kept.get(at, OMITTED) for at in range(max(kept, default=0) + 1)]
 
+        if not numbers:
+            return Line("", ())
         return self._tree.line(part(self._tree.shown, [self._pieces[number] for number in numbers], 0))
 
 

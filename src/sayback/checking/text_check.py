@@ -14,7 +14,8 @@ from functools import cached_property, partial
 from sayback.checking import cues
 from sayback.checking.claims import Claim, Claims
 from sayback.checking.doubts import read_links, sort_problems
-from sayback.checking.exact.witness import Links, rule_on_values
+from sayback.checking.exact.linked import Links
+from sayback.checking.exact.witness import rule_on_values
 from sayback.checking.glosses import glossed_tree
 from sayback.checking.judge.protocol import Answer, Thresholds
 from sayback.checking.problems import Kind, Problem, Witness
@@ -77,7 +78,7 @@ class TextCheck:
         context = cues.Context(self._text, self._record, self._statements, list(evidence.values()))
         rulings = self._rulings(context, claims.links)
         problems = [*(self._problem(*each) for each in rulings if each[1].outcome in FINAL), *self._final]
-        faults, margin = self._faults(claims, [ruling for _, ruling in rulings], cues.questions(context), thresholds)
+        faults, margin = self._faults(claims, [ruling for _, ruling in rulings], thresholds)
         problems += faults
         if not self._is_conversational:
             problems += [*self._opinions(claims, thresholds), *repeats(context, self.tree, claims)]
@@ -89,27 +90,25 @@ class TextCheck:
             self._verdict(problems, self._asserted(evidence, context), scored), margin=margin, is_judged=True
         )
 
-    def _faults(
-        self, claims: Claims, rulings: Sequence[Ruling], questions: Sequence[tuple[int, int]], thresholds: Thresholds
-    ) -> tuple[list[Problem], float]:
+    def _faults(self, claims: Claims, rulings: Sequence[Ruling], thresholds: Thresholds) -> tuple[list[Problem], float]:
         """The judge's faults, and the margin of its closest call that is none."""
         faults, margin = list[Problem](), 1.0
         hedges = [ruling for ruling in rulings if ruling.outcome == "doubted" and ruling.message]
-        unasserted = [*questions, *((hedge.start, hedge.end) for hedge in hedges)]
         for claim in claims.suspects(rulings, self._doubts, self.tree.prose, thresholds):
             if self._verbatim.covers(claim.start, claim.end):
                 continue
             excesses: dict[Kind, float] = {"wrong": claim.wrong, "unsupported": claim.fault}
             if self._is_conversational:
                 del excesses["unsupported"]
-            elif any(start < claim.end and claim.start < end for start, end in unasserted):
-                del excesses["wrong"]  # what is only asked or hedged contradicts nothing
+            elif any(hedge.start < claim.end and claim.start < hedge.end for hedge in hedges):
+                del excesses["wrong"]  # what is hedged contradicts nothing
             margin = min([margin, *(1 - score(excess) for excess in excesses.values() if excess < 0)])
             if kind := next((kind for kind, excess in excesses.items() if excess >= 0), None):
                 faults.append(self._named(claim, kind).found_by("judge", score(excesses[kind])))
         # Beside a real fault the judge often blames a lone "is" or "the" as well.
         telling = [f for f in faults if f.kind == "wrong" or self.language.content_stems(keys_of(f.found or ""))]
-        return telling if telling or any(ruling.outcome in FINAL for ruling in rulings) else faults, margin
+        has_other = telling or any(ruling.outcome in FINAL for ruling in rulings)
+        return (telling if has_other else faults), margin
 
     def _rulings(self, context: cues.Context, links: Links) -> list[tuple[Witness, Ruling]]:
         exact = rule_on_values(self.tree, self._text, self.language, links)

@@ -17,7 +17,10 @@ from sayback.records.nested import as_json, pointer_step
 _PROSE = 150  # characters
 _BOOLEANS = {"true": True, "false": False}
 _EPOCH = re.compile(r"(1[0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")  # seconds or milliseconds, from 2001 to 2033
-_MOMENT = re.compile(r"\b(?:at|on|time|date|timestamp|ts|dt|epoch|unix|since|until|expires|expiry|\w+ed)(?: \w{1,3})?$")
+_MOMENT = re.compile(  # the end of a key whose value may be a Unix time
+    r"\b(?:at|on|time|date|timestamp|ts|dt|epoch|unix|since|until|expires|expiry|created|updated|modified)"
+    r"(?: \w{1,3})?$"
+)
 
 
 class TreeLeaf(NamedTuple):

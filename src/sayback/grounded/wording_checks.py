@@ -44,7 +44,9 @@ class WordingScores:
         known = {key: self.scores[key] for key in keys if key in self.scores}
         if new := {key: use for key, use in zip(keys, uses, strict=True) if key not in known}:
             known |= zip(new, (verdict.score for verdict in check_alone(witnesses, list(new.values()))), strict=True)
-            self.scores = known if len(self.scores) > _MOST_REMEMBERED else self.scores | known
+            if len(self.scores) > _MOST_REMEMBERED:
+                self.scores = {}
+            self.scores |= known
             self.asked += len(new)
         return [known[key] for key in keys]
 

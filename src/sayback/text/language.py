@@ -60,6 +60,7 @@ class Language:
     approximators: Words = frozenset()  # before a number
     modals: Words = frozenset()  # hedge, unless their subject is one of `persons`
     past: Words = frozenset()  # markers of the past tense
+    participles: Words = frozenset()  # of the passive, where they are irregular
     praise: Words = frozenset()
     courtesies: Words = frozenset()  # thank or apologise, and so claim nothing
     calls: Words = frozenset()  # open a call to buy

@@ -1,158 +1,180 @@
-"""Comparing an amount in a text with the record's amounts."""
+"""Ruling on an amount."""
 
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from enum import IntEnum
+import math
+import re
+from collections.abc import Sequence
 
-from sayback.checking.exact.known import Known, KnownValues
+from sayback.checking.exact.arithmetic import Derivation, derive
+from sayback.checking.exact.known import Known, squeezed
+from sayback.checking.exact.linked import LinkedValue
+from sayback.checking.exact.matching import Match, compare, in_unit, precision, reach
 from sayback.checking.exact.mentions import Amount
-from sayback.text.language import ENGLISH, Language
-from sayback.text.units import is_same_unit, kinds_of, ratios, spellings
+from sayback.checking.ruling import Ruling
+from sayback.text.language import ENGLISH, UNKNOWN
+from sayback.text.numbers import NUMERAL
+from sayback.text.phrases import occurrences
+from sayback.text.units import kinds_of
 from sayback.text.values import Measure
 
-_ROUGH = 0.06  # how far "about" may be off, as a share of the amount
-_RATES = frozenset({"per", "each", "unit", "way"})  # in a key
-_LARGE = 10_000  # from which an amount may be rounded to its last digit that is not 0, with no "about"
-_LOOSE_BOUND = 0.5  # how far beyond its bound an amount may be for the bound to be about it
-_USUAL_FACTORS = 100, 0.01, 1e3, 1e-3, 1e-6, 1e-9, 60, 1 / 60, 1 / 3600, 1 / 24, 1 / 12, 1 / 7, 1 / 1024
+# Tuned on the development sets of prose.
+_RARE, _LIKELY = 0.1, 0.5  # chances that a derivation is a coincidence
+_FEW, _FEW_ELSEWHERE = 3, 10  # up to which a bare number may be an idiom's ("two reasons"), in English and outside it
+_ALIKE = 3  # the factor up to which a wrong amount is taken for the linked one, and not for a result
+_NEAR = 1.3  # the factor up to which it is taken for a result that was worked out wrongly
+
+_MOST_COMPARED = 100  # amounts of one leaf, or of one size
+_UNDERIVED = "{found} is not in the record, and does not follow from its numbers."
+# Signs that a number is one part of a value that was not read whole: 5'11", 30 x 40 cm, 48 in, per 100 km.
+_JOINT = r"(?:[^\w,;.\n(]{1,3}|\s?[x×]\s?|(?: [a-z]+)? and | [a-z]{2} )"
+_PART_BEFORE, _PART_AFTER = re.compile(rf"(?:[0-9]{_JOINT}|\bper )$"), re.compile(rf"{_JOINT}[0-9]")
 
 
-class Match(IntEnum):
-    """How an amount in a text stands to one in the record, the closest last."""
-
-    DIFFERS = 0
-    DISTORTS = 1  # the same number, with a unit, a bound or a scale that makes it false
-    MAY_BE = 2  # rounded, or in a unit that is not known
-    CONVERTS = 3
-    EQUALS = 4
-
-
-def compare(amount: Amount, said: Measure, known: Known, values: KnownValues) -> Match:
-    """`said` is one reading of `amount`."""
-    held, language = known.measure, values.language
-    if held.upper is not None or held.bound or (held.out_of and said.out_of) or said.upper is not None:
-        return _compare_shapes(amount, said, known, language)
-    is_same_number = abs(said.amount) == abs(held.amount)
-    if is_same_number and said.amount and _has_other_unit(amount, said, known, language):
-        return Match.DISTORTS
-    if known.in_cents and said.amount and said.amount in (10 * held.amount, 100 * held.amount):
-        return Match.DISTORTS if "money" in kinds_of(said.unit, language) else Match.MAY_BE
-    best = Match.DIFFERS
-    for number, match in in_unit(known, said.unit, language):
-        if abs(abs(number) - abs(float(said.amount))) <= 2e-15 * abs(number):
-            is_negated = said.amount < 0 < number and not kinds_of(said.unit, language) & {"money", "concentr"}
-            fits = _bound_fits(said, values.key_words(known.path), language) if said.bound else True
-            if is_negated or fits is False:
-                return Match.DISTORTS
-            best = max(best, match if fits and said.amount * held.amount >= 0 else min(match, Match.MAY_BE))
-        elif is_near(amount, said, number):
-            best = max(best, min(match, Match.CONVERTS if amount.is_rough or said.bound else Match.MAY_BE))
-    return best
+def rule_on_amount(amount: Amount, value: LinkedValue) -> list[Ruling | None]:
+    """A range that the record does not hold as one is two amounts, as in "from 40 to 50" or a score of "3-1"."""
+    leaves, digits = value.values.tree.leaves, re.findall(NUMERAL, value.spelling)
+    is_copied = any(number in re.findall(NUMERAL, str(leaves[path].value)) for number in digits for path in value.paths)
+    if not is_copied and value.values.language not in (UNKNOWN, ENGLISH):  # the language says what 1.200 is
+        amount = amount._replace(readings=amount.readings[:1])
+    whole = _Amount(amount, value)
+    if whole.said.upper is None or whole.match in (Match.EQUALS, Match.DISTORTS):
+        return [whole.ruling()]
+    ends = [
+        (Measure(each.amount, each.unit), Measure(each.upper or each.amount, each.unit)) for each in amount.readings
+    ]
+    return [_Amount(amount._replace(readings=readings), value).ruling() for readings in zip(*ends, strict=True)]
 
 
-def in_unit(known: Known, unit: str, language: Language) -> Iterator[tuple[float, Match]]:
-    """The known amount as a text could give it in `unit`, and how sure each such reading is."""
-    number, own = known.number, known.measure.unit
-    kinds, own_kinds = kinds_of(unit, language), kinds_of(own, language)
-    if not (known.is_sure or kinds & own_kinds):
-        own, own_kinds = "", set()
-    if not (unit and own) or is_same_unit(unit, own, language):
-        yield number, Match.CONVERTS if known.in_cents else Match.EQUALS
-    else:
-        yield number, Match.DIFFERS if known.has_own_unit else Match.MAY_BE
-        exact = ratios(own, unit, language)
-        yield from ((number * float(ratio), Match.CONVERTS) for ratio in exact)
-        if "temperature" in kinds & own_kinds:
-            yield (
-                number * 1.8 + 32 if "temperature-celsius" in spellings(language)[own] else (number - 32) / 1.8,
-                Match.CONVERTS,
-            )
-        if "digital" in kinds & own_kinds:
-            yield from ((number * base**power, Match.MAY_BE) for base in (1000, 1024) for power in (-2, -1, 1))
-    if (
-        "concentr" in kinds
-        and not known.has_own_unit
-        and (abs(number) <= 1 or (not own and number % 1 and abs(number) < 10))
-    ):
-        yield 100 * number, Match.CONVERTS
-    if not (known.has_own_unit and unit) and not known.in_cents:
-        yield from ((number * factor, Match.MAY_BE) for factor in _other_scales(kinds, own_kinds, language))
+class _Amount:
+    def __init__(self, amount: Amount, value: LinkedValue) -> None:
+        self._amount, self._value, self._values = amount, value, value.values
+        self.said, self._language = amount.readings[0], value.values.language
+        self._kinds = kinds_of(self.said.unit, self._language)
+        self._linked = [known for path in value.paths for known in self._values.amounts.get(path, ())]
+        self.match, self._closest = self._compare(self._linked)
 
+    def ruling(self) -> Ruling | None:
+        value = self._value
+        if self._closest and self.match >= Match.CONVERTS:
+            return self._on_equal(self._closest)
+        elsewhere = self._compare(self._others())[0]
+        is_meant = self._closest and self._closest.path == value.meant
+        if self.match == Match.DISTORTS and is_meant and (elsewhere < Match.EQUALS or value.is_sure(value.meant)):
+            return value.ruling("wrong")
+        if self.match == Match.MAY_BE or elsewhere == Match.EQUALS or self._is_part():
+            return None
+        way = min(filter(None, map(self._derivation, self._amount.readings)), default=None)
+        if way and way.chance <= (_LIKELY if way.steps < 3 else _RARE):
+            value.operands.add_result(float(self.said.amount), self.said.unit, value.paths)
+            return value.ruling("follows" if way.chance <= _RARE else "agrees")
+        if (elsewhere == Match.CONVERTS and not self._linked) or self._is_count():
+            return None
+        return value.ruling("doubted") if way or self._is_vague() else self._on_unexplained()
 
-def _other_scales(kinds: set[str], own_kinds: set[str], language: Language) -> Sequence[float]:
-    """The factors by which a text's amount may differ if the unit of one side is not known."""
-    if not kinds:
-        return _USUAL_FACTORS if own_kinds or language is not ENGLISH else (100, 1e3, 1e6, 1e9, 1e-6, 1e-9)
-    if "money" in kinds:
-        return (1e3, 1e6, 1e9, 1e-6, 1e-9) if own_kinds else (0.01, 1e3, 1e6, 1e9, 1e-6, 1e-9)
-    return () if own_kinds or "concentr" in kinds else _USUAL_FACTORS[2:]
+    def _on_equal(self, known: Known) -> Ruling | None:
+        """The judge is poor at an amount in another form than the record's, so there agreement counts for more."""
+        readings = {other.measure for other in self._linked if other.is_whole and other.path == known.path}
+        if len(readings) > 1 or (self._amount.readings[1:] and self._language is not ENGLISH):
+            return None
+        lacks_unit = known.has_own_unit and known.is_whole and not self.said.unit and self._language is ENGLISH
+        if lacks_unit and self._value.text[self._value.end :][:2].strip() == ".":  # "a walk of 8."
+            return self._value.ruling("doubted")
+        is_scaled = not (self._amount.is_spelled or str(abs(int(self.said.amount))) in squeezed(self._value.spelling))
+        is_reworded = self.match == Match.CONVERTS or is_scaled
+        return self._value.agreement(known.path, "follows" if is_reworded and not self.said.bound else "agrees")
 
-
-def is_near(amount: Amount, said: Measure, number: float) -> bool:
-    """Whether the text's amount is `number` rounded, or is a bound that it is a little beyond."""
-    low, high = reach(amount, said)
-    return low <= abs(number) <= high
-
-
-def reach(amount: Amount, said: Measure) -> tuple[float, float]:
-    """The least and the greatest magnitude that the text's amount could stand for."""
-    size, step = abs(float(said.amount)), precision(said.amount)
-    if said.bound in ("<", "≤", ">", "≥"):
-        is_above = (said.bound in ">≥") == (said.amount >= 0)
-        return (
-            (size * (1 + 1e-9), size * (1 + _LOOSE_BOUND) + 1)
-            if is_above
-            else (size * (1 - _LOOSE_BOUND) - 1, size * (1 - 1e-9))
+    def _on_unexplained(self) -> Ruling:
+        """An amount of a like size and kind stands for the linked one. Any other may be a result, or about no fact."""
+        value, size = self._value, abs(float(self.said.amount))
+        ruling = value.unexplained(self._is_plain_number)
+        if ruling.outcome != "wrong":
+            return ruling
+        held = [known for known in self._linked if known.path == value.meant]
+        sizes = [
+            abs(number)
+            for known in held
+            for number, match in in_unit(known, self.said.unit, self._language)
+            if match >= Match.CONVERTS
+        ]
+        is_unlike = any(
+            self._kinds and known.measure.unit and not self._kinds & kinds_of(known.measure.unit, ENGLISH)
+            for known in held
         )
-    slack = max(step / 2, _ROUGH * size) if amount.is_rough else min(step, 1 if size < _LARGE else size / 5) / 2
-    return size - slack, size + slack
+        is_alike = not value.pool[1:] or any(size / _ALIKE <= other <= size * _ALIKE for other in sizes)
+        is_same_kind = any(self._kinds & kinds_of(known.measure.unit, self._language) for known in held)
+        if sizes and (is_alike or is_same_kind) and not (is_unlike or any(map(self._is_said_too, held))):
+            return ruling if is_alike else value.ruling("wrong", _UNDERIVED)
+        near = self._way_to(size / _NEAR, size * _NEAR, self.said)
+        return value.ruling("wrong", _UNDERIVED) if near and near.steps == 1 else value.ruling("unsupported")
 
+    def _is_plain_number(self, path: str) -> bool:
+        """Whether a leaf is one amount, or a date or a time that a span may end at."""
+        is_amount = any(known.is_whole for known in self._values.amounts.get(path, ()))
+        is_span = "duration" in self._kinds and path in self._values.times
+        return is_amount or is_span or any(day.day for day in self._values.days.get(path, ()))
 
-def precision(amount: Decimal) -> float:
-    """The value of the last digit that counts: 100 for 1,200, and 0.01 for 84.50."""
-    exponent = amount.as_tuple().exponent
-    return 10.0 ** int(exponent if int(exponent) < 0 and amount < 10**5 else amount.normalize().as_tuple().exponent)
+    def _is_said_too(self, known: Known) -> bool:
+        """Whether the text has the leaf's own value as well, so that this amount is about something else."""
+        return bool(occurrences(str(self._values.tree.leaves[known.path].value), self._value.text))
 
+    def _is_part(self) -> bool:
+        """Whether the number is one from inside a name, a key, a date or a time, or is the pronoun "one"."""
+        said, runs = self.said, self._values.digit_runs
+        if said.amount == 1 and self._amount.is_spelled and not said.unit:
+            return True
+        is_moment = any(path in self._values.days or path in self._values.times for path in self._value.paths)
+        if said.unit and said.amount < 10**9 and not (is_moment and self._language is not ENGLISH):
+            return False
+        parts = {*map(int, re.findall("[0-9]{1,18}", self._value.spelling))} if is_moment or said.out_of else set()
+        return abs(said.amount) in runs or bool(parts and parts <= runs)
 
-def _has_other_unit(amount: Amount, said: Measure, known: Known, language: Language) -> bool:
-    unit, own = said.unit, known.measure.unit
-    if amount.ends_sentence and known.has_own_unit and known.is_whole and not unit:  # "a walk of 8."
-        return bool(kinds_of(own, language) - {"temperature"}) and language is ENGLISH
-    if known.in_cents and not own:
-        return bool(kinds_of(unit, language)) and "money" not in kinds_of(unit, language)
-    if not (kinds_of(unit, language) and kinds_of(own, language)) or is_same_unit(unit, own, language):
-        return False
-    is_ambiguous = not known.is_sure and not kinds_of(unit, language) & kinds_of(own, language)
-    return not (is_ambiguous or (amount.is_rate and "speed" in kinds_of(own, language)))
+    def _is_count(self) -> bool:
+        """Whether the number is that of a linked array's elements, or of those that share a linked value."""
+        counts = set[int]()
+        for path in self._value.paths:
+            own, rows = self._values.tree.leaves[path].value, self._value.operands.tally(path)
+            counts |= {len(self._value.operands.column(path)), len(rows), rows[own], len(re.split("[,;]", str(own)))}
+        return not self.said.unit and self.said.amount in counts
 
+    def _is_vague(self) -> bool:
+        """Whether the number may be true for a reason that arithmetic cannot see."""
+        said, value = self.said, self._value
+        rows = max((len(value.operands.column(path)) for path in value.paths), default=0)
+        may_count = not said.unit and said.amount <= max(rows, _FEW if self._language is ENGLISH else _FEW_ELSEWHERE)
+        is_all = said.amount == 100 and "concentr" in self._kinds
+        is_always = said.amount in (7, 24) and bool(said.out_of or "duration" in self._kinds)
+        is_in_words = self._amount.is_spelled and (self._language is not ENGLISH or not said.unit)
+        is_fragment = _PART_BEFORE.search(value.text, max(0, value.start - 20), value.start) or _PART_AFTER.match(
+            value.text, value.end
+        )
+        may_be_inches = (
+            not said.unit
+            and value.text.startswith(" in ", value.end)
+            and any("length" in kinds_of(known.measure.unit, ENGLISH) for known in self._linked)
+        )
+        return any((may_count, is_all, is_always, is_in_words, is_fragment, may_be_inches, said.bound, not said.amount))
 
-def _bound_fits(said: Measure, key: Sequence[str], language: Language) -> bool | None:
-    """Whether a bound at the very amount is true of it. That depends on whether its key makes it a limit."""
-    is_lower, is_upper = (not limits.isdisjoint(key) for limits in (ENGLISH.lower_limits, ENGLISH.upper_limits))
-    if said.bound == "rate":
-        return None if "money" in kinds_of(said.unit, language) or not _RATES.isdisjoint(key) else False
-    if not ENGLISH.limits.isdisjoint(key):
-        return None
-    if is_lower or is_upper:
-        fits = is_lower if said.bound in ">≥" else is_upper
-        return None if not fits and said.bound in "<>" else fits  # "under 16" may tell of those below a minimum
-    is_span = said.bound == ">" and (not said.unit or "duration" in kinds_of(said.unit, language))  # "over 3 years"
-    return None if is_span or said.bound == "≤" or language is not ENGLISH else False
+    def _derivation(self, said: Measure) -> Derivation | None:
+        """The simplest way to the amount itself, or else to one that it rounds."""
+        (low, high), size = reach(self._amount, said), abs(float(said.amount))
+        exact = None if said.bound in ("<", ">") else self._way_to(size - 1e-6, size + 1e-6, said)
+        return exact or self._way_to(low, high, said)
 
+    def _way_to(self, low: float, high: float, said: Measure) -> Derivation | None:
+        least, most = reach(self._amount, said)
+        step = max(min(precision(said.amount), max(1.0, 10 ** math.floor(math.log10(most + 1) - 1.5))), most - least)
+        operands = list(self._value.operands.find(self._value.pool, self._value.paths, said.unit))
+        return derive(low, high, step, operands, self._value.paths, is_share="concentr" in self._kinds)
 
-def _compare_shapes(amount: Amount, said: Measure, known: Known, language: Language) -> Match:
-    """Compare where a range, a scale or the record's own bound is involved."""
-    held = known.measure
-    said_ends, held_ends = ({each.amount, each.upper} - {None} for each in (said, held))
-    if said_ends.isdisjoint(held_ends):
-        return Match.DIFFERS
-    if _has_other_unit(amount, said, known, language):
-        return Match.DISTORTS
-    is_same = (said.amount, said.upper, said.out_of or held.out_of) == (held.amount, held.upper, held.out_of)
-    if is_same and (said.bound == held.bound or held.upper is not None):
-        return Match.EQUALS
-    if held.upper is not None:  # a text may give either end by itself: "from £20"
-        is_end = said.upper is None and (said.bound, said.amount) in (("≥", held.amount), ("≤", held.upper))
-        return Match.MAY_BE if is_end or not (known.has_own_unit and known.is_whole) else Match.DISTORTS
-    is_alike = said.bound + held.bound in ("≤<", "≥>", "<≤", ">≥") or (held.bound, said.bound) == ("≤", "")
-    return Match.MAY_BE if is_alike or not known.is_whole or not (held.bound or held.out_of) else Match.DISTORTS
+    def _compare(self, among: Sequence[Known]) -> tuple[Match, Known | None]:
+        amount = self._amount
+        matches = ((compare(amount, said, known, self._values), known) for known in among for said in amount.readings)
+        return max(matches, key=lambda found: found[0], default=(Match.DIFFERS, None))
+
+    def _others(self) -> list[Known]:
+        """The record's other amounts that this one could be: those near a sure link, or else any of its size."""
+        others = [known for path in self._value.pool for known in self._values.amounts.get(path, ())[:_MOST_COMPARED]]
+        if not (self._linked and self._value.is_sure(self._value.meant)):
+            sizes = (abs(said.amount) for said in self._amount.readings)
+            others += [known for size in sizes for known in self._values.by_size.get(size, ())[:_MOST_COMPARED]]
+        # An amount with a unit is no bare number inside a name.
+        return [known for known in others if known.is_whole or known.measure.unit or not self.said.unit]

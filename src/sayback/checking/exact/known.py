@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
+
+from babel.numbers import get_currency_precision
 
 from sayback.checking.exact.mentions import Amount, DateMention, Day, Mention, find_mentions
 from sayback.checking.tree import RecordTree
@@ -18,7 +21,7 @@ from sayback.text.values import Measure
 
 _SUBUNITS = frozenset({"cents", "cent", "pence", "minor"})  # hundredths of a currency
 _ONE_LETTER = {"c": "°c", "f": "°f"}
-_DOUBTFUL = frozenset({"min", "m", "s", "h", "g", "l", "w", "a", "v", "°c", "°f"})
+_DOUBTFUL = frozenset({"min", "in", "m", "s", "h", "g", "l", "w", "a", "v", "°c", "°f"})
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SHORT = 40  # characters of a value that may be one amount and no more
 
@@ -77,6 +80,15 @@ class KnownValues:
         return kinds | ({"money"} if any(known.in_cents for known in self.all_amounts) else set())
 
     @cached_property
+    def has_zone(self) -> bool:
+        """Whether a key gives a time zone, to which a text may move the record's times."""
+        return any(
+            re.search(r"(?i)time.?zone|\btz\b|utc.?offset", key)
+            for leaf in self.tree.leaves.values()
+            for key in leaf.keys[-1:]
+        )
+
+    @cached_property
     def by_size(self) -> dict[Decimal, list[Known]]:
         sizes: dict[Decimal, list[Known]] = {}
         for known in self.all_amounts:
@@ -109,7 +121,7 @@ class KnownValues:
     def _strings(self) -> list[str]:
         leaves = self.tree.leaves.values()
         strings = [*(key for leaf in leaves for key in leaf.keys), *(leaf.value for leaf in leaves)]
-        strings += [fact.subject for fact in self.tree.record]
+        strings += self.tree.record.strings()
         return [string for string in dict.fromkeys(strings) if isinstance(string, str)]
 
     def _mentions(self, value: str) -> Iterator[Mention]:
@@ -139,7 +151,8 @@ class KnownValues:
         named, shared = self._units_beside(known.path)
         if not _SUBUNITS.isdisjoint(words):
             currency = shared if "money" in kinds_of(shared, ENGLISH) else ""
-            return known._replace(measure=measure._replace(amount=measure.amount / 100, unit=currency), in_cents=True)
+            amount = measure.amount / 10 ** (get_currency_precision(currency.upper()) if "minor" in words else 2)
+            return known._replace(measure=measure._replace(amount=amount, unit=currency), in_cents=True)
         if unit := named or _key_unit(words) or self.tree.units.get(self.tree.leaves[known.path].keys[-1], ""):
             return known._replace(measure=measure._replace(unit=unit), is_sure=bool(named) or unit not in _DOUBTFUL)
         is_value = words[-1:] in (["value"], ["amount"], ["price"], ["total"])
@@ -149,25 +162,20 @@ class KnownValues:
 
     def _units_beside(self, path: str) -> tuple[str, str]:
         """The unit in a leaf beside or above this one that is named for it ("fat_unit"), and that in a bare sibling."""
-        own, named, shared, parent = self.key_words(path), "", "", path
-        while parent:
-            is_sibling, parent = parent == path, parent.rpartition("/")[0]
-            for key, unit in self._unit_leaves.get(parent, ()):
-                words = [word for word in field_words(key).casefold().split() if not UNIT_KEY.fullmatch(word)]
-                named = named or (unit if words and own[: len(words)] == words else "")
-                shared = shared or (unit if is_sibling and not words else "")
-        return named, shared
+        own, parent = tuple(self.key_words(path)), path.rpartition("/")[0]
+        above = accumulate(parent.split("/"), lambda outer, step: f"{outer}/{step}")
+        places = ((outer, own[:count]) for outer in reversed(list(above)) for count in range(min(len(own), 4), 0, -1))
+        return next(filter(None, map(self._unit_leaves.get, places)), ""), self._unit_leaves.get((parent, ()), "")
 
     @cached_property
-    def _unit_leaves(self) -> dict[str, list[tuple[str, str]]]:
-        found: dict[str, list[tuple[str, str]]] = {}
+    def _unit_leaves(self) -> dict[tuple[str, tuple[str, ...]], str]:
+        """The units that leaves give, by each one's parent and the other words of its key."""
+        units = {}
         for leaf in self.tree.leaves.values():
-            unit = str(leaf.value).strip().casefold()
-            if UNIT_KEY.fullmatch(field_words(leaf.keys[-1])) and (unit := _ONE_LETTER.get(unit, unit)) in spellings(
-                ENGLISH
-            ):
-                found.setdefault(leaf.parent, []).append((leaf.keys[-1], unit))
-        return found
+            key, value = field_words(leaf.keys[-1]).casefold(), str(leaf.value).strip().casefold()
+            if UNIT_KEY.fullmatch(key) and (unit := _ONE_LETTER.get(value, value)) in spellings(ENGLISH):
+                units[leaf.parent, tuple(word for word in key.split() if not UNIT_KEY.fullmatch(word))] = unit
+        return units
 
 
 def _key_unit(words: list[str]) -> str:
@@ -183,7 +191,7 @@ def _key_unit(words: list[str]) -> str:
         if "per" in words[at - 1 : at] or is_singular or (is_abbreviation and not (is_last and at)):
             continue
         for spelling in (" ".join(words[max(0, at - 1) : at + 1]), _ONE_LETTER.get(word, word)):
-            if spelling in spellings(ENGLISH) and spelling not in ENGLISH.function_words:
+            if spelling in spellings(ENGLISH):
                 return spelling
     return ""
 

@@ -37,7 +37,6 @@ class Amount(NamedTuple):
     is_rough: bool = False  # "about 40"
     is_spelled: bool = False  # "forty"
     is_rate: bool = False  # "40 km per hour", so that its unit is only a part of the real one
-    ends_sentence: bool = False
 
 
 class Code(NamedTuple):
@@ -70,11 +69,15 @@ _HALF = re.compile(r"\b(\w{1,12})[ -]and[ -]a[ -]half\b")
 _AN_HOUR = re.compile(
     r"\b[Aa]n?(?= [a-z]{3,6}(?: and)? (?:[0-9]+|[a-z-]+) (?:minutes|hours|days|months)\b)(?= (?:hour|day|week|year))"
 )
-_SPACED_GROUP = re.compile(r"(?<=[0-9])[ \u00a0\u202f](?=[0-9]{3}(?![0-9]))")
-_SHORT_SCALE = re.compile(r"(?<=[$£€][0-9])[0-9.]{0,6}[MB]\b")
+_GROUP_MARK = regex.compile(
+    r"(?<=(?<![0-9.,])[0-9]{1,3}(?:[ \u00a0\u202f'’][0-9]{3})*)[ \u00a0\u202f'’](?=[0-9]{3}(?![0-9]))"
+)
+_SHORT_SCALE, _SCALES = re.compile(r"(?<=[0-9])[MB]\b"), {"M": 10**6, "B": 10**9}
+_TELEPHONE = re.compile(r"(?<![\w.,$£€-])(?:\+|\()?[0-9]{1,5}(?:(?:\) ?|[ -]\(?)[0-9]{2,8}){2,6}(?![\w%]|[.,][0-9])")
 _RATE = re.compile(r"\s?/|\s(?:per|an?|each|every|pro|par|por)\b")
 _NEXT_PART = re.compile(r",? ?(?:[^\W\d_]{1,3} )?")
 _TOO_LONG = re.compile(r"(?<![0-9.,])(?:(?=[0-9]{16})|(?=[0-9.,]{26}))[0-9][0-9.,]*[0-9]")
+_FEWEST_IN_A_TELEPHONE = 9  # digits
 _FEW_WORDS = 20  # characters before an amount, in which an approximator is looked for
 
 
@@ -90,6 +93,7 @@ def find_mentions(text: str, language: Language) -> tuple[Mention, ...]:
         _times,
         _in_myriads,
         _long_numbers,
+        _telephone_numbers,
         _codes,
         _amounts,
     ]
@@ -173,6 +177,14 @@ def _long_numbers(text: str, _: Language) -> Iterator[Code]:
     return (Code(found[0], *found.span()) for found in _TOO_LONG.finditer(text))
 
 
+def _telephone_numbers(text: str, _: Language) -> Iterator[Code]:
+    for found in _TELEPHONE.finditer(text):
+        groups = re.findall("[0-9]+", found[0])
+        is_thousands = found[0][0].isdigit() and all(len(group) == 3 for group in groups[1:])
+        if len("".join(groups)) >= _FEWEST_IN_A_TELEPHONE and not is_thousands:
+            yield Code(found[0], *found.span())
+
+
 def _codes(text: str, _: Language) -> Iterator[Code]:
     for found in _CODE.finditer(text):
         is_group = found[0].isdigit() and re.search(
@@ -183,20 +195,23 @@ def _codes(text: str, _: Language) -> Iterator[Code]:
 
 
 def _amounts(text: str, language: Language) -> Iterator[Amount]:
-    text = _SHORT_SCALE.sub(lambda found: found[0][:-1] + " ", text)
+    """Each rewriting here keeps the text's length."""
+    scales = {found.start(): _SCALES[found[0]] for found in _SHORT_SCALE.finditer(text)}
+    grouped = {found.start() for found in _GROUP_MARK.finditer(text)}
+    text = _GROUP_MARK.sub("," if language is ENGLISH else ".", _SHORT_SCALE.sub("\0", text))
     text = _AN_HOUR.sub(lambda found: "1".zfill(len(found[0])), text)
-    text = _HALF.sub(lambda found: _with_half(found, language), text)
-    spaced = {found.start() for found in _SPACED_GROUP.finditer(text)}
-    if language is not ENGLISH:  # thousands may be set apart by a space, in a language that has no file too
-        text = _SPACED_GROUP.sub(".", text)
-    text = text.replace("\n", "\0")  # a unit is on its amount's line
+    text = _HALF.sub(lambda found: _with_half(found, language), text).replace("\n", "\0")
     first, *others = (find_values(text, language, (), mark) for mark in ("." if language is ENGLISH else ",."))
     other_readings = {
-        found.span: found.value for own in others for found in own if spaced.isdisjoint(range(*found.span))
+        found.span: found.value for own in others for found in own if grouped.isdisjoint(range(*found.span))
     }
     amounts: list[Amount] = []
     for found in (found for found in first if isinstance(found.value, Measure)):
         amount = _amount(text, found, other_readings.get(found.span), language)
+        if scale := scales.get(amount.end):  # with no currency, "4B" may be a name
+            said = amount.readings[0]
+            scaled = said._replace(amount=said.amount * scale, upper=said.upper and said.upper * scale)
+            amount = amount._replace(readings=(scaled,) if said.unit else (scaled, said), end=amount.end + 1)
         if amounts and (whole := _compound(text, amounts[-1], amount, language)):
             amounts[-1] = whole
         else:
@@ -216,9 +231,7 @@ def _amount(text: str, found: FoundValue, other: object, language: Language) -> 
     before = re.findall(r"~|≈|\w+", text[max(0, start - _FEW_WORDS) : start].casefold())[-2:]
     is_rough = not (language.approximators | {"~", "≈"}).isdisjoint(before)
     is_spelled = not re.search("[0-9]", text[start:end])
-    return Amount(
-        readings, start, end, is_rough, is_spelled, bool(_RATE.match(text, end)), text[end : end + 2].strip() == "."
-    )
+    return Amount(readings, start, end, is_rough, is_spelled, bool(_RATE.match(text, end)))
 
 
 def _compound(text: str, first: Amount, second: Amount, language: Language) -> Amount | None:

@@ -1,110 +1,88 @@
-"""Dates and times of day: whether a text's is the record's, and what follows from the record's."""
+"""Ruling on a date or a time of day."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
-from itertools import combinations, product
+import math
+import re
+from collections.abc import Iterable
 
-from sayback.checking.exact.known import KnownValues, as_date
-from sayback.checking.exact.mentions import Day
-from sayback.text.language import UNKNOWN
-from sayback.text.units import spellings
+from babel.dates import get_day_names
 
-MINUTES = {"second": 1 / 60, "minute": 1, "hour": 60, "day": 1440, "week": 10_080}
-_MONTHS = {"month": 1, "year": 12}
-_DAY = 24 * 60
-_MOST_MOMENTS = 8  # of a record, between which spans are worked out
+from sayback.checking.exact.calendar import as_lengths, later_days, later_times
+from sayback.checking.exact.known import as_date
+from sayback.checking.exact.linked import LinkedValue
+from sayback.checking.exact.mentions import DateMention, Day
+from sayback.checking.ruling import Ruling
+from sayback.text.language import ENGLISH
+from sayback.text.times import Time
+
+_ZONE = r"\(?\b(local|Pacific|Eastern|Central|Mountain|UTC|[A-Z]{1,3}T|[A-Z]\w+(?= [Tt]ime))\b"
+_ZONE_AFTER, _TIME_IN_A_ZONE = re.compile(rf"\.? ?{_ZONE}"), re.compile(rf"(?:[0-9]|[ap]\.?m\.?) {_ZONE}")
+_IN_UTC = re.compile(r"(?:Z|\+00:?00|UTC|GMT)$")
+_ZONE_STEP = 15  # minutes, by a multiple of which any two zones differ
+_WEEKDAY_BEFORE = re.compile(r"\b([A-Z][a-z]+day),? (?:the )?$")
+_WEEKDAYS = {name: number for number, name in get_day_names("wide", locale="en").items()}
 
 
-def is_same_day(said: Day, held: Day) -> bool:
+def rule_on_date(mention: DateMention, value: LinkedValue) -> Ruling | None:
+    days = value.values.days
+    meant = days.get(value.meant or "", [])
+
+    def is_among(held: Iterable[Day]) -> bool:
+        return any(_is_same_day(said, day) for day in held for said in mention.readings)
+
+    if value.meant and is_among(meant):
+        if (mention.readings[1:] or meant[1:]) and mention.readings != tuple(meant):
+            return None  # one of the two has another reading
+        return _wrong_weekday(mention, meant[0], value) or value.agreement(value.meant)
+    if is_among(value.values.all_days):
+        return None
+    if is_among(later_days(value.values, value.pool)):
+        return value.ruling("follows")
+    may_be_elsewhere = value.meant in value.values.times and (
+        value.values.has_zone or _TIME_IN_A_ZONE.search(value.text)
+    )
+    if may_be_elsewhere and is_among(day._replace(day=(day.day or 0) + step) for day in meant for step in (1, -1)):
+        return None
+    return value.unexplained(days.__contains__)
+
+
+def rule_on_time(time: Time, value: LinkedValue) -> Ruling | None:
+    times, readings = value.values.times, set(time.readings)
+    meant = times.get(value.meant or "", [])
+    if value.meant and any(held.readings[0] in readings for held in meant):
+        return value.agreement(value.meant)
+    is_vague = value.spelling.isalpha() or (value.values.language is not ENGLISH and value.spelling[-1].isalpha())
+    if readings & value.values.all_times or is_vague:  # "noon"; and in German "4 am" is no time
+        return None
+    if _may_be_in_another_zone(value) and any(
+        (time.readings[0] - held.readings[0]) % _ZONE_STEP == 0 for held in meant
+    ):
+        return None
+    length = time.readings[0] + time.seconds / 60
+    is_length = any(math.isclose(length, held, abs_tol=0.01) for held in as_lengths(value.values, value.pool))
+    if is_length or not readings.isdisjoint(later_times(value.values, value.pool)):
+        return value.ruling("follows")
+    return value.unexplained(times.__contains__)
+
+
+def _is_same_day(said: Day, held: Day) -> bool:
     """Whether two dates agree in all the parts that both have."""
     return all(one == other or None in (one, other) for one, other in zip(said, held, strict=True))
 
 
-def later_days(values: KnownValues, paths: Sequence[str]) -> Iterator[Day]:
-    """Each date at `paths`, plus or minus each duration there. A period may end on its last day, or on the next."""
-    days = [whole for path in paths for day in values.days.get(path, ())[:2] if (whole := as_date(day))]
-    for number, units in _durations(values, paths):
-        for start in days[:_MOST_MOMENTS]:
-            for unit in units or ("day",):
-                for moved in filter(None, (_moved(start, number, unit), _moved(start, -number, unit))):
-                    yield from (Day(*day.timetuple()[:3]) for day in (moved, moved - timedelta(1)))
+def _wrong_weekday(mention: DateMention, held: Day, value: LinkedValue) -> Ruling | None:
+    named = _WEEKDAY_BEFORE.search(value.text, max(0, value.start - 20), value.start)
+    if (
+        named
+        and mention.readings[0].day
+        and (date := as_date(held))
+        and _WEEKDAYS.get(named[1], date.weekday()) != date.weekday()
+    ):
+        return Ruling("wrong", named.start(), value.end, message=f"{{found}} has the wrong weekday for {date}.")
+    return None
 
 
-def later_times(values: KnownValues, paths: Sequence[str]) -> Iterator[int]:
-    """Each time at `paths`, in minutes after midnight, plus or minus each duration there or all of one kind."""
-    lengths = [
-        number * MINUTES[unit]
-        for number, units in _durations(values, paths)
-        for unit in units or ("minute",)
-        if unit in MINUTES
-    ]
-    for start in (minutes for path in paths for time in values.times.get(path, ())[:2] for minutes in time.readings):
-        for length in {*lengths, sum(lengths), *map(sum, combinations(lengths[:_MOST_MOMENTS], 2))}:
-            yield from (round(start + sign * length) % _DAY for sign in (1, -1))
-
-
-def as_lengths(values: KnownValues, paths: Sequence[str]) -> Iterator[float]:
-    """Each duration at `paths` in minutes and in seconds, since a text may write one as a time: "3:34"."""
-    for number, units in _durations(values, paths):
-        yield from (number * MINUTES[unit] * scale for unit in units if unit in MINUTES for scale in (1, 60))
-
-
-def spans_between(values: KnownValues, paths: Sequence[str], unit: str) -> Iterator[tuple[float, tuple[str, str]]]:
-    """The time between each two moments at `paths`, with their paths: in `unit` if that is one of time."""
-    units = (named := _duration_units(unit, values)) or ["minute", "hour", "day", "month", "year"]
-    moments = [(path, moment) for path in paths if path in values.days and (moment := values.moment(path))]
-    for (one, first), (other, second) in combinations(moments[:_MOST_MOMENTS], 2):
-        if (first.tzinfo is None) != (second.tzinfo is None):
-            first, second = first.replace(tzinfo=None), second.replace(tzinfo=None)
-        first, second = sorted((first, second))
-        days = (second.date() - first.date()).days
-        months = 12 * (second.year - first.year) + second.month - first.month - (second.day < first.day - 1)
-        spans = {name: [(second - first).total_seconds() / 60 / minutes] for name, minutes in MINUTES.items()}
-        spans |= {"day": [days], "month": [months], "year": [months // 12]}
-        if named or values.language is UNKNOWN:  # days may be counted with both ends, as nights are not
-            spans["day"].append(days + 1)
-        for name in units:
-            if named or (name in ("second", "minute", "hour")) == (days < 2):
-                yield from ((span, (one, other)) for span in dict.fromkeys(spans[name]) if span)
-    clock = [
-        (path, time.readings[0] + time.seconds / 60)
-        for path in paths
-        if path not in values.days
-        for time in values.times.get(path, ())
-    ]
-    for (one, start), (other, end) in combinations(clock[:_MOST_MOMENTS], 2):
-        for name in (name for name in units if name in ("second", "minute", "hour")):
-            for minutes in {abs(end - start), (end - start) % _DAY, (start - end) % _DAY}:
-                yield minutes / MINUTES[name], (one, other)
-            if name == "second":  # 3:45 may be minutes and seconds
-                yield abs(end - start), (one, other)
-    years = [
-        (path, known.number)
-        for path in paths
-        for known in values.amounts.get(path, ())[:1]
-        if 1000 < known.number < 2200
-    ]
-    for (one, year), (other, moment) in product(years, moments) if "year" in units else ():
-        yield from ((abs(moment.year - year) - is_early, (one, other)) for is_early in (0, 1))
-
-
-def _durations(values: KnownValues, paths: Sequence[str]) -> Iterator[tuple[float, list[str]]]:
-    for known in (known for path in paths for known in values.amounts.get(path, ())[:2]):
-        units = _duration_units(known.measure.unit, values)
-        if (units or not known.measure.unit) and abs(known.number) < 10**6:
-            yield known.number, units
-
-
-def _duration_units(unit: str, values: KnownValues) -> list[str]:
-    meanings = spellings(values.language).get(unit, ())
-    return [name for name in (*MINUTES, *_MONTHS) if f"duration-{name}" in meanings]
-
-
-def _moved(start: date, number: float, unit: str) -> date | None:
-    try:
-        if unit in MINUTES:
-            return start + timedelta(minutes=number * MINUTES[unit])
-        year, month = divmod(12 * start.year + start.month - 1 + round(number * _MONTHS[unit]), 12)
-        return date(year, month + 1, 1) + timedelta(start.day - 1)
-    except (ValueError, OverflowError):
-        return None
+def _may_be_in_another_zone(value: LinkedValue) -> bool:
+    held = str(value.values.tree.leaves[value.meant].value) if value.meant else ""
+    if zone := _ZONE_AFTER.match(value.text, value.end):
+        return not (zone[1] in held or (_IN_UTC.match(zone[1]) and _IN_UTC.search(held)))
+    return value.values.has_zone

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from sayback.checking.judge.protocol import Judge, Thresholds
-from sayback.checking.judge.trained import TrainedJudge, checksum_of
+from sayback.checking.judge.trained import WHOLE_BASE, TrainedJudge, checksum_of
 from sayback.errors import SaybackError
 from sayback.option_names import option
 from sayback.text.language import ENGLISH, Language
@@ -81,6 +81,8 @@ def _open(folder: Path, part: str, base: Path | None, device: torch.device) -> T
     for path in (judge.adapter, *(base / name for name in _BASE_FILES)):
         if not path.is_file():
             raise SaybackError("this file of the judge is missing", _CHOICES, path)
+    if tables[part].get("checksum") not in (None, checksum_of(base / "model.safetensors")):
+        raise SaybackError("the base cannot be read as the one that the adapter was trained on", WHOLE_BASE, base)
     return judge
 
 

@@ -21,6 +21,10 @@ class Thresholds:
     unstated: float = 0.5  # that a fact is not stated, for it to be `missing`
     read: float = 0.5  # that a fact is stated, for a reader's evidence of it to count
 
+    def __post_init__(self) -> None:
+        if not all(isinstance(value, float) and 0 < value < 1 for value in vars(self).values()):
+            raise TypeError("each threshold must be a number between 0 and 1")
+
     def moved_to(self, fault: float | None) -> "Thresholds":
         """These thresholds with another for a `fault`. The others for faults keep their distance from it, in odds."""
         if fault is None:
@@ -29,7 +33,7 @@ class Thresholds:
         moved = {
             name: factor * _odds(getattr(self, name)) for name in ("fault", "summary", "doubted", "unread", "wrong")
         }
-        return replace(self, **{name: odds / (1 + odds) for name, odds in moved.items()})
+        return replace(self, **{name: min(odds / (1 + odds), 1 - 1e-12) for name, odds in moved.items()})
 
 
 def _odds(probability: float) -> float:

@@ -19,7 +19,7 @@ from sayback.errors import SaybackError
 _BATCH_TOKENS = {"cpu": 384, "cuda": 16_384}  # on a CPU, more only miss the cache
 _LINKS = 3  # kept for each token
 _SAMPLE = 1 << 20  # bytes
-_WHOLE = "Give a whole copy of the base that the adapter was trained on."
+WHOLE_BASE = "Give a whole copy of the base that the adapter was trained on."
 
 
 @dataclass
@@ -60,7 +60,7 @@ class TrainedJudge:
         try:
             return JudgeTokenizer(self.base)
         except Exception as error:  # the library raises nothing narrower
-            raise SaybackError(f"the judge's tokenizer cannot be read ({error})", _WHOLE, self.base) from error
+            raise SaybackError(f"the judge's tokenizer cannot be read ({error})", WHOLE_BASE, self.base) from error
 
     @cached_property
     def _network(self) -> Callable[[Sequence[Encoded]], list[Logits]]:
@@ -68,7 +68,7 @@ class TrainedJudge:
             with torch.random.fork_rng([]):
                 network = JudgeNetwork(dict(read_weights(self.base, self.adapter))).eval()
         except Exception as error:  # a damaged file, or weights of other shapes
-            raise SaybackError(f"the judge's weights cannot be read ({error})", _WHOLE, self.base) from error
+            raise SaybackError(f"the judge's weights cannot be read ({error})", WHOLE_BASE, self.base) from error
         if is_fast_here(self.device) and not self.is_exact:
             return FastNetwork(network)
         network.to(self.device)
