@@ -169,11 +169,12 @@ def publish(report: tables.Report) -> None:
         "Span precision": ("span_precision", "{:.2f}"),
     }
     rows = [
-        {"Set and system": tables.label(f"`{name}`, {system}", report["arguments"])} | tables.cells(columns, found)
+        {"Set and system": tables.label(f"`{name}`, {system}", report["arguments"], threshold=None)}
+        | tables.cells(columns, found)
         for name, by_system in report["scores"].items()
         for system, found in by_system.items()
     ]
-    tables.publish("faithfulness", rows)
+    tables.publish("thresholds" if report["arguments"].get("threshold") else "faithfulness", rows)
 
 
 def main() -> None:

@@ -25,8 +25,9 @@ _NEAR = 1.3  # the factor up to which it is taken for a result that was worked o
 _MOST_COMPARED = 100  # amounts of one leaf, or of one size
 _UNDERIVED = "{found} is not in the record, and does not follow from its numbers."
 # Signs that a number is one part of a value that was not read whole: 5'11", 30 x 40 cm, 48 in, per 100 km.
-_JOINT = r"(?:[^\w,;.\n(]{1,3}|\s?[x×]\s?|(?: [a-z]+)? and | [a-z]{2} )"
+_JOINT = r"(?:[^\w,;.\n(]{1,3}|\s?[x×]\s?| [a-z]{2} )"
 _PART_BEFORE, _PART_AFTER = re.compile(rf"(?:[0-9]{_JOINT}|\bper )$"), re.compile(rf"{_JOINT}[0-9]")
+_AND_BEFORE = re.compile(r"[0-9] [a-z]+ and $")  # "4 dollars and 50 cents"
 
 
 def rule_on_amount(amount: Amount, value: LinkedValue) -> list[Ruling | None]:
@@ -146,12 +147,25 @@ class _Amount:
         is_fragment = _PART_BEFORE.search(value.text, max(0, value.start - 20), value.start) or _PART_AFTER.match(
             value.text, value.end
         )
+        is_remainder = not said.unit and _AND_BEFORE.search(value.text, max(0, value.start - 20), value.start)
         may_be_inches = (
             not said.unit
             and value.text.startswith(" in ", value.end)
             and any("length" in kinds_of(known.measure.unit, ENGLISH) for known in self._linked)
         )
-        return any((may_count, is_all, is_always, is_in_words, is_fragment, may_be_inches, said.bound, not said.amount))
+        return any(
+            (
+                may_count,
+                is_all,
+                is_always,
+                is_in_words,
+                is_fragment,
+                is_remainder,
+                may_be_inches,
+                said.bound,
+                not said.amount,
+            )
+        )
 
     def _derivation(self, said: Measure) -> Derivation | None:
         """The simplest way to the amount itself, or else to one that it rounds."""

@@ -10,29 +10,39 @@ head's width, P relative positions.
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import cast
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from sayback.checking.judge.network import SCALE, JudgeNetwork, Layer, Logits, buckets, collate, skew, split_heads
+from sayback.checking.judge.network import (
+    SCALE,
+    JudgeNetwork,
+    Layer,
+    Logits,
+    buckets,
+    collate,
+    read_weights,
+    skew,
+    split_heads,
+)
 from sayback.checking.judge.tokens import Encoded
 from sayback.checking.quantised import Int8Linear
 
 _OUTLIERS = 96  # input features quantised separately in each feed-forward output layer, which has the outlier weights
-_PADDED_TO = 8  # tokens, because oneDNN compiles a kernel for each new shape
-_LONG = 256  # tokens, from which attention runs a head at a time
+_PADDED_TO, _LONG_PADDED_TO = 8, 32  # tokens, because oneDNN compiles and keeps a kernel for each new shape
+_LONG = 224  # tokens, from which attention runs a head at a time
 _BLOCKS = 4  # of a long input's tokens; a divisor of `_PADDED_TO`
 _ATTENTION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 class FastNetwork:
-    def __init__(self, network: JudgeNetwork) -> None:
-        """This takes the layers out of `network`, so that their float32 weights are freed."""
-        self._network, self._layers = network, list[_FastLayer]()
-        relative = network.relative_norm(network.relative.weight)
-        while network.layers:
-            self._layers.append(_FastLayer(cast(Layer, network.layers.pop(0)), relative))
+    def __init__(self, base: Path, adapter: Path) -> None:
+        """The layers are read one at a time, so that their float32 weights are never all in memory."""
+        self._network = JudgeNetwork(dict(read_weights(base, adapter, lambda name: not name.startswith("layers."))))
+        relative, self._layers = self._network.relative_norm(self._network.relative.weight), list[_FastLayer]()
+        while layer := _read_layer(base, adapter, f"layers.{len(self._layers)}."):
+            self._layers.append(_FastLayer(layer, relative))
 
     def __call__(self, inputs: Sequence[Encoded]) -> list[Logits]:
         """The logits of each input, as a batch of one."""
@@ -48,6 +58,16 @@ class FastNetwork:
             self._network.heads(states[None, own].clone(), arguments["fact_of"])
             for own, arguments in zip(rows, tensors, strict=True)
         ]
+
+
+def _read_layer(base: Path, adapter: Path, prefix: str) -> Layer | None:
+    named = read_weights(base, adapter, lambda name: name.startswith(prefix))
+    if not (weights := {name.removeprefix(prefix): weight for name, weight in named}):
+        return None
+    with torch.device("meta"):
+        layer = Layer(len(weights["norm1.weight"]), dropout=0.0)
+    layer.load_state_dict(weights, assign=True)
+    return layer
 
 
 class _FastLayer:
@@ -103,4 +123,4 @@ def _position_scores(tokens: Tensor, positions: Tensor) -> Tensor:
 
 
 def _padded(length: int) -> int:
-    return length + -length % _PADDED_TO
+    return length + -length % (_PADDED_TO if length < _LONG else _LONG_PADDED_TO)

@@ -6,7 +6,7 @@ Shapes: B batch, L tokens, H heads, D a head's width, F facts, C classes.
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,19 +47,22 @@ class Logits(NamedTuple):
     stated: Tensor  # [B, F]
 
 
-def read_weights(base: Path, adapter: Path | None = None) -> Iterator[tuple[str, Tensor]]:
+def read_weights(
+    base: Path, adapter: Path | None = None, wanted: Callable[[str], bool] = lambda _: True
+) -> Iterator[tuple[str, Tensor]]:
     """The weights of the DeBERTa-v3 checkpoint in the folder `base`, one at a time, under this network's names.
 
     An `adapter` holds low-rank updates (`NAME.up` and `NAME.down`), which are added in, and weights that replace the
-    base's or that it lacks. The word embeddings keep their stored type, and all else is float32.
+    base's or that it lacks. The word embeddings keep their stored type, and all else is float32. Only the
+    names that are `wanted` are read.
     """
-    trained = {name: weight.float() for name, weight in load_file(adapter).items()} if adapter else {}
+    trained = {name: weight.float() for name, weight in load_file(adapter).items() if wanted(name)} if adapter else {}
     with safe_open(base / "model.safetensors", "pt") as file:
         for stored in file.keys():  # noqa: SIM118 (it is no mapping)
             if not ((found := _BASE_NAME.fullmatch(stored)) and found["module"] in _NAMES):
                 continue
             module = (f"layers.{found['layer']}." if found["layer"] else "") + _NAMES[found["module"]]
-            if (name := f"{module}.{found['part']}") not in trained:
+            if (name := f"{module}.{found['part']}") not in trained and wanted(name):
                 weight = file.get_tensor(stored) if module == "words" else file.get_tensor(stored).float()
                 has_update = found["part"] == "weight" and f"{module}.up" in trained
                 yield name, weight.addmm(trained[f"{module}.up"], trained[f"{module}.down"]) if has_update else weight

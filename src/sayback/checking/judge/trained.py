@@ -66,11 +66,11 @@ class TrainedJudge:
     def _network(self) -> Callable[[Sequence[Encoded]], list[Logits]]:
         try:
             with torch.random.fork_rng([]):
+                if is_fast_here(self.device) and not self.is_exact:
+                    return FastNetwork(self.base, self.adapter)
                 network = JudgeNetwork(dict(read_weights(self.base, self.adapter))).eval()
         except Exception as error:  # a damaged file, or weights of other shapes
             raise SaybackError(f"the judge's weights cannot be read ({error})", WHOLE_BASE, self.base) from error
-        if is_fast_here(self.device) and not self.is_exact:
-            return FastNetwork(network)
         network.to(self.device)
 
         def run(inputs: Sequence[Encoded]) -> list[Logits]:
