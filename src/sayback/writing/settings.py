@@ -50,7 +50,7 @@ class WriterSettings:
         require_positive(self, "writer_requests", "writer_timeout", *([] if self.max_words is None else ["max_words"]))
         if self.style and (self.writer is None or self._template):
             raise SaybackError("only an instruction model follows a style", f"Name one with {option('writer')}.")
-        if self.writer_model and not self._is_server:
+        if self.writer_model and not self.is_server:
             raise SaybackError("only a server is told which model to use", f"Give its URL with {option('writer')}.")
         _ = self._locale
 
@@ -100,7 +100,7 @@ class WriterSettings:
         return not self._locale or self._locale.language == "en"
 
     def _chat(self, device: "torch.device") -> Chat:
-        if self._is_server:
+        if self.is_server:
             from sayback.writing.server_chat import ServerChat
 
             return ServerChat(self._source, self.writer_model, self.writer_requests, self.writer_timeout)
@@ -117,13 +117,13 @@ class WriterSettings:
         return "" if self.writer is None else type(self.writer).__name__
 
     @property
-    def _is_server(self) -> bool:
+    def is_server(self) -> bool:
         return bool(re.match(r"(?i)https?://", self._source))
 
     @property
     def _template(self) -> Path | None:
         path = Path(self._source)
-        if self._is_server:
+        if self.is_server:
             return None
         return path if path.suffix.lower() in (".j2", ".jinja", ".jinja2") or path.is_file() else None
 
