@@ -63,6 +63,27 @@ def test_any_file_is_read_or_refused_by_name(content, name, shape):
     assert all(place.startswith(name) for place in places)
 
 
+xml_parts = st.recursive(
+    st.just("@"),
+    lambda inner: st.builds(
+        "<{0}{1}>{2}</{0}>".format,
+        st.sampled_from(["tag", "tags", "g:tag", "name", "value", "unit", "p"]),
+        st.sampled_from(["", ' name="@"', ' unit="@"', ' value="@"', ' href="@"']),
+        st.lists(inner, max_size=3).map("".join),
+    ),
+    max_leaves=8,
+)
+
+
+@given(st.lists(xml_parts, max_size=4))
+def test_every_value_of_an_xml_record_is_in_its_fields(parts):
+    pieces = f"<rss><channel><item><id>@</id>{''.join(parts)}</item></channel></rss>".split("@")
+    values = [f"v{number:03}" for number in range(1, len(pieces))]
+    content = "".join(piece + value for piece, value in zip(pieces, [*values, ""], strict=True))
+    (item,) = ItemReader(named(content.encode(), "a.xml"))
+    assert [value for value in values if value not in str(item.record.by_field())] == []
+
+
 cells = made_of('a¦B¦7¦,¦;¦\t¦"¦\n¦ ¦|¦é', 6).map(lambda cell: f"x{cell}y")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -79,3 +80,14 @@ def writing_to(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise SaybackError(f"cannot be written ({error.strerror})", "Choose another place.", path) from error
+
+
+@contextmanager
+def in_temporary_folder(*failures: type[Exception]) -> Iterator[None]:
+    """Turn an `OSError` in the block, or any of a library's own `failures`, into an error that names that folder."""
+    try:
+        yield
+    except (OSError, *failures) as error:
+        reason = getattr(error, "strerror", None) or error
+        cause = f"the temporary folder {tempfile.tempdir or ''} is full or cannot be written ({reason})"
+        raise SaybackError(cause, "Make room in it, or set TMPDIR to another folder.") from error

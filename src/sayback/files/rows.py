@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from sayback.errors import SaybackError
 from sayback.files.delimited import looks_like_header, read_table
@@ -12,7 +12,7 @@ from sayback.files.item import Place, Rows, Warn, numbered
 from sayback.files.json_text import parse_json_text, read_array, rows_of_object
 from sayback.files.parquet import read_parquet
 from sayback.files.streams import ending_of, text_pieces, whole_lines
-from sayback.files.webnlg import read_entries
+from sayback.files.xml_rows import read_xml
 
 # What the caller expects, which helps to detect the format. "graphs" (AMR) are read as lines even from a file with an
 # unknown ending, unless they are clearly JSON.
@@ -25,11 +25,12 @@ _FORMATS = {
     ".json": "json",
     ".parquet": "parquet",
     ".txt": "lines",
-    ".xml": "webnlg",
+    **dict.fromkeys([".xml", ".rss", ".atom"], "webnlg"),
 }
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|rss|feed)\b")  # any other tag may open a text in HTML
 
 
-def read_stream(file: IO[bytes], name: str, layout: Input, warn: Warn, expected: Expected = None) -> Rows:
+def read_stream(file: Any, name: str, layout: Input, warn: Warn, expected: Expected = None) -> Rows:
     """A file's rows, with their places.
 
     Args:
@@ -47,8 +48,10 @@ def read_stream(file: IO[bytes], name: str, layout: Input, warn: Warn, expected:
         from sayback.files.workbooks import read_workbook  # its libraries are slow to import
 
         yield from ((Place(name, line), row) for line, row in read_workbook(file, layout, warn))
-    elif kind in ("parquet", "webnlg"):
-        yield from numbered(read_parquet(file) if kind == "parquet" else read_entries(file), name)
+    elif kind == "parquet":
+        yield from numbered(read_parquet(file), name)
+    elif kind == "webnlg" or (not ending and _XML.match(file.peek(1))):
+        yield from read_xml(file, name, layout, warn)
     else:
         with text_pieces(file, layout.encoding, is_json=kind in ("json", "jsonl")) as pieces:
             head = []

@@ -1,32 +1,31 @@
 """WebNLG's XML: entries of triples, each with any number of texts."""
 
+import io
 import re
 from collections.abc import Iterator
-from typing import IO
-from xml.etree import ElementTree
+from typing import Any
 
-from sayback.errors import SaybackError
 from sayback.files import columns
+from sayback.files.xml_outline import Kind
+from sayback.files.xml_parsing import elements
 
-_EXPECTED = "Expected WebNLG's XML: <entry> elements, with triples in <mtriple> and texts in <lex>."
+
+def is_webnlg(root: Kind) -> bool:
+    """Whether a file's outline has entries with triples, or is that of the corpus's files of texts alone."""
+    return any(
+        ("entry" in kind.path and kind.name == "mtriple") or kind.path == ("benchmark", "entries", "entry", "lex")
+        for kind in root.walk()
+    )
 
 
-def read_entries(file: IO[bytes]) -> Iterator[dict[str, object]]:
+def read_entries(file: Any, encoding: str | None = None) -> Iterator[dict[str, object]]:
     """A row for each text, or one for an entry that has none."""
-    is_empty = True
-    try:
-        for _, entry in ElementTree.iterparse(file):
-            if entry.tag == "entry":
-                is_empty = False
-                triples = [_plain((triple.text or "").strip().split(" | ", 2)) for triple in entry.iter("mtriple")]
-                row: dict[str, object] = {columns.RECORD: triples}
-                texts = [(lex.findtext("text") or lex.text or "").strip() for lex in entry.iter("lex")]
-                yield from [row | {columns.TEXT: text} for text in texts] or [row]
-                entry.clear()
-    except ElementTree.ParseError as error:
-        raise SaybackError(f"not valid XML ({error})", _EXPECTED) from error
-    if is_empty:
-        raise SaybackError("there are no entries in it", _EXPECTED)
+    stream = file if hasattr(file, "peek") else io.BufferedReader(file)
+    for _, _, entry in elements(stream, encoding, lambda path: path[-1] == "entry"):
+        triples = [_plain((triple.text or "").strip().split(" | ", 2)) for triple in entry.iter("mtriple")]
+        row: dict[str, object] = {columns.RECORD: triples}
+        texts = [(lex.findtext("text") or lex.text or "").strip() for lex in entry.iter("lex")]
+        yield from [row | {columns.TEXT: text} for text in texts] or [row]
 
 
 def _plain(triple: list[str]) -> list[str]:
