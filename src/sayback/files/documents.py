@@ -43,8 +43,10 @@ def read_document(file: File, encoding: str | None, limit: int) -> str:
 def _pdf(stream: IO[bytes], limit: int) -> Iterator[str]:
     from pypdf import PdfReader
 
-    pages, size = [], 0
-    for page in PdfReader(stream).pages:
+    reader, pages, size = PdfReader(stream), [], 0
+    if reader.is_encrypted and not reader.decrypt(""):  # one that only restricts printing or editing needs none
+        raise SaybackError("the PDF needs a password", "Save a copy without one.")
+    for page in reader.pages:
         if (size := size + len(text := page.extract_text())) > limit:
             raise _too_large(limit, "characters")
         pages.append([line.strip() for line in text.strip().splitlines()])
@@ -61,9 +63,12 @@ def _word(stream: IO[bytes], limit: int) -> Iterator[str]:
     import docx
     from docx.oxml.ns import qn
 
+    from sayback.files.word_runs import Runs
+
     if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > (most := _BYTES_A_CHARACTER * limit):
         raise _too_large(most, "bytes")
     document = docx.Document(stream)
+    runs = Runs(document.styles.element)
     styles = ((style.style_id, _MARKED_STYLE.fullmatch(style.name or "")) for style in document.styles)
     marks = {name: _mark(found["kind"], int(found["level"] or 1)) for name, found in styles if found}
 
@@ -71,7 +76,7 @@ def _word(stream: IO[bytes], limit: int) -> Iterator[str]:
         return next(element.iterancestors(qn(tag)), None)
 
     def text_of(paragraph: Any) -> str:
-        text = "".join(run.text for run in paragraph.xpath(_SHOWN_RUNS) if owner(run, "w:p") is paragraph)
+        text = runs.text((r for r in paragraph.xpath(_SHOWN_RUNS) if owner(r, "w:p") is paragraph), paragraph.style)
         listed = (_mark("List", int(level) + 1) for level in paragraph.xpath(_LIST_LEVEL))
         return text and (marks.get(paragraph.style) or next(listed, "")) + text
 
