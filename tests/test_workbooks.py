@@ -1,5 +1,9 @@
 import datetime
+import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -119,6 +123,68 @@ def test_a_text_too_long_for_a_cell_is_refused_and_not_cut(tmp_path):
     with pytest.raises(SaybackError, match="too long for an Excel cell"):
         write_rows(tmp_path / "a.xlsx", [{"record": {"a": "b"}, "text": "x" * 40_000}])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("column", "found"), [("problems", "x" * 90), ("evidence", "😀" * 90), ("allowed", "x" * 40_000)]
+)
+def test_a_verdicts_list_too_long_for_a_cell_is_shortened_and_says_so(tmp_path, column, found):
+    entries = [{"found": found, "start": start} for start in range(400)]
+    write_rows(path := tmp_path / "a.xlsx", [{"record": {"a": "b"}, "text": "B.", column: entries}])
+    cell = openpyxl.load_workbook(path).active["C2"].value
+    *first, last = json.loads(cell)
+    assert len(cell.encode("utf-16-le")) <= 2 * 32_767
+    assert first == entries[: 400 - last["left_out"]]
+    assert "Shortened to fit an Excel cell" in last["message"]
+
+
+_WITH_NO_ROOM = """
+import io, resource, sys
+from sayback import SaybackError
+from sayback.files.writing import write_stream
+resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+try:
+    write_stream(io.BytesIO(), ".xlsx", [{"record": {"a": "b"}, "text": "B."}] * int(sys.argv[1]))
+except SaybackError as error:
+    sys.exit(str(error))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@pytest.mark.parametrize("rows", [1, 2_000])
+def test_a_full_temporary_folder_is_named_in_one_line(tmp_path, rows):
+    environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+    run = subprocess.run([sys.executable, "-c", _WITH_NO_ROOM, str(rows)], env=environment, capture_output=True)
+    (line,) = run.stderr.decode().splitlines()
+    assert line.startswith(f"the temporary folder {tmp_path} is full")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("header", "merged"),
+    [
+        ([["name", "size"], [None, "width", "height"]], ["A1:A2", "B1:C1"]),
+        ([["name", "size"], [None, "width", "height"]], []),
+        ([["boat", "size"], ["name", "width", "height"]], ["B1:C1"]),
+        ([["name", "width", "height"], [None, "outer", "inner"]], ["A1:A2"]),
+    ],
+)
+def test_a_header_of_two_rows_is_named_as_the_cause(workbook, header, merged):
+    book = openpyxl.load_workbook(path := workbook(boats=[*header, ["Wren", "wide", "low"]]))
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    with pytest.raises(SaybackError, match=r"line 1: .*the header .*takes? two rows") as raised:
+        list(read_items(path))
+    assert "separator" not in str(raised.value)
+    if merged:
+        assert [item.record.strings() for item in read_items(Input(path, skip_rows=1))] == [["Wren", "wide", "low"]]
+
+
+def test_a_sheet_gets_no_advice_about_separators(workbook):
+    with pytest.raises(SaybackError, match="line 3: column 4 holds '7' but has no name") as raised:
+        list(read_items(workbook(boats=[*ROWS[:2], [*ROWS[2], 7]])))
+    assert "separator" not in str(raised.value)
 
 
 def test_a_cell_merged_over_rows_counts_in_each(workbook):

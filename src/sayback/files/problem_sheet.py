@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from sayback.files import columns
+from sayback.files.atomic import in_temporary_folder
 from sayback.files.writing import Row
 
 COLUMNS = "item", "kind", "score", "message", "field", "path", "value", "found", "start", "end", "text"
@@ -20,6 +21,7 @@ class ProblemSheet:
             "CREATE TABLE problems (rank, score, item, details); CREATE TABLE items (item PRIMARY KEY, details)"
         )
 
+    @in_temporary_folder(sqlite3.OperationalError)
     def add(self, result: Row) -> None:
         """Add a result. Call this for every result, even one with no problem, since it also numbers the items."""
         self._items += 1
@@ -33,7 +35,9 @@ class ProblemSheet:
 
     def __iter__(self) -> Iterator[Row]:
         query = "SELECT item, problems.details, items.details FROM problems JOIN items USING (item)"
-        for item, problem, shared in self._database.execute(f"{query} ORDER BY rank, score DESC, problems.rowid"):
+        with in_temporary_folder(sqlite3.OperationalError):
+            in_order = self._database.execute(f"{query} ORDER BY rank, score DESC, problems.rowid")
+        for item, problem, shared in in_order:
             row = {"item": item, **json.loads(problem), **json.loads(shared)}
             yield {key: row[key] for key in (*COLUMNS, "subject", columns.KEPT) if key in row}
 

@@ -20,8 +20,8 @@ _RULE = re.compile(r"`{3,}|={3,}|_{3,}")
 class Table:
     """Reads one table, from delimited text or from a workbook."""
 
-    def __init__(self, layout: Input, warn: Warn) -> None:
-        self._layout, self._warn = layout, warn
+    def __init__(self, layout: Input, warn: Warn, *, has_separator: bool = True) -> None:
+        self._layout, self._warn, self._has_separator = layout, warn, has_separator
         self.header: list[str] = []  # empty until it is reached
 
     def read(self, rows: Iterable[Row], start: int) -> Iterator[tuple[int, dict[str, object]]]:
@@ -35,6 +35,8 @@ class Table:
         )
         if self._has_index:
             self._warn(start, "the first column has no name and holds the rows' numbers, so it is not read")
+        if sample:
+            self._require_one_header(*sample[0])
         has_no_totals = self._layout.all_rows or self._layout.layout
         kept = chain(sample, body) if has_no_totals else self._records(sample, body)
         yield from ((line, self._by_column(cells, line)) for line, cells in kept)
@@ -54,6 +56,15 @@ class Table:
                 self._warn(line, f"skipped as a rule or a fence. To read it, give {_all_rows()}.")
             else:
                 yield line, cells
+
+    def _require_one_header(self, line: int, cells: list[str]) -> None:
+        """Refuse a first row of names, of which one is under the blank cell that follows a heading for several."""
+        names = self.header if self._has_separator else self.header + [""] * len(cells)
+        is_names = not any(map(is_amount, cells)) and not (self._has_separator and any(cells[len(names) :]))
+        for at, (name, cell) in enumerate(zip(names, cells, strict=False)):
+            if is_names and cell and not name and any(names[:at]):
+                cause = f"column {at + 1} holds {excerpt(cell)} but has no name, so the header may take two rows"
+                raise two_row_header(cause, self._start)
 
     def _records(self, sample: list[Row], rest: Iterable[Row]) -> Iterator[Row]:
         """The rows without any totals. A row that looks like units or like an unconfirmed total is refused."""
@@ -75,6 +86,8 @@ class Table:
 
     def _by_column(self, cells: list[str], line: int) -> dict[str, object]:
         header = self.header
+        if not self._has_separator:
+            header = header + [""] * (len(cells) - len(header))
         if any(cells[len(header) :]):
             options = f"{layout_option('separator')} or {layout_option('skip_rows')}"
             raise SaybackError(
@@ -109,6 +122,12 @@ class Table:
             raise SaybackError(f"there are {len(places)} columns {name!r}, and they differ", remedy, line=line)
         if len(values) > 1:
             self._warn(self._start, f"the columns {name!r} are read as one list. If they are none, rename one.")
+
+
+def two_row_header(cause: str, line: int) -> SaybackError:
+    """The error for a header that starts on `line`, and goes on in the next row."""
+    remedy = f"Name every column in one row. If the lower row does, skip the upper with {layout_option('skip_rows')}."
+    return SaybackError(cause, remedy, line=line)
 
 
 def _same_name_columns(header: list[str], layout: Input) -> list[list[int]]:

@@ -1,33 +1,43 @@
 """Excel workbooks, through openpyxl. A cell is read as Excel displays it, and written as text."""
 
+import json
+import os
 import re
 import warnings
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import openpyxl
+from lxml.etree import SerialisationError
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.escape import unescape
+from openpyxl.writer.excel import ExcelWriter
 
 from sayback import limits
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
+from sayback.files.atomic import in_temporary_folder
 from sayback.files.excel_formats import format_of, shown
 from sayback.files.headers import SAMPLE, Row, find_header
 from sayback.files.input import Input
 from sayback.files.item import Warn
 from sayback.files.sheet_structure import Structure, is_uncalculated
-from sayback.files.tables import Table
+from sayback.files.tables import Table, two_row_header
 from sayback.option_names import layout_option
 
 _LONGEST_CELL = 32_767  # Excel's own limits
 _MOST_ROWS = 1_048_576
+_VERDICT_LISTS = "problems", "allowed", "evidence"
+_SHEET_END = b"</worksheet>"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _DAMAGE = BadZipFile, ParseError, expat.ExpatError, zlib.error, LookupError, TypeError, ValueError, ArithmeticError
 
@@ -43,7 +53,7 @@ def read_workbook(file: IO[bytes], layout: Input, warn: Warn) -> Iterator[tuple[
     """Each row of a workbook's table, by column, with its row number. `layout` may name the sheet."""
     try:
         sheet = find_sheet(file, layout, warn)
-        yield from Table(layout, warn).read(sheet.rows, sheet.header_line)
+        yield from Table(layout, warn, has_separator=False).read(sheet.rows, sheet.header_line)
     except SaybackError:
         raise
     except _DAMAGE as error:
@@ -62,18 +72,43 @@ def find_sheet(file: IO[bytes], layout: Input, warn: Warn) -> Sheet:
     # A table may start in any column.
     margin = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in sample), default=0)
     start = find_header([(line, cells[margin:]) for line, cells in sample], layout)
+    if any(start < line <= last for _, last in structure.merges.get(start, ()) for line, _ in sample):
+        raise two_row_header("the header takes two rows, since it has a cell merged over both", start)
     rows = chain(sample, rows)
     if structure.hidden_columns and not layout.hidden:
         rows = _visible_columns(rows, dict(sample).get(start, []), structure.hidden_columns, layout, warn)
     return Sheet(sheet._worksheet_path, structure, start, rows)
 
 
-def cell_text(value: str) -> str:
-    """The text as a cell stores it, with what XML cannot hold escaped."""
-    value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-    if len(value) > _LONGEST_CELL:  # openpyxl would cut it short
+def cell_text(value: str, column: str = "") -> str:
+    """The text as a cell stores it, with what XML cannot hold escaped.
+
+    If it is too long, a verdict's list in `column` is shortened and says so, and any other text is refused.
+    """
+    if not _fits(value) and column in _VERDICT_LISTS and value.startswith("[{"):
+        value = _shortened(json.loads(value))
+    if not _fits(value):  # openpyxl would cut it short
         raise SaybackError(f"{excerpt(value)} is too long for an Excel cell", "Write another format, such as .csv.")
-    return value
+    return _escaped(value)
+
+
+def _escaped(value: str) -> str:
+    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+
+
+def _fits(value: str) -> bool:
+    return len(_escaped(value).encode("utf-16-le", "surrogatepass")) <= 2 * _LONGEST_CELL  # Excel counts in UTF-16
+
+
+def _shortened(entries: list[object]) -> str:
+    """JSON of the first entries that fit in a cell, and of a last one that counts the others."""
+
+    def first(count: int) -> str:
+        rest = len(entries) - count
+        message = f"Shortened to fit an Excel cell: {rest:,} more are left out. A .csv or .jsonl file has them all."
+        return json.dumps([*entries[:count], {"left_out": rest, "message": message}], ensure_ascii=False)
+
+    return first(bisect_left(range(len(entries)), True, key=lambda count: not _fits(first(count))) - 1)
 
 
 def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str | bool]]) -> None:
@@ -81,21 +116,40 @@ def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequen
     sheet = book.create_sheet("sayback")
     sheet.freeze_panes = "A2"
 
-    def cell(value: str | bool) -> Any:
+    def cell(value: str | bool, column: str) -> Any:
         if isinstance(value, bool) or not value:
             return None if value == "" else value
-        text = WriteOnlyCell(sheet, cell_text(value))
+        text = WriteOnlyCell(sheet, cell_text(value, column))
         text.data_type, text.number_format = "s", "@"  # never a formula, and it stays text when edited
         return text
 
-    try:
-        sheet.append(list(map(cell, header)))
-        for number, row in enumerate(rows, 2):
+    with _in_temporary_file(sheet):
+        for number, row in enumerate(chain([header], rows), 1):
             if number > _MOST_ROWS:
                 raise SaybackError("there are too many rows for an Excel sheet", "Write another format, such as .csv.")
-            sheet.append(list(map(cell, row)))
-    finally:
-        book.save(file)  # which also removes openpyxl's temporary file
+            sheet.append(list(map(cell, row, header)))
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:  # which `book.save` would leave open on a full disk
+        ExcelWriter(book, archive).save()
+
+
+@contextmanager
+def _in_temporary_file(sheet: Any) -> Iterator[None]:
+    """Finish the temporary file in which openpyxl collects a sheet's rows, or remove it if the block fails."""
+    try:
+        with in_temporary_folder(SerialisationError):
+            yield
+            sheet.close()
+            with Path(sheet._writer.out).open("rb") as written:  # lxml does not report a failure of its last write
+                written.seek(max(0, written.seek(0, os.SEEK_END) - len(_SHEET_END)))
+                if written.read(len(_SHEET_END)) != _SHEET_END:
+                    raise OSError("a file in it was cut short")
+    except BaseException:
+        for part in filter(None, (sheet._rows, sheet._writer)):
+            with suppress(Exception):  # or each would print its own failure when it is collected
+                part.close()
+        if sheet._writer:
+            sheet._writer.cleanup()
+        raise
 
 
 def _sheets(file: IO[bytes], *, formulas: bool) -> list[Any]:

@@ -53,7 +53,10 @@ def write_rows(
     with replacing(path) as temporary, temporary.open("wb") as file:
         try:
             if path.suffix.lower() == ".gz":  # with no name or time in it, so that equal rows give equal bytes
-                with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed, tempfile.TemporaryFile() as plain:
+                with (
+                    gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed,
+                    tempfile.TemporaryFile(dir=temporary.parent) as plain,
+                ):
                     write_stream(plain, ending_of(path), rows, main, fields, more)  # gzip cannot seek
                     plain.seek(0)
                     shutil.copyfileobj(plain, packed)
