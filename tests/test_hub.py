@@ -2,16 +2,21 @@
 
 import json
 import shutil
+import socket
 from pathlib import Path
 
+import huggingface_hub
 import pytest
 import safetensors.torch
 import torch
 
-from sayback import SaybackError
+from sayback import SaybackError, hub
+from sayback.amr.settings import AmrSettings
+from sayback.dialog.answerability import EXTRACTOR, RANKER
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.networks import pretrained
 from sayback.networks.origin import Origin
+from sayback.settings import FLAN, MINI_LM
 from tests.tiny_models import save_encoder
 
 
@@ -71,3 +76,44 @@ def test_an_encoder_pools_as_it_was_trained_to(tmp_path, config):
     first = FrozenEncoder.restore(FrozenEncoder.fetch(folder).files())
     assert torch.cosine_similarity(first(["red boat"]), mean(["red"])) > 0.99
     assert torch.cosine_similarity(mean(["red boat"]), mean(["red"])) < 0.9
+
+
+@pytest.mark.parametrize("name", [FLAN, MINI_LM, EXTRACTOR, RANKER, AmrSettings().embeddings])
+def test_each_default_model_is_pinned_to_a_commit(name):
+    assert len(bytes.fromhex(hub.REVISIONS[name])) == 20
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """A function that gives a commit's folder in an empty cache, and makes it `main`. Nothing can be connected to."""
+
+    def snapshot(name, commit):
+        folder = tmp_path / f"models--{name.replace('/', '--')}"
+        (folder / "refs").mkdir(parents=True, exist_ok=True)
+        (folder / "refs" / "main").write_text(commit)
+        return folder / "snapshots" / commit
+
+    def refuse(*_, **__):
+        pytest.fail("The hub was asked.")
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    return snapshot
+
+
+def test_a_cached_model_loads_without_asking_the_hub(cache, tiny_model):
+    shutil.copytree(tiny_model("t5"), cache("someone/tiny", "a" * 40))
+    assert Origin.fetch("someone/tiny").model.config.model_type == "t5"
+
+
+def test_a_default_model_stays_at_its_commit_when_main_moves(cache, tiny_model):
+    shutil.copytree(tiny_model("t5"), cache(FLAN, hub.REVISIONS[FLAN]))
+    shutil.copytree(tiny_model("bart"), cache(FLAN, "a" * 40))
+    assert Origin.fetch(FLAN).model.config.model_type == "t5"
+
+
+def test_a_download_that_was_cut_short_goes_on(cache, tiny_model):
+    without_tokenizer(shutil.copytree(tiny_model("t5"), cache("someone/tiny", "a" * 40)))
+    with pytest.raises(pytest.fail.Exception, match="The hub was asked"):
+        hub.load_tokenizer("someone/tiny")

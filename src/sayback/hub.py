@@ -1,14 +1,26 @@
-"""Loading models from the Hugging Face hub or a folder."""
+"""Loading models from the Hugging Face hub or a folder. One that is in the hub's cache needs no network."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 
 from sayback.errors import SaybackError
+
+# The commit of each model that sayback uses by default or recommends. The judge's bases are pinned in its manifest.
+REVISIONS = {
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "sentence-transformers/LaBSE": "836121a0533e5664b21c7aacc5d22951f2b8b25b",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 
 _INCOMPLETE_REMEDY = "Give a whole copy of the model: its config, its weights and its tokenizer."
 
@@ -52,9 +64,7 @@ def load_model(
         unused: Weights whose names contain this string may be missing.
         dtype: The type to load the weights in.
     """
-    model, loading = getattr(transformers(), kind).from_pretrained(
-        source, dtype=dtype, trust_remote_code=False, output_loading_info=True
-    )
+    model, loading = _from_pretrained(getattr(transformers(), kind), source, dtype=dtype, output_loading_info=True)
     if missing := sorted(name for name in loading["missing_keys"] if not (unused and unused in name)):
         raise SaybackError(
             f"its weights lack {len(missing):,} of the tensors, such as {missing[0]}", _INCOMPLETE_REMEDY
@@ -62,12 +72,58 @@ def load_model(
     return model.eval()
 
 
-def load_tokenizer(source: str | Path, **settings: Any) -> Any:
+def load_tokenizer(source: str | Path, *, for_chat: bool = False, **settings: Any) -> Any:
     """Load a pretrained tokenizer, and refuse it if its files are missing. `settings` go to `from_pretrained`.
 
-    Transformers itself would return a tokenizer with almost nothing but special tokens.
+    Transformers itself would return a tokenizer with almost nothing but special tokens. One `for_chat` must also have a
+    chat template.
     """
-    tokenizer = transformers().AutoTokenizer.from_pretrained(source, trust_remote_code=False, **settings)
-    if sum(any(map(str.isalnum, piece)) for piece in tokenizer.get_vocab().keys() - tokenizer.get_added_vocab()) < 2:
-        raise SaybackError("its tokenizer's files are missing", _INCOMPLETE_REMEDY)
-    return tokenizer
+
+    def require_whole(tokenizer: Any) -> None:
+        pieces = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab()
+        if sum(any(map(str.isalnum, piece)) for piece in pieces) < 2:
+            raise SaybackError("its tokenizer's files are missing", _INCOMPLETE_REMEDY)
+        if for_chat and not tokenizer.chat_template:
+            raise SaybackError("this is no instruction model", "Choose one that has a chat template.")
+
+    return _from_pretrained(transformers().AutoTokenizer, source, require_whole, **settings)
+
+
+def load_config(source: str | Path) -> Any:
+    return _from_pretrained(transformers().AutoConfig, source)
+
+
+def optional_file(source: str | Path, name: str) -> Path | None:
+    """The path of one of the model's files, or None if the model has no such file."""
+    path = transformers().utils.cached_file(
+        source, name, revision=_revision(source), _raise_exceptions_for_missing_entries=False
+    )
+    return Path(path) if path else None
+
+
+def _from_pretrained(
+    kind: Any, source: str | Path, require_whole: Callable[[Any], None] = lambda _: None, **settings: Any
+) -> Any:
+    """Load from the cache alone. Ask the hub only if that fails, or if `require_whole` refuses the result."""
+
+    def load(place: str | Path, revision: str | None = None) -> Any:
+        loaded = kind.from_pretrained(place, revision=revision, trust_remote_code=False, **settings)
+        require_whole(loaded)
+        return loaded
+
+    if snapshot := _snapshot(source):  # by its folder, since the hub's client connects even with `local_files_only`
+        with suppress(Exception):  # a file that has yet to be downloaded shows as any kind of error
+            return load(snapshot)
+    return load(source, _revision(source))
+
+
+def _revision(source: str | Path) -> str | None:
+    return snapshot.name if (snapshot := _snapshot(source)) else REVISIONS.get(str(source))
+
+
+def _snapshot(source: str | Path) -> Path | None:
+    """The model's folder in the cache, named after its commit: the pinned one, or else the last one fetched."""
+    if Path(source).exists():
+        return None
+    config = try_to_load_from_cache(str(source), "config.json", revision=REVISIONS.get(str(source)))
+    return Path(config).parent if isinstance(config, str) else None

@@ -4,14 +4,13 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import tokenizers
 import torch
 from torch import Tensor
 
 from sayback.errors import SaybackError
-from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.hub import fetching, load_model, load_tokenizer, optional_file, transformers
 from sayback.networks.interface import Tokens
 from sayback.networks.origin import pieces_of
 from sayback.networks.pretrained import plain_config
@@ -84,10 +83,8 @@ class FrozenEncoder:
 
 def _pooling(source: str) -> str:
     """Read the pooling mode from the model's `1_Pooling/config.json`, in either of its forms. By default, mean."""
-    path = transformers().utils.cached_file(
-        source, "1_Pooling/config.json", _raise_exceptions_for_missing_entries=False
-    )
-    config = json.loads(Path(path).read_bytes()) if path else {"pooling_mode": "mean"}
+    path = optional_file(source, "1_Pooling/config.json")
+    config = json.loads(path.read_bytes()) if path else {"pooling_mode": "mean"}
     modes = [name.split("_")[2] for name, is_on in config.items() if name.startswith("pooling_mode_") and is_on]
     modes = [config["pooling_mode"]] if config.get("pooling_mode") else modes
     if len(modes) != 1 or str(modes[0]) not in _POOLINGS:

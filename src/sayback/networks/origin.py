@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from sayback.errors import SaybackError
-from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.hub import fetching, load_config, load_model, load_tokenizer
 from sayback.networks.interface import Tokens
 from sayback.networks.pretrained import Pretrained, PretrainedSettings, plain_config
 from sayback.networks.tokens.pretrained import NEW
@@ -39,10 +39,8 @@ class Origin:
     @classmethod
     def fetch(cls, source: str) -> "Origin":
         """Load the encoder-decoder with this hub name or folder. One whose vocabulary cannot be remapped is refused."""
-        library = transformers()
         with fetching(source):
-            config = library.AutoConfig.from_pretrained(source, trust_remote_code=False)
-            if not config.is_encoder_decoder:
+            if not load_config(source).is_encoder_decoder:
                 raise SaybackError("this model is no encoder-decoder", "Choose one such as google-t5/t5-small.")
             origin = cls(source, load_model("AutoModelForSeq2SeqLM", source), pieces_of(load_tokenizer(source)))
             origin._require_same_outputs()
