@@ -14,7 +14,8 @@ from sayback.text.language import ENGLISH
 from sayback.text.passages import stems
 from sayback.text.sentences import is_finished
 from sayback.text.words import NEGATORS, keys_of
-from sayback.writing.instruction import Chat, Message
+from sayback.writing.instruction import Chat
+from sayback.writing.watched_chat import Message
 
 QUOTE = "quote"
 

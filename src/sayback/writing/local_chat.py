@@ -3,33 +3,34 @@
 import copy
 import logging
 import re
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Generator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import torch
 
 from sayback.checking.quantised import FineInt8Linear, is_fast_here
-from sayback.errors import SaybackError
-from sayback.hub import fetching, load_model, load_tokenizer
-from sayback.writing.instruction import Message
+from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.writing.watched_chat import THINKING, Failure, Message, WatchedChat, without_thoughts
 
 _BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # bounds the size of the key-value cache
 _ROOM = 32  # a reply may have this many tokens, plus twice as many as its record
+_THINKING_ROOM = 2048  # further tokens, for a model that thinks although it is told not to
 _CACHED_PREFIXES = 8  # prompt prefixes whose key-value caches are kept
 _OUTLIERS = 64  # input features of each layer that are quantised separately
+_UNQUANTISED = ".dt_proj"  # Mamba reads this layer's weights, and does not call it
 _log = logging.getLogger(__name__)
 
 
-class LocalChat:
+class LocalChat(WatchedChat):
     """A `Chat` with the model of hub name or folder `source`, whose weights are loaded on first use."""
 
     def __init__(self, source: str, device: torch.device) -> None:
-        self._source, self._device = source, device
+        super().__init__(source, "Choose another model, or give it shorter records.", may_go_down=False)
+        self._device, self._thinking_room = device, 0
         with fetching(source):
-            self._tokenizer = load_tokenizer(source)
-        if not self._tokenizer.chat_template:
-            raise SaybackError("this is no instruction model", "Choose one that has a chat template.", source)
+            self._tokenizer = load_tokenizer(source, for_chat=True)
         special = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
         self._special = re.compile("|".join(re.escape(token) for token in special if token[1:].strip()) or "(?!)")
 
@@ -40,7 +41,8 @@ class LocalChat:
         with fetching(self._source), torch.random.fork_rng([]):
             model = load_model("AutoModelForCausalLM", self._source, dtype="auto" if is_quantised else torch.float32)
         layers = model.base_model.named_modules() if is_quantised else ()
-        for name in [name for name, layer in layers if type(layer) is torch.nn.Linear]:  # one in float32 at a time
+        linear = [name for name, layer in layers if type(layer) is torch.nn.Linear]
+        for name in [name for name in linear if not name.endswith(_UNQUANTISED)]:  # one in float32 at a time
             layer = model.base_model.get_submodule(name).float()
             model.base_model.set_submodule(name, FineInt8Linear(layer, min(_OUTLIERS, layer.in_features)))
         return model.float().to(self._device)
@@ -53,22 +55,39 @@ class LocalChat:
             lambda ids: model(torch.tensor([ids], device=device), use_cache=True, logits_to_keep=1).cache
         )
 
-    def reply(self, conversations: Sequence[list[Message]]) -> list[str]:
-        prompts, replies = list(map(self._encode, conversations)), [""] * len(conversations)
-        rooms = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
-        longest = getattr(self._model.config, "max_position_embeddings", None) or float("inf")
-        due = [at for at in range(len(prompts)) if len(prompts[at]) + rooms[at] <= longest]
+    def _answers(self, conversations: Sequence[list[Message]]) -> Generator[str | Failure]:
+        prompts = list(map(self._encode, conversations))
+        longest = getattr(self._model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
+        needed = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
+        ends = [len(prompt) + room for prompt, room in zip(prompts, needed, strict=True)]
+        answers: list[str | Failure] = [Failure(f"the record is too long for its {longest:,} tokens")] * len(prompts)
         alike: dict[str, list[int]] = {}  # prompts grouped by their first example, so that a batch shares a prefix
-        for at in sorted(due, key=lambda at: len(prompts[at])):
+        for at in sorted((at for at, end in enumerate(ends) if end <= longest), key=lambda at: len(prompts[at])):
             alike.setdefault(str(conversations[at][1:3] if conversations[at][3:] else ""), []).append(at)
         for due in alike.values():
             while due:
-                size = max(1, _BATCH_TOKENS[self._device.type] // (len(prompts[due[-1]]) + rooms[due[-1]]))
-                due, batch = due[:-size], due[-size:]
-                found = self._generate([prompts[at] for at in batch], max(rooms[at] for at in batch))
-                for at, reply in zip(batch, found, strict=True):
-                    replies[at] = reply
-        return replies
+                size = max(1, _BATCH_TOKENS[self._device.type] // (ends[due[-1]] + self._thinking_room))
+                batch = due[-size:]
+                room = min(max(needed[at] for at in batch) + self._thinking_room, longest - len(prompts[due[-1]]))
+                written = self._generate([prompts[at] for at in batch], room)
+                if not self._thinking_room and any(self._thinks(prompts[batch[0]], ids) for ids, _ in written):
+                    self._thinking_room = _THINKING_ROOM
+                    continue  # the same conversations again
+                for at, (ids, has_ended) in zip(batch, written, strict=True):
+                    answers[at] = self._decode(ids) if has_ended else Failure("the model does not end its reply")
+                due = due[:-size]
+        yield from answers
+
+    def _thinks(self, prompt: list[int], reply: list[int]) -> bool:
+        """Whether the reply opens with thoughts, or the chat template has opened them for it."""
+        last_line = self._tokenizer.decode(prompt).rstrip().rpartition("\n")[2]
+        is_opened = any(found.end() == len(last_line) for found in THINKING.finditer(last_line))
+        return is_opened or bool(THINKING.match(self._tokenizer.decode(reply).lstrip()))
+
+    def _decode(self, ids: list[int]) -> str | Failure:
+        """The reply's text. The tags around thoughts may be special tokens, so those are removed last."""
+        text = without_thoughts(self._tokenizer.decode(ids))
+        return text if isinstance(text, Failure) else without_thoughts(self._special.sub("", text))
 
     def _encode(self, conversation: list[Message]) -> list[int]:
         """Apply the chat template, after breaking up any special token (such as end-of-turn) in a message's content."""
@@ -77,37 +96,59 @@ class LocalChat:
             for each in conversation
         ]
         with fetching(self._source):
-            return list(self._tokenizer.apply_chat_template(safe, add_generation_prompt=True, return_dict=False))
+            # Chat templates have two names for the switch, and ignore one that they do not know.
+            ids = self._tokenizer.apply_chat_template(
+                safe, add_generation_prompt=True, return_dict=False, enable_thinking=False, thinking=False
+            )
+        return list(ids)
+
+    def _generate(self, prompts: list[list[int]], room: int) -> list[tuple[list[int], bool]]:
+        """For each prompt, up to `room` tokens of its reply, and whether the reply ended within them."""
+        try:
+            return self._greedy(prompts, room)
+        except Exception as error:  # each architecture has errors of its own
+            self._stop(f"the model cannot be run: {self._quoted(f'{type(error).__name__}: {error}')}")
+
+    def _skips_padding(self, length: int) -> bool:
+        """Whether padding within a prompt changes nothing. It would in a recurrent state, or in a sliding window."""
+        caches = transformers().cache_utils
+        return all(
+            type(layer) is caches.DynamicLayer
+            or (type(layer) is caches.DynamicSlidingWindowLayer and length < layer.sliding_window)
+            for layer in caches.DynamicCache(config=self._model.config).layers
+        )
 
     @torch.inference_mode()
-    def _generate(self, prompts: list[list[int]], room: int) -> list[str]:
-        """Greedy decoding of up to `room` tokens. The prompts' common prefix is encoded once, so padding follows it."""
+    def _greedy(self, prompts: list[list[int]], room: int) -> list[tuple[list[int], bool]]:
+        """The prompts' common prefix is encoded once if padding can follow it. Otherwise the padding comes first."""
         differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
-        shared, width = next(differing, min(map(len, prompts)) - 1), max(map(len, prompts))
+        width, cache = max(map(len, prompts)), None
+        shared = next(differing, min(map(len, prompts)) - 1) if self._skips_padding(width + room) else 0
         padded = [each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts]
         ids = torch.tensor(padded, device=self._device)  # [B, L]
-        cache = copy.deepcopy(self._prefix_cache(tuple(prompts[0][:shared])))
-        cache.batch_repeat_interleave(len(prompts))
-        ends = torch.tensor(self._model.generation_config.eos_token_id or self._tokenizer.eos_token_id).flatten()
+        if shared:
+            cache = copy.deepcopy(self._prefix_cache(tuple(prompts[0][:shared])))
+            cache.reorder_cache(ids.new_zeros(len(prompts)))  # the one way to select rows that every cache has
+        usual = self._model.generation_config.eos_token_id
+        ends = {*(usual if isinstance(usual, list) else [usual]), self._tokenizer.eos_token_id}
         mask, new = (ids >= 0).long(), ids[:, shared:].clamp(min=0)
-        rows, written, replies = list(range(len(prompts))), [list[int]() for _ in prompts], [""] * len(prompts)
+        rows, written = list(range(len(prompts))), [list[int]() for _ in prompts]
         for _ in range(room):
-            places = (mask.cumsum(dim=1) - 1)[:, -new.shape[1] :]
-            logits = self._model(new, attention_mask=mask, position_ids=places, cache=cache, logits_to_keep=1).logits
-            going = []
-            for at, (row, token) in enumerate(zip(rows, logits[:, -1].argmax(dim=-1).tolist(), strict=True)):
-                if token in ends:
-                    replies[row] = self._tokenizer.decode(written[row], skip_special_tokens=True)
-                else:
-                    written[row].append(token)
-                    going.append(at)
-            if not going:
+            places = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -new.shape[1] :]
+            output = self._model(
+                new, attention_mask=mask, position_ids=places, cache=cache, use_cache=True, logits_to_keep=1
+            )
+            cache, tokens = output.cache, output.logits[:, -1].argmax(dim=-1).tolist()
+            going = [at for at, token in enumerate(tokens) if token not in ends]
+            if 0 < len(going) < len(rows):  # a row that has ended leaves the batch
+                cache.reorder_cache(torch.tensor(going, device=self._device))
+            for at in going:
+                written[rows[at]].append(tokens[at])
+            if not (rows := [rows[at] for at in going]):
                 break
-            if len(going) < len(rows):  # a row that has ended leaves the batch
-                cache.batch_select_indices(torch.tensor(going, device=self._device))
-            rows, mask = [rows[at] for at in going], torch.nn.functional.pad(mask[going], (0, 1), value=1)
+            mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
             new = torch.tensor([written[row][-1:] for row in rows], device=self._device)
-        return replies
+        return [(reply, row not in rows) for row, reply in enumerate(written)]
 
 
 def _record_in(conversation: list[Message]) -> str:
