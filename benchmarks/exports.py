@@ -77,7 +77,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     (path,) = arguments.folder.glob(f"{arguments.catalogue}.csv*")
-    export, began = sayback.Input(path, layout=LAYOUTS[arguments.catalogue]), time.monotonic()
+    export = sayback.Input(path, layout=LAYOUTS[arguments.catalogue], columns="all")  # both catalogues are public
+    began = time.monotonic()
     model = sayback.train(records=export, writer=arguments.writer, out=arguments.out, overwrite=True)
     scores = {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
     records, began = read_records(export), time.monotonic()

@@ -91,14 +91,14 @@ def test_shopify_s_newer_columns_and_its_taxonomy_are_read():
 
 
 def test_magento_s_variants_join_their_product_and_its_attributes_are_unpacked():
-    read = Read(MAGENTO, layout="magento")
+    read = Read(MAGENTO, layout="magento", columns="all")
     shared = {"name": "Dura™ Tee", "material": ["Wool", "Dura™"], "care": "Wash cold, dry flat"}
     assert read.records == [
         shared | {"size options": ["S", "M"], "fit": "Slim"},
         {"name": "Cap", "brim": '3" wide,a=b', "material": ["Felt", "Cork"]},
     ]
     assert read.kept == [{"sku": "T"}, {"sku": "C"}]
-    assert "line 6: skipped, as only the default store view is read" in read.warnings
+    assert "line 6: skipped, as only global values are read" in read.warnings
     assert "line 5: 'lining' is no fact" in read.warnings
     assert "not read as facts: sale, vegan" in read.warnings
 
@@ -109,7 +109,7 @@ def test_a_magento_variant_with_a_page_of_its_own_is_a_product_too():
 
 
 def test_magento_s_attributes_may_be_columns_with_a_value_a_line():
-    read = Read('sku,name,qty,strap_type\nB,Orlo,3,"Padded\nDouble"\n', layout="magento")
+    read = Read('sku,name,qty,strap_type\nB,Orlo,3,"Padded\nDouble"\n', layout="magento", columns="all")
     assert read.records == [{"name": "Orlo", "strap type": ["Padded", "Double"]}]
 
 
@@ -152,7 +152,7 @@ def test_an_option_does_not_take_the_place_of_the_name():
 
 
 def test_akeneo_s_columns_follow_the_text_s_locale():
-    read = Read(AKENEO, layout="akeneo", **ENGLISH)
+    read = Read(AKENEO, layout="akeneo", columns="all", **ENGLISH)
     assert read.records == [
         {"name": "Orlo", "colour options": ["teal", "olive"], "style": ["roll top", "padded"]},
         {"name": "Marn", "colour": "red", "weight": "400 g"},
@@ -180,7 +180,7 @@ def test_akeneo_variants_with_names_of_their_own_stay_apart():
 )
 def test_a_sheet_in_a_shop_s_notation_is_right_under_its_layout_and_names_it_without(file, records):
     shop = file.partition("-")[0]
-    read = Read(CASES / f"{file}.csv", layout=shop)
+    read = Read(CASES / f"{file}.csv", layout=shop, columns="all")
     assert read.records == records
     assert [text for text in read.texts if "\\n" in (text or "")] == []
     assert f"layout={shop!r}" in Read(CASES / f"{file}.csv").warnings
@@ -329,7 +329,7 @@ def results_of(source, *texts):
 def imported(write, tmp_path):
     def run(shop, *texts, content=None, **options):
         source = Input(write("export.csv", content or EXPORTS[shop]), layout=shop, **options)
-        write_import(source, results_of(source, *texts), tmp_path / "import.csv")
+        write_import(source, results_of(source, *texts), tmp_path / "import.csv", replace=True)
         return (tmp_path / "import.csv").read_bytes().decode()
 
     return run
@@ -338,8 +338,13 @@ def imported(write, tmp_path):
 @pytest.mark.parametrize(
     ("shop", "options", "content"),
     [
-        ("shopify", {}, "Handle,Title,Published,Status,Body (HTML)\nmug,Mug,false,draft,<p>Tea &amp; milk.</p>\n"),
-        ("magento", {}, "sku,description\nC,<p>Tea &amp; milk.</p>\n"),
+        (
+            "shopify",
+            {},
+            "Handle,Title,Published,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Status,Body (HTML)\n"
+            "mug,Mug,false,Title,Default Title,,,draft,<p>Tea &amp; milk.</p>\n",
+        ),
+        ("magento", {}, "sku,url_key,description\nC,c,<p>Tea &amp; milk.</p>\n"),
         ("woocommerce", {}, "ID,SKU,Description\n10,M-1,<p>Tea &amp; milk.</p>\n"),
         ("akeneo", ENGLISH, "sku;enabled;description-en_US-web\nB-3;0;Tea & milk.\n"),
     ],
@@ -349,7 +354,8 @@ def test_an_import_has_the_verified_texts_and_only_the_columns_that_it_needs(imp
 
 
 def test_the_description_is_not_written_in_place_of_a_column_that_the_export_lacks(imported):
-    assert imported("magento", None, "A.", text_column="short_description") == "sku,short_description\nC,<p>A.</p>\n"
+    content = imported("magento", None, "A.", text_column="short_description")
+    assert content == "sku,url_key,short_description\nC,c,<p>A.</p>\n"
     with pytest.raises(SaybackError, match="there is no column 'descripton'"):
         imported("magento", None, "A.", text_column="descripton")
 
@@ -361,22 +367,22 @@ def test_a_text_stays_text_in_the_shop(imported):
 
 def test_markup_that_no_check_has_read_is_not_published(imported):
     content = imported("magento", "<p>A <b>tee</b>.</p><script>go()</script><p>Wool.</p>", None)
-    assert content == "sku,description\nT,<p>A tee.</p><p>Wool.</p>\n"
+    assert content == "sku,url_key,description\nT,t,<p>A tee.</p><p>Wool.</p>\n"
 
 
 def test_an_unchanged_description_is_not_imported(imported):
-    assert imported("magento", "<p>Old.</p>", None) == "sku,description\n"
+    assert imported("magento", "<p>Old.</p>", None) == "sku,url_key,description\n"
 
 
 def test_akeneo_gets_html_if_its_descriptions_have_it_and_a_row_for_each_variant(imported, caplog):
     content = imported("akeneo", "New.", None, content=AKENEO.replace("A bag.", "<p>A bag.</p>"), **ENGLISH)
     assert content.splitlines()[1:] == ["B-1;1;<p>New.</p>", "B-2;1;<p>New.</p>"]
-    assert "1 of the verified products are variants" in caplog.text
+    assert "1 of its products are variants" in caplog.text
 
 
-def test_a_product_without_an_id_is_left_out_with_a_warning(imported, caplog):
+def test_a_product_without_an_id_is_left_alone(imported, tmp_path):
     assert imported("magento", "New.", content="sku,name\n,Orlo\n") == "sku,description\n"
-    assert "have no id" in caplog.text
+    assert "has no id" in (tmp_path / "import.changes.csv").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -393,7 +399,8 @@ def test_other_results_are_refused_and_the_old_file_stays(write, order, message)
 def test_an_import_follows_a_remembered_layout(write, tmp_path):
     source = Input(write("a.csv", SHOPIFY)).with_stored_layout({"layout": "shopify"})
     fields = ["name", "vendor", "type", "color options", "size"]
-    assert write_import(source, results_of(source, "A.", None), tmp_path / "b.csv") == (1, 2, fields)
+    imported = write_import(source, results_of(source, "A.", None), tmp_path / "b.csv", replace=True)
+    assert (imported.written, imported.products, imported.fields) == (1, 2, fields)
 
 
 @pytest.mark.parametrize(

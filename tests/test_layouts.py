@@ -37,9 +37,10 @@ def test_a_layout_that_does_not_fit_is_refused(cli, write, content, options, cau
     assert (ran.status, cause in ran.err) == (2, True)
 
 
-def test_a_column_to_keep_that_is_not_there_gets_a_warning(cli, write, caplog):
-    cli("inspect", write("export.csv", EXPORT), "--keep", "Nr", "--keep", "sku")
-    assert caplog.messages[-1].endswith("no such column to keep: sku")
+def test_a_column_to_keep_that_is_not_there_is_refused(cli, write):
+    ran = cli("inspect", write("export.csv", EXPORT), "--keep", "Nr", "--keep", "sku")
+    assert ran.status == 2
+    assert "no such column to keep: sku." in ran.err
 
 
 @pytest.mark.parametrize("ending", [".jsonl", ".csv"])

@@ -8,6 +8,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from tests.importers import import_into_shopify, read_csv
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -27,4 +29,9 @@ def test_the_tutorials_commands_print_what_it_says(tmp_path):
     results = [dict(zip(header, row, strict=True)) for row in rows]
     assert [result["writer"] for result in results] == ["model"] * 80
     assert [result["verified"] for result in results] == [True] * 80
-    assert [result for result in results if str(result["kept.Handle"]) not in (folder / "import.csv").read_text()] == []
+
+    before = read_csv(folder / "products.csv")
+    after = import_into_shopify(before, folder / "import.csv")
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    assert [old["Body (HTML)"] for old, _ in changed] == [""] * 20
+    assert [new | {"Body (HTML)": ""} for _, new in changed] == [old for old, _ in changed]

@@ -10,6 +10,7 @@ TYPES = "backpack", "tote", "holdall", "satchel", "overnight bag"
 VENDORS = "Norvik", "Tamsin & Co", "Hale Supply", "Orlo Works"
 COLOURS = "black", "olive", "navy", "sand", "rust", "grey"
 MATERIALS = "canvas", "leather", "nylon", "waxed cotton"
+DETAILS = "It has a padded laptop sleeve.", "The strap can be taken off.", "There is a key clip inside."  # in no column
 HEADER = [
     *("Handle", "Title", "Body (HTML)", "Vendor", "Type", "Published", "Status"),
     *("Option1 Name", "Option1 Value", "Option2 Name", "Option2 Value", "Variant Price", "Cost per item"),
@@ -25,7 +26,8 @@ def main() -> None:
             title, kind, vendor = " ".join(words), stream.choice(TYPES), stream.choice(VENDORS)
             colours, material = stream.sample(COLOURS, stream.randint(1, 3)), stream.choice(MATERIALS)
             denial = f" It is not {material}." if number % 20 == 7 else ""
-            body = f"<p>Meet your perfect {kind}, from {vendor}.{denial} Ships in a day.</p>"
+            body = f"<p>Meet your perfect {kind}, from {vendor}.{denial} {DETAILS[number % 3]} Ships in a day.</p>"
+            body = "" if number % 20 >= 15 else body
             handle, price = title.lower().replace(" ", "-"), stream.randrange(40, 200, 5)
             first = [handle, title, body, vendor, kind, "TRUE", "active", "Color", colours[0], "Material", material]
             others = ([handle, *[""] * 7, colour, "", material] for colour in colours[1:])

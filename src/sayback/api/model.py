@@ -17,7 +17,8 @@ from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import allowed_kinds
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.reading import Source, read_items, with_stored_layout
+from sayback.files.input import Use
+from sayback.files.reading import Source, for_use, read_items, with_stored_layout
 from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
@@ -83,6 +84,11 @@ class Model:
     def layout(self) -> dict[str, Any]:
         """The `Input` keywords remembered from training. They are the defaults for tables of the same kind."""
         return dict(self._system.training.get("layout", {}))
+
+    @property
+    def language(self) -> str | None:
+        """The code of the language that a grounded model writes, such as "en". None for any other model."""
+        return self._system.learned.language if isinstance(self._system, GroundedSystem) else None
 
     @property
     def takes_triples(self) -> bool:
@@ -185,7 +191,7 @@ class Model:
         work = tasks.isolating_failures(
             partial(tasks.generate, system, write, system.signature, variants), is_checked=True
         )
-        items = read_items(with_stored_layout(records, self.layout), "records")
+        items = read_items(self._source(records, tasks.use_by(self.writer_settings)), "records")
         return tasks.in_chunks(work, items, WRITTEN if self._writer else max(_CHUNK, batch_size))
 
     def iter_parse(
@@ -200,7 +206,7 @@ class Model:
         """Like `parse`, with the same arguments, but lazy: it reads the texts a chunk at a time."""
         parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = parsing(parser, batch_size, fill=fill, min_score=min_score)
-        items = read_items(with_stored_layout(texts, self.layout), "pairs" if fill else "texts")
+        items = read_items(self._source(texts, "examined"), "pairs" if fill else "texts")
         return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
 
     def iter_check(
@@ -221,12 +227,15 @@ class Model:
             allowed_kinds(allow),
             batch_size,
         )
-        items = read_items(with_stored_layout(pairs, self.layout), "pairs", parse=parse_any)
+        items = read_items(self._source(pairs, "examined"), "pairs", parse=parse_any)
         return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
         self._system.save(Path(folder))
+
+    def _source(self, source: Source, use: Use) -> Source:
+        return for_use(with_stored_layout(source, self.layout, self._system.schema), use)
 
     def _require_able(self, action: str) -> None:
         if isinstance(self._system, ParserSystem):

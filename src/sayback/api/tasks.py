@@ -13,12 +13,14 @@ from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence, Verdict
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
+from sayback.files.input import Use
 from sayback.files.item import Item
 from sayback.records import Record
 from sayback.records.objects import format_json
 from sayback.results import Result
 from sayback.system import System, Written
 from sayback.text.markup import Plain, strip_markup
+from sayback.writing.settings import WriterSettings
 
 Found = TypeVar("Found", Problem, Evidence)
 Write = Callable[[Sequence[Record], int], list[Written]]  # takes records, and the number of wordings wanted for each
@@ -110,6 +112,11 @@ def isolating_failures(work: Work, *, is_checked: bool) -> Work:
             return [failed if is_checked else replace(failed, record={}, verified=None, score=None, checked_by=None)]
 
     return guarded
+
+
+def use_by(writer_settings: WriterSettings) -> Use:
+    """What becomes of the records from which texts are written with these settings."""
+    return "sent" if writer_settings.is_server else "published"
 
 
 def require_sizes(batch_size: int, variants: int = 1) -> None:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Unpack
 
+from sayback.api import tasks
 from sayback.api.loading import load_system
 from sayback.api.model import Model
 from sayback.api.writing import UntrainedWriting
 from sayback.checking.judge.loading import JudgeChoice, judges, open_judge
 from sayback.errors import SaybackError
-from sayback.files.input import Input
+from sayback.files.input import Input, Use
 from sayback.files.item import Item, Pair
 from sayback.files.model_folder import MANIFEST
-from sayback.files.reading import Source
+from sayback.files.reading import Source, for_use
 from sayback.grounded.training.fields.run import train_fields, train_parser
 from sayback.grounded.training.triples.run import train_triples
 from sayback.joint.training.run import train_sequence
@@ -111,7 +113,11 @@ def train(
         settings = _for_reward(settings, method) if reward else settings
         # The grounded method holds out some of its generator's texts for early stopping, so it needs no dev pairs.
         dev_size = None if method == "grounded" else settings.training.dev_size
-        distil = _distiller(WriterSettings(**writer_options), writer_texts, judge, settings, run)
+        writer_settings = WriterSettings(**writer_options)
+        use: Use = "examined" if only and not writer_settings.writer else tasks.use_by(writer_settings)
+        marked = partial(_marked, sources=(pairs, records, texts, dev))
+        pairs, records, dev = marked(pairs, use), marked(records, use), marked(dev, "examined" if only else "published")
+        distil = _distiller(writer_settings, writer_texts, judge, settings, run)
         data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=run.seed, say=run.say, distil=distil)
         del distil  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (data.records or data.texts):
@@ -162,6 +168,15 @@ def train(
             system.training |= {"layout": layout}
         run.end(system)
     return Model(system, judges(judge, run.device), has_judge=True)
+
+
+def _marked(source: Source | None, use: Use, sources: Sequence[Source | None]) -> Source | None:
+    """One of a run's `sources`, marked with its use. An option may name a column that only another of them has."""
+    if source is None:
+        return None
+    others = [each for each in sources if each is not source and isinstance(each, Input)]
+    has_names = isinstance(source, Input) and (source.keep or source.text_column or source.remembered())
+    return for_use(source, use, others if has_names else ())
 
 
 def _distiller(

@@ -1,6 +1,6 @@
 """Checking and writing texts with no trained model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -12,7 +12,7 @@ from sayback.checking.judge.loading import JudgeChoice, judges
 from sayback.checking.problems import allowed_kinds
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.reading import Source, read_items
+from sayback.files.reading import Source, for_use, read_items
 from sayback.model_config import ConfigSource, read_fields
 from sayback.option_names import option
 from sayback.records.nested import parse_any
@@ -45,6 +45,9 @@ class NoModel:
         self._checker = Witnesses(find_judge, given)
         self._writing = UntrainedWriting(self.writer_settings, self.writer_settings.open(where), find_judge, given)
 
+    language = None  # it has none of its own
+    schema: Mapping[str, Any] = {}
+
     @property
     def checked_by(self) -> str:
         """The names and versions of the checks on its texts. Reading this downloads the judge, if need be."""
@@ -60,9 +63,8 @@ class NoModel:
         if given := [name for name, value in search.items() if value is not None]:
             raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
         work = partial(tasks.generate, None, self._writing.write, self.checked_by, variants)
-        return tasks.in_chunks(
-            tasks.isolating_failures(work, is_checked=True), read_items(records, "records"), min(WRITTEN, batch_size)
-        )
+        items = read_items(for_use(records, tasks.use_by(self.writer_settings)), "records")
+        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, min(WRITTEN, batch_size))
 
     def check(
         self,
@@ -87,7 +89,9 @@ class NoModel:
             partial(tasks.check, None, replace(self._checker, threshold=threshold), allowed_kinds(allow), batch_size),
             is_checked=True,
         )
-        return tasks.in_chunks(work, read_items(pairs, "pairs", parse=parse_any), min(CHECKED, batch_size))
+        return tasks.in_chunks(
+            work, read_items(for_use(pairs, "examined"), "pairs", parse=parse_any), min(CHECKED, batch_size)
+        )
 
 
 def check(
@@ -134,7 +138,8 @@ def generate(
     Where none of the writer's texts passes, the text is plain statements of the record's facts.
 
     Args:
-        records: A file, a frame, or a list of records.
+        records: A file, a frame, or a list of records. For a server, a file or a frame must be an `Input` with
+            `columns` or a `layout`.
         variants: Up to this many verified wordings for each record.
         judge: As for `check`, and so are `device`, `config` and `batch_size`.
         writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible

@@ -11,7 +11,7 @@ from sayback.cli.options import LayoutOptions, Seed, with_layout
 from sayback.cli.output import note
 from sayback.errors import excerpt
 from sayback.files.item import Item
-from sayback.files.reading import read_items
+from sayback.files.reading import for_use, read_items
 from sayback.files.streams import name_of
 from sayback.files.writing import write_json_lines
 from sayback.records.fields import summarise
@@ -30,7 +30,7 @@ def inspect(
     join: options.Join = None,
 ) -> None:
     """Show a file as it is understood: JSON Lines out, and a summary of its fields."""
-    items = list(read_items(layout(file, texts, join), parse=parse_any))
+    items = list(read_items(for_use(layout(file, texts, join), "examined"), parse=parse_any))
     write_json_lines(sys.stdout, map(_row, items))
     sys.stdout.flush()
     records = [item.record for item in items if item.record]

@@ -4,6 +4,7 @@ The input is validated first and then streamed. A run that writes to a file can 
 """
 
 import hashlib
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,15 +16,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sayback
-from sayback.cli.output import Tally, note, show
+from sayback.cli.output import Tally, note, report_import, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.atomic import exclusive
-from sayback.files.exports.import_file import require_importable, write_import
+from sayback.files.exports.import_file import companions, require_importable, write_import
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
 from sayback.files.problem_sheet import COLUMNS, ProblemSheet
-from sayback.files.reading import read_items
+from sayback.files.reading import for_use, read_items
 from sayback.files.row_parsing import SHAPES
 from sayback.files.spool import Spool
 from sayback.files.streams import STANDARD_INPUT, ending_of
@@ -51,6 +52,7 @@ class Job:
     workers: int | None
     problems: Path | None = None  # where to write a sheet with a row for each problem
     import_file: Path | None = None  # where to write the verified texts for a shop to import
+    replaces: bool = False  # whether that file may replace descriptions
 
     def run(self) -> Tally:
         """Check and lock the output files, process the input, and return the counts of the results."""
@@ -59,22 +61,29 @@ class Job:
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
         outputs = [path for path in (self.output, self.problems, self.import_file) if path]
+        outputs += companions(self.import_file) if self.import_file else []
+        settings = self.stored.folder and self.stored.folder / MANIFEST, self.stored.config, self.stored.writing.writer
         if len({path.resolve() for path in outputs}) < len(outputs):
             raise sayback.SaybackError("two outputs would go to one file", "Name two.", outputs[0])
         with ExitStack() as locks:
             for path in outputs:
-                require_writable(path, *files, *([self.stored.folder / MANIFEST] if self.stored.folder else []))
+                require_writable(path, *files, *(file for file in settings if file))
                 locks.enter_context(exclusive(path))
             self._sheet = locks.enter_context(closing(ProblemSheet())) if self.problems else None
             return self._run(list(map(Path, files)) if can_reread else [])
 
     def _run(self, files: list[Path]) -> Tally:
         """Process the input and write each output. `files` are the input's paths, or empty if it cannot be reread."""
+        from sayback.api.tasks import use_by
+
         version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
         model, tally = load_for_bulk(self.stored), Tally(self._sheet)
-        self.source = self.source.with_stored_layout(model.layout)
+        source = self.source.with_stored_layout(model.layout, model.schema)
+        self.source = for_use(source, use_by(model.writer_settings) if self.call.method == "generate" else "examined")
         if self.import_file:
-            require_importable(self.source, self.import_file)
+            asked = model.writer_settings.language
+            language = re.split("[-_]", asked.lower())[0] if asked else model.language or "en"
+            require_importable(self.source, self.import_file, replace=self.replaces, language=language)
         total, checksum = self._scan_input() if files else (None, None)
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
@@ -112,10 +121,11 @@ class Job:
 
     def _write_import(self, rows: Iterable[Row]) -> None:
         if self.import_file:
-            written, products, fields = write_import(self.source, rows, self.import_file)
-            note(f"{self.import_file} updates {written:,} of {products:,} products.")
-            if fields:
-                note(f"It publishes these fields: {', '.join(fields)}.")
+            from sayback.grounded.writer import MIXED, MODEL
+            from sayback.writing.plain import PLAIN
+
+            fallbacks = (PLAIN, MODEL, MIXED) if self.stored.writing.writer else ()
+            report_import(write_import(self.source, rows, self.import_file, replace=self.replaces, fallbacks=fallbacks))
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         parse = parse_any if self.call.method == "check" else parse_json

@@ -10,6 +10,7 @@ from typing import Any
 
 import typer
 
+from sayback.files.exports.import_file import Imported
 from sayback.files.problem_sheet import ProblemSheet
 from sayback.files.writing import Row, write_json_lines, write_rows
 from sayback.records.nested import parse_any
@@ -62,6 +63,21 @@ class Tally:
             note(f"  {name}: {_counted(kinds)}{hint}")
         if rest := fields[_FIELDS_SHOWN:]:
             note(f"  {len(rest):,} more fields: {_counted(sum((kinds for _, kinds in rest), Counter()))}")
+
+
+def report_import(imported: Imported) -> None:
+    first, *further = imported.files
+    note(
+        f"{first} updates {imported.written:,} of {imported.products:,} products: {imported.new:,} new, "
+        f"{imported.replaced:,} replaced, {imported.left_alone.total():,} left alone."
+    )
+    for reason, products in imported.left_alone.most_common():
+        note(f"  {products:,} left alone: {reason}.")
+    if further:
+        note(f"The shop limits a file's size, so it goes on in {', '.join(map(str, further))}. Import each.")
+    if imported.fields:
+        note(f"It publishes these fields: {', '.join(imported.fields)}.")
+    note(f"{imported.sheet} has each description before and after.")
 
 
 def _counted(kinds: Counter[str]) -> str:

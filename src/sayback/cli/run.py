@@ -23,8 +23,12 @@ def generate(
         typer.Argument(metavar="[DIR] RECORDS", help="Any model folder; then records, or - for standard input."),
     ],
     import_file: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the verified texts as a file that the shop imports.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write a file that the shop imports, to fill empty descriptions."),
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let the import file replace descriptions, whatever they held.")
+    ] = False,
     output: Output = None,
     resume: Resume = False,
     variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
@@ -40,9 +44,11 @@ def generate(
 ) -> None:
     """Write a text for each record."""
     keywords = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed, "batch_size": batch_size}
+    if not import_file:
+        options.refuse_unused("only an import file replaces descriptions", replace=replace or None)
     model, records = options.model_and_file(paths, "records")
     stored, call = Stored(model, device, judge, config, writing), Call("generate", keywords)
-    tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file).run()
+    tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file, replaces=replace).run()
     if output or import_file:
         tally.report()
     if strict and tally.flagged:

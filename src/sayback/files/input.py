@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from babel import Locale
 
 SHOPS = ("shopify", "magento", "woocommerce", "akeneo")
+ALL = "all"  # in `columns`
+# What becomes of the records: they are only compared with texts or shown, or texts are written from them here, or they
+# are also sent to a server. Each needs more of the user's choice than the one before.
+Use = Literal["examined", "published", "sent"]
 # The options that a model stores, as they hold for any table of the same kind. The others, such as the encoding, only
 # say how one file was saved.
 _REMEMBERED = (
@@ -40,7 +44,7 @@ class Input:
     Args:
         data: A path, a file opened in binary mode, a list or a data frame.
         layout: The shop that the table was exported from: "shopify", "magento", "woocommerce" or "akeneo".
-        columns: The only columns to read as facts.
+        columns: The only columns to read as facts, or "all".
         group_by: A column. Rows with the same value in it are one record. It cannot be combined with `layout`.
         text_column: The column of the texts, if it is not "text".
         keep: Columns, such as ids, that are not facts and are carried through to the results.
@@ -58,12 +62,16 @@ class Input:
         texts: A second source with the texts, if `data` has only the records. It needs `join`.
         join: The column that `data` and `texts` share.
         recalled: Default options that were stored with a model. It is set by `with_stored_layout`.
+        learned: That model's fields. They are facts without being named, where its layout applies.
+        use: What becomes of the records, which is set by whatever reads them. With none, a shop's own attributes are
+            left out, and a name that matches no column is only a warning.
+        elsewhere: The case-folded columns of the same run's other files. An option may name one that this file lacks.
     """
 
     data: str | os.PathLike[str] | Iterable[Any]
     _: KW_ONLY
     layout: str | None = _option(None, "SHOP", "Shop", f"Read an export from one of {', '.join(SHOPS)}.")
-    columns: Sequence[str] = _option((), "A,B", "Columns with facts", "The only columns that are facts.")
+    columns: Sequence[str] = _option((), "A,B", "Columns with facts", "The only columns that are facts, or all.")
     group_by: str | None = _option(None, "COLUMN", "Group rows by", "Rows that share this cell are one record.")
     text_column: str | None = _option(None, "COLUMN", "Text column", "The texts' column, if not text.")
     keep: Sequence[str] = _option((), "COLUMN", "Columns to keep", "A column, such as an id, that is no fact.")
@@ -81,6 +89,9 @@ class Input:
     texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None
     join: str | None = None
     recalled: Mapping[str, Any] | None = None
+    learned: frozenset[str] = frozenset()
+    use: Use | None = None
+    elsewhere: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         for name in ("columns", "keep", "empty", "list_columns"):
@@ -117,9 +128,20 @@ class Input:
         given = {name: value for name in _REMEMBERED if (value := getattr(self, name))}
         return {name: value if isinstance(value, str | bool) else list(value) for name, value in given.items()}
 
-    def with_stored_layout(self, remembered: Mapping[str, Any]) -> "Input":
+    def with_stored_layout(self, remembered: Mapping[str, Any], fields: Iterable[str] = ()) -> "Input":
         """A copy with `remembered` options as defaults. They apply only if the header shows the same kind of table."""
-        return replace(self, recalled={name: remembered[name] for name in _REMEMBERED if name in remembered} or None)
+        recalled = {name: remembered[name] for name in _REMEMBERED if name in remembered}
+        return replace(self, recalled=recalled or None, learned=frozenset(map(columns.plain, fields)))
+
+    @property
+    def publishes(self) -> bool:
+        """Whether texts will be written from the records."""
+        return self.use in ("published", "sent")
+
+    @property
+    def takes_all(self) -> bool:
+        """Whether `columns` chooses a table's every column or, under a layout, all of the shop's own attributes."""
+        return ALL in self.chosen
 
     @cached_property
     def chosen(self) -> frozenset[str]:
@@ -129,7 +151,9 @@ class Input:
     def unmatched(self, found: Container[str]) -> list[str]:
         """The names in `columns` that are not in `found`, which holds case-folded names."""
         names = (name for entry in self.columns if columns.plain(entry) not in found for name in entry.split(","))
-        return [name.strip() for name in names if name.strip() and columns.plain(name) not in found]
+        return [
+            name.strip() for name in names if columns.plain(name) not in ("", ALL) and columns.plain(name) not in found
+        ]
 
     def keeps(self, column: str) -> bool:
         """Whether this is a kept column: one that is carried through to the results, and is no fact."""
@@ -189,7 +213,7 @@ class Input:
             elif name == columns.KEPT and isinstance(cell, Mapping):
                 kept |= cell
             elif name == text:
-                arranged[columns.TEXT] = "" if self.empty and self._is_empty(cell) else cell
+                arranged[columns.TEXT] = "" if self.empty and self.is_empty(cell) else cell
             elif name == columns.TEXT:
                 remedy = f"Rename {key!r}, or carry it through with {layout_option('keep', key)}."
                 raise SaybackError(f"the texts are in {self.text_column!r}, but there is a column {key!r} too", remedy)
@@ -200,16 +224,17 @@ class Input:
                 arranged[key] = self.values_of(key, cell) if has_fields and name not in columns.RESERVED else cell
         return arranged, {str(key): _as_kept(cell, key) for key, cell in kept.items()}
 
-    def _is_empty(self, cell: object) -> bool:
+    def is_empty(self, cell: object) -> bool:
+        """Whether a cell is blank, or holds one of the values in `empty`."""
         return isinstance(cell, str) and columns.plain(cell) in self._empty
 
     def values_of(self, column: object, cell: object) -> object:
         """A field's cell without the values in `empty`, and split at `list_separator` if its column holds lists."""
         if self.empty and isinstance(cell, list):
-            return [value for value in cell if value == "" or not self._is_empty(value)]
+            return [value for value in cell if value == "" or not self.is_empty(value)]
         if not (isinstance(cell, str) and (self.empty or self.list_separator)):
             return cell
-        if self._is_empty(cell):
+        if self.is_empty(cell):
             return None
         listed = not self.list_columns or columns.plain(column) in map(columns.plain, self.list_columns)
         if not (self.list_separator and listed):
@@ -217,7 +242,7 @@ class Input:
         if self.list_separator == "," and not self.list_columns and re.search(r"\d,\d", cell):
             cause = f"in the column {column!r}, the comma of {excerpt(cell)} may be part of a number"
             raise SaybackError(cause, f"Name each column that holds lists with {layout_option('list_columns')}.")
-        return [value.strip() for value in cell.split(self.list_separator) if not self._is_empty(value)]
+        return [value.strip() for value in cell.split(self.list_separator) if not self.is_empty(value)]
 
 
 LAYOUT_OPTIONS = {each.name: each for each in fields(Input) if each.metadata}

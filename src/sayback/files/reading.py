@@ -7,22 +7,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from sayback import limits
-from sayback.errors import SaybackError
+from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE, ColumnWarnings
 from sayback.files.delimited import looks_like_header
+from sayback.files.exports.choice import held_until
 from sayback.files.exports.notices import with_notices
 from sayback.files.exports.products import Products
 from sayback.files.frames import is_frame, read_frame
-from sayback.files.input import Input
+from sayback.files.input import Input, Use
 from sayback.files.item import Item, Pair, Place, Rows, numbered
 from sayback.files.joining import join
 from sayback.files.row_parsing import Parse, Shape, as_notation, parse_row
 from sayback.files.rows import Expected, read_stream
-from sayback.files.streams import ending_of, is_file, name_of, opened
+from sayback.files.streams import STANDARD_INPUT, ending_of, is_file, name_of, opened
 from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.records.nested import parse_any
@@ -60,10 +62,11 @@ class ItemReader:
         parse: Parse = parse_json,
         tell: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._given = source if isinstance(source, Input) else Input(source)
+        self._given = _as_input(source)
         self._shape, self._name = shape, source_name(source, label or shape or "input")
         self._parse, self._tell = parse, tell
         self.warnings: list[str] = []
+        self._has_fixed_columns = self._is_export = False  # known once the first row is read
 
     def __iter__(self) -> Iterator[Item]:
         given = self._given
@@ -75,6 +78,7 @@ class ItemReader:
             items = join(*sides, given.join, self._warn)
         else:
             items = self._items(given, self._name, self._shape)
+        items = self._with_named_columns(items)
         if given.layout and self._shape == "pairs" and self._parse is parse_any:  # as only `check` reads them
             items = with_notices(items, partial(self._warn, self._name))
         return self._with_warnings(
@@ -110,7 +114,8 @@ class ItemReader:
     def _items(self, given: Input, name: str, shape: Shape | None) -> Iterator[Item]:
         unused: set[str] = set()
         products = Products(self.rows(given, name, shape), given, name, self._warn, only_texts=shape == "texts")
-        given = products.given
+        given, self._is_export = products.given, self._is_export or bool(products.layout and products.given.layout)
+        self._has_fixed_columns = products.has_fixed_columns and not (products.layout or self._given.join)
         for place, row in products.rows():
             if isinstance(row, Item):  # already read
                 yield row
@@ -129,6 +134,35 @@ class ItemReader:
             yield Item(record, text, place, kept)
         if unused:
             self._warn(name, f"not read as fields: {', '.join(sorted(unused))}")
+
+    def _with_named_columns(self, items: Iterator[Item]) -> Iterator[Item]:
+        """The items, once the columns that are named as no facts have turned up. Misspelt, they would be facts."""
+        given, fields = self._given, dict[str, None]()
+        if not given.use or self._shape == "texts":
+            yield from items
+            return
+        unkept = {columns.plain(name): name for name in given.keep if columns.plain(name) not in given.elsewhere}
+        lacks_text = (
+            given.publishes and bool(given.text_column) and columns.plain(given.text_column) not in given.elsewhere
+        )
+        is_empty = True
+
+        def is_settled(item: Item) -> bool:
+            nonlocal lacks_text, is_empty
+            lacks_text, is_empty = lacks_text and item.text is None and not self._is_export, False
+            for column in item.kept:
+                unkept.pop(columns.plain(column), None)
+            fields.update(dict.fromkeys(fact.field for fact in item.record or ()))
+            return self._has_fixed_columns or not (unkept or lacks_text)
+
+        items = held_until(items, is_settled)
+        if not is_empty and (unkept or lacks_text):
+            cause = f"there is no such column to keep: {', '.join(unkept.values())}"
+            remedy = f"Check the spelling. These would be facts: {excerpt(', '.join(fields), 1000)}."
+            raise SaybackError(
+                cause if unkept else f"there is no column {given.text_column!r} for the texts", remedy, self._name
+            )
+        yield from items
 
     def _with_warnings(self, items: Iterator[Item]) -> Iterator[Item]:
         given, name, shape = self._given, self._name, self._shape
@@ -209,7 +243,7 @@ def read_rows(source: Source, label: str = "input", expected: Expected = None) -
         label: What errors call a source that is no file.
         expected: What the rows should hold, which helps to detect the format of a file.
     """
-    given = source if isinstance(source, Input) else Input(source)
+    given = _as_input(source)
     return ItemReader(given, tell=_log.warning).rows(given, source_name(source, label), expected)
 
 
@@ -220,9 +254,30 @@ def _checked_as_prose(items: Iterator[Item]) -> Iterator[Item]:
     yield from items
 
 
-def with_stored_layout(source: Source, layout: Mapping[str, Any]) -> Source:
-    """The source, with the layout options that a model has stored as its defaults."""
-    return (source if isinstance(source, Input) else Input(source)).with_stored_layout(layout) if layout else source
+def with_stored_layout(source: Source, layout: Mapping[str, Any], fields: Iterable[str] = ()) -> Source:
+    """The source, with the layout options that a model of these `fields` has stored as its defaults."""
+    return _as_input(source).with_stored_layout(layout, fields) if layout else source
+
+
+def for_use(source: Source, use: Use, beside: Iterable[Source] = ()) -> Input:
+    """The source, marked with what becomes of its records. `beside` are the same run's other sources."""
+    return replace(_as_input(source), use=use, elsewhere=frozenset().union(*map(_first_columns, beside)))
+
+
+def _as_input(source: Source) -> Input:
+    return source if isinstance(source, Input) else Input(source)
+
+
+def _first_columns(source: Source) -> set[str]:
+    """The case-folded names in a source's first row, if it can be read twice."""
+    given, path = _as_input(source), path_of(source)
+    if isinstance(given.data, Iterator) or path == STANDARD_INPUT or (path and not Path(path).is_file()):
+        return set()
+    names: set[str] = set()
+    for _, row in islice(ItemReader(given).rows(given, source_name(source, "input"), None), 1):
+        for part in (row, *row.values()) if isinstance(row, Mapping) else ():
+            names.update(map(columns.plain, part) if isinstance(part, Mapping) else ())
+    return names
 
 
 def source_name(source: Source, label: str) -> str:

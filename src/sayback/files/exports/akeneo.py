@@ -15,6 +15,7 @@ from sayback.files.input import Input
 from sayback.option_names import layout_option
 
 _PROPERTIES = ("uuid", "sku", "code", "parent", "enabled", "family", "family_variant", "categories", "groups")
+_RECORDED = ("dqi_quality_score", "created", "updated")  # what Akeneo itself notes about a product
 _ASSOCIATION = re.compile(r"-(?:groups|products|product_models|product_uuids)(?:-quantity)?$")
 _LOCALE = re.compile(r"[a-z]{2,3}(?:_[A-Z][a-z]{3})?_[A-Z]{2}")
 _CURRENCY = re.compile(r"[A-Z]{3}")
@@ -85,13 +86,15 @@ class Akeneo(Layout):
         offered = [row for row in rows if row.get("enabled") != "0"] or rows
         return Parts(rows, [], [list(self._attributes(row)) for row in offered])
 
-    def to_update(self, rows: Sequence[Row]) -> Sequence[Row]:
+    def to_update(self, rows: Sequence[Row], views: Sequence[Row]) -> Sequence[Row]:
         return rows
 
-    def caveat(self, row: Row) -> str | None:
-        if self._has_models or not row.get("parent"):
-            return None
-        return "are variants, and Akeneo ignores them if the description is their model's. Export the models for those"
+    def language_of(self, column: str) -> str | None:
+        return _parse(column).locale.partition("_")[0] or None
+
+    def caveats(self, row: Row, views: Sequence[Row]) -> Iterator[str]:
+        if row.get("parent") and not self._has_models:
+            yield "are variants, which Akeneo ignores if the description is their model's. Export the models for those"
 
     def _attributes(self, row: Row) -> Iterator[Attribute]:
         for name, cell in self.described(row):
@@ -103,9 +106,11 @@ class Akeneo(Layout):
                 yield custom(name, measure(cell, symbol) if unit else [], field)
             elif column.currency:
                 yield attribute(name, [f"{cell} {column.currency}"], "internal", f"{field} in {column.currency}")
-            elif name in _PROPERTIES:
-                yield attribute(name, cell.split(","), "internal")
-            elif field != "name" and _CODES.fullmatch(cell):
+            elif name in _PROPERTIES or column.code in _RECORDED:
+                yield attribute(name, cell.split(","), "internal", field)
+            elif field == "name":
+                yield attribute(name, [cell], "fact", field)
+            elif _CODES.fullmatch(cell):
                 yield custom(name, (cell.replace("_", " ") if cell.islower() else cell).split(","), field)
             else:
                 yield custom(name, measure(cell, "") if re.fullmatch(r"[0-9]+\.[0-9]{4}", cell) else cell, field)

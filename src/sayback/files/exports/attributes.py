@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from html.entities import html5
@@ -10,21 +11,19 @@ from typing import Literal, NamedTuple
 from sayback.files.cells import parse_values
 from sayback.records.fields import field_words
 
-# An "option" is a fact that a buyer chooses, such as a size. The last two are not read as facts. A "withheld" attribute
-# is one that the shop's owner defined and might expect as a fact, so a warning names it. An "internal" one belongs to
-# the platform.
-Role = Literal["fact", "option", "withheld", "internal"]
+# fact      one of the layout's standard descriptive fields
+# option    a fact that a buyer chooses, such as a size
+# own       defined by the shop's owner. It may be a material or a margin, so it is published only once it is named
+# withheld  no fact unless it is named, but the owner might expect it as one, so a warning lists it
+# internal  the platform's own, such as a price or an image: no fact unless it is named
+Role = Literal["fact", "option", "own", "withheld", "internal"]
 
 ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
-_ABOUT_SELLING = re.compile(
-    r"\b(?:prices?|costs?|margin|msrp|discount|sale|promo\w*|tax|vat|stock|qty|inventory|warehouse|supplier|shipping"
-    r"|seo|meta|keywords?|tags?|urls?|slug|images?|img|pictures?|photos?|thumbnail|videos?|description|internal|erp"
-    r"|wholesale|rrp|profit|markup|commission|buying|purchase|admin|private|bin location|reorder"
-    r"|id|sku|ean|upc|gtin|mpn|barcode|status|created|updated)\b|^(?:is )?(?:new|featured)$",
-    re.IGNORECASE,
-)
 _NO_VALUE = re.compile(r"://|</?[A-Za-z][^<>]*>|\n|\.(?:jpe?g|png|gif|webp|svg|pdf|mp4)$|^[\[{]", re.IGNORECASE)
 _NUMBER = re.compile(r"-?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)")
+_PROMPT = re.compile(r"^(?:please )?(?:choose|select|pick)(?: (?:an?|the|your))? (?=\w)", re.IGNORECASE)
+_SIGNED_ENDING = re.compile(r"(?<=\S)(?: ?[(\[] ?[-+][^()\[\]]{1,20}[)\]]| (?:- )?\+[^+()]{1,14})$")
+_CURRENCY_CODE = re.compile(r"[.,][0-9]{2} ?[A-Z]{3}\b|\b[A-Z]{3} ?[0-9]+[.,][0-9]{2}")
 _LONGEST_ACRONYM = 3  # letters: RAM stays, and SIZE is size
 
 
@@ -33,6 +32,7 @@ class Attribute(NamedTuple):
     values: list[str]
     role: Role
     column: str  # what the export calls it
+    is_legible: bool = True  # false if the export does not show what the values mean
 
 
 def attribute(column: str, values: str | Iterable[str], role: Role, field: str | None = None) -> Attribute:
@@ -45,15 +45,30 @@ def attribute(column: str, values: str | Iterable[str], role: Role, field: str |
     return Attribute(field or readable(column), list(dict.fromkeys(filter(None, decoded))), role, column)
 
 
-def custom(column: str, values: str | Iterable[str], field: str | None = None) -> Attribute:
-    """Make an attribute that the shop's owner defined.
+def custom(column: str, values: str | Iterable[str], field: str | None = None, role: Role = "own") -> Attribute:
+    """Make an attribute that the shop's owner defined. One that holds a link, a file, markup or JSON is withheld."""
+    made = attribute(column, values, role, field)
+    return made._replace(role="withheld") if any(map(_NO_VALUE.search, made.values)) else made
 
-    It is a fact, but is withheld if it is about selling, or holds a link, a file name, markup or JSON.
+
+def option(column: str, values: Iterable[str], label: str) -> Attribute:
+    """Make an option. Its label and values are those of a form, so they may hold a prompt or a surcharge.
+
+    >>> option("option1 value", ["Fig (+ £2)", "Oak +5,00 €", "+1.50", "$25"], "Choose your Scent:")[:2]
+    ('scent', ['Fig', 'Oak', '+1.50', '$25'])
     """
-    made = attribute(column, values, "fact", field)
-    if _ABOUT_SELLING.search(made.field) or any(map(_NO_VALUE.search, made.values)):
-        return made._replace(role="withheld")
-    return made
+    decoded = attribute(column, values, "option").values
+    return attribute(column, map(_without_surcharge, decoded), "option", option_field(label))
+
+
+def option_field(label: str) -> str:
+    return readable(_PROMPT.sub("", _without_surcharge(decode(label))).rstrip(" :?*") or label)
+
+
+def _without_surcharge(value: str) -> str:
+    found = _SIGNED_ENDING.search(value)
+    is_money = found and any(unicodedata.category(mark) == "Sc" for mark in found[0])
+    return value[: found.start()] if found and (is_money or _CURRENCY_CODE.search(found[0])) else value
 
 
 @lru_cache(1 << 10)
@@ -62,7 +77,7 @@ def readable(name: str) -> str:
     >>> readable("country_of_manufacture"), readable("COLOR"), readable("USB Ports")
     ('country of manufacture', 'color', 'USB ports')
     """
-    words = field_words(decode(name)).split()
+    words = field_words(unicodedata.normalize("NFC", decode(name))).split()
     return " ".join(word if len(word) <= _LONGEST_ACRONYM else word.lower() for word in words)
 
 

@@ -1,12 +1,15 @@
-"""The option `columns`, with which a user names the only columns that are facts."""
+"""Which columns are facts: the option `columns`, and the stops that keep unchosen ones from being published or sent."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, TypeVar
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.input import Input
+from sayback.files.input import ALL, Input
 from sayback.option_names import layout_option
+
+Held = TypeVar("Held")
 
 
 class Choice:
@@ -18,7 +21,7 @@ class Choice:
         self._offered: dict[str, None] = {}
 
     def has(self, name: str, *other_names: str) -> bool:
-        """Whether the user chose this column under any of its names. Messages list it as `name`."""
+        """Whether the user named this column, under any of its names. Messages list it as `name`."""
         self._offered[name] = None
         named = self._given.chosen.intersection(map(columns.plain, (name, *other_names)))
         self._met |= named
@@ -31,19 +34,58 @@ class Choice:
         return {
             key: self.of_row(cell) if columns.plain(key) == columns.RECORD and isinstance(cell, Mapping) else cell
             for key, cell in row.items()
-            if _is_no_field(key) or self.has(str(key)) or self._given.asks_for(str(key))
+            if _is_no_field(key) or self.has(str(key)) or self._given.takes_all or self._given.asks_for(str(key))
         }
 
-    def doubt(self) -> str | None:
-        """A warning about the user's names that matched no column, if any. If none matched, this raises an error."""
-        missing = self._given.unmatched(self._met)
-        if not missing:
+    @property
+    def is_met(self) -> bool:
+        """Whether each of the user's names has matched a column."""
+        return not self._given.unmatched(self._met)
+
+    def doubt(self, *, is_strict: bool) -> str | None:
+        """A warning about the user's names that matched no column, if any.
+
+        It is raised as an error if none matched or, with `is_strict`, if the run's other files do not have them either.
+        """
+        if self.is_met:
             return None
-        cause = f"{layout_option('columns')} names what is not there: {', '.join(missing)}"
+        cause = f"{layout_option('columns')} names what is not there: {', '.join(self._given.unmatched(self._met))}"
         remedy = f"Choose from {excerpt(', '.join(self._offered), 1000)}." if self._offered else "It is for tables."
-        if not self._met:
+        if not (self._met or self._given.takes_all) or (
+            is_strict and self._given.unmatched(self._met | self._given.elsewhere)
+        ):
             raise SaybackError(cause, remedy)
         return f"{cause}. {remedy}"
+
+
+def has_columns(row: object) -> bool:
+    """Whether a row's facts are keys, which `Choice.of_row` can drop, and are not packed into one cell or line."""
+    if not isinstance(row, Mapping):
+        return False
+    packed = (cell for key, cell in row.items() if columns.plain(key) in (columns.RECORD, columns.SLOTS))
+    return all(isinstance(cell, Mapping) or not cell for cell in packed)
+
+
+def held_until(rows: Iterator[Held], is_settled: Callable[[Held], bool]) -> Iterator[Held]:
+    """Read ahead as far as the first row that settles a doubt, or else to the end. The result still has every row."""
+    held = []
+    for row in rows:
+        held.append(row)
+        if is_settled(row):
+            break
+    return chain(held, rows)
+
+
+def columns_option(names: Iterable[str]) -> str:
+    """The option that chooses these columns, in full however long it is."""
+    return layout_option("columns", "NAMES").replace("NAMES", ",".join(names))
+
+
+def unchosen(cause: str, header: Iterable[str], given: Input, otherwise: str = "") -> SaybackError:
+    """The error for a table whose columns would all be published or sent, though the user has chosen none."""
+    names = [name for name in header if not (_is_no_field(name) or given.may_repeat(name))]
+    some = f"Name the facts with {layout_option('columns')}, from: {', '.join(names)}. " if names else ""
+    return SaybackError(cause, f"{otherwise}{some}If nothing in it is private, give {layout_option('columns', ALL)}.")
 
 
 def _is_no_field(key: object) -> bool:

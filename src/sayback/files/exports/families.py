@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
 from sayback.files.exports.layout import Layout, Row
 from sayback.files.item import Place
@@ -17,22 +16,32 @@ _UNCLAIMED = """
 """
 
 
-def families(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[Row, list[Row]]]:
-    """Yield each product's main row, in order, with its other rows.
+class Families:
+    """A table's rows by product. Iterating gives each product's main row, in order, with its other rows.
 
     A row belongs to the first row whose `Layout.claims` include its `Layout.key`. Any other row is a main row.
     """
-    with closing(sqlite3.connect("", check_same_thread=False)) as database:
-        database.executescript(_TABLES)
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._database = layout, sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(_TABLES)
+
+    def store(self, rows: Iterable[Row]) -> None:
         for number, row in enumerate(rows):
             stored = json.dumps([row.place, row.cells])
-            database.execute("INSERT INTO rows VALUES (?, ?, ?)", [number, ascii(layout.key(row)), stored])
-            claims = ((key, number) for key in _claims(row, layout))
-            database.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?)", claims)
-        for number, stored in database.execute(_UNCLAIMED):
+            self._database.execute("INSERT INTO rows VALUES (?, ?, ?)", [number, ascii(self._layout.key(row)), stored])
+            claims = ((key, number) for key in _claims(row, self._layout))
+            self._database.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?)", claims)
+
+    def __iter__(self) -> Iterator[tuple[Row, list[Row]]]:
+        for number, stored in self._database.execute(_UNCLAIMED):
             first, query = _row(stored), "SELECT row FROM rows WHERE key = ? AND number != ? ORDER BY number"
-            claimed = (each for key in _claims(first, layout) for (each,) in database.execute(query, [key, number]))
-            yield first, list(map(_row, claimed))
+            if not self._layout.skips(first):
+                keys = _claims(first, self._layout)
+                yield first, [_row(row) for key in keys for (row,) in self._database.execute(query, [key, number])]
+
+    def close(self) -> None:
+        self._database.close()
 
 
 def _claims(row: Row, layout: Layout) -> list[str]:

@@ -6,7 +6,7 @@ orlo                         olive                    color options[olive]
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from sayback.files import columns
@@ -33,6 +33,7 @@ class Parts(NamedTuple):
     rows: Sequence[Row]  # the rows that hold the product's ids and text
     shared: Sequence[Attribute]  # they hold for each variant that has no value of its own
     variants: Sequence[Sequence[Attribute]] = ()
+    views: Sequence[Row] = ()  # rows that override the product's cells in one storefront, and are not read
 
 
 class Layout(ABC):
@@ -52,6 +53,10 @@ class Layout(ABC):
     other_html: Sequence[str] = ()  # columns that take HTML, as the description does
     is_html = True
     carried: Sequence[str] = ()  # other columns that an import requires, or resets if they are absent
+    required: Sequence[Sequence[str]] = ()  # for each column that an import cannot do without, its names
+    view_column: str | None = None  # names the storefront of a row among a product's `views`
+    repeats_text = True  # whether each of a product's rows in an import has the text, or only the first
+    largest_import: int | None = None  # bytes
     separator = ","
 
     def __init__(self, given: Input, header: Sequence[str]) -> None:
@@ -81,6 +86,10 @@ class Layout(ABC):
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         """Decode a product from its main row, `first`, and the rows that it claims."""
 
+    def unescaped(self, column: str, cell: str) -> str:
+        """A cell without any mark that the shop's exporter puts before it for a spreadsheet's sake."""
+        return cell
+
     def skips(self, row: Row) -> str | None:
         """Why the row is not read, if it is not."""
         return None
@@ -88,13 +97,29 @@ class Layout(ABC):
     def text(self, row: Row) -> str:
         return row.get(self.text_column or "")
 
-    def to_update(self, rows: Sequence[Row]) -> Sequence[Row]:
+    def escaped_text(self, text: str) -> str:
+        """The cell from which the shop imports this text: the reverse of `text`."""
+        return text
+
+    def language_of(self, column: str) -> str | None:
+        """The code of the language that a column is for, if its name says."""
+        return None
+
+    def to_update(self, rows: Sequence[Row], views: Sequence[Row]) -> Sequence[Row]:
         """Those of a product's rows that an import needs."""
         return rows[:1]
 
-    def caveat(self, row: Row) -> str | None:
-        """A warning, if the shop may ignore an imported description for this row."""
+    def needs_too(self, row: Row) -> Iterable[str]:
+        """The columns beyond `carried` that an import needs because of this row."""
+        return ()
+
+    def obstacle(self, row: Row) -> str | None:
+        """Why importing the product whose first row this is could change more than its description, if it could."""
         return None
+
+    def caveats(self, row: Row, views: Sequence[Row]) -> Iterator[str]:
+        """Warnings about importing the product whose first row this is. Each continues "3 of its products"."""
+        return iter(())
 
     def described(self, row: Row) -> Iterator[tuple[str, str]]:
         """The filled columns that do not hold the text, with their cells."""

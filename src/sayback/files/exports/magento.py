@@ -1,15 +1,19 @@
 """Magento: a configurable product lists its variants, which have rows of their own. Attributes are packed in a cell.
 
 material=Wool|Nylon,pattern=Solid        or, with Fields Enclosure,        material="Wool"|"Nylon",pattern="Solid"
+
+A row with a `store_view_code` overrides the product's global row in that store view. So does the one called "default".
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from sayback.files.exports.attributes import Attribute, attribute, custom
+from sayback.files.exports.attributes import Attribute, attribute, custom, option
 from sayback.files.exports.layout import Layout, Parts, Row
 
 _PACKED, _VARIATIONS = "additional_attributes", "configurable_variations"
+_VIEW, _MAIN_VIEW = "store_view_code", "default"
+_STANDARD = ("color", "manufacturer", "country_of_manufacture")  # the descriptive attributes of every installation
 _EMPTY = "__EMPTY__VALUE__"
 _QUOTED = r'"((?:[^"]|"")*+)"'
 _PAIR = re.compile(rf"(?s)\b(\w++)=(?:(?P<quoted>{_QUOTED}(?:\|{_QUOTED})*+)(?=,|\Z)|(?P<bare>.*?)(?=,\w+=|\Z))")
@@ -29,32 +33,55 @@ class Magento(Layout):
     shop, needs = "Magento", "sku"
     ids = ("sku",)
     other_html = ("short_description",)
+    carried = ("url_key",)  # up to Magento 2.3.0, an import without it erases it
+    view_column = _VIEW
 
     @staticmethod
     def is_export(header: Collection[str]) -> bool:
-        marks = ("attribute_set_code", "attribute_set", "store_view_code", _PACKED, _VARIATIONS)
+        marks = ("attribute_set_code", "attribute_set", _VIEW, _PACKED, _VARIATIONS)
         return "sku" in header and any(name in header for name in marks)
 
     def skips(self, row: Row) -> str | None:
-        return "only the default store view is read" if row.get("store_view_code") else None
+        return "only global values are read, and not those of a store view" if row.get(_VIEW) else None
 
     def key(self, row: Row) -> str:
+        if row.get(_VIEW):
+            return _views_key(row)
         return "" if row.get(_VARIATIONS) or _has_page(row) else row.get("sku").casefold()
 
     def claims(self, row: Row) -> list[str]:
-        return list(_variations(row))
+        return [] if row.get(_VIEW) else [*_variations(row), _views_key(row)]
 
     def text(self, row: Row) -> str:
         return super().text(row).replace(_EMPTY, "")
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
-        rows, variants = {row.get("sku").casefold(): row for row in others}, []
+        rows, variants = {row.get("sku").casefold(): row for row in others if not row.get(_VIEW)}, []
         for sku, options in _variations(first).items():
             row = rows.get(sku)
             if row is None or row.get("product_online") in ("", "1"):
                 own = [each for each in self._attributes(row) if each.field != "name"] if row else []
                 variants.append([*own, *options])
-        return Parts([first], list(self._attributes(first)), variants)
+        chosen = {each.field for options in _variations(first).values() for each in options}
+        variants = [[each for each in own if each.role == "option" or each.field not in chosen] for own in variants]
+        return Parts([first], list(self._attributes(first)), variants, [row for row in others if row.get(_VIEW)])
+
+    def to_update(self, rows: Sequence[Row], views: Sequence[Row]) -> Sequence[Row]:
+        return [rows[0], *filter(self._hides_text, views)]
+
+    def needs_too(self, row: Row) -> Iterable[str]:
+        return [_VIEW] if self._hides_text(row) else []
+
+    def caveats(self, row: Row, views: Sequence[Row]) -> Iterator[str]:
+        if "url_key" not in self.header:
+            yield "have no url_key in the export, and Magento up to 2.3.0 would erase it. For those versions, export it"
+        for view in views:
+            if self.text(view) and not self._hides_text(view):
+                yield f"have a description of their own in the store view {view.get(_VIEW)!r}, which stays"
+
+    def _hides_text(self, row: Row) -> bool:
+        """Whether this row gives the main store view a description, which buyers see in place of the global one."""
+        return row.get(_VIEW).casefold() == _MAIN_VIEW and bool(self.text(row))
 
     def _attributes(self, row: Row) -> Iterator[Attribute]:
         for name, cell in self.described(row):
@@ -70,7 +97,13 @@ def _attribute(code: str, values: list[str]) -> Attribute:
     values = [value for value in values if value != _EMPTY]
     if _SYSTEM.fullmatch(code):
         return attribute(code, values, "internal")
-    return attribute(code, values, "withheld") if len(values) == 1 and values[0] in _SWITCH else custom(code, values)
+    if len(values) == 1 and values[0] in _SWITCH:
+        return attribute(code, values, "withheld")
+    return custom(code, values, role="fact" if code in _STANDARD else "own")
+
+
+def _views_key(row: Row) -> str:
+    return f"\0{row.get('sku').casefold()}"  # no SKU has that character
 
 
 def _has_page(row: Row) -> bool:
@@ -83,7 +116,7 @@ def _variations(row: Row) -> dict[str, list[Attribute]]:
     for variation in filter(None, re.split(r"\|(?=\w+=)", row.get(_VARIATIONS))):
         pairs = {code: "|".join(values) for code, values in _unpacked(variation)}
         options = [code for code in pairs if code not in ("default", "display") and not _SYSTEM.fullmatch(code)]
-        found[pairs.get("sku", variation).casefold()] = [attribute(code, [pairs[code]], "option") for code in options]
+        found[pairs.get("sku", variation).casefold()] = [option(code, [pairs[code]], code) for code in options]
     return found
 
 

@@ -1,7 +1,7 @@
 """Recognising a shop's export by its columns, or by the escapes in its cells."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,19 @@ from sayback.option_names import layout_option
 
 LAYOUTS: dict[str, type[Layout]] = dict(zip(SHOPS, (Shopify, Magento, WooCommerce, Akeneo), strict=True))
 
+# The headers of PrestaShop's import template and of its list of products, which have no layout.
+_PRESTASHOP = (
+    "active (0/1)",
+    "categories (x,y,z...)",
+    "price tax excluded",
+    "price tax included",
+    "price (tax excl.)",
+    "price (tax incl.)",
+    "reference #",
+    "feature(name:value:position)",
+    "on sale (0/1)",
+    "tax rules id",
+)
 _ESCAPE = re.compile(r"(?<=\w)\\,(?= )|(?<=[.!?>\r\n])\\n")
 
 
@@ -24,6 +37,19 @@ def shop_of(header: Iterable[object]) -> str | None:
     """The name of the layout whose exports have these columns, or None."""
     names = set(map(columns.plain, header))
     return next((name for name, layout in LAYOUTS.items() if layout.is_export(names)), None)
+
+
+def maker_of(header: Iterable[object]) -> str | None:
+    """The name of the shop whose exports have these columns, even if it has no layout, or None."""
+    names = set(map(columns.plain, header))
+    if shop := shop_of(names):
+        return LAYOUTS[shop].shop
+    return "PrestaShop" if len(names.intersection(_PRESTASHOP)) > 1 or _PRESTASHOP[0] in names else None
+
+
+def is_read_as_export(given: Input, header: Collection[object]) -> bool:
+    """Whether a table with this header is read under a shop's layout, be it the user's or a stored one."""
+    return bool(with_defaults(given, header).layout) and not is_result(header)
 
 
 def advice_by_columns(header: Iterable[object]) -> str | None:
@@ -51,7 +77,7 @@ def with_defaults(given: Input, header: Iterable[object]) -> Input:
     """`given` with its `recalled` options filled in, if the header fits them. The user's own options take priority."""
     names = set(map(columns.plain, header))
     if not given.recalled or is_result(names):
-        return given
+        return replace(given, learned=frozenset())
     old = Input((), **given.recalled)
     if old.layout:
         applies = given.layout == old.layout or (not (given.layout or given.group_by) and shop_of(names) == old.layout)
@@ -59,7 +85,7 @@ def with_defaults(given: Input, header: Iterable[object]) -> Input:
         has_key = not old.group_by or columns.plain(old.group_by) in names
         applies = has_key and not (given.layout or old.unmatched(names))
     if not applies:
-        return given
+        return replace(given, learned=frozenset())
     defaults = {name: value for name, value in given.recalled.items() if not getattr(given, name)}
     defaults["keep"] = list(dict.fromkeys([*old.keep, *given.keep]))
     return replace(given, **defaults)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from sayback.files.exports.attributes import Attribute, attribute, custom, measure, readable
+from sayback.files.exports.attributes import Attribute, Role, attribute, custom, measure, option, option_field
 from sayback.files.exports.layout import Layout, Parts, Row
 
 _OWN = ("published", "is featured?", "visibility in catalog", "in stock?", "regular price", "attribute 1 value(s)")
 _ATTRIBUTE = re.compile(r"(attribute [0-9]+) (name|value\(s\)|visible|global|default)")
+_BY_VISIBILITY: dict[str, Role] = {"1": "fact", "0": "withheld"}
 _DIMENSION = re.compile(r"(weight|length|width|height) \((.+)\)")
+_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # the exporter sets it before these marks, even in a number or a list
 _VALUE = re.compile(r'\s*+(?:"([^"]*+)"\s*+(?=,|\Z)|((?:\\,|[^,])++))')
 
 
@@ -26,6 +28,9 @@ class WooCommerce(Layout):
         is_translated = "id" in self.header and not any(name in self.header for name in ("type", "description", *_OWN))
         return "name" in self.header and not is_translated
 
+    def unescaped(self, column: str, cell: str) -> str:
+        return _GUARD.sub("", cell)
+
     def key(self, row: Row) -> str:
         return row.get("parent") if _is(row, "variation") or not row.get("type") else ""
 
@@ -34,6 +39,9 @@ class WooCommerce(Layout):
 
     def text(self, row: Row) -> str:
         return re.sub(r"\\(\\?)n", lambda found: r"\n" if found[1] else "\n", super().text(row))
+
+    def escaped_text(self, text: str) -> str:
+        return text.replace(r"\n", r"\\n")
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         """Decode a product. A variation lists each option, with a blank value if it comes in all of the parent's."""
@@ -51,13 +59,13 @@ class WooCommerce(Layout):
             if name == "name":
                 yield attribute(name, [cell], "fact")
             elif found := _ATTRIBUTE.fullmatch(name):
-                if found[2] == "value(s)" and (label := readable(row.get(f"{found[1]} name"))):
-                    made = custom(name, _split(cell), label)
+                if found[2] == "value(s)" and (label := option_field(row.get(f"{found[1]} name"))):
                     if label in options:
-                        made = made._replace(role="option")
-                    elif row.get(f"{found[1]} visible") == "0":
-                        made = made._replace(role="withheld")
-                    yield made
+                        yield option(name, _split(cell), label)
+                    else:  # a visible attribute is on the product's page already
+                        yield custom(
+                            name, _split(cell), label, _BY_VISIBILITY.get(row.get(f"{found[1]} visible"), "own")
+                        )
             elif found := _DIMENSION.fullmatch(name):
                 amounts = measure(cell, found[2])
                 yield attribute(name, [each for each in amounts if not each.startswith("0 ")], "fact", found[1])
@@ -78,7 +86,7 @@ def _is(row: Row, kind: str) -> bool:
 def _attribute_names(row: Row) -> Iterator[str]:
     for name, cell in row.filled.items():
         if (found := _ATTRIBUTE.fullmatch(name)) and found[2] == "name":
-            yield readable(cell)
+            yield option_field(cell)
 
 
 def _leaves(cell: str) -> list[str]:
@@ -90,4 +98,4 @@ def _split(cell: str) -> list[str]:
     >>> _split(r"sand\, washed, teal"), _split('"sand, washed", 15" wide')
     (['sand, washed', 'teal'], ['sand, washed', '15" wide'])
     """
-    return [quoted or bare.replace("\\,", ",").strip() for quoted, bare in _VALUE.findall(cell.strip())]
+    return [_GUARD.sub("", quoted or bare.replace("\\,", ",").strip()) for quoted, bare in _VALUE.findall(cell.strip())]

@@ -1,0 +1,192 @@
+"""Nothing is published, or sent to a server, that the user has not chosen."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import sayback
+from sayback import Input, SaybackError
+from sayback.files.reading import for_use, read_items
+from tests.test_exports import CASES, SHOPIFY, Read
+
+TABLE = "name,colour,cost\nOrlo,red,13.13\n"
+PRIVATE = [("akeneo-private", "akeneo"), ("magento-private", "magento")]
+
+
+@pytest.fixture
+def server():
+    """A writer's server that notes what it is sent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            stand_in.received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "Orlo."}}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [choice]}).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as stand_in:
+        stand_in.received, url = [], f"http://127.0.0.1:{stand_in.server_port}/v1"
+        stand_in.keywords, stand_in.options = (
+            {"writer": url, "writer_model": "m"},
+            ("--writer", url, "--writer-model", "m"),
+        )
+        threading.Thread(target=stand_in.serve_forever, args=[0.01], daemon=True).start()
+        yield stand_in
+        stand_in.shutdown()
+
+
+@pytest.mark.parametrize(("file", "shop"), [*PRIVATE, ("akeneo-quality", "akeneo")])
+@pytest.mark.parametrize("command", [["generate"], ["train", "--out", "model", "--pairs"]])
+def test_a_shop_s_own_attributes_stop_the_run(cli, command, file, shop):
+    ran = cli(*command, CASES / f"{file}.csv", "--layout", shop)
+    assert (ran.status, ran.out) == (2, "")
+    assert "Give --columns 'name'" in ran.err
+
+
+@pytest.mark.parametrize(("file", "shop"), PRIVATE)
+def test_only_the_named_attributes_are_sent_and_published(cli, server, file, shop):
+    (row,) = cli(
+        "generate", CASES / f"{file}.csv", "--layout", shop, "--columns", "name,material", *server.options
+    ).rows
+    assert list(row["record"]) == ["name", "material"]
+    assert {"13.13" in request for request in server.received} == {False}
+
+
+def test_an_attribute_of_the_last_product_stops_the_run_before_the_first_is_sent(server):
+    rows = [{"sku": str(n), "name": "Orlo", "additional_attributes": "memo=Slow" * (n == 99)} for n in range(100)]
+    with pytest.raises(SaybackError, match="may be private: memo"):
+        sayback.generate(Input(iter(rows), layout="magento"), **server.keywords)
+    assert server.received == []
+
+
+def test_all_takes_a_shop_s_own_attributes_but_not_the_platform_s():
+    (record,) = Read(CASES / "akeneo-quality.csv", layout="akeneo", columns="all").records
+    assert record == {"name": "Orlo", "usb ports": "1", "shelves": "0"}
+    assert Read(SHOPIFY, layout="shopify", columns="all").records == Read(SHOPIFY, layout="shopify").records
+    assert Read(SHOPIFY, layout="shopify", columns="all,price").records[1]["price"] == "9.00"
+
+
+def test_what_publishes_nothing_reads_them_and_names_them(cli):
+    ran = cli("inspect", CASES / "magento-private.csv", "--layout", "magento")
+    assert ran.rows[0]["record"]["material"] == "Canvas"
+    assert "until they are named: material, cogs" in ran.err
+
+
+def test_a_reader_that_does_not_say_its_use_gets_none_of_them():
+    read = Read(CASES / "magento-private.csv", layout="magento")
+    assert read.records == [{"name": "Orlo Tote"}]
+    assert "not read as facts: material, cogs" in read.warnings
+
+
+def test_a_model_s_layout_brings_the_attributes_that_it_has_learned():
+    source = Input(CASES / "magento-private.csv").with_stored_layout({"layout": "magento"}, ["name", "material"])
+    (item,) = read_items(for_use(source, "published"))
+    assert list(item.record.by_field()) == ["name", "material"]
+
+
+def test_a_packed_attribute_can_be_kept():
+    read = Read(CASES / "magento-private.csv", layout="magento", columns="all", keep="cogs", use="published")
+    assert read.kept == [{"sku": "s1", "cogs": "13.13"}]
+    assert "cogs" not in read.records[0]
+
+
+@pytest.mark.parametrize("file", ["prestashop", "akeneo-private", "magento-private", "woocommerce-name-only"])
+@pytest.mark.parametrize("more", [[], ["--keep", "description"]])
+def test_an_export_without_a_layout_needs_its_columns_named(cli, file, more):
+    ran = cli("generate", CASES / f"{file}.csv", *more)
+    assert (ran.status, ran.out) == (2, "")
+    assert "--columns" in ran.err
+
+
+def test_an_export_without_a_layout_is_written_from_the_named_columns(cli):
+    rows = cli("generate", CASES / "prestashop.csv", "--columns", "Name *,Manufacturer").rows
+    assert rows[0]["record"] == {"Name *": "Ness Mug", "Manufacturer": "Ness"}
+
+
+@pytest.mark.parametrize("command", [["generate"], ["train", "--out", "model", "--records"]])
+@pytest.mark.parametrize("more", [[], ["--keep", "cost"], ["--group-by", "name"]])
+def test_a_table_goes_to_a_server_only_with_its_columns_named(cli, write, server, command, more):
+    ran = cli(*command, write("a.csv", TABLE), *more, *server.options)
+    assert ran.status == 2
+    assert "--columns 'all'" in ran.err
+    assert server.received == []
+
+
+def test_in_python_so_does_a_file_or_a_frame_but_not_a_list(write, server):
+    for source in (path := write("a.csv", TABLE), pd.read_csv(path)):
+        with pytest.raises(SaybackError, match="would be sent"):
+            sayback.generate(source, **server.keywords)
+    assert server.received == []
+    for source in (Input(path, columns="all"), [{"name": "Orlo", "colour": "red", "cost": "13.13"}]):
+        assert sayback.generate(source, **server.keywords)[0].record["cost"] == "13.13"
+
+
+@pytest.mark.parametrize(
+    "mistake", [["--keep", "cots"], ["--columns", "name,color"], ["--columns", "all,x"], ["--text-column", "cots"]]
+)
+@pytest.mark.parametrize(("name", "content"), [("a.csv", TABLE), ("a.jsonl", '{"name": "Orlo", "cost": 13}\n' * 99)])
+def test_a_misspelt_name_stops_the_run_before_anything_is_written_or_sent(cli, write, server, name, content, mistake):
+    chosen = [] if "--columns" in mistake else ["--columns", "all"]
+    ran = cli("generate", write(name, content), *mistake, *chosen, *server.options, "-o", "out.csv")
+    assert ran.status == 2
+    assert server.received == []
+    assert not Path("out.csv").exists()
+
+
+def test_a_misspelt_name_stops_a_stream_before_its_first_item_is_sent(server):
+    with pytest.raises(SaybackError, match="no such column to keep: cots"):
+        sayback.generate(Input(iter([{"name": "Orlo", "cost": 13}] * 99), keep="cots"), **server.keywords)
+    assert server.received == []
+
+
+def test_a_name_may_first_turn_up_in_a_later_object():
+    source = Input([{"name": "Orlo"}, {"name": "Mug", "size": "M", "id": 7}], keep="id", columns="name,size")
+    assert [result.kept for result in sayback.generate(source)] == [{}, {"id": "7"}]
+
+
+def test_a_name_may_be_in_only_one_of_a_run_s_files(write):
+    records, pairs = (Input(write(n, c), keep="cost") for n, c in (("a.csv", TABLE), ("b.csv", "name,text\nOrlo,A.\n")))
+    assert len(list(read_items(for_use(pairs, "published", [records])))) == 1
+
+
+@pytest.mark.parametrize("content", ["name,mr\nOrlo,cost[13]\n", 'name,record\nOrlo,"{""cost"": 13}"\n'])
+def test_columns_that_cannot_reach_a_record_s_facts_are_refused(cli, write, content):
+    assert cli("generate", write("a.csv", content), "--columns", "name").status == 2
+
+
+def test_shopify_s_handles_become_words_unless_they_are_ambiguous():
+    read = Read(CASES / "shopify-metafields.csv", layout="shopify")
+    (record,) = read.records
+    assert record["color options"] == ["navy blue", "black"]
+    assert record["care instructions"] == ["machine washable", "do not tumble dry"]
+    assert {"size options", "size", "sleeve length type"}.isdisjoint(record)
+    assert "'10-5'" in read.warnings
+
+
+def test_an_option_is_read_without_its_prompt_and_its_surcharge():
+    content = (CASES / "shopify-option-names.csv").read_text().replace("Steel", "Steel (+ £2)")
+    assert Read(content, layout="shopify").records[0]["metal options"] == ["Brass", "Steel"]
+
+
+def test_two_encodings_of_an_accent_are_one_value():
+    assert Read(CASES / "shopify-two-spellings.csv", layout="shopify").records[0]["color"] == "Café"
+
+
+@pytest.mark.parametrize("options", [{"layout": "shopify"}, {"with_stored_layout": {"layout": "shopify"}}])
+def test_an_apostrophe_in_a_shopify_title_is_part_of_it(options):
+    assert Read(CASES / "shopify-apostrophe.csv", **options).records[0]["name"] == "'-40 Parka"
+
+
+def test_woocommerce_s_guards_are_removed():
+    readers, bag, _ = Read(CASES / "woocommerce-signs.csv", layout="woocommerce").records
+    assert readers["strength options"] == ["+1.50", "+2.00"]
+    assert bag["comfort temperature"] == "-18"
