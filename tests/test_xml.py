@@ -51,6 +51,7 @@ def records(source):
             f'<feed xmlns="http://www.w3.org/2005/Atom" {GOOGLE}><link href="a"/><link href="b"/>'
             f"<entry>{LIGHT}</entry><!-- <entry/> --><entry>{BELL}</entry></feed>",
         ),
+        ("a.xml", f"<rss><channel><item>{LIGHT}</item></channel><item>{BELL}</item></rss>"),
         ("a.xml", f"<export><product>{LIGHT}</product><product>{BELL}</product></export>"),
         ("a.xml", f"<all><lights><a1>{LIGHT}</a1></lights><a1s><a1>{BELL}</a1></a1s></all>"),
     ],
@@ -160,6 +161,7 @@ def test_an_option_may_name_a_group_or_a_part_of_one(write):
         (declared("UTF-8").encode("cp1252"), "not UTF-8"),
         (declared("runic"), "the declared encoding 'runic' is unknown"),
         (rss(), "there are no entries"),
+        ("<feed><title>Norrby</title><id>1</id></feed>", "there are no entries"),
         ("<a>" * 40, "nested more than 32 deep"),
         (rss(BELL, "<t>x</t>" * 1_000_001), "line 3: this <item> has more than 2,000,000 characters"),
         ("<a><!--" + "x\n" * 1_200_000, "a comment has more than 2,000,000 characters"),

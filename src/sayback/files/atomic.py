@@ -85,9 +85,10 @@ def writing_to(path: Path) -> Iterator[None]:
 @contextmanager
 def in_temporary_folder(*failures: type[Exception]) -> Iterator[None]:
     """Turn an `OSError` in the block, or any of a library's own `failures`, into an error that names that folder."""
+    caught: tuple[type[Exception], ...] = (OSError, *failures)
     try:
         yield
-    except (OSError, *failures) as error:
+    except caught as error:
         reason = getattr(error, "strerror", None) or error
         cause = f"the temporary folder {tempfile.tempdir or ''} is full or cannot be written ({reason})"
         raise SaybackError(cause, "Make room in it, or set TMPDIR to another folder.") from error

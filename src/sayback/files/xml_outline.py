@@ -19,7 +19,7 @@ from sayback.files.item import Warn
 from sayback.files.xml_parsing import Path, local, parse
 from sayback.option_names import layout_option
 
-_FEEDS = {"rss": ("rss", "channel", "item"), "RDF": ("RDF", "item"), "feed": ("feed", "entry")}  # by their roots
+_FEEDS = {"rss": "item", "RDF": "item", "feed": "entry"}  # the roots of RSS and Atom, and their records
 _BLOCKS = re.compile(r"p|div|[uod]l|h[1-6]|table|blockquote|br")  # HTML's
 _INLINE = re.compile(r"[abius]|em|strong|span|font|su[bp]|small|del|ins|img|hr|li|code")
 _ABOUT_XML = re.compile(r"xmlns|(?:xmlns|xml|xsi):.*")
@@ -127,8 +127,9 @@ def find_records(root: Kind, wanted: str | None, warn: Warn) -> list[Kind]:
     lists = sorted(_lists(root, root.size()), key=Kind.size, reverse=True)
     if wanted and lists[1:]:
         raise SaybackError(f"there is no element {wanted!r}", f"It has: {', '.join(kind.name for kind in lists)}.")
-    records = [kind for kind in root.walk() if kind.path == _FEEDS.get(root.name)]
-    if not (records or (root.size() and root.name != "rss")):
+    records = [kind for kind in root.walk() if kind.name == _FEEDS.get(root.name)]
+    is_bare_feed = root.name in _FEEDS and not (records or lists) and _innermost(root).name in (root.name, "channel")
+    if is_bare_feed or not root.size():
         raise SaybackError("there are no entries in it", "Give XML that has an element for each record.")
     if not records:
         first = lists[0] if lists else _innermost(root)
