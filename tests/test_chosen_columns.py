@@ -24,7 +24,7 @@ def server():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             stand_in.received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "Orlo."}}
+            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "Orlo Tote."}}
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
@@ -54,9 +54,10 @@ def test_a_shop_s_own_attributes_stop_the_run(cli, command, file, shop):
 
 @pytest.mark.parametrize(("file", "shop"), PRIVATE)
 def test_only_the_named_attributes_are_sent_and_published(cli, server, file, shop):
-    (row,) = cli(
-        "generate", CASES / f"{file}.csv", "--layout", shop, "--columns", "name,material", *server.options
-    ).rows
+    command = "generate", CASES / f"{file}.csv", "--layout", shop, "--columns", "name,material"
+    ran = cli(*command, *server.options)
+    assert ran.status == 0, ran.err
+    (row,) = ran.rows
     assert list(row["record"]) == ["name", "material"]
     assert {"13.13" in request for request in server.received} == {False}
 

@@ -79,6 +79,19 @@ def test_shopify_rows_become_products_with_only_what_describes_them():
     assert read.warnings == ""
 
 
+@pytest.mark.parametrize("row", ["Total" + "," * 12 + "94.00" + "," * 6, "," * 11 + "g,EUR" + "," * 6])
+def test_a_row_of_totals_or_units_is_no_product(row):
+    read = Read(f"{SHOPIFY}{row}\n", layout="shopify")
+    assert read.records == Read(SHOPIFY, layout="shopify").records
+    assert "line 6: skipped" in read.warnings
+
+
+@pytest.mark.parametrize("handle", ["Orlo", "orlo.", ""])
+def test_a_variant_that_has_lost_its_product_is_refused(handle):
+    with pytest.raises(SaybackError, match="line 4: this is a variant"):
+        Read(SHOPIFY.replace("orlo,,,,,,,,Olive", f"{handle},,,,,,,,Olive"), layout="shopify")
+
+
 def test_shopify_s_newer_columns_and_its_taxonomy_are_read():
     read = Read(
         "Title,URL handle,Description,Product category,Price,Fabric (product.metafields.shopify.fabric),"
@@ -341,8 +354,8 @@ def imported(write, tmp_path):
         (
             "shopify",
             {},
-            "Handle,Title,Published,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Status,Body (HTML)\n"
-            "mug,Mug,false,Title,Default Title,,,draft,<p>Tea &amp; milk.</p>\n",
+            "Handle,Title,Published,Status,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Body (HTML)\n"
+            "mug,Mug,false,draft,Title,Default Title,,,<p>Tea &amp; milk.</p>\n",
         ),
         ("magento", {}, "sku,url_key,description\nC,c,<p>Tea &amp; milk.</p>\n"),
         ("woocommerce", {}, "ID,SKU,Description\n10,M-1,<p>Tea &amp; milk.</p>\n"),

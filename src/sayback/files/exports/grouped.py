@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from sayback.files import columns
 from sayback.files.cells import parse_values
 from sayback.files.exports.attributes import Attribute
-from sayback.files.exports.layout import Layout, Parts, Row
+from sayback.files.exports.layout import NAMES, Layout, Parts, Row
 from sayback.files.input import Input
-
-_NAMES = ("name", "title")  # the column to group by is an id and no fact, unless it has one of these names
 
 
 class Grouped(Layout):
+    """The column to group by is an id and no fact, unless it is one of `NAMES`."""
+
     descriptions = ()
 
     def __init__(self, given: Input, header: Sequence[str]) -> None:
@@ -36,13 +36,13 @@ class Grouped(Layout):
             first.get(name) == cell for row in others for name, cell in row.filled.items() if name not in self.ids
         )
         variants = [self._attributes(row) for row in rows]
-        return Parts(rows, [each for each in variants[0] if not repeats or each.column in _NAMES], variants)
+        return Parts(rows, [each for each in variants[0] if not repeats or each.column in NAMES], variants)
 
     def _attributes(self, row: Row) -> list[Attribute]:
         found = []
         for name, cell in self.described(row):
             values = parse_values(cell)
-            is_fact = not columns.is_reserved(name) and (name not in self.ids or name in _NAMES)
+            is_fact = not columns.is_reserved(name) and (name not in self.ids or name in NAMES)
             listed = [values] if isinstance(values, str) else values
             found.append(Attribute(self.header.get(name, name), listed, "fact" if is_fact else "internal", name))
         return found

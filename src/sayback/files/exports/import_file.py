@@ -103,11 +103,11 @@ def write_import(
     name = columns.plain(column)
     ids = [each for each in layout.ids if each in layout.header and each != "parent"]
     takes_html = layout.is_html and name in map(columns.plain, (*layout.descriptions, *layout.other_html))
-    needed = {*ids, *layout.carried}
+    needed = dict.fromkeys(layout.carried)
     for row in export.table(layout):
         takes_html = takes_html or is_html(row.get(name))
-        needed.update(layout.needs_too(row))
-    copied = [*ids, *(each for each in layout.header if each in needed and each not in (*ids, name))]
+        needed |= dict.fromkeys(layout.needs_too(row))
+    copied = [*ids, *(each for each in needed if each in layout.header and each not in (*ids, name))]
 
     def is_new(product: Product, updated: Sequence[Row]) -> bool:
         old = (layout.text(row) for row in (*product.rows, *updated))

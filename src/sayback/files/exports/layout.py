@@ -14,6 +14,8 @@ from sayback.files.exports.attributes import Attribute
 from sayback.files.input import Input
 from sayback.files.item import Place
 
+NAMES = ("name", "title")  # the columns that name a product
+
 
 class Row:
     """A table's row, whose columns are found by their names in lower case."""

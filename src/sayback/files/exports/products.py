@@ -13,7 +13,7 @@ from sayback.files.exports.attributes import Attribute
 from sayback.files.exports.choice import Choice, columns_option, has_columns, held_until, unchosen
 from sayback.files.exports.families import Families
 from sayback.files.exports.grouped import Grouped
-from sayback.files.exports.layout import Layout, Row
+from sayback.files.exports.layout import NAMES, Layout, Row
 from sayback.files.exports.variants import OPTIONS, merge, names_of
 from sayback.files.frames import is_frame
 from sayback.files.headers import SAMPLE
@@ -98,12 +98,17 @@ class Products:
 
     def of(self, layout: Layout) -> Iterator[Product]:
         """Group the rows into products under `layout`, and warn of the fields that are left out."""
+        has_names = self.given.layout and any(name in layout.header for name in NAMES)
         with closing(Families(layout)) as families:
             families.store(self._counting_skipped(layout))
             if self._has_facts and (self.given.layout or self.given.columns):
                 self._survey(layout, families)
             for first, others in families:
-                yield self._product(layout, first, others)
+                product = self._product(layout, first, others)
+                if has_names and not (product.record or product.text or any(row.get(*NAMES) for row in product.rows)):
+                    self._warn(first.place, "skipped, as it has no name, facts or text, and so is no product")
+                else:
+                    yield product
         for field, (place, reason) in self._left_out.items():
             self._warn(place, f"{field!r} is no fact of a product {reason}")
 

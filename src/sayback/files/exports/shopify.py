@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.exports.attributes import Attribute, attribute, custom, measure, option, option_field, readable
 from sayback.files.exports.layout import Layout, Parts, Row
@@ -43,6 +44,11 @@ class Shopify(Layout):
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         rows = sorted([first, *others], key=lambda row: not row.get("title"))
+        if "title" in self.header and not rows[0].get("title") and any(row.get("option1 value") for row in rows):
+            cause = f"this is a variant, but no row with its handle {excerpt(self.key(first))} has a title"
+            raise SaybackError(
+                cause, "Give it exactly its product's handle, or export the product again.", *first.place
+            )
         own = [list(self._attributes(row, rows[0])) for row in rows]
         shared = [each for each in own[0] if each.role != "option" and not _OF_VARIANT.match(each.column)]
         variants = [each for row, each in zip(rows, own, strict=True) if row.get("option1 value")]
