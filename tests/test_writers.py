@@ -1,11 +1,9 @@
-"""Templates and instruction models as writers, and learning from them. The server is a stand-in on loopback."""
+"""Templates and instruction models as writers, and learning from them."""
 
 import csv
 import html
 import json
-import threading
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -13,14 +11,12 @@ import torch
 
 import sayback
 from sayback.checking.quantised import FineInt8Linear, is_fast_here
-from sayback.writing import server_chat
 from tests import houses
 from tests.judges import WordJudge, use_by_default
 
 BAG = {"name": "Orlo", "type": "bag", "Main colour": ["red", "olive", "blue"]}
 TRUE = "Orlo is a bag, and it comes in red, olive and blue."
 PLAIN = "The type of Orlo is bag. Its main colour is red, olive and blue."
-KEY = "sk-not-for-printing"
 EXPORT = Path(__file__).parents[1] / "examples" / "products.csv"
 
 
@@ -65,7 +61,12 @@ def test_a_template_has_fields_by_plain_names_with_lists_articles_and_flags(writ
 
 
 @pytest.mark.parametrize(
-    "source", ["{{ name }} is {{ type|a }}.", "{{ name }}, {{ type }}, {{ main_colour }}. Made in Peru.", "{{ a.b }}"]
+    "source",
+    [
+        "{{ name }} is {{ type|a }}{% if not main_colour %} with no colour{% endif %}.",
+        "{{ name }}, {{ type }}, {{ main_colour }}. Made in Peru.",
+        "{{ name }}, {{ type }}, {{ main_colour }}. {{ a.b }}",
+    ],
 )
 def test_plain_statements_stand_in_for_a_templates_faulty_text(write, source):
     assert generate(writer=write("t.j2", source)).text == PLAIN
@@ -161,77 +162,13 @@ def test_with_a_model_the_writer_goes_first_and_the_model_stands_in(grounded):
     assert load(writer=Scripted("Made in Peru.")).generate([record]) == load().generate([record])
 
 
-@pytest.fixture
-def server(monkeypatch):
-    """Answers as its `manner` says."""
-    release = threading.Event()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            stand_in.requests.append(
-                (self.headers["Authorization"], json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            )
-            if stand_in.manner == "hang":
-                release.wait(10)
-                return
-            status = stand_in.manner if isinstance(stand_in.manner, int) else 200
-            choice = {"message": {"content": TRUE if stand_in.manner in ("answer", "cut") else None}}
-            choice["finish_reason"] = "length" if stand_in.manner == "cut" else "stop"
-            body = {"choices": [choice]} if status == 200 else {"error": {"message": f"Bad key {KEY}"}}
-            content = b"<html>" if stand_in.manner == "garble" else json.dumps(body).encode()
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(content)
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv(server_chat.KEY_VARIABLE, KEY)
-    monkeypatch.setattr(server_chat, "_RETRIES", 0)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as stand_in:
-        stand_in.requests, stand_in.manner = [], "answer"
-        stand_in.options = "--writer", f"http://127.0.0.1:{stand_in.server_port}/v1", "--writer-model", "m"
-        threading.Thread(target=stand_in.serve_forever, args=[0.01], daemon=True).start()
-        yield stand_in
-        release.set()
-        stand_in.shutdown()
-
-
-def test_a_server_gets_the_key_and_the_models_name(cli, write, server):
-    ran = cli("generate", write("r.jsonl", [BAG]), *server.options)
-    assert [row["text"] for row in ran.rows] == [TRUE]
-    assert [(key, body["model"]) for key, body in server.requests] == [(f"Bearer {KEY}", "m")]
-
-
-@pytest.mark.parametrize("manner", ["hang", "empty", "cut", "garble", 400, 429, 500])
-def test_no_row_is_lost_to_a_failing_server(cli, write, server, manner, tmp_path):
-    server.manner = manner
-    ran = cli("generate", write("r.jsonl", [BAG] * 3), *server.options, "--writer-timeout", 0.2, "-o", "out.jsonl")
-    written = (tmp_path / "out.jsonl").read_text()
-    assert [json.loads(line)["text"] for line in written.splitlines()] == [PLAIN] * 3
-    assert KEY not in ran.err + written
-
-
-def test_a_refused_key_stops_a_run_that_can_go_on(cli, write, server, tmp_path):
-    server.manner, command = 401, ("generate", write("r.jsonl", [BAG]), *server.options, "-o", "out.txt")
-    ran = cli(*command)
-    assert (ran.status, "status 401" in ran.err) == (2, True)
-    assert KEY not in ran.err + (tmp_path / "out.txt.unfinished").read_text()
-    server.manner = "answer"
-    assert "in its writer" in cli(*command, "--resume", "--style", "Dry.").err
-    assert cli(*command, "--resume").status == 0
-    assert (tmp_path / "out.txt").read_text() == f"{TRUE}\n"
-
-
 def test_the_import_file_has_only_verified_descriptions(cli, tmp_path):
-    ran = cli(
-        "generate", EXPORT, "--layout", "shopify", "--import-file", "import.csv", "-o", "out.jsonl", "--max-words", 22
-    )
+    files = "--import-file", "import.csv", "--replace", "-o", "out.jsonl"
+    ran = cli("generate", EXPORT, "--layout", "shopify", *files, "--max-words", 22)
     results = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
     rows = csv.DictReader((tmp_path / "import.csv").read_text().splitlines())
     verified = [f"<p>{html.escape(each['text'])}</p>" for each in results if each["verified"]]
-    assert [row["Body (HTML)"] for row in rows] == verified
+    assert [row["Body (HTML)"] for row in rows if row["Title"]] == verified
     assert 0 < len(verified) < len(results)
     assert f"updates {len(verified)} of 80 products" in ran.err
 

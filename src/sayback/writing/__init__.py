@@ -2,6 +2,7 @@
 
 - A *writer* proposes texts for records: from their plain statements, from a user's Jinja template, or by prompting an
   instruction model, local or on a server. Trained generators implement the same `Writer` protocol.
+- A template also chooses the facts: `unread.py` sets aside the columns that it never reads.
 - An *attempt* is a proposed text with its verdict. Writers see earlier attempts, so that they can repair them.
 - `WriterSettings` are the user's choice of writer, with any style, language and length limit.
 

@@ -25,6 +25,8 @@ from sayback.writing.loop import Writer
 if TYPE_CHECKING:
     import torch
 
+    from sayback.writing.template import TemplateWriter
+
 
 class WriterOptions(TypedDict, total=False):
     writer: str | os.PathLike[str] | Chat | None
@@ -79,13 +81,15 @@ class WriterSettings:
         """Create the chosen writer, or None if there is none. A local model is loaded on first use."""
         if self.writer is None:
             return None
-        if self._template:
-            from sayback.writing.template import TemplateWriter
+        return self.open_template() or InstructionWriter(self._chat(device), self.constraints, self._is_english)
 
-            return TemplateWriter(
-                self._template, Statements({}, Learned(self._locale.language if self._locale else "en"))
-            )
-        return InstructionWriter(self._chat(device), self.constraints, self._is_english)
+    def open_template(self) -> "TemplateWriter | None":
+        """Create the chosen writer if it is a template."""
+        if not self._template:
+            return None
+        from sayback.writing.template import TemplateWriter
+
+        return TemplateWriter(self._template, Statements({}, Learned(self._locale.language if self._locale else "en")))
 
     def open_chat(self, device: "torch.device") -> Chat | None:
         """Create the chosen instruction model, or None, for writing from source sentences in English."""

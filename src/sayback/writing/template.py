@@ -1,11 +1,14 @@
-"""A user's Jinja template as a writer. It runs in the sandbox, and a record's values are only ever data to it."""
+"""A user's Jinja template as a writer. It runs in the sandbox, and a record's values are only ever data to it.
+
+The template also chooses the facts: a field that it never reads is none.
+"""
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError
+from jinja2 import ChainableUndefined, StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sayback.errors import SaybackError
@@ -16,6 +19,7 @@ from sayback.writing.loop import Attempt
 
 TEMPLATE = "template"
 
+_LOADING = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
 _log = logging.getLogger(__name__)
 
 
@@ -55,28 +59,89 @@ class TemplateWriter:
         environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=_Lacking)
         environment.filters["a"] = lambda noun: f"{english.article(str(noun))} {noun}"
         try:
-            self._template = environment.from_string(file.read_text(encoding="utf-8-sig"))
+            self._template = environment.from_string(source := file.read_text(encoding="utf-8-sig"))
         except (OSError, UnicodeDecodeError) as error:
             raise SaybackError(f"the template cannot be read ({error})", "Give a file in UTF-8.", file) from None
         except TemplateSyntaxError as error:
             raise SaybackError(f"the template is faulty ({error.message})", "Mend it.", file, error.lineno) from None
+        tree = environment.parse(source)
+        if loading := next(tree.find_all(_LOADING), None):
+            raise SaybackError("the template fails, as it loads another", "Put it all in one.", file, loading.lineno)
+        shadowed = {name.name for name in tree.find_all(nodes.Name)} & environment.globals.keys()  # such as "range"
+        self._variables, self._keys = meta.find_undeclared_variables(tree) | shadowed, set(_keys_read(tree))
+        self._lenient = environment.overlay(undefined=ChainableUndefined).from_string(source)
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
         return list(map(self._texts, records))
 
-    def _texts(self, record: Record) -> list[str]:
-        values = {field: Value(field, own, self._statements) for field, own in record.by_field().items()}
-        variables = {spelling: value for field, value in values.items() for spelling in _spellings(field)}
+    def unread(self, record: Record) -> list[str]:
+        """The fields of the record that the template does not read.
+
+        It reads those that it names, in any branch. Where it loops over `record`, or works out a key, it also reads
+        those whose values make a difference to its text.
+        """
+        unnamed = [
+            field
+            for field in record.by_field()
+            if field not in self._keys and self._variables.isdisjoint(_spellings(field))
+        ]
+        if None not in self._keys:
+            return unnamed
+        values = self._values(record)
+        text = self._outcome(values)
+        return [field for field in unnamed if self._outcome(values | {field: self._other(values[field])}) == text]
+
+    def _other(self, value: Value) -> Value:
+        """A value that differs from this one both in print and in a condition."""
+        other = Value("", [f"0{item}0" for item in value.items], self._statements)
+        other.is_on = not value.is_on
+        return other
+
+    def _outcome(self, values: Mapping[str, Value]) -> str | None:
+        """The text, even if the record lacks a field that the template prints. None if the template fails."""
         try:
-            text = self._template.render(variables | {"record": values})
+            return self._render(self._lenient, values)
+        except (UndefinedError, SaybackError):  # `propose` reports these
+            return None
+
+    def _texts(self, record: Record) -> list[str]:
+        try:
+            text = self._render(self._template, self._values(record))
         except UndefinedError as error:
             if str(error) not in self._predicted:
                 self._predicted.add(str(error))
                 _log.warning("%s: the template gives no text for a record in which %s", self._file, error)
             return []
+        return [re.sub(r" (?=[.,;](?: |$))", "", " ".join(text.split()))]
+
+    def _values(self, record: Record) -> dict[str, Value]:
+        return {field: Value(field, own, self._statements) for field, own in record.by_field().items()}
+
+    def _render(self, template: Template, values: Mapping[str, Value]) -> str:
+        variables = {spelling: value for field, value in values.items() for spelling in _spellings(field)}
+        try:
+            return template.render(variables | {"record": values})
+        except UndefinedError:
+            raise
         except Exception as error:  # a template can raise anything
             raise SaybackError(f"the template fails ({error})", "Mend it.", self._file) from None
-        return [re.sub(r" (?=[.,;](?: |$))", "", " ".join(text.split()))]
+
+
+def _keys_read(node: nodes.Node) -> Iterator[str | None]:
+    """For each use of `record` under the node: the field that it names, or None if it names none."""
+    match node:
+        case (
+            nodes.Getitem(node=nodes.Name(name="record"), arg=nodes.Const(value=key))
+            | nodes.Call(node=nodes.Getattr(node=nodes.Name(name="record"), attr="get"), args=[nodes.Const(value=key)])
+        ):
+            yield key
+        case nodes.Getattr(node=nodes.Name(name="record"), attr=key) if not hasattr(dict, key):
+            yield key
+        case nodes.Name(name="record"):
+            yield None
+        case _:
+            for child in node.iter_child_nodes():
+                yield from _keys_read(child)
 
 
 def _spellings(field: str) -> tuple[str, str]:
