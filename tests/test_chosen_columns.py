@@ -11,6 +11,7 @@ import pytest
 import sayback
 from sayback import Input, SaybackError
 from sayback.files.reading import for_use, read_items
+from tests.corpus import RECORDS
 from tests.test_exports import CASES, SHOPIFY, Read
 
 TABLE = "name,colour,cost\nOrlo,red,13.13\n"
@@ -191,3 +192,13 @@ def test_woocommerce_s_guards_are_removed():
     readers, bag, _ = Read(CASES / "woocommerce-signs.csv", layout="woocommerce").records
     assert readers["strength options"] == ["+1.50", "+2.00"]
     assert bag["comfort temperature"] == "-18"
+
+
+def test_a_model_that_remembers_only_a_layout_writes_from_its_own_fields(cli, write, trained, tmp_path):
+    model = sayback.load(trained)
+    model._system.training |= {"layout": {"layout": "akeneo"}}
+    model.save(tmp_path / "model")
+    cells = {"sku": "A", "family": "boats", "enabled": "1", **RECORDS[0], "cogs": "13.13"}
+    ran = cli("generate", tmp_path / "model", write("a.csv", f"{';'.join(cells)}\n{';'.join(cells.values())}\n"))
+    assert ran.rows[0]["record"] == RECORDS[0]
+    assert "not read as facts: cogs" in ran.err
