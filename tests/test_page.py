@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -124,7 +125,19 @@ def test_the_training_tab_has_all_of_the_report_with_each_fields_lines_under_its
     for line in model.training["report"]:
         name, _, words = line.strip().partition("  ")
         place = page.get_by_role("listitem", name=name, exact=True) if words else page.locator(".report")
-        expect(place).to_contain_text((words or name).strip(" :"))
+        said = re.sub(r"^(generate|parse|check): | To (change one|measure).*", "", name)
+        expect(place).to_contain_text((words or said).strip(" :."))
+
+
+def test_the_training_tab_names_no_command_and_no_option(visit, url):
+    report = ["parse and check: not measured. Give --dev for that.", "generate: fit to use. To measure, give dev=...."]
+    page = visit(url, "Training")
+    expect(page.locator(".report")).not_to_contain_text("[fields")
+    page.route("**/model", lambda route: route.fulfill(json=route.fetch().json() | {"report": report}))
+    page.reload()
+    expect(page.locator(".report li")).to_have_text(
+        ["Parsing and checking texts: not measured.", "Writing texts: fit to use."]
+    )
 
 
 def test_the_keyboard_reaches_a_curve_for_each_loss_and_a_phone_fits_each_panel(visit, url, grounded):

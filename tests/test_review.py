@@ -122,7 +122,9 @@ def test_with_no_judge_the_page_says_why_a_text_is_not_verified(visit):
         )
         expect(page.locator(".verdict")).to_have_text("Not verified")
         expect(page.locator("mark.problem")).to_have_text("Find it in Bath.")
-        expect(page.locator(".problems li")).to_contain_text(["unchecked Only plain statements can be verified with no judge"])
+        expect(page.locator(".problems li")).to_contain_text(
+            ["unchecked Only plain statements can be verified with no judge"]
+        )
         expect(page.locator(".values small")).to_have_text(["stated", "stated", ""])
 
 
@@ -301,8 +303,9 @@ def test_users_text_stays_text_on_every_page_and_in_a_download(visit, url):
     assert page.locator("main script, main img").count() == 0
     page.get_by_role("button", name="Next").click()
     expect_rows(page, 21, 22, 23, 24, 25)
-    assert list(csv.DictReader(io.StringIO(download(page)[1])))[-1]["text"] == f"'=7+7 {SCRIPT}"
-    results = csv.DictReader(io.StringIO(download(page, "CSV")[1].lstrip("\ufeff")))
+    assert list(csv.DictReader(io.StringIO(download(page)[1])))[-1]["text"] == f"=7+7 {SCRIPT}"  # as it came
+    results = list(csv.DictReader(io.StringIO(download(page, "CSV")[1].lstrip("\ufeff"))))
+    assert results[-1]["text"] == f"'=7+7 {SCRIPT}"
     assert [result["kept.id"] for result in results] == [*map(str, range(24)), SCRIPT]
 
 

@@ -1,5 +1,6 @@
 """A user's file, written back with its changes. The sample rows are model-written."""
 
+import datetime
 import gzip
 import io
 import json
@@ -110,3 +111,60 @@ def test_a_parquet_column_keeps_its_type_if_the_new_value_fits(write, price, pri
 def test_changes_must_match_the_rows(write):
     with pytest.raises(SaybackError, match="2 changes for 1 rows"):
         revise(Input(write("a.csv", "name,text\nMug,Old.\n")), [NEW, NEW])
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_cells_that_are_not_changed_stay_byte_for_byte(write, separator):
+    before = 'name,low,phone,text\r\n"Elm", -20 °C,+44 20,"A ""b""\nc"\n\n"Ivy",=1+1,\'-3 °C,Old.'.replace(
+        ",", separator
+    )
+    source = Input(write("a.csv", before.encode()))
+    assert revise(source, [Change(), Change()]).content.decode() == before
+    assert revise(source, [Change(), Change("New.")]).content.decode() == before.replace("Old.", "New.")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "written"), [("-20 °C", "-25 °C", "-25 °C"), ("warm", "=A1", "'=A1"), ("=A1", "=A2", "'=A2")]
+)
+def test_a_changed_cell_brings_in_no_formula(write, old, new, written):
+    revised = revise(Input(write("a.csv", f"low,text\n{old},T\n")), [Change(values={"low": new})])
+    assert revised.content.decode() == f"low,text\n{written},T\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "code", "typed", "stored"),
+    [
+        (450, "General", "-2.5", -2.5),
+        (None, "General", "7", 7),
+        (1299, '#,##0.00 "€"', "1,399.50 €", 1399.5),
+        (1299, '#,##0.00 "€"', "1399", 1399),
+        (1299, '#,##0.00 "€"', "$1,399.50", "$1,399.50"),
+        (0.1, "0%", "15%", 0.15),
+        (5, "0;(0)", "(6)", -6),
+        (5, "000", "007", 7),
+        (5, "General", "007", "007"),
+        (5, "General", "1234567890123456789", "1234567890123456789"),
+        (5, "General", "5 or 6", "5 or 6"),
+        ("5", "@", "6", "6"),
+        (True, "General", "false", False),
+        (datetime.date(2025, 3, 4), "d mmm yyyy", "5 Apr 2026", datetime.datetime(2026, 4, 5)),
+        (datetime.date(2025, 3, 4), "dd/mm/yy", "05/04/26", datetime.datetime(2026, 4, 5)),
+        (datetime.time(9), "h:mm AM/PM", "3:30 PM", datetime.time(15, 30)),
+    ],
+)
+def test_a_workbooks_cell_keeps_its_type_if_the_new_value_fits(write, old, code, typed, stored):
+    book = openpyxl.Workbook()
+    for cells in (["name", "size", "text"], ["Mug", 1, "A."], ["Cup", old, "B."]):
+        book.active.append(cells)
+    book.active["B3"].number_format = code
+    book.save(before := io.BytesIO())
+    revised = revise(Input(write("a.xlsx", before.getvalue())), [Change(), Change(values={"size": typed})])
+    cell = openpyxl.load_workbook(io.BytesIO(revised.content)).active["B3"]
+    assert (type(cell.value), cell.value) == (type(stored), stored)
+    assert cell.number_format == code
+
+
+def test_a_result_that_is_changed_without_a_new_verdict_loses_its_old_one(write):
+    old = {"record": {"a": "1"}, "text": "Old.", "verified": True, "problems": [], "writer": "model", "checked_by": "x"}
+    revised = revise(Input(write("a.jsonl", [old])), [Change("New.")])
+    assert json.loads(revised.content) == old | {"text": "New.", "verified": None, "writer": None}

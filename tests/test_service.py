@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -33,13 +34,27 @@ PATIENCE = 60  # seconds, after which something has hung
 
 @contextmanager
 def serving(model, create_app=create_app, port=0, **options):
-    """The address of a real server on a free port."""
+    """The address of a real server on a free port, once it is ready."""
+    with starting(model, create_app, port, **options) as (url, _):
+        settled_health(url)
+        yield url
+
+
+def settled_health(url):
+    with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as client:
+        while (answer := client.get("/health")).json().get("status") == "loading":
+            time.sleep(0.01)
+    return answer
+
+
+@contextmanager
+def starting(model, create_app=create_app, port=0, **options):
     with listening.listen("127.0.0.1", port) as listener:
         server = listening.server_for(create_app(model, **options))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield listening.url_of(listener)
+            yield listening.url_of(listener), server
         finally:
             server.should_exit = True
             thread.join()
@@ -274,10 +289,13 @@ def test_a_file_lets_other_requests_through_between_its_chunks(client, library, 
 
 
 def test_a_file_is_read_with_its_layout_and_its_warnings_are_passed_on(client, library, write):
-    content = gzip.compress("id;name;owners;area;blurb\n7;Café Hall;Bo Ash|Cy Elm;n/a;A house.\n".encode("cp1252"))
-    layout = {"text_column": "blurb", "keep": ["id", "url"], "empty": ["n/a"], "list_separator": "|"}
+    content = gzip.compress(
+        "Homes\nid;name;owners;area;blurb\n7;Café Hall;Bo Ash|Cy Elm;n/a;A house.\n".encode("cp1252")
+    )
+    layout = {"text_column": "blurb", "keep": ["id"], "empty": ["n/a"], "list_separator": "|"}
     head, *results = lines_of(upload(client, content, "My list.CSV.gz", "check", encoding="cp1252", **layout))
-    assert head == {"rows": 1, "warnings": ["My list.CSV.gz: there is no such column to keep: url"]}
+    title = "My list.CSV.gz, line 1: skipped as a title: 'Homes'. If it is none, give the parameter skip_rows."
+    assert head == {"rows": 1, "warnings": [title]}
     assert results == dicts(library.check(sayback.Input(write("a.csv.gz", content), encoding="cp1252", **layout)))
     assert results[0]["record"] == {"name": "Café Hall", "owners": ["Bo Ash", "Cy Elm"]}
 
@@ -447,6 +465,7 @@ def test_a_key_guards_all_but_health_and_the_page(trained):
             "/download",
             "/rows",
             "/revise",
+            "/import",
         ):
             assert client.post(path).status_code == 401
         for wrong in (b"Bearer s3cre", b"Bearer \xe9", b"Basic s3cret", b"s3cret"):
@@ -568,6 +587,10 @@ def test_without_a_model_any_json_is_checked_and_problems_can_be_allowed(bare):
         ("revise?name=a.csv", b"name\nA\n", "holds no changes"),
         ("revise?name=a.csv", b'[{"txet": "B"}]\nname\nA\n', "holds no changes"),
         ("revise?name=a.csv", b"[]\nname\nA\n", "0 changes for 1 rows"),
+        ("import?name=a.csv", b"[{}]\nname\nA\n", "only from an export"),
+        ("import?name=a.csv", b"[]\nname\nA\n", "0 changes for 1 products"),
+        ("import?name=a.csv", b'[{"values": {"name": "B"}}]\nname\nA\n', "only descriptions"),
+        ("file?action=generate&name=a.csv&keep=cots", b"name,cost\nA,1\n", "no such column to keep"),
     ],
 )
 def test_without_a_model_mistakes_are_explained(bare, route, body, cause):
@@ -581,9 +604,22 @@ def test_without_a_model_it_writes_plain_statements(bare):
     assert (result["text"], result["writer"]) == ("The colour of Orlo is red.", "plain")
 
 
-def test_the_column_with_most_prose_holds_the_texts_unless_it_is_a_models_field(bare, client):
-    content = "name,door\nElm Barn,It is a wide one.\n"
-    assert bare.post("/rows?name=a.csv", content=content).json()["text_column"] == "door"
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("name,door\nElm Barn,Elm Barn has a wide one.\n", "door"),
+        ("name,internal notes\nElm Barn,Ask the owner for the keys before a visit.\n", None),
+        ("name,blurb,notes\nElm Barn,Come to Elm Barn.,Ask the owner for the keys before a visit.\n", "blurb"),
+        ("name,Description,notes\nElm Barn,Cosy,Ask the owner of Elm Barn for the keys.\n", "Description"),
+        ("name,product_description\nElm Barn,\n", "product_description"),
+    ],
+)
+def test_the_texts_are_a_description_or_prose_about_its_row(bare, content, column):
+    assert bare.post("/rows?name=a.csv", content=content).json()["text_column"] == column
+
+
+def test_a_models_field_is_not_taken_for_the_texts(client):
+    content = "name,door\nElm Barn,Elm Barn has a wide one.\n"
     assert client.post("/rows?name=a.csv", content=content).json()["text_column"] is None
 
 

@@ -42,7 +42,7 @@ def serve(
         risk = f"can use the service. Set {_KEY_VARIABLE} to require a key"
         load = NoModel if model is None else partial(sayback.load, model)
         loaded = load(device=device, judge=judge, config=config, **writing.keywords())
-        checked = f"Texts are checked by {loaded.checked_by}."  # loads the judge, so a missing one fails at startup
+        checked = f"Texts are checked by {loaded.checked_by}."  # finds the judge, so a missing one fails at startup
         what = "with no model" if model is None else model
         run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)
 

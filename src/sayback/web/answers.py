@@ -1,12 +1,14 @@
 """The types of the answers that are not results or errors. Their OpenAPI schemas are derived from these."""
 
-from typing import Any
+from typing import Any, Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses the one in `typing`
 
+Status = Literal["loading", "ok", "failed"]  # of the judge
+
 
 class Health(TypedDict):
-    status: str
+    status: Status
     version: str
     needs_key: bool
 
@@ -51,6 +53,7 @@ class FileHeader(TypedDict):
 class FileWarning(TypedDict):
     message: str
     keep: str | None  # the column that it advises keeping
+    layout: str | None  # the shop that it advises choosing
 
 
 class FileRow(TypedDict):
@@ -62,7 +65,13 @@ class FileRow(TypedDict):
 
 
 class FileRows(TypedDict):
+    columns: list[str]  # any of which may be named as the text column
     text_column: str | None
+    shop: str | None  # whose export it was read as
     has_notes: bool
+    has_verdicts: bool  # whether its rows are results
+    allow: list[str] | None  # what was allowed in an earlier review, if its notes say
+    why_no_download: str | None  # what `/revise`, or for a shop `/import`, would refuse
+    why_no_writing: str | None  # why its records may not go to the writer
     warnings: list[FileWarning]
     rows: list[FileRow]

@@ -1,5 +1,6 @@
 """The service's FastAPI app and its routes."""
 
+import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,16 +12,19 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
 import sayback
+from sayback.api.tasks import use_by
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import LAYOUT_OPTIONS, Input
 from sayback.files.item import Item
+from sayback.files.reading import for_use, with_stored_layout
 from sayback.files.row_parsing import SHAPES
-from sayback.web import limits, openapi, review, site, transfers
+from sayback.web import importing, limits, openapi, review, site, transfers
 from sayback.web.about import describe
 from sayback.web.answers import FileHeader, FileRows, Health, ModelDescription
 from sayback.web.batcher import Batcher
 from sayback.web.bodies import PARSERS, read_body
 from sayback.web.layout import layout_options
+from sayback.web.readiness import Readiness
 from sayback.web.replies import FAILURE, ErrorBody, encode, receive, reply
 from sayback.web.tasks import ALLOW, Action, Served, Task, require_able
 
@@ -57,6 +61,7 @@ def create_app(model: Served, *, api_key: str | None = None, local_name: str | N
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.batcher = Batcher(lambda task, items: task.run(app.state.model, items))
+    app.state.readiness = Readiness(app.state.model, app.state.batcher)
     yield
     app.state.batcher.close()
 
@@ -80,10 +85,12 @@ async def check(request: Request) -> Response:
 
 
 @_routes.head("/health", include_in_schema=False)
-@_routes.get("/health", response_model=Health, openapi_extra={"security": []})
+@_routes.get("/health", response_model=Health, responses={503: {"model": Health}}, openapi_extra={"security": []})
 async def health(request: Request) -> Response:
-    """Answers at once, however busy the model is."""
-    return reply(Health(status="ok", version=sayback.__version__, needs_key=request.app.state.needs_key))
+    """Answers at once, however busy the model is. The status is 503 until the judge is loaded."""
+    state = request.app.state
+    answer = Health(status=state.readiness.status, version=sayback.__version__, needs_key=state.needs_key)
+    return reply(answer, 200 if answer["status"] == "ok" else 503)
 
 
 @_routes.get("/model", response_model=ModelDescription)
@@ -109,11 +116,10 @@ async def file(
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
     _refuse_unknown_parameters(request, "action", ALLOW)
-    require_able(request.app.state.model, action)
-    upload, task = (
-        Input(name, **layout).with_stored_layout(request.app.state.model.layout),
-        Task.of(action, {ALLOW: allow}),
-    )
+    model, task = request.app.state.model, Task.of(action, {ALLOW: allow})
+    require_able(model, action)
+    given = with_stored_layout(Input(name, **layout), model.layout, model.schema)
+    upload = for_use(given, use_by(model.writer_settings) if action == "generate" else "examined")
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
     items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], PARSERS[action])
     return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)
@@ -123,12 +129,11 @@ async def file(
     "/rows", response_model=FileRows, openapi_extra={"requestBody": openapi.content("application/octet-stream")}
 )
 async def rows(request: Request, name: Name, layout: Layout) -> Response:
-    """The body is a file. The answer has its `rows`, unchecked, and its `text_column` and `warnings`."""
+    """The body is a file. The answer has its `rows`, unchecked, its `warnings`, and what else was found."""
     _refuse_unknown_parameters(request)
     upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
-    fields = getattr(request.app.state.model, "schema", ())
-    return await run_in_threadpool(lambda: reply(review.read_rows(content, upload, fields)))
+    return await run_in_threadpool(lambda: reply(review.read_rows(content, upload, request.app.state.model)))
 
 
 @_routes.post(
@@ -141,6 +146,20 @@ async def revise(request: Request, name: Name, layout: Layout) -> Response:
     body = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
     content, ending = await run_in_threadpool(review.write_back, body, upload)
     headers = {"Content-Disposition": f'attachment; filename="reviewed{ending}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+@_routes.post(
+    "/import", response_class=Response, openapi_extra={"requestBody": openapi.content("application/octet-stream")}
+)
+async def import_file(request: Request, name: Name, layout: Layout, part: importing.Part = "import") -> Response:
+    """The body is a line of JSON with any new text for each product, then a shop's export. The answer is its import."""
+    _refuse_unknown_parameters(request, "part")
+    upload = Input(name, **layout)
+    body = await receive(request, limits.DOWNLOAD, transfers.SPLIT_IT)
+    changes, export = await run_in_threadpool(review.read_changes, body)
+    content, ending, summary = await run_in_threadpool(importing.write, changes, export, upload, part)
+    headers = {"Content-Disposition": f'attachment; filename="{part}{ending}"', "Sayback-Summary": json.dumps(summary)}
     return Response(content, headers=headers, media_type="application/octet-stream")
 
 

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from fastapi import Query
 
-from sayback.errors import excerpt
 from sayback.files.input import LAYOUT_OPTIONS, SHOPS
 from sayback.option_names import NamedOption, as_flag
 
@@ -15,7 +14,8 @@ from sayback.option_names import NamedOption, as_flag
 _PLACEHOLDERS = {
     **dict.fromkeys(("text_column", "separator", "skip_rows"), "Found by itself"),
     **dict.fromkeys(("keep", "empty"), "One a line"),
-    **dict.fromkeys(("columns", "list_columns"), "All"),
+    "columns": "One a line, or all",
+    "list_columns": "All",
     "encoding": "UTF-8",
     "sheet": "The first",
     "locale": "en",
@@ -78,5 +78,5 @@ def as_control(named: NamedOption) -> str:
     """Name a layout option by the label of its control on the page. Any other option is named as a flag."""
     if named.name not in LAYOUT_OPTIONS:
         return as_flag(named)
-    value = "a value" if named.value is ... else "a tick" if named.value is True else excerpt(named.value)
+    value = "a value" if named.value is ... else "a tick" if named.value is True else f"“{named.value}”"
     return f"{value} under “{LAYOUT_OPTIONS[named.name].metadata['label']}”"

@@ -5,7 +5,7 @@ import errno
 import os
 import socket
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from fastapi import FastAPI
@@ -14,7 +14,8 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from sayback.errors import SaybackError
 from sayback.web import limits
 
-_GRACE = 5  # seconds that open requests get after Ctrl-C
+_GRACE = 5  # seconds that open requests get after Ctrl-C or SIGTERM
+_LAST_WORD = 2  # further seconds, in which those that are unfinished are told so
 _KEEP_ALIVE = 75  # seconds; longer than clients keep an idle connection, so none is closed just as a request is sent
 
 
@@ -116,8 +117,17 @@ class _StallTimeoutProtocol(H11Protocol):
             self._timer = None
 
 
+class _Server(uvicorn.Server):
+    """Ends unfinished work with an error before Uvicorn cuts its connections."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if batcher := getattr(cast(FastAPI, self.config.app).state, "batcher", None):
+            asyncio.get_running_loop().call_later(_GRACE, batcher.give_up)
+        await super().shutdown(sockets)
+
+
 def server_for(app: FastAPI) -> uvicorn.Server:
-    return uvicorn.Server(
+    return _Server(
         uvicorn.Config(
             app,
             http=_StallTimeoutProtocol,
@@ -125,6 +135,6 @@ def server_for(app: FastAPI) -> uvicorn.Server:
             log_level="warning",
             server_header=False,
             timeout_keep_alive=_KEEP_ALIVE,
-            timeout_graceful_shutdown=_GRACE,
+            timeout_graceful_shutdown=_GRACE + _LAST_WORD,
         )
     )

@@ -1,57 +1,77 @@
 """The server side of the page's Review tab: reading a file's rows, and writing the user's edits back into it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from statistics import fmean
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from sayback.api.model import Model
+from sayback.api.tasks import use_by
+from sayback.checking.problems import ALLOWABLE
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE
-from sayback.files.input import Input
+from sayback.files.exports.recognition import LAYOUTS, is_result
+from sayback.files.input import SHOPS, Input
 from sayback.files.item import Item
-from sayback.files.reading import ItemReader
-from sayback.files.revising.changes import Change, text_key
+from sayback.files.reading import ItemReader, for_use
+from sayback.files.revising.changes import Change, is_verdict, text_key
 from sayback.files.revising.file import Revised, revise
 from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
-from sayback.web import transfers
+from sayback.web import importing, transfers
 from sayback.web.answers import FileRow, FileRows
+from sayback.web.tasks import Served
+from sayback.web.text_column import guess_text_column
 
-NOTES = "sayback verdict", "sayback problems", "sayback accepted"  # the columns that the Review tab adds
-# A column may hold the texts if its cells average _PROSE words, or _SENTENCE words if most end like a sentence.
-_PROSE, _SENTENCE = 8, 3
+_ACCEPTED, _ALLOWED = "sayback accepted", "sayback allowed"
+NOTES = "sayback verdict", "sayback problems", _ACCEPTED, _ALLOWED  # the columns that the Review tab adds
 _CHANGES = TypeAdapter(list[Change], config=ConfigDict(extra="forbid"))
 
 
-def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> FileRows:
+def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
     """Read an uploaded file into the answer to `/rows`.
 
-    If no column is known to hold the texts, take the one with most prose that is not among the model's `fields`.
+    If no column is known to hold the texts, one is guessed among those that are not the model's fields.
     """
-    upload = transfers.as_file(content, layout)
-    sample = [row for _, row in islice(ItemReader(upload).rows(upload, str(layout.data), None), SAMPLE)]
+    upload = transfers.as_file(content, given)
+    sample = [row for _, row in islice(ItemReader(upload).rows(upload, str(given.data), None), SAMPLE)]
     objects = [row for row in sample if isinstance(row, Mapping)]
-    names = dict.fromkeys(name for row in objects for name in row)
+    names = list(dict.fromkeys(name for row in objects for name in row))
     notes = [name for name in names if columns.plain(name) in NOTES]
-    layout = replace(layout, keep=[*layout.keep, *notes])
-    if not layout.text_column and text_key(names, layout) is None:
-        known = set(map(columns.plain, fields))
-        free = [name for name in names if not layout.asks_for(name) and columns.plain(name) not in known]
-        layout = replace(layout, text_column=_most_prose(objects, free))
-    items, warnings = transfers.read_upload(content, layout, None, parse_any)
+    shop = LAYOUTS[given.layout](given, names) if given.layout and not is_result(names) else None
+    layout = replace(given, keep=[*given.keep, *notes])
+    if shop:
+        text_column = shop.header.get(shop.text_column or "")
+    else:
+        text_column = text_key(names, layout) or layout.text_column
+        if text_column is None:
+            known = set(map(columns.plain, served.schema))
+            free = [name for name in names if not layout.asks_for(name) and columns.plain(name) not in known]
+            text_column = guess_text_column(objects, free)
+            layout = replace(layout, text_column=text_column)
+        elif text_column == columns.TEXT and text_column not in names:  # the user says that no column has texts
+            text_column, layout = None, replace(layout, text_column=None)
+        layout = replace(layout, keep=[*layout.keep, *_beside_record(objects, names, text_column)])
+    items, warnings = transfers.read_upload(content, for_use(layout, "examined"), None, parse_any)
     if not items:
         raise SaybackError("there are no rows in it", "Choose a file with records and texts.", layout.data)
     order = {name.strip(): at for at, name in enumerate(names)}
+    allowed = _note(items[0], _ALLOWED)
     return {
-        "text_column": text_key(names, layout) or layout.text_column,
+        "columns": [name for name in names if name == text_column or not (columns.is_reserved(name) or name in notes)],
+        "text_column": text_column,
+        "shop": shop.shop if shop else None,
         "has_notes": bool(notes),
+        "has_verdicts": is_verdict(names),
+        "allow": None if allowed is None else [kind for kind in allowed.split() if kind in ALLOWABLE],
+        "why_no_download": _refusal(lambda: importing.require(content, given) if shop else _require_ungrouped(given)),
+        "why_no_writing": _refusal(lambda: _require_chosen(content, layout, served)),
         "warnings": [
-            {"message": warning, "keep": next((name for name in names if layout_option("keep", name) in warning), None)}
+            {"message": warning, "keep": _advised("keep", names, warning), "layout": _advised("layout", SHOPS, warning)}
             for warning in warnings
         ],
         "rows": [_row(number, item, order, with_blanks=not layout.numbered) for number, item in enumerate(items, 1)],
@@ -60,30 +80,59 @@ def read_rows(content: bytes, layout: Input, fields: Iterable[str]) -> FileRows:
 
 def write_back(body: bytes, layout: Input) -> Revised:
     """Apply the changes in the body's first line, a JSON array, to the file that follows it."""
-    if layout.layout or layout.group_by:
-        remedy = "Download the results. `sayback generate --import-file` writes a file for the shop."
-        raise SaybackError("a file whose rows are grouped cannot be written back", remedy)
+    _require_ungrouped(layout)
+    changes, content = read_changes(body)
+    return revise(transfers.as_file(content, layout), changes)
+
+
+def read_changes(body: bytes) -> tuple[list[Change], bytes]:
+    """Split a body into the changes in its first line, and the file below them."""
     line, _, content = body.partition(b"\n")
     try:
-        changes = _CHANGES.validate_json(line)
+        return _CHANGES.validate_json(line), content
     except ValidationError:
         remedy = (
             "Send a JSON array with an object of text, values, record and notes for each row, and the file below it."
         )
         raise SaybackError("the first line holds no changes", remedy) from None
-    return revise(transfers.as_file(content, layout), changes)
 
 
-def _most_prose(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> str | None:
-    words = {}
-    for name in names:
-        cells = [cell for row in rows if isinstance(cell := row.get(name), str) and cell.strip()]
-        if cells and not columns.is_reserved(name):
-            length = fmean(len(cell.split()) for cell in cells)
-            has_sentences = 2 * sum(cell.rstrip()[-1] in ".!?>" for cell in cells) > len(cells)
-            if length >= (_SENTENCE if has_sentences else _PROSE):
-                words[name] = length * len(cells)
-    return max(words, key=words.__getitem__, default=None)
+def _require_ungrouped(layout: Input) -> None:
+    if layout.layout or layout.group_by:
+        remedy = f"Download the full results, or leave out {layout_option('layout' if layout.layout else 'group_by')}."
+        raise SaybackError("a file whose rows are grouped cannot be written back", remedy, layout.data)
+
+
+def _require_chosen(content: bytes, layout: Input, served: Served) -> None:
+    """Refuse what `generate` would refuse to publish or send, if the page offers to write at all."""
+    if isinstance(served, Model) or served.writer_settings.writer:
+        source = for_use(transfers.as_file(content, layout), use_by(served.writer_settings))
+        next(iter(ItemReader(source, parse=parse_any)))  # it refuses before the first item
+
+
+def _advised(option: str, values: Sequence[str], warning: str) -> str | None:
+    return next((value for value in values if layout_option(option, value) in warning), None)
+
+
+def _refusal(require: Callable[[], None]) -> str | None:
+    try:
+        require()
+    except SaybackError as error:
+        return str(error)
+    return None
+
+
+def _beside_record(rows: Sequence[Mapping[str, object]], names: Sequence[str], text_column: str | None) -> list[str]:
+    """Where one column holds the whole record, the others that can be carried through, such as an id."""
+    if {columns.RECORD, columns.SLOTS}.isdisjoint(map(columns.plain, names)):
+        return []
+    taken = {columns.plain(text_column), *(columns.VERDICT_KEYS if is_verdict(names) else ())}
+    others = (name for name in names if not (columns.is_reserved(name) or columns.plain(name) in taken))
+    return [name for name in others if not any(isinstance(row.get(name), Mapping | list) for row in rows)]
+
+
+def _note(item: Item, name: str) -> str | None:
+    return next((cell for column, cell in item.kept.items() if columns.plain(column) == name), None)
 
 
 def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool) -> FileRow:
@@ -93,11 +142,10 @@ def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool
     if isinstance(shown, dict) and record.nested is None and with_blanks:
         fields = shown | {fact.field: "" for fact in record.unknown if fact.field not in shown}
         shown = dict(sorted(fields.items(), key=lambda field: order.get(field[0], len(order))))
-    notes = {columns.plain(name): cell for name, cell in item.kept.items()}
     return {
         "place": f"Line {item.place.line}" if item.place.line else f"Item {number}",
         "record": shown,
         "text": item.text or "",
         "kept": {name: cell for name, cell in item.kept.items() if columns.plain(name) not in NOTES},
-        "accepted": notes.get(NOTES[-1], "").casefold() == "yes",
+        "accepted": (_note(item, _ACCEPTED) or "").casefold() == "yes",
     }

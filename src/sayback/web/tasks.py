@@ -29,6 +29,7 @@ class NumericOption(NamedTuple):
 
 
 _CALL = 64  # items in one model call: few enough that no request waits long behind them
+_ITEM = 250  # characters. A longer item counts as several
 _BEAM = NumericOption(int, 1, limits.BEAM, "Beam width; 1 is greedy. By default, the model's own.")
 OPTIONS: dict[str, dict[str, NumericOption]] = {
     "generate": {
@@ -75,13 +76,23 @@ class Task:
 
     @property
     def capacity(self) -> int:
-        """The most items in one call. Each further wording costs about as much as another item."""
+        """The most `weight` in one call. Each further wording costs about as much as another item."""
         return max(1, _CALL // int(dict(self.options).get("variants", 1)))
 
     def run(self, model: Served, items: Sequence[Item]) -> list[Result]:
         with formatting_options(self.formatter):
             results: list[Result] = getattr(model, self.action)(items, **dict(self.options))
         return results
+
+
+def weight(item: Item) -> int:
+    """How many ordinary items this one counts as, towards a task's `capacity`."""
+    return max(1, round(characters(item) / _ITEM))
+
+
+def characters(item: Item) -> int:
+    """The length of an item's record and text."""
+    return sum(len(fact.field) + len(fact.value) for fact in item.record or ()) + len(item.text or "")
 
 
 def _kinds(written: object) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from sayback.files.row_parsing import Parse, Shape
 from sayback.files.writing import write_stream
 from sayback.web import limits
 from sayback.web.replies import Refusal
+from sayback.web.tasks import characters
 
 SPLIT_IT = "Split the file, or use the sayback command, which has no such limit."
 _OPTIONAL_KEYS = {columns.KEPT, "writer", "allowed", "variants"}  # the result of an item that failed lacks them
@@ -45,14 +46,15 @@ def as_file(content: bytes, layout: Input) -> Input:
 
 def read_upload(content: bytes, layout: Input, shape: Shape | None, parse: Parse) -> tuple[list[Item], list[str]]:
     """Read an upload, within the limits on rows and characters. Return its items and the readers' warnings."""
-    items, characters = [], 0
+    items, size = [], 0
     reading = ItemReader(as_file(content, layout), shape, parse=parse)
     for item in reading:
         items.append(item)
-        characters += _characters(item)  # a workbook holds a string once, however many cells show it
+        # A workbook holds a string once, however many cells show it.
+        size += characters(item) + sum(len(column) + len(cell) for column, cell in item.kept.items())
         if len(items) > limits.ROWS:
             raise Refusal(413, f"the file has over {limits.ROWS:,} rows", SPLIT_IT)
-        if characters > limits.EXPANDED:
+        if size > limits.EXPANDED:
             raise Refusal(413, f"the file's rows hold over {limits.EXPANDED:,} characters", SPLIT_IT)
     return items, reading.warnings
 
@@ -102,8 +104,3 @@ def _unpacked_size(content: bytes, name: str) -> int:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return max(len(content), sum(member.file_size for member in archive.infolist()))
     return len(content)
-
-
-def _characters(item: Item) -> int:
-    facts = sum(len(fact.field) + len(fact.value) for fact in item.record or ())
-    return facts + len(item.text or "") + sum(len(column) + len(cell) for column, cell in item.kept.items())

@@ -10,6 +10,8 @@ from sayback.files.input import Input
 from sayback.files.revising.exact_json import dumps, like, loads
 from sayback.records.objects import format_json, format_line, parse_json
 
+_VERDICT = {*columns.RESULT_KEYS, *columns.VERDICT_KEYS} - {columns.KEPT}
+
 
 @dataclass(frozen=True)
 class Change:
@@ -21,12 +23,19 @@ class Change:
             that is an array, such as one of triples, an element's index stands for the field.
         record: Triples, for a row that had no facts. They go under `record`, as JSON.
         notes: Cells for further columns, which are added at the right unless the file has them.
+        verdict: For a row that is one of sayback's results, the keys of its new result, such as "verified".
     """
 
     text: str | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
     record: list[Any] | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
+    verdict: Mapping[str, Any] = field(default_factory=dict)
+
+
+def is_verdict(keys: Iterable[str]) -> bool:
+    """Whether a row with these keys is a result of `generate` or `check`."""
+    return {"verified", columns.CHECKED_BY} <= set(map(columns.plain, keys))
 
 
 def text_key(keys: Iterable[str], layout: Input) -> str | None:
@@ -50,6 +59,8 @@ def changed_cells(row: Mapping[str, Any], change: Change, layout: Input) -> dict
         cells |= _changed_fields(row, change.values, layout)
     if change.text is not None:
         cells[text_key(row, layout) or layout.text_column or columns.TEXT] = change.text
+    if is_verdict(row):
+        cells |= _changed_verdict(row, change)
     return cells | {keys.get(columns.plain(name), name): note for name, note in change.notes.items()}
 
 
@@ -62,6 +73,25 @@ def spread(values: list[Any], places: int) -> list[Any]:
     if len(values) > places:
         return [*values[: places - 1], values[places - 1 :]]
     return [*values, *[""] * (places - len(values))]
+
+
+def _changed_verdict(row: Mapping[str, Any], change: Change) -> dict[str, Any]:
+    """The new cells of a result's verdict. What a change leaves untrue, and gives no new value for, is emptied."""
+    keys = {columns.plain(key): key for key in row}
+    new: dict[str, Any] = {} if change.text is None else {"writer": None}
+    if change.values or change.record is not None:
+        new["variants"] = []
+    if new:
+        new |= {"verified": None, "score": None, "problems": [], "allowed": [], "evidence": []}
+    new |= {name: value for name, value in change.verdict.items() if name in _VERDICT}
+    is_table = isinstance(row.get(keys.get("problems", ""), ""), str)  # whose cells hold JSON as text
+    cells = {}
+    for name, value in new.items():
+        key = keys.get(name, name)
+        if name in keys or (name == "allowed" and value):
+            is_native = not is_table or isinstance(row.get(key), bool) or isinstance(value, str | None)
+            cells[key] = value if is_native else dumps(value)
+    return cells
 
 
 def _changed_record(record: Any, values: Mapping[str, Any], layout: Input) -> Any:

@@ -15,6 +15,7 @@ from openpyxl.utils.cell import column_index_from_string, get_column_letter
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.revising.grid import Changed, Placed, place
+from sayback.files.revising.typed_cells import Typed, typed_cells
 from sayback.files.workbooks import cell_text, find_sheet
 
 _ROW = re.compile(r"<(?P<prefix>(?:\w+:)?)row\b(?P<head>[^<>]*?)(?:/>|>(?P<body>.*?)</(?P=prefix)row>)", re.DOTALL)
@@ -29,14 +30,15 @@ _CHAIN = re.compile(rb"<(?:\w+:)?(?:Override|Relationship)\b[^<>]*calcChain\.xml
 
 
 def revise_workbook(content: bytes, layout: Input, changed: Changed) -> bytes:
-    """The workbook with the `changed` cells replaced. Each keeps its style and holds text, never a formula."""
+    """The workbook with the `changed` cells replaced. Each keeps its style, and is never a formula."""
     sheet = find_sheet(io.BytesIO(content), layout, lambda *_: None)
     rows = dict(sheet.rows)
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(written := io.BytesIO(), "w") as new:
         xml = _DIMENSION.sub("", old.read(sheet.part).decode())
         filled = (at for row in _ROW.finditer(xml) for at, cell in _cells(row) if cell["body"])
         placed = place(changed, rows.items(), sheet.header_line, max(filled, default=-1) + 1)
-        xml = _with_cells(_unmerged(xml, sheet.structure.merges, rows, placed), placed)
+        xml = _unmerged(xml, sheet.structure.merges, rows, placed)
+        xml = _with_cells(xml, placed, typed_cells(content, sheet, placed, layout.region))
         for name in old.namelist():
             if name == sheet.part:
                 new.writestr(name, xml, zipfile.ZIP_DEFLATED)
@@ -67,7 +69,7 @@ def _unmerged(
     return re.sub(r"<(?:\w+:)?mergeCells>\s*</(?:\w+:)?mergeCells>", "", xml)
 
 
-def _with_cells(xml: str, placed: Placed) -> str:
+def _with_cells(xml: str, placed: Placed, typed: Mapping[tuple[int, int], Typed]) -> str:
     line = 0
 
     def revised(row: re.Match[str]) -> str:
@@ -78,7 +80,8 @@ def _with_cells(xml: str, placed: Placed) -> str:
         old = dict(_cells(row))
         cells = {at: cell[0] for at, cell in old.items()}
         for at, value in placed[line].items():
-            cells[at] = _cell(row["prefix"], f"{get_column_letter(at + 1)}{line}", value, old.get(at))
+            reference = f"{get_column_letter(at + 1)}{line}"
+            cells[at] = _cell(row["prefix"], reference, typed.get((line, at), value), old.get(at))
         tag, body = f"{row['prefix']}row", "".join(cells[at] for at in sorted(cells))
         return f"<{tag}{_SPANS.sub('', row['head'])}>{body}</{tag}>"
 
@@ -93,10 +96,13 @@ def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
         yield at, cell
 
 
-def _cell(prefix: str, reference: str, value: str, old: re.Match[str] | None) -> str:
+def _cell(prefix: str, reference: str, value: str | Typed, old: re.Match[str] | None) -> str:
     if old and _SHARED_FORMULA.search(old[0]):
         remedy = "Undo the change to it, and make it in a spreadsheet."
         raise SaybackError(f"{reference} holds a formula that other cells share", remedy)
+    if isinstance(value, Typed):
+        head = f'r="{reference}" s="{value.style}" t="{value.kind}"'
+        return f"<{prefix}c {head}><{prefix}v>{value.value}</{prefix}v></{prefix}c>"
     style = found[0] if old and (found := _STYLE.search(old["head"])) else ""
     if not value:
         return f'<{prefix}c r="{reference}"{style}/>'

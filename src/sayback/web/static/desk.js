@@ -4,9 +4,10 @@ import { attempt, button, count, fillForm, formState, html, lines, onSubmit } fr
 import { review } from "./review.js";
 import { send } from "./service.js";
 import { recall, remember } from "./store.js";
-import { forget, restore, storedFiles, Work } from "./work.js";
+import { forget, restore, storedFiles, Work, workOn } from "./work.js";
 
 const LISTS = ["keep", "empty", "list_columns", "columns"]; // options that repeat, and stand one a line in their controls
+const NO_COLUMN = "text"; // naming this column, where a file has none, keeps any other from being guessed
 
 const asQuery = (state) =>
   state.flatMap(([name, value]) => (LISTS.includes(name) ? lines(value) : value ? [value] : []).map((each) => [name, each]));
@@ -19,18 +20,37 @@ const cellsOf = ({ rows, text_column: column, layout }) =>
 export async function deskPanel(panel, model) {
   const find = (selector) => panel.querySelector(selector);
   const form = find("#layout");
-  const [chooser, files, dismiss] = [find("[type=file]"), find("#files"), find("[name=dismiss]")];
+  const [chooser, files, column, dismiss] = ["[type=file]", "#files", "#column", "[name=dismiss]"].map(find);
   const show = review(find("#review"), model);
   let work;
   let dropped; // a file that is not on the desk yet, as it is still being read or could not be
 
-  function warning({ message, keep }) {
-    const mend = () => {
-      settle();
-      form.elements.keep.value = [...lines(form.elements.keep.value), keep].join("\n");
-      form.requestSubmit();
-    };
-    return html("li", {}, message, " ", keep && button(`Keep “${keep}” out of the facts`, mend));
+  // Reads the open file again, with another value for one layout option.
+  function readWith(name, value) {
+    settle();
+    const control = form.elements[name];
+    control.value = LISTS.includes(name) ? [...lines(control.value), value].join("\n") : value;
+    form.requestSubmit();
+  }
+
+  const warning = ({ message, keep, layout }) =>
+    html(
+      "li",
+      {},
+      message,
+      " ",
+      keep && button(`Keep “${keep}” out of the facts`, () => readWith("keep", keep)),
+      layout && button("Read it as that shop's export", () => readWith("layout", layout)),
+    );
+
+  const remark = (words) => find(".warnings").prepend(html("li", {}, words));
+
+  function showColumns() {
+    const { columns = [], text_column: chosen } = work?.file ?? {};
+    const names = columns.includes(NO_COLUMN) || work?.file.shop ? [] : [html("option", { value: NO_COLUMN }, "no column")];
+    column.replaceChildren(...names, ...columns.map((value) => html("option", { value }, value)));
+    column.value = chosen ?? NO_COLUMN;
+    column.parentElement.hidden = !columns.length;
   }
 
   // The form is about the open file again.
@@ -39,6 +59,7 @@ export async function deskPanel(panel, model) {
     dismiss.hidden = true;
     form.querySelector(".error").textContent = "";
     fillForm(form, work?.file.form ?? []);
+    showColumns();
   }
 
   async function open(given, isNew) {
@@ -54,8 +75,8 @@ export async function deskPanel(panel, model) {
     form.classList.toggle("open", Boolean(work));
     find(".drop strong").textContent = work ? "Open another file" : "Drop a file here, or choose one";
     find(".current").hidden = !work;
-    find("#column").textContent = work?.file.text_column ? `Texts are in the column “${work.file.text_column}”.` : "";
     find(".warnings").replaceChildren(...(work?.file.warnings.map(warning) ?? []));
+    if (isNew && work?.file.why_no_writing) find("details").open = true; // where the columns are chosen
     show(work, { isNew });
   }
 
@@ -71,18 +92,23 @@ export async function deskPanel(panel, model) {
     dismiss.hidden = false;
     const state = formState(form);
     const layout = asQuery(state);
-    const read = await (await send(`rows?${new URLSearchParams([...layout, ["name", name]])}`, new Blob([content]), signal)).json();
+    const response = await send(`rows?${new URLSearchParams([...layout, ["name", name]])}`, new Blob([content]), signal).catch((error) => {
+      showColumns();
+      if (error.message.includes("under “")) find("details").open = true; // the remedy names a control in there
+      throw error;
+    });
+    const read = await response.json();
     const file = { ...read, name, content, layout, form: state, id: `${Date.now()} ${Math.random()}`, opened: Date.now() };
     const isSame = earlier && cellsOf(earlier.file) === cellsOf(file);
     if (isSame) Object.assign(file, { id: earlier.file.id, opened: earlier.file.opened });
     else if (earlier && !earlier.hasWork) await forget(earlier.file.id);
+    const namesake = !earlier && (await storedFiles()).some((stored) => stored.name === name);
     const edits = isSame ? earlier.rows.map(({ edit }) => edit) : [];
     const made = new Work(file, edits, isSame ? earlier.rows.flatMap(({ verdict }) => verdict ?? []) : []);
     await made.store();
     await open(made, true);
-    if (earlier?.hasWork && !isSame) {
-      find(".warnings").prepend(html("li", {}, "These are other rows or texts than before. Your edits are in the earlier entry under “File”."));
-    }
+    if (earlier?.hasWork && !isSame) remark("These are other rows or texts than before. Your edits are in the earlier entry under “File”.");
+    else if (namesake) remark("This file differs from the earlier one of its name. Any work on that one is under “File”.");
   });
 
   const take = (chosen) =>
@@ -96,13 +122,19 @@ export async function deskPanel(panel, model) {
       const content = await file.arrayBuffer().catch(() => {
         throw new Error("The file cannot be read. Choose it again.");
       });
-      if (work && (dropped ?? work.file).name !== file.name) form.reset(); // the open file's layout is not this one's
+      const known = await workOn(content);
+      if (known?.hasWork || known?.file.name === file.name) {
+        await open(known, true);
+        return remark("You have opened this file before, and here is your work so far. To start afresh, remove it first.");
+      }
+      if (work && (dropped ?? work.file).name !== file.name) fillForm(form, []); // the open file's layout is not this one's
       dropped = { name: file.name, content };
       form.requestSubmit();
     });
 
   chooser.addEventListener("change", () => take(chooser.files));
   files.addEventListener("change", () => reopen(files.value, true));
+  column.addEventListener("change", () => readWith("text_column", column.value));
   dismiss.addEventListener("click", settle);
   find("[name=remove]").addEventListener("click", async () => {
     if (work.hasWork && !confirm(`Remove ${work.file.name} and your work on it from this browser?`)) return;

@@ -32,14 +32,16 @@ export function fillForm(form, state) {
   }
 }
 
-// Runs `work`, and shows in the form why it failed.
-export async function attempt(form, work) {
-  const message = form.querySelector(".error");
+// Runs `work`, and shows in `place` why it failed. The reason is brought into view, unless nobody asked for the work.
+export async function attempt(place, work, { isAsked = true } = {}) {
+  const message = place.querySelector(".error");
   message.textContent = "";
   try {
     await work();
   } catch (error) {
-    if (error.name !== "AbortError") message.textContent = error.message;
+    if (error.name === "AbortError") return;
+    message.textContent = error.message;
+    if (isAsked) message.scrollIntoView({ block: "nearest" });
   }
 }
 

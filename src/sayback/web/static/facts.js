@@ -1,5 +1,6 @@
 // A record's values, each in a box that edits it, and marked with what the verdict says of it.
 
+import { directionOf } from "./direction.js";
 import { button, html } from "./dom.js";
 
 const FIRST = 100; // values that are shown unasked
@@ -46,7 +47,7 @@ export function factEditor(setValue) {
   });
 
   function line({ label, steps, blank }) {
-    const box = html("textarea", { rows: 1, dir: "auto", "aria-label": label });
+    const box = html("textarea", { rows: 1, "aria-label": label });
     box.addEventListener("input", () => setValue(steps, box.value || blank));
     return html("label", {}, html("span", { dir: "auto" }, label), box, html("small"));
   }
@@ -66,6 +67,7 @@ export function factEditor(setValue) {
     facts.forEach((fact, at) => {
       const [, box, word] = lines[at].children;
       if (box.value !== fact.value) box.value = fact.value;
+      box.dir = directionOf(fact.value);
       [lines[at].className, word.textContent] = markOf(fact);
     });
     const wrong = lines.find((each) => each.lastChild.textContent === "wrong"); // a long record scrolls in its own box

@@ -40,7 +40,7 @@ export function rowList(panel, model, write) {
   form.querySelector(".allow").append(...allowBoxes(model));
   let work, kinds, chosen, judged;
   let [listed, cards, page] = [[], new Map(), 0];
-  let isHeld = false; // once somebody works on the rows, none moves until they ask
+  let isHeld = false; // once somebody works on the rows, none moves until they ask, and others join at the end
 
   function verdictOf({ result }) {
     if (result && !judged.has(result)) judged.set(result, allowing(kinds, result));
@@ -52,23 +52,24 @@ export function rowList(panel, model, write) {
     chosen = new URLSearchParams(state);
     kinds = new Set(chosen.getAll("allow").flatMap((name) => model.allowable[name]));
     judged = new WeakMap();
+    work?.setAllow(chosen.getAll("allow"));
   }
 
-  function arrange() {
+  function arranged() {
     const [kind, field, words] = ["kind", "field", "words"].map((name) => chosen.get(name) ?? "");
     const fits = (problem) => (!kind || problem.kind === kind) && (!field || problem.field === field);
-    listed = work.rows.filter((row) => {
+    const fitting = work.rows.filter((row) => {
       const result = verdictOf(row);
       const hasProblem = !(kind || field) || result?.problems.some(fits);
       return SHOWN[chosen.get("show")](row, result) && hasProblem && (!words || holds(row, words.toLowerCase()));
     });
-    if (chosen.get("order") === "file") return;
+    if (chosen.get("order") === "file") return fitting;
     // A row's own result has everything allowed, so its score puts contradictions before omissions.
     // Rows without a text, such as a shop's variants, would bury both.
     const group = (row) => (isSettled(row, verdictOf(row)) ? 2 : row.pair.text ? 0 : 1);
     const rank = (row) => [group(row), row.result?.score ?? 2, verdictOf(row)?.score ?? 2];
-    const ranked = listed.map((row) => [rank(row), row]).sort(([a], [b]) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
-    listed = ranked.map(([, row]) => row);
+    const ranked = fitting.map((row) => [rank(row), row]).sort(([a], [b]) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+    return ranked.map(([, row]) => row);
   }
 
   function showCounts() {
@@ -101,7 +102,7 @@ export function rowList(panel, model, write) {
   }
 
   function show() {
-    if (!isHeld) arrange();
+    listed = isHeld ? [...new Set([...listed, ...arranged()])] : arranged();
     showCounts();
     showPage();
   }
@@ -135,13 +136,13 @@ export function rowList(panel, model, write) {
     show,
     verdictOf,
     inView: () => [...cards.keys()],
-    // Another file starts with every row in view. What is allowed stays.
+    // Another file starts with every row in view. Unless it has ticks of its own, what is allowed stays.
     take(given, { isNew }) {
       work = given;
-      if (isNew) {
-        fillForm(form, [["show", "all"], ...formState(form).filter(([name]) => ["allow", "order"].includes(name))]);
-        readForm(formState(form));
-      }
+      const allow = (work.allow ?? chosen.getAll("allow")).map((value) => ["allow", value]);
+      const filters = isNew ? [["show", "all"], ["order", chosen.get("order")]] : [...chosen].filter(([name]) => name !== "allow");
+      fillForm(form, [...filters, ...allow]);
+      readForm([...filters, ...allow]);
       [page, isHeld] = [0, false];
     },
   };

@@ -4,7 +4,7 @@ import { trainingPanel } from "./curves.js";
 import { deskPanel } from "./desk.js";
 import { onSubmit } from "./dom.js";
 import { reportCards } from "./report.js";
-import { ask, onMissingKey, useKey } from "./service.js";
+import { ask, health, onMissingKey, useKey } from "./service.js";
 import { generatePanel, readPanel } from "./single.js";
 import { recall, remember } from "./store.js";
 
@@ -88,7 +88,7 @@ function askForKey(wasWrong) {
 
 try {
   onMissingKey(askForKey);
-  if ((await ask("health")).needs_key) await askForKey(false);
+  if ((await health()).needs_key) await askForKey(false);
   await start(await ask("model"));
 } catch (error) {
   byId("unreachable").textContent = error.message;

@@ -4,13 +4,23 @@ import { html } from "./dom.js";
 
 const KINDS = { open: "Any words", closed: "One of a few values", flag: "Yes or no", number: "A number" };
 
+// The report was written for whoever ran the training. It opens lines with commands, and advises on options.
+const TASKS = { generate: "Writing texts", parse: "Parsing texts", check: "Checking texts", "parse and check": "Parsing and checking texts" };
+const OPTION = /\s--[a-z]|\w=\.\.\.|\[fields\.NAME\]/;
+
+function inPageTerms(line) {
+  const said = line.split(/(?<=\.) /).filter((sentence) => !OPTION.test(sentence)).join(" ");
+  const named = said.replace(/^[a-z ]+(?=: )/, (command) => TASKS[command] ?? command);
+  return line.endsWith(":") ? named.replace(/\.$/, ":") : named;
+}
+
 const tone = (words) => (/(^|: )not fit/.test(words) ? "bad" : /(^|: )fit to use(\.|$)/.test(words) ? "good" : "");
 
 function sections(report) {
   const found = [];
   for (const line of report) {
     if (line.startsWith(" ") && found.length) found.at(-1).lines.push(line.trim());
-    else found.push({ heading: line, lines: [] });
+    else found.push({ heading: inPageTerms(line), lines: [] });
   }
   return found;
 }
@@ -21,7 +31,7 @@ function fieldCard({ name, kind, is_list: isList }, found) {
   for (const section of found) {
     const line = section.lines.find((each) => each.startsWith(`${name}  `));
     if (!line) continue;
-    entries.push([section.heading.startsWith("parse") ? "Parsing" : "Plain statement", line.slice(name.length).trim()]);
+    entries.push([section.heading.startsWith(TASKS.parse) ? "Parsing" : "Plain statement", line.slice(name.length).trim()]);
     Object.assign(section, { lines: section.lines.filter((each) => each !== line), isByField: true });
   }
   const entry = ([title, words]) => html("div", {}, html("dt", {}, title), html("dd", { class: tone(words) }, words));

@@ -1,12 +1,13 @@
 // Showing a result: its text with the facts and problems marked, its record, and its verdict.
 
+import { directionOf } from "./direction.js";
 import { html } from "./dom.js";
 import { factsOf } from "./facts.js";
 
 const ACT = "@act"; // its evidence is the whole text, so marking it would hide the rest
 
 // Spans may overlap, so the text is cut at every edge, and each piece is marked by the spans that cover it.
-export function markedText({ text, evidence = [], problems = [] }) {
+export function markedText({ text, record = {}, evidence = [], problems = [] }) {
   const characters = Array.from(text); // offsets count code points, where a string's own count UTF-16 units
   const spans = [...evidence.filter((found) => found.field !== ACT), ...problems].filter((s) => s.start < s.end);
   const edges = [...new Set([0, characters.length, ...spans.flatMap((s) => [s.start, s.end])])].sort((a, b) => a - b);
@@ -22,8 +23,10 @@ export function markedText({ text, evidence = [], problems = [] }) {
     if (label) mark.dataset.label = more.length ? `${label} +${more.length}` : label;
     return mark;
   });
-  return html("p", { class: "text", dir: "auto" }, pieces);
+  return html("p", { class: "text", dir: textDirection({ text, record }) }, pieces);
 }
+
+export const textDirection = ({ text, record }) => directionOf(text, factsOf(record).map(({ value }) => value));
 
 const labelOf = ({ kind, field }) => [kind, field].filter(Boolean).join(" ");
 

@@ -33,4 +33,7 @@ export async function send(route, body, signal) {
   throw Object.assign(failure(await response.json().catch(() => unexplained)), { status: response.status });
 }
 
+// Its status is 503 while the judge is loading. Other requests are taken by then, and wait for it.
+export const health = async () => (await fetch("health")).json();
+
 export const ask = async (route, body, signal) => (await send(route, JSON.stringify(body), signal)).json();

@@ -1,6 +1,7 @@
 // The two panels for one item: a record to texts, and a text to its facts and problems.
 
 import { allowBoxes } from "./allow.js";
+import { directionOf } from "./direction.js";
 import { button, fillForm, formState, html, onSubmit } from "./dom.js";
 import { recordForm } from "./record.js";
 import { factList, markedText, problemList, verdict } from "./results.js";
@@ -37,7 +38,8 @@ function watch(panel, record, abort) {
     abort();
     for (const stale of panel.querySelectorAll(".output > .card")) {
       stale.querySelector(".verdict").replaceWith(html("span", { class: "verdict" }, "Out of date"));
-      stale.querySelector(".text").replaceWith(markedText({ text: stale.querySelector(".text").textContent }));
+      const text = stale.querySelector(".text");
+      text.replaceChildren(text.textContent);
       stale.querySelector(".output")?.remove();
       stale.classList.add("stale");
     }
@@ -65,7 +67,10 @@ export function readPanel(panel, model) {
   const container = form.querySelector(".fields");
   const record = recordForm(container, model);
   form.querySelector(".allow").append(...allowBoxes(model));
+  const turn = () => (text.dir = directionOf(text.value));
+  text.addEventListener("input", turn);
   const arrange = () => {
+    turn();
     against.checked ||= !model.model;
     against.parentElement.hidden = !model.model;
     container.hidden = form.querySelector(".allow").hidden = !against.checked;

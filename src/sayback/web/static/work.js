@@ -1,5 +1,6 @@
 // A file's rows, and the work on them. A row keeps its `record` and `text` as they were read. Its `edit` has what
 // differs, its `pair` is the two together, and its `result` is the verdict on just that pair, or null.
+// An edit's `steps` hold what a button has replaced, each with the label of the button that brings it back.
 
 import { load, remove, save, warnUnstored } from "./store.js";
 
@@ -12,12 +13,31 @@ export const storedFiles = () => load(["name"]);
 
 export function forget(id) {
   otherTabs.postMessage({ id, edits: null });
-  return remove(["name", "file", "edit", "verdict"].map((part) => [part, id]));
+  return remove(["name", "file", "edit", "verdict", "allow"].map((part) => [part, id]));
 }
 
 export async function restore(id) {
   const [file] = await load(["file", id]);
-  return file && new Work(file, await load(["edit", id]), await load(["verdict", id]));
+  const [allow] = await load(["allow", id]);
+  return file && new Work(file, await load(["edit", id]), await load(["verdict", id]), allow);
+}
+
+// The stored work on a file with just these bytes, if there is any.
+export async function workOn(content) {
+  const bytes = new Uint8Array(content);
+  const found = [];
+  for (const { id, size = bytes.length } of await storedFiles()) {
+    const work = size === bytes.length && (await restore(id));
+    const stored = work && new Uint8Array(work.file.content);
+    if (stored?.length === bytes.length && stored.every((byte, at) => byte === bytes[at])) found.push(work);
+  }
+  return found.findLast((work) => work.hasWork) ?? found.at(-1);
+}
+
+// The parts of an edit, with a step that leads back to what they replace.
+export function undoable({ edit, text }, parts, label) {
+  const before = Object.fromEntries(Object.keys(parts).map((key) => [key, { text, ...edit }[key]]));
+  return { ...parts, steps: [...(edit.steps ?? []), { label, before }] };
 }
 
 function pairOf({ record, text, kept, edit }) {
@@ -32,16 +52,24 @@ export class Work {
   onChange = () => {};
 
   // `file` has an `id`, a `name`, its `content`, its `layout`, and what /rows gave for it.
-  constructor(file, edits = [], verdicts = []) {
+  // `allow` has the ticks under "Allow", once the file has any of its own.
+  constructor(file, edits = [], verdicts = [], allow = file.allow) {
     this.file = file;
+    this.allow = allow;
     this.rows = file.rows.map((row, at) => ({ ...row, at, edit: { at, values: {}, accepted: row.accepted } }));
     for (const edit of edits) this.rows[edit.at].edit = edit;
     for (const verdict of verdicts) this.rows[verdict.at].verdict = verdict;
   }
 
   store() {
-    const { id, name, opened } = this.file;
-    return save([[["name", id], { id, name, opened }], [["file", id], this.file]]);
+    const { id, name, opened, content } = this.file;
+    return save([[["name", id], { id, name, opened, size: content.byteLength }], [["file", id], this.file]]);
+  }
+
+  setAllow(allow) {
+    if (same(allow, this.allow)) return;
+    this.allow = allow;
+    save([[["allow", this.file.id], allow]]);
   }
 
   start(fingerprint, onChange) {
@@ -63,7 +91,7 @@ export class Work {
   }
 
   get hasWork() {
-    return this.rows.some((row) => isEdited(row) || row.edit.accepted !== row.accepted);
+    return this.rows.some((row) => isEdited(row) || row.edit.steps?.length || row.edit.accepted !== row.accepted);
   }
 
   // Each change is a row and the parts of its edit to replace. A row that changes is no longer accepted.
@@ -89,7 +117,12 @@ export class Work {
   }
 
   undo(row) {
-    this.change([[row, { text: row.text, values: {}, triples: null }]]);
+    this.change([[row, undoable(row, { text: row.text, writer: undefined, values: {}, triples: null }, "Bring my edits back")]]);
+  }
+
+  stepBack(row) {
+    const { steps } = row.edit;
+    this.change([[row, { ...steps.at(-1).before, steps: steps.slice(0, -1) }]]);
   }
 
   // A row may have been edited since its pair was sent, and then the verdict is not its own.

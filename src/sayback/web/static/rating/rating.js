@@ -1,6 +1,7 @@
 // A rater's way through a study. The browser keeps their token and their unsent answers.
 // The key, if any, is in the link after the #.
 
+import { directionOf } from "./direction.js";
 import { attempt, fillForm, formState, html, onSubmit } from "./dom.js";
 import { ask, useKey } from "./service.js";
 
@@ -35,7 +36,7 @@ function text(content, at) {
     "section",
     { class: "card", "aria-label": title },
     html("h2", {}, title),
-    content.trim() ? html("p", { class: "text", dir: "auto" }, content) : html("p", { class: "hint" }, "This text is empty."),
+    content.trim() ? html("p", { class: "text", dir: directionOf(content) }, content) : html("p", { class: "hint" }, "This text is empty."),
     html("p", { class: "hint" }, "1 is very poor, and 5 is very good."),
     html("div", { class: "questions" }, Object.entries(study.questions).map((entry) => question(at, entry))),
   );

@@ -1,0 +1,85 @@
+"""How the service starts, shares its time, and stops."""
+
+import json
+import threading
+
+import httpx
+import pytest
+
+import sayback
+from sayback.api.untrained import NoModel
+from sayback.errors import SaybackError
+from sayback.web import listening
+from sayback.web.tasks import Task
+from tests.judges import WordJudge
+from tests.test_service import PATIENCE, client_of, serving, settled_health, starting
+
+
+class GatedJudge(WordJudge):
+    """Answers only while its gate is open."""
+
+    def __init__(self):
+        super().__init__()
+        self.gate = threading.Event()
+
+    def ask(self, questions):
+        self.gate.wait(PATIENCE)
+        return super().ask(questions)
+
+
+class DamagedJudge(WordJudge):
+    def ask(self, questions):
+        raise SaybackError("the judge's weights cannot be read")
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_health_is_not_ok_until_the_judge_has_answered(request, has_model):
+    judge = GatedJudge()
+    served = sayback.load(request.getfixturevalue("grounded"), judge=judge) if has_model else NoModel(judge=judge)
+    with starting(served) as (url, _):
+        early = httpx.get(f"{url}/health", timeout=PATIENCE, trust_env=False)
+        judge.gate.set()
+        late = settled_health(url)
+    assert (early.status_code, early.json()["status"]) == (503, "loading")
+    assert (late.status_code, late.json()["status"]) == (200, "ok")
+    assert judge.asked
+
+
+def test_health_says_that_the_judge_cannot_be_loaded_and_the_log_says_why(caplog):
+    with serving(NoModel(judge=DamagedJudge())) as url:
+        answer = settled_health(url)
+    assert (answer.status_code, answer.json()["status"]) == (503, "failed")
+    assert "weights cannot be read" in caplog.text
+
+
+def test_long_items_take_more_turns(monkeypatch):
+    served, calls = NoModel(judge="none"), []
+    long, short = ({"record": {"name": "Mug"}, "text": "word " * words} for words in (4000, 5))
+    with client_of(served) as client:
+        check = served.check
+        monkeypatch.setattr(served, "check", lambda items: calls.append(len(items)) or check(items))
+        answer = client.post("/check", json=[long, long, *[short] * 70])
+    assert calls == [1, 1, Task("check").capacity, 70 - Task("check").capacity]
+    assert len(answer.json()["results"]) == 72
+
+
+def test_a_file_that_is_unfinished_when_the_service_stops_ends_with_an_error(monkeypatch):
+    monkeypatch.setattr(listening, "_GRACE", 0)
+    served, size, gate, calls = NoModel(judge="none"), Task("generate").capacity, threading.Event(), []
+    generate = served.generate
+
+    def stall_after_the_first(items):
+        calls.append(items)
+        gate.wait(PATIENCE if calls[1:] else 0)
+        return generate(items)
+
+    monkeypatch.setattr(served, "generate", stall_after_the_first)
+    with starting(served) as (url, server), httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as client:
+        with client.stream("POST", "/file?action=generate&name=a.csv", content="name\n" + "Mug\n" * 3 * size) as stream:
+            lines = []
+            for line in stream.iter_lines():
+                lines.append(json.loads(line))
+                server.should_exit = len(lines) > size  # all that SIGTERM does
+        gate.set()
+    assert len(lines) == size + 2
+    assert lines[-1]["cause"] == f"the service was stopped after {size} of {3 * size} items"
