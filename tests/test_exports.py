@@ -136,6 +136,21 @@ def test_woocommerce_s_variations_give_the_options_and_its_escapes_are_decoded()
     assert read.kept == [{"ID": "7", "SKU": ""}, {"ID": "10", "SKU": "M-1"}]
 
 
+@pytest.mark.parametrize("cell", ["3E-01", "0.3 kg", "\uff10.\uff13"])
+def test_a_measurement_is_read_however_it_is_written(cell):
+    assert Read(WOOCOMMERCE.replace("0.30", cell), layout="woocommerce").records[1]["weight"] == "0.3 kg"
+
+
+def test_a_measurement_that_is_no_number_is_left_out_with_a_warning():
+    read = Read(WOOCOMMERCE.replace("0.30", "about 3"), layout="woocommerce")
+    assert read.records[1] == {"name": "Mug"}
+    assert "line 5: 'weight' is no fact" in read.warnings
+
+
+def test_a_row_of_totals_is_no_product_in_woocommerce():
+    assert len(Read(WOOCOMMERCE + "Total,,,,,,0.8,94" + "," * 9 + "\n", layout="woocommerce").records) == 2
+
+
 def test_a_variation_in_any_colour_has_all_of_its_parent_s():
     read = Read(WOOCOMMERCE.replace("Colour,teal,", "Colour,,"), layout="woocommerce")
     assert read.records[0]["colour options"] == ["sand, washed", "teal", "red"]

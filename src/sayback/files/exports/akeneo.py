@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.files.exports.attributes import Attribute, attribute, custom, measure, readable
+from sayback.files.exports.attributes import Attribute, attribute, custom, measure, measurement, readable
 from sayback.files.exports.layout import Layout, Parts, Row
 from sayback.files.input import Input
 from sayback.option_names import layout_option
@@ -103,7 +103,7 @@ class Akeneo(Layout):
             field, unit = readable(column.code), row.get(name + _UNIT)
             if name + _UNIT in self.header:
                 symbol = _SYMBOLS.get(unit.upper(), unit.lower().replace("_", " ") if unit.isupper() else unit)
-                yield custom(name, measure(cell, symbol) if unit else [], field)
+                yield measurement(name, cell, symbol, "own", field)
             elif column.currency:
                 yield attribute(name, [f"{cell} {column.currency}"], "internal", f"{field} in {column.currency}")
             elif name in _PROPERTIES or column.code in _RECORDED:

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import lru_cache
 from html.entities import html5
 from typing import Literal, NamedTuple
@@ -21,6 +22,7 @@ Role = Literal["fact", "option", "own", "withheld", "internal"]
 ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
 _NO_VALUE = re.compile(r"://|</?[A-Za-z][^<>]*>|\n|\.(?:jpe?g|png|gif|webp|svg|pdf|mp4)$|^[\[{]", re.IGNORECASE)
 _NUMBER = re.compile(r"-?(?:[0-9]++(?:[.,][0-9]++)?|[.,][0-9]++)")
+_SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _PROMPT = re.compile(r"^(?:please )?(?:choose|select|pick)(?: (?:an?|the|your))? (?=\w)", re.IGNORECASE)
 _SIGNED_ENDING = re.compile(r"(?<=\S)(?: ?[(\[] ?[-+][^()\[\]]{1,20}[)\]]| (?:- )?\+[^+()]{1,14})$")
 _CURRENCY_CODE = re.compile(r"[.,][0-9]{2} ?[A-Z]{3}\b|\b[A-Z]{3} ?[0-9]+[.,][0-9]{2}")
@@ -62,7 +64,8 @@ def option(column: str, values: Iterable[str], label: str) -> Attribute:
 
 
 def option_field(label: str) -> str:
-    return readable(_PROMPT.sub("", _without_surcharge(decode(label))).rstrip(" :?*") or label)
+    words = _without_surcharge(unicodedata.normalize("NFKC", decode(label)))
+    return readable(_PROMPT.sub("", words).rstrip(" .:?*") or label)
 
 
 def _without_surcharge(value: str) -> str:
@@ -95,12 +98,21 @@ def is_entity(found: re.Match[str]) -> bool:
     return found[1][0] == "#" or found[1] in html5
 
 
+def measurement(column: str, cell: str, unit: str, role: Role, field: str) -> Attribute:
+    """Make an attribute of an amount and its unit. It is not legible without both."""
+    amounts = measure(cell, unit) if unit else []
+    return attribute(column, amounts or [cell], role, field)._replace(is_legible=bool(amounts))
+
+
 def measure(amount: str, unit: str) -> list[str]:
     """A list of one value: the amount, without a database's trailing zeros, and its unit. Empty if it is no number.
 
     >>> measure("1.2000", "kg"), measure("400.0000", "g"), measure(".5", "lb"), measure("n/a", "g")
     (['1.2 kg'], ['400 g'], ['0.5 lb'], [])
     """
+    amount = unicodedata.normalize("NFKC", amount).removesuffix(unit).strip()
+    if _SCIENTIFIC.fullmatch(amount):
+        amount = f"{Decimal(amount):f}"
     if not _NUMBER.fullmatch(amount):
         return []
     if re.search(r"\.|,[0-9]{4}", amount):  # the comma of 1,200 may set off thousands

@@ -43,7 +43,7 @@ def merge(
         is_choice = is_everywhere and all(len(each.values) == 1 for each in found) and field != "name"
         if not all(each.is_legible for each in found):
             code = next(each.values[0] for each in found if not each.is_legible)
-            left_out(field, f"that has a code in it which could stand for several labels, as this one has {code!r}")
+            left_out(field, f"whose export does not show what the value means, as with this one's {code!r}")
         elif any(each.role == "option" for each in found):
             record[field + OPTIONS if values[1:] or not is_everywhere else field] = values
         elif is_same or found[0].column in lists:

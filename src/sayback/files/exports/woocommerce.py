@@ -1,9 +1,10 @@
 """WooCommerce: a variation names its parent, attributes are pairs of columns, and commas and line ends are escaped."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
-from sayback.files.exports.attributes import Attribute, Role, attribute, custom, measure, option, option_field
+from sayback.files.exports.attributes import Attribute, Role, attribute, custom, measurement, option, option_field
 from sayback.files.exports.layout import Layout, Parts, Row
 
 _OWN = ("published", "is featured?", "visibility in catalog", "in stock?", "regular price", "attribute 1 value(s)")
@@ -31,6 +32,10 @@ class WooCommerce(Layout):
     def unescaped(self, column: str, cell: str) -> str:
         return _GUARD.sub("", cell)
 
+    def skips(self, row: Row) -> str | None:
+        is_product = "type" not in self.header or row.get("type", "name", "parent")
+        return None if is_product else "it has no name and no type, and so is no product"
+
     def key(self, row: Row) -> str:
         return row.get("parent") if _is(row, "variation") or not row.get("type") else ""
 
@@ -55,7 +60,8 @@ class WooCommerce(Layout):
 
     def _attributes(self, row: Row, options: set[str]) -> Iterator[Attribute]:
         is_whole = any(name in self.header for name in ("id", *_OWN))
-        for name, cell in self.described(row):
+        for column, cell in self.described(row):
+            name = unicodedata.normalize("NFKC", column)
             if name == "name":
                 yield attribute(name, [cell], "fact")
             elif found := _ATTRIBUTE.fullmatch(name):
@@ -64,11 +70,14 @@ class WooCommerce(Layout):
                         yield option(name, _split(cell), label)
                     else:  # a visible attribute is on the product's page already
                         yield custom(
-                            name, _split(cell), label, _BY_VISIBILITY.get(row.get(f"{found[1]} visible"), "own")
+                            name,
+                            _split(cell),
+                            label,
+                            _BY_VISIBILITY.get(row.get(f"{found[1]} visible").removesuffix(".0"), "own"),
                         )
             elif found := _DIMENSION.fullmatch(name):
-                amounts = measure(cell, found[2])
-                yield attribute(name, [each for each in amounts if not each.startswith("0 ")], "fact", found[1])
+                made = measurement(name, cell, found[2], "fact", found[1])
+                yield made._replace(values=[each for each in made.values if not each.startswith("0 ")])
             elif name == "brands":
                 yield attribute(name, _leaves(cell), "fact", "brand")
             elif name == "categories":
