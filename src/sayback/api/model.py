@@ -33,6 +33,7 @@ from sayback.system import System, Written
 from sayback.text.language import language_of
 from sayback.writing.loop import Writer
 from sayback.writing.settings import WriterOptions, WriterSettings
+from sayback.writing.unread import UnreadColumns
 
 _CHUNK = 2048  # items in memory at a time: enough to batch items of similar length together
 
@@ -57,6 +58,7 @@ class Model:
         self._untrained = Witnesses(find_judge, system.given if isinstance(system, GroundedSystem) else {})
         if isinstance(system, SequenceSystem):
             system.checker = self._untrained
+        self.unread = UnreadColumns(writer, system.training.get("unread", ()))
         system.networks.eval()
 
     @property
@@ -192,7 +194,7 @@ class Model:
             partial(tasks.generate, system, write, system.signature, variants), is_checked=True
         )
         items = read_items(self._source(records, tasks.use_by(self.writer_settings)), "records")
-        return tasks.in_chunks(work, items, WRITTEN if self._writer else max(_CHUNK, batch_size))
+        return tasks.in_chunks(work, self.unread.set_aside(items), WRITTEN if self._writer else max(_CHUNK, batch_size))
 
     def iter_parse(
         self,
@@ -228,7 +230,7 @@ class Model:
             batch_size,
         )
         items = read_items(self._source(pairs, "examined"), "pairs", parse=parse_any)
-        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, CHECKED)
+        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), self.unread.set_aside(items), CHECKED)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""

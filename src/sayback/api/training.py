@@ -36,6 +36,7 @@ from sayback.training.run import Run, start_run
 from sayback.writing import loop
 from sayback.writing.instruction import InstructionWriter
 from sayback.writing.settings import WriterOptions, WriterSettings
+from sayback.writing.unread import UnreadColumns
 
 METHODS = ("grounded", "joint", "paired")
 
@@ -118,7 +119,18 @@ def train(
         marked = partial(_marked, sources=(pairs, records, texts, dev))
         pairs, records, dev = marked(pairs, use), marked(records, use), marked(dev, "examined" if only else "published")
         distil = _distiller(writer_settings, writer_texts, judge, settings, run)
-        data = read_data(pairs, records, texts, dev, dev_size=dev_size, seed=run.seed, say=run.say, distil=distil)
+        unread = UnreadColumns(writer_settings.open_template())
+        data = read_data(
+            pairs,
+            records,
+            texts,
+            dev,
+            dev_size=dev_size,
+            seed=run.seed,
+            say=run.say,
+            distil=distil,
+            narrow=unread.set_aside,
+        )
         del distil  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (data.records or data.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
@@ -166,6 +178,7 @@ def train(
         layouts = (each.remembered() for each in (records, pairs) if isinstance(each, Input))
         if layout := next(filter(None, layouts), None):
             system.training |= {"layout": layout}
+        system.training |= {"unread": unread.names} if unread.names else {}
         run.end(system)
     return Model(system, judges(judge, run.device), has_judge=True)
 

@@ -20,6 +20,7 @@ from sayback.records.statements import read_given
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE
 from sayback.writing.settings import WriterOptions, WriterSettings
+from sayback.writing.unread import UnreadColumns
 
 CHECKED = 128  # items at a time: enough to fill the judge's batches, and few enough that a crash loses little
 
@@ -44,6 +45,7 @@ class NoModel:
         find_judge = judges(judge, where)
         self._checker = Witnesses(find_judge, given)
         self._writing = UntrainedWriting(self.writer_settings, self.writer_settings.open(where), find_judge, given)
+        self.unread = UnreadColumns(self._writing.writer)
 
     language = None  # it has none of its own
     schema: Mapping[str, Any] = {}
@@ -64,7 +66,9 @@ class NoModel:
             raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
         work = partial(tasks.generate, None, self._writing.write, self.checked_by, variants)
         items = read_items(for_use(records, tasks.use_by(self.writer_settings)), "records")
-        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), items, min(WRITTEN, batch_size))
+        return tasks.in_chunks(
+            tasks.isolating_failures(work, is_checked=True), self.unread.set_aside(items), min(WRITTEN, batch_size)
+        )
 
     def check(
         self,

@@ -189,7 +189,8 @@ class Job:
 
         done = 0
         if self.resume and spool.path.exists():
-            done = spool.resume(self._items(), partial(self._checked_again, model))
+            items = self._items() if self.call.method == "parse" else model.unread.set_aside(self._items())
+            done = spool.resume(items, partial(self._checked_again, model))
             note(f"Going on after {done:,} of {total:,} items.")
         else:
             was_there = spool.path.exists()

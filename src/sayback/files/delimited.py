@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sayback import limits
 from sayback.errors import SaybackError
 from sayback.files.cells import unguard
+from sayback.files.exports.recognition import is_read_as_export
 from sayback.files.headers import SAMPLE, Row, find_header, header_index, names_known
 from sayback.files.input import Input
 from sayback.files.item import Warn
@@ -31,7 +32,7 @@ def read_table(lines: Iterable[str], layout: Input, warn: Warn) -> Iterator[tupl
     """Each row that is not blank, by column, with its line."""
     (separator, skipped, start), rest = find_dialect(lines, layout)
     table = Table(layout, warn)
-    return table.read(_with_warnings(_rows(rest, separator, skipped), table, warn), start)
+    return table.read(_with_warnings(_cleaned(split_rows(rest, separator, skipped), start, layout), table, warn), start)
 
 
 def find_dialect(lines: Iterable[str], layout: Input) -> tuple[Dialect, Iterator[str]]:
@@ -72,6 +73,14 @@ def _with_warnings(rows: Iterable[Row], table: Table, warn: Warn) -> Iterator[Ro
         warn(
             first_short, f"the row is shorter than the header, so its last cells are taken as empty ({short} such rows)"
         )
+
+
+def _cleaned(rows: Iterable[Row], start: int, layout: Input) -> Iterator[Row]:
+    """The rows without guards against formulas. In a shop's export, only its layout knows which apostrophes are any."""
+    is_export = False
+    for line, cells in rows:
+        is_export = is_export or (line == start and is_read_as_export(layout, cells))
+        yield line, [cell.strip() if is_export else unguard(cell) for cell in cells]
 
 
 def _rows(lines: Iterable[str], separator: str, skipped: int) -> Iterator[Row]:

@@ -57,6 +57,7 @@ class Input:
         hidden: Read a workbook's hidden rows and columns too.
         encoding: The encoding of a text file, such as "cp1252". By default, UTF-8.
         sheet: The name of the workbook's sheet to read. By default, the first that is visible and not empty.
+            In XML, the name of the records' element.
         locale: The locale in which Excel displayed the workbook's numbers and dates, such as "de".
         numbered: Read numbered fields, such as cast1 and cast2, as one list.
         texts: A second source with the texts, if `data` has only the records. It needs `join`.
@@ -83,7 +84,7 @@ class Input:
     all_rows: bool = _option(False, "", "Every row is a record", "Read even totals, units and notes as records.")
     hidden: bool = _option(False, "", "Read what is hidden", "Read a workbook's hidden rows and columns too.")
     encoding: str | None = _option(None, "NAME", "Encoding", "Of the input, such as cp1252. By default, UTF-8.")
-    sheet: str | None = _option(None, "NAME", "Sheet", "Of a workbook. By default, the first.")
+    sheet: str | None = _option(None, "NAME", "Sheet", "Of a workbook, or the records' element in XML.")
     locale: str | None = _option(None, "CODE", "Workbook's locale", "How Excel showed numbers and dates, such as de.")
     numbered: bool = _option(False, "", "Numbered fields are lists", "Read cast1, cast2 and so on as one list.")
     texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None

@@ -25,7 +25,7 @@ _FORMATS = {
     ".json": "json",
     ".parquet": "parquet",
     ".txt": "lines",
-    **dict.fromkeys([".xml", ".rss", ".atom"], "webnlg"),
+    **dict.fromkeys([".xml", ".rss", ".atom"], "xml"),
 }
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|rss|feed)\b")  # any other tag may open a text in HTML
 
@@ -50,7 +50,7 @@ def read_stream(file: Any, name: str, layout: Input, warn: Warn, expected: Expec
         yield from ((Place(name, line), row) for line, row in read_workbook(file, layout, warn))
     elif kind == "parquet":
         yield from numbered(read_parquet(file), name)
-    elif kind == "webnlg" or (not ending and _XML.match(file.peek(1))):
+    elif kind == "xml" or (not ending and _XML.match(file.peek(1))):
         yield from read_xml(file, name, layout, warn)
     else:
         with text_pieces(file, layout.encoding, is_json=kind in ("json", "jsonl")) as pieces:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from sayback.files import columns
 from sayback.files.atomic import replacing
 from sayback.files.cells import format_values, guard
 from sayback.files.parquet import arrow, write_parquet
-from sayback.files.streams import ending_of
+from sayback.files.streams import STANDARD_INPUT, ending_of
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_line, parse_json
 
@@ -34,8 +35,15 @@ def require_writable(path: Path, *inputs: str | Path) -> None:
         raise SaybackError(
             f"this is {'a folder' if path.is_dir() else 'no ordinary file'}", "Name a file to write.", path
         )
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+    if path.exists() and any(_is_same_file(path, source) for source in inputs):
         raise SaybackError("the output would replace the input", "Name another file.", path)
+
+
+def _is_same_file(path: Path, source: str | Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(0) if source == STANDARD_INPUT else Path(source).stat())
+    except OSError:
+        return False
 
 
 def write_rows(

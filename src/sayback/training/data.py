@@ -2,7 +2,7 @@
 
 import hashlib
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sayback.errors import SaybackError
@@ -96,13 +96,15 @@ def read_data(
     seed: int,
     say: Callable[[str], None],
     distil: Callable[[Sequence[Item | Pair]], DistilledPairs] | None = None,
+    narrow: Callable[[list[Item]], Iterable[Item]] = iter,
 ) -> TrainingData:
     """Read and validate all the data, before any training starts.
 
     Development pairs come from `dev`, or else about `dev_size` pairs at most are held out; with neither, there are
-    none. `distil` makes further pairs from some of the records. `say` reports to the user.
+    none. `narrow` takes out the columns that are no facts. `distil` makes further pairs from some of the records.
+    `say` reports to the user.
     """
-    paired, unpaired_records, unpaired_texts, has_markup = sort_inputs(pairs, records, texts, say)
+    paired, unpaired_records, unpaired_texts, has_markup = sort_inputs(pairs, records, texts, say, narrow)
     distilled, copied = distil([*unpaired_records, *paired]) if distil else DistilledPairs([])
     copied = copied if len(distilled) > len(paired) + len(unpaired_texts) else frozenset()
     paired += distilled

@@ -16,7 +16,11 @@ from sayback.text.words import keys_of
 
 
 def sort_inputs(
-    pairs: Source | None, records: Source | None, texts: Source | None, say: Callable[[str], None]
+    pairs: Source | None,
+    records: Source | None,
+    texts: Source | None,
+    say: Callable[[str], None],
+    narrow: Callable[[list[Item]], Iterable[Item]] = iter,
 ) -> tuple[list[Pair], list[Item], list[Item], bool]:
     """Read the sources into pairs, unpaired records and unpaired texts, and say whether any text had markup.
 
@@ -41,7 +45,7 @@ def sort_inputs(
     has_markup = any(may_have_markup(item.text or "") for item in items)
     paired, unpaired_records, unpaired_texts, halves = [], [], [], []
     left_out: dict[str, list[str]] = {}
-    for number, item in enumerate(items):
+    for number, item in enumerate(narrow(items)):
         if excess := next(limits.excesses(item.record, item.text), None):
             left_out.setdefault("past a limit", []).append(f"{item.place}: {excess}")
             continue

@@ -139,8 +139,12 @@ def write_import(
                 change = LEFT_ALONE
                 imported.left_alone[reason] += 1
             else:
-                values = [fact.value for fact in parse_any(result.get(columns.RECORD, product.record))]
-                text = result["text"] if result.get("by_hand") else as_checked(result["text"], values)
+                stated = parse_any(result.get(columns.RECORD, product.record))
+                text = (
+                    result["text"]
+                    if result.get("by_hand")
+                    else as_checked(result["text"], [fact.value for fact in stated])
+                )
                 if takes_html and not (result.get("by_hand") and (product.text or is_html(text))):
                     text = as_html(text)
                 cell = layout.escaped_text(text)
@@ -149,7 +153,7 @@ def write_import(
                 imported.new += change == NEW
                 imported.replaced += change == REPLACED
                 caveats.update(layout.caveats(updated[0], product.views))
-                fields |= dict.fromkeys(product.record)
+                fields |= dict.fromkeys(stated.by_field())
             for row in described:
                 before = layout.text(row) or product.text or ""
                 sheet.writerow(map(guard, [*map(row.get, keys), change, reason or "", before, text or before]))

@@ -65,7 +65,7 @@ class Products:
     @property
     def has_fixed_columns(self) -> bool:
         """Whether the first row shows every column, as it does in a table but need not in JSON."""
-        return is_frame(self.given.data) or format_of(self._name) in ("table", "workbook", "parquet")
+        return is_frame(self.given.data) or format_of(self._name) in ("table", "workbook", "parquet", "xml")
 
     def rows(self) -> Rows:
         """A row for each product, with the keys "record", "kept" and any "text". With no layout, rows pass through.

@@ -33,7 +33,7 @@ class Revised(NamedTuple):
 def revise(source: Input, changes: Sequence[Change]) -> Revised:
     """Apply the changes to a file, and return it decompressed. Everything else in it, such as titles, is kept.
 
-    Two formats have no room for more columns: plain lines come back as .csv, and WebNLG's XML as .jsonl.
+    Two formats have no room for more columns: plain lines come back as .csv, and XML as .jsonl.
 
     Args:
         source: A path or a binary file, and its layout.
@@ -58,7 +58,7 @@ def revise(source: Input, changes: Sequence[Change]) -> Revised:
     if kind == "parquet":
         return Revised(revise_parquet(content, cells), ending)
     objects = [row | own for (_, row), own in zip(rows, cells, strict=True)]
-    if kind == "webnlg":
+    if kind == "xml":
         return _converted(objects, ".jsonl")
 
     mark = next((mark for mark in _BYTE_ORDER_MARKS if content.startswith(mark)), b"")
