@@ -314,7 +314,6 @@ def test_a_bad_file_is_explained_and_is_read_once_its_layout_is_given(visit, url
     page.get_by_role("tablist").wait_for()
     page.locator("[type=file]").set_input_files(write("homes.csv", "name,text\nCafé,This is Café.\n".encode("cp1252")))
     expect(page.get_by_role("alert")).to_contain_text("“Encoding”")
-    page.get_by_text("How the file is laid out").click()
     page.get_by_label("Encoding").fill("cp1252")
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_have_text("1 of 1 verified")

@@ -115,6 +115,17 @@ def test_a_table_goes_to_a_server_only_with_the_columns_that_were_chosen_on_the_
     assert "90 EUR" not in chat.heard
 
 
+def test_a_file_that_was_opened_under_a_local_writer_does_not_go_to_a_later_server(visit, monkeypatch):
+    with serving(NoModel(judge=PlaceJudge(), writer=(chat := HeardChat()))) as url:
+        page = visit(url)
+        drop(page, "homes.csv", PRIVATE)
+        expect(page.get_by_role("status")).to_have_text("0 of 1 verified")
+        monkeypatch.setattr(WriterSettings, "is_server", True)
+        page.get_by_role("button", name="Write for the row").click()
+        expect(page.get_by_role("alert")).to_contain_text("writer's server")
+    assert not chat.heard
+
+
 def test_a_file_goes_to_a_server_only_with_the_columns_that_its_request_names(remote):
     served, chat = remote
     with client_of(served) as client:

@@ -168,3 +168,10 @@ def test_a_result_that_is_changed_without_a_new_verdict_loses_its_old_one(write)
     old = {"record": {"a": "1"}, "text": "Old.", "verified": True, "problems": [], "writer": "model", "checked_by": "x"}
     revised = revise(Input(write("a.jsonl", [old])), [Change("New.")])
     assert json.loads(revised.content) == old | {"text": "New.", "verified": None, "writer": None}
+
+
+def test_xml_comes_back_as_json_lines(write):
+    path = write("a.xml", "<feed><item><name>Mug</name></item><item><name>Cup</name></item></feed>")
+    content, ending = revise(Input(path), [Change(), Change("New.")])
+    assert ending == ".jsonl"
+    assert [json.loads(line)["text"] for line in content.splitlines()[1:]] == ["New."]

@@ -32,10 +32,9 @@ class DamagedJudge(WordJudge):
         raise SaybackError("the judge's weights cannot be read")
 
 
-@pytest.mark.parametrize("has_model", [False, True])
-def test_health_is_not_ok_until_the_judge_has_answered(request, has_model):
+def test_health_is_not_ok_until_the_judge_has_answered():
     judge = GatedJudge()
-    served = sayback.load(request.getfixturevalue("grounded"), judge=judge) if has_model else NoModel(judge=judge)
+    served = NoModel(judge=judge)
     with starting(served) as (url, _):
         early = httpx.get(f"{url}/health", timeout=PATIENCE, trust_env=False)
         judge.gate.set()
@@ -43,6 +42,14 @@ def test_health_is_not_ok_until_the_judge_has_answered(request, has_model):
     assert (early.status_code, early.json()["status"]) == (503, "loading")
     assert (late.status_code, late.json()["status"]) == (200, "ok")
     assert judge.asked
+
+
+def test_a_model_has_had_an_answer_from_its_judge_once_it_is_ready(grounded):
+    served = sayback.load(grounded, judge=(judge := WordJudge()))
+    assert served.checked_by
+    judge.asked.clear()
+    with serving(served):
+        assert judge.asked
 
 
 def test_health_says_that_the_judge_cannot_be_loaded_and_the_log_says_why(caplog):

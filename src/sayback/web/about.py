@@ -9,7 +9,7 @@ from sayback.api.model import Model
 from sayback.checking.problems import ALLOWABLE
 from sayback.web import limits, transfers
 from sayback.web.answers import FieldDescription, ModelDescription, Validation
-from sayback.web.tasks import Served
+from sayback.web.tasks import Served, use_on_page
 
 
 def describe(served: Served) -> ModelDescription:
@@ -27,6 +27,7 @@ def describe(served: Served) -> ModelDescription:
         "log": list(map(_validation, model.log)) if model else [],
         "report": model.training.get("report", []) if model else [],
         "writer": served.writer_settings.writer is not None,
+        "use": use_on_page(served),
         "checked_by": served.checked_by,
         "fingerprint": hashlib.sha256(ascii(identity).encode()).hexdigest()[:16],
         "allowable": {name: list(kinds) for name, kinds in ALLOWABLE.items()},

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses the one in `typing`
 
+from sayback.files.input import Use
+
 Status = Literal["loading", "ok", "failed"]  # of the judge
 
 
@@ -36,6 +38,7 @@ class ModelDescription(TypedDict):
     log: list[Validation]
     report: list[str]
     writer: bool
+    use: Use | None  # of the records that the page has texts written for
     checked_by: str
     fingerprint: str
     allowable: dict[str, list[str]]  # from each value of `allow` to the kinds of problem that it covers
@@ -73,5 +76,6 @@ class FileRows(TypedDict):
     allow: list[str] | None  # what was allowed in an earlier review, if its notes say
     why_no_download: str | None  # what `/revise`, or for a shop `/import`, would refuse
     why_no_writing: str | None  # why its records may not go to the writer
+    use: Use | None  # that this was decided for
     warnings: list[FileWarning]
     rows: list[FileRow]

@@ -6,8 +6,6 @@ from itertools import islice
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from sayback.api.model import Model
-from sayback.api.tasks import use_by
 from sayback.checking.problems import ALLOWABLE
 from sayback.errors import SaybackError
 from sayback.files import columns
@@ -24,7 +22,7 @@ from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
 from sayback.web import importing, transfers
 from sayback.web.answers import FileRow, FileRows
-from sayback.web.tasks import Served
+from sayback.web.tasks import Served, use_on_page
 from sayback.web.text_column import guess_text_column
 
 _ACCEPTED, _ALLOWED = "sayback accepted", "sayback allowed"
@@ -70,6 +68,7 @@ def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
         "allow": None if allowed is None else [kind for kind in allowed.split() if kind in ALLOWABLE],
         "why_no_download": _refusal(lambda: importing.require(content, given) if shop else _require_ungrouped(given)),
         "why_no_writing": _refusal(lambda: _require_chosen(content, layout, served)),
+        "use": use_on_page(served),
         "warnings": [
             {"message": warning, "keep": _advised("keep", names, warning), "layout": _advised("layout", SHOPS, warning)}
             for warning in warnings
@@ -105,8 +104,8 @@ def _require_ungrouped(layout: Input) -> None:
 
 def _require_chosen(content: bytes, layout: Input, served: Served) -> None:
     """Refuse what `generate` would refuse to publish or send, if the page offers to write at all."""
-    if isinstance(served, Model) or served.writer_settings.writer:
-        source = for_use(transfers.as_file(content, layout), use_by(served.writer_settings))
+    if use := use_on_page(served):
+        source = for_use(transfers.as_file(content, layout), use)
         next(iter(ItemReader(source, parse=parse_any)))  # it refuses before the first item
 
 

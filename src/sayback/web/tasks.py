@@ -6,9 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from sayback import limits as item_limits
 from sayback.api.model import Model
+from sayback.api.tasks import use_by
 from sayback.api.untrained import NoModel
 from sayback.checking.problems import allowed_kinds
 from sayback.errors import SaybackError, excerpt
+from sayback.files.input import Use
 from sayback.files.item import Item
 from sayback.option_names import OptionFormatter, current_formatter, formatting_options
 from sayback.results import Result
@@ -45,6 +47,11 @@ OPTIONS: dict[str, dict[str, NumericOption]] = {
 
 def option_names(action: str) -> list[str]:
     return [*OPTIONS[action], *([ALLOW] if action == "check" else [])]
+
+
+def use_on_page(served: Served) -> Use | None:
+    """What becomes of the records that the page has texts written for. None if it does not offer to."""
+    return use_by(served.writer_settings) if isinstance(served, Model) or served.writer_settings.writer else None
 
 
 def require_able(model: Served, action: str) -> None:

@@ -2,7 +2,7 @@
 
 import { attempt, button, count, fillForm, formState, html, lines, onSubmit } from "./dom.js";
 import { review } from "./review.js";
-import { send } from "./service.js";
+import { readRows } from "./service.js";
 import { recall, remember } from "./store.js";
 import { forget, restore, storedFiles, Work, workOn } from "./work.js";
 
@@ -92,12 +92,11 @@ export async function deskPanel(panel, model) {
     dismiss.hidden = false;
     const state = formState(form);
     const layout = asQuery(state);
-    const response = await send(`rows?${new URLSearchParams([...layout, ["name", name]])}`, new Blob([content]), signal).catch((error) => {
+    const read = await readRows({ name, content, layout }, signal).catch((error) => {
       showColumns();
       if (error.message.includes("under “")) find("details").open = true; // the remedy names a control in there
       throw error;
     });
-    const read = await response.json();
     const file = { ...read, name, content, layout, form: state, id: `${Date.now()} ${Math.random()}`, opened: Date.now() };
     const isSame = earlier && cellsOf(earlier.file) === cellsOf(file);
     if (isSame) Object.assign(file, { id: earlier.file.id, opened: earlier.file.opened });
@@ -106,6 +105,7 @@ export async function deskPanel(panel, model) {
     const edits = isSame ? earlier.rows.map(({ edit }) => edit) : [];
     const made = new Work(file, edits, isSame ? earlier.rows.flatMap(({ verdict }) => verdict ?? []) : []);
     await made.store();
+    if (earlier?.file.why_no_writing) find("details").open = false; // it opens again if there is more to choose
     await open(made, true);
     if (earlier?.hasWork && !isSame) remark("These are other rows or texts than before. Your edits are in the earlier entry under “File”.");
     else if (namesake) remark("This file differs from the earlier one of its name. Any work on that one is under “File”.");

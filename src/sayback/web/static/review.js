@@ -5,7 +5,7 @@ import { attempt, button, count } from "./dom.js";
 import { downloadFile, downloadImport, downloadResults } from "./download.js";
 import { factsOf } from "./facts.js";
 import { rowList } from "./list.js";
-import { ask } from "./service.js";
+import { ask, readRows } from "./service.js";
 import { undoable } from "./work.js";
 
 const PAUSE = 300; // milliseconds without typing, after which an edit is checked
@@ -31,6 +31,15 @@ const FILLS = {
     edit: ({ record }) => factsOf(record).length && (Array.isArray(record) ? { triples: record, values: {} } : { values: record }),
   },
 };
+
+// Refuses to write from columns that nobody chose. Since the file was read, the service may have got another writer.
+async function requireChosen(file, signal) {
+  if ((await ask("model", undefined, signal)).use !== file.use) {
+    const { use, why_no_writing } = await readRows(file, signal);
+    Object.assign(file, { use, why_no_writing });
+  }
+  if (file.why_no_writing) throw new Error(file.why_no_writing);
+}
 
 // Returns a function that shows a `Work`, or with null, none.
 export function review(panel, model) {
@@ -84,8 +93,9 @@ export function review(panel, model) {
       mine.change(changes.filter(([row, edit], at) => edit && isAsSent(row, at)));
     }
     async function fillAll() {
-      if (route === "generate" && mine.file.why_no_writing) throw new Error(mine.file.why_no_writing);
-      await inBatches({ route, body: FILLS[route].body, next: (size) => left.slice(0, size), take, signal: filling.signal });
+      const { signal } = filling;
+      if (route === "generate") await requireChosen(mine.file, signal);
+      await inBatches({ route, body: FILLS[route].body, next: (size) => left.slice(0, size), take, signal });
       if (failed.length) throw new Error(`Nothing came of ${count(failed.length)} of ${count(rows.length)}. ${failed[0]}`);
     }
     const running = fillAll().finally(() => fills.delete(running));

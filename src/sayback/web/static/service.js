@@ -36,4 +36,8 @@ export async function send(route, body, signal) {
 // Its status is 503 while the judge is loading. Other requests are taken by then, and wait for it.
 export const health = async () => (await fetch("health")).json();
 
+export async function readRows({ name, content, layout }, signal) {
+  return (await send(`rows?${new URLSearchParams([...layout, ["name", name]])}`, new Blob([content]), signal)).json();
+}
+
 export const ask = async (route, body, signal) => (await send(route, JSON.stringify(body), signal)).json();
