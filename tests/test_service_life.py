@@ -4,7 +4,6 @@ import json
 import threading
 
 import httpx
-import pytest
 
 import sayback
 from sayback.api.untrained import NoModel
