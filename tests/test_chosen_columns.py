@@ -202,3 +202,11 @@ def test_a_model_that_remembers_only_a_layout_writes_from_its_own_fields(cli, wr
     ran = cli("generate", tmp_path / "model", write("a.csv", f"{';'.join(cells)}\n{';'.join(cells.values())}\n"))
     assert ran.rows[0]["record"] == RECORDS[0]
     assert "not read as facts: cogs" in ran.err
+
+
+def test_the_notes_of_a_reviewed_file_are_never_facts(tmp_path):
+    path = tmp_path / "reviewed.csv"
+    path.write_text("name,text,sayback verdict,sayback accepted\nOrlo,Orlo.,not verified,yes\n")
+    (result,) = sayback.check(path)
+    assert result.record == {"name": "Orlo"}
+    assert result.kept == {"sayback verdict": "not verified", "sayback accepted": "yes"}

@@ -17,6 +17,8 @@ CHECKED_BY = "checked_by"
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 # A user's fields may have these names too, so they count as keys of a result only in a row that has "checked_by".
 VERDICT_KEYS = (CHECKED_BY, "score", "writer", "allowed")
+ACCEPTED, ALLOWED = "sayback accepted", "sayback allowed"
+NOTES = "sayback verdict", "sayback problems", ACCEPTED, ALLOWED  # that the page adds to a file. They are always kept
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 

@@ -184,7 +184,7 @@ class Input:
 
     @cached_property
     def _keep(self) -> set[str]:
-        return set(map(columns.plain, self.keep))
+        return {*map(columns.plain, self.keep), *columns.NOTES}
 
     @cached_property
     def _empty(self) -> set[str]:

@@ -25,8 +25,6 @@ from sayback.web.answers import FileRow, FileRows
 from sayback.web.tasks import Served, use_on_page
 from sayback.web.text_column import guess_text_column
 
-_ACCEPTED, _ALLOWED = "sayback accepted", "sayback allowed"
-NOTES = "sayback verdict", "sayback problems", _ACCEPTED, _ALLOWED  # the columns that the Review tab adds
 _CHANGES = TypeAdapter(list[Change], config=ConfigDict(extra="forbid"))
 
 
@@ -39,7 +37,7 @@ def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
     sample = [row for _, row in islice(ItemReader(upload).rows(upload, str(given.data), None), SAMPLE)]
     objects = [row for row in sample if isinstance(row, Mapping)]
     names = list(dict.fromkeys(name for row in objects for name in row))
-    notes = [name for name in names if columns.plain(name) in NOTES]
+    notes = [name for name in names if columns.plain(name) in columns.NOTES]
     shop = LAYOUTS[given.layout](given, names) if given.layout and not is_result(names) else None
     layout = replace(given, keep=[*given.keep, *notes])
     if shop:
@@ -58,7 +56,7 @@ def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
     if not items:
         raise SaybackError("there are no rows in it", "Choose a file with records and texts.", layout.data)
     order = {name.strip(): at for at, name in enumerate(names)}
-    allowed = _note(items[0], _ALLOWED)
+    allowed = _note(items[0], columns.ALLOWED)
     return {
         "columns": [name for name in names if name == text_column or not (columns.is_reserved(name) or name in notes)],
         "text_column": text_column,
@@ -145,6 +143,6 @@ def _row(number: int, item: Item, order: Mapping[str, int], *, with_blanks: bool
         "place": f"Line {item.place.line}" if item.place.line else f"Item {number}",
         "record": shown,
         "text": item.text or "",
-        "kept": {name: cell for name, cell in item.kept.items() if columns.plain(name) not in NOTES},
-        "accepted": (_note(item, _ACCEPTED) or "").casefold() == "yes",
+        "kept": {name: cell for name, cell in item.kept.items() if columns.plain(name) not in columns.NOTES},
+        "accepted": (_note(item, columns.ACCEPTED) or "").casefold() == "yes",
     }
