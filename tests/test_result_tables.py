@@ -78,6 +78,7 @@ WRITER = ones("verified_a_second writer_verified writer_verified_a_second")
 CUTS = dict.fromkeys(["min_score 0.0", "min_score 0.9"], ones("precision recall f_score"))
 TRIPLES = dict.fromkeys(["all", "seen", "unseen"], ones("records bleu entities verified plain f_score"))
 JUDGED = ones("texts balanced_accuracy faulty_caught faithful_flagged auc span_recall span_precision")
+COST = ones("texts peak_gigabytes same_verdicts changed_by_the_batch seconds_for_400_words seconds_for_4000_words")
 DIALOG = {
     "drafts": "f1 gain gain_error commonest_words_f1 minutes",
     "replies": "f1 declined items quoting",
@@ -100,7 +101,9 @@ REPORTS = {
     "catalogues": [report(ones("records verified plain"), catalogue="laptops")],
     "dialog": [report(ones(names), measure=measure, fetch="both", turns=9) for measure, names in DIALOG.items()],
     "exports": [report(EXPORT | WRITER, catalogue="shopify-fashion", against_writer=True)],
-    "faithfulness": [report({"phones": {"sayback": JUDGED}})],
+    "checking_speed": [report(COST | dict.fromkeys(["165", "1000"], ones("own peer ratio")))],
+    "faithfulness": [report({"phones": {"sayback": JUDGED}}, threshold=threshold) for threshold in (None, 0.25)],
+    "stored_verdicts": [report(ones("verified flagged"), label="Trained by this release")],
     "grounded": [report(GROUNDED | CHECKING, corpus="e2e", pairs=100, outputs=["slug.tsv"])],
     "joint_step": [report({"Plain": ones("median slowest fastest lead peak_gigabytes")})],
     "longform": [report(ones(names), measure=measure) for measure, names in LONGFORM.items()],
