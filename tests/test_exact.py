@@ -315,3 +315,17 @@ def test_a_scale_a_zone_a_grouping_or_a_weekday_hides_no_fault(record, text):
 @pytest.mark.parametrize(("record", "text"), [({"weight_g": 200}, "30°C"), ({"price_usd": 12}, "$12, plus $5")])
 def test_an_amount_that_is_about_something_else_is_no_contradiction(record, text):
     assert outcomes(record, text) - {"agrees"} == {"unsupported"}
+
+
+@pytest.mark.parametrize(("link", "outcome"), [(0.6, "unsupported"), (0.95, "wrong")])
+def test_a_percentage_contradicts_only_what_it_surely_stands_for(link, outcome):
+    tree = RecordTree(parse_any({"seats": 200, "sold": 150}))
+    found = rule_on_values(tree, "85%", ENGLISH, lambda *_: {"/sold": link, "/seats": 1 - link})
+    assert [ruling.outcome for ruling in found] == [outcome]
+
+
+def test_accents_that_the_record_lacks_follow_from_it():
+    assert outcomes({"make": "Citroen SA"}, "Built by Citroën.") == {"follows"}
+    assert not outcomes({"make": "Citroen"}, "Built by Škoda.")
+    assert not outcomes({"make": "Renault", "rival": "Citroen"}, "Built by Citroën.")
+    assert not outcomes({"make": "Citroën"}, "Built by Citroén.")

@@ -89,6 +89,8 @@ class _Amount:
         ruling = value.unexplained(self._is_plain_number)
         if ruling.outcome != "wrong":
             return ruling
+        if "concentr" in self._kinds and not value.is_sure(value.meant):  # any numbers could be meant by a percentage
+            return value.ruling("unsupported")
         held = [known for known in self._linked if known.path == value.meant]
         sizes = [
             abs(number)

@@ -9,7 +9,7 @@ from sayback.checking.ruling import Outcome, Ruling
 
 Links = Callable[[int, int], dict[str, float]]  # from a span to the paths that it rests on, the likeliest first
 
-_LINKED, _MEANT, _SURE = 0.1, 0.5, 0.85  # probabilities of a link. Tuned on the development sets of prose
+_LINKED, _MEANT, SURE = 0.1, 0.5, 0.85  # probabilities of a link. Tuned on the development sets of prose
 _AROUND = 60  # characters on each side of a value, whose facts may be its operands
 _MOST_AROUND = 12
 
@@ -25,7 +25,7 @@ class LinkedValue:
         self.meant = next((path for path, chance in self._links.items() if chance >= _MEANT), None)
 
     def is_sure(self, path: str | None) -> bool:
-        return path is not None and self._links.get(path, 0) >= _SURE
+        return path is not None and self._links.get(path, 0) >= SURE
 
     @cached_property
     def pool(self) -> list[str]:

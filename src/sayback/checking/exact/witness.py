@@ -2,6 +2,7 @@
 
 import re
 
+from sayback.checking.exact.accents import rule_on_accents
 from sayback.checking.exact.amounts import rule_on_amount
 from sayback.checking.exact.known import KnownValues, squeezed
 from sayback.checking.exact.linked import LinkedValue, Links
@@ -17,9 +18,10 @@ _LOCAL_DIGITS = 9  # of a telephone number, without the prefixes that a text may
 
 
 def rule_on_values(tree: RecordTree, text: str, language: Language, links: Links) -> list[Ruling]:
+    rulings = list[Ruling | None](rule_on_accents(tree, text, links))
     if not (mentions := find_mentions(text, language)):
-        return []
-    operands, rulings = Operands(KnownValues(tree, language)), list[Ruling | None]()
+        return list(filter(None, rulings))
+    operands = Operands(KnownValues(tree, language))
     for mention in mentions:
         value = LinkedValue(text, mention.start, mention.end, operands, links)
         match mention:
