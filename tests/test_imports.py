@@ -1,9 +1,11 @@
 """An import loses nothing: after it, only the chosen column differs, and only where the user allowed that."""
 
+import csv
 import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from sayback import Input, SaybackError
@@ -124,7 +126,7 @@ def test_without_a_status_an_unpublished_product_is_left_alone(write, target):
     assert [row["Handle"] for row in read_csv(target)] == ["a"]
 
 
-def test_a_large_import_is_split_between_products_and_leaves_no_stale_part(write, target, monkeypatch):
+def test_a_large_import_is_split_between_products_and_its_parts_stop_the_next(write, target, monkeypatch):
     monkeypatch.setattr(Shopify, "largest_import", 400)
     rows = "".join(f"p{n},Café,,Venka,active,Size,S\np{n},,,,,,M\n" for n in range(20))
     source = Input(path := write("a.csv", HEADER + rows), layout="shopify")
@@ -132,8 +134,131 @@ def test_a_large_import_is_split_between_products_and_leaves_no_stale_part(write
     after = importers.import_into_shopify(read_csv(path), *files, limit=400)
     assert len(files) > 2
     assert [row["Body (HTML)"] for row in after] == ["<p>New.</p>", ""] * 20
-    write_import(source, results(source, verified=False), target)
-    assert [file for file in files if file.exists()] == [target]
+    with pytest.raises(SaybackError, match=r"import\.part2\.csv"):
+        write_import(source, results(source, verified=False), target)
+    assert importers.import_into_shopify(read_csv(path), *files, limit=400) == after
+
+
+@pytest.mark.parametrize("name", ["import.part2.csv", "import.part13.csv", "import.changes.csv"])
+def test_a_file_of_the_user_s_beside_the_import_stops_it(write, target, name):
+    theirs = write(name, "Mine")
+    with pytest.raises(SaybackError, match=name):
+        require_importable(Input(write("a.csv", SHOPIFY), layout="shopify"), target)
+    assert theirs.read_text() == "Mine"
+
+
+def test_an_import_that_has_no_parts_leaves_files_of_such_names(write, target):
+    source = Input(path := write("import.part2.csv", WOOCOMMERCE), layout="woocommerce")
+    write_import(source, results(source), target)
+    assert path.read_text() == WOOCOMMERCE
+
+
+TWO_PRODUCTS = (
+    HEADER.replace("\n", ",Published,Option2 Name,Option2 Value\n")
+    + "a,Orlo,,Venka,draft,Size,S,true,Color,Teal\na,,,,,,M,,,Teal\nb,Mug,Old,Venka,active,Size,S,true,,\n"
+)
+STORE_VIEW = "sku,store_view_code,name,description,url_key\nA,,Orlo,,a\nA,default,,Seen,\n"
+
+
+def workbook(path, content, hidden):
+    """Save a table with the rows (numbers) and columns (letters) in `hidden` hidden."""
+    sheet = openpyxl.Workbook().active
+    for row in csv.reader(content.splitlines()):
+        sheet.append(row)
+    for key in hidden:
+        (sheet.row_dimensions if isinstance(key, int) else sheet.column_dimensions)[key].hidden = True
+    sheet.parent.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("shop", "content", "hidden"),
+    [*(("shopify", TWO_PRODUCTS, hidden) for hidden in ([3], "C", "E", "G", "IJ")), ("magento", STORE_VIEW, [3])],
+)
+def test_an_import_that_needs_hidden_cells_is_refused(tmp_path, target, shop, content, hidden):
+    path = workbook(tmp_path / "a.xlsx", content, hidden)
+    with pytest.raises(SaybackError, match="hidden rows or columns"):
+        require_importable(Input(path, layout=shop), target, replace=True)
+    require_importable(Input(path, layout=shop, hidden=True), target)
+
+
+def test_a_whole_product_or_a_needless_column_may_be_hidden(tmp_path, target):
+    source = Input(workbook(tmp_path / "a.xlsx", TWO_PRODUCTS, [4, "D"]), layout="shopify")
+    write_import(source, results(source), target, replace=True)
+    assert [row["Option1 Value"] for row in read_csv(target)] == ["S", "M"]
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize(
+    ("shop", "content", "written"),
+    [
+        ("woocommerce", "ID,SKU,Name,Description\n1,a,Lens,Old\n1,b,Lens,\n2,c,Mug,\n", 1),
+        ("woocommerce", "ID,SKU,Name,Description\n,a,Lens,Old\n1,a,Lens,\n", 0),
+        ("woocommerce", "ID,SKU,Name,Description\n1,a,Lens,\n2,a,Linse,\n", 2),
+        ("magento", "sku,name,description\na,Orlo,Old\nA,Orlo,\nb,Mug,\nb,Mug,Old\nc,Hat,\n", 1),
+        ("shopify", f"{HEADER}a,Orlo,Old,Venka,active,Size,S\nA,Orlo,,Venka,active,Size,M\n", 0),
+    ],
+)
+def test_products_that_the_shop_would_take_for_one_are_left_alone(write, target, shop, content, written, replace):
+    source = Input(write("a.csv", content), layout=shop)
+    imported = write_import(source, results(source), target, replace=replace)
+    assert imported.written == written
+    assert all("the same id" in reason for reason in imported.left_alone)
+
+
+def with_column(write, shop, column, cell):
+    header, row = {
+        "shopify": (HEADER.strip(), "a,Orlo,,Venka,active,Size,S"),
+        "magento": ("sku,name,description", "a,Orlo,"),
+        "woocommerce": ("ID,Name,Description", "1,Orlo,"),
+        "akeneo": ("sku,name,description", "a,Orlo,"),
+    }[shop]
+    return Input(write("a.csv", f"{header},{column}\n{row},{cell}\n"), layout=shop, text_column=column)
+
+
+@pytest.mark.parametrize(
+    ("shop", "column", "cell"),
+    [
+        ("shopify", "Variant Price", "10"),
+        ("shopify", "Variant Compare At Price", ""),
+        ("shopify", "Tags", "new in"),
+        ("shopify", "Margin (product.metafields.custom.margin)", "4.11 EUR"),
+        ("magento", "qty", ""),
+        ("magento", "cogs", "4.11"),
+        ("woocommerce", "Sale price", ""),
+        ("woocommerce", "Meta: cogs", "4.11"),
+        ("akeneo", "price-EUR", ""),
+    ],
+)
+def test_texts_do_not_go_into_a_column_that_is_not_for_texts(write, target, shop, column, cell):
+    with pytest.raises(SaybackError, match="no column for texts"):
+        require_importable(with_column(write, shop, column, cell), target, replace=True)
+
+
+@pytest.mark.parametrize("cell", ["", "An old text."])
+@pytest.mark.parametrize(
+    ("shop", "column"),
+    [
+        ("shopify", "Story (product.metafields.custom.story)"),
+        ("magento", "meta_description"),
+        ("magento", "story"),
+        ("woocommerce", "Meta: story"),
+        ("akeneo", "story-en_US"),
+    ],
+)
+def test_texts_may_go_into_any_column_for_texts(write, target, shop, column, cell):
+    source = with_column(write, shop, column, cell)
+    assert write_import(source, results(source), target, replace=True).written == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "written"), [("Salt & Oak.", 0), ("<p>salt &amp; oak</p>", 0), ("Salt & Oak is red.", 1)]
+)
+def test_a_text_that_is_only_the_name_is_not_imported(write, target, text, written):
+    source = Input(write("a.csv", "sku,name,description\na,Salt & Oak,\n"), layout="magento")
+    imported = write_import(source, results(source, text), target)
+    assert imported.written == written
+    assert imported.left_alone["the text is only the product's name"] == 1 - written
 
 
 @pytest.mark.parametrize(

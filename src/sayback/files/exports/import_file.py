@@ -5,30 +5,34 @@ columns as the shop allows, and does not reset any stock or price that has chang
 """
 
 import csv
+import dataclasses
 import io
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import count, takewhile, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
-from sayback.files.atomic import replacing, writing_to
+from sayback.files.atomic import replacing
 from sayback.files.cells import guard
+from sayback.files.exports import import_safety
 from sayback.files.exports.descriptions import as_checked, as_html, is_empty
-from sayback.files.exports.layout import Layout, Row
+from sayback.files.exports.layout import NAMES, Layout, Row
 from sayback.files.exports.products import Product, Products
 from sayback.files.input import SHOPS, Input
 from sayback.files.reading import path_of, read_rows, source_name
+from sayback.files.rows import format_of
 from sayback.files.streams import STANDARD_INPUT
 from sayback.files.writing import require_writable
 from sayback.option_names import layout_option, option
 from sayback.records.nested import parse_any
-from sayback.text.markup import is_html
+from sayback.text.markup import is_html, strip_markup
 
 NEW, REPLACED, LEFT_ALONE = "new", "replaced", "left alone"
 _MISMATCH = "Give the results of this export, all of them and in its order."
@@ -57,8 +61,8 @@ class Imported:
 
 
 def companions(path: Path) -> list[Path]:
-    """The files beside an import file that writing it replaces: its sheet, and any further parts of an earlier one."""
-    return [_beside(path, "changes"), *takewhile(Path.exists, (_beside(path, f"part{number}") for number in count(2)))]
+    """The files beside an import file that writing it replaces. That is only its sheet: a part never replaces one."""
+    return [_beside(path, "changes")]
 
 
 def require_importable(source: Input, path: Path, *, replace: bool = False, language: str | None = None) -> None:
@@ -101,8 +105,9 @@ def write_import(
     """
     export, layout, column = _open(source, path, replace)
     name = columns.plain(column)
-    ids = [each for each in layout.ids if each in layout.header and each != "parent"]
-    takes_html = layout.is_html and name in map(columns.plain, (*layout.descriptions, *layout.other_html))
+    all_ids = import_safety.Ids(layout, _read(source, hidden=True).table(layout))
+    ids = all_ids.columns
+    takes_html = layout.is_html and import_safety.is_standard(layout, name)
     needed = dict.fromkeys(layout.carried)
     for row in export.table(layout):
         takes_html = takes_html or is_html(row.get(name))
@@ -116,22 +121,26 @@ def write_import(
     def reason_to_leave(product: Product, result: Mapping[str, Any], updated: Sequence[Row]) -> str | None:
         if result["text"] == product.text:
             return "the text is the same"
+        if all_ids.are_shared(product.rows):
+            return "another row of the export has the same id, so the shop would take them for one product"
         if not (replace or is_new(product, updated)):
             return f"there is a description, and the text may lack its facts. {option('replace', True)} replaces it"
         if result.get("verified") is not True:
             return "the text is not verified"
         if result.get("writer") in fallbacks:
             return "the writer's own texts failed, and this one is a fallback"
+        if not result.get("by_hand") and _words(result["text"]) == _words(product.rows[0].get(*NAMES)):
+            return "the text is only the product's name"
         return layout.obstacle(updated[0]) if all(row.get(*ids) for row in updated) else "the product has no id"
 
-    export, (sheet_path, *old_parts) = _open(source, path, replace)[0], companions(path)
+    export, (sheet_path,) = _read(source), companions(path)
     imported, caveats, fields = Imported([], sheet_path), Counter[str](), dict[str, None]()
     with ExitStack() as stack:
         parts = _Parts(path, layout, [*(layout.header[each] for each in copied), column], stack)
         sheet_file = stack.enter_context(replacing(sheet_path)).open("w", encoding="utf-8-sig", newline="")
         sheet = csv.writer(stack.enter_context(sheet_file))
         keys = [each for each in copied if each in (*ids, layout.view_column)]
-        sheet.writerow([*(layout.header[each] for each in keys), "change", "reason", "before", "after"])
+        sheet.writerow([*(layout.header[each] for each in keys), *import_safety.SHEET_COLUMNS])
         for product, result in _matched(export.of(layout), rows, layout, path):
             updated = layout.to_update(product.rows, product.views)
             described, text = updated if layout.repeats_text else updated[:1], None
@@ -158,9 +167,6 @@ def write_import(
                 before = layout.text(row) or product.text or ""
                 sheet.writerow(map(guard, [*map(row.get, keys), change, reason or "", before, text or before]))
         sheet_file.flush()
-    for stale in old_parts[len(parts.paths) - 1 :]:  # or it might be imported with the new ones
-        with writing_to(stale):
-            stale.unlink()
     for caveat, products in caveats.items():
         _log.warning("%s: %s of its products %s.", path, f"{products:,}", caveat)
     imported.files, imported.fields = parts.paths, list(fields)
@@ -203,6 +209,17 @@ def _beside(path: Path, mark: str) -> Path:
     return path.with_name(f"{path.stem}.{mark}{path.suffix}")
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", strip_markup(text, ()).text.casefold())
+
+
+def _read(source: Input, *, hidden: bool = False) -> Products:
+    """The export from its start. With `hidden`, it has a workbook's hidden cells, and is not for publishing."""
+    name = source_name(source, "the export")
+    source = dataclasses.replace(source, hidden=True, use=None) if hidden else source
+    return Products(read_rows(source, name), source, name, lambda *_: None)
+
+
 def _open(source: Input, target: Path, replace: bool) -> tuple[Products, Layout, str]:
     """The export, its layout, and the column to write."""
     name, path = source_name(source, "the export"), path_of(source)
@@ -211,15 +228,21 @@ def _open(source: Input, target: Path, replace: bool) -> tuple[Products, Layout,
     is_pipe = path is not None and (path == STANDARD_INPUT or (Path(path).exists() and not Path(path).is_file()))
     if is_pipe or isinstance(source.data, Iterator):
         raise SaybackError("an import is made by reading the export again", "Give the export's path.", name)
-    for output in (target, *companions(target)):
-        require_writable(output, *filter(None, [path]))
-    export = Products(read_rows(source, name), source, name, lambda *_: None)
+    (sheet,) = companions(target)
+    for output in (target, sheet):
+        require_writable(output, *filter(None, [path, None if source.texts is None else path_of(source.texts)]))
+    import_safety.require_own_sheet(sheet)
+    export = _read(source)
     layout = export.layout
     if layout is None or not export.given.layout:
         remedy = (
             f"Give a shop's export that has products, and {layout_option('layout')} with one of {', '.join(SHOPS)}."
         )
         raise SaybackError("an import can be made only from an export", remedy, name)
+    if layout.largest_import:
+        import_safety.require_no_parts(target)
+    if format_of(name) == "workbook" and not export.given.hidden:
+        import_safety.require_nothing_hidden(_read(source), _read(source, hidden=True))
     for needed in (layout.ids, *layout.required):
         if not any(each in layout.header for each in needed):
             cause = f"an import into {layout.shop} needs the column {' or '.join(needed)}"
@@ -233,12 +256,14 @@ def _open(source: Input, target: Path, replace: bool) -> tuple[Products, Layout,
     if columns.plain(column) in (*layout.ids, *layout.carried):
         raise SaybackError(f"an import must leave {column!r} as it is", "Name another column for the texts.", name)
     if columns.plain(column) not in layout.header:
-        is_standard = columns.plain(column) in map(columns.plain, (*layout.descriptions, *layout.other_html))
-        if layout.descriptions and not is_standard:
+        if layout.descriptions and not import_safety.is_standard(layout, column):
             raise SaybackError(f"there is no column {column!r}", "Export it too, or name another.", name)
         if not replace:
             cause = f"there is no column {column!r}, so nothing shows which products have a description"
             raise SaybackError(cause, f"Export it too, or give {option('replace', True)} to replace them all.", name)
+    if not import_safety.is_for_texts(layout, column, _read(source).table(layout)):
+        remedy = "Name a description, an SEO field, or an attribute of the shop's own that is empty or holds prose."
+        raise SaybackError(f"{column!r} is no column for texts, so an import must leave it as it is", remedy, name)
     return export, layout, column
 
 
