@@ -210,3 +210,75 @@ def test_the_notes_of_a_reviewed_file_are_never_facts(tmp_path):
     (result,) = sayback.check(path)
     assert result.record == {"name": "Orlo"}
     assert result.kept == {"sayback verdict": "not verified", "sayback accepted": "yes"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", '<all><a><name>Orlo</name><cost by="13.13">4</cost></a><a><name>Mitt</name></a></all>'),
+        ("a.xml", '<all xmlns:c="u"><a cost="13.13"><name>Orlo</name><cost>4</cost><c:cost>5</c:cost></a><a/></all>'),
+        ("a.jsonl", '{"record": "name[Orlo], cost[13.13]"}\n{"name": "Mitt", "cost": 3}\n'),
+        ("a.csv", 'mr,cost\n"name[Orlo], Cost[13.13]",4\n'),
+        ("a.csv", 'record,cost\n"{""name"": ""Orlo"", ""cost"": 13.13}",\n'),
+        ("a.txt", "name[Orlo], cost[13.13]\n"),
+    ],
+)
+def test_what_is_kept_is_no_fact_wherever_it_stands(write, name, content):
+    item, *_ = read_items(for_use(Input(write(name, content), keep="cost"), "published"), "records")
+    assert item.record.by_field() == {"name": ["Orlo"]}
+    assert "13.13" in str(item.kept)
+
+
+def test_a_kept_part_of_a_repeated_group_takes_its_own_parts_along(write):
+    sizes = "".join(f'<size><label>{label}</label><cost by="Acme">3</cost></size>' for label in "SM")
+    (item,) = read_items(Input(write("a.xml", f"<rss><item>{sizes}</item></rss>"), keep="size cost"))
+    assert item.record.by_field() == {"size": ["label: S", "label: M"]}
+
+
+@pytest.mark.parametrize(("chosen", "fields"), [((), ["name"]), ("all", ["name"]), ("material", ["material"])])
+def test_a_kept_column_of_packed_attributes_gives_only_those_that_are_named(chosen, fields):
+    options = {"layout": "magento", "keep": "additional_attributes", "use": "published"}
+    assert list(Read(CASES / "magento-private.csv", columns=chosen, **options).records[0]) == fields
+
+
+@pytest.mark.parametrize("results", ["checked.csv", "checked.jsonl"])
+def test_the_results_of_a_check_do_not_choose_a_shop_s_own_attributes(cli, results):
+    cli("check", CASES / "magento-private.csv", "--layout", "magento", "-o", results)
+    ran = cli("generate", results)
+    assert (ran.status, ran.out) == (2, "")
+    assert "may be private: material, cogs" in ran.err
+    (row,) = cli("generate", results, "--columns", "name,material").rows
+    assert list(row["record"]) == ["name", "material"]
+    assert row["kept"] == {"sku": "s1"}
+
+
+@pytest.mark.parametrize("rest", [",cost-eur=4.11", ", cogs=4.11", ",unit cost=4.11", ",memo=Ask Bo, color=4.11"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_packed_value_never_takes_in_the_next_pair(rest, quote):
+    rows = [{"sku": "a", "name": "Orlo", "additional_attributes": f"color={quote}Red{quote}{rest}"}]
+    for chosen in ("all", "color"):
+        (item,) = read_items(Input(rows, layout="magento", columns=chosen))
+        assert item.record.by_field()["color"] == ["Red"]
+        assert "4.11" not in str(item.record.by_field())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ID,Typ,Name,Regulärer Preis\n1,simple,Orlo,5\n",
+        'Identifiant,Type,Nom,Tarif\n1,"simple, virtual",Orlo,5\n',
+        "Nom,Méta\u00a0: _cost\nOrlo,4.11\n",
+        "Name,Meta: einkauf\nOrlo,4.11\n",
+    ],
+)
+def test_a_translated_woocommerce_export_needs_its_columns_named(cli, write, content):
+    ran = cli("generate", write("a.csv", content))
+    assert (ran.status, ran.out) == (2, "")
+    assert "an export from WooCommerce" in ran.err
+
+
+def test_a_disabled_akeneo_variant_is_not_described_as_the_others_are():
+    content = "sku;enabled;family;parent;name;colour\na;1;f;m;Orlo;red\nb;1;f;m;Orlo;green\nc;0;f;m;Orlo;pink\n"
+    offered, disabled = Read(content, layout="akeneo", columns="all").records
+    assert offered["colour options"] == ["red", "green"]
+    assert disabled["colour"] == "pink"

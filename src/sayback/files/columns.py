@@ -19,6 +19,7 @@ RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 VERDICT_KEYS = (CHECKED_BY, "score", "writer", "allowed")
 ACCEPTED, ALLOWED = "sayback accepted", "sayback allowed"
 NOTES = "sayback verdict", "sayback problems", ACCEPTED, ALLOWED  # that the page adds to a file. They are always kept
+UNCHOSEN = "sayback unchosen"  # a kept column that lists a shop's own attributes, if they were read without being named
 RESERVED = frozenset({TEXT, RECORD, SLOTS, *RESULT_KEYS})
 
 

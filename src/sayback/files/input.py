@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.option_names import layout_option
+from sayback.records import Record
 from sayback.records.objects import is_blank, scalar
 
 if TYPE_CHECKING:
@@ -224,6 +225,21 @@ class Input:
             else:
                 arranged[key] = self.values_of(key, cell) if has_fields and name not in columns.RESERVED else cell
         return arranged, {str(key): _as_kept(cell, key) for key, cell in kept.items()}
+
+    def without_kept(self, record: Record, kept: dict[str, str]) -> Record:
+        """Move the facts of kept fields to `kept`. `arrange` cannot reach those in slots, triples or a cell of JSON."""
+        names = list(map(columns.plain, self.keep))
+        if self.join and columns.plain(self.join) in names:  # it is added unasked, and means only the column
+            names.remove(columns.plain(self.join))
+        if not names or record.nested is not None:
+            return record
+        moved = {name: values for name, values in record.by_field().items() if columns.plain(name) in names}
+        for name, values in moved.items():
+            column = next((key for key in kept if columns.plain(key) == columns.plain(name)), name)
+            distinct = list(dict.fromkeys(filter(None, [kept.get(column), *values])))
+            kept[column] = _as_kept(distinct if distinct[1:] else "".join(distinct), column)
+        facts = tuple(fact for fact in record if fact.field not in moved)
+        return replace(record, facts=facts, cells=None) if moved else record
 
     def is_empty(self, cell: object) -> bool:
         """Whether a cell is blank, or holds one of the values in `empty`."""

@@ -15,7 +15,7 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE, ColumnWarnings
 from sayback.files.delimited import looks_like_header
-from sayback.files.exports.choice import held_until
+from sayback.files.exports.choice import held_until, require_chosen
 from sayback.files.exports.notices import with_notices
 from sayback.files.exports.products import Products
 from sayback.files.frames import is_frame, read_frame
@@ -125,7 +125,11 @@ class ItemReader:
                 if isinstance(row, Mapping):
                     row, kept = given.arrange(row)
                 record, text = parse_row(row, shape, unused, self._parse)
-                record = columns.unnumbered(record) if record and given.numbered else record
+                if record and given.numbered:
+                    record = columns.unnumbered(given.without_kept(record, kept))
+                record = record and given.without_kept(record, kept)
+                if given.publishes:
+                    require_chosen(kept.pop(columns.UNCHOSEN, ""), record, given)
                 _require_unicode(record, text, kept)
                 if shape:
                     _require_shape(row, record, text, shape, products.advice)

@@ -31,9 +31,15 @@ class Name(NamedTuple):
     short: str = ""
     full: str = ""
     is_data: bool = False  # whether the file gives it as a value, as in <param name="Mount">
+    outer: "Name | None" = None  # of the element that this is a part of
 
     def then(self, inner: "Name") -> "Name":
-        return Name(f"{self.short} {inner.short}".strip(), f"{self.full} {inner.full}".strip(), inner.is_data)
+        outer = self.then(inner.outer) if inner.outer else self
+        return Name(f"{self.short} {inner.short}".strip(), f"{self.full} {inner.full}".strip(), inner.is_data, outer)
+
+    def is_within(self, is_named: Callable[[str], bool]) -> bool:
+        """Whether this is named, in either form, or is a part of an element that is."""
+        return is_named(self.short) or is_named(self.full) or bool(self.outer and self.outer.is_within(is_named))
 
 
 Cell = tuple[Name, str]
@@ -48,28 +54,32 @@ class _Node(NamedTuple):
     repeats: bool = False
 
 
-def cells_of(record: Element, kind: Kind, is_asked_for: Callable[[str], bool]) -> Iterator[Cell]:
-    """A record's values, each with its column. `is_asked_for` says whether the user has named a column."""
+def cells_of(
+    record: Element, kind: Kind, is_asked_for: Callable[[str], bool], is_kept: Callable[[Name], bool]
+) -> Iterator[Cell]:
+    """A record's values, each with its column. The functions say whether the user has named a column, or kept it."""
     node = _node(record, kind, is_prose=kind.is_html)
     if node.value:
         yield node.name, node.value
     for part in node.parts:
-        yield from _cells(part, Name(), is_asked_for)
+        yield from _cells(part, Name(), is_asked_for, is_kept)
 
 
-def _cells(node: _Node, outer: Name, is_asked_for: Callable[[str], bool]) -> Iterator[Cell]:
+def _cells(
+    node: _Node, outer: Name, is_asked_for: Callable[[str], bool], is_kept: Callable[[Name], bool]
+) -> Iterator[Cell]:
     name = outer.then(node.name)
     if not (node.parts and (node.repeats or (not node.value and is_asked_for(name.short)))):
         if node.value or not node.parts:
             yield name, node.value
         for part in node.parts:
-            yield from _cells(part, name, is_asked_for)
+            yield from _cells(part, name, is_asked_for, is_kept)
         return
     together = [node.value] if node.value else []
-    inner = [cell for part in node.parts for cell in _cells(part, Name(), lambda _: False)]
+    inner = [cell for part in node.parts for cell in _cells(part, Name(), lambda _: False, is_kept)]
     for label, value in inner:
-        if is_asked_for(name.then(label).short):
-            yield name.then(label), value
+        if is_asked_for((whole := name.then(label)).short) or (is_kept(whole) and not is_kept(name)):
+            yield whole, value
         elif value:
             together.append(f"{label.short}: {value}" if node.value or inner[1:] else value)
     yield name, ", ".join(together)

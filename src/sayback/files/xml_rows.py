@@ -42,12 +42,19 @@ def _rows(file: IO[bytes], name: str, layout: Input, warn: Warn) -> Rows:
     kinds = {kind.path: kind for kind in find_records(root, layout.sheet, warn)}
     is_asked_for = cache(layout.asks_for)
 
+    @cache
+    def is_kept(column: Name) -> bool:
+        return column.is_within(layout.keeps)
+
     def records() -> Iterator[tuple[int, Iterator[Cell]]]:
         file.seek(start)
         for path, line, element in elements(file, layout.encoding, kinds.__contains__):
-            yield line, cells_of(element, kinds[path], is_asked_for)
+            yield line, cells_of(element, kinds[path], is_asked_for, is_kept)
 
     header = _header((cells for _, cells in records()), layout)
+    for each, column in header.items():
+        if is_kept(each) and not is_asked_for(column):  # a part of a kept element, or its namesake
+            header[each] = columns.KEPT_PREFIX + column
     # Names that are data may be thousands, of which each record has a few.
     blank = {
         column: ""

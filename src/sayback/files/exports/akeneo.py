@@ -68,11 +68,15 @@ class Akeneo(Layout):
         return any(name in header for name in ("sku", "uuid", "code")) and (has_units or has_locales or has_family)
 
     def key(self, row: Row) -> str:
-        """Group variants by their parent, except that those with different names or descriptions stay apart."""
+        """Group variants by their parent, except that those with different names or descriptions stay apart.
+
+        So do disabled ones. Each variant gets its group's text, which would not be true of one that did not count.
+        """
         parent = row.get("parent").casefold()
         if self._has_models or not parent:
             return parent
-        return repr([parent, self.text(row), *(row.get(name) for name in self._read if name.split("-")[0] == "name")])
+        names = (row.get(name) for name in self._read if name.split("-")[0] == "name")
+        return repr([parent, row.get("enabled") == "0", self.text(row), *names])
 
     def claims(self, row: Row) -> list[str]:
         if self._has_models:
@@ -83,8 +87,7 @@ class Akeneo(Layout):
         if self._has_models:
             return Parts([first], list(self._attributes(first)), [list(self._attributes(row)) for row in others])
         rows = [first, *others]  # each variant repeats the values of its model
-        offered = [row for row in rows if row.get("enabled") != "0"] or rows
-        return Parts(rows, [], [list(self._attributes(row)) for row in offered])
+        return Parts(rows, [], [list(self._attributes(row)) for row in rows])
 
     def to_update(self, rows: Sequence[Row], views: Sequence[Row]) -> Sequence[Row]:
         return rows

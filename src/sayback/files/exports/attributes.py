@@ -35,6 +35,7 @@ class Attribute(NamedTuple):
     role: Role
     column: str  # what the export calls it
     is_legible: bool = True  # false if the export does not show what the values mean
+    packed_in: str = ""  # the column that holds it, if that holds other attributes too
 
 
 def attribute(column: str, values: str | Iterable[str], role: Role, field: str | None = None) -> Attribute:

@@ -6,8 +6,11 @@ from typing import Any, TypeVar
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
+from sayback.files.cells import parse_values
+from sayback.files.exports.variants import OPTIONS
 from sayback.files.input import ALL, Input
 from sayback.option_names import layout_option
+from sayback.records import Record
 
 Held = TypeVar("Held")
 
@@ -86,6 +89,27 @@ def unchosen(cause: str, header: Iterable[str], given: Input, otherwise: str = "
     names = [name for name in header if not (_is_no_field(name) or given.may_repeat(name))]
     some = f"Name the facts with {layout_option('columns')}, from: {', '.join(names)}. " if names else ""
     return SaybackError(cause, f"{otherwise}{some}If nothing in it is private, give {layout_option('columns', ALL)}.")
+
+
+def maybe_private(own: Iterable[str], others: Iterable[str]) -> SaybackError:
+    """The error for a shop's `own` attributes that the user has not chosen. `others` are the facts beside them."""
+    remedy = (
+        f"Give {columns_option(list(others) or ['name'])}, and add to it those that may be published. "
+        f"If none is private, give {layout_option('columns', ALL)}."
+    )
+    return SaybackError(f"the shop's own attributes may be private: {', '.join(own)}", remedy)
+
+
+def require_chosen(note: str, record: Record | None, given: Input) -> None:
+    """Refuse to publish from the results of a check whose `note` lists attributes that are still not chosen."""
+    if not note or given.takes_all:
+        return
+    listed = parse_values(note)
+    names = [listed] if isinstance(listed, str) else listed
+    fields = {fact.field.removesuffix(OPTIONS): fact.field for fact in record or ()}
+    own = [name for name in names if not (given.asks_for(name) or given.asks_for(name + OPTIONS))]
+    if own := [name for name in own if name in fields or not given.columns]:
+        raise maybe_private(own, (field for name, field in fields.items() if name not in own))
 
 
 def _is_no_field(key: object) -> bool:

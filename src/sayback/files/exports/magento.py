@@ -16,7 +16,10 @@ _VIEW, _MAIN_VIEW = "store_view_code", "default"
 _STANDARD = ("color", "manufacturer", "country_of_manufacture")  # the descriptive attributes of every installation
 _EMPTY = "__EMPTY__VALUE__"
 _QUOTED = r'"((?:[^"]|"")*+)"'
-_PAIR = re.compile(rf"(?s)\b(\w++)=(?:(?P<quoted>{_QUOTED}(?:\|{_QUOTED})*+)(?=,|\Z)|(?P<bare>.*?)(?=,\w+=|\Z))")
+_PAIR = re.compile(
+    rf"(?s)(?:\A|,)([^,=]++)=(?:(?P<quoted>{_QUOTED}(?:\|{_QUOTED})*+)(?=,|\Z)|(?P<bare>.*?)(?=,[^,=]++=|\Z))"
+)
+_CODE = re.compile(r"\w+")
 _SYSTEM = re.compile(
     r"_.*|sku|store_view_code|attribute_set(?:_code)?|product_(?:type|websites|online|options_container)|website_id"
     r"|categor(?:y|ies|y_ids)|(?:short_)?description|weight(?:_type)?|visibility|status|(?:created|updated)_at"
@@ -88,16 +91,17 @@ class Magento(Layout):
             if name == "name":
                 yield attribute(name, [cell], "fact")
             elif name == _PACKED:
-                yield from (_attribute(code, values) for code, values in _unpacked(cell))
+                for code, values in _unpacked(cell):
+                    yield _attribute(code, values, is_doubtful=not _CODE.fullmatch(code))._replace(packed_in=name)
             else:
                 yield _attribute(name, re.split(r"[|\n]", cell))
 
 
-def _attribute(code: str, values: list[str]) -> Attribute:
+def _attribute(code: str, values: list[str], *, is_doubtful: bool = False) -> Attribute:
     values = [value for value in values if value != _EMPTY]
     if _SYSTEM.fullmatch(code):
         return attribute(code, values, "internal")
-    if len(values) == 1 and values[0] in _SWITCH:
+    if is_doubtful or (len(values) == 1 and values[0] in _SWITCH):
         return attribute(code, values, "withheld")
     return custom(code, values, role="fact" if code in _STANDARD else "own")
 
@@ -116,11 +120,27 @@ def _variations(row: Row) -> dict[str, list[Attribute]]:
     for variation in filter(None, re.split(r"\|(?=\w+=)", row.get(_VARIATIONS))):
         pairs = {code: "|".join(values) for code, values in _unpacked(variation)}
         options = [code for code in pairs if code not in ("default", "display") and not _SYSTEM.fullmatch(code)]
-        found[pairs.get("sku", variation).casefold()] = [option(code, [pairs[code]], code) for code in options]
+        found[pairs.get("sku", variation).casefold()] = [
+            option(code, [pairs[code]], code)._replace(packed_in=_VARIATIONS)
+            for code in filter(_CODE.fullmatch, options)
+        ]
     return found
 
 
 def _unpacked(cell: str) -> Iterator[tuple[str, list[str]]]:
+    """Each code with its values. As in Magento's import, a value ends at any comma that an equals sign follows.
+
+    What is not written as a code may be more of the value before it, so it gets a name that no real attribute has.
+
+    >>> list(_unpacked("care=Wash cold, dry flat,memo=Ask Bo, color=Red"))
+    [('care', ['Wash cold, dry flat']), ('memo', ['Ask Bo']), ('color after memo', ['Red'])]
+    """
+    last = ""
     for pair in _PAIR.finditer(cell):
+        code = pair[1].lower()
+        if _CODE.fullmatch(code):
+            last = code
+        elif last:
+            code = f"{code.strip()} after {last}"
         quoted = [value.replace('""', '"') for value in re.findall(_QUOTED, pair["quoted"] or "")]
-        yield pair[1].lower(), quoted or pair["bare"].split("|")
+        yield code, quoted or pair["bare"].split("|")

@@ -10,7 +10,7 @@ from sayback.files import columns
 from sayback.files.cells import format_values
 from sayback.files.exports import recognition
 from sayback.files.exports.attributes import Attribute
-from sayback.files.exports.choice import Choice, columns_option, has_columns, held_until, unchosen
+from sayback.files.exports.choice import Choice, has_columns, held_until, maybe_private, unchosen
 from sayback.files.exports.families import Families
 from sayback.files.exports.grouped import Grouped
 from sayback.files.exports.layout import NAMES, Layout, Row
@@ -51,7 +51,8 @@ class Products:
     ) -> None:
         first = next(rows, None)
         self._rows: Rows = chain([first] if first else [], rows)
-        header = [str(key) for key in first[1]] if first and isinstance(first[1], Mapping) else []
+        self._first: Mapping[Any, Any] = first[1] if first and isinstance(first[1], Mapping) else {}
+        header = [str(key) for key in self._first]
         self._header, self._name, self._warn = header, name, warn
         # Items that were read before have passed all the checks here.
         self._has_facts = first is not None and not (only_texts or isinstance(first[1], Item))
@@ -61,6 +62,7 @@ class Products:
         self.advice = None if self.layout or given.layout else recognition.advice_by_columns(header)
         self._choice = Choice(given)
         self._left_out: dict[str, tuple[Place, str]] = {}
+        self._unchosen: list[str] = []  # the shop's own attributes that are read as facts without being named
 
     @property
     def has_fixed_columns(self) -> bool:
@@ -81,7 +83,8 @@ class Products:
             for product in self.of(self.layout):
                 record = {field: each if each[1:] else each[0] for field, each in product.record.items()}
                 text = {} if product.text is None else {columns.TEXT: product.text}
-                yield product.rows[0].place, {columns.RECORD: record, columns.KEPT: product.kept} | text
+                kept = product.kept | ({columns.UNCHOSEN: format_values(self._unchosen)} if self._unchosen else {})
+                yield product.rows[0].place, {columns.RECORD: record, columns.KEPT: kept} | text
         except SaybackError as error:
             raise error.at(self._name) from None
 
@@ -122,11 +125,12 @@ class Products:
             self._warn(self._name, "this is no table, so every item is read as it is")
         if given.columns or not given.publishes:
             return
-        if maker := recognition.maker_of(self._header):
+        cells = record if isinstance(record := self._first.get(columns.RECORD), Mapping) else self._first
+        if maker := recognition.maker_of(cells):
             shop = recognition.shop_of(self._header)
             cause = f"the columns are those of an export from {maker}, and each would be published, even a cost"
             advice = f"To read it as one, give {layout_option('layout', shop)}. " if shop else ""
-            raise unchosen(cause, self._header, given, advice)
+            raise unchosen(cause, map(str, cells), given, advice)
         if given.use == "sent" and (is_file(given.data) or is_frame(given.data)):
             raise unchosen("every column would be sent to the writer's server", self._header, given)
 
@@ -136,7 +140,8 @@ class Products:
         for first, others in families:
             parts = layout.parts(first, others)
             for each in chain(parts.shared, *parts.variants):
-                if not (self._choice.has(*names_of(each)) or self._is_kept(each) or self._is_learned(each)):
+                is_kept = self._is_kept(each) or self.given.keeps(each.packed_in)
+                if not (self._choice.has(*names_of(each)) or is_kept or self._is_learned(each)):
                     fields["fact" if each.role == "option" else each.role][each.field] = None
         for name in layout.header.values():  # a column may be empty
             self._choice.has(name)
@@ -144,17 +149,13 @@ class Products:
         if self.given.columns and not self.given.takes_all:
             return
         own = [] if self.given.takes_all else [field for field in fields["own"] if field not in fields["fact"]]
-        remedy = (
-            f"Give {columns_option(fields['fact'] or ['name'])}, and add to it those that may be published. "
-            f"If none is private, give {layout_option('columns', ALL)}."
-        )
+        error = maybe_private(own, fields["fact"])
         if own and self.given.publishes and not self.given.learned:
-            raise SaybackError(f"the shop's own attributes may be private: {', '.join(own)}", remedy)
+            raise error
         if own and self._takes_own:
-            self._warn(
-                self._name,
-                f"no text is written from the shop's own attributes until they are named: {', '.join(own)}. {remedy}",
-            )
+            self._unchosen = own
+            doubt = f"no text is written from the shop's own attributes until they are named: {', '.join(own)}"
+            self._warn(self._name, f"{doubt}. {error.remedy}")
         if unread := [*([] if self._takes_own else own), *fields["withheld"]]:
             advice = f"To choose the facts, give {layout_option('columns')}."
             self._warn(self._name, f"not read as facts: {', '.join(unread)}. {advice}")
@@ -238,7 +239,7 @@ class Products:
             return False
         if self.given.columns and self._choice.has(*names_of(each)):
             return True
-        if self.given.columns and not self.given.takes_all:
+        if (self.given.columns and not self.given.takes_all) or self.given.keeps(each.packed_in):
             return False
         return each.role in ("fact", "option") or (each.role == "own" and (self._takes_own or self._is_learned(each)))
 

@@ -11,7 +11,7 @@ from sayback.files.exports.attributes import ENTITY, is_entity
 from sayback.files.exports.layout import Layout
 from sayback.files.exports.magento import Magento
 from sayback.files.exports.shopify import Shopify
-from sayback.files.exports.woocommerce import WooCommerce
+from sayback.files.exports.woocommerce import WooCommerce, is_in_any_language
 from sayback.files.input import SHOPS, Input
 from sayback.option_names import layout_option
 
@@ -39,11 +39,13 @@ def shop_of(header: Iterable[object]) -> str | None:
     return next((name for name, layout in LAYOUTS.items() if layout.is_export(names)), None)
 
 
-def maker_of(header: Iterable[object]) -> str | None:
-    """The name of the shop whose exports have these columns, even if it has no layout, or None."""
-    names = set(map(columns.plain, header))
+def maker_of(row: Mapping[Any, Any]) -> str | None:
+    """The name of the shop whose exports have such a row, even if no layout reads it, or None."""
+    names = set(map(columns.plain, row))
     if shop := shop_of(names):
         return LAYOUTS[shop].shop
+    if is_in_any_language(row):
+        return WooCommerce.shop
     return "PrestaShop" if len(names.intersection(_PRESTASHOP)) > 1 or _PRESTASHOP[0] in names else None
 
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 from sayback.files.exports.attributes import Attribute, Role, attribute, custom, measurement, option, option_field
 from sayback.files.exports.layout import Layout, Parts, Row
@@ -12,6 +13,8 @@ _ATTRIBUTE = re.compile(r"(attribute [0-9]+) (name|value\(s\)|visible|global|def
 _BY_VISIBILITY: dict[str, Role] = {"1": "fact", "0": "withheld"}
 _DIMENSION = re.compile(r"(weight|length|width|height) \((.+)\)")
 _GUARD = re.compile(r"^'(?=[=+\-@\t\r])")  # the exporter sets it before these marks, even in a number or a list
+_META = re.compile(r"(?i)meta ?: ?\S+|[^:\uff1a]+[:\uff1a] ?_\w\S*")  # the word may be translated, but the key is not
+_TYPE = re.compile(r"(?:simple|variable|variation|grouped|external)(?:, ?(?:downloadable|virtual))*")
 _VALUE = re.compile(r'\s*+(?:"([^"]*+)"\s*+(?=,|\Z)|((?:\\,|[^,])++))')
 
 
@@ -86,6 +89,14 @@ class WooCommerce(Layout):
                 yield attribute(name, _split(cell) if name == "tags" else cell, "internal")
             else:
                 yield custom(name, _split(cell))
+
+
+def is_in_any_language(row: Mapping[Any, Any]) -> bool:
+    """Whether a row has what WooCommerce never translates: a meta key in the header, or an id and then a type."""
+    first, second, *_ = (*(str(cell).strip() for cell in row.values()), "", "")
+    return any(_META.fullmatch(str(name).strip()) for name in row) or bool(
+        first.isdecimal() and _TYPE.fullmatch(second)
+    )
 
 
 def _is(row: Row, kind: str) -> bool:
