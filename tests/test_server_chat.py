@@ -52,6 +52,8 @@ REFUSALS = {
     "refusal": (completion(None, refusal="I will not."), "I will not."),
     "refusal in a list": (completion([{"type": "refusal", "refusal": "I will not."}]), "I will not."),
     "only thoughts": (completion("<think>Orlo0 is a bag."), "thinking"),
+    "half a character": (completion("Orlo0 \ud83d is."), "half of a surrogate pair"),
+    "half a character in an error": (error(400, "No \ud83d."), "No \\ud83d."),
     "hangs up": (None, "hangs up"),
 }
 

@@ -66,10 +66,58 @@ def test_a_template_that_loads_another_is_refused(write, tag):
         sayback.generate([BAG], writer=write("t.j2", "{{ name }}\n{% " + tag + " %}"))
 
 
-def test_a_template_that_reads_no_column_gives_no_text(write):
-    (result,) = sayback.generate([BAG], writer=write("t.j2", "{{ a.b }}"))
-    assert result.text == ""
-    assert not result.verified
+@pytest.mark.parametrize("source", ["{{ nmae }} is {{ color }}.", "{{ nmae.b }}", "{{ record['nmae'] }}"])
+def test_a_template_that_reads_no_column_is_refused(write, source):
+    with pytest.raises(sayback.SaybackError, match=r"(?s)t.j2.*asks for .*nmae.*main_colour, cost, name"):
+        sayback.generate([BAG] * 2, writer=write("t.j2", source))
+
+
+def test_a_template_need_not_fit_the_first_record(write):
+    results = sayback.generate([{"cost": "4.17"}, BAG], writer=write("t.j2", READING_NO_COST[0]))
+    assert [result.text for result in results] == ["", "Orlo is red."]
+
+
+TESTING_COST = [
+    "{% if cost|float > 100 %} It is dear.{% endif %}",
+    "{{ ' It is dear.' if record['cost']|float > 100 else '' }}",
+    "{% set paid = record.cost|float %}{% if paid > 100 %} It is dear.{% endif %}",
+    "{% with paid = cost %}{% if not paid %} It is free.{% endif %}{% endwith %}",
+    "{% macro tier(paid) %}{% if paid|float > 100 %} It is dear.{% endif %}{% endmacro %}{{ tier(cost) }}",
+    "{% for each in cost.items if each == '0' %} It is free.{% endfor %}",
+    "{{ {'4.17': ''}[cost] }}",
+]
+
+
+@pytest.mark.parametrize("condition", TESTING_COST)
+@pytest.mark.parametrize("source", READING_NO_COST[:4] + READING_NO_COST[5:])
+@pytest.mark.parametrize(("fault", "writer"), [("", "template"), (" Made in Peru.", "plain")])
+def test_a_value_that_is_only_tested_is_not_published(write, source, condition, fault, writer):
+    (result,) = sayback.generate([BAG], writer=write("t.j2", source + condition + fault))
+    assert result.writer == writer
+    assert result.verified
+    assert "red" in result.text
+    assert "4.17" not in result.text
+
+
+def test_a_flag_that_is_only_tested_supports_the_text(write):
+    source = READING_NO_COST[0] + TESTING_COST[0] + "{% if waterproof %} It is waterproof.{% endif %}"
+    (result,) = sayback.generate([BAG | {"waterproof": "yes"}], writer=write("t.j2", source))
+    assert result.text == "Orlo is red. It is waterproof."
+    assert result.verified
+
+
+def test_a_model_does_not_state_a_value_that_is_only_tested(grounded, write):
+    record, _ = houses.PAIRS[0]
+    *printed, tested = record
+    source = "".join("{{ record[" + json.dumps(field) + "] }} " for field in printed)
+    source += "{% if record[" + json.dumps(tested) + "] %}Made in Peru.{% endif %}"
+    (result,) = sayback.load(grounded, judge="none", writer=write("t.j2", source)).generate([record])
+    assert result.text == sayback.load(grounded, judge="none").generate([{f: record[f] for f in printed}])[0].text
+
+
+def test_training_refuses_a_value_that_is_only_tested(write):
+    with pytest.raises(sayback.SaybackError, match="tests 'cost' but never prints it"):
+        sayback.train(records=[BAG], writer=write("t.j2", READING_NO_COST[0] + TESTING_COST[0]), quiet=True)
 
 
 def test_a_model_neither_states_nor_minds_it(grounded, write):

@@ -57,13 +57,13 @@ def test_a_template_has_fields_by_plain_names_with_lists_articles_and_flags(writ
     template = write("t.j2", source)
     assert generate(BAG | {"type": "anorak"}, writer=template).text == "Orlo is an anorak in red, olive and blue."
     assert generate(BAG | {"washable": "yes"}, writer=template).text.endswith("and is washable.")
-    assert generate(BAG | {"washable": "no"}, writer=template).writer == "plain"
+    assert generate(BAG | {"washable": "no"}, writer=template).text.endswith("in red, olive and blue.")
 
 
 @pytest.mark.parametrize(
     "source",
     [
-        "{{ name }} is {{ type|a }}{% if not main_colour %} with no colour{% endif %}.",
+        "{{ name }} is {{ type|a }}{% if not main_colour %} in {{ main_colour }}{% endif %}.",
         "{{ name }}, {{ type }}, {{ main_colour }}. Made in Peru.",
         "{{ name }}, {{ type }}, {{ main_colour }}. {{ a.b }}",
     ],

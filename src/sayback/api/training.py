@@ -129,7 +129,7 @@ def train(
             seed=run.seed,
             say=run.say,
             distil=distil,
-            narrow=unread.set_aside,
+            narrow=unread.set_aside_for_training,
         )
         del distil  # frees a local writer, which is the largest thing in memory
         if method == "paired" and (data.records or data.texts):

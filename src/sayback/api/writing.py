@@ -14,9 +14,10 @@ from sayback.records.statements import Given
 from sayback.records.untrained import untrained_statements
 from sayback.system import Written
 from sayback.text.language import ENGLISH, Language
-from sayback.writing.loop import Attempt, Writer, write
+from sayback.writing.loop import Attempt, Writer, go_on, write
 from sayback.writing.plain import PLAIN, PlainWriter
 from sayback.writing.settings import LengthAndLanguageChecker, WriterSettings
+from sayback.writing.tested import checker_for, publishable
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
 
@@ -39,8 +40,11 @@ class UntrainedWriting:
 
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Written]:
         splits = list(map(self.split_usable, records))
-        writers = [self.writer, self._plain] if self.writer else [self._plain]
-        drafts = write([usable for usable, _ in splits], writers, self.checker, wanted)
+        writers = [self.writer] if self.writer else []
+        drafts = write([usable for usable, _ in splits], writers, checker_for(self.writer, self.checker), wanted)
+        for draft in drafts:
+            draft.record = publishable(draft.record, self.writer)
+        go_on(drafts, [self._plain], self.checker, wanted)
         return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
 
     def split_usable(self, record: Record) -> tuple[Record, list[Problem]]:
@@ -60,8 +64,8 @@ def write_with_model(
     """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
     checker = LengthAndLanguageChecker(system.witnesses(batch_size, STRICT), writer_settings)
     splits = [system.split_usable(record, to_write=True) for record in records]
-    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker, wanted)
-    left = [record for record, draft in zip(records, drafts, strict=True) if not draft.passed]
+    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker_for(writer, checker), wanted)
+    left = [publishable(record, writer) for record, draft in zip(records, drafts, strict=True) if not draft.passed]
     own = (
         each._replace(verdict=checker.with_limits(each.verdict, record, each.text))
         for record, each in zip(left, system.write(left, search, batch_size, wanted), strict=True)

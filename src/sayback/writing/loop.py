@@ -46,6 +46,12 @@ def write(records: Sequence[Record], writers: Sequence[Writer], checker: Checker
     The `writers` are tried in order, each only on the records that still have too few.
     """
     drafts = [Draft(record) for record in records]
+    go_on(drafts, writers, checker, wanted)
+    return drafts
+
+
+def go_on(drafts: Sequence[Draft], writers: Sequence[Writer], checker: Checker, wanted: int) -> None:
+    """Add the attempts of more writers to the drafts that have too few verified texts."""
     for writer in writers:
         for _ in range(writer.tries):
             if unfinished := [draft for draft in drafts if draft.record and len(draft.passed) < wanted]:
@@ -53,7 +59,6 @@ def write(records: Sequence[Record], writers: Sequence[Writer], checker: Checker
                     [draft.record for draft in unfinished], [draft.attempts for draft in unfinished]
                 )
                 _check_in_turn(unfinished, proposed, writer.name, checker, wanted)
-    return drafts
 
 
 def _check_in_turn(

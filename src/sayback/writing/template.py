@@ -1,25 +1,28 @@
 """A user's Jinja template as a writer. It runs in the sandbox, and a record's values are only ever data to it.
 
-The template also chooses the facts: a field that it never reads is none.
+The template also chooses the facts: a field that it never reads is none. A field that it reads but never prints
+is only *tested*: its text may state that field, and no other text does.
 """
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from jinja2 import ChainableUndefined, StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from sayback.errors import SaybackError
-from sayback.records import Fact, Record
+from sayback.errors import SaybackError, excerpt
+from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Statements, flag_meaning
 from sayback.text import english
 from sayback.writing.loop import Attempt
+from sayback.writing.printed import printed_names
 
 TEMPLATE = "template"
 
 _LOADING = (nodes.Include, nodes.Extends, nodes.Import, nodes.FromImport)
+_MARK = "907153"  # stands in for a value, to see if it is printed; digits outlast filters of case and of numbers
 _log = logging.getLogger(__name__)
 
 
@@ -69,6 +72,9 @@ class TemplateWriter:
             raise SaybackError("the template fails, as it loads another", "Put it all in one.", file, loading.lineno)
         shadowed = {name.name for name in tree.find_all(nodes.Name)} & environment.globals.keys()  # such as "range"
         self._variables, self._keys = meta.find_undeclared_variables(tree) | shadowed, set(_keys_read(tree))
+        printed = printed_names(tree)
+        self._printed_variables = self._variables & {node.name for node in printed if isinstance(node, nodes.Name)}
+        self._printed_keys = {key for node in printed for key in _keys_read(node)}
         self._lenient = environment.overlay(undefined=ChainableUndefined).from_string(source)
 
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
@@ -90,6 +96,25 @@ class TemplateWriter:
         values = self._values(record)
         text = self._outcome(values)
         return [field for field in unnamed if self._outcome(values | {field: self._other(values[field])}) == text]
+
+    def tested(self, record: Record) -> set[str]:
+        """The fields of the record whose values the template never prints, such as one that is only in a condition."""
+        unnamed = {
+            field
+            for field in record.by_field()
+            if field not in self._printed_keys and self._printed_variables.isdisjoint(_spellings(field))
+        } - {ACT}
+        if None not in self._printed_keys:
+            return unnamed
+        values, mark = self._values(record), Value("", [_MARK], self._statements)
+        return {field for field in unnamed if _MARK not in (self._outcome(values | {field: mark}) or "")}
+
+    def misfit(self, fields: Iterable[str]) -> SaybackError:
+        """The error for records with these fields, of which the template reads none."""
+        names = ", ".join(sorted({*self._variables, *map(str, filter(None, self._keys))} - {"record"}))
+        known = ", ".join(_spellings(field)[1] for field in fields)
+        cause = "the template reads none of the records' columns" + (f": it asks for {names}" if names else "")
+        return SaybackError(cause, f"Use their names: {excerpt(known, 400)}.", self._file)
 
     def _other(self, value: Value) -> Value:
         """A value that differs from this one both in print and in a condition."""

@@ -3,13 +3,17 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 
+from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.item import Item
 from sayback.records import ACT, Record
+from sayback.records.statements import flag_meaning
 from sayback.writing.loop import Writer
 from sayback.writing.template import TemplateWriter
 
+_LOOKAHEAD = 1000  # items; a template that reads no column of so many does not fit the file
 _log = logging.getLogger(__name__)
 
 
@@ -28,7 +32,34 @@ class UnreadColumns:
 
     def set_aside(self, items: Iterable[Item]) -> Iterator[Item]:
         """The items, with the values of those columns kept beside their records, as `--keep` would."""
-        return map(self._narrowed, items) if self._template or self._remembered else iter(items)
+        if self._template:
+            return self._fitting(self._template, map(self._narrowed, items))
+        return map(self._narrowed, items) if self._remembered else iter(items)
+
+    def set_aside_for_training(self, items: Iterable[Item]) -> Iterator[Item]:
+        """As `set_aside`, but refuses a value that the template only tests: a model would state it. A flag may stay."""
+        for item in self.set_aside(items):
+            if self._template and item.record:
+                tested = self._template.tested(item.record)
+                if fact := next((f for f in item.record if f.field in tested and flag_meaning(f) is None), None):
+                    raise SaybackError(
+                        f"the template tests {fact.field!r} but never prints it, and a model would state its value",
+                        "Print it, take it out of the template, or test a column of yes and no in its place.",
+                        item.place,
+                    )
+            yield item
+
+    def _fitting(self, template: TemplateWriter, items: Iterator[Item]) -> Iterator[Item]:
+        """The items, once the template has read a column of one of them."""
+        first = []
+        for item in islice(items, _LOOKAHEAD):
+            first.append(item)
+            if self._read - {ACT}:
+                break
+        else:
+            if self._unread and not self._read - {ACT}:
+                raise template.misfit(self.names)
+        yield from chain(first, items)
 
     def _narrowed(self, item: Item) -> Item:
         if not (record := item.record) or record.nested is not None:

@@ -109,6 +109,8 @@ def without_thoughts(reply: str) -> str | Failure:
     text = _THOUGHTS.sub("", reply).strip()
     if THINKING.match(text):
         return Failure("the reply ends before the model's thinking does")
+    if half := re.search("[\ud800-\udfff]", text):  # as when a server cuts an emoji in two
+        return Failure(f"the reply has half of a surrogate pair, {half[0]!a}, which is no character")
     return text or Failure("the reply is empty")
 
 
