@@ -282,3 +282,9 @@ def test_a_disabled_akeneo_variant_is_not_described_as_the_others_are():
     offered, disabled = Read(content, layout="akeneo", columns="all").records
     assert offered["colour options"] == ["red", "green"]
     assert disabled["colour"] == "pink"
+
+
+@pytest.mark.parametrize("columns", ["", " , "])
+def test_a_choice_of_no_columns_is_refused(columns):
+    with pytest.raises(sayback.SaybackError, match="names no column"):
+        sayback.Input("rows.csv", columns=[columns])

@@ -99,6 +99,8 @@ class Input:
         for name in ("columns", "keep", "empty", "list_columns"):
             if isinstance(given := getattr(self, name), str):
                 object.__setattr__(self, name, [given])
+        if self.columns and not "".join(self.columns).replace(",", "").strip():
+            raise SaybackError(f"{layout_option('columns')} names no column", "Name some, give all, or leave it out.")
         if self.layout is not None:
             if columns.plain(self.layout) not in SHOPS:
                 remedy = f"Give one of {', '.join(SHOPS)}. For any other table, there is {layout_option('group_by')}."
