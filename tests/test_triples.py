@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
+from sayback.checking.judge.protocol import Thresholds
 from sayback.files.reading import read_pairs
 from sayback.grounded.training.triples.examples import example
 from sayback.grounded.triples.reader import MaskedText
@@ -13,7 +14,7 @@ from sayback.records import Fact, Record
 from sayback.records.templates import Style, Template, fill
 from sayback.text.entities import Entities
 from sayback.text.words import split_words
-from tests.judges import WordJudge
+from tests.judges import OK, FixedJudge, WordJudge
 from tests.test_service import serving
 
 STREAM = random.Random(0)
@@ -194,3 +195,18 @@ def test_a_text_without_a_full_stop_is_taught_with_one():
     masked = MaskedText(text, split_words(text), {0: "Orlo", 3: "Pell"})
     taught = example(masked, [Fact("region", "Pell", "Orlo")], Record((Fact("a", "Orlo"), Fact("b", "Pell"))))
     assert list(taught.template.literals) == ["", " lies in ", "."]
+
+
+def test_a_slight_doubt_stops_a_models_own_text_but_not_a_users(folder):
+    class Uneasy(WordJudge):
+        version, thresholds = "uneasy", Thresholds(relations=0.005)
+
+        def classify(self, chances):
+            return 0.0, 0.02, 0.0
+
+    (easy,) = sayback.load(folder, judge=FixedJudge(OK)).generate([{"record": NEW}])
+    wary = sayback.load(folder, judge=Uneasy())
+    (written,) = wary.generate([{"record": NEW}])
+    assert easy.writer != "plain"
+    assert written.writer == "plain"
+    assert wary.check([{"record": NEW, "text": easy.text}], allow=["missing"])[0].verified

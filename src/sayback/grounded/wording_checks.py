@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sayback.checking.checker import STRICT, Witnesses
+from sayback.checking.checker import RELATIONS, STRICT, Witnesses
 from sayback.checking.problems import Problem
 from sayback.checking.verbatim import Verbatim
 from sayback.checking.verdict import Verdict
@@ -71,15 +71,12 @@ class WordingChecker:
         verdicts, statements = self.witnesses.without_judge().check(records, texts), self.witnesses.model_statements
         if not self.witnesses.judges(statements.language):
             return verdicts
-        # Triples share few wordings, and their reader overlooks many. So the judge reads such a text whole.
-        if whole := [
-            at
-            for at, record in enumerate(records)
-            if record.has_subjects and not verdicts[at].without(["missing"]).problems
-        ]:
-            for at, verdict in zip(
-                whole, self.witnesses.check([records[at] for at in whole], [texts[at] for at in whole]), strict=True
-            ):
+        # Triples share few wordings, so the judge reads such a text whole. It takes a triple for stated wherever its
+        # entities are, so the reader must find each one too.
+        if whole := [at for at, record in enumerate(records) if record.has_subjects and not verdicts[at].problems]:
+            wary = replace(self.witnesses, strictness=RELATIONS)
+            judged = wary.check([records[at] for at in whole], [texts[at] for at in whole])
+            for at, verdict in zip(whole, judged, strict=True):
                 verdicts[at] = verdict
         due = [at for at, record in enumerate(records) if not (record.has_subjects or verdicts[at].problems)]
         uses = [uses_in(texts[at], verdicts[at].evidence, statements) for at in due]

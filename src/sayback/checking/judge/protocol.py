@@ -13,6 +13,7 @@ class Thresholds:
 
     fault: float = 0.5  # of `unsupported` or `wrong`, for words to be a problem
     strict: float = 0.5  # the same, for a text that `generate` has written
+    relations: float = 0.5  # the same, for a model's own text of triples
     summary: float = 0.5  # the same, for words that rest on a long value in prose
     doubted: float = 0.5  # the same, for words that the exact values or a cue doubt
     unread: float = 0.5  # the same, for words that a model's reader cannot explain
