@@ -37,6 +37,8 @@ USUAL = Strictness(lambda thresholds: thresholds, (cues.hedges, cues.misattached
 TRAINED = USUAL._replace(cues=(*USUAL.cues, cues.past_tense))
 # For `generate`, with any writer or model. Another text is easy to get, so none needs the benefit of the doubt.
 STRICT = Strictness(_stricter, (*TRAINED.cues, cues.guessed_pronouns))
+# For asking whether a sentence follows from others or from a few facts, whatever its tense and pronouns.
+SUPPORT = STRICT._replace(cues=())
 # For a model's own texts of triples. The judge barely doubts a wrong relation between the right entities.
 RELATIONS = STRICT._replace(thresholds=lambda own: replace(own, fault=own.relations, summary=own.relations))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import torch
 
-from sayback.checking.checker import STRICT, Witnesses, signature_of
+from sayback.checking.checker import SUPPORT, Witnesses, signature_of
 from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import Problem
 from sayback.checking.sources import Citation, trace
@@ -60,8 +60,7 @@ class SourceChecker:
     """Checks sentences against their sources. The judge is opened only for a sentence that is no quote."""
 
     def __init__(self, find_judge: Judges) -> None:
-        # A source has its own tense and pronouns, so the cues for those do not apply.
-        self._witnesses = Witnesses(find_judge, {}, strictness=STRICT._replace(cues=()), language=ENGLISH)
+        self._witnesses = Witnesses(find_judge, {}, strictness=SUPPORT, language=ENGLISH)
 
     def signature(self, *, is_judged: bool) -> str:
         return self._witnesses.signature if is_judged else signature_of(None, has_reader=False)
@@ -88,7 +87,7 @@ class SourceChecker:
             return Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")
         record = Record(tuple(Fact("passages", citation.sentence) for citation in cited))
         (verdict,) = self._witnesses.check([record], [sentence])
-        return next(iter(verdict.without(["missing", "repeated"]).problems), None)
+        return next(iter(verdict.faults), None)
 
 
 def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:

@@ -50,6 +50,11 @@ class Verdict:
         return replace(self, problems=[problem for problem in self.problems if problem.kind not in kinds])
 
     @property
+    def faults(self) -> list[Problem]:
+        """The problems with what the text claims, and not with what it leaves out or repeats."""
+        return self.without(["missing", "repeated"]).problems
+
+    @property
     def score(self) -> float:
         """A score from 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
         worst, *others = sorted((problem.score for problem in self.problems), reverse=True) or [0]

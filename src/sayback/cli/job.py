@@ -19,7 +19,7 @@ import sayback
 from sayback.cli.output import Tally, note, report_import, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.atomic import exclusive
-from sayback.files.exports.import_file import companions, require_importable, write_import
+from sayback.files.exports.import_file import require_importable, sheet_beside, write_import
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
@@ -61,7 +61,7 @@ class Job:
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
         outputs = [path for path in (self.output, self.problems, self.import_file) if path]
-        outputs += companions(self.import_file) if self.import_file else []
+        outputs += [sheet_beside(self.import_file)] if self.import_file else []
         settings = self.stored.folder and self.stored.folder / MANIFEST, self.stored.config, self.stored.writing.writer
         if len({path.resolve() for path in outputs}) < len(outputs):
             raise sayback.SaybackError("two outputs would go to one file", "Name two.", outputs[0])

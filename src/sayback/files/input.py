@@ -240,8 +240,7 @@ class Input:
             column = next((key for key in kept if columns.plain(key) == columns.plain(name)), name)
             distinct = list(dict.fromkeys(filter(None, [kept.get(column), *values])))
             kept[column] = _as_kept(distinct if distinct[1:] else "".join(distinct), column)
-        facts = tuple(fact for fact in record if fact.field not in moved)
-        return replace(record, facts=facts, cells=None) if moved else record
+        return record.without(moved) if moved else record
 
     def is_empty(self, cell: object) -> bool:
         """Whether a cell is blank, or holds one of the values in `empty`."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sayback import limits
 from sayback.checking.problems import Problem
+from sayback.text.batching import by_length
 from sayback.text.words import (
     Word,
 )
@@ -20,12 +21,5 @@ def refuse(words: Sequence[Word]) -> Problem | None:
 
 
 def batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """Batch the indices of the non-zero `lengths`, shortest first: `size` at a time, or fewer if they are long."""
-    batch: list[int] = []
-    for number in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__):
-        if batch and len(batch) >= min(size, _BATCH_WORDS // lengths[number]):
-            yield batch
-            batch = []
-        batch.append(number)
-    if batch:
-        yield batch
+    """The batches in which a reader takes texts of these lengths, in words."""
+    return by_length(lengths, _BATCH_WORDS, size)

@@ -1,6 +1,6 @@
 """`Fact` and `Record`, which every notation is parsed into."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,6 +44,10 @@ class Record:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Record, (self.facts, self.unknown, self.nested, self.cells)
+
+    def without(self, fields: Container[str]) -> "Record":
+        """A copy of a flat record without the facts of these fields."""
+        return Record(tuple(fact for fact in self if fact.field not in fields), self.unknown)
 
     def __iter__(self) -> Iterator[Fact]:
         return iter(self.facts)

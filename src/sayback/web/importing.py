@@ -1,7 +1,6 @@
 """Making a shop's import file from an uploaded export and the descriptions that were changed on the page."""
 
 import io
-import logging
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -50,8 +49,9 @@ def write(changes: Sequence[Change], content: bytes, layout: Input, part: Part) 
         }
         for item, change in zip(items, changes, strict=True)
     ]
-    with _on_disk(content, layout) as (export, target), _warnings_about(target) as caveats:
-        made = import_file.write_import(export, rows, target, replace=True)
+    caveats: list[str] = []
+    with _on_disk(content, layout) as (export, target):
+        made = import_file.write_import(export, rows, target, replace=True, warn=caveats.append)
         summary = [
             f"Descriptions: {made.new:,} new, {made.replaced:,} replaced, {made.left_alone.total():,} left alone."
         ]
@@ -78,22 +78,3 @@ def _on_disk(content: bytes, layout: Input) -> Iterator[tuple[Input, Path]]:
             yield replace(layout, data=export), Path(folder, "import.csv")
         except SaybackError as error:
             raise SaybackError(error.cause, error.remedy, name, error.line) from None
-
-
-@contextmanager
-def _warnings_about(target: Path) -> Iterator[list[str]]:
-    """Take the warnings about one import file out of the service's log, for whoever asked for that file."""
-    warnings: list[str] = []
-
-    def is_for_log(record: logging.LogRecord) -> bool:
-        place, _, words = record.getMessage().partition(f"{target}: ")
-        if is_taken := bool(words and not place):
-            warnings.append(words)
-        return not is_taken
-
-    log = logging.getLogger(import_file.__name__)
-    log.addFilter(is_for_log)
-    try:
-        yield warnings
-    finally:
-        log.removeFilter(is_for_log)

@@ -4,7 +4,7 @@ The template's own text may state such a field, as "It is waterproof" does, but 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sayback.checking.verdict import Checker, Verdict
 from sayback.records import Record
@@ -47,6 +47,4 @@ class _TemplateChecker:
 
 
 def _without(record: Record, fields: Collection[str]) -> Record:
-    if not fields or record.nested is not None:
-        return record
-    return replace(record, facts=tuple(fact for fact in record if fact.field not in fields))
+    return record.without(fields) if fields and record.nested is None else record

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from sayback.checking.judge.protocol import Answer, Question, Thresholds, Token
 from sayback.checking.judge.tokens import MOST_TOKENS, Encoded, JudgeTokenizer
 from sayback.checking.quantised import is_fast_here
 from sayback.errors import SaybackError
+from sayback.text.batching import by_length
 
 _BATCH_TOKENS = {"cpu": 384, "cuda": 16_384}  # on a CPU, more only miss the cache
 _LINKS = 3  # kept for each token
@@ -48,7 +49,7 @@ class TrainedJudge:
         if any(len(encoded.ids) > MOST_TOKENS for encoded in inputs):
             raise ValueError(f"a question for the judge has more than {MOST_TOKENS} tokens")
         answers: dict[int, Answer] = {}
-        for batch in _batches([len(encoded.ids) for encoded in inputs], _BATCH_TOKENS[self.device.type]):
+        for batch in by_length([len(encoded.ids) for encoded in inputs], _BATCH_TOKENS[self.device.type]):
             with self._loading:
                 network = self._network
             for number, logits in zip(batch, network([inputs[number] for number in batch]), strict=True):
@@ -88,18 +89,6 @@ def checksum_of(weights: Path) -> str:
     with weights.open("rb") as file:
         file.seek(max(0, weights.stat().st_size - _SAMPLE))
         return hashlib.sha256(file.read()).hexdigest()[:8]
-
-
-def _batches(lengths: Sequence[int], most_tokens: int) -> Iterator[list[int]]:
-    """The inputs' numbers in groups of like length."""
-    batch: list[int] = []
-    for number in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and lengths[number] * (len(batch) + 1) > most_tokens:
-            yield batch
-            batch = []
-        batch.append(number)
-    if batch:
-        yield batch
 
 
 def _answer(question: Question, encoded: Encoded, logits: Logits) -> Answer:

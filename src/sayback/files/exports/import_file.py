@@ -10,9 +10,10 @@ import io
 import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
@@ -60,9 +61,9 @@ class Imported:
         return self.written + self.left_alone.total()
 
 
-def companions(path: Path) -> list[Path]:
-    """The files beside an import file that writing it replaces. That is only its sheet: a part never replaces one."""
-    return [_beside(path, "changes")]
+def sheet_beside(path: Path) -> Path:
+    """Where an import file's sheet of changes goes."""
+    return _beside(path, "changes")
 
 
 def require_importable(source: Input, path: Path, *, replace: bool = False, language: str | None = None) -> None:
@@ -89,6 +90,7 @@ def write_import(
     *,
     replace: bool = False,
     fallbacks: Collection[str] = (),
+    warn: Callable[[str], None] | None = None,
 ) -> Imported:
     """Write an import file with the verified texts of the products that have no description, and its sheet.
 
@@ -102,6 +104,7 @@ def write_import(
             import.part2.csv and so on.
         replace: Also replace the descriptions that are not empty.
         fallbacks: The values of a result's `writer` whose texts are not imported.
+        warn: Is told each caveat about the import. By default, they are logged.
     """
     export, layout, column = _open(source, path, replace)
     name = columns.plain(column)
@@ -133,7 +136,7 @@ def write_import(
             return "the text is only the product's name"
         return layout.obstacle(updated[0]) if all(row.get(*ids) for row in updated) else "the product has no id"
 
-    export, (sheet_path,) = _read(source), companions(path)
+    export, sheet_path = _read(source), sheet_beside(path)
     imported, caveats, fields = Imported([], sheet_path), Counter[str](), dict[str, None]()
     with ExitStack() as stack:
         parts = _Parts(path, layout, [*(layout.header[each] for each in copied), column], stack)
@@ -168,7 +171,7 @@ def write_import(
                 sheet.writerow(map(guard, [*map(row.get, keys), change, reason or "", before, text or before]))
         sheet_file.flush()
     for caveat, products in caveats.items():
-        _log.warning("%s: %s of its products %s.", path, f"{products:,}", caveat)
+        (warn or partial(_log.warning, "%s: %s", path))(f"{products:,} of its products {caveat}.")
     imported.files, imported.fields = parts.paths, list(fields)
     return imported
 
@@ -228,7 +231,7 @@ def _open(source: Input, target: Path, replace: bool) -> tuple[Products, Layout,
     is_pipe = path is not None and (path == STANDARD_INPUT or (Path(path).exists() and not Path(path).is_file()))
     if is_pipe or isinstance(source.data, Iterator):
         raise SaybackError("an import is made by reading the export again", "Give the export's path.", name)
-    (sheet,) = companions(target)
+    sheet = sheet_beside(target)
     for output in (target, sheet):
         require_writable(output, *filter(None, [path, None if source.texts is None else path_of(source.texts)]))
     import_safety.require_own_sheet(sheet)

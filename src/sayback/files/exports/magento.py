@@ -60,12 +60,13 @@ class Magento(Layout):
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         rows, variants = {row.get("sku").casefold(): row for row in others if not row.get(_VIEW)}, []
-        for sku, options in _variations(first).items():
+        variations = _variations(first)
+        for sku, options in variations.items():
             row = rows.get(sku)
             if row is None or row.get("product_online") in ("", "1"):
                 own = [each for each in self._attributes(row) if each.field != "name"] if row else []
                 variants.append([*own, *options])
-        chosen = {each.field for options in _variations(first).values() for each in options}
+        chosen = {each.field for options in variations.values() for each in options}
         variants = [[each for each in own if each.role == "option" or each.field not in chosen] for own in variants]
         return Parts([first], list(self._attributes(first)), variants, [row for row in others if row.get(_VIEW)])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sayback.checking.checker import STRICT, Witnesses
+from sayback.checking.checker import SUPPORT, Witnesses
 from sayback.checking.judge.protocol import Judge
 from sayback.checking.verdict import Verdict
 from sayback.records import Fact, Record
@@ -16,10 +16,10 @@ class Premises:
 
     def __init__(self, judge: Judge, statements: Statements) -> None:
         bare = Statements(statements.schema, Learned(statements.learned.language, statements.learned.subject))
-        self._witnesses = Witnesses(lambda _: judge, bare, strictness=STRICT._replace(cues=()))
+        self._witnesses = Witnesses(lambda _: judge, bare, strictness=SUPPORT)
 
     def support(self, premise: Premise, sentence: str) -> bool:
-        return not self._verdict(premise, sentence).without(["missing", "repeated"]).problems
+        return not self._verdict(premise, sentence).faults
 
     def contradict(self, premise: Premise, sentence: str) -> bool:
         return any(problem.kind == "wrong" for problem in self._verdict(premise, sentence).problems)

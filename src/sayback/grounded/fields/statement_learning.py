@@ -83,7 +83,7 @@ class _Chooser:
         (first, _), *others = counts
         if not self.premises:
             return [first]
-        if self.pairs and not (self._follows_from_pairs(first, None)):
+        if self.pairs and not self._follows_from_pairs(first, None):
             return []
         others = [(kind, count) for kind, count in others if count >= _COMMON * self.found.introductions]
         return [first, *(kind for kind, _ in others if self.premises.support([self._say(first)], self._say(kind)))]
@@ -111,9 +111,9 @@ class _Chooser:
     def _first_for(self, fact: Fact) -> str | None:
         is_flag = self.statements.field(fact.field).kind == "flag"
         for pattern in self._likeliest(self.found.by_fact.get(fact, Counter())):
-            if is_flag or VALUE in pattern or (self._says_the_value(pattern, fact)):
-                is_opposed = is_flag and not self.pairs and (self._is_opposed(pattern, fact))
-                if is_opposed or (self._is_true(pattern, fact, whole_field=False)):
+            if is_flag or VALUE in pattern or self._says_the_value(pattern, fact):
+                is_opposed = is_flag and not self.pairs and self._is_opposed(pattern, fact)
+                if is_opposed or self._is_true(pattern, fact, whole_field=False):
                     return pattern
         return None
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sayback.checking.checker import STRICT, Witnesses
+from sayback.checking.checker import SUPPORT, Witnesses
 from sayback.checking.judge.protocol import Judge
 from sayback.grounded.fields.lexicon import Lexicon
 from sayback.grounded.stand_ins import NAMES
@@ -105,9 +105,9 @@ def _cleared(sentences: list[_Sentence], refuted: set[str], statements: Statemen
 
 def _are_supported(sentences: Sequence[_Sentence], statements: Statements, judge: Judge) -> list[bool]:
     pairs = [_alone(sentence, statements) for sentence in sentences]
-    witnesses = Witnesses(lambda _: judge, statements, strictness=STRICT._replace(cues=()))
+    witnesses = Witnesses(lambda _: judge, statements, strictness=SUPPORT)
     verdicts = witnesses.check([record for record, _ in pairs], [text for _, text in pairs])
-    return [not verdict.without(["missing", "repeated"]).problems for verdict in verdicts]
+    return [not verdict.faults for verdict in verdicts]
 
 
 def _alone(sentence: _Sentence, statements: Statements) -> tuple[Record, str]:
