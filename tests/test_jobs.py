@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import sayback
-from sayback.api import tasks
 from sayback.cli import workers
 from sayback.cli.workers import Call
 from sayback.files.reading import read_items
+from sayback.text.markup import strip_markup
 from tests.houses import houses
 
 RECORDS = [{"id": str(number), **record} for number, (record, _) in enumerate(houses(30, seed=4))]
@@ -169,7 +169,7 @@ def test_an_output_that_takes_no_more_is_never_status_1(write, redirection, stat
 
 @pytest.mark.parametrize("method", ["parse", "check"])
 def test_an_item_that_meets_a_fault_stops_no_other(grounded, monkeypatch, method):
-    usual, module = tasks.strip_markup, f"sayback.api.{'parsing' if method == 'parse' else 'tasks'}"
+    usual, module = strip_markup, f"sayback.api.{'parsing' if method == 'parse' else 'checking'}"
     monkeypatch.setattr(
         f"{module}.strip_markup", lambda text, *rest: usual(text, *rest) if text != "Bad." else int(text)
     )

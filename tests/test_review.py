@@ -9,8 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
-from sayback import Problem
-from sayback.api.untrained import NoModel
+from sayback import Model, Problem
 from tests.judges import WRONG, FixedJudge, PlaceJudge
 from tests.test_service import serving
 
@@ -26,7 +25,7 @@ MENDED = "Ash Croft has a price of 200 EUR."
 
 @pytest.fixture(scope="module")
 def url():
-    with serving(NoModel(judge=PlaceJudge())) as url:
+    with serving(Model.untrained(judge=PlaceJudge())) as url:
         yield url
 
 
@@ -113,7 +112,7 @@ def test_a_problem_that_names_no_field_is_marked_in_the_text_and_on_no_value(vis
 
 
 def test_with_no_judge_the_page_says_why_a_text_is_not_verified(visit):
-    with serving(NoModel(judge="none")) as url:
+    with serving(Model.untrained(judge="none")) as url:
         page = visit(url)
         drop(
             page,
@@ -259,11 +258,11 @@ def test_a_restart_with_another_key_and_judge_asks_for_the_key_and_checks_anew(v
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
 
-    with serving(NoModel(judge=PlaceJudge()), api_key="first") as url:
+    with serving(Model.untrained(judge=PlaceJudge()), api_key="first") as url:
         page = visit(url, refusals=[401])
         give_key("first")
         with_drafts(page)
-    with serving(NoModel(judge=FixedJudge(WRONG)), api_key="second", port=int(url.rpartition(":")[2])):
+    with serving(Model.untrained(judge=FixedJudge(WRONG)), api_key="second", port=int(url.rpartition(":")[2])):
         retype(row(page, "Line 4"), MENDED)
         give_key("second")
         expect(page.get_by_role("status")).to_have_text("0 of 3 verified")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from sayback.api.untrained import NoModel
+from sayback import Model
 from sayback.files.exports.shopify import Shopify
 from sayback.writing.settings import WriterSettings
 from tests.judges import PlaceJudge
@@ -39,14 +39,14 @@ class HeardChat:
 def remote(monkeypatch):
     """A service whose writer counts as a server, and that writer."""
     chat = HeardChat()
-    served = NoModel(judge=PlaceJudge(), writer=chat)
+    served = Model.untrained(judge=PlaceJudge(), writer=chat)
     monkeypatch.setattr(WriterSettings, "is_server", True)
     return served, chat
 
 
 @pytest.fixture(scope="module")
 def client():
-    with client_of(NoModel(judge=PlaceJudge())) as client:
+    with client_of(Model.untrained(judge=PlaceJudge())) as client:
         yield client
 
 
@@ -116,7 +116,7 @@ def test_a_table_goes_to_a_server_only_with_the_columns_that_were_chosen_on_the_
 
 
 def test_a_file_that_was_opened_under_a_local_writer_does_not_go_to_a_later_server(visit, monkeypatch):
-    with serving(NoModel(judge=PlaceJudge(), writer=(chat := HeardChat()))) as url:
+    with serving(Model.untrained(judge=PlaceJudge(), writer=(chat := HeardChat()))) as url:
         page = visit(url)
         drop(page, "homes.csv", PRIVATE)
         expect(page.get_by_role("status")).to_have_text("0 of 1 verified")

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
-from sayback.api.untrained import NoModel
+from sayback import Model
 from sayback.files.writing import write_rows
 from tests.judges import PlaceJudge
 from tests.test_review import DRAFTS, MENDED, download, drop, expect_rows, is_stored, retype, row, with_drafts
@@ -23,7 +23,7 @@ HOMES = "name,price,text\nElm Barn,450 EUR,This is Elm Barn.\nAsh Croft,200 EUR,
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     (template := tmp_path_factory.mktemp("writer") / "home.j2").write_text("{{ name }} has a price of {{ price }}.")
-    with serving(NoModel(judge=PlaceJudge(), writer=template)) as url:
+    with serving(Model.untrained(judge=PlaceJudge(), writer=template)) as url:
         yield url
 
 

@@ -17,7 +17,7 @@ import httpx
 import pytest
 
 import sayback
-from sayback.api.untrained import NoModel
+from sayback import Model
 from sayback.files.input import LAYOUT_OPTIONS
 from sayback.files.item import Item, Place
 from sayback.files.reading import read_items
@@ -560,7 +560,7 @@ def test_the_page_has_a_control_for_each_layout_option(bare):
 
 @pytest.fixture(scope="module")
 def bare():
-    with client_of(NoModel(judge=WordJudge())) as client:
+    with client_of(Model.untrained(judge=WordJudge())) as client:
         yield client
 
 

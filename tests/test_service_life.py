@@ -6,7 +6,7 @@ import threading
 import httpx
 
 import sayback
-from sayback.api.untrained import NoModel
+from sayback import Model
 from sayback.errors import SaybackError
 from sayback.web import listening
 from sayback.web.tasks import Task
@@ -33,7 +33,7 @@ class DamagedJudge(WordJudge):
 
 def test_health_is_not_ok_until_the_judge_has_answered():
     judge = GatedJudge()
-    served = NoModel(judge=judge)
+    served = Model.untrained(judge=judge)
     with starting(served) as (url, _):
         early = httpx.get(f"{url}/health", timeout=PATIENCE, trust_env=False)
         judge.gate.set()
@@ -52,14 +52,14 @@ def test_a_model_has_had_an_answer_from_its_judge_once_it_is_ready(grounded):
 
 
 def test_health_says_that_the_judge_cannot_be_loaded_and_the_log_says_why(caplog):
-    with serving(NoModel(judge=DamagedJudge())) as url:
+    with serving(Model.untrained(judge=DamagedJudge())) as url:
         answer = settled_health(url)
     assert (answer.status_code, answer.json()["status"]) == (503, "failed")
     assert "weights cannot be read" in caplog.text
 
 
 def test_long_items_take_more_turns(monkeypatch):
-    served, calls = NoModel(judge="none"), []
+    served, calls = Model.untrained(judge="none"), []
     long, short = ({"record": {"name": "Mug"}, "text": "word " * words} for words in (4000, 5))
     with client_of(served) as client:
         check = served.check
@@ -71,7 +71,7 @@ def test_long_items_take_more_turns(monkeypatch):
 
 def test_a_file_that_is_unfinished_when_the_service_stops_ends_with_an_error(monkeypatch):
     monkeypatch.setattr(listening, "_GRACE", 0)
-    served, size, gate, calls = NoModel(judge="none"), Task("generate").capacity, threading.Event(), []
+    served, size, gate, calls = Model.untrained(judge="none"), Task("generate").capacity, threading.Event(), []
     generate = served.generate
 
     def stall_after_the_first(items):

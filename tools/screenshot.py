@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from sayback.api.untrained import NoModel
+from sayback import Model
 from sayback.web.app import create_app
 from sayback.web.listening import listen, server_for, url_of
 
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs" / "page.png")
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("There is no chromium on PATH.")
-    server = server_for(create_app(NoModel()))
+    server = server_for(create_app(Model.untrained()))
     with listen("127.0.0.1", 0) as listener, sync_playwright() as playwright:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

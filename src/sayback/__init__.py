@@ -6,6 +6,7 @@
 #   subject. `{"name": "Orlo", "color": "teal"}` has two facts. A pair is a record with a text.
 # * `check` compares a text with its record and lists each `Problem`, such as an omitted or a contradicted fact.
 #   A text with no problem is verified. `generate` writes texts and checks them. Both give a `Result` for each input.
+# * A `Guard` checks one text at a time inside a program, and has an LLM write again until its text passes.
 # * `train` learns a `Model` from pairs, and `load` reads one from its folder. A model can also parse: text to record.
 
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from sayback.errors import SaybackError
 from sayback.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from sayback.api.guard import Guard
     from sayback.api.model import Model, load
     from sayback.api.training import train
     from sayback.api.untrained import check, generate
@@ -22,11 +24,12 @@ if TYPE_CHECKING:
     from sayback.results import Result
 
 __version__ = "0.2.0"
-__all__ = ["Input", "Model", "Problem", "Result", "SaybackError", "check", "generate", "load", "train"]
+__all__ = ["Guard", "Input", "Model", "Problem", "Result", "SaybackError", "check", "generate", "load", "train"]
 
 __getattr__ = lazy_names(
     __name__,
     {
+        "Guard": "api.guard",
         "Model": "api.model",
         "load": "api.model",
         "check": "api.untrained",

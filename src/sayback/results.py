@@ -1,8 +1,11 @@
 """What `generate`, `parse` and `check` return for each input."""
 
+import json
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
+from sayback.checking.marking import marked, marked_html, printable
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence
 from sayback.records.objects import JsonRecord
@@ -11,6 +14,8 @@ from sayback.records.objects import JsonRecord
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """The outcome for one input. In a result of `parse`, `verified`, `score` and `checked_by` are None.
+
+    A result that has a verdict is true only if it is verified. Printed, it shows its text with each problem marked.
 
     Attributes:
         record: The record as JSON: the one given or, from `parse`, the one extracted.
@@ -24,6 +29,7 @@ class Result:
         writer: What wrote a generated text: "model", "template", "instruction", "plain", or "model+plain".
         variants: Further verified texts for the record, if any were asked for.
         kept: The input's columns that are carried through unchanged, such as an id.
+        attempts: From `Guard.write`, the result of each text that the LLM wrote, in order.
     """
 
     record: JsonRecord
@@ -37,6 +43,28 @@ class Result:
     writer: str | None = None
     variants: list[str] | None = None
     kept: dict[str, str] = field(default_factory=dict)
+    attempts: "list[Result] | None" = None
+
+    def __bool__(self) -> bool:
+        return self.verified is not False
+
+    def __str__(self) -> str:
+        return f"{printable(self._heading)}\n{marked(self.text, self.problems)}"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        return f"<div><b>{escape(self._heading)}</b>{marked_html(self.text, self.problems)}</div>"
+
+    @property
+    def _heading(self) -> str:
+        tries = len(self.attempts or ())
+        if self.verified is None:
+            return json.dumps(self.record, ensure_ascii=False)
+        if self.verified:
+            return f"Verified, at attempt {tries}:" if tries > 1 else "Verified:"
+        return f"Not verified. None of {tries} attempts passed, and this is the best:" if tries > 1 else "Not verified:"
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command writes it in JSON."""
@@ -47,12 +75,13 @@ class Result:
             return {"text": self.text, "record": self.record, "problems": problems, "evidence": evidence} | kept
         verdict = {"record": self.record, "text": self.text, "verified": self.verified, "problems": problems}
         allowed = None if self.allowed is None else list(map(details, self.allowed))
-        more = {
+        more: dict[str, Any] = {
             "allowed": allowed,
             "variants": self.variants,
             "writer": self.writer,
             "score": self.score,
             "evidence": evidence,
+            "attempts": None if self.attempts is None else [attempt.to_dict() for attempt in self.attempts],
         }
         return (
             verdict

@@ -36,9 +36,12 @@ class Written(NamedTuple):
     def of(cls, draft: Draft, unusable: list[Problem]) -> "Written":
         """Take the draft's first verified text or, if there is none, the plain writer's, which is at least true.
 
+        Failing that, take the attempt that came closest.
+
         `unusable` has a problem for each fact that could not be given to a writer. They are added to the verdict.
         """
         chosen = draft.passed or [attempt for attempt in draft.attempts if attempt.writer == PLAIN]
+        chosen = chosen or sorted(draft.attempts, key=lambda attempt: -attempt.verdict.score)[:1]
         if not chosen:
             return cls("", Verdict(unusable or [Problem(kind="empty")]), PLAIN)
         first, *others = chosen

@@ -20,7 +20,7 @@ def evaluate(
     records, references = group_pairs(rows)
     generated = model.generate(records, batch_size=batch_size, beam=beam)
     parsed = model.parse([row.text for row in rows], batch_size=batch_size, beam=beam)
-    gold = [model._system.comparable(row.record) for row in rows]
+    gold = [model._trained("be evaluated").comparable(row.record) for row in rows]
     scores = score_texts([result.text for result in generated], references, with_meteor=with_meteor)
     settings = scores.pop("settings") | {"f_score": slots.SETTINGS, "beam": beam or model.config["search"]["beam"]}
     return {

@@ -1,17 +1,19 @@
 """`Model`, the public interface to a trained model, and `load`, which opens one."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
+import torch
+
 from sayback.api import tasks
+from sayback.api.checking import TextChecker
 from sayback.api.loading import load_system
 from sayback.api.parsing import parsing
-from sayback.api.untrained import CHECKED
-from sayback.api.writing import WRITTEN, write_with_model
+from sayback.api.writing import WRITTEN, ModelWriting, UntrainedWriting
 from sayback.checking.checker import Witnesses
 from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import allowed_kinds
@@ -25,17 +27,20 @@ from sayback.grounded.triples.system import TripleSystem
 from sayback.joint.system import SequenceSystem
 from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
-from sayback.records import Record
+from sayback.option_names import option
+from sayback.records import Fact, Record
 from sayback.records.nested import parse_any
+from sayback.records.statements import read_given
 from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
-from sayback.system import System, Written
+from sayback.system import System
 from sayback.text.language import language_of
-from sayback.writing.loop import Writer
 from sayback.writing.settings import WriterOptions, WriterSettings
 from sayback.writing.unread import UnreadColumns
 
 _CHUNK = 2048  # items in memory at a time: enough to batch items of similar length together
+_CHECKED = 128  # the same for `check`: enough to fill the judge's batches, and few enough that a crash loses little
+_WARMING_WORDS = 30  # enough to tell a language by
 
 
 class Model:
@@ -46,51 +51,74 @@ class Model:
 
     def __init__(
         self,
-        system: System,
+        system: System | None,
         find_judge: Judges,
+        device: torch.device,
         *,
         has_judge: bool = False,
+        fields: Mapping[str, Any] | None = None,
         writer_settings: WriterSettings | None = None,
-        writer: Writer | None = None,
     ) -> None:
-        self._system, self._find_judge = system, None if has_judge else find_judge
-        self.writer_settings, self._writer = writer_settings or WriterSettings(), writer
-        self._untrained = Witnesses(find_judge, system.given if isinstance(system, GroundedSystem) else {})
+        self._system, self._judges, self._has_judge, self.device = system, find_judge, has_judge, device
+        self._grounded = system if isinstance(system, GroundedSystem) else None
+        self._fields = dict(fields or {})
+        self._given = self._grounded.given if self._grounded else read_given(self._fields)
+        self._untrained = Witnesses(find_judge, self._given)
+        self.writer_settings = writer_settings or WriterSettings()
+        self._writer = self.writer_settings.open(device)
+        self.unread = UnreadColumns(self._writer, self.training.get("unread", ()))
         if isinstance(system, SequenceSystem):
             system.checker = self._untrained
-        self.unread = UnreadColumns(writer, system.training.get("unread", ()))
-        system.networks.eval()
+        if system:
+            system.networks.eval()
+
+    @classmethod
+    def untrained(
+        cls,
+        *,
+        device: str | None = None,
+        judge: JudgeChoice = None,
+        config: ConfigSource = None,
+        **writer_options: Unpack[WriterOptions],
+    ) -> "Model":
+        """A model that has learned nothing: it checks and writes, but cannot parse. The arguments are `load`'s."""
+        where, fields = pick_device(device), None if config is None else read_fields(config)
+        return cls(None, judges(judge, where), where, fields=fields, writer_settings=WriterSettings(**writer_options))
+
+    @property
+    def is_trained(self) -> bool:
+        return self._system is not None
 
     @property
     def checked_by(self) -> str:
         """The names and versions of the checks on its texts. Reading this downloads the judge, if need be."""
-        return self._with_judge().signature
+        return (self._with_judge() or self._untrained_writing().checker).signature
 
     @property
     def training(self) -> dict[str, Any]:
         """How training ended: `stopped`, `stage`, `steps`, `seconds`, `dev_loss`, `seed` and any `report`."""
-        return dict(self._system.training)
+        return dict(self._system.training) if self._system else {}
 
     @property
     def config(self) -> dict[str, dict[str, Any]]:
         """Every setting, in the shape of a config file."""
-        return asdict(self._system.config)
+        return asdict(self._system.config) if self._system else {"fields": self._fields}
 
     @property
     def schema(self) -> dict[str, dict[str, Any]]:
         """For each field in its usual order: `kind`, `is_list`, `stated`, and any known `values` and `units`."""
-        shown = "kind", "is_list", "stated", "values", "units"
-        return {name: {key: getattr(field, key) for key in shown} for name, field in self._system.schema.items()}
+        shown, schema = ("kind", "is_list", "stated", "values", "units"), self._system.schema if self._system else {}
+        return {name: {key: getattr(field, key) for key in shown} for name, field in schema.items()}
 
     @property
     def layout(self) -> dict[str, Any]:
         """The `Input` keywords remembered from training. They are the defaults for tables of the same kind."""
-        return dict(self._system.training.get("layout", {}))
+        return dict(self.training.get("layout", {}))
 
     @property
     def language(self) -> str | None:
         """The code of the language that a grounded model writes, such as "en". None for any other model."""
-        return self._system.learned.language if isinstance(self._system, GroundedSystem) else None
+        return self._grounded.learned.language if self._grounded else None
 
     @property
     def takes_triples(self) -> bool:
@@ -100,13 +128,14 @@ class Model:
     @property
     def log(self) -> list[dict[str, Any]]:
         """For each validation in training: `stage`, `step`, `seconds`, and the `train` and `dev` losses."""
-        return list(self._system.log)
+        return list(self._system.log) if self._system else []
 
     def generate(
         self,
         records: Source,
         *,
         variants: int = 1,
+        allow: str | Iterable[str] = (),
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
         temperature: float | None = None,
@@ -118,6 +147,7 @@ class Model:
             records: The records to describe.
             variants: Up to this many verified wordings for each record: the result's `text`, and the rest in its
                 `variants`.
+            allow: The kinds of problem that do not keep a text from being verified, as for `sayback.check`.
             batch_size: How many items are decoded together. No text depends on it.
             beam: The beam width; 1 is greedy. By default, as in the model's config, and so are `temperature` and
                 `seed`.
@@ -126,7 +156,13 @@ class Model:
         """
         return list(
             self.iter_generate(
-                records, variants=variants, batch_size=batch_size, beam=beam, temperature=temperature, seed=seed
+                records,
+                variants=variants,
+                allow=allow,
+                batch_size=batch_size,
+                beam=beam,
+                temperature=temperature,
+                seed=seed,
             )
         )
 
@@ -155,7 +191,7 @@ class Model:
         self,
         pairs: Source,
         *,
-        allow: str | Iterable[str] = (),
+        allow: str | Iterable[str] | None = None,
         threshold: float | None = None,
         batch_size: int = BATCH_SIZE,
     ) -> list[Result]:
@@ -174,6 +210,7 @@ class Model:
         records: Source,
         *,
         variants: int = 1,
+        allow: str | Iterable[str] = (),
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
         temperature: float | None = None,
@@ -182,19 +219,19 @@ class Model:
         """Like `generate`, with the same arguments, but lazy: it reads the records a chunk at a time."""
         self._require_able("generate")
         tasks.require_sizes(batch_size, variants)
-        search = self._search(batch_size, beam=beam, temperature=temperature, seed=seed)
-        system = self._with_judge()
-
-        def write(known: Sequence[Record], wanted: int) -> list[Written]:
-            if self.writer_settings != WriterSettings() and isinstance(system, GroundedSystem):
-                return write_with_model(system, self.writer_settings, self._writer, search, batch_size, known, wanted)
-            return system.write(known, search, batch_size, wanted)
-
-        work = tasks.isolating_failures(
-            partial(tasks.generate, system, write, system.signature, variants), is_checked=True
-        )
-        items = read_items(self._source(records, tasks.use_by(self.writer_settings)), "records")
-        return tasks.in_chunks(work, self.unread.set_aside(items), WRITTEN if self._writer else max(_CHUNK, batch_size))
+        allowed, searching = allowed_kinds(allow), {"beam": beam, "temperature": temperature, "seed": seed}
+        write: tasks.Write = (untrained := self._untrained_writing(allowed)).write
+        chunk = min(WRITTEN, batch_size)
+        if system := self._with_judge():
+            search = self._search(batch_size, **searching)
+            write = ModelWriting(system, search, batch_size, untrained).write
+            chunk = WRITTEN if self._writer else max(_CHUNK, batch_size)
+        elif given := [name for name, value in searching.items() if value is not None]:
+            raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
+        work = partial(tasks.generate, system, write, self.checked_by, allowed, variants)
+        source = self._source(records, tasks.use_by(self.writer_settings))
+        items = read_items(source, "records", parse=tasks.record_parser("generate", self.writer_settings))
+        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), self.unread.set_aside(items), chunk)
 
     def iter_parse(
         self,
@@ -206,7 +243,7 @@ class Model:
         beam: int | None = None,
     ) -> Iterator[Result]:
         """Like `parse`, with the same arguments, but lazy: it reads the texts a chunk at a time."""
-        parser = self._system.text_parser(self._search(batch_size, beam=beam, temperature=0.0))
+        parser = self._trained("parse").text_parser(self._search(batch_size, beam=beam, temperature=0.0))
         work = parsing(parser, batch_size, fill=fill, min_score=min_score)
         items = read_items(self._source(texts, "examined"), "pairs" if fill else "texts")
         return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
@@ -215,46 +252,70 @@ class Model:
         self,
         pairs: Source,
         *,
-        allow: str | Iterable[str] = (),
+        allow: str | Iterable[str] | None = None,
         threshold: float | None = None,
         batch_size: int = BATCH_SIZE,
     ) -> Iterator[Result]:
         """Like `check`, with the same arguments, but lazy: it reads the pairs a chunk at a time."""
-        self._require_able("check")
-        self._search(batch_size)
-        work = partial(
-            tasks.check,
-            self._with_judge(),
-            replace(self._untrained, threshold=threshold),
-            allowed_kinds(allow),
-            batch_size,
+        work = tasks.isolating_failures(
+            partial(tasks.check, self.checker(allow, threshold, batch_size)), is_checked=True
         )
         items = read_items(self._source(pairs, "examined"), "pairs", parse=parse_any)
-        return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), self.unread.set_aside(items), CHECKED)
+        return tasks.in_chunks(
+            work, self.unread.set_aside(items), _CHECKED if self._system else min(_CHECKED, batch_size)
+        )
+
+    def checker(
+        self, allow: str | Iterable[str] | None, threshold: float | None, batch_size: int = BATCH_SIZE
+    ) -> TextChecker:
+        """What `check` checks with, given these arguments."""
+        self._require_able("check")
+        tasks.require_sizes(batch_size)
+        allowed = None if allow is None else allowed_kinds(allow)
+        return TextChecker(self._with_judge(), replace(self._untrained, threshold=threshold), allowed, batch_size)
+
+    def warm_up(self) -> None:
+        """Load now what the first check would load, by checking a made-up text in the model's language."""
+        if isinstance(self._system, ParserSystem):
+            return
+        language = self.writer_settings.text_language or language_of(self.language or "en")
+        text = f"{' '.join(sorted(language.function_words)[:_WARMING_WORDS])} 1,200 g, $5, 3 May 2020."
+        subject = "A" if self.takes_triples else None
+        known = (Fact(name, next(filter(None, field["values"]), "1"), subject) for name, field in self.schema.items())
+        records = [Record(tuple(known)), parse_any({"load": {"weight": "1.2 kg", "price": 5, "on": "2020-05-03"}})]
+        self.checker(None, None).check(records, [text, text])
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
-        self._system.save(Path(folder))
+        self._trained("be saved").save(Path(folder))
 
     def _source(self, source: Source, use: Use) -> Source:
-        return for_use(with_stored_layout(source, self.layout, self._system.schema), use)
+        return for_use(with_stored_layout(source, self.layout, self.schema), use)
+
+    def _untrained_writing(self, allowed: Collection[str] = ()) -> UntrainedWriting:
+        return UntrainedWriting(self.writer_settings, self._writer, self._judges, self._given, allowed)
+
+    def _trained(self, action: str) -> System:
+        if not self._system:
+            raise SaybackError(f"only a trained model can {action}", "Train one, or give a model's folder.")
+        return self._system
 
     def _require_able(self, action: str) -> None:
         if isinstance(self._system, ParserSystem):
             self._system.refuse(action)
 
-    def _with_judge(self) -> System:
+    def _with_judge(self) -> System | None:
         """Return the system, with its judge attached. The judge is loaded on first use, as parsing needs none."""
-        if self._find_judge and isinstance(self._system, GroundedSystem):
-            self._system.use_judge(self._find_judge(language_of(self._system.learned.language)))
-        self._find_judge = None
+        if self._grounded and not self._has_judge:
+            self._grounded.use_judge(self._judges(language_of(self._grounded.learned.language)))
+            self._has_judge = True
         return self._system
 
     def _search(self, batch_size: int, **changes: Any) -> SearchSettings:
         """Check `batch_size`, and return the model's search settings with those `changes` that are not None."""
         tasks.require_sizes(batch_size)
         given = {name: value for name, value in changes.items() if value is not None}
-        return build(SearchSettings, asdict(self._system.config.search) | given, "search")
+        return build(SearchSettings, asdict(self._trained("search").config.search) | given, "search")
 
 
 def load(
@@ -294,4 +355,4 @@ def load(
             raise SaybackError(f"a {system.method} model takes no writer", "Leave out the model.", folder)
         if asked.text_language not in (None, language_of(system.learned.language)):
             raise SaybackError("the model was trained in another language", "Leave out the model.", folder)
-    return Model(system, judges(judge, where), writer_settings=asked, writer=asked.open(where))
+    return Model(system, judges(judge, where), where, writer_settings=asked)

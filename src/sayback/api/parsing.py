@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from sayback.api.tasks import Work, isolating_failures, too_long, with_original_spans
+from sayback.api.checking import too_long, with_original_spans
+from sayback.api.tasks import Work, isolating_failures
 from sayback.checking.parser import Parser, Reading
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Evidence

@@ -1,93 +1,63 @@
 """The steps from input items to `Result`s that all systems share in `generate`, `parse` and `check`."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from sayback import limits
-from sayback.checking.checker import Witnesses
+from sayback.api.checking import TextChecker, split_known, too_long
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Evidence, Verdict
+from sayback.checking.verdict import Verdict
 from sayback.errors import SaybackError, excerpt
-from sayback.files import columns
 from sayback.files.input import Use
 from sayback.files.item import Item
+from sayback.files.row_parsing import Parse
 from sayback.records import Record
-from sayback.records.objects import format_json
+from sayback.records.nested import parse_any, parse_to_write
+from sayback.records.objects import format_json, parse_json
 from sayback.results import Result
 from sayback.system import System, Written
-from sayback.text.markup import Plain, strip_markup
 from sayback.writing.settings import WriterSettings
 
-Found = TypeVar("Found", Problem, Evidence)
 Write = Callable[[Sequence[Record], int], list[Written]]  # takes records, and the number of wordings wanted for each
 Work = Callable[[list[Item]], list[Result]]  # handles one chunk of items
 
 _log = logging.getLogger(__name__)
 
 
-def generate(system: System | None, write: Write, signature: str, variants: int, items: list[Item]) -> list[Result]:
+def generate(
+    system: System | None, write: Write, signature: str, allowed: Collection[str], variants: int, items: list[Item]
+) -> list[Result]:
     """Write a text for each item. A record that is too long, or a fact that `system` rejects, gets a problem."""
     refusals = [too_long(item.record, None) for item in items]
-    known, unknown = _split_known(system, items, refusals, to_write=True)
-    written = write(known, variants)
+    records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
+    known, unknown = split_known(system, records, to_write=True)
     return [
         _result(
             item,
             made.text,
-            made.verdict.after(refused or problems),
+            verdict := made.verdict.after(refused or problems).allowing(allowed),
             signature,
             writer=made.writer,
-            variants=None if variants == 1 else [] if problems else list(made.variants),
+            variants=None if variants == 1 else [] if verdict.problems else list(made.variants),
         )
-        for item, refused, problems, made in zip(items, refusals, unknown, written, strict=True)
+        for item, refused, problems, made in zip(items, refusals, unknown, write(known, variants), strict=True)
     ]
 
 
-def check(
-    system: System | None, untrained: Witnesses, allowed: Collection[str], batch_size: int, items: list[Item]
-) -> list[Result]:
-    """Check each item's text against its record, and move the problems of the `allowed` kinds aside.
-
-    No model is trained on nested records, so `untrained` checks those, as it does all records if `system` is None.
-    Its threshold serves the system too.
-    """
-    refusals = [too_long(item.record, item.text) for item in items]
-    records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
-    texts = [
-        strip_markup("" if refused else item.text or "", record.strings()).without(item.notices)
-        for item, refused, record in zip(items, refusals, records, strict=True)
-    ]
-    verdicts: dict[int, Verdict] = {}
-    flat = [at for at, record in enumerate(records) if record.nested is None]
-    if system and flat:
-        known, unknown = _split_known(system, [items[at] for at in flat], [refusals[at] for at in flat], to_write=False)
-        found = system.check(known, [texts[at].text for at in flat], batch_size, untrained.threshold)
-        verdicts = {at: verdict.after(more) for at, verdict, more in zip(flat, found, unknown, strict=True)}
-    if rest := [at for at in range(len(items)) if at not in verdicts]:
-        verdicts |= zip(
-            rest, untrained.check([records[at] for at in rest], [texts[at].text for at in rest]), strict=True
-        )
-    results, rest_set = [], set(rest)
-    for at, (item, plain) in enumerate(zip(items, texts, strict=True)):
-        verdict = verdicts[at].after(refusals[at])
-        verdict = replace(
-            verdict,
-            problems=with_original_spans(verdict.problems, plain),
-            evidence=with_original_spans(verdict.evidence, plain),
-        )
-        result = _result(
-            item, item.text or "", verdict.without(allowed), verdict.signature or (system or untrained).signature
-        )
-        if at in rest_set and records[at].nested is None and isinstance(result.record, dict):
-            # The untrained checker uses the record's null fields too, so the result keeps them.
-            result = replace(result, record=result.record | dict.fromkeys(f.field for f in records[at].unknown))
-        results.append(
-            replace(result, allowed=[p for p in verdict.problems if p.kind in allowed]) if allowed else result
-        )
+def check(checker: TextChecker, items: list[Item]) -> list[Result]:
+    """Check each item's text against its record."""
+    records = [Record() if item.record is None else item.record for item in items]
+    verdicts = checker.check(records, [item.text or "" for item in items], [item.notices for item in items])
+    results = []
+    for item, record, verdict in zip(items, records, verdicts, strict=True):
+        result = _result(item, item.text or "", verdict, verdict.signature or checker.signature)
+        if not checker.system and record.nested is None and isinstance(result.record, dict):
+            # With no model, the record's null fields are checked too, so the result keeps them.
+            result = replace(result, record=result.record | dict.fromkeys(fact.field for fact in record.unknown))
+        results.append(result)
     return results
 
 
@@ -119,6 +89,13 @@ def use_by(writer_settings: WriterSettings) -> Use:
     return "sent" if writer_settings.is_server else "published"
 
 
+def record_parser(action: str, writer_settings: WriterSettings) -> Parse:
+    """How an action reads its records. Texts are written from nested ones only by a writer."""
+    if action == "generate" and writer_settings.writer is not None:
+        return parse_to_write
+    return parse_any if action == "check" else parse_json
+
+
 def require_sizes(batch_size: int, variants: int = 1) -> None:
     if batch_size < 1:
         raise SaybackError(f"batch_size is {batch_size}", "Give a number above 0.")
@@ -138,49 +115,9 @@ def _result(item: Item, text: str, verdict: Verdict, signature: str, **more: Any
         verified=not verdict.problems,
         score=verdict.score,
         problems=verdict.problems,
+        allowed=verdict.allowed,
         evidence=verdict.evidence,
         checked_by=signature,
         kept=item.kept,
         **more,
     )
-
-
-def too_long(record: Record | None, text: str | None) -> list[Problem]:
-    """Return a `too-long` problem for each length limit that the record or the text exceeds.
-
-    Callers pass such an item to the system as an empty one, which is never verified.
-    """
-    excesses = limits.excesses(record, text)
-    return [Problem(kind="too-long", field=each.field, length=each.length, limit=each.limit) for each in excesses]
-
-
-def _split_known(
-    system: System | None, items: Sequence[Item], refusals: Sequence[list[Problem]], *, to_write: bool
-) -> tuple[list[Record], list[list[Problem]]]:
-    """Split each record into the facts that the system accepts, and an `unknown-field` problem for each other fact.
-
-    Field names match in any letter case.
-    """
-    records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
-    if system is None:
-        return records, [[] for _ in records]
-    fields, accepts = set(system.fields), partial(system.accepts, to_write=to_write)
-    spellings = {columns.plain(name): name for name in system.fields}
-    known, unknown = [], []
-    for record in records:
-        if not all(fact.field in fields for fact in record):
-            record = columns.respell(record, spellings)
-        known.append(Record(tuple(filter(accepts, record))))
-        unknown.append([Problem.about("unknown-field", fact) for fact in record if not accepts(fact)])
-    return known, unknown
-
-
-def with_original_spans(findings: Iterable[Found], plain: Plain) -> list[Found]:
-    """Map the spans of problems or evidence from the text without markup back to the original text."""
-    placed = []
-    for found in findings:
-        if found.start is not None and found.end is not None:
-            start, end = plain.origin(found.start, found.end)
-            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
-        placed.append(found)
-    return placed

@@ -180,7 +180,7 @@ def train(
             system.training |= {"layout": layout}
         system.training |= {"unread": unread.names} if unread.names else {}
         run.end(system)
-    return Model(system, judges(judge, run.device), has_judge=True)
+    return Model(system, judges(judge, run.device), run.device, has_judge=True)
 
 
 def _marked(source: Source | None, use: Use, sources: Sequence[Source | None]) -> Source | None:

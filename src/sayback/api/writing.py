@@ -1,7 +1,7 @@
 """Writing texts with a template or an instruction model, falling back on plain statements or a trained model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.judge.loading import Judges
@@ -12,11 +12,11 @@ from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
 from sayback.records.statements import Given
 from sayback.records.untrained import untrained_statements
-from sayback.system import Written
+from sayback.system import System, Written
 from sayback.text.language import ENGLISH, Language
 from sayback.writing.loop import Attempt, Writer, go_on, write
 from sayback.writing.plain import PLAIN, PlainWriter
-from sayback.writing.settings import LengthAndLanguageChecker, WriterSettings
+from sayback.writing.settings import WriterChecker, WriterSettings
 from sayback.writing.tested import checker_for, publishable
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
@@ -31,10 +31,11 @@ class UntrainedWriting:
         writer: Writer | None,
         find_judge: Judges,
         given: Given,
+        allowed: Collection[str] = (),
     ) -> None:
         self.writer, self._language = writer, writer_settings.text_language or ENGLISH
-        self.checker = LengthAndLanguageChecker(
-            Witnesses(find_judge, given, strictness=STRICT, language=self._language), writer_settings
+        self.checker = WriterChecker(
+            Witnesses(find_judge, given, strictness=STRICT, language=self._language), writer_settings, allowed
         )
         self._plain = _PlainWriter(self._language, given)
 
@@ -44,36 +45,50 @@ class UntrainedWriting:
         drafts = write([usable for usable, _ in splits], writers, checker_for(self.writer, self.checker), wanted)
         for draft in drafts:
             draft.record = publishable(draft.record, self.writer)
-        go_on(drafts, [self._plain], self.checker, wanted)
+        # Plain statements could not say which of a nested record's values belong together.
+        go_on([draft for draft in drafts if draft.record.nested is None], [self._plain], self.checker, wanted)
         return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
 
     def split_usable(self, record: Record) -> tuple[Record, list[Problem]]:
         """Split a record into the facts that can be stated, and a problem for each other fact."""
-        return (record, []) if record.has_subjects else split_usable(record, {}, self._language)
+        is_whole = record.has_subjects or record.nested is not None
+        return (record, []) if is_whole else split_usable(record, {}, self._language)
 
 
-def write_with_model(
-    system: GroundedSystem,
-    writer_settings: WriterSettings,
-    writer: Writer | None,
-    search: SearchSettings,
-    batch_size: int,
-    records: Sequence[Record],
-    wanted: int,
-) -> list[Written]:
-    """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
-    checker = LengthAndLanguageChecker(system.witnesses(batch_size, STRICT), writer_settings)
-    splits = [system.split_usable(record, to_write=True) for record in records]
-    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker_for(writer, checker), wanted)
-    left = [publishable(record, writer) for record, draft in zip(records, drafts, strict=True) if not draft.passed]
-    own = (
-        each._replace(verdict=checker.with_limits(each.verdict, record, each.text))
-        for record, each in zip(left, system.write(left, search, batch_size, wanted), strict=True)
-    )
-    return [
-        Written.of(draft, problems) if draft.passed else next(own)
-        for draft, (_, problems) in zip(drafts, splits, strict=True)
-    ]
+@dataclass(frozen=True)
+class ModelWriting:
+    """Writes with a trained model. `untrained` has the user's writer and settings, and writes for nested records."""
+
+    system: System
+    search: SearchSettings
+    batch_size: int
+    untrained: UntrainedWriting
+
+    def write(self, records: Sequence[Record], wanted: int) -> list[Written]:
+        flat = [record for record in records if record.nested is None]
+        if self.untrained.checker.writer_settings != WriterSettings() and isinstance(self.system, GroundedSystem):
+            own = iter(self._after_writer(self.system, flat, wanted))
+        else:
+            own = iter(self.system.write(flat, self.search, self.batch_size, wanted))
+        others = iter(self.untrained.write([record for record in records if record.nested is not None], wanted))
+        return [next(own if record.nested is None else others) for record in records]
+
+    def _after_writer(self, system: GroundedSystem, records: Sequence[Record], wanted: int) -> list[Written]:
+        """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
+        writer, settings = self.untrained.writer, self.untrained.checker.writer_settings
+        checker = replace(self.untrained.checker, checker=system.witnesses(self.batch_size, STRICT))
+        splits = [system.split_usable(record, to_write=True) for record in records]
+        writers = [writer] if writer else []
+        drafts = write([usable for usable, _ in splits], writers, checker_for(writer, checker), wanted)
+        left = [publishable(record, writer) for record, draft in zip(records, drafts, strict=True) if not draft.passed]
+        own = (
+            written._replace(verdict=settings.with_limits(written.verdict, record, written.text))
+            for record, written in zip(left, system.write(left, self.search, self.batch_size, wanted), strict=True)
+        )
+        return [
+            Written.of(draft, problems) if draft.passed else next(own)
+            for draft, (_, problems) in zip(drafts, splits, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

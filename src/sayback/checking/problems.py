@@ -35,6 +35,7 @@ ALLOWABLE: dict[str, tuple[Kind, ...]] = {
     "repeated": ("repeated",),
     "unsupported": ("unsupported", "added"),
 }
+IN_REPLIES = ("missing", "opinion", "repeated")  # allowed by default in a guard, and in a reply to a chat history
 
 _MESSAGES: dict[Kind, str] = {
     "missing": "The text does not state {field} {value}.",

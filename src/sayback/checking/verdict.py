@@ -39,6 +39,7 @@ class Verdict:
     margin: float = 1.0  # from 0.5 to 1: how far the closest call that is no problem was from being one
     is_judged: bool = False  # whether the judge was consulted, which is the expensive step
     signature: str | None = None  # the witnesses used, if those differ from text to text
+    allowed: list[Problem] | None = None  # the problems that were forgiven, or None if no kind is
 
     def after(self, problems: Sequence[Problem]) -> "Verdict":
         """Prepend the record's own `problems`. If there are any, drop "empty", which they may have caused."""
@@ -48,6 +49,13 @@ class Verdict:
 
     def without(self, kinds: Collection[str]) -> "Verdict":
         return replace(self, problems=[problem for problem in self.problems if problem.kind not in kinds])
+
+    def allowing(self, kinds: Collection[str]) -> "Verdict":
+        """Move the problems of these kinds to `allowed`."""
+        if not kinds:
+            return self
+        forgiven = [*(self.allowed or ()), *(problem for problem in self.problems if problem.kind in kinds)]
+        return replace(self.without(kinds), allowed=forgiven)
 
     @property
     def faults(self) -> list[Problem]:

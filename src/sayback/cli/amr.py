@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
+from sayback.checking.marking import printable
 from sayback.cli import options
 from sayback.cli.options import AsJson, Beam, Device, ModelFolder, Output
-from sayback.cli.output import note, printable, show_problems
+from sayback.cli.output import note, show_problems
 from sayback.cli.train import report_ending
 from sayback.files.atomic import exclusive
 from sayback.files.input import Input

@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import sayback
+from sayback.cli.junit import JunitReport
 from sayback.cli.output import Tally, note, report_import, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.atomic import exclusive
@@ -29,12 +29,7 @@ from sayback.files.row_parsing import SHAPES
 from sayback.files.spool import Spool
 from sayback.files.streams import STANDARD_INPUT, ending_of
 from sayback.files.writing import Row, require_writable, write_json_lines, write_rows
-from sayback.records.nested import parse_any
-from sayback.records.objects import parse_json
 from sayback.settings import BATCH_SIZE
-
-if TYPE_CHECKING:
-    from sayback.cli.workers import Loaded
 
 _FEWEST_FOR_WORKERS = 10_000  # the fewest items for which workers are started, as each takes seconds to start
 _MOST_WORKERS = 8  # unless more are asked for
@@ -53,6 +48,7 @@ class Job:
     problems: Path | None = None  # where to write a sheet with a row for each problem
     import_file: Path | None = None  # where to write the verified texts for a shop to import
     replaces: bool = False  # whether that file may replace descriptions
+    junit: Path | None = None  # where to write a report for a CI service
 
     def run(self) -> Tally:
         """Check and lock the output files, process the input, and return the counts of the results."""
@@ -60,24 +56,27 @@ class Job:
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
-        outputs = [path for path in (self.output, self.problems, self.import_file) if path]
+        outputs = [path for path in (self.output, self.problems, self.import_file, self.junit) if path]
         outputs += [sheet_beside(self.import_file)] if self.import_file else []
         settings = self.stored.folder and self.stored.folder / MANIFEST, self.stored.config, self.stored.writing.writer
         if len({path.resolve() for path in outputs}) < len(outputs):
             raise sayback.SaybackError("two outputs would go to one file", "Name two.", outputs[0])
         with ExitStack() as locks:
             for path in outputs:
-                require_writable(path, *files, *(file for file in settings if file))
+                endings = [".xml"] if path is self.junit else []
+                require_writable(path, *files, *(file for file in settings if file), endings=endings)
                 locks.enter_context(exclusive(path))
             self._sheet = locks.enter_context(closing(ProblemSheet())) if self.problems else None
+            self._report = locks.enter_context(closing(JunitReport(Path(files[0]).name))) if self.junit else None
             return self._run(list(map(Path, files)) if can_reread else [])
 
     def _run(self, files: list[Path]) -> Tally:
         """Process the input and write each output. `files` are the input's paths, or empty if it cannot be reread."""
-        from sayback.api.tasks import use_by
+        from sayback.api.tasks import record_parser, use_by
 
         version, stamps = self.stored.folder and fingerprint(self.stored.folder), _stamps(files)
-        model, tally = load_for_bulk(self.stored), Tally(self._sheet)
+        model, tally = load_for_bulk(self.stored), Tally(*(sink.add for sink in (self._sheet, self._report) if sink))
+        self._parse = record_parser(self.call.method, model.writer_settings)
         source = self.source.with_stored_layout(model.layout, model.schema)
         self.source = for_use(source, use_by(model.writer_settings) if self.call.method == "generate" else "examined")
         if self.import_file:
@@ -115,6 +114,8 @@ class Job:
             sys.stdout.flush()
         if self.problems and self._sheet:
             write_rows(self.problems, self._sheet, "message", more=COLUMNS)
+        if self.junit and self._report:
+            self._report.write(self.junit)
         if self.output:
             spool.path.unlink()
         return tally
@@ -128,11 +129,10 @@ class Job:
             report_import(write_import(self.source, rows, self.import_file, replace=self.replaces, fallbacks=fallbacks))
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
-        parse = parse_any if self.call.method == "check" else parse_json
         shape = SHAPES["check" if self.call.keywords.get("fill") else self.call.method]
-        return islice(read_items(self.source, shape, parse=parse), skipped, None)
+        return islice(read_items(self.source, shape, parse=self._parse), skipped, None)
 
-    def _prepare(self, model: "Loaded", total: int | None) -> Callable[[int], Iterator[Row]]:
+    def _prepare(self, model: "sayback.Model", total: int | None) -> Callable[[int], Iterator[Row]]:
         """Choose the number of workers. Return a function that skips the first N items and yields the rest's rows."""
         import torch
 
@@ -147,7 +147,7 @@ class Job:
             return lambda done: self.call.on(model, self._items(done))
         return lambda done: share(self.stored, self.call, self._items(done), workers)
 
-    def _checked_again(self, model: "Loaded", rows: Iterator[Row]) -> Iterator[Row]:
+    def _checked_again(self, model: "sayback.Model", rows: Iterator[Row]) -> Iterator[Row]:
         """Recheck the rows of a spool that an earlier version of the checks left.
 
         A generated text that no longer passes is written again.
@@ -161,7 +161,7 @@ class Job:
             return
         while done := list(islice(rows, BATCH_SIZE)):
             given = [replace(item, text=row["text"]) for row, item in zip(done, items, strict=False)]
-            checked = [result.to_dict() for result in model.check(given)]
+            checked = [result.to_dict() for result in model.check(given, allow=self.call.keywords.get("allow"))]
             stays = [row["verified"] and "variants" not in old for row, old in zip(checked, done, strict=True)]
             again = self.call.on(model, (item for item, kept in zip(given, stays, strict=True) if not kept))
             for row, old, kept in zip(checked, done, stays, strict=True):
@@ -181,7 +181,7 @@ class Job:
         return count, digest.hexdigest()
 
     def _fill_spool(
-        self, spool: Spool, model: "Loaded", rows: Callable[[int], Iterator[Row]], total: int | None
+        self, spool: Spool, model: "sayback.Model", rows: Callable[[int], Iterator[Row]], total: int | None
     ) -> None:
         """Append the results to the spool, after those of an interrupted run if this one resumes it."""
         from rich.console import Console

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
+from sayback.checking.marking import printable
 from sayback.cli import options
 from sayback.cli.options import AsJson, Beam, Device, Encoding, Judge, ModelFolder, Output
-from sayback.cli.output import deliver_sourced, note, printable, show_scores
+from sayback.cli.output import deliver_sourced, note, show_scores
 from sayback.cli.train import report_ending
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing

@@ -1,17 +1,16 @@
 """Results and messages for a person to read."""
 
 import json
-import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from sayback.checking.marking import printable
 from sayback.files.exports.import_file import Imported
-from sayback.files.problem_sheet import ProblemSheet
 from sayback.files.writing import Row, write_json_lines, write_rows
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_line
@@ -22,16 +21,19 @@ _FIELDS_SHOWN = 30
 
 
 class Tally:
-    """Counts results and their problems for the closing summary. `flagged` is the number with any problem."""
+    """Counts results and their problems for the closing summary. `flagged` is the number with any problem.
 
-    def __init__(self, sheet: ProblemSheet | None = None) -> None:
-        self._sheet, self._kinds, self._allowed = sheet, Counter[str](), Counter[str]()
+    Each of the `listeners` is given every result too.
+    """
+
+    def __init__(self, *listeners: Callable[[Row], None]) -> None:
+        self._listeners, self._kinds, self._allowed = listeners, Counter[str](), Counter[str]()
         self.results = self.flagged = self._plain = 0
         self._has_triples = False
         self._by_field: dict[str, Counter[str]] = {}
 
     def count(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Yield the rows unchanged, counting each and adding it to the problem sheet, if there is one."""
+        """Yield the rows unchanged, counting each."""
         for row in rows:
             self.results += 1
             self.flagged += bool(row["problems"])
@@ -39,8 +41,8 @@ class Tally:
             self._has_triples |= isinstance(row["record"], list)
             self._kinds.update(problem["kind"] for problem in row["problems"])
             self._allowed.update(problem["kind"] for problem in row.get("allowed", ()))
-            if self._sheet:
-                self._sheet.add(row)
+            for listen in self._listeners:
+                listen(row)
             for problem in row["problems"]:
                 self._by_field.setdefault(problem.get("field", "(no field)"), Counter())[problem["kind"]] += 1
             yield row
@@ -139,8 +141,3 @@ def show_scores(scores: dict[str, Any], as_json: bool) -> None:
 def note(message: str) -> None:
     """Print a message to standard error."""
     typer.echo(printable(message), err=True)
-
-
-def printable(text: str) -> str:
-    """Escape the control characters in a user's text, so that the terminal does not act on them."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], text)

@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 import typer
 
+from sayback.checking.marking import printable
 from sayback.cli.options import AsJson, LayoutOptions, Output, Seed, with_layout
-from sayback.cli.output import note, printable
+from sayback.cli.output import note
 from sayback.cli.serve import Host, Port, listening
 from sayback.errors import SaybackError, missing_extra
 from sayback.files.streams import ending_of

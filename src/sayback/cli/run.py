@@ -1,7 +1,9 @@
 """`generate`, `parse` and `check`."""
 
+import re
+from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,8 +11,15 @@ from sayback.checking.problems import ALLOWABLE, allowed_kinds
 from sayback.cli import options
 from sayback.cli.job import Job
 from sayback.cli.options import BatchSize, Beam, Device, LayoutOptions, ModelFolder, Output, Resume, with_layout
+from sayback.cli.output import note
 from sayback.cli.workers import Call, Stored
+from sayback.errors import SaybackError, excerpt
 from sayback.settings import BATCH_SIZE
+
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KIND", help=f"Forgive problems of this kind: {', '.join(ALLOWABLE)}. May repeat."),
+]
 
 
 @with_layout
@@ -32,6 +41,7 @@ def generate(
     output: Output = None,
     resume: Resume = False,
     variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
+    allow: Allow = None,
     batch_size: BatchSize = BATCH_SIZE,
     beam: Beam = None,
     temperature: Annotated[float | None, typer.Option(help="Above 0, sample in place of searching.")] = None,
@@ -47,7 +57,7 @@ def generate(
     if not import_file:
         options.refuse_unused("only an import file replaces descriptions", replace=replace or None)
     model, records = options.model_and_file(paths, "records")
-    stored, call = Stored(model, device, judge, config, writing), Call("generate", keywords)
+    stored, call = Stored(model, device, judge, config, writing), Call("generate", keywords | _allowing(allow))
     tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file, replaces=replace).run()
     if output or import_file:
         tally.report()
@@ -86,10 +96,7 @@ def check(
             metavar="[DIR] PAIRS", help="Any model folder; then records with texts, or - for standard input."
         ),
     ],
-    allow: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KIND", help=f"Forgive problems of this kind: {', '.join(ALLOWABLE)}. May repeat."),
-    ] = None,
+    allow: Allow = None,
     threshold: Annotated[
         float | None,
         typer.Option(metavar="X", help="From 0 to 1. A higher one gives fewer false alarms, and misses more faults."),
@@ -97,6 +104,13 @@ def check(
     problems: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each problem, the surest contradictions first.")
     ] = None,
+    fail_under: Annotated[
+        str,
+        typer.Option(
+            metavar="SHARE", help="Exit with status 1 only if less than this is verified, such as 95% or 0.95."
+        ),
+    ] = "100%",
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML, a test for each text.")] = None,
     texts: options.JoinedTexts = None,
     join: options.Join = None,
     output: Output = None,
@@ -109,13 +123,30 @@ def check(
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
     model, pairs = options.model_and_file(paths, "pairs")
-    allowed_kinds(allow or ())  # refuses an unknown kind before any work
-    chosen = {"allow": sorted({*allow}) if allow else None, "threshold": threshold}
-    call = Call(
-        "check", {"batch_size": batch_size} | {name: value for name, value in chosen.items() if value is not None}
+    least, moved = _share(fail_under), {} if threshold is None else {"threshold": threshold}
+    stored, call = (
+        Stored(model, device, judge, config),
+        Call("check", {"batch_size": batch_size} | _allowing(allow) | moved),
     )
-    stored = Stored(model, device, judge, config)
-    tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems).run()
+    tally = Job(stored, layout(pairs, texts, join), call, output, resume, workers, problems, junit=junit).run()
     tally.report()
-    if tally.flagged:
+    if tally.results - tally.flagged < least * tally.results:
+        if least < 1:
+            note(f"That is less than {fail_under}.")
         raise typer.Exit(1)
+    if 0 < least < 1 and not tally.results:
+        raise SaybackError("there is no text, so no share of them is verified", "Check what wrote the file.", pairs)
+
+
+def _allowing(allow: list[str] | None) -> dict[str, Any]:
+    allowed_kinds(allow or ())  # refuses an unknown kind before any work
+    return {"allow": sorted({*allow})} if allow else {}
+
+
+def _share(written: str) -> Fraction:
+    """An exact share, so that 19 of 20 is not less than 0.95."""
+    if number := re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)\s*(%?)\s*", written):
+        share = Fraction(number[1].replace(",", ".")) / (100 if number[2] else 1)
+        if share <= 1:
+            return share
+    raise SaybackError(f"--fail-under is {excerpt(written)}", "Give a share, such as 95% or 0.95.")

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
-import sayback
 from sayback.cli.options import Device, Judge, Statements, Writing, with_writing
 from sayback.cli.output import note
+from sayback.cli.workers import Stored
 from sayback.errors import SaybackError, missing_extra
 
 Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 is all of them.")]
@@ -36,12 +36,10 @@ def serve(
 ) -> None:
     """Serve checking, and any model, over HTTP, with a page on which to review a file."""
     with listening(host, port, api_key, "serve") as (url, run):  # first, so a busy port fails before PyTorch loads
-        from sayback.api.untrained import NoModel
         from sayback.web.app import create_app
 
         risk = f"can use the service. Set {_KEY_VARIABLE} to require a key"
-        load = NoModel if model is None else partial(sayback.load, model)
-        loaded = load(device=device, judge=judge, config=config, **writing.keywords())
+        loaded = Stored(model, device, judge, config, writing).load()
         checked = f"Texts are checked by {loaded.checked_by}."  # finds the judge, so a missing one fails at startup
         what = "with no model" if model is None else model
         run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)

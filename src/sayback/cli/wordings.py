@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from sayback.checking.marking import printable
 from sayback.cli.options import Device, Judge, LayoutOptions, ModelFolder, Output, with_layout
-from sayback.cli.output import note, printable
+from sayback.cli.output import note
 from sayback.errors import SaybackError
 from sayback.files.input import Input
 from sayback.files.model_folder import MANIFEST

@@ -8,21 +8,16 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import sayback
 from sayback.cli.options import Writing
 from sayback.files.item import Item
 from sayback.files.writing import Row
 from sayback.option_names import as_flag, formatting_options
-
-if TYPE_CHECKING:
-    from sayback.api.untrained import NoModel
-
-    Loaded = sayback.Model | NoModel
 
 _CHUNK = 1024  # items sent to a worker at a time
 _JUDGED_CHUNK = 64  # the same for `check`, where each item needs the slow judge
@@ -37,14 +32,9 @@ class Stored(NamedTuple):
     config: Path | None = None
     writing: Writing = Writing()
 
-    def load(self) -> "Loaded":
-        if self.folder is None:
-            from sayback.api.untrained import NoModel
-
-            return NoModel(device=self.device, judge=self.judge, config=self.config, **self.writing.keywords())
-        return sayback.load(
-            self.folder, device=self.device, judge=self.judge, config=self.config, **self.writing.keywords()
-        )
+    def load(self) -> "sayback.Model":
+        load = sayback.Model.untrained if self.folder is None else partial(sayback.load, self.folder)
+        return load(device=self.device, judge=self.judge, config=self.config, **self.writing.keywords())
 
 
 class Call(NamedTuple):
@@ -53,7 +43,7 @@ class Call(NamedTuple):
     method: str
     keywords: Mapping[str, Any]
 
-    def on(self, model: "Loaded", items: Iterator[Item]) -> Iterator[Row]:
+    def on(self, model: "sayback.Model", items: Iterator[Item]) -> Iterator[Row]:
         return (result.to_dict() for result in getattr(model, f"iter_{self.method}")(items, **self.keywords))
 
 
@@ -92,14 +82,14 @@ def _work(stored: Stored, call: Call, items: list[Item]) -> list[Row]:
 
 
 @cache
-def _load(stored: Stored) -> "Loaded":
+def _load(stored: Stored) -> "sayback.Model":
     import torch
 
     torch.set_num_threads(1)
     return load_for_bulk(stored)
 
 
-def load_for_bulk(stored: Stored) -> "Loaded":
+def load_for_bulk(stored: Stored) -> "sayback.Model":
     """Load the model, and tune the whole process for a long run. Use it only in a process with no other job.
 
     Untuned, the garbage collector would scan all of PyTorch's objects, and each chunk, many times.

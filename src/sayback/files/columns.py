@@ -16,7 +16,7 @@ CHECKED_BY = "checked_by"
 # With `TEXT` and `RECORD`, these two tuples are the fields of `Result`, which this package may not import.
 RESULT_KEYS = ("verified", "problems", "evidence", KEPT, "variants")
 # A user's fields may have these names too, so they count as keys of a result only in a row that has "checked_by".
-VERDICT_KEYS = (CHECKED_BY, "score", "writer", "allowed")
+VERDICT_KEYS = (CHECKED_BY, "score", "writer", "allowed", "attempts")
 ACCEPTED, ALLOWED = "sayback accepted", "sayback allowed"
 NOTES = "sayback verdict", "sayback problems", ACCEPTED, ALLOWED  # that the page adds to a file. They are always kept
 UNCHOSEN = "sayback unchosen"  # a kept column that lists a shop's own attributes, if they were read without being named

@@ -8,6 +8,7 @@ from itertools import count
 from sayback import limits
 from sayback.errors import SaybackError
 from sayback.files import columns
+from sayback.records.history import messages_in
 
 _DECODER = json.JSONDecoder(
     parse_int=str,
@@ -56,7 +57,7 @@ def rows_of_object(value: object) -> list[object] | None:
     if not (value and isinstance(value, dict)):
         return None
     names = set(map(columns.plain, value))
-    if any(map(columns.is_reserved, names - {columns.TEXT})):
+    if any(map(columns.is_reserved, names - {columns.TEXT})) or messages_in(value):
         return None
     parts, remedy = list(value.values()), "Save an array with an object for each row. One record may stand in it alone."
     holders = [key for key, part in value.items() if part and isinstance(part, list) and isinstance(part[0], dict)]

@@ -1,12 +1,14 @@
 """Parsing one row into a record, a text, or both."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.json_text import parse_json_text
 from sayback.records import Record
+from sayback.records.history import MESSAGES, in_passages, messages_in, split_last_reply, text_of
 from sayback.records.nested import parse_any
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
@@ -15,6 +17,8 @@ Shape = Literal["records", "texts", "pairs"]
 Parse = Callable[[object], Record]
 SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
 
+_REQUEST, _RESPONSES = "request", ("response", "choices", "completion", "output", "reply", "answer")  # keys in logs
+
 
 def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
     """A row's record and text, each None if the row has none.
@@ -22,6 +26,8 @@ def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) 
     `shape` decides whether a bare line is a record or a text, and `parse` parses the record. The names of the columns
     that are not read are added to `unused`.
     """
+    if parse is not parse_json and (logged := _parse_log(row, shape, unused, parse)):
+        return logged
     if isinstance(row, Mapping):
         return _parse_object(row, unused, parse)
     if isinstance(row, str) or is_blank(row):
@@ -35,6 +41,30 @@ def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) 
     return parse(row), None
 
 
+def parse_lone_record(value: object) -> Record:
+    """A record that a program gives by itself. A string is JSON, slot notation or else a passage of prose."""
+    if not isinstance(value, str):
+        return Record() if value is None else parse_any(value)
+    with suppress(SaybackError):
+        if value.lstrip().startswith(("{", "[")):
+            return _record(value, parse_any)
+    return as_notation(value) or parse_any({"passages": [{"text": in_passages(value)}]})
+
+
+def _parse_log(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record, str | None] | None:
+    """A chat history and its last reply, if the row is one. A log may have that reply beside the request."""
+    named = {columns.plain(key): cell for key, cell in row.items()} if isinstance(row, Mapping) else {}
+    messages = messages_in(named.get(_REQUEST) or named or row)
+    if not messages or columns.TEXT in named or columns.RECORD in named:
+        return None
+    response = next((key for key in _RESPONSES if key in named), None)
+    unused.update(named.keys() - {MESSAGES, _REQUEST, response})
+    if shape == "records":
+        return parse(messages), None
+    messages, reply = (messages, text_of(named[response])) if response else split_last_reply(messages)
+    return parse(messages) if messages else Record(), reply
+
+
 def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
     keys = {columns.plain(key): key for key in row}
     record_key = keys.get(columns.RECORD, keys.get(columns.SLOTS))
@@ -43,7 +73,9 @@ def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tup
     reserved = {keys[name] for name in columns.RESULT_KEYS if name in keys}
     if columns.CHECKED_BY in keys and "verified" in keys:
         reserved |= {keys[name] for name in columns.VERDICT_KEYS if name in keys}
-    if record_key is None and "verified" not in keys and parse is parse_any:  # here "variants" is a product's field
+    if (
+        record_key is None and "verified" not in keys and parse is not parse_json
+    ):  # here "variants" is a product's field
         reserved = {key for key in reserved if columns.plain(key) != "variants"}
     fields = {key: value for key, value in row.items() if key not in (record_key, text_key, *reserved)}
     problems = row.get(keys.get("problems"))

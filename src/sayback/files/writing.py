@@ -7,7 +7,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -25,10 +25,10 @@ Row = Mapping[str, Any]
 Cells = Sequence[str | bool]
 
 
-def require_writable(path: Path, *inputs: str | Path) -> None:
+def require_writable(path: Path, *inputs: str | Path, endings: Collection[str] = ()) -> None:
     """Refuse a bad output path before any work is done. It may not be the same file as any of `inputs`."""
-    if ending_of(path) not in WRITABLE:
-        raise SaybackError("the ending names no format that can be written", f"Use {', '.join(WRITABLE)}.", path)
+    if ending_of(path) not in (endings := endings or WRITABLE):
+        raise SaybackError("the ending names no format that can be written", f"Use {', '.join(endings)}.", path)
     if ending_of(path) == ".parquet":
         arrow()
     if path.exists() and not path.is_file():

@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError
+from sayback.records.history import MESSAGES, messages_in, sources
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.record import Fact, Record
+from sayback.records.typed import plain_data
 
 UNIT_KEY = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom|currency)(?:[ _]?code)?")
 _ROOT = "value"  # the field name of a leaf that has no key
@@ -28,14 +30,40 @@ class _Leaf(NamedTuple):
 
 def parse_any(value: object) -> Record:
     """Like `parse_json`, but also accepts nested JSON, and keeps the null fields in `Record.unknown`."""
+    if isinstance(value, Record):
+        return value
+    if _is_notation(value) and isinstance(value, list | tuple):  # a named tuple is a triple here, and no object
+        return parse_json(value)
+    value = plain_data(value)
+    if messages := messages_in(value):
+        return _history({**(value if isinstance(value, Mapping) else {}), MESSAGES: messages})
     if isinstance(value, Mapping) and "" not in value and not any(map(_is_nested, value.values())):
-        nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if isinstance(key, str) and is_blank(cell))
+        nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if is_blank(cell))
         return Record(parse_json(value).facts, nulls, cells=value)
     if _is_notation(value):
         return parse_json(value)
-    tree = as_json(value if isinstance(value, Mapping | list | tuple) else [value])
-    leaves = _named(list(_leaves(tree, "", ())))
-    return Record(tuple(fact for fact in leaves if fact.value), tuple(fact for fact in leaves if not fact.value), tree)
+    tree = as_json(value if isinstance(value, Mapping | list) else [value])
+    return _of_leaves(list(_leaves(tree, "", ())), tree)
+
+
+def parse_to_write(value: object) -> Record:
+    """Like `parse_json`, but also accepts nested JSON. There is nothing to write about a flat record's nulls."""
+    record = parse_any(value)
+    return Record(record.facts) if record.nested is None else record
+
+
+def _history(value: Mapping[str, Any]) -> Record:
+    """The facts are what the sources say, and not their roles. Each is named after its tool or its speaker."""
+    tree = as_json({**value, MESSAGES: sources(value[MESSAGES])})
+    leaves = list(_leaves({key: member for key, member in tree.items() if key != MESSAGES}, "", ()))
+    for number, message in enumerate(tree[MESSAGES]):
+        leaves += _leaves(message["content"], f"/{MESSAGES}/{number}/content", (message.get("name", message["role"]),))
+    return _of_leaves(leaves, tree)
+
+
+def _of_leaves(leaves: list[_Leaf], tree: Any) -> Record:
+    facts = _named(leaves)
+    return Record(tuple(fact for fact in facts if fact.value), tuple(fact for fact in facts if not fact.value), tree)
 
 
 def _is_notation(value: object) -> bool:

@@ -3,7 +3,7 @@
 import datetime
 import json
 import sys
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Set
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from sayback.errors import SaybackError, excerpt
 from sayback.records.record import Fact, Record
 from sayback.records.slots import format_slots, parse_slots
+from sayback.records.typed import members_of, plain_data
 
 JsonRecord = dict[str, Any] | list[Any]
 
@@ -34,6 +35,8 @@ def parse_json(value: object) -> Record:
         return Record(tuple(fact for field, cell in value.items() for fact in _facts(field, cell)))
     if isinstance(value, list | tuple):
         return Record(tuple(map(_triple, value)))
+    if members_of(value) is not None:
+        return parse_json(plain_data(value))
     raise SaybackError(
         f"{excerpt(value)} is not a record", "Give an object of fields, a list of triples or slot notation."
     )
@@ -72,6 +75,9 @@ def format_line(record: Record) -> str:
 
 def scalar(value: object, field: str) -> str:
     """Convert a single value to the string that a record or a text holds. `field` is named in the error message."""
+    if type(value) is str:
+        return value
+    value = plain_data(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal) and abs(value.adjusted()) < _LONGEST_NUMBER:
@@ -79,9 +85,8 @@ def scalar(value: object, field: str) -> str:
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return str(value).removesuffix(" 00:00:00")
     if not isinstance(value, str | Number):
-        raise SaybackError(
-            f"{field!r} holds {excerpt(value)}", "Give a string or a number, and flatten what is nested."
-        )
+        remedy = "Give a string or a number, and flatten what is nested. Only `check` and a writer take nested records."
+        raise SaybackError(f"{field!r} holds {excerpt(value)}", remedy)
     return str(value)
 
 
@@ -96,7 +101,7 @@ def _facts(field: object, cell: object) -> list[Fact]:
     if is_blank(cell):
         return []
     name = _field(field)
-    values = cell if isinstance(cell, list | tuple) else [cell]
+    values = cell if isinstance(cell, list | tuple) else plain_data(cell) if isinstance(cell, Set) else [cell]
     return [Fact(name, scalar(value, name)) for value in values if value is not None]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sayback.records.history import messages_in
 from sayback.text.words import normalised
 
 ACT = "@act"  # the field that holds a dialogue act
@@ -62,6 +63,11 @@ class Record:
     @property
     def has_subjects(self) -> bool:
         return any(fact.subject is not None for fact in self.facts)
+
+    @property
+    def is_history(self) -> bool:
+        """Whether the record is the sources in a chat history."""
+        return self.nested is not None and messages_in(self.nested) is not None
 
     def strings(self) -> list[str]:
         """Each subject and value."""

@@ -5,7 +5,6 @@ import math
 from typing import Any, cast
 
 import sayback
-from sayback.api.model import Model
 from sayback.checking.problems import ALLOWABLE
 from sayback.web import limits, transfers
 from sayback.web.answers import FieldDescription, ModelDescription, Validation
@@ -18,7 +17,7 @@ def describe(served: Served) -> ModelDescription:
     `fingerprint` differs between services whose verdicts may differ, so the page can tell when its stored ones are
     stale.
     """
-    model = served if isinstance(served, Model) else None
+    model = served if served.is_trained else None
     identity = [sayback.__version__, served.checked_by, served.config, *([model.training] if model else [])]
     return {
         "model": model is not None,

@@ -1,48 +1,24 @@
-"""Merging concurrent requests into one call of the model, on one thread."""
+"""The service's requests as jobs for the model's thread, in chunks, so that a long one blocks no other."""
 
 import asyncio
-import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import Future
 
+from sayback.api import batcher
 from sayback.files.item import Item
 from sayback.results import Result
 from sayback.web.replies import Refusal
 from sayback.web.tasks import Task, weight
 
 
-class QueuedJob(NamedTuple):
-    task: Task
-    items: Sequence[Item]
-    weight: int
-    outcome: Future[list[Result]]
-
-
-class Batcher:
-    """Runs requests on the model's thread, merging those with the same task into one call.
-
-    It never waits to fill a batch: a batch is whatever arrived while the model was busy with the last one.
-    """
-
+class Batcher(batcher.Batcher[Task, Item, Result]):
     def __init__(self, run: Callable[[Task, Sequence[Item]], list[Result]]) -> None:
-        self._run = run
-        self._waiting: list[QueuedJob] = []
-        self._lock = threading.Lock()
-        self._worker = ThreadPoolExecutor(1, "sayback-model")
+        super().__init__(run)
         self._awaited: set[asyncio.Future[list[Result]]] = set()
         self._has_given_up = False
 
     def submit(self, task: Task, items: Sequence[Item]) -> Future[list[Result]]:
-        job = QueuedJob(task, items, sum(map(weight, items)), Future())
-        with self._lock:
-            self._waiting.append(job)
-        self._worker.submit(self._run_next_batch)  # once for each job; it does nothing if no job is left waiting
-        return job.outcome
-
-    def call(self, work: Callable[[], bool]) -> Future[bool]:
-        """Run something other than a request on the model's thread."""
-        return self._worker.submit(work)
+        return self.queue(task, items, sum(map(weight, items)) / task.capacity)
 
     async def in_chunks(self, task: Task, items: Sequence[Item]) -> AsyncIterator[list[Result]]:
         """Yield the results in order. Each chunk joins the back of the queue, so a long input blocks no one."""
@@ -67,37 +43,6 @@ class Batcher:
         self._has_given_up = True
         for outcome in self._awaited:
             outcome.cancel()
-
-    def close(self) -> None:
-        self._worker.shutdown()
-
-    def _run_next_batch(self) -> None:
-        """Answer the oldest job, and with it as many of the same task as fit."""
-        batch: list[QueuedJob] = []
-        with self._lock:
-            waiting, self._waiting, size = self._waiting, [], 0
-            for job in waiting:
-                if not batch or (job.task == batch[0].task and size + job.weight <= job.task.capacity):
-                    batch.append(job)
-                    size += job.weight
-                else:
-                    self._waiting.append(job)
-        if wanted := [job for job in batch if job.outcome.set_running_or_notify_cancel()]:
-            self._answer(wanted)
-
-    def _answer(self, batch: list[QueuedJob]) -> None:
-        try:
-            results = self._run(batch[0].task, [item for job in batch for item in job.items])
-        except Exception as error:
-            if len(batch) == 1:
-                batch[0].outcome.set_exception(error)
-            else:  # rerun each job alone, so that only the one at fault gets the error
-                for job in batch:
-                    self._answer([job])
-        else:
-            for job in batch:
-                job.outcome.set_result(results[: len(job.items)])
-                results = results[len(job.items) :]
 
 
 def _chunks(items: Sequence[Item], capacity: int) -> Iterator[Sequence[Item]]:

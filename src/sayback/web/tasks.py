@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 from sayback import limits as item_limits
 from sayback.api.model import Model
 from sayback.api.tasks import use_by
-from sayback.api.untrained import NoModel
 from sayback.checking.problems import allowed_kinds
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import Use
@@ -16,7 +15,7 @@ from sayback.option_names import OptionFormatter, current_formatter, formatting_
 from sayback.results import Result
 from sayback.web import limits
 
-Served = Model | NoModel
+Served = Model
 Action = Literal["generate", "parse", "check"]
 ALLOW = "allow"  # the only option that is not a number
 
@@ -51,11 +50,11 @@ def option_names(action: str) -> list[str]:
 
 def use_on_page(served: Served) -> Use | None:
     """What becomes of the records that the page has texts written for. None if it does not offer to."""
-    return use_by(served.writer_settings) if isinstance(served, Model) or served.writer_settings.writer else None
+    return use_by(served.writer_settings) if served.is_trained or served.writer_settings.writer else None
 
 
 def require_able(model: Served, action: str) -> None:
-    if isinstance(model, NoModel) and action == "parse":
+    if not model.is_trained and action == "parse":
         remedy = "Start it with a model's folder, as sayback serve DIR. Checking and writing need none."
         raise SaybackError(f"the service has no model, so it cannot {action}", remedy)
 

@@ -1,9 +1,10 @@
 """The generation loop: writers propose texts, a checker finds the problems of each, and the writers try again."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
+from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Verdict
 from sayback.records import Record
 
@@ -38,6 +39,13 @@ class Draft:
     record: Record
     attempts: list[Attempt] = field(default_factory=list)
     passed: list[Attempt] = field(default_factory=list)
+
+
+def require_a_fact(verdict: Verdict, record: Record) -> Verdict:
+    """Where facts may be left out, a refusal would pass for a text. Only a reply in a chat need state none."""
+    if verdict.problems or verdict.evidence or record.is_history:
+        return verdict
+    return replace(verdict, problems=[Problem(kind="empty", message="The text states none of the record's facts.")])
 
 
 def write(records: Sequence[Record], writers: Sequence[Writer], checker: Checker, wanted: int = 1) -> list[Draft]:

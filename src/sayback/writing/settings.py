@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,8 +19,8 @@ from sayback.records import Record
 from sayback.records.statements import Learned, Statements
 from sayback.settings import require_positive
 from sayback.text.language import Language, language_of, text_language
-from sayback.writing.instruction import Chat, InstructionWriter
-from sayback.writing.loop import Writer
+from sayback.writing.instruction import Chat, InstructionWriter, Prompt
+from sayback.writing.loop import Writer, require_a_fact
 
 if TYPE_CHECKING:
     import torch
@@ -77,11 +77,25 @@ class WriterSettings:
         ]
         return list(filter(None, constraints))
 
+    @property
+    def prompt(self) -> Prompt:
+        return Prompt(tuple(self.constraints), has_examples=self._is_english)
+
+    def with_limits(self, verdict: Verdict, record: Record, text: str) -> Verdict:
+        """The verdict, with a further problem if the text is too long or in the wrong language."""
+        problems, most, wanted = list(verdict.problems), self.max_words, self.text_language
+        if most and (count := len(text.split())) > most:
+            message = f"The text has {count} words, and may have {most}."
+            problems.append(Problem(kind="too-long", length=count, limit=most, message=message))
+        if wanted and text_language(text, record.strings(), wanted) is not wanted:
+            problems.append(Problem(kind="unknown-language", message="The text is not in the language asked for."))
+        return replace(verdict, problems=problems)
+
     def open(self, device: "torch.device") -> Writer | None:
         """Create the chosen writer, or None if there is none. A local model is loaded on first use."""
         if self.writer is None:
             return None
-        return self.open_template() or InstructionWriter(self._chat(device), self.constraints, self._is_english)
+        return self.open_template() or InstructionWriter(self.chat(device), self.prompt)
 
     def open_template(self) -> "TemplateWriter | None":
         """Create the chosen writer if it is a template."""
@@ -97,13 +111,14 @@ class WriterSettings:
             raise SaybackError("a template needs a record", "Name an instruction model, or no writer.", self._source)
         if not self._is_english:
             raise SaybackError("only English is checked against sources", f"Leave out {option('language')}.")
-        return None if self.writer is None else self._chat(device)
+        return None if self.writer is None else self.chat(device)
 
     @property
     def _is_english(self) -> bool:
         return not self._locale or self._locale.language == "en"
 
-    def _chat(self, device: "torch.device") -> Chat:
+    def chat(self, device: "torch.device") -> Chat:
+        """Create the instruction model that the settings name."""
         if self.is_server:
             from sayback.writing.server_chat import ServerChat
 
@@ -140,29 +155,19 @@ class WriterSettings:
 
 
 @dataclass(frozen=True)
-class LengthAndLanguageChecker:
-    """A checker that also enforces the settings' length limit and language."""
+class WriterChecker:
+    """The checker of a writer's texts. It enforces the settings' length and language, and forgives `allowed` kinds."""
 
     checker: Checker
     writer_settings: WriterSettings
+    allowed: Collection[str] = ()
 
     @property
     def signature(self) -> str:
         return self.checker.signature
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        return list(map(self.with_limits, self.checker.check(records, texts), records, texts))
-
-    def with_limits(self, verdict: Verdict, record: Record, text: str) -> Verdict:
-        """The verdict, with a further problem if the text is too long or in the wrong language."""
-        problems, most, wanted = (
-            list(verdict.problems),
-            self.writer_settings.max_words,
-            self.writer_settings.text_language,
-        )
-        if most and (count := len(text.split())) > most:
-            message = f"The text has {count} words, and may have {most}."
-            problems.append(Problem(kind="too-long", length=count, limit=most, message=message))
-        if wanted and text_language(text, record.strings(), wanted) is not wanted:
-            problems.append(Problem(kind="unknown-language", message="The text is not in the language asked for."))
-        return replace(verdict, problems=problems)
+        verdicts = self.checker.check(records, texts)
+        if self.allowed:
+            verdicts = [require_a_fact(v.allowing(self.allowed), r) for v, r in zip(verdicts, records, strict=True)]
+        return list(map(self.writer_settings.with_limits, verdicts, records, texts))

@@ -8,6 +8,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import ChainableUndefined, StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -131,7 +132,8 @@ class TemplateWriter:
 
     def _texts(self, record: Record) -> list[str]:
         try:
-            text = self._render(self._template, self._values(record))
+            values = self._values(record) if record.nested is None else _members(record.nested)
+            text = self._render(self._template, values)
         except UndefinedError as error:
             if str(error) not in self._predicted:
                 self._predicted.add(str(error))
@@ -142,7 +144,7 @@ class TemplateWriter:
     def _values(self, record: Record) -> dict[str, Value]:
         return {field: Value(field, own, self._statements) for field, own in record.by_field().items()}
 
-    def _render(self, template: Template, values: Mapping[str, Value]) -> str:
+    def _render(self, template: Template, values: Mapping[str, object]) -> str:
         variables = {spelling: value for field, value in values.items() for spelling in _spellings(field)}
         try:
             return template.render(variables | {"record": values})
@@ -150,6 +152,17 @@ class TemplateWriter:
             raise
         except Exception as error:  # a template can raise anything
             raise SaybackError(f"the template fails ({error})", "Mend it.", self._file) from None
+
+
+def _members(tree: Any) -> dict[str, Any]:
+    """A nested record's top-level members, without nulls. An array is under the name `items`."""
+
+    def known(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {key: known(member) for key, member in node.items() if member is not None}
+        return [known(element) for element in node if element is not None] if isinstance(node, list) else node
+
+    return dict(known(tree if isinstance(tree, dict) else {"items": tree}))
 
 
 def _keys_read(node: nodes.Node) -> Iterator[str | None]:

@@ -37,7 +37,9 @@ class _TemplateChecker:
         verdicts, again = list(self.checker.check(records, texts)), dict[int, Record]()
         for at, (record, verdict) in enumerate(zip(records, verdicts, strict=True)):
             missing = {problem.field for problem in verdict.problems if problem.kind == "missing"}
-            if missing and (unstated := self.template.tested(record) & missing):
+            if record.nested is not None:  # the template has chosen the facts
+                verdicts[at] = verdict.without(["missing"])
+            elif missing and (unstated := self.template.tested(record) & missing):
                 again[at] = _without(record, unstated)
         if again:
             rechecked = self.checker.check(list(again.values()), [texts[at] for at in again])

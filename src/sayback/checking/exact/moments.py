@@ -35,7 +35,7 @@ def rule_on_date(mention: DateMention, value: LinkedValue) -> Ruling | None:
         return _wrong_weekday(mention, meant[0], value) or value.agreement(value.meant)
     if is_among(value.values.all_days):
         return None
-    if is_among(later_days(value.values, value.pool)):
+    if is_among(later_days(value.values, _terms(value))):
         return value.ruling("follows")
     may_be_elsewhere = value.meant in value.values.times and (
         value.values.has_zone or _TIME_IN_A_ZONE.search(value.text)
@@ -59,9 +59,20 @@ def rule_on_time(time: Time, value: LinkedValue) -> Ruling | None:
         return None
     length = time.readings[0] + time.seconds / 60
     is_length = any(math.isclose(length, held, abs_tol=0.01) for held in as_lengths(value.values, value.pool))
-    if is_length or not readings.isdisjoint(later_times(value.values, value.pool)):
+    if is_length or not readings.isdisjoint(later_times(value.values, _terms(value))):
         return value.ruling("follows")
     return value.unexplained(times.__contains__)
+
+
+def _terms(value: LinkedValue) -> list[str]:
+    """The leaves from which a date or a time may have been worked out.
+
+    A number without a unit, which may as well count parcels, is a duration only if the value rests on it.
+    """
+    amounts = value.values.amounts
+    bare = {path for path in value.pool if amounts.get(path) and not any(k.measure.unit for k in amounts[path])}
+    moments = {*value.values.days, *value.values.times, *value.paths}
+    return [path for path in value.pool if path in moments or path not in bare]
 
 
 def _is_same_day(said: Day, held: Day) -> bool:

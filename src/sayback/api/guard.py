@@ -1,0 +1,156 @@
+"""`Guard`, which keeps an LLM's texts to their records from inside a program."""
+
+import asyncio
+import contextvars
+import inspect
+import os
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, partial
+from types import EllipsisType
+from typing import Any, Unpack
+
+from sayback.api import tasks
+from sayback.api.batcher import Batcher
+from sayback.api.model import Model, load
+from sayback.api.retrying import Llm, Retrying, RetryOptions, Writers
+from sayback.checking.judge.loading import JudgeChoice
+from sayback.checking.problems import IN_REPLIES
+from sayback.errors import SaybackError
+from sayback.files.item import Item, Place
+from sayback.files.row_parsing import parse_lone_record, parse_row
+from sayback.model_config import ConfigSource
+from sayback.records.nested import parse_any
+from sayback.records.typed import plain_data
+from sayback.results import Result
+
+_BATCH = 16  # calls that are checked together: more are no faster, and the first of them waits longer
+_BLOCKING_CALLS = 64  # that `awrite` has in progress at once, to writers that are not async
+_PLACE = Place("the guard")
+
+_Question = tuple[object, str | EllipsisType | None]  # a record and its text, as given
+
+
+class Guard:
+    """Checks texts against their records, and has an LLM write again until its text passes.
+
+    Making one loads the judge, so make it once. Threads and tasks may share it: calls that arrive together are checked
+    together, and no verdict depends on that. A record is any JSON, a dataclass, a pydantic model, a passage of prose,
+    or a chat history in OpenAI's format.
+
+    Args:
+        allow: The kinds of problem to forgive, as for `sayback.check`. By default a text may leave facts out, give
+            opinions and repeat itself, so only false and unsupported claims stop it.
+        threshold: As for `sayback.check`, and so are `judge`, `device` and `config`.
+        model: A trained model or its folder, whose reader then checks flat records too.
+    """
+
+    def __init__(
+        self,
+        *,
+        allow: str | Iterable[str] = IN_REPLIES,
+        threshold: float | None = None,
+        judge: JudgeChoice = None,
+        device: str | None = None,
+        model: Model | str | os.PathLike[str] | None = None,
+        config: ConfigSource = None,
+    ) -> None:
+        allow = allow if isinstance(allow, str) else tuple(allow)
+        loading: dict[str, Any] = {"judge": judge, "device": device, "config": config}
+        self._arguments: dict[str, Any] = {"allow": allow, "threshold": threshold, "model": model} | loading
+        if not isinstance(model, Model):
+            model = Model.untrained(**loading) if model is None else load(model, **loading)
+        elif given := [name for name, value in loading.items() if value is not None]:
+            raise SaybackError(f"a loaded model has its own {given[0]}", "Give it to sayback.load.")
+        self._model, self._checker = model, model.checker(allow, threshold)
+        self._writers = Writers(model.device)
+        self._batcher = Batcher[None, _Question, Result](self._check_batch)
+        self._batcher.call(model.warm_up).result()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process makes a guard of its own, with the same arguments."""
+        return partial(Guard, **self._arguments), ()
+
+    def __deepcopy__(self, memo: object) -> "Guard":
+        return self
+
+    def check(self, record: object, text: str | EllipsisType | None = ...) -> Result:
+        """Say whether the text keeps to the record. The result is true only if it is verified.
+
+        Given a chat history alone, it checks the last reply in it.
+        """
+        return self._submit(record, text).result()[0]
+
+    async def acheck(self, record: object, text: str | EllipsisType | None = ...) -> Result:
+        """Like `check`, without blocking the event loop."""
+        return (await asyncio.wrap_future(self._submit(record, text)))[0]
+
+    def assert_faithful(self, record: object, text: str | EllipsisType | None = ...) -> Result:
+        """Like `check`, but raises an `AssertionError` that shows each problem in the text, unless it is verified."""
+        __tracebackhide__ = True  # pytest then shows the caller's line
+        if not (result := self.check(record, text)):
+            raise AssertionError(str(result))
+        return result
+
+    def write(self, record: object, llm: Llm[str | None], **options: Unpack[RetryOptions]) -> Result:
+        """Have `llm` write a text for the record, and ask again with the problems until one passes.
+
+        The result is the first text that passed. If none did, it is the best one, and is false. Its `attempts` has
+        the result of each.
+
+        Args:
+            record: What the text may say. For a chat history, the text is the next reply.
+            llm: A function from a list of chat messages to a reply, or any `writer` of `sayback.generate`.
+            tries: The most times that it is asked. By default, 3.
+            prompt: What to write, such as "Write a shipping notice." By default, a description of the record.
+            style: As for `sayback.generate`, and so are `language`, `max_words`, `writer_model` and `writer_timeout`.
+        """
+        retrying = self._retrying(record, llm, options)
+        while retrying.is_unfinished:
+            reply = retrying.ask()
+            if inspect.iscoroutine(reply):
+                reply.close()
+                raise SaybackError("the llm is an async function", "Use awrite.")
+            retrying.add(self.check(retrying.record, reply))
+        return retrying.result()
+
+    async def awrite(
+        self, record: object, llm: Llm[Awaitable[str | None] | str | None], **options: Unpack[RetryOptions]
+    ) -> Result:
+        """Like `write`, without blocking the event loop. `llm` may be async. If it is not, it runs on a thread."""
+        retrying: Retrying = await _off_the_loop(partial(self._retrying, record, llm, options))
+        while retrying.is_unfinished:
+            reply = retrying.ask() if inspect.iscoroutinefunction(llm) else await _off_the_loop(retrying.ask)
+            retrying.add(await self.acheck(retrying.record, await reply if inspect.isawaitable(reply) else reply))
+        return retrying.result()
+
+    def _retrying(self, record: object, llm: Llm[object], options: RetryOptions) -> Retrying:
+        return Retrying(record, llm, self._writers, **options)
+
+    def _submit(self, record: object, text: str | EllipsisType | None) -> Future[list[Result]]:
+        return self._batcher.queue(None, [(record, text)], 1 / _BATCH)
+
+    def _check_batch(self, _: None, questions: Sequence[_Question]) -> list[Result]:
+        items = self._model.unread.set_aside([_item(*question) for question in questions])
+        return tasks.isolating_failures(partial(tasks.check, self._checker), is_checked=True)(list(items))
+
+
+def _item(record: object, text: str | EllipsisType | None) -> Item:
+    if text is ...:
+        history, reply = parse_row(plain_data(record), "pairs", set(), parse_any)
+        if not (history is not None and history.is_history):
+            raise SaybackError("there is no text to check", "Give one, or a chat history that ends in a reply.")
+        return Item(history, reply, _PLACE)
+    if not isinstance(text, str | None):
+        raise SaybackError(f"the text is a {type(text).__name__}", "Give a string, such as the content of a reply.")
+    return Item(parse_lone_record(record), text, _PLACE)
+
+
+async def _off_the_loop(work: Callable[[], Any]) -> Any:
+    """Like `asyncio.to_thread`, whose few threads the application needs for itself."""
+    return await asyncio.wrap_future(_threads(os.getpid()).submit(contextvars.copy_context().run, work))
+
+
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_BLOCKING_CALLS, "sayback-writer")
