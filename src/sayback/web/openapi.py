@@ -58,6 +58,7 @@ def _answer_schema(kind: type, always: Iterable[str] | None = None) -> Schema:
     `always` are the keys that are never left out. By default, they are the fields that have no default.
     """
     derived = _schema_of(kind)
+    derived = derived.get("$defs", {}).get(kind.__name__, derived)  # where a type that refers to itself is described
     properties: Schema = {}
     for name, schema in derived["properties"].items():
         types = [each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}]
@@ -71,6 +72,7 @@ def _schemas() -> dict[str, Schema]:
     # The keys that an answer always has are those that its smallest instance is written with.
     verdict = _answer_schema(Result, Result(record={}, text="", verified=True, score=1.0, checked_by="").to_dict())
     of_result = verdict["properties"]
+    del of_result["attempts"]  # only `Guard.write` gives them
     of_parse = {name: of_result[name] for name in Result(record={}, text="").to_dict()}
     return {
         "Record": _schema_of(JsonRecord | str) | {"description": _NOTATIONS},
