@@ -101,6 +101,18 @@ class Writing:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
+@dataclass(frozen=True)
+class Describing(Writing):
+    """The options for a writer, with those that only `generate` takes."""
+
+    rewrite: Annotated[
+        bool | None, typer.Option("--rewrite", help="Write each old description anew, with no fact lost or added.")
+    ] = None
+    max_chars: Annotated[
+        int | None, typer.Option(min=1, help="For SEO titles and descriptions, which may leave facts out.")
+    ] = None
+
+
 def refuse_unused(reason: str, **given: object) -> None:
     """Raise an error with `reason` as its cause if any of these options was given, as it would have no effect."""
     if name := next((name for name, value in given.items() if value is not None), None):
@@ -138,4 +150,5 @@ with_layout = partial(
     _expand_group, "layout", LayoutOptions, {name: _layout_parameter(each) for name, each in LAYOUT_OPTIONS.items()}
 )
 with_training = partial(_expand_group, "training", Training, _training_parameters())
+with_describing = partial(_expand_group, "writing", Describing, inspect.signature(Describing).parameters)
 with_writing = partial(_expand_group, "writing", Writing, inspect.signature(Writing).parameters)

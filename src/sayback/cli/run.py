@@ -23,9 +23,9 @@ Allow = Annotated[
 
 
 @with_layout
-@options.with_writing
+@options.with_describing
 def generate(
-    writing: options.Writing,
+    writing: options.Describing,
     layout: LayoutOptions,
     paths: Annotated[
         list[str],

@@ -34,6 +34,8 @@ class WriterOptions(TypedDict, total=False):
     style: str | None
     language: str | None
     max_words: int | None
+    max_chars: int | None
+    rewrite: bool
     writer_requests: int
     writer_timeout: float
 
@@ -45,6 +47,8 @@ class WriterSettings:
     style: str | None = None
     language: str | None = None
     max_words: int | None = None
+    max_chars: int | None = None  # with this limit, a text may leave facts out
+    rewrite: bool = False  # whether an item's old text is a source, and must lose no fact
     writer_requests: int = 8  # concurrent requests to a server
     writer_timeout: float = 120.0  # seconds
 
