@@ -13,7 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from sayback.records import Record
 
 TIMEOUT = 60  # seconds, after which a request is lost
 ALONE = 200  # requests sent one at a time, before the clients start
+FIRST = 5  # checks that are timed as soon as the service says that it is ready
 
 
 class Call(NamedTuple):
@@ -83,6 +84,15 @@ def service(folder: Path) -> Iterator[int]:
             process.terminate()
 
 
+def wait_until_ready(port: int) -> None:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)) as connection:
+        while True:
+            connection.request("GET", "/health")
+            if json.load(connection.getresponse())["status"] != "loading":
+                return
+            time.sleep(0.1)
+
+
 def send(port: int, calls: list[Call], clients: int) -> list[tuple[object, float]]:
     """For each call, its answer or None, and its seconds. Each client keeps one connection, and never retries."""
     client = threading.local()
@@ -129,8 +139,10 @@ def main() -> None:
     arguments = parser.parse_args()
     calls = plan(sayback.load(arguments.model), arguments.records, arguments.requests)
     lone = [call for call in calls if call.route == "generate"][:ALONE]
+    checks = [call for call in calls if call.route == "check"][:FIRST]
     with service(arguments.model) as port:
-        send(port, lone[:5], 1)  # to warm it
+        wait_until_ready(port)
+        first = send(port, checks, 1)
         alone = send(port, lone, 1)
         began = time.perf_counter()
         together = send(port, calls, arguments.clients)
@@ -144,6 +156,7 @@ def main() -> None:
         "requests_a_second": round(len(calls) / seconds, 1),
         "milliseconds": percentiles(together),
         "milliseconds_for_one_record_alone": percentiles(alone),
+        "milliseconds_for_the_first_checks": [round(1000 * seconds, 1) for _, seconds in first],
         "machine": describe(),
     }
     print(json.dumps(report, indent=2))

@@ -407,6 +407,7 @@ def mismatches(value, schema, schemas, path=""):
         ("/check", {"record": [["Mug", "colour", "red"]], "text": "The Mug."}, {"subject"}),
         ("/check", {"record": RECORD, "text": "Elm Barn.", "allow": ["missing"]}, {"allowed"}),
         ("/check", {"record": RECORD, "text": "word " * 100_000}, {"length", "limit"}),
+        ("/guard", {"record": RECORD, "text": "Elm Barn."}, {"allowed"}),
         ("/generate", {"records": [True]}, {"place"}),
     ],
 )
@@ -461,6 +462,7 @@ def test_a_key_guards_all_but_health_and_the_page(trained):
             "/generate",
             "/parse",
             "/check",
+            "/guard",
             "/file",
             "/download",
             "/rows",
@@ -498,7 +500,7 @@ def test_the_command_warns_beyond_loopback_without_a_key(cli, trained, monkeypat
     monkeypatch.delenv("SAYBACK_API_KEY", raising=False)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
     assert "Warning" not in cli("serve", trained, "--port", 0).err
-    monkeypatch.setattr("sayback.web.guard.is_loopback", lambda _: False)  # so that the test itself stays on loopback
+    monkeypatch.setattr("sayback.web.access.is_loopback", lambda _: False)  # so that the test itself stays on loopback
     assert "Warning" in cli("serve", trained, "--port", 0).err
     assert "Warning" not in cli("serve", trained, "--port", 0, "--api-key", "k").err
 

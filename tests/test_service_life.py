@@ -10,7 +10,9 @@ from sayback import Model
 from sayback.errors import SaybackError
 from sayback.web import listening
 from sayback.web.tasks import Task
+from sayback.writing import local_chat
 from tests.judges import WordJudge
+from tests.test_local_chat import chat_model
 from tests.test_service import PATIENCE, client_of, serving, settled_health, starting
 
 
@@ -56,6 +58,32 @@ def test_health_says_that_the_judge_cannot_be_loaded_and_the_log_says_why(caplog
         answer = settled_health(url)
     assert (answer.status_code, answer.json()["status"]) == (503, "failed")
     assert "weights cannot be read" in caplog.text
+
+
+def test_health_is_not_ok_until_a_local_writer_is_loaded(tmp_path, monkeypatch):
+    load, gate, loaded = local_chat.load_model, threading.Event(), []
+
+    def load_once_let(*arguments, **named):
+        gate.wait(PATIENCE)
+        loaded.append(load(*arguments, **named))
+        return loaded[-1]
+
+    monkeypatch.setattr(local_chat, "load_model", load_once_let)
+    with starting(Model.untrained(judge="none", writer=chat_model(tmp_path))) as (url, _):
+        early = httpx.get(f"{url}/health", timeout=PATIENCE, trust_env=False)
+        gate.set()
+        late = settled_health(url)
+        assert len(loaded) == 1
+    assert early.json()["status"] == "loading"
+    assert late.json()["status"] == "ok"
+
+
+def test_health_says_that_a_local_writer_cannot_be_loaded(tmp_path, caplog):
+    folder = chat_model(tmp_path)
+    (tmp_path / "model.safetensors").write_bytes(b"damaged")
+    with serving(Model.untrained(judge="none", writer=folder)) as url:
+        assert settled_health(url).json()["status"] == "failed"
+    assert f"cannot get ready: {folder}" in caplog.text
 
 
 def test_long_items_take_more_turns(monkeypatch):

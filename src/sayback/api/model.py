@@ -35,6 +35,7 @@ from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System
 from sayback.text.language import language_of
+from sayback.writing.local_chat import LocalChat
 from sayback.writing.settings import WriterOptions, WriterSettings
 from sayback.writing.unread import UnreadColumns
 
@@ -274,8 +275,10 @@ class Model:
         allowed = None if allow is None else allowed_kinds(allow)
         return TextChecker(self._with_judge(), replace(self._untrained, threshold=threshold), allowed, batch_size)
 
-    def warm_up(self) -> None:
-        """Load now what the first check would load, by checking a made-up text in the model's language."""
+    def warm_up(self, *, with_writer: bool = False) -> None:
+        """Load now what the first check would load, by checking a made-up text, and `with_writer` a local writer."""
+        if with_writer and isinstance(chat := getattr(self._writer, "chat", None), LocalChat):
+            chat.warm_up()
         if isinstance(self._system, ParserSystem):
             return
         language = self.writer_settings.text_language or language_of(self.language or "en")

@@ -12,6 +12,7 @@ import typer
 
 from sayback.cli.options import Device, Judge, Statements, Writing, with_writing
 from sayback.cli.output import note
+from sayback.cli.run import Allow
 from sayback.cli.workers import Stored
 from sayback.errors import SaybackError, missing_extra
 
@@ -30,6 +31,10 @@ def serve(
     api_key: Annotated[
         str | None, typer.Option(envvar=_KEY_VARIABLE, metavar="KEY", help="Refuse requests that lack this key.")
     ] = None,
+    allow: Allow = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="X", help="As for check. It and --allow are for requests that give none.")
+    ] = None,
     device: Device = None,
     judge: Judge = None,
     config: Statements = None,
@@ -42,7 +47,8 @@ def serve(
         loaded = Stored(model, device, judge, config, writing).load()
         checked = f"Texts are checked by {loaded.checked_by}."  # finds the judge, so a missing one fails at startup
         what = "with no model" if model is None else model
-        run(partial(create_app, loaded), f"Serving {what} at {url} until Ctrl-C. {checked}", risk)
+        make_app = partial(create_app, loaded, allow=allow or None, threshold=threshold)
+        run(make_app, f"Serving {what} at {url} until Ctrl-C. {checked}", risk)
 
 
 @contextmanager
@@ -57,7 +63,7 @@ def listening(host: str, port: int, api_key: str | None, extra: str) -> Iterator
     if api_key is not None and not re.fullmatch(r"[!-~]+", api_key):
         cause = "the API key is empty, or holds what a header cannot"
         raise SaybackError(cause, "Use ASCII letters, digits and punctuation, without spaces.")
-    from sayback.web.guard import is_loopback
+    from sayback.web.access import is_loopback
     from sayback.web.listening import listen, server_for, url_of
 
     def run(create_app: Callable[..., Any], greeting: str, risk: str) -> None:

@@ -2,32 +2,35 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 from typing import Any, cast
 
 import sayback
+from sayback.api.model import Model
 from sayback.checking.problems import ALLOWABLE
 from sayback.web import limits, transfers
 from sayback.web.answers import FieldDescription, ModelDescription, Validation
-from sayback.web.tasks import Served, use_on_page
+from sayback.web.tasks import ALLOW, THRESHOLD, use_on_page
 
 
-def describe(served: Served) -> ModelDescription:
-    """Describe the model, if there is one, and the service's checks, formats and upload limit.
+def describe(model: Model, defaults: Mapping[str, Any]) -> ModelDescription:
+    """Describe the model, and the service's checks, defaults, formats and upload limit.
 
-    `fingerprint` differs between services whose verdicts may differ, so the page can tell when its stored ones are
-    stale.
+    `fingerprint` differs between services that may find different problems, so the page can tell when its stored
+    verdicts are stale. What is allowed changes no finding.
     """
-    model = served if served.is_trained else None
-    identity = [sayback.__version__, served.checked_by, served.config, *([model.training] if model else [])]
+    identity = [sayback.__version__, model.checked_by, model.config, model.training, defaults.get(THRESHOLD)]
     return {
-        "model": model is not None,
-        "fields": [_field(name, about) for name, about in model.schema.items()] if model else [],
-        "triples": bool(model and model.takes_triples),
-        "log": list(map(_validation, model.log)) if model else [],
-        "report": model.training.get("report", []) if model else [],
-        "writer": served.writer_settings.writer is not None,
-        "use": use_on_page(served),
-        "checked_by": served.checked_by,
+        "model": model.is_trained,
+        "fields": [_field(name, about) for name, about in model.schema.items()],
+        "triples": model.takes_triples,
+        "log": list(map(_validation, model.log)),
+        "report": model.training.get("report", []),
+        "writer": model.writer_settings.writer is not None,
+        "use": use_on_page(model),
+        "checked_by": model.checked_by,
+        "threshold": defaults.get(THRESHOLD),
+        "allow": defaults.get(ALLOW),
         "fingerprint": hashlib.sha256(ascii(identity).encode()).hexdigest()[:16],
         "allowable": {name: list(kinds) for name, kinds in ALLOWABLE.items()},
         "formats": list(transfers.MEDIA_TYPES),

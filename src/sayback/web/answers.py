@@ -6,7 +6,7 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses 
 
 from sayback.files.input import Use
 
-Status = Literal["loading", "ok", "failed"]  # of the judge
+Status = Literal["loading", "ok", "failed"]  # of the judge and any local writer
 
 
 class Health(TypedDict):
@@ -40,6 +40,8 @@ class ModelDescription(TypedDict):
     writer: bool
     use: Use | None  # of the records that the page has texts written for
     checked_by: str
+    threshold: float | None  # the service's default, if it was given one, and so is `allow`
+    allow: list[str] | None
     fingerprint: str
     allowable: dict[str, list[str]]  # from each value of `allow` to the kinds of problem that it covers
     formats: list[str]
@@ -73,8 +75,8 @@ class FileRows(TypedDict):
     shop: str | None  # whose export it was read as
     has_notes: bool
     has_verdicts: bool  # whether its rows are results
-    allow: list[str] | None  # what was allowed in an earlier review, if its notes say
-    why_no_download: str | None  # what `/revise`, or for a shop `/import`, would refuse
+    allow: list[str] | None  # as in an earlier review, if its notes say, or as is usual for chat histories
+    why_no_download: str | None  # why the page cannot use `/revise`, or for a shop `/import`
     why_no_writing: str | None  # why its records may not go to the writer
     use: Use | None  # that this was decided for
     warnings: list[FileWarning]

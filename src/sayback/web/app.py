@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
 import sayback
+from sayback.api.model import Model
 from sayback.api.tasks import use_by
 from sayback.errors import SaybackError, excerpt
 from sayback.files.input import LAYOUT_OPTIONS, Input
@@ -22,11 +23,11 @@ from sayback.web import importing, limits, openapi, review, site, transfers
 from sayback.web.about import describe
 from sayback.web.answers import FileHeader, FileRows, Health, ModelDescription
 from sayback.web.batcher import Batcher
-from sayback.web.bodies import PARSERS, read_body
+from sayback.web.bodies import ACTIONS, GUARD, options_in, read_body
 from sayback.web.layout import layout_options
 from sayback.web.readiness import Readiness
 from sayback.web.replies import FAILURE, ErrorBody, encode, receive, reply
-from sayback.web.tasks import ALLOW, Action, Served, Task, require_able
+from sayback.web.tasks import ALLOW, THRESHOLD, Action, Task, option_names, parser_for, require_able, service_defaults
 
 _JSON_LINES = transfers.MEDIA_TYPES["jsonl"]
 
@@ -37,8 +38,15 @@ _log = logging.getLogger(__name__)
 _routes = APIRouter(responses=openapi.ERRORS)
 
 
-def create_app(model: Served, *, api_key: str | None = None, local_name: str | None = "localhost") -> FastAPI:
-    """Make the app that serves `model`.
+def create_app(
+    model: Model,
+    *,
+    allow: Sequence[str] | None = None,
+    threshold: float | None = None,
+    api_key: str | None = None,
+    local_name: str | None = "localhost",
+) -> FastAPI:
+    """Make the app that serves `model`. `allow` and `threshold` are for requests that give none.
 
     With an `api_key`, requests must carry it. With a `local_name`, their Host header must be that name or loopback.
     """
@@ -52,6 +60,7 @@ def create_app(model: Served, *, api_key: str | None = None, local_name: str | N
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.model, app.state.needs_key = model, bool(api_key)
+    app.state.defaults = service_defaults(model, allow, threshold)
     app.include_router(_routes)
     site.complete(app, "", api_key, local_name, "See /openapi.json for the routes and what they take.")
     openapi.complete(app.openapi(), needs_key=bool(api_key))
@@ -60,6 +69,7 @@ def create_app(model: Served, *, api_key: str | None = None, local_name: str | N
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    await run_in_threadpool(lambda: None)  # or the first request would wait for the imports behind it
     app.state.batcher = Batcher(lambda task, items: task.run(app.state.model, items))
     app.state.readiness = Readiness(app.state.model, app.state.batcher)
     yield
@@ -84,10 +94,19 @@ async def check(request: Request) -> Response:
     return await _answer("check", request)
 
 
+@_routes.post("/guard", openapi_extra=openapi.operation("check"))
+async def guard(request: Request) -> Response:
+    """Check as `sayback.Guard` does: unless `allow` says otherwise, only false and unsupported claims stop a text.
+
+    A record that is a string may be a passage of prose.
+    """
+    return await _answer(GUARD, request)
+
+
 @_routes.head("/health", include_in_schema=False)
 @_routes.get("/health", response_model=Health, responses={503: {"model": Health}}, openapi_extra={"security": []})
 async def health(request: Request) -> Response:
-    """Answers at once, however busy the model is. The status is 503 until the judge is loaded."""
+    """Answers at once, however busy the model is. The status is 503 until the judge and any local writer are loaded."""
     state = request.app.state
     answer = Health(status=state.readiness.status, version=sayback.__version__, needs_key=state.needs_key)
     return reply(answer, 200 if answer["status"] == "ok" else 503)
@@ -95,8 +114,8 @@ async def health(request: Request) -> Response:
 
 @_routes.get("/model", response_model=ModelDescription)
 async def about(request: Request) -> Response:
-    """Whether there is a model; its fields, training report and losses; what can be allowed; and files' limits."""
-    return reply(await run_in_threadpool(describe, request.app.state.model))
+    """Whether there is a model; its fields, training report and losses; the default options; and files' limits."""
+    return reply(await run_in_threadpool(describe, request.app.state.model, request.app.state.defaults))
 
 
 @_routes.post(
@@ -112,16 +131,18 @@ async def file(
     action: Action,
     name: Name,
     layout: Layout,
-    allow: Annotated[list[str] | None, Query(description="For check: a kind of problem to forgive.")] = None,
+    allow: Annotated[list[str] | None, Query(description=f"For check and generate. {openapi.ALLOWING}")] = None,
+    threshold: Annotated[float | None, Query(gt=0, lt=1, description="For check, as in /check.")] = None,
 ) -> Response:
     """The body is a file. The answer is JSON Lines: first `rows` and `warnings`, then each result as it is made."""
-    _refuse_unknown_parameters(request, "action", ALLOW)
-    model, task = request.app.state.model, Task.of(action, {ALLOW: allow})
+    _refuse_unknown_parameters(request, "action", *{ALLOW, THRESHOLD}.intersection(option_names(action)))
+    model, task = request.app.state.model, Task.of(action, options_in(request.query_params), request.app.state.defaults)
     require_able(model, action)
     given = with_stored_layout(Input(name, **layout), model.layout, model.schema)
     upload = for_use(given, use_by(model.writer_settings) if action == "generate" else "examined")
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
-    items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], PARSERS[action])
+    parse = parser_for(model, action)
+    items, warnings = await run_in_threadpool(transfers.read_upload, content, upload, SHAPES[action], parse)
     return StreamingResponse(_lines(request.app.state.batcher, task, items, warnings), media_type=_JSON_LINES)
 
 
@@ -133,7 +154,8 @@ async def rows(request: Request, name: Name, layout: Layout) -> Response:
     _refuse_unknown_parameters(request)
     upload = Input(name, **layout)
     content = await receive(request, limits.UPLOAD, transfers.SPLIT_IT)
-    return await run_in_threadpool(lambda: reply(review.read_rows(content, upload, request.app.state.model)))
+    state = request.app.state
+    return await run_in_threadpool(lambda: reply(review.read_rows(content, upload, state.model, state.defaults)))
 
 
 @_routes.post(
@@ -177,10 +199,11 @@ def _refuse_unknown_parameters(request: Request, *own: str) -> None:
         raise SaybackError(f"{excerpt(strays[0])} is not expected here", "See /openapi.json for this route's options.")
 
 
-async def _answer(action: str, request: Request) -> Response:
-    require_able(request.app.state.model, action)
+async def _answer(route: str, request: Request) -> Response:
+    model, defaults = request.app.state.model, request.app.state.defaults
+    require_able(model, ACTIONS[route])
     body = await receive(request, limits.BODY, "Send fewer items in a request.")
-    task, items, is_single = await run_in_threadpool(read_body, action, body, request.query_params)
+    task, items, is_single = await run_in_threadpool(read_body, route, body, request.query_params, model, defaults)
     results: list[dict[str, Any]] = []
     async for chunk in request.app.state.batcher.in_chunks(task, items):
         results += (result.to_dict() for result in chunk)

@@ -1,6 +1,6 @@
 """How much one request may ask of the service. `sayback.limits` bounds each item in it."""
 
-BODY = 2_000_000  # bytes sent to /generate, /parse or /check
+BODY = 2_000_000  # bytes sent to /generate, /parse, /check or /guard
 ITEMS = 1_000  # in one such body
 BEAM = 32
 UPLOAD = 20_000_000  # bytes of a file, as sent

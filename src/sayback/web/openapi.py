@@ -12,13 +12,14 @@ from sayback.checking.problems import ALLOWABLE, Problem
 from sayback.checking.verdict import Evidence
 from sayback.files import columns
 from sayback.files.row_parsing import SHAPES
+from sayback.records.history import MESSAGES
 from sayback.records.objects import JsonRecord
 from sayback.results import Result, details
 from sayback.web import limits
 from sayback.web.answers import FileHeader
 from sayback.web.bodies import PARTS
 from sayback.web.replies import ErrorBody
-from sayback.web.tasks import ALLOW, OPTIONS, option_names
+from sayback.web.tasks import ALLOW, OPTIONS, NumericOption, option_names
 
 Schema = dict[str, Any]
 
@@ -32,7 +33,8 @@ _NOTES: dict[str, Schema] = {
 }
 _NOTATIONS = (
     "An object of fields, each with a value or an array of values; an array of [subject, field, value] triples; "
-    "or a string in slot notation. For checking, it may also be any nested JSON. A number stays as it is written."
+    "or a string in slot notation. For checking, and for a writer, it may also be any nested JSON or a chat history. "
+    "A number stays as it is written."
 )
 
 
@@ -93,8 +95,13 @@ def content(media_type: str, schema: Schema | None = None) -> Schema:
 _SCHEMAS = _schemas()
 _PARTS = {columns.RECORD: _named("Record"), columns.TEXT: _SCHEMAS["Verdict"]["properties"][columns.TEXT]}
 _KEPT = {columns.KEPT: _SCHEMAS["Verdict"]["properties"][columns.KEPT]}
-_ALLOW = _array({"type": "string", "enum": list(ALLOWABLE)}) | {
-    "description": "Problems of these kinds move to `allowed`, and no longer keep a text from being verified."
+ALLOWING = (
+    "Problems of these kinds move to `allowed`, and no longer keep a text from being verified. "
+    "If it is empty, none does. If it is left out, the service's or the route's default applies."
+)
+_ALLOW = _array({"type": "string", "enum": list(ALLOWABLE)}) | {"description": ALLOWING}
+_MESSAGES = _array({"type": "object"}) | {
+    "description": "A chat history in OpenAI's format. Without a `text`, its last reply is checked."
 }
 FILE_LINE: Schema = {"anyOf": [_named(name) for name in ("FileHeader", "Verdict", "Reading", "Error")]}
 ERRORS: dict[int | str, Schema] = {
@@ -103,18 +110,23 @@ ERRORS: dict[int | str, Schema] = {
 }
 
 
+def _number(option: NumericOption) -> Schema:
+    least, most = ("exclusiveMinimum", "exclusiveMaximum") if option.is_open else ("minimum", "maximum")
+    kind = "integer" if option.kind is int else "number"
+    return {"type": kind, least: option.least, most: option.most, "description": option.meaning}
+
+
 def operation(action: str) -> Schema:
-    """Describe the request body and the answer of /generate, /parse or /check."""
+    """Describe the request body and the answer of a route that generates, parses or checks."""
     parts = {part: _PARTS[part] for part in PARTS[action]}
-    options: Schema = {
-        name: {"type": "integer" if kind is int else "number", "minimum": least, "maximum": most, "description": what}
-        for name, (kind, least, most, what) in OPTIONS[action].items()
-    }
-    if ALLOW in option_names(action):
-        options[ALLOW] = _ALLOW
-    item = _object(parts, _KEPT)
-    items = _array({"anyOf": [*parts.values(), item]} if len(parts) == 1 else item, maxItems=limits.ITEMS)
-    body = {"anyOf": [_object({SHAPES[action]: items}, options), _object(parts, options | _KEPT), items]}
+    options = {name: _ALLOW if name == ALLOW else _number(OPTIONS[action][name]) for name in option_names(action)}
+    forms = [(parts, _KEPT)]  # the required and the optional keys of an item
+    if action == "check":
+        forms.append(({MESSAGES: _MESSAGES}, {columns.TEXT: _PARTS[columns.TEXT]} | _KEPT))
+    bare = parts.values() if len(parts) == 1 else ()
+    items = _array({"anyOf": [*bare, *(_object(*form) for form in forms)]}, maxItems=limits.ITEMS)
+    singles = [_object(required, options | optional) for required, optional in forms]
+    body = {"anyOf": [_object({SHAPES[action]: items}, options), *singles, items]}
     result = _named("Reading" if action == "parse" else "Verdict")
     answer = {"anyOf": [_object({"results": _array(result)}), result]}
     return {

@@ -1,30 +1,30 @@
-"""Loading the judge when the service starts, so that `/health` can say when requests no longer wait for it."""
+"""Loading the judge and any local writer at the start, so that `/health` can say when no request waits for them."""
 
 import logging
 from functools import partial
 
+from sayback.api.model import Model
 from sayback.web.answers import Status
 from sayback.web.batcher import Batcher
-from sayback.web.tasks import Served
 
 _log = logging.getLogger(__name__)
 
 
 class Readiness:
-    """Has the model's thread check one text before any request, since a judge is loaded on first use."""
+    """Has the model's thread warm up before any request, since weights are loaded on first use."""
 
-    def __init__(self, served: Served, batcher: Batcher) -> None:
-        self._trial = batcher.call(partial(_try_judge, served))
+    def __init__(self, model: Model, batcher: Batcher) -> None:
+        self._trial = batcher.call(partial(_warm_up, model))
 
     @property
     def status(self) -> Status:
         return ("ok" if self._trial.result() else "failed") if self._trial.done() else "loading"
 
 
-def _try_judge(served: Served) -> bool:
+def _warm_up(model: Model) -> bool:
     try:
-        served.warm_up()
+        model.warm_up(with_writer=True)
     except Exception as error:
-        _log.error("No text can be checked: %s", error)
+        _log.error("The service cannot get ready: %s", error)
         return False
     return True

@@ -1,12 +1,14 @@
 """The server side of the page's Review tab: reading a file's rows, and writing the user's edits back into it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from sayback.checking.problems import ALLOWABLE
+from sayback.api.model import Model
+from sayback.checking.problems import ALLOWABLE, IN_REPLIES
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.column_warnings import SAMPLE
@@ -16,19 +18,20 @@ from sayback.files.item import Item
 from sayback.files.reading import ItemReader, for_use
 from sayback.files.revising.changes import Change, is_verdict, text_key
 from sayback.files.revising.file import Revised, revise
+from sayback.files.row_parsing import parse_row
 from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
 from sayback.web import importing, transfers
 from sayback.web.answers import FileRow, FileRows
-from sayback.web.tasks import Served, use_on_page
+from sayback.web.tasks import ALLOW, use_on_page
 from sayback.web.text_column import guess_text_column
 
 _CHANGES = TypeAdapter(list[Change], config=ConfigDict(extra="forbid"))
 
 
-def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
+def read_rows(content: bytes, given: Input, model: Model, defaults: Mapping[str, Any]) -> FileRows:
     """Read an uploaded file into the answer to `/rows`.
 
     If no column is known to hold the texts, one is guessed among those that are not the model's fields.
@@ -40,12 +43,16 @@ def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
     notes = [name for name in names if columns.plain(name) in columns.NOTES]
     shop = LAYOUTS[given.layout](given, names) if given.layout and not is_result(names) else None
     layout = replace(given, keep=[*given.keep, *notes])
+    named_text = text_key(names, layout) or layout.text_column
+    beside_chats = None if shop or named_text else _beside_chats(objects, names)
     if shop:
         text_column = shop.header.get(shop.text_column or "")
+    elif beside_chats is not None:
+        text_column, names, layout = None, [], replace(layout, keep=[*layout.keep, *beside_chats])
     else:
-        text_column = text_key(names, layout) or layout.text_column
+        text_column = named_text
         if text_column is None:
-            known = set(map(columns.plain, served.schema))
+            known = set(map(columns.plain, model.schema))
             free = [name for name in names if not layout.asks_for(name) and columns.plain(name) not in known]
             text_column = guess_text_column(objects, free)
             layout = replace(layout, text_column=text_column)
@@ -56,17 +63,18 @@ def read_rows(content: bytes, given: Input, served: Served) -> FileRows:
     if not items:
         raise SaybackError("there are no rows in it", "Choose a file with records and texts.", layout.data)
     order = {name.strip(): at for at, name in enumerate(names)}
-    allowed = _note(items[0], columns.ALLOWED)
     return {
         "columns": [name for name in names if name == text_column or not (columns.is_reserved(name) or name in notes)],
         "text_column": text_column,
         "shop": shop.shop if shop else None,
         "has_notes": bool(notes),
         "has_verdicts": is_verdict(names),
-        "allow": None if allowed is None else [kind for kind in allowed.split() if kind in ALLOWABLE],
-        "why_no_download": _refusal(lambda: importing.require(content, given) if shop else _require_ungrouped(given)),
-        "why_no_writing": _refusal(lambda: _require_chosen(content, layout, served)),
-        "use": use_on_page(served),
+        "allow": _ticks(items, defaults),
+        "why_no_download": _refusal(
+            lambda: importing.require(content, given) if shop else _require_editable(given, items)
+        ),
+        "why_no_writing": _refusal(lambda: _require_chosen(content, layout, model)),
+        "use": use_on_page(model),
         "warnings": [
             {"message": warning, "keep": _advised("keep", names, warning), "layout": _advised("layout", SHOPS, warning)}
             for warning in warnings
@@ -100,9 +108,16 @@ def _require_ungrouped(layout: Input) -> None:
         raise SaybackError("a file whose rows are grouped cannot be written back", remedy, layout.data)
 
 
-def _require_chosen(content: bytes, layout: Input, served: Served) -> None:
+def _require_editable(layout: Input, items: Sequence[Item]) -> None:
+    """The page holds only the sources in a chat history, so an edit would replace the whole chat with those."""
+    _require_ungrouped(layout)
+    if any(map(_is_history, items)):
+        raise SaybackError("a file of chat histories cannot be written back", "Download the full results.", layout.data)
+
+
+def _require_chosen(content: bytes, layout: Input, model: Model) -> None:
     """Refuse what `generate` would refuse to publish or send, if the page offers to write at all."""
-    if use := use_on_page(served):
+    if use := use_on_page(model):
         source = for_use(transfers.as_file(content, layout), use)
         next(iter(ItemReader(source, parse=parse_any)))  # it refuses before the first item
 
@@ -124,8 +139,36 @@ def _beside_record(rows: Sequence[Mapping[str, object]], names: Sequence[str], t
     if {columns.RECORD, columns.SLOTS}.isdisjoint(map(columns.plain, names)):
         return []
     taken = {columns.plain(text_column), *(columns.VERDICT_KEYS if is_verdict(names) else ())}
-    others = (name for name in names if not (columns.is_reserved(name) or columns.plain(name) in taken))
+    return _plain_columns(rows, (name for name in names if columns.plain(name) not in taken))
+
+
+def _plain_columns(rows: Sequence[Mapping[str, object]], names: Iterable[str]) -> list[str]:
+    """Those of the columns that are the user's own, and hold no object or array."""
+    others = (name for name in names if not columns.is_reserved(name))
     return [name for name in others if not any(isinstance(row.get(name), Mapping | list) for row in rows)]
+
+
+def _beside_chats(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> list[str] | None:
+    """If the rows are chat histories that hold their own replies, the keys that can be carried through. Else None."""
+    unused: set[str] = set()
+    try:
+        if not rows or any(parse_row(row, None, unused, parse_any)[1] is None for row in rows):
+            return None
+    except SaybackError:  # reading the file raises it again, with its place
+        return None
+    others = set(map(columns.plain, unused))
+    return _plain_columns(rows, (name for name in names if columns.plain(name) in others))
+
+
+def _is_history(item: Item) -> bool:
+    return item.record is not None and item.record.is_history
+
+
+def _ticks(items: Sequence[Item], defaults: Mapping[str, Any]) -> list[str] | None:
+    """What the page allows at first, if the file decides that."""
+    if (noted := _note(items[0], columns.ALLOWED)) is not None:
+        return [kind for kind in noted.split() if kind in ALLOWABLE]
+    return list(defaults.get(ALLOW, IN_REPLIES)) if all(map(_is_history, items)) else None
 
 
 def _note(item: Item, name: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Setup that the service and the rating site share: static files, the `Guard` middleware, and errors as JSON."""
+"""Setup that the service and the rating site share: static files, the `Access` middleware, and errors as JSON."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from sayback.errors import SaybackError
-from sayback.web.guard import Guard
+from sayback.web.access import Access
 from sayback.web.layout import layout_controls
 from sayback.web.replies import FAILURE, ErrorBody, refuse, reply
 
@@ -18,12 +18,12 @@ _STATIC_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"
 
 
 def complete(app: FastAPI, page: str, api_key: str | None, local_name: str | None, remedy: str) -> None:
-    """Add the page's files, the guard and the error handlers to an app.
+    """Add the page's files, access control and the error handlers to an app.
 
     `page` is a folder within static/ whose files replace those of the same name. `api_key` and `local_name` go to
-    `Guard`. `remedy` is the advice for a wrong route or parameter.
+    `Access`. `remedy` is the advice for a wrong route or parameter.
     """
-    app.add_middleware(Guard, api_key=api_key, open_paths={"/health", *_add_page(app, page)}, local_name=local_name)
+    app.add_middleware(Access, api_key=api_key, open_paths={"/health", *_add_page(app, page)}, local_name=local_name)
     for kind in (SaybackError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, partial(_explain, remedy))
 

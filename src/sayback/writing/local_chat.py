@@ -34,6 +34,11 @@ class LocalChat(WatchedChat):
         special = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
         self._special = re.compile("|".join(re.escape(token) for token in special if token[1:].strip()) or "(?!)")
 
+    def warm_up(self) -> None:
+        """Load the weights now, and write one token to see that they run."""
+        _ = self._model  # outside `_generate`, which would reword an error in loading
+        self._generate([self._encode([Message(role="user", content="Hello.")])], 1)
+
     @cached_property
     def _model(self) -> Any:
         _log.warning("Loading the writer, %s. It is downloaded once.", self._source)

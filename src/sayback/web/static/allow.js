@@ -4,10 +4,13 @@ import { html } from "./dom.js";
 
 const LABELS = { missing: "Missing facts", opinion: "Opinions", repeated: "Repeats", unsupported: "Unsupported claims" };
 
-export const allowBoxes = ({ allowable }) =>
-  Object.keys(allowable).map((value) =>
-    html("label", { class: "inline" }, html("input", { type: "checkbox", name: "allow", value }), LABELS[value] ?? value),
-  );
+// The service's own defaults start out ticked.
+export const allowBoxes = ({ allowable, allow }) =>
+  Object.keys(allowable).map((value) => {
+    const box = html("input", { type: "checkbox", name: "allow", value });
+    box.checked = Boolean(allow?.includes(value));
+    return html("label", { class: "inline" }, box, LABELS[value] ?? value);
+  });
 
 // The score of a text with these problems, as `Verdict.score` has it.
 function scoreOf(problems) {

@@ -68,6 +68,7 @@ export async function downloadImport({ file, rows }, verdictOf, hasWriter, part)
 
 export async function downloadResults({ file, rows }, verdictOf, format) {
   if (rows.some((row) => !row.result)) throw new Error(UNCHECKED);
-  const lines = rows.map((row) => JSON.stringify({ ...verdictOf(row), ...row.pair, kept: row.kept, isRefusal: undefined }));
+  const keptOf = ({ kept }) => (Object.keys(kept).length ? kept : undefined);
+  const lines = rows.map((row) => JSON.stringify({ ...verdictOf(row), ...row.pair, kept: keptOf(row), isRefusal: undefined }));
   await keep(await send(`download?format=${format}`, new Blob([lines.join("\n")])), `${stem(file.name)}-results`);
 }

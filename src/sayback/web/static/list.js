@@ -136,10 +136,12 @@ export function rowList(panel, model, write) {
     show,
     verdictOf,
     inView: () => [...cards.keys()],
-    // Another file starts with every row in view. Unless it has ticks of its own, what is allowed stays.
+    // Another file starts with every row in view. Unless it has ticks of its own, what is allowed stays, except what
+    // the last file brought with it.
     take(given, { isNew }) {
+      const usual = work?.file.allow ? (model.allow ?? []) : chosen.getAll("allow");
       work = given;
-      const allow = (work.allow ?? chosen.getAll("allow")).map((value) => ["allow", value]);
+      const allow = (work.allow ?? usual).map((value) => ["allow", value]);
       const filters = isNew ? [["show", "all"], ["order", chosen.get("order")]] : [...chosen].filter(([name]) => name !== "allow");
       fillForm(form, [...filters, ...allow]);
       readForm([...filters, ...allow]);

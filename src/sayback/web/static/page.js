@@ -64,7 +64,7 @@ async function start(model) {
     for (const id of ["generate-tab", "training-tab"]) byId(id).remove();
     byId("read-tab").textContent = "Check a text";
   }
-  byId("witnesses").textContent = `Checked by ${model.checked_by}`;
+  byId("witnesses").textContent = `Checked by ${model.checked_by}${model.threshold ? `, with the threshold ${model.threshold}` : ""}`;
   acceptDrops(await deskPanel(byId("desk"), model));
   startTabs();
 }

@@ -32,7 +32,7 @@ def is_loopback(address: str) -> bool:
 
 
 @dataclass
-class Guard:
+class Access:
     """Middleware that refuses unauthorised requests, and adds security headers to every response.
 
     It decides from the headers alone, so a refused body is never read. It also sets how error messages name options: as
