@@ -329,3 +329,11 @@ def test_accents_that_the_record_lacks_follow_from_it():
     assert not outcomes({"make": "Citroen"}, "Built by Škoda.")
     assert not outcomes({"make": "Renault", "rival": "Citroen"}, "Built by Citroën.")
     assert not outcomes({"make": "Citroën"}, "Built by Citroén.")
+
+
+@pytest.mark.parametrize(
+    ("count", "paths"), [("parcels", ["/sent"]), ("term", ["/sent", "/term"]), ("days", ["/sent"])]
+)
+def test_a_bare_count_is_a_number_of_days_only_if_the_date_rests_on_it(count, paths):
+    found = outcomes({"sent": "2025-03-03", count: 2}, "It arrives on 5 March.", paths)
+    assert found == ({"wrong"} if count == "parcels" else {"follows"})

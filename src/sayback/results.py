@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from html import escape
 from typing import Any
 
 from sayback.checking.marking import marked, marked_html, printable
@@ -55,7 +54,7 @@ class Result:
         printer.text(str(self))
 
     def _repr_html_(self) -> str:
-        return f"<div><b>{escape(self._heading)}</b>{marked_html(self.text, self.problems)}</div>"
+        return marked_html(self._heading, self.text, self.problems)
 
     @property
     def _heading(self) -> str:

@@ -19,6 +19,14 @@ class _Job(NamedTuple):
     outcomes: Future[Any]
 
 
+class _Line:
+    """The jobs that are waiting, with their `lock`, and the thread that does them."""
+
+    def __init__(self) -> None:
+        self.waiting, self.lock = deque[_Job](), threading.Lock()
+        self.worker, self.turn = ThreadPoolExecutor(1, "sayback-model"), threading.Lock()
+
+
 class Batcher(Generic[Task, Item, Outcome]):
     """Calls `run(task, items)` on a thread of its own, with the items of several jobs whose tasks are equal.
 
@@ -26,49 +34,64 @@ class Batcher(Generic[Task, Item, Outcome]):
     """
 
     def __init__(self, run: Callable[[Task, Sequence[Item]], list[Outcome]]) -> None:
-        self._run = run
-        self._start()
+        self._run, self._is_closed = run, False
+        self._by_process: dict[int, _Line] = {}
 
-    def _start(self) -> None:
-        self._waiting, self._lock = deque[_Job](), threading.Lock()
-        self._worker, self._process = ThreadPoolExecutor(1, "sayback-model"), os.getpid()
+    @property
+    def _line(self) -> _Line:
+        """Each process has its own, since no thread survives a fork, as of a web server's workers."""
+        return self._by_process.get(os.getpid()) or self._by_process.setdefault(os.getpid(), _Line())
 
     def queue(self, task: Task, items: Sequence[Item], share: float) -> Future[list[Outcome]]:
         """Add a job, which fills this `share` of a batch. Cancelling its future drops it, if it has not begun."""
-        if self._process != os.getpid():  # no thread survives a fork, as of a web server's workers
-            self._start()
         job = _Job(task, items, share, Future())
-        with self._lock:
-            self._waiting.append(job)
-        self._worker.submit(self._run_next_batch)  # once for each job; it does nothing if no job is left waiting
+        with self._line.lock:
+            self._line.waiting.append(job)
+        self.call(self._run_next_batch)  # once for each job; it does nothing if no job is left waiting
         return job.outcomes
 
     def call(self, work: Callable[[], Any]) -> Future[Any]:
-        """Run other work on the thread."""
-        return self._worker.submit(work)
+        """Run other work on the thread.
+
+        Once the main thread has ended, an executor takes no more work. Threads that go on then do their own, in turn.
+        """
+
+        def in_turn() -> Any:
+            with self._line.turn:
+                return work()
+
+        try:
+            return self._line.worker.submit(in_turn)
+        except RuntimeError:
+            if self._is_closed:
+                raise
+        outcome = Future[Any]()
+        outcome.set_result(in_turn())
+        return outcome
 
     def close(self) -> None:
-        self._worker.shutdown()
+        self._is_closed = True
+        self._line.worker.shutdown()
 
     def _run_next_batch(self) -> None:
         """Answer the oldest job, and with it as many of the same task as fit."""
         batch, passed_over, filled = list[_Job](), list[_Job](), 0.0
-        with self._lock:
-            while self._waiting and filled < 1:
-                job = self._waiting.popleft()
+        with (line := self._line).lock:
+            while line.waiting and filled < 1:
+                job = line.waiting.popleft()
                 if not batch or (job.task == batch[0].task and filled + job.share <= 1 + 1e-9):
                     batch.append(job)
                     filled += job.share
                 else:
                     passed_over.append(job)
-            self._waiting.extendleft(reversed(passed_over))
+            line.waiting.extendleft(reversed(passed_over))
         if wanted := [job for job in batch if job.outcomes.set_running_or_notify_cancel()]:
             self._answer(wanted)
 
     def _answer(self, batch: list[_Job]) -> None:
         try:
             outcomes = self._run(batch[0].task, [item for job in batch for item in job.items])
-        except Exception as error:
+        except BaseException as error:  # a panic in a Rust library is no Exception, and its caller must not wait on
             if len(batch) == 1:
                 batch[0].outcomes.set_exception(error)
             else:  # rerun each job alone, so that only the one at fault gets the error

@@ -13,14 +13,16 @@ from typing import Any, Unpack
 from sayback.api import tasks
 from sayback.api.batcher import Batcher
 from sayback.api.model import Model, load
-from sayback.api.retrying import Llm, Retrying, RetryOptions, Writers
+from sayback.api.retrying import Llm, Retrying, RetryOptions, Writers, text_in
 from sayback.checking.judge.loading import JudgeChoice
 from sayback.checking.problems import IN_REPLIES
 from sayback.errors import SaybackError
 from sayback.files.item import Item, Place
-from sayback.files.row_parsing import parse_lone_record, parse_row
+from sayback.files.row_parsing import parse_lone_record
 from sayback.model_config import ConfigSource
-from sayback.records.nested import parse_any
+from sayback.records.chat_log import log_in
+from sayback.records.history import decoded
+from sayback.records.nested import parse_history
 from sayback.records.typed import plain_data
 from sayback.results import Result
 
@@ -28,7 +30,7 @@ _BATCH = 16  # calls that are checked together: more are no faster, and the firs
 _BLOCKING_CALLS = 64  # that `awrite` has in progress at once, to writers that are not async
 _PLACE = Place("the guard")
 
-_Question = tuple[object, str | EllipsisType | None]  # a record and its text, as given
+_Question = Callable[[], Item]  # reads a record and its text, on the model's thread
 
 
 class Guard:
@@ -111,7 +113,7 @@ class Guard:
             if inspect.iscoroutine(reply):
                 reply.close()
                 raise SaybackError("the llm is an async function", "Use awrite.")
-            retrying.add(self.check(retrying.record, reply))
+            retrying.add(self.check(retrying.record, text_in(reply)))
         return retrying.result()
 
     async def awrite(
@@ -121,34 +123,44 @@ class Guard:
         retrying: Retrying = await _off_the_loop(partial(self._retrying, record, llm, options))
         while retrying.is_unfinished:
             reply = retrying.ask() if inspect.iscoroutinefunction(llm) else await _off_the_loop(retrying.ask)
-            retrying.add(await self.acheck(retrying.record, await reply if inspect.isawaitable(reply) else reply))
+            text = text_in(await reply if inspect.isawaitable(reply) else reply)
+            retrying.add(await self.acheck(retrying.record, text))
         return retrying.result()
 
     def _retrying(self, record: object, llm: Llm[object], options: RetryOptions) -> Retrying:
         return Retrying(record, llm, self._writers, **options)
 
     def _submit(self, record: object, text: str | EllipsisType | None) -> Future[list[Result]]:
-        return self._batcher.queue(None, [(record, text)], 1 / _BATCH)
+        question = cache(partial(_item, record, text))  # a batch may be run again, and a generator is read only once
+        return self._batcher.queue(None, [question], 1 / _BATCH)
 
     def _check_batch(self, _: None, questions: Sequence[_Question]) -> list[Result]:
-        items = self._model.unread.set_aside([_item(*question) for question in questions])
+        items = self._model.unread.set_aside([question() for question in questions])
         return tasks.isolating_failures(partial(tasks.check, self._checker), is_checked=True)(list(items))
 
 
 def _item(record: object, text: str | EllipsisType | None) -> Item:
     if text is ...:
-        history, reply = parse_row(plain_data(record), "pairs", set(), parse_any)
-        if not (history is not None and history.is_history):
-            raise SaybackError("there is no text to check", "Give one, or a chat history that ends in a reply.")
-        return Item(history, reply, _PLACE)
+        if not (log := log_in(plain_data(decoded(record)))):
+            raise SaybackError("there is no text to check", "Give one, or a chat history with its reply.")
+        messages, reply = log.split_last_reply()
+        return Item(parse_history(messages, {}), reply, _PLACE)
     if not isinstance(text, str | None):
-        raise SaybackError(f"the text is a {type(text).__name__}", "Give a string, such as the content of a reply.")
+        remedy = "Give a string, such as `completion.choices[0].message.content`."
+        raise SaybackError(f"the text is of the type {type(text).__name__}", remedy)
     return Item(parse_lone_record(record), text, _PLACE)
 
 
 async def _off_the_loop(work: Callable[[], Any]) -> Any:
     """Like `asyncio.to_thread`, whose few threads the application needs for itself."""
-    return await asyncio.wrap_future(_threads(os.getpid()).submit(contextvars.copy_context().run, work))
+
+    def run() -> Any:
+        try:
+            return work()
+        except StopIteration as error:  # an asyncio future cannot hold one, and would never finish
+            raise RuntimeError("the llm raised StopIteration") from error
+
+    return await asyncio.wrap_future(_threads(os.getpid()).submit(contextvars.copy_context().run, run))
 
 
 @cache

@@ -16,19 +16,23 @@ from sayback.errors import SaybackError
 from sayback.files.item import Item, Place
 from sayback.files.row_parsing import parse_lone_record
 from sayback.records import Record
+from sayback.records.history import MESSAGES
 from sayback.records.objects import format_json
 from sayback.records.typed import members_of
 from sayback.results import Result
+from sayback.text.passages import stems
 from sayback.writing.instruction import INSTRUCTION, TRIES, Chat, InstructionWriter, Prompt, repair
 from sayback.writing.loop import Attempt, Writer, require_a_fact
 from sayback.writing.settings import WriterSettings
 from sayback.writing.unread import UnreadColumns
+from sayback.writing.watched_chat import without_thoughts
 
 Reply = TypeVar("Reply")
 # A function's messages are `Any`, so that they can go straight to any client library, whose types are its own.
 Llm: TypeAlias = Callable[[list[Any]], Reply] | str | os.PathLike[str] | Chat
 
 _BATCH = 32  # records that a local model writes together
+_SHARED = 1 / 3  # of a text's content words; set by hand
 _Request = tuple[Record, Sequence[Attempt]]
 
 
@@ -88,7 +92,7 @@ class Retrying:
             raise SaybackError(f"tries is {tries!r}", "Give a whole number above 0.")
         if not (callable(llm) or isinstance(llm, str | os.PathLike) or hasattr(llm, "reply")):
             remedy = "Give a function from a list of messages to the reply's text."
-            raise SaybackError(f"the llm is a {type(llm).__name__}", remedy)
+            raise SaybackError(f"the llm is of the type {type(llm).__name__}", remedy)
         self.record, self._llm, self._writers = parse_lone_record(record), llm, writers
         self._settings = WriterSettings(writer=llm, **options)  # type: ignore[arg-type]
         self._prompt = replace(self._settings.prompt, task=prompt)
@@ -119,7 +123,9 @@ class Retrying:
         return self._llm(self._prompt.conversation(self.record, self._attempts))
 
     def add(self, result: Result) -> None:
-        verdict = require_a_fact(Verdict(result.problems, result.evidence), self.record)
+        verdict = Verdict(result.problems, result.evidence)
+        if not (verdict.problems or verdict.evidence or _draws_on(self.record, result.text)):
+            verdict = require_a_fact(verdict, self.record)
         verdict = self._settings.with_limits(verdict, self.record, result.text)
         if verdict.problems != result.problems:
             result = replace(result, verified=False, score=verdict.score, problems=verdict.problems)
@@ -131,11 +137,31 @@ class Retrying:
         if not self._results:
             record = format_json(self.record)
             return Result(record=record, text="", verified=False, score=0.0, problems=self._refusals, attempts=[])
-        best = max(self._results, key=lambda result: (result.score, bool(result.evidence), -len(result.problems)))
-        return replace(best, attempts=self._results)
+        return replace(max(self._results, key=_merit), attempts=self._results)
+
+
+def _draws_on(record: Record, text: str) -> bool:
+    """Whether the text shares more words with the values than a refusal would. A part of a passage is no evidence."""
+    said = set(stems(text))
+    return len(said.intersection(stems(" ".join(record.strings())))) >= max(2, _SHARED * len(said))
+
+
+def _merit(result: Result) -> tuple[object, ...]:
+    """A text that states a fact is better than a refusal, and that is better than none."""
+    return result.verified, bool(result.evidence), bool(result.text), result.score, -len(result.problems)
+
+
+def text_in(reply: Any) -> Any:
+    """A function's reply without a reasoning model's thoughts. What is no string is left for `check` to refuse."""
+    if not isinstance(reply, str):
+        return reply
+    return text if isinstance(text := without_thoughts(reply), str) else ""
 
 
 def _messages_as_given(history: object) -> list[Any] | None:
     """The user's own message objects, to be sent back to their LLM unchanged."""
-    messages = (members_of(history) or {}).get("messages", history)
+    members = members_of(history)
+    if members is not None and members.keys() != {MESSAGES}:  # the LLM must see the other sources too
+        return None
+    messages = history if members is None else members[MESSAGES]
     return list(messages) if isinstance(messages, list | tuple) else None

@@ -17,20 +17,30 @@ def marked(text: str, problems: Sequence[Problem]) -> str:
     numbers = _numbers(problems)
     line = "".join(f"[{label}: {words}]" if label else words for words, label in _pieces(text, numbers))
     notes = (f"  {f'{numbers[each]}.' if each in numbers else '- '} {each.kind}: {each.message}" for each in problems)
-    return "\n".join(map(printable, [*re.split(r"\r?\n", line), *notes]))
+    return "\n".join([_printable_lines(line), *map(printable, notes)])
 
 
-def marked_html(text: str, problems: Sequence[Problem]) -> str:
+def marked_html(heading: str, text: str, problems: Sequence[Problem]) -> str:
     numbers = _numbers(problems)
     line = "".join(
-        f"<mark>{escape(words)}</mark><sup>{label}</sup>" if label else escape(words)
+        f"<mark>{_as_html(words)}</mark><sup>{label}</sup>" if label else _as_html(words)
         for words, label in _pieces(text, numbers)
     )
     notes = "".join(
-        f"<li><sup>{numbers.get(each, '')}</sup> <b>{each.kind}</b>: {escape(each.message or '')}</li>"
+        f"<li><sup>{numbers.get(each, '')}</sup> <b>{each.kind}</b>: {_as_html(each.message or '')}</li>"
         for each in problems
     )
-    return f'<p dir="auto" style="white-space: pre-wrap">{line}</p>' + (notes and f"<ul>{notes}</ul>")
+    body = f'<p dir="auto" style="white-space: pre-wrap">{line}</p>' + (notes and f"<ul>{notes}</ul>")
+    # Without these classes, a notebook sets the words between two dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><b>{_as_html(heading)}</b>{body}</div>'
+
+
+def _as_html(text: str) -> str:
+    return escape(_printable_lines(text))
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, re.split(r"\r?\n", text)))
 
 
 def printable(text: str) -> str:

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain, count, islice
+from typing import Any
 
 from sayback import limits
 from sayback.errors import SaybackError
 from sayback.files import columns
-from sayback.records.history import messages_in
+from sayback.records.chat_log import log_in
+from sayback.records.history import MESSAGES, decoded, messages_in
 
 _DECODER = json.JSONDecoder(
     parse_int=str,
@@ -48,6 +50,20 @@ def read_array(pieces: Iterable[str]) -> Iterator[object]:
         raise SaybackError("not valid JSON (something follows the array)", _MEND, line=text.line)
 
 
+def rows_of_array(items: Iterator[object]) -> Iterator[object]:
+    """The rows of a file that is one JSON array: its items, unless they are the messages of one chat history."""
+    head: list[Any] = list(islice(items, 1))
+    if messages_in({MESSAGES: head}) and columns.TEXT not in map(columns.plain, head[0]):
+        head += items
+        head = [head] if messages_in(head) else head
+    yield from chain(head, items)
+
+
+def is_history_line(line: str) -> bool:
+    """Whether the line is a whole chat history. It then begins JSON Lines, although it is an array."""
+    return line.endswith("]") and '"role"' in line and bool(messages_in(decoded(line)))
+
+
 def rows_of_object(value: object) -> list[object] | None:
     """The rows of a file that is one JSON object, or None if that object is itself a single row.
 
@@ -57,7 +73,7 @@ def rows_of_object(value: object) -> list[object] | None:
     if not (value and isinstance(value, dict)):
         return None
     names = set(map(columns.plain, value))
-    if any(map(columns.is_reserved, names - {columns.TEXT})) or messages_in(value):
+    if any(map(columns.is_reserved, names - {columns.TEXT})) or log_in(value):
         return None
     parts, remedy = list(value.values()), "Save an array with an object for each row. One record may stand in it alone."
     holders = [key for key, part in value.items() if part and isinstance(part, list) and isinstance(part[0], dict)]

@@ -1,23 +1,23 @@
 """Parsing one row into a record, a text, or both."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.json_text import parse_json_text
 from sayback.records import Record
-from sayback.records.history import MESSAGES, in_passages, messages_in, split_last_reply, text_of
-from sayback.records.nested import parse_any
+from sayback.records.chat_log import could_be_log, log_in
+from sayback.records.history import in_passages
+from sayback.records.nested import parse_any, parse_history
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.slots import parse_slots
+from sayback.records.typed import plain_data
 
 Shape = Literal["records", "texts", "pairs"]
 Parse = Callable[[object], Record]
 SHAPES: dict[str, Shape] = {"generate": "records", "parse": "texts", "check": "pairs"}  # what each command reads
-
-_REQUEST, _RESPONSES = "request", ("response", "choices", "completion", "output", "reply", "answer")  # keys in logs
 
 
 def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:
@@ -26,7 +26,7 @@ def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) 
     `shape` decides whether a bare line is a record or a text, and `parse` parses the record. The names of the columns
     that are not read are added to `unused`.
     """
-    if parse is not parse_json and (logged := _parse_log(row, shape, unused, parse)):
+    if parse is not parse_json and (logged := _parse_log(row, shape, unused)):
         return logged
     if isinstance(row, Mapping):
         return _parse_object(row, unused, parse)
@@ -36,33 +36,42 @@ def parse_row(row: object, shape: Shape | None, unused: set[str], parse: Parse) 
             return _record(line, parse), None
         record = as_notation(line) if shape is None else None
         return (record, None) if record else (None, line)
-    if isinstance(row, list | tuple) and len(row) == 2 and isinstance(row[1], str):
+    if _is_pair(row, shape):
         return parse(row[0]), row[1]
     return parse(row), None
 
 
+def _is_pair(row: object, shape: Shape | None) -> TypeGuard[Sequence[Any]]:
+    """Whether the row is `(record, text)`. Among records, a named tuple is one only if it has a field "text"."""
+    if not (isinstance(row, list | tuple) and len(row) == 2 and isinstance(row[1], str)):
+        return False
+    return shape != "records" or columns.TEXT in getattr(row, "_fields", [columns.TEXT])
+
+
 def parse_lone_record(value: object) -> Record:
     """A record that a program gives by itself. A string is JSON, slot notation or else a passage of prose."""
+    if is_blank(value):
+        return Record()
     if not isinstance(value, str):
-        return Record() if value is None else parse_any(value)
+        return parse_any(value)
     with suppress(SaybackError):
         if value.lstrip().startswith(("{", "[")):
             return _record(value, parse_any)
     return as_notation(value) or parse_any({"passages": [{"text": in_passages(value)}]})
 
 
-def _parse_log(row: object, shape: Shape | None, unused: set[str], parse: Parse) -> tuple[Record, str | None] | None:
-    """A chat history and its last reply, if the row is one. A log may have that reply beside the request."""
+def _parse_log(row: object, shape: Shape | None, unused: set[str]) -> tuple[Record, str | None] | None:
+    """A chat history and its last reply, if the row is one and has no text of its own."""
     named = {columns.plain(key): cell for key, cell in row.items()} if isinstance(row, Mapping) else {}
-    messages = messages_in(named.get(_REQUEST) or named or row)
-    if not messages or columns.TEXT in named or columns.RECORD in named:
+    is_list = isinstance(row, list | tuple) and row and not isinstance(row[-1], str)
+    has_text = not isinstance(named.get(columns.TEXT, {}), Mapping)  # the Responses API has settings under this key
+    if has_text or columns.RECORD in named or not (is_list or could_be_log(named)):
         return None
-    response = next((key for key in _RESPONSES if key in named), None)
-    unused.update(named.keys() - {MESSAGES, _REQUEST, response})
-    if shape == "records":
-        return parse(messages), None
-    messages, reply = (messages, text_of(named[response])) if response else split_last_reply(messages)
-    return parse(messages) if messages else Record(), reply
+    if not (log := log_in(plain_data(row))):
+        return None
+    unused.update(log.others)
+    messages, reply = (log.messages, None) if shape == "records" else log.split_last_reply()
+    return parse_history(messages, {}), reply
 
 
 def _parse_object(row: Mapping[Any, Any], unused: set[str], parse: Parse) -> tuple[Record | None, str | None]:

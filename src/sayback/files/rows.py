@@ -9,7 +9,7 @@ from sayback.errors import SaybackError
 from sayback.files.delimited import looks_like_header, read_table
 from sayback.files.input import Input
 from sayback.files.item import Place, Rows, Warn, numbered
-from sayback.files.json_text import parse_json_text, read_array, rows_of_object
+from sayback.files.json_text import is_history_line, parse_json_text, read_array, rows_of_array, rows_of_object
 from sayback.files.parquet import read_parquet
 from sayback.files.streams import ending_of, text_pieces, whole_lines
 from sayback.files.xml_rows import read_xml
@@ -104,10 +104,10 @@ def _text_rows(kind: str, first: str, pieces: Iterator[str], name: str, layout: 
         yield from ((Place(name, line), row) for line, row in read_table((text for _, text in lines), layout, warn))
     elif kind == "lines":
         yield from ((Place(name, line), text.rstrip("\r\n")) for line, text in lines)
-    elif kind == "jsonl" or not first:
+    elif kind == "jsonl" or not first or is_history_line(first):
         yield from values
     elif first.startswith("["):
-        yield from numbered(read_array(pieces), name)
+        yield from numbered(rows_of_array(read_array(pieces)), name)
     else:
         if not (first.startswith("{") and first.endswith("}")):
             values = ((Place(name), row) for row in read_array(chain("[", pieces, "]")))

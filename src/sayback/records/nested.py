@@ -13,12 +13,14 @@ from typing import Any, NamedTuple
 
 from sayback import limits
 from sayback.errors import SaybackError
-from sayback.records.history import MESSAGES, messages_in, sources
+from sayback.records.chat_log import log_in
+from sayback.records.history import MESSAGES, Messages, sources, with_only_sources
 from sayback.records.objects import is_blank, parse_json, scalar
 from sayback.records.record import Fact, Record
-from sayback.records.typed import plain_data
+from sayback.records.typed import members_of, plain_data
 
 UNIT_KEY = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom|currency)(?:[ _]?code)?")
+_SUBJECTS = ("subject", "subj", "s", "head")  # what the first part of a triple is called
 _ROOT = "value"  # the field name of a leaf that has no key
 
 
@@ -32,17 +34,17 @@ def parse_any(value: object) -> Record:
     """Like `parse_json`, but also accepts nested JSON, and keeps the null fields in `Record.unknown`."""
     if isinstance(value, Record):
         return value
-    if _is_notation(value) and isinstance(value, list | tuple):  # a named tuple is a triple here, and no object
+    if _is_notation(value) and isinstance(value, list | tuple):
         return parse_json(value)
     value = plain_data(value)
-    if messages := messages_in(value):
-        return _history({**(value if isinstance(value, Mapping) else {}), MESSAGES: messages})
+    if log := log_in(value):
+        return parse_history(log.messages, log.others)
     if isinstance(value, Mapping) and "" not in value and not any(map(_is_nested, value.values())):
         nulls = tuple(Fact(key.strip(), "") for key, cell in value.items() if is_blank(cell))
         return Record(parse_json(value).facts, nulls, cells=value)
     if _is_notation(value):
         return parse_json(value)
-    tree = as_json(value if isinstance(value, Mapping | list) else [value])
+    tree = as_json(with_only_sources(value) if isinstance(value, Mapping | list) else [value])
     return _of_leaves(list(_leaves(tree, "", ())), tree)
 
 
@@ -52,9 +54,9 @@ def parse_to_write(value: object) -> Record:
     return Record(record.facts) if record.nested is None else record
 
 
-def _history(value: Mapping[str, Any]) -> Record:
-    """The facts are what the sources say, and not their roles. Each is named after its tool or its speaker."""
-    tree = as_json({**value, MESSAGES: sources(value[MESSAGES])})
+def parse_history(messages: Messages, others: Mapping[str, Any]) -> Record:
+    """The facts are the `others`, and what the sources say. Those are named after their tool or their speaker."""
+    tree = as_json(with_only_sources({**others, MESSAGES: sources(messages)}))
     leaves = list(_leaves({key: member for key, member in tree.items() if key != MESSAGES}, "", ()))
     for number, message in enumerate(tree[MESSAGES]):
         leaves += _leaves(message["content"], f"/{MESSAGES}/{number}/content", (message.get("name", message["role"]),))
@@ -70,9 +72,14 @@ def _is_notation(value: object) -> bool:
     """Whether the value is meant as slot notation or as triples, so that a mistake in it should raise an error."""
     if not isinstance(value, list | tuple):
         return not isinstance(value, Mapping | int | float)
-    rows = [each for each in value if isinstance(each, list | tuple) and not _is_nested(each)]
+    rows = [each for each in value if isinstance(each, list | tuple) and not (_is_nested(each) or _is_object(each))]
     has_triple = any(len(row) == 3 and isinstance(row[0], str) and isinstance(row[1], str) for row in rows)
     return not value or (has_triple and len(rows) == len(value))
+
+
+def _is_object(row: object) -> bool:
+    """Whether the row is a named tuple, as from a database, whose names are not those of a triple."""
+    return str(next(iter(members_of(row) or ()), "subject")).casefold() not in _SUBJECTS
 
 
 def _named(leaves: list[_Leaf]) -> list[Fact]:

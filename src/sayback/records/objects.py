@@ -3,7 +3,7 @@
 import datetime
 import json
 import sys
-from collections.abc import Container, Mapping, Set
+from collections.abc import Container, Mapping
 from decimal import Decimal
 from numbers import Number
 from typing import Any
@@ -33,10 +33,10 @@ def parse_json(value: object) -> Record:
         return parse_slots(value)
     if isinstance(value, Mapping):
         return Record(tuple(fact for field, cell in value.items() for fact in _facts(field, cell)))
-    if isinstance(value, list | tuple):
-        return Record(tuple(map(_triple, value)))
     if members_of(value) is not None:
         return parse_json(plain_data(value))
+    if isinstance(value, list | tuple):
+        return Record(tuple(map(_triple, value)))
     raise SaybackError(
         f"{excerpt(value)} is not a record", "Give an object of fields, a list of triples or slot notation."
     )
@@ -77,7 +77,7 @@ def scalar(value: object, field: str) -> str:
     """Convert a single value to the string that a record or a text holds. `field` is named in the error message."""
     if type(value) is str:
         return value
-    value = plain_data(value)
+    value = plain_data(value, key=field)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal) and abs(value.adjusted()) < _LONGEST_NUMBER:
@@ -98,10 +98,9 @@ def is_blank(value: object) -> bool:
 
 
 def _facts(field: object, cell: object) -> list[Fact]:
-    if is_blank(cell):
+    if is_blank(cell := plain_data(cell, key=str(field))):
         return []
-    name = _field(field)
-    values = cell if isinstance(cell, list | tuple) else plain_data(cell) if isinstance(cell, Set) else [cell]
+    name, values = _field(plain_data(field)), cell if isinstance(cell, list) else [cell]
     return [Fact(name, scalar(value, name)) for value in values if value is not None]
 
 
