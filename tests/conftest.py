@@ -26,7 +26,15 @@ torch.set_num_threads(1)  # these networks are too small to gain from more
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
-SLOWEST = ["test_distributed", "test_networks", "test_tutorial", "test_metrics", "test_triples", "test_judge"]
+SLOWEST = [
+    "test_distributed",
+    "test_networks",
+    "test_tutorial",
+    "test_examples",
+    "test_metrics",
+    "test_triples",
+    "test_judge",
+]
 SLOW_FIXTURES = {"trained", "grounded", "corpora", "browser", "shipped"}
 
 
