@@ -337,3 +337,10 @@ def test_accents_that_the_record_lacks_follow_from_it():
 def test_a_bare_count_is_a_number_of_days_only_if_the_date_rests_on_it(count, paths):
     found = outcomes({"sent": "2025-03-03", count: 2}, "It arrives on 5 March.", paths)
     assert found == ({"wrong"} if count == "parcels" else {"follows"})
+
+
+def test_an_amount_with_a_zero_too_many_is_no_sum_by_coincidence():
+    record = {"price_usd": 485000, "annual_tax_usd": 5820, "days_on_market": 12}
+    links = {"/annual_tax_usd": 0.9, "/price_usd": 0.05, "/days_on_market": 0.05}
+    (ruling,) = rule_on_values(RecordTree(parse_any(record)), "The tax is $58,200.", ENGLISH, lambda *_: links)
+    assert ruling.outcome == "wrong"

@@ -64,6 +64,7 @@ class _Amount:
         if self.match == Match.MAY_BE or elsewhere == Match.EQUALS or self._is_part():
             return None
         way = min(filter(None, map(self._derivation, self._amount.readings)), default=None)
+        way = None if way and self._is_slip() else way
         if way and way.chance <= (_LIKELY if way.steps < 3 else _RARE):
             value.operands.add_result(float(self.said.amount), self.said.unit, value.paths)
             return value.ruling("follows" if way.chance <= _RARE else "agrees")
@@ -118,6 +119,13 @@ class _Amount:
     def _is_said_too(self, known: Known) -> bool:
         """Whether the text has the leaf's own value as well, so that this amount is about something else."""
         return bool(occurrences(str(self._values.tree.leaves[known.path].value), self._value.text))
+
+    def _is_slip(self) -> bool:
+        """Whether the amount is the linked one with a zero more or less, and the record has no 10 to explain that."""
+        size, amounts = abs(float(self.said.amount)), self._values.amounts
+        meant = amounts.get(self._value.meant or "", ()) if self._value.is_sure(self._value.meant) else ()
+        has_ten = any(known.number in (10, 0.1) for path in self._value.pool for known in amounts.get(path, ()))
+        return not has_ten and any(math.isclose(size, known.number * shift) for known in meant for shift in (10, 0.1))
 
     def _is_part(self) -> bool:
         """Whether the number is one from inside a name, a key, a date or a time, or is the pronoun "one"."""
