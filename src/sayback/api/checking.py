@@ -1,20 +1,17 @@
 """Checking texts as users give them: with markup, with fields that a model lacks, and with problems to forgive."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 from sayback import limits
 from sayback.checking.checker import Witnesses
 from sayback.checking.problems import IN_REPLIES, Problem, allowed_kinds
-from sayback.checking.verdict import Evidence, Verdict
+from sayback.checking.verdict import Verdict
 from sayback.files import columns
 from sayback.records import Record
 from sayback.system import System
 from sayback.text.markup import Plain, strip_markup
-
-Found = TypeVar("Found", Problem, Evidence)
 
 
 @dataclass(frozen=True)
@@ -64,12 +61,7 @@ class TextChecker:
         allowed = self.allowed
         if record.is_history:
             verdict, allowed = verdict.without(["missing"]), allowed_kinds(IN_REPLIES) if allowed is None else allowed
-        return replace(
-            verdict,
-            problems=with_original_spans(verdict.problems, plain),
-            evidence=with_original_spans(verdict.evidence, plain),
-            signature=verdict.signature or self.signature,
-        ).allowing(allowed or ())
+        return replace(verdict, signature=verdict.signature or self.signature).placed(plain).allowing(allowed or ())
 
 
 def too_long(record: Record | None, text: str | None) -> list[Problem]:
@@ -103,14 +95,3 @@ def split_known(
         known.append(Record(tuple(filter(accepts, record))))
         unknown.append([Problem.about("unknown-field", fact) for fact in record if not accepts(fact)])
     return known, unknown
-
-
-def with_original_spans(findings: Iterable[Found], plain: Plain) -> list[Found]:
-    """Map the spans of problems or evidence from the text without markup back to the original text."""
-    placed = []
-    for found in findings:
-        if found.start is not None and found.end is not None:
-            start, end = plain.origin(found.start, found.end)
-            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
-        placed.append(found)
-    return placed

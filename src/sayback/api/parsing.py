@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from sayback.api.checking import too_long, with_original_spans
+from sayback.api.checking import too_long
+from sayback.checking.verdict import with_original_spans
 from sayback.api.tasks import Work, isolating_failures
 from sayback.checking.parser import Parser, Reading
 from sayback.checking.problems import Problem

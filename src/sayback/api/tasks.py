@@ -35,7 +35,7 @@ def generate(
     records = [Record() if refused else item.record or Record() for item, refused in zip(items, refusals, strict=True)]
     known, unknown = split_known(system, records, to_write=True)
     return [
-        _result(
+        result_of(
             item,
             made.text,
             verdict := made.verdict.after(refused or problems).allowing(allowed),
@@ -53,7 +53,7 @@ def check(checker: TextChecker, items: list[Item]) -> list[Result]:
     verdicts = checker.check(records, [item.text or "" for item in items], [item.notices for item in items])
     results = []
     for item, record, verdict in zip(items, records, verdicts, strict=True):
-        result = _result(item, item.text or "", verdict, verdict.signature or checker.signature)
+        result = result_of(item, item.text or "", verdict, verdict.signature or checker.signature)
         if not checker.system and record.nested is None and isinstance(result.record, dict):
             # With no model, the record's null fields are checked too, so the result keeps them.
             result = replace(result, record=result.record | dict.fromkeys(fact.field for fact in record.unknown))
@@ -78,7 +78,7 @@ def isolating_failures(work: Work, *, is_checked: bool) -> Work:
             if len(items) > 1:
                 return guarded(items[: len(items) // 2]) + guarded(items[len(items) // 2 :])
             _log.warning("%s: the item could not be handled (%s)", items[0].place, excerpt(error, 200), exc_info=True)
-            failed = _result(items[0], items[0].text or "", Verdict([Problem(kind="failed")]), "none")
+            failed = result_of(items[0], items[0].text or "", Verdict([Problem(kind="failed")]), "none")
             return [failed if is_checked else replace(failed, record={}, verified=None, score=None, checked_by=None)]
 
     return guarded
@@ -108,7 +108,7 @@ def in_chunks(work: Work, items: Iterator[Item], size: int) -> Iterator[Result]:
         yield from work(chunk)
 
 
-def _result(item: Item, text: str, verdict: Verdict, signature: str, **more: Any) -> Result:
+def result_of(item: Item, text: str, verdict: Verdict, signature: str, **more: Any) -> Result:
     return Result(
         record=format_json(item.record or Record()),
         text=text,

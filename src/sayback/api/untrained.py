@@ -70,6 +70,8 @@ def generate(
         style: How an instruction model should write, in your own words.
         language: The code of the texts' language. By default, English.
         max_words: A longer text is not verified.
+        max_chars: The most characters in a text, which may then leave facts out. A longer one is written again.
+        rewrite: Have an instruction model write each item's own text anew, with no fact lost or added.
         writer_requests: How many requests go to a server at once.
         writer_timeout: The seconds to wait for each request.
     """

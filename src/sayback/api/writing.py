@@ -1,12 +1,15 @@
 """Writing texts with a template or an instruction model, falling back on plain statements or a trained model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from sayback.api.tasks import Write
 from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.judge.loading import Judges
 from sayback.checking.problems import Problem
 from sayback.checking.usable import split_usable
+from sayback.checking.verdict import Verdict
 from sayback.grounded.system import GroundedSystem
 from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
@@ -14,9 +17,11 @@ from sayback.records.statements import Given
 from sayback.records.untrained import untrained_statements
 from sayback.system import System, Written
 from sayback.text.language import ENGLISH, Language
+from sayback.writing.instruction import InstructionWriter
 from sayback.writing.loop import Attempt, Writer, go_on, write
 from sayback.writing.plain import PLAIN, PlainWriter
 from sayback.writing.settings import WriterChecker, WriterSettings
+from sayback.writing.shortening import Cutter, with_fewer_facts
 from sayback.writing.tested import checker_for, publishable
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
@@ -40,13 +45,11 @@ class UntrainedWriting:
         self._plain = _PlainWriter(self._language, given)
 
     def write(self, records: Sequence[Record], wanted: int = 1) -> list[Written]:
+        return _writer_first(self.writer, self.checker, self.split_usable, self._write_plainly, records, wanted)
+
+    def _write_plainly(self, records: Sequence[Record], wanted: int) -> list[Written]:
         splits = list(map(self.split_usable, records))
-        writers = [self.writer] if self.writer else []
-        drafts = write([usable for usable, _ in splits], writers, checker_for(self.writer, self.checker), wanted)
-        for draft in drafts:
-            draft.record = publishable(draft.record, self.writer)
-        # Plain statements could not say which of a nested record's values belong together.
-        go_on([draft for draft in drafts if draft.record.nested is None], [self._plain], self.checker, wanted)
+        drafts = write([usable for usable, _ in splits], [self._plain], self.checker.checker)
         return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
 
     def split_usable(self, record: Record) -> tuple[Record, list[Problem]]:
@@ -65,30 +68,54 @@ class ModelWriting:
     untrained: UntrainedWriting
 
     def write(self, records: Sequence[Record], wanted: int) -> list[Written]:
-        flat = [record for record in records if record.nested is None]
-        if self.untrained.checker.writer_settings != WriterSettings() and isinstance(self.system, GroundedSystem):
-            own = iter(self._after_writer(self.system, flat, wanted))
+        flat, system = [record for record in records if record.nested is None], self.system
+        if self.untrained.checker.writer_settings != WriterSettings() and isinstance(system, GroundedSystem):
+            checker = replace(self.untrained.checker, checker=system.witnesses(self.batch_size, STRICT))
+            split = partial(system.split_usable, to_write=True)
+            own = iter(_writer_first(self.untrained.writer, checker, split, self._generate, flat, wanted))
         else:
-            own = iter(self.system.write(flat, self.search, self.batch_size, wanted))
+            own = iter(self._generate(flat, wanted))
         others = iter(self.untrained.write([record for record in records if record.nested is not None], wanted))
         return [next(own if record.nested is None else others) for record in records]
 
-    def _after_writer(self, system: GroundedSystem, records: Sequence[Record], wanted: int) -> list[Written]:
-        """Try the writer first, and check its texts with the model. The model writes for the records that fail."""
-        writer, settings = self.untrained.writer, self.untrained.checker.writer_settings
-        checker = replace(self.untrained.checker, checker=system.witnesses(self.batch_size, STRICT))
-        splits = [system.split_usable(record, to_write=True) for record in records]
-        writers = [writer] if writer else []
-        drafts = write([usable for usable, _ in splits], writers, checker_for(writer, checker), wanted)
-        left = [publishable(record, writer) for record, draft in zip(records, drafts, strict=True) if not draft.passed]
-        own = (
-            written._replace(verdict=settings.with_limits(written.verdict, record, written.text))
-            for record, written in zip(left, system.write(left, self.search, self.batch_size, wanted), strict=True)
-        )
-        return [
-            Written.of(draft, problems) if draft.passed else next(own)
-            for draft, (_, problems) in zip(drafts, splits, strict=True)
-        ]
+    def _generate(self, records: Sequence[Record], wanted: int) -> list[Written]:
+        return self.system.write(records, self.search, self.batch_size, wanted)
+
+
+def _writer_first(
+    writer: Writer | None,
+    checker: WriterChecker,
+    split_usable: Callable[[Record], tuple[Record, list[Problem]]],
+    fall_back: Write,
+    records: Sequence[Record],
+    wanted: int,
+) -> list[Written]:
+    """The writer's text for each record if one passes, and otherwise that of `fall_back`.
+
+    A nested record has no fallback, since no plain statement could say which of its values belong together.
+    """
+    settings, splits = checker.writer_settings, list(map(split_usable, records))
+    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker_for(writer, checker), wanted)
+    if settings.max_chars and isinstance(writer, InstructionWriter):
+        go_on(drafts, [Cutter(settings.max_chars)], checker, 1)
+    written = [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
+    failed = (at for at, draft in enumerate(drafts) if not draft.passed and records[at].nested is None)
+    due = whole = {at: publishable(records[at], writer) for at in failed}
+    while due:  # under `max_chars`, with fewer facts each time
+        shorter = {}
+        for (at, record), own in zip(due.items(), fall_back(list(due.values()), wanted), strict=True):
+            left_out = [
+                Problem.about("missing", fact)
+                for fact in whole[at]
+                if record is not whole[at] and fact not in record.facts
+            ]
+            verdict = settings.with_limits(own.verdict, record, own.text).after(left_out)
+            fitting = [text for text in own.variants if not settings.with_limits(Verdict(), record, text).problems]
+            written[at] = own._replace(verdict=verdict, variants=fitting)
+            if settings.max_chars and len(own.text) > settings.max_chars and (fewer := with_fewer_facts(record)):
+                shorter[at] = fewer
+        due = shorter
+    return written
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from sayback import limits
 from sayback.checking import cues, windows
 from sayback.checking.judge.loading import Judges
 from sayback.checking.judge.protocol import Judge, Thresholds
+from sayback.checking.paraphrase import new_words
 from sayback.checking.problems import Problem
 from sayback.checking.text_check import TextCheck
 from sayback.checking.verdict import Reader, Verdict
@@ -41,6 +42,10 @@ STRICT = Strictness(_stricter, (*TRAINED.cues, cues.guessed_pronouns))
 SUPPORT = STRICT._replace(cues=())
 # For a model's own texts of triples. The judge barely doubts a wrong relation between the right entities.
 RELATIONS = STRICT._replace(thresholds=lambda own: replace(own, fault=own.relations, summary=own.relations))
+# For a text and its own paraphrase, in either direction. Words that both have are seldom at fault.
+REWRITTEN = Strictness(
+    lambda own: replace(own, fault=own.shared, doubted=own.reworded, summary=own.shared), (new_words,)
+)
 
 
 @dataclass(frozen=True)

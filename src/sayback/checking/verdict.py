@@ -1,12 +1,13 @@
 """The `Checker` protocol, and the verdict that a checker gives a text."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from sayback.checking.problems import Problem
 from sayback.records import Fact, Record
+from sayback.text.markup import Plain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +51,11 @@ class Verdict:
     def without(self, kinds: Collection[str]) -> "Verdict":
         return replace(self, problems=[problem for problem in self.problems if problem.kind not in kinds])
 
+    def placed(self, plain: Plain, offset: int = 0) -> "Verdict":
+        """The verdict on a text without its markup, `with_original_spans`."""
+        problems = with_original_spans(self.problems, plain, offset)
+        return replace(self, problems=problems, evidence=with_original_spans(self.evidence, plain, offset))
+
     def allowing(self, kinds: Collection[str]) -> "Verdict":
         """Move the problems of these kinds to `allowed`."""
         if not kinds:
@@ -67,6 +73,23 @@ class Verdict:
         """A score from 0 to 1, for ranking. It is at least 0.5 for a verified text, and below that for any other."""
         worst, *others = sorted((problem.score for problem in self.problems), reverse=True) or [0]
         return round((1 - worst) * (prod(1 - score / 4 for score in others) if worst else self.margin), 3)
+
+
+Found = TypeVar("Found", Problem, Evidence)
+
+
+def with_original_spans(findings: Iterable[Found], plain: Plain, offset: int = 0) -> list[Found]:
+    """Map the spans of problems or evidence from the text without markup back to the original text.
+
+    `offset` is where that text starts in a longer one.
+    """
+    placed = []
+    for found in findings:
+        if found.start is not None and found.end is not None:
+            start, end = (offset + place for place in plain.origin(found.start, found.end))
+            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
+        placed.append(found)
+    return placed
 
 
 class Checker(Protocol):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sayback.text.words import SENTENCE_ENDS
 
-_BLOCKS = frozenset(
+BLOCKS = frozenset(
     "address article aside blockquote body caption dd details div dl figcaption figure footer h1 h2 h3 h4 h5 h6 "  # noqa: SIM905
     "header hr li main ol p pre section summary table tr ul".split()
 )
@@ -16,7 +16,7 @@ _ENTITY = "&"
 _SPACED = frozenset({"br", "dt", "img", "td", "th"})
 _ATTRIBUTES = r"""(?:[\s/](?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?"""
 # Only these tags show HTML by themselves. A lone <b> or </s> may be literal text.
-_IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(_BLOCKS))})(?:[\s/][^<>]*+)?>")
+_IS_HTML = re.compile(rf"(?i)<!--|</?(?:br|img|{'|'.join(sorted(BLOCKS))})(?:[\s/][^<>]*+)?>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)(?:[\s/][^<>]*+)?>")
 _PLAIN = r"(?P<entity>&#?\w{1,32};)|(?P<paragraph>\n[ \t\r]*+(?:\n\s*+|(?=[-*+•]\ |\#{1,6}\ |\d\d?[.)]\ )))"
 # Emphasis must close on its line. A link keeps its words.
@@ -100,7 +100,7 @@ def strip_markup(text: str, values: Iterable[str] = ()) -> Plain:
         position = end
         if tag == _ENTITY:
             add(html.unescape(text[start:end]).replace("\u00a0", " ").replace("\u00ad", ""), start, end)
-        elif last and (tag in _BLOCKS or tag in _SPACED):
+        elif last and (tag in BLOCKS or tag in _SPACED):
             goes_on = tag in _SPACED and (tag != "br" or text[position : position + 20].lstrip()[:1].islower())
             if not goes_on and last not in SENTENCE_ENDS and last not in ":;,":
                 while pieces[-1].isspace():
@@ -136,8 +136,7 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
         if parts.get("comment") and position <= last_comment_end:
             position = text.index("-->", position) + len("-->")
         elif tag and not parts["closes"]:
-            hides = tag in _UNSEEN_TAGS or _hides(parts["attributes"][:_LONGEST_ATTRIBUTES], hiding)
-            opened.setdefault(tag, []).append(start if hides else None)
+            opened.setdefault(tag, []).append(start if is_unseen(tag, parts["attributes"], hiding) else None)
         elif opened.get(tag) and (hidden_from := opened[tag].pop()) is not None:
             start = hidden_from
         elif parts["heading"]:
@@ -150,12 +149,20 @@ def _markup(text: str) -> list[tuple[int, int, str]]:
     return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
-def _hides(attributes: str, hiding: dict[str, str]) -> bool:
-    values = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(attributes.lower())}
+def is_unseen(tag: str, attributes: str, hiding: dict[str, str] = _HIDING) -> bool:
+    """Whether a reader does not see, or is told to disregard, what an element holds."""
+    if tag in _UNSEEN_TAGS:
+        return True
+    values = {name: "".join(value) for name, *value in _ATTRIBUTE.findall(attributes[:_LONGEST_ATTRIBUTES].lower())}
     declarations = (each.partition(":") for each in values.get("style", "").split(";"))
     # The last declaration wins.
     style = {name.strip(): value.replace("!", " ").split() for name, _, value in declarations}
     return "hidden" in values or any(value in style.get(name, ()) for name, value in hiding.items())
+
+
+def escaped(words: str) -> str:
+    """Words as HTML, in which no shop finds an escape, a template directive or a shortcode either."""
+    return html.escape(words, quote=False).translate({ord(mark): f"&#{ord(mark)};" for mark in "\\{["})
 
 
 def is_html(text: str) -> bool:

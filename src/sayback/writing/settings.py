@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 
     from sayback.writing.template import TemplateWriter
 
+TITLE_CHARS = 70  # up to which a short text is a title
+
+_WORD = 7  # characters in a long word and its space. A model counts words far better than characters
+_TITLE = "Write a title for the product in a search engine's results: its name, and a chief fact if that fits."
+_SUMMARY = "Write a sentence about the product for a search engine's results, with only its chief facts."
+
 
 class WriterOptions(TypedDict, total=False):
     writer: str | os.PathLike[str] | Chat | None
@@ -53,7 +59,14 @@ class WriterSettings:
     writer_timeout: float = 120.0  # seconds
 
     def __post_init__(self) -> None:
-        require_positive(self, "writer_requests", "writer_timeout", *([] if self.max_words is None else ["max_words"]))
+        require_positive(
+            self,
+            "writer_requests",
+            "writer_timeout",
+            *(name for name in ("max_words", "max_chars") if getattr(self, name) is not None),
+        )
+        if self.rewrite and (self.writer is None or self._template):
+            raise SaybackError("only an instruction model can rewrite", f"Name one with {option('writer')}.")
         if self.style and (self.writer is None or self._template):
             raise SaybackError("only an instruction model follows a style", f"Name one with {option('writer')}.")
         if self.writer_model and not self.is_server:
@@ -64,7 +77,10 @@ class WriterSettings:
     def identity(self) -> dict[str, object]:
         """The settings that the texts depend on, with a template represented by its hash."""
         source = self._template and hashlib.sha256(self._template.read_bytes()).hexdigest()
-        steering = {name: getattr(self, name) for name in ("writer_model", "style", "language", "max_words")}
+        steering = {
+            name: getattr(self, name)
+            for name in ("writer_model", "style", "language", "max_words", "max_chars", "rewrite")
+        }
         return {name: value for name, value in ({"writer": source or self._source} | steering).items() if value}
 
     @property
@@ -77,20 +93,27 @@ class WriterSettings:
         constraints = [
             f"Write in {self._locale.english_name}." if self._locale else "",
             f"Use at most {self.max_words} words." if self.max_words else "",
+            f"Use at most {self.max_chars} characters, which is about {max(1, self.max_chars // _WORD)} words."
+            if self.max_chars
+            else "",
             f"Style: {self.style}" if self.style else "",
         ]
         return list(filter(None, constraints))
 
     @property
     def prompt(self) -> Prompt:
-        return Prompt(tuple(self.constraints), has_examples=self._is_english)
+        short = _TITLE if (self.max_chars or 0) <= TITLE_CHARS else _SUMMARY
+        return Prompt(tuple(self.constraints), self._is_english, short if self.max_chars else None)
 
-    def with_limits(self, verdict: Verdict, record: Record, text: str) -> Verdict:
-        """The verdict, with a further problem if the text is too long or in the wrong language."""
-        problems, most, wanted = list(verdict.problems), self.max_words, self.text_language
+    def with_limits(self, verdict: Verdict, record: Record, text: str, usual: Language | None = None) -> Verdict:
+        """The verdict, with a further problem if the text is too long, or not in the language asked for or `usual`."""
+        problems, most, wanted = list(verdict.problems), self.max_words, self.text_language or usual
         if most and (count := len(text.split())) > most:
             message = f"The text has {count} words, and may have {most}."
             problems.append(Problem(kind="too-long", length=count, limit=most, message=message))
+        if self.max_chars and len(text) > self.max_chars:
+            message = f"The text has {len(text)} characters, and may have {self.max_chars}."
+            problems.append(Problem(kind="too-long", length=len(text), limit=self.max_chars, message=message))
         if wanted and text_language(text, record.strings(), wanted) is not wanted:
             problems.append(Problem(kind="unknown-language", message="The text is not in the language asked for."))
         return replace(verdict, problems=problems)

@@ -15,6 +15,8 @@ class Thresholds:
     strict: float = 0.5  # the same, for a text that `generate` has written
     relations: float = 0.5  # the same, for a model's own text of triples
     summary: float = 0.5  # the same, for words that rest on a long value in prose
+    shared: float = 0.5  # the same, for words of a rewritten text that the other version has too
+    reworded: float = 0.5  # the same, for those that it lacks
     doubted: float = 0.5  # the same, for words that the exact values or a cue doubt
     unread: float = 0.5  # the same, for words that a model's reader cannot explain
     wrong: float = 0.5  # of `wrong` alone, for such a problem to be called a contradiction

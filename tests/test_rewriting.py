@@ -1,0 +1,223 @@
+"""`generate` with `rewrite` and with `max_chars`."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sayback
+from sayback.files.item import Item, Place
+from sayback.records.objects import parse_json
+from sayback.writing.description import Description, lines_of
+from tests.judges import OK, FixedChat, FixedJudge, WordJudge
+
+BAG = {"name": "Orlo", "vendor": "Venka"}
+OLD = "<p>Orlo is a canvas bag. It has a brass zip.</p>"
+GOOD = "Orlo, from Venka, is a bag of canvas with a brass zip."
+
+
+class ScriptedChat:
+    """Gives its replies in turn, and then the last one again."""
+
+    def __init__(self, *replies):
+        self.replies, self.heard = list(replies), []
+
+    def reply(self, conversations):
+        self.heard += conversations
+        return [self.replies.pop(0) if self.replies[1:] else self.replies[0] for _ in conversations]
+
+
+def rewritten(old, *replies, judge=None, notices=(), **options):
+    chat, item = ScriptedChat(*replies), Item(parse_json(BAG), old, Place("products"), notices=notices)
+    (result,) = sayback.generate([item], writer=chat, rewrite=True, judge=judge or WordJudge(), **options)
+    return result, chat.heard
+
+
+def test_a_rewrite_that_keeps_every_fact_is_verified():
+    result, heard = rewritten(OLD, GOOD)
+    assert result.verified
+    assert (result.text, result.writer) == (f"<p>{GOOD}</p>", "rewrite")
+    assert json.loads(heard[0][-1]["content"]) == BAG | {"old description": "Orlo is a canvas bag. It has a brass zip."}
+
+
+def test_a_lost_fact_is_named_and_goes_back_to_the_writer():
+    result, heard = rewritten(OLD, "Orlo is a canvas bag.", GOOD)
+    assert result.verified
+    assert "'brass zip', which the text has lost" in heard[1][-1]["content"]
+
+
+def test_a_rewrite_that_keeps_losing_a_fact_is_not_verified():
+    result, _ = rewritten(OLD, "Orlo is a canvas bag.")
+    assert not result.verified
+    assert [(problem.kind, problem.value) for problem in result.problems] == [("missing", "brass zip")]
+
+
+def test_an_invention_is_marked_in_the_text_as_published():
+    result, _ = rewritten(f'<img src="a.jpg">{OLD}', f"{GOOD} It is waterproof.")
+    (problem,) = result.problems
+    assert problem.kind == "unsupported"
+    assert result.text[problem.start : problem.end] == "waterproof"
+
+
+def test_a_field_that_the_old_description_lacks_need_not_be_stated():
+    assert rewritten(OLD, "Orlo is a bag of canvas with a brass zip.")[0].verified
+
+
+def test_a_notice_is_no_fact_to_keep_and_stays_as_it_was():
+    notice = '<p>Orders ship from our <a href="/depot">depot</a> daily.</p>'
+    result, heard = rewritten(notice + OLD, GOOD, notices=("Orders ship from our depot daily.",))
+    assert result.verified
+    assert result.text == f"{notice}<p>{GOOD}</p>"
+    assert "depot" not in json.dumps(heard)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<img src="{{media url="wysiwyg/a b.jpg"}}" alt="">',
+        '<a href="/big.jpg"><img src="small.jpg"></a>',
+        "<TABLE class=sizes>\n<tr><td>S<td><table><tr><td>40 cm</table></TABLE>",
+        '<iframe src="https://video.example/1"></iframe>',
+        '<div style="display: none"><div>Internal</div></div>',
+        '[gallery ids="1,2"]',
+        '{{widget type="Sizes"}}',
+    ],
+)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_what_is_no_prose_survives_unchanged_and_in_its_place(part, is_first):
+    result, _ = rewritten(part + OLD if is_first else OLD + part, GOOD)
+    assert result.verified
+    assert result.text == (f"{part}<p>{GOOD}</p>" if is_first else f"<p>{GOOD}</p>{part}")
+
+
+def test_a_link_goes_on_its_words_or_else_at_the_end():
+    old = '<p>Orlo is a <a href="/c">canvas</a> bag. It has a brass zip.</p><p><a href="/all">See all bags</a></p>'
+    result, _ = rewritten(old, GOOD)
+    assert result.verified
+    linked = GOOD.replace("canvas", '<a href="/c">canvas</a>')
+    assert result.text == f'<p>{linked}</p><p><a href="/all">See all bags</a></p>'
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "<p>Orlo is a bag.</p><ul><li>Canvas</li><li><p>Brass zip</p></li></ul>",
+        "<p>Orlo is a bag.</p><p>&bull; Canvas<br />&bull; Brass zip</p>",
+    ],
+)
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Orlo is a **bag**.\n\n- Canvas\n- Brass zip",
+        "```html\n<p>Orlo is a bag.</p>\n<ul>\n<li>Canvas</li>\n<li>Brass zip</li></ul>\n```",
+    ],
+)
+def test_a_list_stays_a_list(old, reply):
+    result, heard = rewritten(old, reply)
+    assert "- Canvas\\n- Brass zip" in heard[0][-1]["content"]
+    assert result.text == "<p>Orlo is a bag.</p><ul><li>Canvas</li><li>Brass zip</li></ul>"
+
+
+def test_a_list_that_the_writer_turns_into_prose_follows_it():
+    result, _ = rewritten("<ol><li>Canvas bag</li><li>Brass zip</li></ol>", GOOD)
+    assert result.text == f"<p>{GOOD}</p><ol><li>Canvas bag</li><li>Brass zip</li></ol>"
+
+
+@pytest.mark.parametrize("old", [OLD, "Orlo is a canvas bag."])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<script>steal()</script>",
+        '<p onclick="steal()"><img src=x onerror=steal()></p>',
+        "&lt;script&gt;steal()&lt;/script&gt;",
+        "<p>&amp;lt;script&amp;gt;steal()</p>",
+        "[see](javascript:steal)",
+        "{{steal}}",
+    ],
+)
+def test_no_markup_of_the_writer_reaches_the_shop(old, markup):
+    result, _ = rewritten(old, f"{GOOD} {markup}", judge=FixedJudge(OK))
+    assert not any(sign in result.text for sign in ("<script", "<img", "onclick", "javascript:", "{{"))
+
+
+def test_a_plain_description_stays_plain_and_keeps_its_links():
+    result, _ = rewritten("Orlo is a [canvas](https://shop.example/c) bag.\n- Brass zip", "A canvas bag.\n- Brass zip")
+    assert result.text == "A canvas bag.\n\n- Brass zip\n\n[canvas](https://shop.example/c)"
+
+
+def test_a_product_with_no_description_gets_a_text_from_its_fields():
+    result, _ = rewritten("<p><br></p>", "Orlo is from Venka.")
+    assert (result.verified, result.writer) == (True, "instruction")
+
+
+def test_a_refusal_is_no_rewrite():
+    assert not rewritten(OLD, "I cannot.", allow=["missing", "unsupported"])[0].verified
+
+
+def test_a_text_in_another_language_than_the_old_one_is_not_verified_unless_it_was_asked_for():
+    german = "Orlo ist eine Tasche aus Canvas, und sie hat einen Reißverschluss aus Messing."
+    assert [p.kind for p in rewritten(OLD, german, judge=FixedJudge(OK))[0].problems] == ["unknown-language"]
+    result, heard = rewritten(OLD, german, judge=FixedJudge(OK), language="de")
+    assert result.verified
+    assert "Write in German." in heard[0][0]["content"]
+
+
+def test_only_an_instruction_model_rewrites():
+    with pytest.raises(sayback.SaybackError, match="only an instruction model can rewrite"):
+        sayback.generate([(BAG, OLD)], rewrite=True)
+
+
+def test_rewriting_needs_the_old_texts():
+    with pytest.raises(sayback.SaybackError, match="there is no text"):
+        sayback.generate([BAG], writer=FixedChat(GOOD), rewrite=True)
+
+
+@given(
+    st.lists(st.sampled_from([*"<>/&\n-•", "<p>", "</p>", "<li>", "<ul>", "</ul>", "<a href=x>", "</a>", "ab ", "C"]))
+)
+def test_a_description_is_read_back_from_its_prose(pieces):
+    description = Description.of("".join(pieces))
+    assert len(lines_of(description.prose)) == len(description.lines)
+    assert len(description.around(description.lines)) == 3
+
+
+def test_a_short_text_may_leave_out_the_old_facts_but_add_none():
+    assert rewritten(OLD, "Orlo is a canvas bag.", max_chars=30)[0].text == "Orlo is a canvas bag."
+    assert rewritten(OLD, "Orlo is waterproof.", max_chars=30)[0].writer == "plain"
+
+
+def test_a_text_that_is_too_long_is_written_again():
+    chat = ScriptedChat("Orlo is a bag from the vendor Venka.", "Orlo is a bag.")
+    (result,) = sayback.generate([BAG | {"type": "bag"}], writer=chat, max_chars=20, judge=WordJudge())
+    assert (result.text, result.verified) == ("Orlo is a bag.", True)
+    assert "36 characters, and may have 20" in chat.heard[1][-1]["content"]
+    assert [problem.field for problem in result.allowed] == ["vendor"]
+
+
+def test_a_writer_that_never_fits_is_cut_at_a_sentence():
+    chat = FixedChat("Orlo is a bag. Its vendor is Venka.")
+    (result,) = sayback.generate([BAG | {"type": "bag"}], writer=chat, max_chars=20, judge=WordJudge())
+    assert (result.text, result.verified) == ("Orlo is a bag.", True)
+
+
+@pytest.mark.parametrize("most", [40, 60, 200])
+def test_plain_statements_leave_out_the_last_facts_until_they_fit(most):
+    record = BAG | {"color": "teal", "material": "waxed canvas", "weight": "1.2 kg"}
+    (result,) = sayback.generate([record], max_chars=most)
+    assert result.verified
+    assert len(result.text) <= most
+    assert {problem.value for problem in result.allowed} == {v for v in record.values() if v not in result.text}
+
+
+def test_a_trained_model_leaves_out_facts_until_its_text_fits(grounded):
+    model = sayback.load(grounded, max_chars=45)
+    record = {name: next(iter(field["values"]), "Ash Hall") for name, field in model.schema.items() if field["values"]}
+    (result,) = model.generate([{"name": "Ash Hall"} | record])
+    assert result.verified
+    assert len(result.text) <= 45
+
+
+def test_a_name_that_cannot_fit_is_too_long():
+    (result,) = sayback.generate([BAG], max_chars=3)
+    assert [problem.kind for problem in result.problems] == ["too-long"]
