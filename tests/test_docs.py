@@ -3,6 +3,8 @@ import tomllib
 from dataclasses import asdict
 from pathlib import Path
 
+import pytest
+
 from sayback.model_config import read_config
 
 
@@ -21,3 +23,14 @@ def test_every_link_between_the_docs_leads_somewhere():
             if heading:
                 titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/guard.md"])
+def test_the_examples_of_the_guard_print_what_is_shown(page, shipped, monkeypatch, capsys):
+    monkeypatch.setenv("SAYBACK_JUDGE", str(shipped))
+    text, names = (Path(__file__).parents[1] / page).read_text(encoding="utf-8"), {}
+    examples = re.findall(r"```python\n([^`]*)```\n\n```\n([^`]*)```", text)
+    assert examples
+    for code, shown in examples:
+        exec(code, names)
+        assert capsys.readouterr().out == shown
