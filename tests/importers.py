@@ -45,26 +45,61 @@ def import_into_shopify(shop, *paths, limit=15_000_000):
     return shop
 
 
+def import_translations_into_shopify(translations, path):
+    """`translations` are the rows of their export. A row is found by its resource, field, locale and market."""
+    translations, keys = [dict(row) for row in translations], ("Type", "Identification", "Field", "Locale", "Market")
+    for line in read_csv(path):
+        if list(line) != list(translations[0]):
+            raise Refused("the columns are not those of the export")
+        (row,) = (row for row in translations if all(row[key] == line[key] for key in keys))
+        row["Translated content"] = line["Translated content"]
+    return translations
+
+
 def import_into_magento(shop, path):
     """Add/Update, as in 2.3.0. A row sets the values of its store view, a blank changes nothing, and a file without
-    `url_key` erases it."""
+    `url_key` erases it. `additional_attributes` sets the attributes that it names."""
     shop = [dict(row) for row in shop]
     for line in read_csv(path):
         view = line.get("store_view_code", "")
+        if not any(row["sku"] == line["sku"] for row in shop):
+            raise Refused("a new product needs a type and an attribute set")
+        if not any(row["sku"] == line["sku"] and row["store_view_code"] == view for row in shop):
+            shop.append(dict.fromkeys(shop[0], "") | {"sku": line["sku"], "store_view_code": view})
         (row,) = (row for row in shop if row["sku"] == line["sku"] and row["store_view_code"] == view)
+        if packed := line.pop("additional_attributes", ""):
+            pairs = magento_attributes(row["additional_attributes"]) | magento_attributes(packed)
+            row["additional_attributes"] = ",".join(map("=".join, pairs.items()))
         row |= {name: cell for name, cell in line.items() if cell}
         if "url_key" in row and "url_key" not in line:
             row["url_key"] = ""
     return shop
 
 
+def magento_attributes(packed):
+    """A part between commas starts an attribute if it has an equals sign."""
+    return dict(pair.split("=", 1) for pair in re.split(r",(?=[^,]*=)", packed) if pair)
+
+
 def import_into_woocommerce(shop, path):
-    """Update existing products, found by ID or else by SKU. Every column that is present overwrites."""
+    """Update existing products, found by ID or else by SKU. Every column that is present overwrites.
+
+    A row that names any attribute replaces all of its product's, and their defaults. One that lacks the column
+    `visible` becomes visible, and without `global` it is no longer global.
+    """
     shop = [dict(row) for row in shop]
     for line in read_csv(path):
         key = "ID" if line.get("ID") else "SKU"
         (row,) = (row for row in shop if row[key] == line[key])
-        row |= {name: re.sub(r"^(?=[=+\-@])", "'", cell) for name, cell in line.items()}  # as the exporter guards it
+        attributes = {name: line.pop(name) for name in list(line) if name.startswith("Attribute ")}
+        if named := [name.removesuffix("name") for name, cell in attributes.items() if cell and name.endswith("name")]:
+            line |= {name: "" for name in row if name.startswith("Attribute ")}
+            line |= {f"{each}{part}": cell for each in named for part, cell in (("visible", "1"), ("global", "0"))}
+            line |= {name: cell for name, cell in attributes.items() if name.startswith(tuple(named))}
+        for name, cell in line.items():  # as the exporter guards it. Only a cell's first guard is taken off
+            if "value(s)" in name and re.search(r", '[=+\-@]", cell):
+                raise Refused("an apostrophe would become part of a value")
+            row[name] = re.sub(r"(?:^|(?<=, ))(?=[=+\-@])" if "value(s)" in name else r"^(?=[=+\-@])", "'", cell)
     return shop
 
 

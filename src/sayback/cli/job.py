@@ -4,7 +4,6 @@ The input is validated first and then streamed. A run that writes to a file can 
 """
 
 import hashlib
-import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,10 +15,12 @@ from pathlib import Path
 
 import sayback
 from sayback.cli.junit import JunitReport
-from sayback.cli.output import Tally, note, report_import, show
+from sayback.cli.output import Tally, note, report_filled, report_import, show
 from sayback.cli.workers import Call, Stored, load_for_bulk, share
 from sayback.files.atomic import exclusive
-from sayback.files.exports.import_file import require_importable, sheet_beside, write_import
+from sayback.files.exports import changes
+from sayback.files.exports.import_attributes import AttributeImport
+from sayback.files.exports.import_file import TextImport
 from sayback.files.input import Input
 from sayback.files.item import Item, content
 from sayback.files.model_folder import MANIFEST, fingerprint
@@ -46,31 +47,36 @@ class Job:
     resume: bool
     workers: int | None
     problems: Path | None = None  # where to write a sheet with a row for each problem
-    import_file: Path | None = None  # where to write the verified texts for a shop to import
-    replaces: bool = False  # whether that file may replace descriptions
+    import_file: Path | None = None  # where to write the verified texts, or the filled values, for a shop to import
+    replaces: bool = False  # whether that file may replace texts
+    store_view: str | None = None  # this and `translations` are as for `TextImport`
+    translations: Path | None = None
     junit: Path | None = None  # where to write a report for a CI service
 
     def run(self) -> Tally:
         """Check and lock the output files, process the input, and return the counts of the results."""
-        files = [str(file) for file in (self.source.data, self.source.texts) if file is not None]
+        files = [str(file) for file in (self.source.data, self.source.texts, self.source.since) if file is not None]
+        if (since := self.source.since) is not None and not Path(str(since)).is_file():
+            raise sayback.SaybackError("there is no such file", "Give the earlier export's path.", since)
         can_reread = all(file != STANDARD_INPUT and Path(file).is_file() for file in files)
         if self.resume and not (self.output and can_reread):
             raise sayback.SaybackError("only a run from a file to a file can go on", "Name the input, and give -o.")
         outputs = [path for path in (self.output, self.problems, self.import_file, self.junit) if path]
-        outputs += [sheet_beside(self.import_file)] if self.import_file else []
+        outputs += [changes.beside(self.import_file)] if self.import_file else []
         settings = self.stored.folder and self.stored.folder / MANIFEST, self.stored.config, self.stored.writing.writer
+        others = [file for file in (*settings, self.translations) if file]
         if len({path.resolve() for path in outputs}) < len(outputs):
             raise sayback.SaybackError("two outputs would go to one file", "Name two.", outputs[0])
         with ExitStack() as locks:
             for path in outputs:
                 endings = [".xml"] if path is self.junit else []
-                require_writable(path, *files, *(file for file in settings if file), endings=endings)
+                require_writable(path, *files, *others, endings=endings)
                 locks.enter_context(exclusive(path))
             self._sheet = locks.enter_context(closing(ProblemSheet())) if self.problems else None
             self._report = locks.enter_context(closing(JunitReport(Path(files[0]).name))) if self.junit else None
-            return self._run(list(map(Path, files)) if can_reread else [])
+            return self._run(list(map(Path, files)) if can_reread else [], locks)
 
-    def _run(self, files: list[Path]) -> Tally:
+    def _run(self, files: list[Path], stack: ExitStack) -> Tally:
         """Process the input and write each output. `files` are the input's paths, or empty if it cannot be reread."""
         from sayback.api.tasks import record_parser, use_by
 
@@ -78,11 +84,12 @@ class Job:
         model, tally = load_for_bulk(self.stored), Tally(*(sink.add for sink in (self._sheet, self._report) if sink))
         self._parse = record_parser(self.call.method, model.writer_settings)
         source = self.source.with_stored_layout(model.layout, model.schema)
-        self.source = for_use(source, use_by(model.writer_settings) if self.call.method == "generate" else "examined")
-        if self.import_file:
-            asked = model.writer_settings.language
-            language = re.split("[-_]", asked.lower())[0] if asked else model.language or "en"
-            require_importable(self.source, self.import_file, replace=self.replaces, language=language)
+        if self.call.method == "generate":
+            wanted = model.wanted._replace(import_file=self.import_file)
+            self.source = for_use(source, use_by(model.writer_settings), wanted=wanted)
+        else:
+            self.source = for_use(source, "examined")
+        write_import = self._open_import(self.import_file, stack) if self.import_file else None
         total, checksum = self._scan_input() if files else (None, None)
         rows = self._prepare(model, total)
         main = "record" if self.call.method == "parse" else "text"
@@ -104,9 +111,10 @@ class Job:
                 state = "are unverified" if main == "text" else "have problems"
                 counted = f"{tally.flagged:,} of {tally.results:,} lines"
                 note(f"{self.output}: {counted} {state}, and a .txt file cannot say which.")
-            self._write_import(spool)
-        elif self.import_file:
-            self._write_import(tally.count(rows(0)))
+            if write_import:
+                write_import(spool)
+        elif write_import:
+            write_import(tally.count(rows(0)))
         elif sys.stdout.isatty():
             show(tally.count(rows(0)), main)
         else:
@@ -120,13 +128,24 @@ class Job:
             spool.path.unlink()
         return tally
 
-    def _write_import(self, rows: Iterable[Row]) -> None:
-        if self.import_file:
-            from sayback.grounded.writer import MIXED, MODEL
-            from sayback.writing.plain import PLAIN
+    def _open_import(self, path: Path, stack: ExitStack) -> Callable[[Iterable[Row]], None]:
+        """Refuse an import that cannot be made, or return the function that writes it from the results."""
+        if self.call.method == "parse":
+            attributes = AttributeImport(self.source, path, stack)
+            return lambda rows: report_filled(attributes.write(rows))
+        from sayback.grounded.writer import MIXED, MODEL
+        from sayback.writing.plain import PLAIN
 
-            fallbacks = (PLAIN, MODEL, MIXED) if self.stored.writing.writer else ()
-            report_import(write_import(self.source, rows, self.import_file, replace=self.replaces, fallbacks=fallbacks))
+        texts = TextImport(
+            self.source,
+            path,
+            stack,
+            replace=self.replaces,
+            fallbacks=(PLAIN, MODEL, MIXED) if self.stored.writing.writer else (),
+            store_view=self.store_view,
+            translations=self.translations,
+        )
+        return lambda rows: report_import(texts.write(rows))
 
     def _items(self, skipped: int = 0) -> Iterator[Item]:
         shape = SHAPES["check" if self.call.keywords.get("fill") else self.call.method]
@@ -150,13 +169,14 @@ class Job:
     def _checked_again(self, model: "sayback.Model", rows: Iterator[Row]) -> Iterator[Row]:
         """Recheck the rows of a spool that an earlier version of the checks left.
 
-        A generated text that no longer passes is written again.
+        A generated text that no longer passes is written again. So is one that `check` cannot judge: a rewritten text
+        rests on the old one too, and a short one may leave facts out.
         """
         if self.call.method == "parse":
             yield from rows
             return
-        items = self._items()
-        if self.call.method == "check":
+        items, wanted = self._items(), self.source.wanted
+        if self.call.method == "check" or wanted.rewrite or wanted.max_chars:
             yield from self.call.on(model, (item for _, item in zip(rows, items, strict=False)))
             return
         while done := list(islice(rows, BATCH_SIZE)):
@@ -176,6 +196,8 @@ class Job:
         for item in self._items():
             count += 1
             digest.update(content(item) + ascii(item.kept).encode())
+            if self.source.wanted.rewrite:
+                digest.update(ascii(item.notices).encode())
             if item.record and (item.record.nested or not self.stored.folder):  # paths and nulls affect its result
                 digest.update(ascii((item.record.nested, item.record.unknown)).encode())
         return count, digest.hexdigest()

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from sayback.checking.marking import printable
-from sayback.files.exports.import_file import Imported
+from sayback.files.exports.import_writer import Imported
 from sayback.files.writing import Row, write_json_lines, write_rows
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_line
@@ -68,18 +68,30 @@ class Tally:
 
 
 def report_import(imported: Imported) -> None:
-    first, *further = imported.files
     note(
-        f"{first} updates {imported.written:,} of {imported.products:,} products: {imported.new:,} new, "
+        f"{imported.files[0]} updates {imported.written:,} of {imported.products:,} products: {imported.new:,} new, "
         f"{imported.replaced:,} replaced, {imported.left_alone.total():,} left alone."
     )
-    for reason, products in imported.left_alone.most_common():
-        note(f"  {products:,} left alone: {reason}.")
-    if further:
-        note(f"The shop limits a file's size, so it goes on in {', '.join(map(str, further))}. Import each.")
+    _report_rest(imported)
     if imported.fields:
         note(f"It publishes these fields: {', '.join(imported.fields)}.")
-    note(f"{imported.sheet} has each description before and after.")
+    note(f"The texts go into {imported.target}. {imported.sheet} has each before and after.")
+
+
+def report_filled(imported: Imported) -> None:
+    note(
+        f"{imported.files[0]} fills {imported.new:,} empty attributes of {imported.updated:,} products"
+        + (f": {', '.join(imported.fields)}." if imported.fields else ".")
+    )
+    _report_rest(imported)
+    note(f"{imported.sheet} has each value, with the words that state it.")
+
+
+def _report_rest(imported: Imported) -> None:
+    for reason, count in imported.left_alone.most_common():
+        note(f"  {count:,} left alone: {reason}.")
+    if further := imported.files[1:]:
+        note(f"The shop limits a file's size, so it goes on in {', '.join(map(str, further))}. Import each.")
 
 
 def _counted(kinds: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """`generate`, `parse` and `check`."""
 
+import dataclasses
 import re
 from fractions import Fraction
 from pathlib import Path
@@ -33,11 +34,21 @@ def generate(
     ],
     import_file: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Also write a file that the shop imports, to fill empty descriptions."),
+        typer.Option(metavar="FILE", help="Also write a file that the shop imports, which loses no old fact."),
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Let the import file replace descriptions, whatever they held.")
+        bool, typer.Option("--replace", help="Let the import file replace texts, whatever they held.")
     ] = False,
+    store_view: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The Magento store view that the import file is for.")
+    ] = None,
+    translations: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Shopify's export of translations, for the import file to fill.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="OLD_EXPORT", help="Write only for what is new or has changed since this file."),
+    ] = None,
     output: Output = None,
     resume: Resume = False,
     variants: Annotated[int, typer.Option(min=1, help="Up to this many verified wordings for each record.")] = 1,
@@ -56,9 +67,15 @@ def generate(
     keywords = {"variants": variants, "beam": beam, "temperature": temperature, "seed": seed, "batch_size": batch_size}
     if not import_file:
         options.refuse_unused("only an import file replaces descriptions", replace=replace or None)
+        options.refuse_unused(
+            "only an import file takes translations", store_view=store_view, translations=translations
+        )
     model, records = options.model_and_file(paths, "records")
     stored, call = Stored(model, device, judge, config, writing), Call("generate", keywords | _allowing(allow))
-    tally = Job(stored, layout(records), call, output, resume, workers, import_file=import_file, replaces=replace).run()
+    job = Job(stored, dataclasses.replace(layout(records), since=since), call, output, resume, workers)
+    tally = dataclasses.replace(
+        job, import_file=import_file, replaces=replace, store_view=store_view, translations=translations
+    ).run()
     if output or import_file:
         tally.report()
     if strict and tally.flagged:
@@ -74,6 +91,9 @@ def parse(
         bool, typer.Option("--fill", help="TEXTS has records too: fill their empty cells, and list disagreements.")
     ] = False,
     min_score: Annotated[float, typer.Option(metavar="X", help="Drop values that score less, from 0 to 1.")] = 0.0,
+    import_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --fill, also write the new values for the shop to import.")
+    ] = None,
     output: Output = None,
     resume: Resume = False,
     batch_size: BatchSize = BATCH_SIZE,
@@ -82,9 +102,11 @@ def parse(
     device: Device = None,
 ) -> None:
     """Read a record from each text."""
+    if import_file and not fill:
+        raise SaybackError("an import file holds the values that fill empty attributes", "Give --fill too.")
     chosen = {name: value for name, value in (("fill", fill), ("min_score", min_score)) if value}
     call = Call("parse", {"beam": beam, "batch_size": batch_size} | chosen)
-    Job(Stored(model, device), layout(texts), call, output, resume, workers).run()
+    Job(Stored(model, device), layout(texts), call, output, resume, workers, import_file=import_file).run()
 
 
 @with_layout
@@ -105,11 +127,11 @@ def check(
         Path | None, typer.Option(metavar="FILE", help="Write a row for each problem, the surest contradictions first.")
     ] = None,
     fail_under: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="SHARE", help="Exit with status 1 only if less than this is verified, such as 95% or 0.95."
         ),
-    ] = "100%",
+    ] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML, a test for each text.")] = None,
     texts: options.JoinedTexts = None,
     join: options.Join = None,
@@ -123,7 +145,10 @@ def check(
 ) -> None:
     """Say whether each text, whoever wrote it, states its record and nothing else."""
     model, pairs = options.model_and_file(paths, "pairs")
-    least, moved = _share(fail_under), {} if threshold is None else {"threshold": threshold}
+    least, moved = (
+        _share("1" if fail_under is None else fail_under),
+        {} if threshold is None else {"threshold": threshold},
+    )
     stored, call = (
         Stored(model, device, judge, config),
         Call("check", {"batch_size": batch_size} | _allowing(allow) | moved),
@@ -134,7 +159,7 @@ def check(
         if least < 1:
             note(f"That is less than {fail_under}.")
         raise typer.Exit(1)
-    if 0 < least < 1 and not tally.results:
+    if fail_under and least and not tally.results:
         raise SaybackError("there is no text, so no share of them is verified", "Check what wrote the file.", pairs)
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sayback.errors import SaybackError, excerpt
 from sayback.files import columns
@@ -28,6 +29,43 @@ _REMEMBERED = (
     *("layout", "columns", "group_by", "text_column", "keep"),
     *("empty", "list_separator", "list_columns", "numbered"),
 )
+TITLE_CHARS = 70  # up to which a short text is a title. Search engines show about as many
+
+
+class Wanted(NamedTuple):
+    """The texts that `generate` is to write, as far as that decides which of an export's cells are read."""
+
+    language: str | None = None  # a code such as "de" or "pt_BR". Without one, a rewrite keeps the old text's
+    max_chars: int | None = None
+    rewrite: bool = False
+    import_file: Path | None = None
+
+    @property
+    def locale(self) -> str:
+        """The language's code in the form in which codes are compared, such as "pt-br".
+
+        Where a shop has a column for each, a rewrite is of the English one by default.
+        """
+        return _as_locale(self.language or ("en" if self.rewrite else ""))
+
+    @property
+    def language_code(self) -> str:
+        """The language without any region, such as "pt"."""
+        return self.locale.partition("-")[0]
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the texts are not in English, and so may be translations."""
+        return self.language_code not in ("", "en")
+
+    def among(self, locales: Iterable[str]) -> list[str]:
+        """Those of a shop's locales that are the wanted one or, failing that, have its language."""
+        alike = [name for name in locales if _as_locale(name).partition("-")[0] == self.language_code]
+        return [name for name in alike if _as_locale(name) == self.locale] or alike
+
+
+def _as_locale(code: str) -> str:
+    return columns.plain(code).replace("_", "-")
 
 
 def _option(default: Any, placeholder: str, label: str, meaning: str) -> Any:
@@ -63,10 +101,12 @@ class Input:
         numbered: Read numbered fields, such as cast1 and cast2, as one list.
         texts: A second source with the texts, if `data` has only the records. It needs `join`.
         join: The column that `data` and `texts` share.
+        since: An earlier version of `data`. Only the items that are new or have changed since then are read.
         recalled: Default options that were stored with a model. It is set by `with_stored_layout`.
         learned: That model's fields. They are facts without being named, where its layout applies.
         use: What becomes of the records, which is set by whatever reads them. With none, a shop's own attributes are
             left out, and a name that matches no column is only a warning.
+        wanted: The texts that `generate` is to write from the records. It sets this itself.
         elsewhere: The case-folded columns of the same run's other files. An option may name one that this file lacks.
     """
 
@@ -90,9 +130,11 @@ class Input:
     numbered: bool = _option(False, "", "Numbered fields are lists", "Read cast1, cast2 and so on as one list.")
     texts: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None
     join: str | None = None
+    since: "str | os.PathLike[str] | Iterable[Any] | Input | None" = None
     recalled: Mapping[str, Any] | None = None
     learned: frozenset[str] = frozenset()
     use: Use | None = None
+    wanted: Wanted = Wanted()  # noqa: RUF009
     elsewhere: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:

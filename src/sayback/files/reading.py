@@ -3,10 +3,11 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,12 @@ from sayback.files.exports.choice import held_until, require_chosen
 from sayback.files.exports.notices import with_notices
 from sayback.files.exports.products import Products
 from sayback.files.frames import is_frame, read_frame
-from sayback.files.input import Input, Use
+from sayback.files.input import Input, Use, Wanted
 from sayback.files.item import Item, Pair, Place, Rows, numbered
 from sayback.files.joining import join
 from sayback.files.row_parsing import Parse, Shape, as_notation, parse_row
 from sayback.files.rows import Expected, read_stream
+from sayback.files.since import Earlier
 from sayback.files.streams import STANDARD_INPUT, ending_of, is_file, name_of, opened
 from sayback.option_names import layout_option
 from sayback.records import Record
@@ -66,7 +68,9 @@ class ItemReader:
         self._shape, self._name = shape, source_name(source, label or shape or "input")
         self._parse, self._tell = parse, tell
         self.warnings: list[str] = []
-        self._has_fixed_columns = self._is_export = False  # known once the first row is read
+        # These are known once the first row is read.
+        self._has_fixed_columns = self._is_export = False
+        self._ids: Sequence[str] = ()
 
     def __iter__(self) -> Iterator[Item]:
         given = self._given
@@ -79,11 +83,12 @@ class ItemReader:
         else:
             items = self._items(given, self._name, self._shape)
         items = self._with_named_columns(items)
-        if given.layout and self._shape == "pairs" and self._parse is parse_any:  # as only `check` reads them
-            items = with_notices(items, partial(self._warn, self._name))
-        return self._with_warnings(
+        if given.wanted.rewrite or (self._shape == "pairs" and self._parse is parse_any):  # as `check` reads them
+            items = self._with_notices(items)
+        items = self._with_warnings(
             _checked_as_prose(items) if self._shape == "texts" and is_file(given.data) else items
         )
+        return items if given.since is None else self._new_and_changed(items)
 
     def rows(self, given: Input, name: str, expected: Expected) -> Rows:
         """The raw rows of `given`, with their places, not yet parsed as records or texts.
@@ -115,6 +120,7 @@ class ItemReader:
         unused: set[str] = set()
         products = Products(self.rows(given, name, shape), given, name, self._warn, only_texts=shape == "texts")
         given, self._is_export = products.given, self._is_export or bool(products.layout and products.given.layout)
+        self._ids = self._ids or (products.layout.own_ids if products.layout else ())
         self._has_fixed_columns = products.has_fixed_columns and not (products.layout or self._given.join)
         for place, row in products.rows():
             if isinstance(row, Item):  # already read
@@ -138,6 +144,29 @@ class ItemReader:
             yield Item(record, text, place, kept)
         if unused:
             self._warn(name, f"not read as fields: {', '.join(sorted(unused))}")
+
+    def _with_notices(self, items: Iterator[Item]) -> Iterator[Item]:
+        items = held_until(items, lambda _: True)
+        yield from with_notices(items, partial(self._warn, self._name)) if self._is_export else items
+
+    def _new_and_changed(self, items: Iterator[Item]) -> Iterator[Item]:
+        """The items that are not in `since` as they are now. The counts are told at the end."""
+        given, items = self._given, held_until(items, lambda _: True)
+        ways, errors = _ways_to_read_earlier(given), []
+        has_texts = given.wanted.rewrite or self._shape != "records"
+        paths = filter(None, [path_of(given), path_of(ways[0]), given.wanted.import_file])
+        with closing(Earlier(self._ids, given.keep, has_texts, map(Path, paths))) as earlier:
+            for source in ways:
+                try:
+                    earlier.store(ItemReader(source, self._shape, "since", parse=self._parse))
+                    break
+                except SaybackError as error:
+                    errors.append(error)
+            else:
+                raise errors[0]
+            yield from filter(earlier.lacks, items)
+            self.warnings.append(summary := earlier.summary(source_name(source, "the earlier data")))
+            self._tell(summary)
 
     def _with_named_columns(self, items: Iterator[Item]) -> Iterator[Item]:
         """The items, once the columns that are named as no facts have turned up. Misspelt, they would be facts."""
@@ -263,9 +292,36 @@ def with_stored_layout(source: Source, layout: Mapping[str, Any], fields: Iterab
     return _as_input(source).with_stored_layout(layout, fields) if layout else source
 
 
-def for_use(source: Source, use: Use, beside: Iterable[Source] = ()) -> Input:
-    """The source, marked with what becomes of its records. `beside` are the same run's other sources."""
-    return replace(_as_input(source), use=use, elsewhere=frozenset().union(*map(_first_columns, beside)))
+def for_use(source: Source, use: Use, beside: Iterable[Source] = (), wanted: Wanted | None = None) -> Input:
+    """The source, marked with what becomes of its records.
+
+    `beside` are the same run's other sources, and `wanted` says which texts `generate` is to write from it.
+    """
+    elsewhere = frozenset().union(*map(_first_columns, beside))
+    return replace(_as_input(source), use=use, elsewhere=elsewhere, wanted=wanted or Wanted())
+
+
+def _ways_to_read_earlier(given: Input) -> list[Input]:
+    """The source in `since`, with the options to try in turn. Those for how `data` was saved may not fit it.
+
+    Nothing of it is published, so it may lack a chosen column, or have a private one.
+    """
+    use = None if given.publishes else given.use
+    if isinstance(given.since, Input):
+        return [replace(given.since, recalled=given.recalled, learned=given.learned, use=use, wanted=given.wanted)]
+    alike = replace(given, data=() if given.since is None else given.since, since=None, use=use, texts=None, join=None)
+    saved = ((None, given.encoding), (given.separator, None), (given.skip_rows, None), (given.sheet, None))
+    ways = [
+        replace(alike, encoding=encoding, separator=separator, skip_rows=skip_rows, sheet=sheet)
+        for encoding, separator, skip_rows, sheet in dict.fromkeys(product(*saved))
+    ]
+
+    def misfit(way: Input) -> int:
+        with suppress(SaybackError):
+            return -len(_first_columns(way) & _first_columns(given))
+        return 0
+
+    return sorted(ways, key=misfit) if ways[1:] else ways
 
 
 def _as_input(source: Source) -> Input:

@@ -3,12 +3,15 @@
 import html
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from sayback.files.input import Input
-from sayback.text.markup import strip_markup
+from sayback.text.markup import escaped, strip_markup
+from sayback.text.words import normalised
 
-# Characters to write as entities, since a shop would take them for an escape, a template directive or a shortcode.
-_INERT = {ord(mark): f"&#{ord(mark)};" for mark in "\\{["}
+_MARK = re.compile(r"^(?:(?P<ul>-)|(?P<ol>\d\d?\.)|(?P<h3>##)) +")  # opens a line of a list, or a heading
+_WIDGET = re.compile(r"(\[[^][]++\]|\{\{[^{}]++\}\}|\{%[^{}]+%\})")
+_ADDRESS = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _BREAK = re.compile(r"\n[^\S\n]*\n|</(?:p|div|li|h[1-6])>", re.IGNORECASE)
 _LEFT_BY_EDITORS = re.compile(
     r"</?(?:p|br|div|span)\s*+(?:data-mce-[\w-]++=\"1\"\s*+)*+/?>|<meta\s[^<>]*+>", re.IGNORECASE
@@ -37,11 +40,34 @@ def as_checked(text: str, values: Iterable[str]) -> str:
     return re.sub(r"\s+", space, plain.text)
 
 
-def as_html(text: str) -> str:
-    r"""
+def as_html(text: str, old: str = "") -> str:
+    r"""Plain text as HTML. Only a shortcode or a directive that stands in the `old` description can still run.
+
     >>> as_html("Salt & pepper.\nTwo mills.\n\n<3")
     '<p>Salt &amp; pepper.<br>Two mills.</p><p>&lt;3</p>'
+    >>> as_html("It has:\n- a lid\n- a [tag]\n\n[sizes]", "A mug. [sizes]")
+    '<p>It has:</p><ul><li>a lid</li><li>a &#91;tag]</li></ul><p>[sizes]</p>'
     """
-    escaped = html.escape(text, quote=False).translate(_INERT)
-    paragraphs = re.split(r"\n{2,}", "\n".join(line.strip() for line in escaped.splitlines()))
-    return "".join("<p>" + paragraph.replace("\n", "<br>") + "</p>" for paragraph in paragraphs)
+
+    def words(line: str) -> str:
+        parts = _WIDGET.split(_MARK.sub("", line))
+        return "".join(part if at % 2 and part in old else escaped(part) for at, part in enumerate(parts))
+
+    def tag_of(line: str) -> str:
+        return (mark.lastgroup or "") if (mark := _MARK.match(line)) else "p" if line else ""
+
+    blocks = []
+    for tag, lines in groupby(map(str.strip, text.splitlines()), tag_of):
+        if tag:
+            parts = (f"<li>{words(line)}</li>" if tag in ("ul", "ol") else words(line) for line in lines)
+            blocks.append(f"<{tag}>{('' if tag in ('ul', 'ol') else '<br>').join(parts)}</{tag}>")
+    return "".join(blocks)
+
+
+def gist(description: str) -> str:
+    """A description's words and addresses, which stay the same when a shop or a spreadsheet saves it anew.
+
+    >>> gist("<p>Tea &amp;  milk.</p> <img src='a.png' />")
+    'Tea & milk. a.png'
+    """
+    return " ".join([*normalised(strip_markup(description).text).split(), *_ADDRESS.findall(description)])

@@ -40,6 +40,10 @@ class Families:
                 keys = _claims(first, self._layout)
                 yield first, [_row(row) for key in keys for (row,) in self._database.execute(query, [key, number])]
 
+    def rows(self) -> Iterator[Row]:
+        """Every row, in the table's order."""
+        return (_row(stored) for (stored,) in self._database.execute("SELECT row FROM rows ORDER BY number"))
+
     def close(self) -> None:
         self._database.close()
 

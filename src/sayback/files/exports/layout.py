@@ -7,11 +7,13 @@ orlo                         olive                    color options[olive]
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import ClassVar, NamedTuple
 
 from sayback.files import columns
 from sayback.files.exports.attributes import Attribute
-from sayback.files.input import Input
+from sayback.files.input import TITLE_CHARS, Input
 from sayback.files.item import Place
 
 NAMES = ("name", "title")  # the columns that name a product
@@ -53,24 +55,63 @@ class Layout(ABC):
     ids: Sequence[str] = ()
     descriptions: Sequence[str] = ("description",)  # names of the text's column; an import uses the first
     other_html: Sequence[str] = ()  # columns that take HTML, as the description does
+    seo_titles: Sequence[str] = ()  # names of the column for a title in search results
+    seo_descriptions: Sequence[str] = ()
+    longest: ClassVar[Mapping[str, int]] = {}  # characters, by column, beyond which an import refuses a row
     is_html = True
     carried: Sequence[str] = ()  # other columns that an import requires, or resets if they are absent
     required: Sequence[Sequence[str]] = ()  # for each column that an import cannot do without, its names
     view_column: str | None = None  # names the storefront of a row among a product's `views`
     repeats_text = True  # whether each of a product's rows in an import has the text, or only the first
+    blank_erases = True  # whether an import's empty cell erases the shop's value
     largest_import: int | None = None  # bytes
     separator = ","
 
     def __init__(self, given: Input, header: Sequence[str]) -> None:
         self.given = given
         self.header = {columns.plain(name): name for name in header}
-        texts = map(columns.plain, (*([given.text_column] if given.text_column else self.descriptions), columns.TEXT))
-        self.text_column = next((name for name in texts if name and name in self.header), None)
+        texts = [given.text_column] if given.text_column else self.usual_columns()
+        self.text_column = next(iter(self.present([*texts, columns.TEXT])), None)
 
     @staticmethod
     @abstractmethod
     def is_export(header: Collection[str]) -> bool:
         """Whether these columns show the table to be this shop's."""
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        """Those of these columns that the table has."""
+        return [name for name in map(columns.plain, names) if name and name in self.header]
+
+    @property
+    def own_ids(self) -> list[str]:
+        """The table's columns by which the shop finds a product, in the order in which it tries them."""
+        return self.present(name for name in self.ids if name != "parent" or not self.given.layout)
+
+    def usual_columns(self) -> Sequence[str]:
+        """The names of the column for the wanted texts, if the user names none."""
+        if limit := self.given.wanted.max_chars:
+            return self.seo_titles if limit <= TITLE_CHARS else self.seo_descriptions
+        return self.descriptions
+
+    def is_seo(self, column: str | None) -> bool:
+        return columns.plain(column) in map(columns.plain, (*self.seo_titles, *self.seo_descriptions))
+
+    def main_descriptions(self) -> list[str]:
+        """The table's columns that may hold a product's main description, the likeliest first."""
+        return self.present(self.descriptions)[:1]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The columns of a product's old text, for a rewrite. The first that is filled counts.
+
+        A short text or a translation is made from the main description. Any other rewrites its own column.
+        """
+        own, main, wanted = self.present([self.text_column or ""]), self.main_descriptions(), self.given.wanted
+        if self.is_seo(self.given.text_column or self.text_column):
+            return main
+        if self.given.text_column and not own:  # it may be misspelt
+            return []
+        return (main or own) if wanted.max_chars or wanted.is_foreign else [*own, *main]
 
     def can_read(self) -> bool:
         """Whether the table has the columns that this layout `needs`."""
@@ -88,6 +129,11 @@ class Layout(ABC):
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         """Decode a product from its main row, `first`, and the rows that it claims."""
 
+    def attributes_in(self, column: str) -> list[Attribute]:
+        """What would be read from some words in this column, which shows its field and its role."""
+        parts = self.parts(Row(Place(column, 1), {column: "Some words."}), [])
+        return list(chain(parts.shared, *parts.variants))
+
     def unescaped(self, column: str, cell: str) -> str:
         """A cell without any mark that the shop's exporter puts before it for a spreadsheet's sake."""
         return cell
@@ -96,8 +142,9 @@ class Layout(ABC):
         """Why the row is not read, if it is not."""
         return None
 
-    def text(self, row: Row) -> str:
-        return row.get(self.text_column or "")
+    def text(self, row: Row, column: str | None = None) -> str:
+        """The row's text, or the one in another `column`."""
+        return row.get(column or self.text_column or "")
 
     def escaped_text(self, text: str) -> str:
         """The cell from which the shop imports this text: the reverse of `text`."""
@@ -111,18 +158,31 @@ class Layout(ABC):
         """Those of a product's rows that an import needs."""
         return rows[:1]
 
+    def hiding(self, views: Sequence[Row], column: str | None = None) -> list[Row]:
+        """Those of a product's views whose text buyers see in the main storefront, in place of the product's own."""
+        return []
+
     def needs_too(self, row: Row) -> Iterable[str]:
         """The columns beyond `carried` that an import needs because of this row."""
         return ()
 
     def obstacle(self, row: Row) -> str | None:
-        """Why importing the product whose first row this is could change more than its description, if it could."""
+        """Why importing the product whose first row this is could change more than is meant, if it could."""
         return None
 
     def caveats(self, row: Row, views: Sequence[Row]) -> Iterator[str]:
-        """Warnings about importing the product whose first row this is. Each continues "3 of its products"."""
+        """Warnings about importing the product whose first row this is. Each continues "3 of its products".
+
+        `views` are those that might hide what is imported.
+        """
         return iter(())
 
     def described(self, row: Row) -> Iterator[tuple[str, str]]:
-        """The filled columns that do not hold the text, with their cells."""
-        return ((name, cell) for name, cell in row.filled.items() if name != self.text_column)
+        """The filled columns that hold no text, with their cells."""
+        return ((name, cell) for name, cell in row.filled.items() if name not in self._texts)
+
+    @cached_property
+    def _texts(self) -> set[str | None]:
+        wanted = self.given.wanted
+        others = self.main_descriptions() if wanted.rewrite or wanted.max_chars else []
+        return {self.text_column, *(name for name in others if not self.given.asks_for(name))}

@@ -7,20 +7,21 @@ A row with a `store_view_code` overrides the product's global row in that store 
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import ClassVar
 
 from sayback.files.exports.attributes import Attribute, attribute, custom, option
 from sayback.files.exports.layout import Layout, Parts, Row
 
-_PACKED, _VARIATIONS = "additional_attributes", "configurable_variations"
+PACKED, _VARIATIONS = "additional_attributes", "configurable_variations"
 _VIEW, _MAIN_VIEW = "store_view_code", "default"
-_STANDARD = ("color", "manufacturer", "country_of_manufacture")  # the descriptive attributes of every installation
-_EMPTY = "__EMPTY__VALUE__"
+STANDARD = ("color", "manufacturer", "country_of_manufacture")  # the descriptive attributes of every installation
+EMPTY = "__EMPTY__VALUE__"
 _QUOTED = r'"((?:[^"]|"")*+)"'
 _PAIR = re.compile(
     rf"(?s)(?:\A|,)([^,=]++)=(?:(?P<quoted>{_QUOTED}(?:\|{_QUOTED})*+)(?=,|\Z)|(?P<bare>.*?)(?=,[^,=]++=|\Z))"
 )
 _CODE = re.compile(r"\w+")
-_SYSTEM = re.compile(
+SYSTEM = re.compile(
     r"_.*|sku|store_view_code|attribute_set(?:_code)?|product_(?:type|websites|online|options_container)|website_id"
     r"|categor(?:y|ies|y_ids)|(?:short_)?description|weight(?:_type)?|visibility|status|(?:created|updated)_at"
     r"|(?:has|required|custom)_options|display_product_options_in|options_container|page_layout|url_(?:key|path)"
@@ -36,12 +37,15 @@ class Magento(Layout):
     shop, needs = "Magento", "sku"
     ids = ("sku",)
     other_html = ("short_description",)
+    seo_titles, seo_descriptions = ("meta_title",), ("meta_description",)
+    longest: ClassVar = {"meta_title": 255, "meta_description": 255}
+    blank_erases = False
     carried = ("url_key",)  # up to Magento 2.3.0, an import without it erases it
     view_column = _VIEW
 
     @staticmethod
     def is_export(header: Collection[str]) -> bool:
-        marks = ("attribute_set_code", "attribute_set", _VIEW, _PACKED, _VARIATIONS)
+        marks = ("attribute_set_code", "attribute_set", _VIEW, PACKED, _VARIATIONS)
         return "sku" in header and any(name in header for name in marks)
 
     def skips(self, row: Row) -> str | None:
@@ -55,8 +59,8 @@ class Magento(Layout):
     def claims(self, row: Row) -> list[str]:
         return [] if row.get(_VIEW) else [*_variations(row), _views_key(row)]
 
-    def text(self, row: Row) -> str:
-        return super().text(row).replace(_EMPTY, "")
+    def text(self, row: Row, column: str | None = None) -> str:
+        return super().text(row, column).replace(EMPTY, "")
 
     def parts(self, first: Row, others: Sequence[Row]) -> Parts:
         rows, variants = {row.get("sku").casefold(): row for row in others if not row.get(_VIEW)}, []
@@ -71,40 +75,39 @@ class Magento(Layout):
         return Parts([first], list(self._attributes(first)), variants, [row for row in others if row.get(_VIEW)])
 
     def to_update(self, rows: Sequence[Row], views: Sequence[Row]) -> Sequence[Row]:
-        return [rows[0], *filter(self._hides_text, views)]
+        return [rows[0], *self.hiding(views)]
+
+    def hiding(self, views: Sequence[Row], column: str | None = None) -> list[Row]:
+        return [row for row in views if row.get(_VIEW).casefold() == _MAIN_VIEW and self.text(row, column)]
 
     def needs_too(self, row: Row) -> Iterable[str]:
-        return [_VIEW] if self._hides_text(row) else []
+        return [_VIEW] if row.get(_VIEW) else []
 
     def caveats(self, row: Row, views: Sequence[Row]) -> Iterator[str]:
         if "url_key" not in self.header:
             yield "have no url_key in the export, and Magento up to 2.3.0 would erase it. For those versions, export it"
         for view in views:
-            if self.text(view) and not self._hides_text(view):
-                yield f"have a description of their own in the store view {view.get(_VIEW)!r}, which stays"
-
-    def _hides_text(self, row: Row) -> bool:
-        """Whether this row gives the main store view a description, which buyers see in place of the global one."""
-        return row.get(_VIEW).casefold() == _MAIN_VIEW and bool(self.text(row))
+            if self.text(view) and not self.hiding([view]):
+                yield f"have a text of their own in the store view {view.get(_VIEW)!r}, which stays"
 
     def _attributes(self, row: Row) -> Iterator[Attribute]:
         for name, cell in self.described(row):
             if name == "name":
                 yield attribute(name, [cell], "fact")
-            elif name == _PACKED:
-                for code, values in _unpacked(cell):
+            elif name == PACKED:
+                for code, values in unpacked(cell):
                     yield _attribute(code, values, is_doubtful=not _CODE.fullmatch(code))._replace(packed_in=name)
             else:
                 yield _attribute(name, re.split(r"[|\n]", cell))
 
 
 def _attribute(code: str, values: list[str], *, is_doubtful: bool = False) -> Attribute:
-    values = [value for value in values if value != _EMPTY]
-    if _SYSTEM.fullmatch(code):
+    values = [value for value in values if value != EMPTY]
+    if SYSTEM.fullmatch(code):
         return attribute(code, values, "internal")
     if is_doubtful or (len(values) == 1 and values[0] in _SWITCH):
         return attribute(code, values, "withheld")
-    return custom(code, values, role="fact" if code in _STANDARD else "own")
+    return custom(code, values, role="fact" if code in STANDARD else "own")
 
 
 def _views_key(row: Row) -> str:
@@ -119,8 +122,8 @@ def _variations(row: Row) -> dict[str, list[Attribute]]:
     """Each variant's options, by its SKU."""
     found = {}
     for variation in filter(None, re.split(r"\|(?=\w+=)", row.get(_VARIATIONS))):
-        pairs = {code: "|".join(values) for code, values in _unpacked(variation)}
-        options = [code for code in pairs if code not in ("default", "display") and not _SYSTEM.fullmatch(code)]
+        pairs = {code: "|".join(values) for code, values in unpacked(variation)}
+        options = [code for code in pairs if code not in ("default", "display") and not SYSTEM.fullmatch(code)]
         found[pairs.get("sku", variation).casefold()] = [
             option(code, [pairs[code]], code)._replace(packed_in=_VARIATIONS)
             for code in filter(_CODE.fullmatch, options)
@@ -128,12 +131,12 @@ def _variations(row: Row) -> dict[str, list[Attribute]]:
     return found
 
 
-def _unpacked(cell: str) -> Iterator[tuple[str, list[str]]]:
+def unpacked(cell: str) -> Iterator[tuple[str, list[str]]]:
     """Each code with its values. As in Magento's import, a value ends at any comma that an equals sign follows.
 
     What is not written as a code may be more of the value before it, so it gets a name that no real attribute has.
 
-    >>> list(_unpacked("care=Wash cold, dry flat,memo=Ask Bo, color=Red"))
+    >>> list(unpacked("care=Wash cold, dry flat,memo=Ask Bo, color=Red"))
     [('care', ['Wash cold, dry flat']), ('memo', ['Ask Bo']), ('color after memo', ['Red'])]
     """
     last = ""

@@ -11,6 +11,7 @@ from sayback.files.cells import format_values
 from sayback.files.exports import recognition
 from sayback.files.exports.attributes import Attribute
 from sayback.files.exports.choice import Choice, has_columns, held_until, maybe_private, unchosen
+from sayback.files.exports.descriptions import is_empty
 from sayback.files.exports.families import Families
 from sayback.files.exports.grouped import Grouped
 from sayback.files.exports.layout import NAMES, Layout, Row
@@ -31,6 +32,7 @@ class Product(NamedTuple):
     text: str | None
     kept: dict[str, str]
     views: Sequence[Row]  # as in `Parts`
+    attributes: Sequence[Attribute]  # the product's and its variants', be they facts or not
 
 
 class Products:
@@ -90,30 +92,27 @@ class Products:
 
     def table(self, layout: Layout) -> Iterator[Row]:
         """The source's rows, with every cell as a string."""
-        for place, row in self._rows:
-            try:
-                if not isinstance(row, Mapping):
-                    raise SaybackError(f"{excerpt(row)} is no row of a table", "Give every item the same form.")
-                cells = {str(name): _as_text(cell, name) for name, cell in row.items()}
-                yield Row(place, {name: layout.unescaped(name, cell) for name, cell in cells.items()})
-            except SaybackError as error:
-                raise error.at(*place) from None
+        return as_table(self._rows, layout.unescaped)
 
     def of(self, layout: Layout) -> Iterator[Product]:
         """Group the rows into products under `layout`, and warn of the fields that are left out."""
-        has_names = self.given.layout and any(name in layout.header for name in NAMES)
         with closing(Families(layout)) as families:
             families.store(self._counting_skipped(layout))
             if self._has_facts and (self.given.layout or self.given.columns):
                 self._survey(layout, families)
-            for first, others in families:
-                product = self._product(layout, first, others)
-                if has_names and not (product.record or product.text or any(row.get(*NAMES) for row in product.rows)):
-                    self._warn(first.place, "skipped, as it has no name, facts or text, and so is no product")
-                else:
-                    yield product
+            yield from self.grouped(layout, families)
         for field, (place, reason) in self._left_out.items():
             self._warn(place, f"{field!r} is no fact of a product {reason}")
+
+    def grouped(self, layout: Layout, families: Families) -> Iterator[Product]:
+        """The products of rows that are stored already."""
+        has_names = self.given.layout and any(name in layout.header for name in NAMES)
+        for first, others in families:
+            product = self._product(layout, first, others)
+            if has_names and not (product.record or product.text or any(row.get(*NAMES) for row in product.rows)):
+                self._warn(first.place, "skipped, as it has no name, facts or text, and so is no product")
+            else:
+                yield product
 
     def _require_choice(self) -> None:
         """Refuse to publish a shop's export without its layout, or to send any table, unless columns are chosen."""
@@ -213,18 +212,30 @@ class Products:
             record = merge(self._facts(shared), list(map(self._facts, variants)), self.given, left_out)
         except SaybackError as error:
             raise error.at(*place) from None
-        texts = list(dict.fromkeys(filter(None, map(layout.text, rows))))
-        if texts[1:]:
-            self._warn(self._name, "where the rows of one product have different texts, the first is read")
-        kept = {}
+        attributes, kept = list(chain(shared, *variants)), {}
         for name in (*layout.ids, *self.given.keep):
             if (column := columns.plain(name)) in layout.header:
                 kept[layout.header[column]] = _as_cell(row.filled[column] for row in rows if column in row.filled)
             elif name in self.given.keep and (
-                found := [each for each in chain(shared, *variants) if column in map(columns.plain, names_of(each))]
+                found := [each for each in attributes if column in map(columns.plain, names_of(each))]
             ):
                 kept[name] = _as_cell(value for each in found for value in each.values)
-        return Product(rows, record, "".join(texts[:1]) if layout.text_column else None, kept, views)
+        return Product(rows, record, self._text(layout, rows, views), kept, views, attributes)
+
+    def _text(self, layout: Layout, rows: Sequence[Row], views: Sequence[Row]) -> str | None:
+        """A product's text or, for a rewrite, the old one to write from. None if there is no column for it."""
+        rewrites = self.given.wanted.rewrite
+        names = layout.sources if rewrites else layout.present([layout.text_column or ""])
+        for name in names:
+            texts = list(dict.fromkeys(filter(None, (layout.text(row, name) for row in rows))))
+            if texts[1:]:
+                self._warn(self._name, "where the rows of one product have different texts, the first is read")
+            if rewrites:
+                texts += (layout.text(row, name) for row in layout.hiding(views, name))
+                texts = [text for text in texts if not is_empty(text, self.given)]
+            if texts:
+                return texts[0]
+        return "" if names else None
 
     def _facts(self, attributes: Sequence[Attribute]) -> list[Attribute]:
         facts = []
@@ -254,6 +265,17 @@ class Products:
     def _is_learned(self, each: Attribute) -> bool:
         field = columns.plain(each.field)
         return each.role == "own" and not self.given.learned.isdisjoint((field, field + OPTIONS))
+
+
+def as_table(rows: Rows, unescaped: Callable[[str, str], str] = lambda _, cell: cell) -> Iterator[Row]:
+    """Raw rows with every cell as a string. `unescaped` is given each column's name and its cell."""
+    for place, row in rows:
+        try:
+            if not isinstance(row, Mapping):
+                raise SaybackError(f"{excerpt(row)} is no row of a table", "Give every item the same form.")
+            yield Row(place, {str(name): unescaped(str(name), _as_text(cell, name)) for name, cell in row.items()})
+        except SaybackError as error:
+            raise error.at(*place) from None
 
 
 def _layout(given: Input, header: Sequence[str], name: str, only_texts: bool) -> Layout | None:

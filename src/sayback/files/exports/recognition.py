@@ -89,6 +89,8 @@ def with_defaults(given: Input, header: Iterable[object]) -> Input:
     if not applies:
         return replace(given, learned=frozenset())
     defaults = {name: value for name, value in given.recalled.items() if not getattr(given, name)}
+    if old.layout and given.wanted.max_chars:  # the remembered column holds descriptions, and short texts go elsewhere
+        defaults.pop("text_column", None)
     defaults["keep"] = list(dict.fromkeys([*old.keep, *given.keep]))
     return replace(given, **defaults)
 

@@ -12,12 +12,12 @@ _HANDLES = ("handle", "url handle")
 _FIELDS = {"title": "name", "vendor": "vendor", "type": "type"}
 _OF_VARIANT = re.compile(r"(?:variant|option[123]|price|compare.at|sku|barcode|cost|weight|inventory|unit price)\b")
 _OPTION = re.compile(r"(option[123]) (name|value|linked to)")
-_METAFIELD = re.compile(r"(.+) \((product\.metafields\.[^.]+\.[^.]+)\)")
+METAFIELD = re.compile(r"(.+) \((product\.metafields\.[^.]+\.[^.]+)\)")
 _PUBLISHED = ("published", "published on online store")
 _OPTION_COLUMNS = [f"option{number} {part}" for number in "123" for part in ("name", "value", "linked to")]
 _CODES = ("variant sku", "sku", "variant barcode", "barcode")  # exported with an apostrophe before their digits
-_TAXONOMY = "product.metafields.shopify."
-_COLORS = f"{_TAXONOMY}color-pattern"
+TAXONOMY = "product.metafields.shopify."
+_COLORS = f"{TAXONOMY}color-pattern"
 _HANDLE = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)+")
 
 
@@ -25,6 +25,7 @@ class Shopify(Layout):
     shop, needs = "Shopify", "Handle or URL handle"
     ids = _HANDLES
     descriptions = ("Body (HTML)", "Description")
+    seo_titles, seo_descriptions = ("SEO Title",), ("SEO Description",)
     # Without its status a draft becomes active, and without its options a product loses its variants.
     carried = ("title", *_PUBLISHED, "status", *_OPTION_COLUMNS)
     required = (("title",), ("option1 name",), ("option1 value",), ("status", *_PUBLISHED))
@@ -86,14 +87,14 @@ class Shopify(Layout):
                     field = option_field(label)
                     made = option(name, [cell], f"variant {field}" if field in _FIELDS.values() else field)
                     key = product.get(f"{part[1]} linked to")
-                    yield _in_words(made, key) if key else made
+                    yield in_words(made, key) if key else made
                 elif part[2] == "value" and cell.casefold() != "default title":  # "Title" is an option with no name
                     yield attribute(name, [cell], "withheld", "variant")
-            elif found := _METAFIELD.fullmatch(name):
+            elif found := METAFIELD.fullmatch(name):
                 if found[2] in linked:
                     continue
-                if found[2].startswith(_TAXONOMY):  # these describe products. Others may hold anything
-                    yield _in_words(custom(name, cell.split(";"), readable(found[1]), "fact"), found[2])
+                if found[2].startswith(TAXONOMY):  # these describe products. Others may hold anything
+                    yield in_words(custom(name, cell.split(";"), readable(found[1]), "fact"), found[2])
                 else:
                     yield custom(name, cell.split(";"), readable(found[1]))
             elif name == "product category" and cell != "Uncategorized":
@@ -108,13 +109,13 @@ class Shopify(Layout):
                 yield custom(name, cell)
 
 
-def _in_words(made: Attribute, key: str) -> Attribute:
+def in_words(made: Attribute, key: str) -> Attribute:
     """The attribute with words for its values, which are the handles of the metafield `key`'s entries.
 
     A handle has a hyphen for each space or mark in its label, and ends in a number if it was taken. So the one in
     `10-5` may be a point, a slash or a dash, and such a value is not legible. Only a color is read without its number.
 
-    >>> _in_words(attribute("a", ["navy-blue", "black-1", "v-neck"], "fact"), _COLORS).values
+    >>> in_words(attribute("a", ["navy-blue", "black-1", "v-neck"], "fact"), _COLORS).values
     ['navy blue', 'black', 'v-neck']
     """
     words = []
