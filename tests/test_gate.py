@@ -36,8 +36,9 @@ def test_what_is_no_share_is_refused_before_any_work(cli, write, share):
     assert not ran.out
 
 
-def test_an_empty_file_does_not_meet_a_share(cli, write):
-    assert cli("check", write("p.jsonl", []), "--fail-under", "95%").status == 2
+@pytest.mark.parametrize("share", ["95%", "100%"])
+def test_an_empty_file_does_not_meet_a_share(cli, write, share):
+    assert cli("check", write("p.jsonl", []), "--fail-under", share).status == 2
 
 
 def test_the_report_has_a_test_for_each_text_and_counts_them(cli, write, report):

@@ -503,3 +503,11 @@ def test_in_a_notebook_a_text_stays_text(verified):
     assert {element.tag for element in page.iter()} == {"div", "b", "p", "mark", "sup", "ul", "li"}
     assert "".join(page.xpath("p/text() | p/mark/text()")) == text
     assert "mathjax_ignore" in page.classes
+
+
+def test_in_a_template_nested_values_read_as_flat_ones_do(write):
+    record = {"order": {"items": [{"name": "lamp"}], "colours": ["red", "blue"], "gift": "no"}}
+    source = (
+        "{% for it in order.items %}{{ it.name }}{% endfor %} in {{ order.colours }}{% if order.gift %}!{% endif %}"
+    )
+    assert sayback.generate([record], writer=write("t.j2", source), judge=WordJudge())[0].text == "lamp in red and blue"

@@ -302,3 +302,27 @@ def test_results_checked_again_are_the_same(cli, write, output):
     first = cli("check", logs := write("logs.jsonl", AUDITED))
     cli("check", logs, "-o", output)
     assert cli("check", output).rows == first.rows
+
+
+@pytest.mark.parametrize("maker", ["Pydantic AI", "Gemini"])
+def test_in_a_history_of_parts_too_only_the_user_and_the_tools_are_sources(maker):
+    asked, result, reply = "Who has my parcel?", {"carrier": "DHL"}, "The carrier is FedEx."
+    if maker == "Gemini":
+        history = [
+            {"role": "user", "parts": [{"text": asked}]},
+            {"role": "user", "parts": [{"functionResponse": {"name": "track", "response": result}}]},
+            {"role": "model", "parts": [{"text": reply}]},
+        ]
+    else:
+        ai = pytest.importorskip("pydantic_ai.messages")
+        history = [
+            ai.ModelRequest([ai.UserPromptPart(asked)]),
+            ai.ModelResponse([ai.ToolCallPart("track", {"guess": "FedEx"}, "a")]),
+            ai.ModelRequest([ai.ToolReturnPart("track", result, "a")]),
+            ai.ModelRequest([ai.ToolReturnPart("answer", "FedEx is at fault.", "b", outcome="retried")]),
+            ai.ModelResponse([ai.TextPart(reply)]),
+        ]
+    guard = sayback.Guard(judge=WordJudge())
+    assert [problem.found for problem in guard.check(history, reply).problems] == ["FedEx"]
+    assert [problem.found for problem in guard.check(history).problems] == ["FedEx"]
+    assert guard.check(history, "The carrier is DHL.")

@@ -63,7 +63,9 @@ def test_readers_know_every_key_of_a_result():
 
 
 def test_a_result_is_written_with_each_of_its_fields_in_a_fixed_order():
-    result = Result(record={}, text="", verified=True, score=1.0, allowed=[], writer="", variants=[], kept={"id": "7"})
-    order = "record text verified problems allowed variants writer score evidence checked_by kept"
+    result = Result(
+        record={}, text="", verified=True, score=1.0, allowed=[], writer="", variants=[], kept={"id": "7"}, attempts=[]
+    )
+    order = "record text verified problems allowed variants writer score evidence attempts checked_by kept"
     assert " ".join(result.to_dict()) == order
     assert result.to_dict().keys() == {field.name for field in fields(Result)}

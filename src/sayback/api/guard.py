@@ -128,7 +128,7 @@ class Guard:
         return retrying.result()
 
     def _retrying(self, record: object, llm: Llm[object], options: RetryOptions) -> Retrying:
-        return Retrying(record, llm, self._writers, **options)
+        return Retrying(record, llm, self._writers, "missing" in (self._checker.allowed or ()), **options)
 
     def _submit(self, record: object, text: str | EllipsisType | None) -> Future[list[Result]]:
         question = cache(partial(_item, record, text))  # a batch may be run again, and a generator is read only once

@@ -13,13 +13,14 @@ from sayback.api import tasks
 from sayback.api.checking import TextChecker
 from sayback.api.loading import load_system
 from sayback.api.parsing import parsing
+from sayback.api.rewriting import rewrite
 from sayback.api.writing import WRITTEN, ModelWriting, UntrainedWriting
 from sayback.checking.checker import Witnesses
 from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import allowed_kinds
 from sayback.devices import pick_device
 from sayback.errors import SaybackError
-from sayback.files.input import Use
+from sayback.files.input import Use, Wanted
 from sayback.files.reading import Source, for_use, read_items, with_stored_layout
 from sayback.grounded.fields.parser_system import ParserSystem
 from sayback.grounded.system import GroundedSystem
@@ -35,7 +36,9 @@ from sayback.results import Result
 from sayback.settings import BATCH_SIZE, build
 from sayback.system import System
 from sayback.text.language import language_of
+from sayback.writing.instruction import InstructionWriter
 from sayback.writing.local_chat import LocalChat
+from sayback.writing.rewriting import Rewriter
 from sayback.writing.settings import WriterOptions, WriterSettings
 from sayback.writing.unread import UnreadColumns
 
@@ -120,6 +123,13 @@ class Model:
     def language(self) -> str | None:
         """The code of the language that a grounded model writes, such as "en". None for any other model."""
         return self._grounded.learned.language if self._grounded else None
+
+    @property
+    def wanted(self) -> Wanted:
+        """The kind of text that `generate` writes, which decides what it reads of a shop's export."""
+        settings = self.writer_settings
+        usual = None if settings.rewrite else self.language or "en"  # a rewrite keeps the old text's language
+        return Wanted(settings.language or usual, settings.max_chars, settings.rewrite)
 
     @property
     def takes_triples(self) -> bool:
@@ -220,7 +230,8 @@ class Model:
         """Like `generate`, with the same arguments, but lazy: it reads the records a chunk at a time."""
         self._require_able("generate")
         tasks.require_sizes(batch_size, variants)
-        allowed, searching = allowed_kinds(allow), {"beam": beam, "temperature": temperature, "seed": seed}
+        allowed = allowed_kinds(allow) | allowed_kinds(["missing"] if self.writer_settings.max_chars else [])
+        searching = {"beam": beam, "temperature": temperature, "seed": seed}
         write: tasks.Write = (untrained := self._untrained_writing(allowed)).write
         chunk = min(WRITTEN, batch_size)
         if system := self._with_judge():
@@ -229,8 +240,11 @@ class Model:
             chunk = WRITTEN if self._writer else max(_CHUNK, batch_size)
         elif given := [name for name, value in searching.items() if value is not None]:
             raise SaybackError(f"{option(given[0])} is for a trained model", "Leave it out, or give a model's folder.")
-        work = partial(tasks.generate, system, write, self.checked_by, allowed, variants)
-        source = self._source(records, tasks.use_by(self.writer_settings))
+        work: tasks.Work = partial(tasks.generate, system, write, self.checked_by, allowed, variants)
+        if self.writer_settings.rewrite and isinstance(self._writer, InstructionWriter):
+            rewriter = Rewriter(self._writer.chat, self.writer_settings, self._judges, allowed)
+            work = partial(rewrite, rewriter, work, variants)
+        source = self._source(records, tasks.use_by(self.writer_settings), self.wanted)
         items = read_items(source, "records", parse=tasks.record_parser("generate", self.writer_settings))
         return tasks.in_chunks(tasks.isolating_failures(work, is_checked=True), self.unread.set_aside(items), chunk)
 
@@ -292,8 +306,8 @@ class Model:
         """Write the model into `folder`, replacing any model there. A crash leaves the old one intact."""
         self._trained("be saved").save(Path(folder))
 
-    def _source(self, source: Source, use: Use) -> Source:
-        return for_use(with_stored_layout(source, self.layout, self.schema), use)
+    def _source(self, source: Source, use: Use, wanted: Wanted | None = None) -> Source:
+        return for_use(with_stored_layout(source, self.layout, self.schema), use, wanted=wanted)
 
     def _untrained_writing(self, allowed: Collection[str] = ()) -> UntrainedWriting:
         return UntrainedWriting(self.writer_settings, self._writer, self._judges, self._given, allowed)
@@ -344,6 +358,7 @@ def load(
         style: How an instruction model should write, in your own words.
         language: The code of the texts' language, which must be the one that the model was trained in.
         max_words: A longer text is not verified.
+        max_chars: As for `sayback.generate`, and so is `rewrite`.
         writer_requests: How many requests go to a server at once.
         writer_timeout: The seconds to wait for each request.
     """

@@ -20,7 +20,6 @@ from sayback.records.history import MESSAGES
 from sayback.records.objects import format_json
 from sayback.records.typed import members_of
 from sayback.results import Result
-from sayback.text.passages import stems
 from sayback.writing.instruction import INSTRUCTION, TRIES, Chat, InstructionWriter, Prompt, repair
 from sayback.writing.loop import Attempt, Writer, require_a_fact
 from sayback.writing.settings import WriterSettings
@@ -32,7 +31,6 @@ Reply = TypeVar("Reply")
 Llm: TypeAlias = Callable[[list[Any]], Reply] | str | os.PathLike[str] | Chat
 
 _BATCH = 32  # records that a local model writes together
-_SHARED = 1 / 3  # of a text's content words; set by hand
 _Request = tuple[Record, Sequence[Attempt]]
 
 
@@ -83,6 +81,7 @@ class Retrying:
         record: object,
         llm: Llm[object],
         writers: Writers,
+        may_omit: bool,
         *,
         tries: int = TRIES,
         prompt: str | None = None,
@@ -98,10 +97,11 @@ class Retrying:
         self._prompt = replace(self._settings.prompt, task=prompt)
         self._history = _messages_as_given(record) if self.record.is_history else None
         self._writer = None
+        self._is_local = isinstance(llm, str | os.PathLike) and not self._settings.is_server
         if callable(llm):  # it is likely a strong model, which needs no examples
             self._prompt = replace(self._prompt, has_examples=False)
         else:
-            self._writer = writers.open(self._settings, self._prompt)
+            self._writer = writers.open(self._settings, replace(self._prompt, is_brief=may_omit and self._is_local))
             (item,) = UnreadColumns(self._writer).set_aside([Item(self.record, None, Place("the record"))])
             self.record = item.record or self.record
         self._tries = 1 if self._writer and self._writer.name != INSTRUCTION else tries
@@ -110,22 +110,22 @@ class Retrying:
 
     @property
     def is_unfinished(self) -> bool:
-        return not (self._refusals or any(self._results)) and len(self._results) < self._tries
+        # A local model is greedy, so it would fail in the same way again.
+        is_stuck = self._is_local and len({"", *(result.text for result in self._results)}) <= len(self._results)
+        return not (self._refusals or any(self._results) or is_stuck) and len(self._results) < self._tries
 
     def ask(self) -> Any:
         """The LLM's next reply, or whatever else a user's function returns."""
         if self._writer:
-            is_local = self._writer.name == INSTRUCTION and not self._settings.is_server
-            return self._writers.propose(self._writer, (self.record, self._attempts), is_local=is_local)
+            is_shared = self._writer.name == INSTRUCTION and not self._settings.is_server
+            return self._writers.propose(self._writer, (self.record, self._attempts), is_local=is_shared)
         assert callable(self._llm)
         if self._history:
             return self._llm([*self._history, *self._prompt.for_history(), *repair(self._attempts)])
         return self._llm(self._prompt.conversation(self.record, self._attempts))
 
     def add(self, result: Result) -> None:
-        verdict = Verdict(result.problems, result.evidence)
-        if not (verdict.problems or verdict.evidence or _draws_on(self.record, result.text)):
-            verdict = require_a_fact(verdict, self.record)
+        verdict = require_a_fact(Verdict(result.problems, result.evidence), self.record, result.text)
         verdict = self._settings.with_limits(verdict, self.record, result.text)
         if verdict.problems != result.problems:
             result = replace(result, verified=False, score=verdict.score, problems=verdict.problems)
@@ -138,12 +138,6 @@ class Retrying:
             record = format_json(self.record)
             return Result(record=record, text="", verified=False, score=0.0, problems=self._refusals, attempts=[])
         return replace(max(self._results, key=_merit), attempts=self._results)
-
-
-def _draws_on(record: Record, text: str) -> bool:
-    """Whether the text shares more words with the values than a refusal would. A part of a passage is no evidence."""
-    said = set(stems(text))
-    return len(said.intersection(stems(" ".join(record.strings())))) >= max(2, _SHARED * len(said))
 
 
 def _merit(result: Result) -> tuple[object, ...]:

@@ -6,6 +6,7 @@ from sayback.checking.problems import Problem
 from sayback.checking.usable import is_filler
 from sayback.checking.verdict import Verdict
 from sayback.errors import SaybackError
+from sayback.files.exports.import_file import REWRITE
 from sayback.files.item import Item
 from sayback.option_names import layout_option
 from sayback.records import Record
@@ -13,7 +14,7 @@ from sayback.results import Result
 from sayback.system import Written
 from sayback.writing.description import Description
 from sayback.writing.loop import go_on, write
-from sayback.writing.rewriting import REWRITE, Described, Rewriter
+from sayback.writing.rewriting import Described, Rewriter
 from sayback.writing.shortening import Cutter
 
 _NO_TEXT = Problem(kind="empty", message="The writer gave no text.")

@@ -13,7 +13,7 @@ from sayback.errors import SaybackError
 from sayback.records.history import ASSISTANT, MESSAGES, Messages, decoded, messages_in, reply_in, role_of, text_of
 
 _REQUEST = "request"
-_HISTORIES = (MESSAGES, "input", "conversation")
+_HISTORIES = (MESSAGES, "input", "conversation", "contents")
 _INSTRUCTIONS = ("instructions", "system")
 _RESPONSES = ("response", "choices", "completion", "output", "reply", "answer")
 _WRAPPERS = ("body", "choices", "output", "message")  # within a response

@@ -22,6 +22,7 @@ from typing import Any
 
 from sayback import limits
 from sayback.errors import SaybackError
+from sayback.records.message_parts import in_openai_format
 from sayback.records.typed import plain_data
 from sayback.text.phrases import occurrences
 from sayback.text.sentences import chunks
@@ -43,6 +44,8 @@ def messages_in(value: object) -> Messages | None:
     is_named = isinstance(value, Mapping)
     messages = value.get(MESSAGES) if isinstance(value, Mapping) else value
     if not (isinstance(messages, list) and messages):
+        return None
+    if not (messages := in_openai_format(messages)):
         return None
     return messages if _is_exchange(messages) or all(_is_message(each, is_named) for each in messages) else None
 
@@ -118,7 +121,8 @@ def sources(messages: Messages) -> list[dict[str, Any]]:
 def with_only_sources(value: Any) -> Any:
     """A record in which each history, at any depth, is replaced by its sources."""
     if isinstance(value, list):
-        return list(map(with_only_sources, sources(value) if _is_exchange(value) else value))
+        messages = in_openai_format(value)
+        return list(map(with_only_sources, sources(messages) if _is_exchange(messages) else value))
     return {key: with_only_sources(member) for key, member in value.items()} if isinstance(value, dict) else value
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple, Protocol
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Verdict
 from sayback.records import Record
+from sayback.text.passages import stems
 
 # A writer's list of texts for a record is abandoned once the judge has failed this many. Each costs the judge's time,
 # and the next text seldom fares better.
 _MOST_VETOES = 3
+_SHARED = 1 / 3  # of a text's content words, which the record must have for the text to be more than a refusal
 
 
 class Attempt(NamedTuple):
@@ -41,9 +43,12 @@ class Draft:
     passed: list[Attempt] = field(default_factory=list)
 
 
-def require_a_fact(verdict: Verdict, record: Record) -> Verdict:
+def require_a_fact(verdict: Verdict, record: Record, text: str) -> Verdict:
     """Where facts may be left out, a refusal would pass for a text. Only a reply in a chat need state none."""
     if verdict.problems or verdict.evidence or record.is_history:
+        return verdict
+    said = set(stems(text))  # a text that states only a part of a passage has no evidence
+    if len(said.intersection(stems(" ".join(record.strings())))) >= max(2, _SHARED * len(said)):
         return verdict
     return replace(verdict, problems=[Problem(kind="empty", message="The text states none of the record's facts.")])
 

@@ -25,8 +25,6 @@ from sayback.writing.loop import Attempt, require_a_fact
 from sayback.writing.settings import WriterSettings
 from sayback.writing.watched_chat import Message, WatchedChat
 
-REWRITE = "rewrite"
-
 _OLD = "old description"
 _REWRITE = (
     "Rewrite the old description in the JSON record for the shop, in fresh and natural words. Keep every fact that it "
@@ -119,7 +117,7 @@ class Rewriter:
         witnesses = Witnesses(lambda _: judge, {}, strictness=USUAL if is_translated else REWRITTEN, language=language)
         (verdict,) = witnesses.check([product], [plain.text])
         # Fields need not be stated, and a description may praise, and say again in a list what its prose has said.
-        verdict = require_a_fact(verdict.without(["missing", "opinion", "repeated"]), product)
+        verdict = require_a_fact(verdict.without(["missing", "opinion", "repeated"]), product, prose)
         lost = [] if self.settings.max_chars else _lost(replace(witnesses, language=product.language), product, prose)
         verdict = replace(verdict, problems=[*verdict.problems, *lost]).placed(plain, len(before))
         return self.settings.with_limits(verdict.allowing(self.allowed), product.fields, prose, language)

@@ -14,6 +14,7 @@ from babel import Locale, UnknownLocaleError
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Checker, Verdict
 from sayback.errors import SaybackError, excerpt
+from sayback.files.input import TITLE_CHARS
 from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.statements import Learned, Statements
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     import torch
 
     from sayback.writing.template import TemplateWriter
-
-TITLE_CHARS = 70  # up to which a short text is a title
 
 _WORD = 7  # characters in a long word and its space. A model counts words far better than characters
 _TITLE = "Write a title for the product in a search engine's results: its name, and a chief fact if that fits."
@@ -194,7 +193,9 @@ class WriterChecker:
         return self.checker.signature
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        verdicts = self.checker.check(records, texts)
-        if self.allowed:
-            verdicts = [require_a_fact(v.allowing(self.allowed), r) for v, r in zip(verdicts, records, strict=True)]
-        return list(map(self.writer_settings.with_limits, verdicts, records, texts))
+        return list(map(self._finished, self.checker.check(records, texts), records, texts))
+
+    def _finished(self, verdict: Verdict, record: Record, text: str) -> Verdict:
+        verdict = verdict.without(["missing"]) if record.is_history else verdict
+        verdict = require_a_fact(verdict.allowing(self.allowed), record, text) if self.allowed else verdict
+        return self.writer_settings.with_limits(verdict, record, text)

@@ -15,6 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sayback.errors import SaybackError, excerpt
 from sayback.records import ACT, Fact, Record
+from sayback.records.objects import scalar
 from sayback.records.statements import Statements, flag_meaning
 from sayback.text import english
 from sayback.writing.loop import Attempt
@@ -40,6 +41,27 @@ class _Lacking(StrictUndefined):
         return True
 
 
+class _Members(dict[str, Any]):
+    """An object within a nested record."""
+
+
+class _Elements(list[Any]):
+    """An array within a nested record. Like a `Value`, it has `items`, and prints as "red, green and blue"."""
+
+    def __init__(self, items: list[Any], statements: Statements) -> None:
+        super().__init__(items)
+        self.items, self._statements = items, statements
+
+    def __str__(self) -> str:
+        return self._statements.listed(list(map(str, self))) if self else ""
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """In `order.items`, a member comes before the dict's own method."""
+        return obj[attribute] if isinstance(obj, _Members) and attribute in obj else super().getattr(obj, attribute)
+
+
 class Value(str):
     """A field's values, which print as "red, green and blue". In a condition, a flag that is off is false."""
 
@@ -60,7 +82,7 @@ class TemplateWriter:
 
     def __init__(self, file: Path, statements: Statements) -> None:
         self._file, self._statements, self._predicted = file, statements, set[str]()
-        environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=_Lacking)
+        environment = _Environment(trim_blocks=True, lstrip_blocks=True, undefined=_Lacking)
         environment.filters["a"] = lambda noun: f"{english.article(str(noun))} {noun}"
         try:
             self._template = environment.from_string(source := file.read_text(encoding="utf-8-sig"))
@@ -132,7 +154,7 @@ class TemplateWriter:
 
     def _texts(self, record: Record) -> list[str]:
         try:
-            values = self._values(record) if record.nested is None else _members(record.nested)
+            values = self._values(record) if record.nested is None else self._members(record.nested)
             text = self._render(self._template, values)
         except UndefinedError as error:
             if str(error) not in self._predicted:
@@ -144,6 +166,18 @@ class TemplateWriter:
     def _values(self, record: Record) -> dict[str, Value]:
         return {field: Value(field, own, self._statements) for field, own in record.by_field().items()}
 
+    def _members(self, tree: Any) -> dict[str, Any]:
+        """A nested record's top-level members, without nulls. An array is under the name `items`."""
+
+        def known(node: Any, key: str) -> Any:
+            if isinstance(node, dict):
+                return _Members({inner: known(part, inner) for inner, part in node.items() if part is not None})
+            if isinstance(node, list):
+                return _Elements([known(part, key) for part in node if part is not None], self._statements)
+            return Value(key, [scalar(node, key)], self._statements)
+
+        return dict(known(tree if isinstance(tree, dict) else {"items": tree}, ""))
+
     def _render(self, template: Template, values: Mapping[str, object]) -> str:
         variables = {spelling: value for field, value in values.items() for spelling in _spellings(field)}
         try:
@@ -152,17 +186,6 @@ class TemplateWriter:
             raise
         except Exception as error:  # a template can raise anything
             raise SaybackError(f"the template fails ({error})", "Mend it.", self._file) from None
-
-
-def _members(tree: Any) -> dict[str, Any]:
-    """A nested record's top-level members, without nulls. An array is under the name `items`."""
-
-    def known(node: Any) -> Any:
-        if isinstance(node, dict):
-            return {key: known(member) for key, member in node.items() if member is not None}
-        return [known(element) for element in node if element is not None] if isinstance(node, list) else node
-
-    return dict(known(tree if isinstance(tree, dict) else {"items": tree}))
 
 
 def _keys_read(node: nodes.Node) -> Iterator[str | None]:
