@@ -74,8 +74,22 @@ def test_a_batch_gets_the_replies_that_transformers_gives_each_prompt_alone(tmp_
     assert chat._generate(PROMPTS, 12) == [(ids[:-1], True) if ids[-1] in ends else (ids, False) for ids in alone]
 
 
+def test_conversations_that_share_examples_get_the_replies_that_each_gets_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(local_chat, "is_fast_here", lambda _: False)
+    chat = LocalChat(chat_model(tmp_path), torch.device("cpu"))
+    chat._model.generation_config.eos_token_id = [0, *range(60, 64)]
+    shared = [{"role": "user", "content": "{ Elm }"}, {"role": "assistant", "content": "Elm is a hat"}] * 2
+    conversations = [[*shared, {"role": "user", "content": f"{{ {'bag ' * count}}}"}] for count in range(1, 6)]
+    together = list(chat._answers(conversations))
+    assert any(isinstance(reply, str) and reply for reply in together)
+    assert together == [next(iter(chat._answers([each]))) for each in conversations]
+    assert chat._prefix_cache.cache_info().currsize == 1
+
+
+@pytest.mark.parametrize("in_integers", [False, True])
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_each_architecture_runs_as_it_is_loaded_by_default(tmp_path, architecture):
+def test_each_architecture_runs_as_it_is_loaded_by_default(tmp_path, monkeypatch, architecture, in_integers):
+    monkeypatch.setattr(local_chat, "_HAS_BFLOAT16", local_chat._HAS_BFLOAT16 and not in_integers)
     chat = LocalChat(chat_model(tmp_path, architecture), torch.device("cpu"))
     assert any(ids for ids, _ in chat._generate(PROMPTS, 4))
 

@@ -1,6 +1,5 @@
 """An instruction model on this machine, through Transformers. Shapes: B conversations, L tokens."""
 
-import copy
 import logging
 import re
 import sys
@@ -11,16 +10,34 @@ from typing import Any
 import torch
 
 from sayback.checking.quantised import FineInt8Linear, is_fast_here
-from sayback.hub import fetching, load_model, load_tokenizer, transformers
+from sayback.hub import fetching, load_model, load_tokenizer
+from sayback.writing.packed import Reply, can_pack, greedy_packed
 from sayback.writing.watched_chat import THINKING, Failure, Message, WatchedChat, without_thoughts
 
 _BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # bounds the size of the key-value cache
 _ROOM = 32  # a reply may have this many tokens, plus twice as many as its record
 _THINKING_ROOM = 2048  # further tokens, for a model that thinks although it is told not to
-_CACHED_PREFIXES = 8  # prompt prefixes whose key-value caches are kept
+_CACHED_PREFIXES = 4  # prompt prefixes whose key-value caches are kept
+_USUAL_ROWS = 32  # tokens in a step, for which the weights are laid out
 _OUTLIERS = 64  # input features of each layer that are quantised separately
-_UNQUANTISED = ".dt_proj"  # Mamba reads this layer's weights, and does not call it
+_UNCONVERTED = ".dt_proj"  # Mamba reads this layer's weights, and does not call it
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _log = logging.getLogger(__name__)
+
+
+class _Bfloat16Linear(torch.nn.Module):
+    """A copy of `layer` for a processor that multiplies bfloat16. That is faster than two bytes of integers."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().bfloat16(), _USUAL_ROWS)
+        self._bias = None if layer.bias is None else layer.bias.detach().bfloat16()
+
+    def forward(self, vectors: torch.Tensor) -> torch.Tensor:
+        outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
+            vectors.bfloat16(), self._weight, self._bias, "none", [], ""
+        )
+        return outputs.float()
 
 
 class LocalChat(WatchedChat):
@@ -29,6 +46,7 @@ class LocalChat(WatchedChat):
     def __init__(self, source: str, device: torch.device) -> None:
         super().__init__(source, "Choose another model, or give it shorter records.", may_go_down=False)
         self._device, self._thinking_room = device, 0
+        self._opening: list[int] = []  # the prefix that the prompts being answered share
         with fetching(source):
             self._tokenizer = load_tokenizer(source, for_chat=True)
         special = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
@@ -42,14 +60,17 @@ class LocalChat(WatchedChat):
     @cached_property
     def _model(self) -> Any:
         _log.warning("Loading the writer, %s. It is downloaded once.", self._source)
-        is_quantised = is_fast_here(self._device)
+        is_converted = is_fast_here(self._device)
         with fetching(self._source), torch.random.fork_rng([]):
-            model = load_model("AutoModelForCausalLM", self._source, dtype="auto" if is_quantised else torch.float32)
-        layers = model.base_model.named_modules() if is_quantised else ()
+            model = load_model("AutoModelForCausalLM", self._source, dtype="auto" if is_converted else torch.float32)
+        layers = model.named_modules() if is_converted else ()
         linear = [name for name, layer in layers if type(layer) is torch.nn.Linear]
-        for name in [name for name in linear if not name.endswith(_UNQUANTISED)]:  # one in float32 at a time
-            layer = model.base_model.get_submodule(name).float()
-            model.base_model.set_submodule(name, FineInt8Linear(layer, min(_OUTLIERS, layer.in_features)))
+        for name in [name for name in linear if not name.endswith(_UNCONVERTED)]:  # one in float32 at a time
+            layer = model.get_submodule(name)
+            if _HAS_BFLOAT16:
+                model.set_submodule(name, _Bfloat16Linear(layer))
+            elif layer is not model.get_output_embeddings():
+                model.set_submodule(name, FineInt8Linear(layer.float(), min(_OUTLIERS, layer.in_features)))
         return model.float().to(self._device)
 
     @cached_property
@@ -66,12 +87,17 @@ class LocalChat(WatchedChat):
         needed = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
         ends = [len(prompt) + room for prompt, room in zip(prompts, needed, strict=True)]
         answers: list[str | Failure] = [Failure(f"the record is too long for its {longest:,} tokens")] * len(prompts)
-        alike: dict[str, list[int]] = {}  # prompts grouped by their first example, so that a batch shares a prefix
+        alike: dict[str, list[int]] = {}  # prompts grouped by all their examples but the last, to share a prefix
         for at in sorted((at for at, end in enumerate(ends) if end <= longest), key=lambda at: len(prompts[at])):
-            alike.setdefault(str(conversations[at][1:3] if conversations[at][3:] else ""), []).append(at)
+            alike.setdefault(str(_opening(conversations[at])[:-2]), []).append(at)
         for due in alike.values():
+            self._opening = self._encode([*_opening(conversations[due[0]]), Message(role="user", content="")])
+            shared = _common([*(prompts[at] for at in due), self._opening])
+            self._opening = self._opening[: shared if can_pack(self._model, ends[due[-1]]) else 0]
             while due:
-                size = max(1, _BATCH_TOKENS[self._device.type] // (ends[due[-1]] + self._thinking_room))
+                size = max(
+                    1, _BATCH_TOKENS[self._device.type] // (ends[due[-1]] - len(self._opening) + self._thinking_room)
+                )
                 batch = due[-size:]
                 room = min(max(needed[at] for at in batch) + self._thinking_room, longest - len(prompts[due[-1]]))
                 written = self._generate([prompts[at] for at in batch], room)
@@ -107,36 +133,27 @@ class LocalChat(WatchedChat):
             )
         return list(ids)
 
-    def _generate(self, prompts: list[list[int]], room: int) -> list[tuple[list[int], bool]]:
+    def _generate(self, prompts: list[list[int]], room: int) -> list[Reply]:
         """For each prompt, up to `room` tokens of its reply, and whether the reply ended within them."""
         try:
             return self._greedy(prompts, room)
         except Exception as error:  # each architecture has errors of its own
             self._stop(f"the model cannot be run: {self._quoted(f'{type(error).__name__}: {error}')}")
 
-    def _skips_padding(self, length: int) -> bool:
-        """Whether padding within a prompt changes nothing. It would in a recurrent state, or in a sliding window."""
-        caches = transformers().cache_utils
-        return all(
-            type(layer) is caches.DynamicLayer
-            or (type(layer) is caches.DynamicSlidingWindowLayer and length < layer.sliding_window)
-            for layer in caches.DynamicCache(config=self._model.config).layers
-        )
-
     @torch.inference_mode()
-    def _greedy(self, prompts: list[list[int]], room: int) -> list[tuple[list[int], bool]]:
-        """The prompts' common prefix is encoded once if padding can follow it. Otherwise the padding comes first."""
-        differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
-        width, cache = max(map(len, prompts)), None
-        shared = next(differing, min(map(len, prompts)) - 1) if self._skips_padding(width + room) else 0
-        padded = [each[:shared] + [-1] * (width - len(each)) + each[shared:] for each in prompts]
-        ids = torch.tensor(padded, device=self._device)  # [B, L]
-        if shared:
-            cache = copy.deepcopy(self._prefix_cache(tuple(prompts[0][:shared])))
-            cache.reorder_cache(ids.new_zeros(len(prompts)))  # the one way to select rows that every cache has
+    def _greedy(self, prompts: list[list[int]], room: int) -> list[Reply]:
         usual = self._model.generation_config.eos_token_id
         ends = {*(usual if isinstance(usual, list) else [usual]), self._tokenizer.eos_token_id}
-        mask, new = (ids >= 0).long(), ids[:, shared:].clamp(min=0)
+        if not can_pack(self._model, max(map(len, prompts)) + room):
+            return self._greedy_padded(prompts, room, ends)
+        shared = min(_common([*prompts, self._opening]), min(map(len, prompts)) - 1)
+        prefix = self._prefix_cache(tuple(prompts[0][:shared])) if shared else None
+        return greedy_packed(self._model, prefix, [prompt[shared:] for prompt in prompts], room, ends)
+
+    def _greedy_padded(self, prompts: list[list[int]], room: int, ends: set[int]) -> list[Reply]:
+        width, cache = max(map(len, prompts)), None
+        ids = torch.tensor([[-1] * (width - len(each)) + each for each in prompts], device=self._device)  # [B, L]
+        mask, new = (ids >= 0).long(), ids.clamp(min=0)
         rows, written = list(range(len(prompts))), [list[int]() for _ in prompts]
         for _ in range(room):
             places = (mask.cumsum(dim=1) - 1).clamp(min=0)[:, -new.shape[1] :]
@@ -158,3 +175,15 @@ class LocalChat(WatchedChat):
 
 def _record_in(conversation: list[Message]) -> str:
     return max((each["content"] for each in conversation if each["role"] == "user"), key=len)
+
+
+def _common(prompts: list[list[int]]) -> int:
+    """The length of their common prefix."""
+    differing = (at for at, column in enumerate(zip(*prompts, strict=False)) if len(set(column)) > 1)
+    return next(differing, min(map(len, prompts)))
+
+
+def _opening(conversation: list[Message]) -> list[Message]:
+    """The instruction and the examples: what precedes the last record, and any request to repair its text."""
+    records = (at for at, each in enumerate(conversation) if each["role"] == "user" and each["content"][:1] in "{[")
+    return conversation[: max(records, default=0)]
