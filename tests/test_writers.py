@@ -136,7 +136,7 @@ def test_style_language_and_length_are_asked_for_and_held_to():
     assert chat.asked[0][0]["content"].endswith("Write in German. Use at most 11 words. Style: Dry.")
     assert "12 words" in chat.asked[1][-1]["content"]
     assert "not in the language" in chat.asked[1][-1]["content"]
-    assert result.text.startswith("Orlo. Type: bag.")
+    assert (result.text, result.verified) == ("Orlo.", False)  # the labels are English
     assert [each.kind for each in generate(max_words=3).problems] == ["too-long"]
 
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from sayback.checking.verdict import Evidence
+from sayback.grounded.spans import moved
 from sayback.grounded.uses import Use, uses_in
 from sayback.records.statements import Statements
 
@@ -29,7 +30,8 @@ def count_usage(texts: Iterable[tuple[str, Sequence[Evidence]]], statements: Sta
     """Count the wordings in (text, evidence) pairs. The most used comes first."""
     examples, spellings, combinations = dict[str, Use](), Counter[str](), Counter[frozenset[str]]()
     for text, evidence in texts:
-        if uses := uses_in(text, evidence, statements):
+        neutral = statements.agreement([each.fact for each in evidence]).neutral(text)
+        if uses := uses_in(neutral.text, moved(evidence, neutral.span), statements):
             combinations[frozenset(use.key for use in uses)] += 1
             spellings.update(examples.setdefault(use.wording, use).wording for use in uses)
     by_key = {examples[wording].key: examples[wording] for wording, _ in reversed(spellings.most_common())}

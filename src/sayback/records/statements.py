@@ -14,16 +14,29 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from sayback.errors import SaybackError, excerpt
-from sayback.records.fields import field_words
+from sayback.records.agreement import Agreement
+from sayback.records.named_patterns import (
+    ALONE,
+    IS_A,
+    NAME,
+    VALUE,
+    has_foreign_words,
+    labelled,
+    names_a_type,
+    needs_no_label,
+    patterns_from_name,
+)
+from sayback.records.named_patterns import flag_meaning as flag_meaning
 from sayback.records.record import ACT, Fact, Record
 from sayback.records.schema import NEW_FIELD, Field, Schema, fold, truth
 from sayback.records.templates import Style, splice
 from sayback.text import english
+from sayback.text.labels import is_english
 from sayback.text.language import ENGLISH, Language, language_of
+from sayback.text.noun_phrases import is_countable
 from sayback.text.numbers import NUMERAL
 from sayback.text.units import CURRENCY_SIGNS
 
-NAME, VALUE = "{name}", "{value}"
 Group = tuple[Fact, ...]  # the facts that one statement says: a field's values, or one triple
 Given = Mapping[str, str | Mapping[str, str]]  # for a field, the user's pattern, or one for each value
 
@@ -32,7 +45,7 @@ _General = tuple[str, str, str | None]  # a fact's field, value and subject
 _CACHED = 1 << 12
 _SLOT = re.compile(r"(\{name\}|\{value\})")
 _BARE = re.compile(NUMERAL)
-_ADJECTIVE = re.compile(r"(?:friendly|proof|resistant|[ai]ble|less|free|safe)$")
+_INVARIANT = re.compile(rf"\b((?:{'|'.join(english.WORDS['invariants'])})(?: of \S+)?) is (?=\{{value\}})")
 
 
 @dataclass(frozen=True)
@@ -58,12 +71,16 @@ class Stated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Statements:
-    """Makes the statements of facts, and finds them in texts. `given` holds the patterns from the user's config."""
+    """Makes the statements of facts, and finds them in texts. `given` holds the patterns from the user's config.
+
+    A model's plain texts are neutral, like its others, until it applies `agreement`. Without one they are final.
+    """
 
     schema: Schema
     learned: Learned = field(default_factory=Learned)
     style: Style = field(default_factory=Style)
     given: Given = field(default_factory=dict)
+    has_model: bool = field(default=True, kw_only=True)
 
     @cached_property
     def language(self) -> Language:
@@ -76,6 +93,13 @@ class Statements:
     def subject_of(self, record: Record) -> Fact | None:
         """The fact that names what the record is about, if it has one."""
         return next((fact for fact in record if fact.field == self.learned.subject), None)
+
+    def agreement(self, facts: Sequence[Fact] | Record) -> Agreement:
+        """English agreement with a record's values. It changes nothing in other languages, or for triples."""
+        if self.language is not ENGLISH or any(fact.subject for fact in facts):
+            return Agreement((), None)
+        subject = next((fact for fact in facts if fact.field == self.learned.subject), None)
+        return Agreement(facts, subject, self.learned.kinds[0].rpartition(" ")[2][:-1] if self.learned.kinds else "")
 
     def is_conversational(self, record: Record) -> bool:
         """Whether the record has a dialogue act whose texts ask, hedge and give opinions."""
@@ -110,11 +134,11 @@ class Statements:
 
     def own_pattern(self, fact: Fact) -> str | None:
         """The fact's best pattern, unless that says no more than its field's name and its value do."""
-        is_flag = self.field(fact.field).kind == "flag"
-        named = patterns_from_name(
-            fact.field, truth(fact.value) if is_flag else None, self.language, bool(fact.subject)
-        )
-        return None if (best := self.patterns(fact)[0]) in named else best
+        return None if (best := self.patterns(fact)[0]) in self._from_name(fact) else best
+
+    def _from_name(self, fact: Fact) -> tuple[str, ...]:
+        meaning = truth(fact.value) if self.field(fact.field).kind == "flag" else None
+        return patterns_from_name(fact.field, meaning, self.language, bool(fact.subject))
 
     def _general(self, fact: Fact) -> _General:
         """A cache key for the fact's patterns: the fact without the details that they do not depend on."""
@@ -128,11 +152,7 @@ class Statements:
         return lru_cache(_CACHED)(lambda general: self._find_patterns(Fact(*general)))
 
     def _find_patterns(self, fact: Fact) -> list[str]:
-        given = self.given.get(fact.field)
-        is_flag = self.field(fact.field).kind == "flag"
-        named = patterns_from_name(
-            fact.field, truth(fact.value) if is_flag else None, self.language, bool(fact.subject)
-        )
+        given, named = self.given.get(fact.field), self._from_name(fact)
         if isinstance(given, str):
             return [given]
         if len(units := self.field(fact.field).implied_units) == 1 and units[0] and _BARE.fullmatch(fact.value):
@@ -151,6 +171,7 @@ class Statements:
     def _say(self) -> Callable[[str, str, tuple[str, ...]], str]:
         @lru_cache(_CACHED)
         def say(pattern: str, name: str, values: tuple[str, ...]) -> str:
+            pattern = _INVARIANT.sub(r"\1 are ", pattern) if values[1:] else pattern
             parts, listed = _SLOT.split(pattern), self._lists.join(list(values))
             return splice(parts[::2], [name if slot == NAME else listed for slot in parts[1::2]], self._lists)
 
@@ -161,9 +182,12 @@ class Statements:
         return self._lists.join(values)
 
     def plain(self, record: Record) -> str:
-        """Write a text that consists of the record's statements, and names its subject once."""
+        """Write a text that consists of the record's statements, and names its subject once.
+
+        It leaves out the facts that are `unsayable`.
+        """
         subject = self.subject_of(record)
-        chosen = [(group, self._to_write(group[0])) for group in self.groups(record)]
+        chosen = [(group, pattern) for group in self.groups(record) if (pattern := self._for_group(group, subject))]
         if record.has_subjects:
             return " ".join(self.say(pattern, group[0].subject or "", [group[0].value]) for group, pattern in chosen)
         opening = next((each for each in chosen if subject and NAME in each[1]), None)
@@ -174,7 +198,17 @@ class Statements:
         later = [(group, self._later_form(pattern, group[0], bool(subject))) for group, pattern in chosen]
         name = subject.value if subject else ""
         sentences = [opening, *later] if opening else later
-        return " ".join(self.say(pattern, name, [fact.value for fact in group]) for group, pattern in sentences)
+        text = " ".join(self._sentence(pattern, name, group) for group, pattern in sentences)
+        return text if self.has_model else self.agreement(record).agreed(text).text
+
+    def unsayable(self, record: Record) -> list[Fact]:
+        """The facts that have no statement but one with English words, if the text's language is another."""
+        subject = self.subject_of(record)
+        return [fact for group in self.groups(record) if not self._for_group(group, subject) for fact in group]
+
+    def _sentence(self, pattern: str, name: str, group: Group) -> str:
+        sentence = self.say(pattern, name, [fact.value for fact in group])
+        return sentence[:1].upper() + sentence[1:] if pattern == ALONE and "@" not in sentence else sentence
 
     def introduction(self, record: Record, named: Container[object]) -> str:
         """What must precede a sentence for it to stand alone: its subject, unless that field is among the `named`."""
@@ -185,12 +219,17 @@ class Statements:
         """Find the record's statements that are whole sentences of the text, each once, in the text's order."""
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
-        options = [(group, self._forms(self._general(group[0]), bool(subject))) for group in self.groups(record)]
+        options = [
+            (group, self._forms(self._general(group[0]), bool(subject), self._for_values(group, subject)))
+            for group in self.groups(record)
+        ]
         introduction: tuple[Group, list[tuple[tuple[str, ...], str]]] = (), [((), _INTRODUCTION)]
+        agreement = self.agreement(record)
         for group, patterns in [*options, *([introduction] if subject else [])]:
-            for pattern in [pattern for words, pattern in patterns if all(map(text.__contains__, words))]:
-                sentence = self.say(pattern, (group and group[0].subject) or name, [fact.value for fact in group])
-                spans = _as_sentence(sentence, text) if sentence in text else ()
+            for pattern in [p for words, p in patterns if agreement.is_plural or all(map(text.__contains__, words))]:
+                neutral = self._sentence(pattern, (group and group[0].subject) or name, group)
+                forms = dict.fromkeys([neutral, agreement.agreed(neutral).text])
+                spans = (span for sentence in forms if sentence in text for span in _as_sentence(sentence, text))
                 if free := [span for span in spans if all(span[1] <= s.start or s.end <= span[0] for s in found)]:
                     found.append(Stated(group, *free[0]))
                     break
@@ -208,8 +247,42 @@ class Statements:
         shorter = opening_pronoun(pattern)
         return text if NAME in shorter else shorter
 
+    def _for_group(self, group: Group, subject: Fact | None) -> str | None:
+        """The pattern to write, or None if the group is `unsayable`."""
+        pattern, fact = self._to_write(group[0]), group[0]
+        if self._is_foreign(pattern if subject or fact.subject else self._later_form(pattern, fact, False), fact):
+            return self._for_values(group, subject)
+        return (pattern in self._from_name(fact) and self._for_values(group, subject)) or pattern
+
+    def _for_values(self, group: Group, subject: Fact | None) -> str | None:
+        """A pattern that is better than the one from the field's name, but holds only for some values."""
+        fact = group[0]
+        if self.language is ENGLISH:
+            is_type = not (group[1:] or fact.subject) and names_a_type(fact.field)
+            return IS_A if is_type and is_countable(fact.value, subject.value if subject else "") else None
+        is_evident = all(needs_no_label(each, self.language) for each in group)
+        return ALONE if is_evident and self._is_foreign(labelled(fact.field), fact) else None
+
+    def _is_foreign(self, pattern: str, fact: Fact) -> bool:
+        """Whether the pattern is made from the field's name, and has English words that the text may not have."""
+        if not self._bars_english or pattern in self._chosen_patterns(fact):
+            return False
+        is_flag = self.field(fact.field).kind == "flag"
+        return pattern == self._from_name(fact)[-1] or has_foreign_words(pattern, fact, is_flag, self.language)
+
+    def _chosen_patterns(self, fact: Fact) -> list[object]:
+        return [self.given.get(fact.field), *self._own_patterns(fact), *self.learned.by_field.get(fact.field, ())]
+
+    @cached_property
+    def _bars_english(self) -> bool:
+        """Training finds no language in terse English texts either, so there its statements must show another."""
+        if self.language.code or not self.has_model:
+            return self.language is not ENGLISH
+        learned = [_SLOT.sub("", each) for patterns in self.learned.by_field.values() for each in patterns]
+        return 2 * sum(is_english(each, self.language) for each in learned) < len(learned)
+
     def _to_write(self, fact: Fact) -> str:
-        """The pattern to write: the user's own, or else the best one that fits a noun of any gender."""
+        """The user's pattern, or else the best one that has no foreign words and fits a noun of any gender."""
         patterns, language = self.patterns(fact), self.language
         if not language.agreeing or fact.field in self.given:
             return patterns[0]
@@ -219,7 +292,7 @@ class Statements:
             words = re.findall(r"\w+", pattern.casefold())
             return not (language.articles.isdisjoint(before_slots) and language.agreeing.isdisjoint(words))
 
-        return min(patterns, key=agrees)
+        return min(patterns, key=lambda pattern: (self._is_foreign(pattern, fact), agrees(pattern)))
 
     def _own_patterns(self, fact: Fact) -> list[str]:
         """The patterns that are specific to the fact's value."""
@@ -233,15 +306,15 @@ class Statements:
         return self.learned.by_value.get(fact.field, {}).get(fact.value, [])
 
     @cached_property
-    def _forms(self) -> Callable[[_General, bool], list[tuple[tuple[str, ...], str]]]:
+    def _forms(self) -> Callable[[_General, bool, str | None], list[tuple[tuple[str, ...], str]]]:
         """A cached function from a fact to its patterns, in their forms for a first sentence and for a later one.
 
         Each pattern is paired with words that a text must contain to match it, as a quick filter.
         """
 
         @lru_cache(_CACHED)
-        def forms(general: _General, has_name: bool) -> list[tuple[tuple[str, ...], str]]:
-            fact, patterns = Fact(*general), self._patterns(general)
+        def forms(general: _General, has_name: bool, further: str | None) -> list[tuple[tuple[str, ...], str]]:
+            fact, patterns = Fact(*general), [*self._patterns(general), *filter(None, [further])]
             later = [] if fact.subject else [self._later_form(pattern, fact, has_name) for pattern in patterns]
             return [(_sure_words(each), each) for each in (patterns + later if has_name or fact.subject else later)]
 
@@ -250,7 +323,7 @@ class Statements:
     def _later_form(self, pattern: str, fact: Fact, has_name: bool) -> str:
         if self.language is ENGLISH:
             return _with_pronoun(pattern)
-        return pattern if has_name or NAME not in pattern else _labelled(fact.field)
+        return pattern if has_name or NAME not in pattern else labelled(fact.field)
 
     @cached_property
     def _order(self) -> dict[str, int]:
@@ -281,77 +354,6 @@ def read_given(fields: Mapping[str, Any]) -> dict[str, str | Mapping[str, str]]:
             raise SaybackError(f"[fields.{name}] statement is {excerpt(statement)}", remedy)
         given[name] = statement
     return given
-
-
-@lru_cache(_CACHED)
-def patterns_from_name(name: str, meaning: bool | None, language: Language, is_triple: bool = False) -> tuple[str, ...]:
-    """Derive patterns from a field's name alone. `meaning` is a flag's truth value, and None for any other field.
-
-    Outside English the first pattern is a label ("Farbe: {value}."), and the second is the English sentence.
-
-    >>> patterns_from_name("birthPlace", None, ENGLISH), patterns_from_name("is_waterproof", False, ENGLISH)
-    (('The birth place of {name} is {value}.',), ('{name} is not waterproof.',))
-    """
-    words = re.sub("[{}]", "", field_words(name))
-    sentence = _sentence(words) if meaning is None else _flag_sentence(words, meaning)
-    if language is ENGLISH:
-        # "Has garden" needs an article and "has parking" does not, so the label ("Garden: yes.") is preferred.
-        return (
-            (_flag_label(words.removeprefix("has "), meaning), sentence)
-            if meaning is not None and words.startswith("has ")
-            else (sentence,)
-        )
-    return f"{NAME}, {words}: {VALUE}." if is_triple else _labelled(name), sentence
-
-
-def flag_meaning(fact: Fact) -> bool | None:
-    """The fact's truth value if it looks like a flag, else None. For use without a learned schema.
-
-    One character may be an ordinary value. So 1, 0, Y and N count only if the field is named like a flag.
-
-    >>> flag_meaning(Fact("pockets", "0")), flag_meaning(Fact("waterproof", "0"))
-    (None, False)
-    """
-    if fact.subject or (meaning := truth(fact.value)) is None:
-        return None
-    words = field_words(fact.field)
-    is_named = words.startswith(("is ", "has ")) or _ADJECTIVE.search(words)
-    return (
-        meaning
-        if (fact.value[1:] and not fact.value[0].isdigit()) or (is_named and fact.value.casefold() in "01yn")
-        else None
-    )
-
-
-def _sentence(words: str) -> str:
-    first, last = words.partition(" ")[0], words.rpartition(" ")[2]
-    if first in ("is", "was") and first != words:
-        return f"{NAME} {words} {VALUE}."
-    if last in ENGLISH.prepositions and not first.endswith("s"):
-        is_state = first in ("part", last) or first.endswith(("ed", "en", "wn", "ing", "ble"))
-        return f"{NAME}{' is' if is_state else ':'} {words} {VALUE}."
-    if first == "has" and words.split()[1:2] and words.split()[1] in ENGLISH.prepositions:
-        return f"{NAME} {words} {VALUE}."
-    words = words.removeprefix("has ")
-    head = words.partition(" of ")[0].rpartition(" ")[2]
-    return f"The {words} of {NAME} {'is' if english.singular(head) == head else 'are'} {VALUE}."
-
-
-def _flag_sentence(words: str, meaning: bool) -> str:
-    if words.startswith("has "):
-        return f"{NAME} {'has' if meaning else 'does not have'} {words.removeprefix('has ')}."
-    if words.startswith("is ") or _ADJECTIVE.search(words):
-        return f"{NAME} is {'' if meaning else 'not '}{words.removeprefix('is ')}."
-    return _flag_label(words, meaning)
-
-
-def _flag_label(words: str, meaning: bool) -> str:
-    return f"{words[:1].upper()}{words[1:]}: {'yes' if meaning else 'no'}."
-
-
-def _labelled(name: str) -> str:
-    words = re.sub("[{}]", "", name.replace("_", " "))
-    return f"{words[:1].upper()}{words[1:]}: {VALUE}."
 
 
 def opening_pronoun(pattern: str) -> str:

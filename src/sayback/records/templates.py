@@ -13,6 +13,7 @@ from sayback.records.record import Fact, Record
 from sayback.text import english
 from sayback.text.language import ENGLISH, Language
 from sayback.text.names import may_be_name
+from sayback.text.noun_phrases import head_of, is_plural_name
 from sayback.text.units import is_same_unit, spellings
 
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
@@ -98,15 +99,13 @@ def splice_with_starts(literals: Sequence[str], values: Sequence[str], style: St
 
 
 def _disagrees(name: str, literal: str) -> bool:
-    """Whether a plural name is followed by a singular verb. Without "The", the name reads as a title and so agrees.
+    """Whether a title in the plural is followed by a singular verb. Without "The", it agrees.
 
-    >>> _disagrees("Belted Jeans in Blue", " comes in"), _disagrees("Wrap Dress", " is")
-    (True, False)
+    >>> _disagrees("Four Winds", " comes in"), _disagrees("Wrap Dress", " is"), _disagrees("Belted Jeans", " is")
+    (True, False, False)
     """
-    if not (may_be_name(name) and _SINGULAR_VERB.match(literal)):
-        return False
-    head = [*takewhile(lambda word: word not in ENGLISH.prepositions, name.split())][-1].lower()
-    return english.singular(head) != head
+    is_followed = may_be_name(name) and _SINGULAR_VERB.match(literal)
+    return bool(is_followed) and english.is_plural(head_of(name)) and not is_plural_name(name)
 
 
 def _unlabelled(text: str, value: str) -> str:

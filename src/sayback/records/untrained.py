@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from sayback.records.named_patterns import flag_meaning
 from sayback.records.nested import element_of
 from sayback.records.record import Fact, Record
 from sayback.records.schema import Field
-from sayback.records.statements import Given, Learned, Statements, flag_meaning
+from sayback.records.statements import Given, Learned, Statements
 from sayback.text.language import Language
 
 _SUBJECTS = re.compile(r"(?i)(?:(?:product|item|business|display|full)[ _]?)?(?:name|title|label)")
@@ -20,7 +21,7 @@ def untrained_statements(record: Record, language: Language, given: Given) -> St
     schema = {fact.field: Field("flag") if fact in flags else Field(is_list=True) for fact in record}
     spellings = {name.casefold(): name for name in schema}
     given = {spellings.get(name.casefold(), name): patterns for name, patterns in given.items()}
-    return Statements(schema, Learned(language.code, _subject(record)), given=given)
+    return Statements(schema, Learned(language.code, _subject(record)), given=given, has_model=False)
 
 
 def _subject(facts: Iterable[Fact]) -> str | None:

@@ -1,7 +1,9 @@
-"""The little English grammar that filling a slot needs: articles by sound, and regular plurals."""
+"""The English grammar of single words: articles by sound, and the number of nouns and verbs."""
 
 import re
+import tomllib
 from functools import lru_cache
+from importlib import resources
 
 from sayback.text.language import ENGLISH
 
@@ -13,8 +15,12 @@ _VOWEL_SOUND = re.compile(
 # Up to three capitals are read letter by letter, and so are more that make no word: "LED", "HTML", but not "NASA".
 _INITIALS = re.compile(r"(?:[A-Z]{1,3}|[A-Z][B-DF-HJ-NP-TV-Z]{2}[A-Z]*)s?(?![^\W\d_'])|[a-z](?=[-\d])")
 _LETTERS_WITH_AN = "AEFHILMNORSX"
-_IRREGULAR = {"foot": "feet", "person": "people", "child": "children", "shelf": "shelves", "leaf": "leaves"}
-_IRREGULAR |= {"knife": "knives", "tooth": "teeth", "lens": "lenses", "series": "series", "movie": "movies"}
+_TABLE = tomllib.loads((resources.files("sayback.text") / "english.toml").read_text(encoding="utf-8"))
+_PLURALS: dict[str, str] = _TABLE.pop("plurals")
+WORDS = {name: frozenset(re.split(r",\s*", listed)) for name, listed in _TABLE.items()}
+_PLURALS |= {noun: f"{noun}s" for noun in WORDS["regulars"]} | {noun: noun for noun in WORDS["invariants"]}
+_SINGULARS = {noun: noun for noun in WORDS["singulars"]} | {many: one for one, many in _PLURALS.items()}
+_PLURAL_VERBS = {"is": "are", "has": "have", "does": "do", "was": "were", "goes": "go"}
 _AGENT = re.compile(r"(?<=\w{3})[eo]rs?$")  # an ending that the stemmer leaves on a short word
 
 
@@ -29,8 +35,8 @@ def article(following: str) -> str:
 
 
 def plural(noun: str) -> str:
-    if noun in _IRREGULAR:
-        return _IRREGULAR[noun]
+    if noun in _PLURALS:
+        return _PLURALS[noun]
     if re.search("[^aeiou]y$", noun):
         return f"{noun[:-1]}ies"
     return f"{noun}es" if re.search("(?:[sxz]|[cs]h)$", noun) else f"{noun}s"
@@ -38,11 +44,24 @@ def plural(noun: str) -> str:
 
 def singular(noun: str) -> str:
     """
-    >>> [singular(noun) for noun in ("pockets", "inches", "batteries", "sizes", "feet", "glass")]
-    ['pocket', 'inch', 'battery', 'size', 'foot', 'glass']
+    >>> [singular(noun) for noun in ("pockets", "inches", "batteries", "ties", "feet", "glass", "skis")]
+    ['pocket', 'inch', 'battery', 'tie', 'foot', 'glass', 'ski']
     """
-    irregular = next((one for one, many in _IRREGULAR.items() if noun in (one, many)), None)
-    return irregular or re.sub("(?<=..)ies$", "y", re.sub("(?:(?<=ss|[cs]h)|(?<=x))es$|(?<![sui])(?<!ie)s$", "", noun))
+    if noun in _SINGULARS:
+        return _SINGULARS[noun]
+    return re.sub("(?<=..)ies$", "y", re.sub("(?:(?<=ss|[cs]h)|(?<=x))es$|(?<![sui'’])(?<!\\w\\wie)s$", "", noun))
+
+
+def is_plural(noun: str) -> bool:
+    return singular(noun) != noun
+
+
+def plural_verb(verb: str) -> str:
+    """
+    >>> [plural_verb(verb) for verb in ("is", "comes", "carries", "matches")]
+    ['are', 'come', 'carry', 'match']
+    """
+    return _PLURAL_VERBS.get(verb) or singular(verb)
 
 
 def share_a_stem(one: str, other: str) -> bool:

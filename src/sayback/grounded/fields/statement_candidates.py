@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from sayback.grounded.wordings import Wording, is_fragment
 from sayback.records import Fact
-from sayback.records.statements import NAME, VALUE, Statements
+from sayback.records.named_patterns import NAME, VALUE
+from sayback.records.statements import Statements
 from sayback.records.templates import Slot
 from sayback.text import english
 from sayback.text.cues import find_cues

@@ -17,8 +17,9 @@ from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.wordings import Wording
 from sayback.records import ACT, Fact, Record
 from sayback.records.fields import field_words
+from sayback.records.named_patterns import NAME, VALUE
 from sayback.records.schema import worded_facts
-from sayback.records.statements import NAME, VALUE, Learned, Statements
+from sayback.records.statements import Learned, Statements
 from sayback.text.sentences import split_prose
 from sayback.text.words import keys_of
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayback.checking.judge.protocol import Judge
@@ -16,6 +16,7 @@ from sayback.grounded.fields.parser import FieldParser
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.statement_learning import learn_statements
 from sayback.grounded.fields.storing import restored_parser, stored_parser
+from sayback.grounded.spans import moved
 from sayback.grounded.system import GroundedSystem, restored_parts
 from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.strategy import SearchSettings
@@ -105,6 +106,22 @@ class FieldSystem(GroundedSystem):
         }
 
     def read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
+        """A text in which the reader finds problems is read in its neutral form too, and the better reading counts."""
+        reads, statements = self._read_back(records, texts, batch_size), self.statements
+        forms = {at: statements.agreement(records[at]).neutral(texts[at]) for at, r in enumerate(reads) if r.problems}
+        due = {at: form for at, form in forms.items() if form.changes}
+        again = self._read_back([records[at] for at in due], [form.text for form in due.values()], batch_size)
+        for (at, form), read in zip(due.items(), again, strict=True):
+            if len(read.problems) < len(reads[at].problems):
+                problems = [
+                    replace(each, found=texts[at][each.start : each.end]) if each.kind == "unsupported" else each
+                    for each in moved(read.problems, form.span_before)
+                ]
+                evidence, idle = (moved(found, form.span_before) for found in (read.evidence, read.idle))
+                reads[at] = ReadBack(evidence, problems, idle)
+        return reads
+
+    def _read_back(self, records: Sequence[Record], texts: Sequence[str], batch_size: int) -> list[ReadBack]:
         reads = read_back(self.reader, records, texts, batch_size)
         return [
             read._replace(problems=[*read.problems, *self._out_of_place(read, text)])
