@@ -58,6 +58,7 @@ def publish(report: tables.Report) -> None:
         "With every list whole": ("whole", tables.percent),
         "Commonest pattern": ("commonest_pattern", "{:.0%}"),
         "Wordings for 95%": ("wordings_for_95_percent", "{:,}"),
+        "Training, in CPU minutes": ("cpu_minutes", "{:.1f}"),
         "Memory": ("peak_gigabytes", "{:.1f} GB"),
     }
     arguments, scores = report["arguments"], report["scores"]
@@ -80,7 +81,11 @@ def main() -> None:
     export = sayback.Input(path, layout=LAYOUTS[arguments.catalogue], columns="all")  # both catalogues are public
     began = time.monotonic()
     model = sayback.train(records=export, writer=arguments.writer, out=arguments.out, overwrite=True)
-    scores = {"seconds": time.monotonic() - began, "peak_gigabytes": machine.peak_gigabytes()}
+    scores = {
+        "seconds": time.monotonic() - began,
+        "cpu_minutes": time.process_time() / 60,
+        "peak_gigabytes": machine.peak_gigabytes(),
+    }
     records, began = read_records(export), time.monotonic()
     results = model.generate(records)
     verified = [result for result in results if result.verified]

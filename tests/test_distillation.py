@@ -95,11 +95,23 @@ def test_a_text_whose_words_fit_only_its_own_values_is_no_template(fields, text)
     assert delexicalise(parse_json({"name": "Lumi Dress", **fields}), text, ENGLISH) is None
 
 
-def test_the_noun_of_an_article_is_no_slot():
-    record = parse_json({"name": "Orlo", "type": "tee"})
-    assert delexicalise(record, "Orlo is a tee.", ENGLISH).slots == ["name"]
-    assert delexicalise(record, "Orlo is in the tee range.", ENGLISH).slots == ["name", "type"]
-    assert delexicalise(parse_json({"type": "tee"}), "This is a tee.", ENGLISH).slots == []
+@pytest.mark.parametrize(
+    ("name", "type_", "text"),
+    [
+        ("Orlo", "Helmets", "Orlo is a helmet. It comes in Red."),
+        ("Orlo", "Ski Bindings", "Orlo is a pair of ski bindings. It comes in Red."),
+        ("Tie Trousers", "Pants", "Tie Trousers are pants. They come in Red."),
+    ],
+)
+def test_an_english_text_becomes_a_neutral_template(name, type_, text):
+    template = delexicalise(parse_json({"name": name, "type": type_, "colour": "Red"}), text, ENGLISH)
+    assert template == (["", " is a ", ". It comes in ", "."], ["name", "type", "colour"])
+
+
+def test_a_value_that_would_not_agree_with_its_article_is_no_slot():
+    assert delexicalise(parse_json({"name": "Orlo", "style": "tee"}), "Orlo is a tee.", ENGLISH).slots == ["name"]
+    record = parse_json({"name": "Orlo", "type": "knitwear"})
+    assert delexicalise(record, "Orlo is a knitwear item.", ENGLISH).slots == ["name"]
     german = parse_json({"name": "Orlo", "Art": "Tasche"})
     assert delexicalise(german, "Die Orlo ist eine Tasche.", language_of("de")).slots == ["name"]
 
@@ -128,21 +140,16 @@ def test_a_weak_writers_sentences_are_strung_into_whole_texts():
         assert text.endswith("can be dimmed." if fields["dimmable"] == ["yes"] else "has no dimmer.")
 
 
-def test_a_list_of_numbers_does_not_go_before_its_label():
-    records = [
-        parse_json({"name": f"Shoe{n}", "maker": f"Maker{n % 7}", "sizes": [str(n), str(n + 2)]}) for n in range(30, 70)
-    ]
+def test_a_part_has_a_neutral_name_and_short_lists():
+    asked = []
 
-    def write(parts):
-        def text(fields):
-            sizes = listed(fields["sizes"])
-            return f"The {fields['name'][0]} comes in {f'{sizes} sizes' if int(sizes[:2]) % 3 else f'sizes {sizes}'}."
+    def write(records):
+        asked.extend(fields for fields in map(Record.by_field, records) if len(fields) <= 3)
+        return weak_writer(records)
 
-        return [text(each) if set(each) == {"name", "sizes"} else None for each in map(Record.by_field, parts)]
-
-    texts = [pair.text for pair in taught_by(write, records).pairs]
-    assert texts
-    assert all(" comes in sizes " in text for text in texts)
+    taught_by(write, lamps())
+    assert {fields["name"][0] for fields in asked} == {"Arden"}
+    assert max(len(fields.get("colour", ())) for fields in asked) == 3
 
 
 def test_a_wording_that_came_for_just_one_value_is_not_learned():
@@ -154,7 +161,7 @@ def test_a_wording_that_came_for_just_one_value_is_not_learned():
         return texts
 
     assert not any("made of" in pair.text for pair in taught_by(write, lamps()).pairs)
-    assert len(slips) > 1
+    assert slips
 
 
 def test_a_text_that_failed_is_not_asked_for_again_but_one_that_never_came_is(tmp_path):

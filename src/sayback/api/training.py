@@ -28,7 +28,7 @@ from sayback.settings import require_choice
 from sayback.system import System
 from sayback.training.checkpoint import CHECKPOINT, Checkpoints
 from sayback.training.data import read_data
-from sayback.training.distillation import ASKED, Teacher
+from sayback.training.distillation import ASKED, Teacher, usual_fields
 from sayback.training.options import RUN_OPTIONS, RunOptions
 from sayback.training.record_run import RecordRun, Reward
 from sayback.training.relexicalising import DistilledPairs
@@ -202,19 +202,24 @@ def _distiller(
         return None
     if run.processes.size > 1:
         raise SaybackError("a writer cannot be shared among processes", "Train in one.")
-    if isinstance(writer, InstructionWriter):  # another record is likelier to pass than a second try
-        writer = replace(writer, tries=1)
     untrained = UntrainedWriting(writer_settings, writer, judges(judge, run.device), read_given(config.fields))
 
-    def write(records: Sequence[Record]) -> list[str | None]:
+    def write(own: loop.Writer, records: Sequence[Record]) -> list[str | None]:
         """For each record: a text that passed, "" if every attempt failed, or None if none was made."""
-        drafts = loop.write(
-            [Record() if untrained.split_usable(each)[1] else each for each in records], [writer], untrained.checker
-        )
+        usable = [Record() if untrained.split_usable(each)[1] else each for each in records]
+        drafts = loop.write(usable, [own], untrained.checker)
         return [each.passed[0].text if each.passed else "" if each.attempts else None for each in drafts]
 
-    identity = writer_settings.identity | {"checked_by": untrained.checker.signature}
-    return Teacher(write, identity, count, run.seed, run.out, run.say, isinstance(writer, InstructionWriter)).distil
+    def distil(items: Sequence[Item | Pair]) -> DistilledPairs:
+        own = writer
+        if isinstance(own, InstructionWriter):  # another record is likelier to pass than a second try
+            columns = usual_fields([item.record for item in items if item.record])
+            own = replace(own, tries=1, prompt=replace(own.prompt, columns=columns))
+        identity = writer_settings.identity | {"checked_by": untrained.checker.signature}
+        may_split = isinstance(own, InstructionWriter)
+        return Teacher(partial(write, own), identity, count, run.seed, run.out, run.say, may_split).distil(items)
+
+    return distil
 
 
 def _saved(run: Run) -> System | None:

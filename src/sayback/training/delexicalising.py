@@ -1,6 +1,7 @@
 """Delexicalising a writer's text: each field whose value it spells out becomes a slot.
 
-A fact that the text expresses in other words, such as a flag or an inflected noun, gets no slot and stays as it is.
+An English text is first put in its neutral form, so "a helmet" has the type Helmets. A fact that it still expresses in
+other words, such as a flag, gets no slot and stays as it is.
 """
 
 from collections import Counter
@@ -8,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from sayback.records import ACT, Record
+from sayback.records.agreement import Agreement, is_type
 from sayback.records.fields import field_words
-from sayback.records.statements import flag_meaning
+from sayback.records.named_patterns import flag_meaning
 from sayback.records.templates import Slot, Template
 from sayback.text.language import ENGLISH, Language
 from sayback.text.numbers import find_quantities
@@ -29,6 +31,8 @@ def delexicalise(record: Record, text: str, language: Language) -> Template | No
     """
     if record.has_subjects:
         return None
+    if language is ENGLISH and record:
+        text = Agreement(record, None if is_type(record.facts[0].field) else record.facts[0]).neutral(text).text
     words = split_words(text)
     places = sorted(_places(record, words, language))
     edges = [0, *(edge for (first, last), _ in places for edge in (words[first].start, words[last - 1].end)), len(text)]
@@ -66,11 +70,11 @@ def _places(record: Record, words: list[Word], language: Language) -> Iterator[t
         between = (word for one, other in pairwise(spans) for word in words[one.last : other.first])
         if number == 0 and len(values) == 1:
             yield from (
-                (span, name) for span in spans if language is not ENGLISH or not _is_counted(words, span, language)
+                (span, name) for span in spans if language is not ENGLISH or _fits_any(name, words, span, language)
             )
         elif sorted(said) == sorted(values) and all(_joins_items(word, language) for word in between):
             whole = Span(spans[0].first, spans[-1].last)
-            if not _is_counted(words, whole, language):
+            if _fits_any(name, words, whole, language):
                 yield whole, name
 
 
@@ -78,8 +82,12 @@ def _joins_items(word: Word, language: Language) -> bool:
     return word.key == "," or word.key == language.conjunction or (language is ENGLISH and word.key == "or")
 
 
-def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
-    """Whether the span is the head noun after "a" or a gendered article: "a tee" is right, but "a leggings" is not."""
+def _fits_any(name: str, words: Sequence[Word], span: Span, language: Language) -> bool:
+    """Whether any value of the field would suit the article before the span.
+
+    After "a", or a gendered article, the head noun must agree: "a tee", but not "a leggings". Only an English type is
+    made to, and so it must be the head: not "a lamps item".
+    """
 
     def is_content(word: Word) -> bool:
         return word.shape != MARK and word.key not in language.function_words | language.prepositions
@@ -89,7 +97,10 @@ def _is_counted(words: Sequence[Word], span: Span, language: Language) -> bool:
     is_amount = words[span.first].key[:1].isdigit()
     before = [word.key for word in words[max(0, opening - 2) : opening]]
     articles = {"a", "an"} if language is ENGLISH else language.articles
-    return is_last and not is_amount and (before == ["pair", "of"] or not articles.isdisjoint(before[-1:]))
+    is_counted = before == ["pair", "of"] or not articles.isdisjoint(before[-1:])
+    if language is ENGLISH and is_type(name) and is_counted:
+        return before[-1] != "of" and (is_last or words[span.last].key in language.having)
+    return not (is_counted and is_last) or is_amount
 
 
 def _echoes(template: Template, record: Record, language: Language) -> bool:

@@ -20,6 +20,7 @@ from sayback.training.delexicalising import general_template
 from sayback.training.inputs import language_of_texts
 from sayback.training.relexicalising import DistilledPairs, relexicalise
 from sayback.training.sentence_distillation import SentenceDistiller
+from sayback.writing.examples import SHOWN
 
 WRITTEN = "training/written.jsonl"
 ASKED = 300  # texts, unless the user says otherwise
@@ -29,7 +30,7 @@ _GENERAL = 0.75  # the share of those whose texts must pass, and hold for other 
 _POOL = 2000  # records to take parts from, if it cannot
 _AT_ONCE = 48  # records asked about between saves
 _LONGEST_LIST = 4  # longer ones are worded alike
-_SHOWN = 3  # texts that it takes to show how something is worded
+_ENOUGH = 3  # texts that it takes to show how something is worded
 
 
 def choose_records(records: Sequence[Record], count: int, seed: int) -> list[Record]:
@@ -43,7 +44,7 @@ def choose_records(records: Sequence[Record], count: int, seed: int) -> list[Rec
     counts, chosen = Counter(each for own in features for each in own), Counter[object]()
 
     def gain(at: int) -> float:
-        return sum((counts[each] - 1) ** 0.5 / (1 + chosen[each] // _SHOWN) ** 2 for each in features[at])
+        return sum((counts[each] - 1) ** 0.5 / (1 + chosen[each] // _ENOUGH) ** 2 for each in features[at])
 
     queue, picked = [(-gain(at), at) for at in range(len(distinct))], list[Record]()
     heapq.heapify(queue)
@@ -55,6 +56,12 @@ def choose_records(records: Sequence[Record], count: int, seed: int) -> list[Rec
             picked.append(distinct[at])
             chosen.update(features[at])
     return picked
+
+
+def usual_fields(records: Sequence[Record]) -> tuple[str, ...]:
+    """The commonest fields, as many as a prompt has examples."""
+    counts = Counter(name for record in records for name in record.by_field())
+    return tuple(name for name, _ in counts.most_common(SHOWN + 1))  # the subject needs none
 
 
 def _features(record: Record) -> list[object]:

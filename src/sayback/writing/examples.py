@@ -1,86 +1,93 @@
-"""Few-shot examples for an instruction model: model-written records, each with one or more alternative texts.
+"""Few-shot examples for an instruction model: the model-written pairs whose field names are nearest to a record's.
 
-No text inflects a value or uses one as the head noun after "a", so each text would suit any value. A small model
-follows only examples that are as short as the record that it is given, and follows the last example most.
+A small model follows only examples that are as short as its record. Shown longer ones, it invents facts to fill its
+text. So a record of up to three fields has examples of its own, with wordings that would suit any values. Their
+file opens with the most general, which a field gets if no example has its words.
 """
 
+import json
+import math
 import zlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from importlib import resources
+from itertools import permutations
+from typing import NamedTuple
 
 from sayback.records import Record
+from sayback.records.fields import field_words
+from sayback.text.english import singular
 
-_Examples = tuple[tuple[Mapping[str, object], *tuple[str, ...]], ...]
-_ONE_FIELD: _Examples = (
-    (
-        {"name": "Tern Dome", "type": "family tents"},
-        "The Tern Dome is part of the family tents range.",
-        "The Tern Dome belongs to the family tents range.",
-    ),
-    ({"name": "Orsk Vase", "color": "Moss"}, "The Orsk Vase comes in Moss.", "The Orsk Vase is offered in Moss."),
-    (
-        {"name": "Elm Stool", "finish": "Matte"},
-        "The Elm Stool has a Matte finish.",
-        "The Elm Stool features a Matte finish.",
-    ),
-    (
-        {"name": "Arden Bench", "season": ["All-year", "Dry", "Mild"]},
-        "The Arden Bench suits All-year, Dry and Mild seasons.",
-        "The Arden Bench is suitable for All-year, Dry and Mild seasons.",
-    ),
-    (
-        {"name": "Pico Mirror", "style": ["Wall Mirror", "Oval"]},
-        "The Pico Mirror features Wall Mirror and Oval styles.",
-        "The Pico Mirror combines Wall Mirror and Oval styles.",
-    ),
-    (
-        {"name": "Nord Lamp", "main style": "Lantern"},
-        "The Nord Lamp has a Lantern style.",
-        "The Nord Lamp features a Lantern style.",
-    ),
-    (
-        {"name": "Vela Clog", "type": "children's shoes"},
-        "The Vela Clog is part of the children's shoes range.",
-        "The Vela Clog belongs to the children's shoes range.",
-    ),
-)
-_TWO_FIELDS: _Examples = (
-    (
-        {"name": "Tern Dome", "maker": "Norvik", "type": "family tents"},
-        "The Tern Dome is part of the family tents range from Norvik.",
-        "The Tern Dome is from the family tents range by Norvik.",
-        "The Tern Dome belongs to the family tents range from Norvik.",
-    ),
-    (
-        {"name": "Elm Stool", "fabric": ["Nylon", "Mesh"], "finish": "Matte"},
-        "The Elm Stool is made of Nylon and Mesh, with a Matte finish.",
-        "The Elm Stool is made from Nylon and Mesh and has a Matte finish.",
-        "The Elm Stool has a Matte finish and is made of Nylon and Mesh.",
-    ),
-    (
-        {"name": "Juno Apron", "color": "Slate", "size options": ["XS", "S", "XL"]},
-        "The Juno Apron comes in Slate, in sizes XS, S and XL.",
-        "The Juno Apron is offered in Slate and in sizes XS, S and XL.",
-        "The Juno Apron comes in sizes XS, S and XL, in the color Slate.",
-    ),
-    (
-        {"name": "Vela Clog", "vendor": "Orsk", "type": "children's shoes"},
-        "The Vela Clog is part of the children's shoes range from Orsk.",
-        "The Vela Clog is from the children's shoes range by Orsk.",
-        "The Vela Clog belongs to the children's shoes range from Orsk.",
-    ),
-)
-_MORE_FIELDS: _Examples = (
-    (
-        {"name": "Tern Dome", "maker": "Norvik", "type": "family tents", "fabric": ["Nylon", "Mesh"]}
-        | {"size options": ["S", "M", "L"], "color": "Red"},
-        "The Tern Dome is part of the family tents range from Norvik. It is made of Nylon and Mesh. It comes in Red, "
-        "in sizes S, M and L.",
-    ),
-)
+SHOWN = 10
+
+_SHORT = 3  # fields
+_WHOLE, _PARTS = "examples.jsonl", "short_examples.jsonl"
 
 
-def examples_for(record: Record) -> list[tuple[Mapping[str, object], str]]:
-    """The examples for a record of this size. A hash of its values picks their texts, so that a catalogue varies."""
-    examples = {2: _ONE_FIELD, 3: _TWO_FIELDS}.get(len(record.by_field()), _MORE_FIELDS)
-    turn = zlib.crc32(ascii(record.strings()).encode())
-    return [(example, texts[turn % len(texts)]) for example, *texts in examples]
+class _Example(NamedTuple):
+    record: Mapping[str, object]
+    text: str
+    other: str = ""  # another wording
+
+
+def examples_for(record: Record, columns: Iterable[str] = ()) -> list[tuple[Mapping[str, object], str]]:
+    """The examples for a record, or for any record with these `columns`. The nearest is last, as it counts most.
+
+    They depend on the fields' names alone, so a catalogue's prompts share a prefix. For a short record, the last is the
+    nearest to its own fields, and a hash of its values chooses between two wordings, so that a catalogue's texts vary.
+    """
+    names = {*columns} or {*(fact.field for fact in (*record, *record.unknown)), *(record.cells or ())}
+    fields = record.by_field()
+    if len(fields) > _SHORT or record.nested is not None or record.has_subjects:
+        return [(each.record, each.text) for each in _nearest(_words(names), _WHOLE)]
+    _, *first = _nearest(_words(names), _PARTS)
+    marks = _marks({name: own if own[1:] else own[0] for name, own in fields.items()})
+    last = _nearest(_words(fields) | marks, _PARTS)[-1]
+    is_other = zlib.crc32(ascii(record.strings()).encode()) % 2
+    return [*((each.record, each.text) for each in first), (last.record, (is_other and last.other) or last.text)]
+
+
+@lru_cache(maxsize=1 << 10)
+def go_together(one: str, other: str) -> bool:
+    """Whether an example has two such fields in one sentence, as with a type and its vendor."""
+    wanted = _words([one]), _words([other])
+    examples = ([_words([name]) for name in example.record][1:] for _, example in _read(_PARTS))
+    return any(a & wanted[0] and b & wanted[1] for fields in examples for a, b in permutations(fields, 2))
+
+
+@lru_cache(maxsize=256)
+def _nearest(words: frozenset[str], file: str) -> list[_Example]:
+    """Choose greedily by the cosine of the words, weighted by rarity. A word counts half each time that it is shown."""
+    examples = _read(file)
+    counts = Counter(word for own, _ in examples for word in own)
+    weights = {word: math.log(1 + len(examples) / counts[word]) for word in words if counts[word]}
+
+    def nearness(at: int) -> float:
+        return math.fsum(weights.get(word, 0) for word in examples[at][0]) / math.sqrt(len(examples[at][0]))
+
+    chosen = list[int]()
+    for _ in range(SHOWN):
+        chosen.append(max((at for at in range(len(examples)) if at not in chosen), key=nearness))
+        weights |= {word: weights[word] / 2 for word in examples[chosen[-1]][0] if word in weights}
+    return [examples[at][1] for at in reversed(chosen)]
+
+
+@cache
+def _read(file: str) -> list[tuple[frozenset[str], _Example]]:
+    lines = (resources.files("sayback.writing") / file).read_bytes().splitlines()
+    examples = (_Example(**json.loads(line)) for line in lines)
+    return [(_words(each.record) | _marks(each.record if file == _PARTS else {}), each) for each in examples]
+
+
+def _marks(fields: Mapping[str, object]) -> frozenset[str]:
+    """Further words, for what is worded in a way of its own: an amount, any list, and a list by each of its words."""
+    listed = _words(name for name, value in fields.items() if isinstance(value, list))
+    has_amount = any(str(value)[:1].isdigit() for value in fields.values())
+    return frozenset([*(f"[{word}]" for word in listed), *["[]"] * bool(listed), *["0"] * has_amount])
+
+
+def _words(names: Iterable[str]) -> frozenset[str]:
+    """Their words in the singular, with British and American spellings alike. A list of options is a list."""
+    words = (word for name in names for word in field_words(name).casefold().split())
+    return frozenset(singular(word).replace("our", "or") for word in words if word != "options")

@@ -45,11 +45,9 @@ def vet_lexicon(lexicon: Lexicon, examples: Sequence[Example], statements: State
     words = {key for key in (*lexicon.common, *lexicon.wordings, *lexicon.cues) if key.isalpha()} - _own_words(
         statements
     )
-    suspect = {
-        key
-        for key in words
-        if any(kind in ("praise", "claim") for _, kind in find_cues(split_words(key), statements.language))
-    }
+    cues = {key: {kind for _, kind in find_cues(split_words(key), statements.language)} for key in words}
+    untested = words & statements.language.function_words if judge else words  # "available in" may claim nothing
+    suspect = {key for key in words if "praise" in cues[key] or ("claim" in cues[key] and key in untested)}
     suspect -= {key for key in lexicon.wordings if judge}  # "good" may be the wording of a rating
     words -= statements.language.function_words | statements.language.prepositions | statements.language.negators
     cleared = _cleared(_sentences(examples, words | suspect), suspect, statements, judge) if judge else words - suspect
