@@ -13,7 +13,7 @@ from functools import cached_property, partial
 
 from sayback.checking import cues
 from sayback.checking.claims import Claim, Claims
-from sayback.checking.doubts import read_links, sort_problems
+from sayback.checking.doubts import read_links, restated, sort_problems, without_guesses
 from sayback.checking.exact.linked import Links
 from sayback.checking.exact.witness import rule_on_values
 from sayback.checking.glosses import glossed_tree
@@ -69,6 +69,8 @@ class TextCheck:
         rulings = self._rulings(context, partial(read_links, self._read, self.tree))
         problems = [self._problem(*each) for each in rulings if each[1].outcome in (*FINAL, "doubted")]
         problems += [*self._final, *self._doubts, *self._praise(context)]
+        if not (self._is_conversational or any(problem.kind == "repeated" for problem in problems)):
+            problems += restated(self._read, context)
         return self._verdict(problems, self._asserted(evidence, context), lambda missing: missing.found_by("reader"))
 
     def judged(self, answer: Answer, thresholds: Thresholds) -> Verdict:
@@ -76,7 +78,7 @@ class TextCheck:
         stated = {fact: answer.stated.get(path, 0.0) for path, fact in self.tree.facts.items()}
         evidence = self._evidence(claims, stated, thresholds) | self._verbatim.evidence
         context = cues.Context(self._text, self._record, self._statements, list(evidence.values()))
-        rulings = self._rulings(context, claims.links)
+        rulings, self._doubts = self._rulings(context, claims.links), without_guesses(self._doubts, context)
         problems = [*(self._problem(*each) for each in rulings if each[1].outcome in FINAL), *self._final]
         faults, margin = self._faults(claims, [ruling for _, ruling in rulings], thresholds)
         problems += faults
