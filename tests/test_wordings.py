@@ -13,19 +13,23 @@ from openpyxl.cell.text import InlineFont
 import sayback
 from sayback.api.wordings import wordings_needed
 from sayback.checking.checker import STRICT, Witnesses
-from sayback.checking.verdict import Evidence
+from sayback.checking.judge.protocol import Answer
+from sayback.checking.problems import Problem
+from sayback.checking.verdict import Evidence, ReadBack
 from sayback.files.model_folder import fingerprint
 from sayback.grounded.edits import STRUCK, Edit, Editor
-from sayback.grounded.uses import uses_in
+from sayback.grounded.phrasebook import Entry, Phrasebook
+from sayback.grounded.rewrites import Rewrite
+from sayback.grounded.uses import key_of, uses_in
 from sayback.grounded.wording_checks import WordingScores
 from sayback.grounded.wording_counts import count_usage, needed_for
 from sayback.records import Fact, Record
 from sayback.records.schema import Field
 from sayback.records.statements import Learned, Statements
-from sayback.records.templates import Style
+from sayback.records.templates import Style, Template
 from sayback.writing.loop import write
 from tests import houses
-from tests.judges import WordJudge, use_by_default
+from tests.judges import FixedJudge, WordJudge, use_by_default
 
 RECORDS = houses.RECORDS[:40]
 OWNERS, DOOR = "It belongs to {owners}.", "The door is {door} wide."
@@ -131,6 +135,53 @@ def test_articles_and_plurals_agree_in_a_rewrite():
     assert [attempt.text[each.start : each.end] for each in attempt.verdict.evidence] == ["orange", "Tote", "1"]
 
 
+def test_a_value_has_its_evidence_in_its_own_slot():
+    attempt = edited(bag(name="Red 3"), {0: "{name}, a bag, is {colour}.", 1: "Pockets: {pockets}."})
+    assert attempt.text == "Red 3, a bag, is red. Pockets: 3."
+    assert [(each.start, each.end) for each in attempt.verdict.evidence] == [(0, 5), (17, 20), (31, 32)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "text"),
+    [
+        ({0: "A {colour} bag."}, "Tote. A red bag. It has 3 pockets."),
+        ({0: "A {colour} bag.", 1: "{name} has {pockets} pockets."}, "A red bag. Tote has 3 pockets."),
+    ],
+)
+def test_a_text_names_its_subject_wherever_the_rewrites_move_it(changes, text):
+    attempt = edited(bag(), changes)
+    assert attempt.text == text
+    assert {text[each.start : each.end] for each in attempt.verdict.evidence} == {"Tote", "red", "3"}
+
+
+def rewrite_of(wording, judge, reader=None):
+    return Rewrite(uses_of(bag())[0], wording, Witnesses(lambda _: judge, BAGS, reader), WordingScores())
+
+
+def test_the_reader_has_no_say_on_a_rewrite():
+    def doubt_all(records, texts):
+        return [ReadBack(problems=[Problem.at("unsupported", text, 0, len(text))]) for text in texts]
+
+    class Unsure(FixedJudge):
+        def stated(self, shown, text):
+            return 1.0
+
+    rewrite = rewrite_of("Meet {name}, in {colour}.", Unsure((0.0, 0.05, 0.0)), reader=doubt_all)
+    assert rewrite.fault() is None
+    assert rewrite.margin(uses_of(bag("orange"))[0]) >= 0.5
+
+
+def test_a_rewrite_that_is_true_only_of_its_example_is_refused():
+    _, problems = rewrite_of("{name} is a {colour} tote bag.", WordJudge()).fault()
+    assert [problem.found for problem in problems] == ["tote"]
+
+
+def test_a_value_that_training_never_had_gets_only_a_rewrite_that_holds_for_any():
+    use = uses_of(bag("teal"))[0]
+    assert rewrite_of("A {colour} bag is {name}.", WordJudge()).margin(use) >= 0.5
+    assert rewrite_of("{name} is a {colour} scarlet bag.", WordJudge(scarlet="red")).margin(use) == 0
+
+
 def test_a_struck_statement_gives_way_to_the_next():
     assert edited(bag(), {0: STRUCK}).text == "Tote comes in red. It has 3 pockets."
 
@@ -180,6 +231,18 @@ def test_a_struck_wording_never_comes_again(apply, folder, cells):
     assert not re.search(r"The door is \d+ cm wide", texts(folder))
 
 
+def test_search_keeps_to_the_phrasebook_without_its_struck_wordings(grounded):
+    system = sayback.load(grounded)._system
+    door = Template(["The door is ", " wide."], ["door"])
+    owners = Template(["It belongs to ", "."], ["owners"])
+    entries = [
+        Entry([[system.slots.encode_template(each)[:-1]]], ["Arden"], [{"": [1, 0, 2, 0]}], 1)
+        for each in (door, owners)
+    ]
+    book = Phrasebook([], entries).without(frozenset([key_of(DOOR)]), system.slots, system.statements)
+    assert book.entries == entries[1:]
+
+
 def test_with_all_that_can_be_struck_out_every_row_has_a_true_text(apply, cli, folder):
     cli("wordings", folder, "-o", "all.csv")
     listed = list(lines_of("all.csv"))
@@ -200,11 +263,45 @@ def test_a_rewrite_is_in_the_texts_though_the_reader_never_had_its_words(apply, 
     assert not re.search(r"The door is \d+ cm wide", said)
 
 
+def test_a_rewrite_is_judged_when_it_is_applied_and_never_again(apply, folder, monkeypatch):
+    use_by_default(monkeypatch, judge := WordJudge(wide="door", broad="door", belongs="owners"))
+    changes = {DOOR: {"wording": "The door of {name} is {door} broad."}, OWNERS: {"wording": "Owners: {owners}."}}
+    assert apply(changes).status == 0
+    judge.asked.clear()
+    records = [record for record, _ in houses.houses(40, seed=7)]
+    results = sayback.load(folder).generate(records)
+    assert any("broad" in result.text for result in results)
+    assert any("Owners: " in result.text for result in results)
+    assert [text for _, text in judge.asked if "broad" in text or "Owners: " in text] == []
+
+
+@pytest.mark.parametrize(("unknown", "is_verified"), [([], False), ([(5, 9)], True)])
+def test_the_readers_guess_at_a_field_counts_only_in_a_wording_that_it_knows(unknown, is_verified):
+    class Unsure(WordJudge):
+        def answer(self, line, text):
+            tokens, stated = super().answer(line, text)
+            return Answer([token._replace(unsupported=0.05 * (token.start == 10)) for token in tokens], stated)
+
+    record, text = Record((Fact("name", "Tote"), Fact("maker", "Pell"))), "Tote from Pell."
+    doubts = [Problem.at("added", text, 10, 14, Fact("town", "Pell"))]
+    doubts += [Problem.at("unsupported", text, *span) for span in unknown]
+    witnesses = Witnesses(lambda _: Unsure(), BAGS, lambda records, texts: [ReadBack(problems=doubts)])
+    assert (witnesses.check([record], [text])[0].problems == []) == is_verified
+
+
+def test_with_no_judge_a_sentence_that_only_repeats_an_open_value_is_not_verified():
+    record, text = Record((Fact("name", "Tote"), Fact("maker", "Pell"))), "Tote is by Pell. It is by Pell."
+    evidence = [Evidence.of(fact, *found.span()) for fact in record for found in re.finditer(fact.value, text)]
+    witnesses = Witnesses(lambda _: None, BAGS, lambda records, texts: [ReadBack(evidence)])
+    (problem,) = witnesses.check([record], [text])[0].problems
+    assert (problem.kind, problem.found) == ("repeated", "It is by Pell.")
+
+
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
         ({"wording": "The door is wide."}, "drops the slot {door}"),
-        ({"wording": "The door of {name} is {door} wide."}, "invents the slot {name}"),
+        ({"wording": "The door of {owners} is {door} wide."}, "invents the slot {owners}"),
         ({"wording": "The door is {door} {wide."}, "stray brace"),
         ({"wording": f"{DOOR} Made in Peru."}, "is not verified"),
         ({"wording": "The door is {door} broad.", "strike": "x"}, "both rewritten and struck out"),

@@ -56,7 +56,7 @@ def apply_sheet(folder: Path, sheet: Input, device: str | None, judge: str | Non
         if errors:
             last = errors[-1]
             raise SaybackError(last.cause, f"{last.remedy} Nothing was applied.", last.file, last.line)
-        if edits != system.edits:
+        if edits != system.edits or (system.judge and system.scores.asked):  # as for edits from before a new judge
             _store(folder, system, edits)
     return system.edits, edits
 

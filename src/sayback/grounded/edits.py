@@ -1,21 +1,26 @@
 """Edits: the wordings that a user has struck out or rewritten, and how `generate` obeys them.
 
 The generator is not changed. A text that has passed is refused if it has a struck wording, and the loop goes on to
-the next. If it has a rewritten one, that sentence is replaced, and the new text must pass as well.
+the next. If it has a rewritten one, that sentence is replaced. The new text's verdict is put together from the old
+one and the rewrite's own, or else the new text is checked.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from sayback.checking.checker import Witnesses
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Checker, Evidence, ReadBack, Verdict
-from sayback.grounded.uses import Use, uses_in
-from sayback.grounded.wording_checks import PASSES, WordingScores
-from sayback.records import ACT, Fact, Record
+from sayback.checking.verdict import Checker, Evidence, Verdict
+from sayback.grounded.rewrites import Rewrite, facts_in, rewritten
+from sayback.grounded.stand_ins import NAMES
+from sayback.grounded.uses import NAMED_SLOT, Use, uses_in
+from sayback.grounded.wording_checks import WordingScores
+from sayback.records import Fact, Record
 from sayback.records.statements import Learned, Statements
+from sayback.records.templates import splice_with_starts
+from sayback.text.phrases import occurrences
 from sayback.writing.loop import Attempt, Draft
 from sayback.writing.plain import PLAIN, PlainWriter
 
@@ -30,6 +35,10 @@ class Edit(NamedTuple):
 
 
 Edits = Mapping[str, Edit]  # by the key of the model's own wording
+
+
+def struck_keys(edits: Edits) -> frozenset[str]:
+    return frozenset(key for key, edit in edits.items() if edit.wording == STRUCK)
 
 
 def dump_edits(edits: Edits) -> list[Any]:
@@ -68,9 +77,15 @@ class Unstruck(Statements):
         for fact in facts:
             yield from self._pattern_uses(self._to_write(fact), fact, name)
 
-    def _is_struck(self, pattern: str, fact: Fact) -> bool:
-        keys = (use.key for use in self._pattern_uses(pattern, fact, "Arden"))
-        return any(key in self.edits and self.edits[key].wording == STRUCK for key in keys)
+    @cached_property
+    def _is_struck(self) -> Callable[[str, Fact], bool]:
+        struck = struck_keys(self.edits)
+
+        @lru_cache(1 << 12)
+        def is_struck(pattern: str, fact: Fact) -> bool:
+            return bool(struck) and any(use.key in struck for use in self._pattern_uses(pattern, fact, NAMES[0]))
+
+        return is_struck
 
     def _pattern_uses(self, pattern: str, fact: Fact, name: str) -> Iterator[Use]:
         subject = self.learned.subject
@@ -85,61 +100,51 @@ class Unstruck(Statements):
         return uses_in(text, [Evidence.of(fact, 0, len(text)) for fact in facts], self)
 
 
-class _Rewritten(NamedTuple):
-    record: Record
-    uses: list[Use]  # of the new text
-    changed: list[Use]
-    margin: float  # of the verdict on the text before it was rewritten
-
-    @property
-    def text(self) -> str:
-        return " ".join(use.sentence for use in self.uses)
-
-    def vouched(self, read: ReadBack) -> ReadBack:
-        """Clear the reader's problems, and add evidence for the facts whose new words the reader does not know."""
-        evidence, start = list[Evidence](), 0
-        for use in self.uses:
-            end = start + len(use.sentence)
-            own = [each for each in read.evidence if start <= each.start < end and each.fact in use.facts]
-            found = {each.fact for each in (*evidence, *own)}
-            evidence += own
-            for fact in (fact for fact in use.facts if fact not in found):
-                at = use.sentence.find(fact.value) if fact.field in use.values else -1
-                span = (start + at, start + at + len(fact.value)) if at >= 0 else (start, end)
-                evidence.append(Evidence.of(fact, *span))
-            start = end + 1
-        return read._replace(evidence=evidence, problems=())
+class _Sentence(NamedTuple):
+    use: Use
+    evidence: list[Evidence]  # with offsets into the sentence
 
 
 class Editor:
     """A `Checker` that also refuses a text with a struck wording, or with a rewritten one that does not pass.
 
-    `checker` checks the model's own texts, and `witnesses` the rewritten ones.
+    `checker` checks the model's own texts. `witnesses` are those of `check`, as a rewrite is another author's.
     """
 
     def __init__(self, checker: Checker, witnesses: Witnesses, scores: WordingScores, edits: Edits) -> None:
-        self._checker, self._witnesses, self._edits, self.signature = checker, witnesses, edits, checker.signature
-        self._scores = scores
+        self._checker, self._witnesses, self.signature = checker, witnesses, checker.signature
+        self._statements = witnesses.model_statements
+        self._wordings = {key: edit.wording for key, edit in edits.items()}
+        self._rewrites = {key: Rewrite(*edit, witnesses, scores) for key, edit in edits.items() if edit.wording}
         self._outcomes: dict[tuple[Record, str], tuple[str, Verdict]] = {}  # for each text that an edit affects
-        unstruck = Unstruck.of(witnesses.model_statements, edits)
+        unstruck = Unstruck.of(self._statements, edits)
         self.plain_writers = [PlainWriter(unstruck), PlainWriter(unstruck.last_resort)]
 
     def check(self, records: Sequence[Record], texts: Sequence[str]) -> list[Verdict]:
-        verdicts, statements = self._checker.check(records, texts), self._witnesses.model_statements
-        rewritten: dict[int, _Rewritten] = {}
+        """The verdicts are on the model's own texts, which `finished` rewrites."""
+        verdicts, unsure = self._checker.check(records, texts), dict[int, str]()
         for at, (record, text, verdict) in enumerate(zip(records, texts, verdicts, strict=True)):
-            uses = [] if verdict.problems else uses_in(text, verdict.evidence, statements)
-            wordings = {use.key: self._edits[use.key].wording for use in uses if use.key in self._edits}
-            if not wordings:
+            uses = [] if verdict.problems else uses_in(text, verdict.evidence, self._statements)
+            if not (edited := [use for use in uses if use.key in self._wordings]):
                 continue
-            self._outcomes[record, text], verdicts[at] = (text, verdict), _REFUSED
-            if STRUCK not in wordings.values():
-                new = [use.reworded(wordings[use.key], statements) if use.key in wordings else use for use in uses]
-                changed = [use for use, old in zip(new, uses, strict=True) if old.key in wordings]
-                rewritten[at] = _Rewritten(record, new, changed, verdict.margin)
-        for (at, new_text), verdict in zip(rewritten.items(), self._check_new([*rewritten.values()]), strict=True):
-            if not verdict.problems:
-                self._outcomes[records[at], texts[at]], verdicts[at] = (new_text.text, verdict), verdict
+            self._outcomes[record, text] = text, verdict
+            if any(self._wordings[use.key] == STRUCK for use in edited) or not all(map(self._can_fill, edited)):
+                verdicts[at] = _REFUSED
+                continue
+            sentences = self._introduced(list(_sentences(text, uses, verdict.evidence)), record)
+            new_text, evidence = _joined(map(self._rewritten, sentences))
+            margins = [self._rewrites[use.key].margin(use) for use, _ in sentences if use.key in self._rewrites]
+            if all(margins):
+                margin = min(verdict.margin, *margins)
+                self._outcomes[record, text] = new_text, replace(verdict, evidence=evidence, margin=margin)
+            else:
+                unsure[at] = new_text
+        checked = self._witnesses.check([records[at] for at in unsure], list(unsure.values()))
+        for (at, new_text), verdict in zip(unsure.items(), checked, strict=True):
+            if verdict.problems:
+                verdicts[at] = replace(_REFUSED, is_judged=verdict.is_judged)
+            else:
+                self._outcomes[records[at], texts[at]] = new_text, verdict
         return verdicts
 
     def finished(self, draft: Draft) -> Draft:
@@ -154,34 +159,58 @@ class Editor:
             final.setdefault(text, Attempt(text, verdict, writer))
         return Draft(draft.record, [*final.values()], [*final.values()] if draft.passed else [])
 
-    def _check_new(self, rewritten: Sequence[_Rewritten]) -> list[Verdict]:
-        """Check rewritten texts as leniently as `check` does, since the reader may not know the user's words.
+    def _can_fill(self, use: Use) -> bool:
+        """A rewrite may name the subject, which a record may lack."""
+        return {*NAMED_SLOT.findall(self._wordings[use.key])} <= {*use.values, *(fact.field for fact in use.facts)}
 
-        That is slow, so each new sentence is first checked alone with stand-in values. If all of them pass, the text
-        needs no judge. Triples and dialogue acts get no such shortcut: their sentences need context.
+    def _introduced(self, sentences: list[_Sentence], record: Record) -> list[_Sentence]:
+        """Open with the subject's name, as a plain text does, if the rewrites leave no sentence that has it."""
+        subject = self._statements.subject_of(record)
+        wordings = (self._wordings.get(use.key, use.wording) for use, _ in sentences)
+        is_named = subject and any(subject.field in use.values for use, _ in sentences)
+        if not (subject and is_named) or any(f"{{{subject.field}}}" in wording for wording in wordings):
+            return sentences
+        text = self._statements.plain(Record((subject,)))
+        evidence = [Evidence.of(subject, 0, len(subject.value))]
+        return [*_sentences(text, uses_in(text, evidence, self._statements), evidence), *sentences]
+
+    def _rewritten(self, sentence: _Sentence) -> _Sentence:
+        """The sentence in the user's wording, if it has one.
+
+        A value's evidence moves with its slot. Other evidence keeps its words if it can, or else takes the sentence.
         """
-        lenient, statements = self._witnesses, self._witnesses.model_statements
-        tried = [
-            at for at, each in enumerate(rewritten) if not (each.record.has_subjects or ACT in each.record.by_field())
-        ]
-        trials = iter(
-            self._scores.of(lenient, [u.on_stand_ins(statements) for at in tried for u in rewritten[at].changed])
-        )
-        margins: dict[int, float] = {}
-        for at in tried:
-            own = [next(trials) for _ in rewritten[at].changed]
-            if min(own) >= PASSES:
-                margins[at] = min(rewritten[at].margin, *own)
+        old, statements = sentence.use, self._statements
+        if old.key not in self._rewrites:
+            return sentence
+        new = rewritten(old, self._wordings[old.key], statements)
+        literals, slots = (parts := NAMED_SLOT.split(new.wording))[::2], parts[1::2]
+        _, starts = splice_with_starts(literals, [new.values[slot] for slot in slots], statements.style)
+        evidence: dict[Fact, Evidence] = {}
+        for slot, start in zip(slots, starts, strict=True):
+            filling = new.values[slot]
+            for fact in facts_in(slot, new):
+                first, last = next(iter(occurrences(fact.value, filling)), (0, len(filling)))
+                evidence.setdefault(fact, Evidence.of(fact, start + first, start + last))
+        for found in (found for found in sentence.evidence if found.field != statements.learned.subject):
+            spans = occurrences(old.sentence[found.start : found.end], new.sentence)
+            evidence.setdefault(found.fact, Evidence.of(found.fact, *next(iter(spans), (0, len(new.sentence)))))
+        return _Sentence(new, list(evidence.values()))
 
-        def vouched(records: Sequence[Record], texts: Sequence[str]) -> list[ReadBack]:
-            reads = lenient.reader(records, texts) if lenient.reader else [ReadBack()] * len(texts)
-            return [rewritten[at].vouched(read) for at, read in zip(margins, reads, strict=True)]
 
-        def check(witnesses: Witnesses, places: list[int]) -> Iterator[tuple[int, Verdict]]:
-            records, texts = [rewritten[at].record for at in places], [rewritten[at].text for at in places]
-            return zip(places, witnesses.check(records, texts) if places else [], strict=True)
+def _sentences(text: str, uses: Sequence[Use], evidence: Sequence[Evidence]) -> Iterator[_Sentence]:
+    end = 0
+    for use in uses:
+        start = text.index(use.sentence, end)
+        end = start + len(use.sentence)
+        own = (found for found in evidence if start <= found.start < end)
+        yield _Sentence(use, [replace(e, start=e.start - start, end=min(e.end, end) - start) for e in own])
 
-        exact = check(replace(lenient.without_judge(), reader=vouched), list(margins))
-        verdicts = {at: replace(verdict, margin=margins[at]) for at, verdict in exact if not verdict.problems}
-        verdicts |= check(lenient, [at for at in range(len(rewritten)) if at not in verdicts])
-        return [verdicts[at] for at in range(len(rewritten))]
+
+def _joined(sentences: Iterable[_Sentence]) -> tuple[str, list[Evidence]]:
+    """The text of these sentences, and the first evidence of each fact in it."""
+    text, evidence = "", dict[Fact, Evidence]()
+    for use, own in sentences:
+        for found in sorted(own, key=lambda found: found.start):
+            evidence.setdefault(found.fact, replace(found, start=len(text) + found.start, end=len(text) + found.end))
+        text += f"{use.sentence} "
+    return text[:-1], list(evidence.values())

@@ -13,7 +13,8 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from sayback.checking.verdict import Checker, Evidence, Verdict
-from sayback.grounded.stand_ins import stand_in
+from sayback.grounded.stand_ins import NAMES, stand_in
+from sayback.grounded.uses import Use, uses_in
 from sayback.grounded.wordings import begins_with
 from sayback.grounded.writer import MODEL, Generator, Source
 from sayback.networks.search.grammar import Grammar, Parse, TrieNode
@@ -60,6 +61,7 @@ class Phrasebook:
     others: list[Entry] = field(default_factory=list)
     checks: str = ""
     _grammar: Grammar | None = field(default=None, init=False, compare=False)
+    _without: dict[frozenset[str], "Phrasebook"] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -73,6 +75,18 @@ class Phrasebook:
                 phrases, len(self.openers), slots.in_text, [slots.id_of(subject)] if subject else []
             )
         return self._grammar
+
+    def without(self, keys: frozenset[str], slots: SlotVocabulary, statements: Statements) -> "Phrasebook":
+        """The phrasebook without the wordings that have these keys. The last result is kept, with its grammar."""
+
+        def is_kept(entry: Entry) -> bool:
+            tokens = [token for part in entry.parts for token in part[0]]
+            return use_of(entry, tokens, slots, statements).key not in keys
+
+        if keys and keys not in self._without:
+            openers, others = (list(filter(is_kept, entries)) for entries in (self.openers, self.others))
+            self._without = {keys: Phrasebook(openers, others, self.checks)}
+        return self._without.get(keys, self)
 
     def to_json(self) -> list[Any]:
         return [self.openers, self.others, self.checks]
@@ -120,6 +134,16 @@ def evidence_in(
                 end = (start := filled.text.find(value, start)) + len(value)
             yield Evidence(field=name, value=value, start=offset + start, end=offset + end)
             start = end
+
+
+def use_of(entry: Entry, tokens: list[int], slots: SlotVocabulary, statements: Statements) -> Use:
+    """An entry's sentence for one choice of its `tokens`, with the stand-ins that the entry names."""
+    sentence = slots.decode_template(tokens)
+    copied = [slot for slot in sentence.slots if isinstance(slot, str)]
+    values = {slot: [form.partition("|")[0] or NAMES[0]] for slot, form in zip(copied, entry.forms, strict=True)}
+    filled, subject = fill_sentence(sentence, values, statements), statements.learned.subject
+    use, *_ = uses_in(filled.text, list(evidence_in(sentence, filled, entry.spans, values, 0)), statements)
+    return use._replace(facts=tuple(dict.fromkeys([Fact(subject, NAMES[0]), *use.facts]))) if subject else use
 
 
 class PhrasebookWriter:

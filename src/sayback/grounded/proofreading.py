@@ -8,17 +8,18 @@ from sayback.errors import SaybackError, excerpt
 from sayback.files.item import Place
 from sayback.files.wording_sheet import Line, Marked
 from sayback.grounded.edits import STRUCK, Edit, Edits, Unstruck
+from sayback.grounded.rewrites import Rewrite, rewritten
 from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.system import GroundedSystem
 from sayback.grounded.triples.system import TripleSystem
 from sayback.grounded.uses import NAMED_SLOT, Use, key_of
-from sayback.grounded.wording_checks import check_alone
 from sayback.grounded.wording_counts import Usage, shares_covered
 from sayback.records import ACT, Fact
 from sayback.settings import BATCH_SIZE
 from sayback.text.sentences import split_at_gaps
 
 _LAST_RESORT = "Rewrite it instead: where every other wording fails, a text needs this one."
+_EACH_TEXT = "each text that has it is checked, which is slower. One that fails gets another wording."
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def list_lines(system: GroundedSystem, usage: Sequence[Usage]) -> list[Line]:
     lines = []
     for (use, texts, _), covered in zip(usage, shares_covered(usage), strict=True):
         edit = edits.get(use.key)
-        shown = use.reworded(edit.wording, statements) if edit and edit.wording != STRUCK else use
+        shown = rewritten(use, edit.wording, statements) if edit and edit.wording != STRUCK else use
         is_struck, original = bool(edit and edit.wording == STRUCK), "" if shown is use else use.wording
         lines.append(
             Line(shown.wording, is_struck, texts, covered, shown.sentence, use.key in plain, original, use.to_json())
@@ -57,15 +58,13 @@ def edits_after(system: GroundedSystem, sheet: Sequence[Marked]) -> tuple[Edits,
             if use.key not in edits or edits[use.key].wording != wording:
                 edits[use.key] = Edit(use, wording)
     places = {key: line.place for key, line in first.items()}
-    changed = {key: edit for key, edit in edits.items() if edit != system.edits.get(key)}
     needed = {use.key for use in _plain_uses(system, Unstruck.of(system.statements, {}).last_resort)}
-    sound = []
-    for key, edit in changed.items():
-        if fault := _fault(edit, system, needed):
-            errors.append(fault.at(*places[key]))
-        elif edit.wording != STRUCK:
-            sound.append(edit)
-    errors += [*_struck_again(edits, places), *_unverified(system, sound, places)]
+    for key in (key for key in places if key in edits):
+        fault = _fault(edits[key], system, needed)
+        if not fault and edits[key].wording != STRUCK:
+            fault = _unverified(system, edits[key], places[key])
+        errors += [fault.at(*places[key])] if fault else []
+    errors += _struck_again(edits, places)
     return edits, sorted(errors, key=lambda error: error.line or 0)
 
 
@@ -94,14 +93,15 @@ def _fault(edit: Edit, system: GroundedSystem, needed: set[str]) -> SaybackError
             return SaybackError(f"{excerpt(use.wording)} cannot be struck out", _LAST_RESORT)
         return None
     old, new = (set(NAMED_SLOT.findall(each)) for each in (use.wording, wording))
+    subject = {fact.field for fact in use.facts if fact.field == system.learned.subject}
     slots = ", ".join(f"{{{name}}}" for name in use.values)
     remedy = f"Keep just these slots: {slots}." if slots else "This wording has no slots."
-    if new - old:
-        return SaybackError(f"the rewrite invents the slot {{{min(new - old)}}}", remedy)
+    if invented := new - old - subject:
+        return SaybackError(f"the rewrite invents the slot {{{min(invented)}}}", remedy)
     if re.search("[{}]", NAMED_SLOT.sub("", wording)):
         return SaybackError("the rewrite has a stray brace", remedy)
-    if old - new:
-        return SaybackError(f"the rewrite drops the slot {{{min(old - new)}}}", remedy)
+    if dropped := old - new - (subject if use.facts[1:] else set()):  # a sentence may leave its subject to another
+        return SaybackError(f"the rewrite drops the slot {{{min(dropped)}}}", remedy)
     return None
 
 
@@ -115,23 +115,18 @@ def _struck_again(edits: Edits, places: dict[str, Place]) -> Iterator[SaybackErr
                 yield SaybackError(cause, "Undo one of the two.", *places.get(key) or places[other])
 
 
-def _unverified(system: GroundedSystem, edits: Sequence[Edit], places: dict[str, Place]) -> Iterator[SaybackError]:
-    """An error for each rewrite whose example sentence fails `check`.
-
-    If the original sentence also fails out of context, the failure shows nothing. The rewrite then gets only a warning,
-    and each text that uses it is checked when it is generated.
-    """
-    witnesses, statements = system.witnesses(BATCH_SIZE), system.statements
-    new = [edit.use.reworded(edit.wording, statements) for edit in edits]
-    for edit, use, verdict in zip(edits, new, check_alone(witnesses, new), strict=True):
-        if not verdict.problems:
-            if not any(fact.subject for fact in use.facts):
-                system.scores.of(witnesses, [use.on_stand_ins(statements)])  # so that `generate` has its score
-        elif check_alone(witnesses, [edit.use])[0].problems:
-            place = places[edit.use.key]
-            _log.warning("%s: the rewrite cannot be checked alone. It is used only in texts that pass with it.", place)
-        else:
-            reasons = " ".join(dict.fromkeys(str(problem.message) for problem in verdict.problems))
-            remedy = "State the same facts and no more." if system.judge else "With no judge, new words cannot pass."
-            cause = f"{excerpt(use.sentence, 200)} is not verified"
-            yield SaybackError(cause, f"{reasons} {remedy}", *places[edit.use.key])
+def _unverified(system: GroundedSystem, edit: Edit, place: Place) -> SaybackError | None:
+    """An error if the judge fails the rewrite. The scores of its trials are left with the model, for `generate`."""
+    rewrite = Rewrite(*edit, system.witnesses(BATCH_SIZE), system.scores)
+    if fault := rewrite.fault():
+        sample, problems = fault
+        reasons = " ".join(dict.fromkeys(str(problem.message) for problem in problems))
+        remedy = "State the same facts and no more, in words that hold for any values."
+        cause = f"{excerpt(sample.sentence, 200)} is not verified"
+        return SaybackError(cause, f"{reasons} {remedy if system.judge else 'With no judge, new words cannot pass.'}")
+    if not rewrite.is_tested():
+        _log.warning("%s: the rewrite cannot be checked alone, so %s", place, _EACH_TEXT)
+    elif unfit := rewrite.unfit():
+        values = excerpt(", ".join(unfit), 200)
+        _log.warning("%s: the rewrite is not verified with the values %s. With those, %s", place, values, _EACH_TEXT)
+    return None

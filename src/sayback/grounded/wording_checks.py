@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sayback.checking.checker import RELATIONS, STRICT, Witnesses
+from sayback.checking.checker import RELATIONS, Witnesses
 from sayback.checking.problems import Problem
 from sayback.checking.verbatim import Verbatim
 from sayback.checking.verdict import Verdict
@@ -39,8 +39,9 @@ class WordingScores:
     scores: dict[str, float] = field(default_factory=dict)
     asked: int = 0  # sentences that were not among them
 
-    def of(self, witnesses: Witnesses, uses: Sequence[Use]) -> list[float]:
-        keys = [_checksum(use, witnesses.strictness is STRICT) for use in uses]
+    def of(self, witnesses: Witnesses, uses: Sequence[Use], view: str = "") -> list[float]:
+        """`view` names the `witnesses`, unless they are those of the model's own wordings."""
+        keys = [_checksum(use, view) for use in uses]
         known = {key: self.scores[key] for key in keys if key in self.scores}
         if new := {key: use for key, use in zip(keys, uses, strict=True) if key not in known}:
             known |= zip(new, (verdict.score for verdict in check_alone(witnesses, list(new.values()))), strict=True)
@@ -51,9 +52,9 @@ class WordingScores:
         return [known[key] for key in keys]
 
 
-def _checksum(use: Use, is_strict: bool) -> str:
+def _checksum(use: Use, view: str) -> str:
     facts = [(fact.field, fact.value, fact.subject) for fact in use.facts]
-    return hashlib.blake2b(ascii((use.sentence, facts, is_strict)).encode(), digest_size=8).hexdigest()
+    return hashlib.blake2b(ascii((use.sentence, facts, view or True)).encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)
