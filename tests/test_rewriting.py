@@ -10,6 +10,7 @@ import sayback
 from sayback.files.item import Item, Place
 from sayback.records.objects import parse_json
 from sayback.writing.description import Description, lines_of
+from sayback.writing.local_chat import LocalChat
 from tests.judges import OK, FixedChat, FixedJudge, WordJudge
 
 BAG = {"name": "Orlo", "vendor": "Venka"}
@@ -221,3 +222,15 @@ def test_a_trained_model_leaves_out_facts_until_its_text_fits(grounded):
 def test_a_name_that_cannot_fit_is_too_long():
     (result,) = sayback.generate([BAG], max_chars=3)
     assert [problem.kind for problem in result.problems] == ["too-long"]
+
+
+def test_a_local_model_starts_anew_with_the_lost_facts_and_not_with_its_last_text():
+    class Local(ScriptedChat, LocalChat):
+        def require_descriptions(self, records, replies):
+            pass
+
+    chat = Local("Orlo is a canvas bag.", GOOD)
+    (result,) = sayback.generate([(BAG, OLD)], writer=chat, rewrite=True, judge=WordJudge())
+    assert result.verified
+    assert json.loads(chat.heard[1][-1]["content"])["keep"] == ["brass zip"]
+    assert "Orlo is a canvas bag." not in [message["content"] for message in chat.heard[1]]

@@ -21,6 +21,7 @@ from sayback.text.markup import strip_markup
 from sayback.text.sentences import split_at_gaps
 from sayback.writing.description import Description, Line, lines_of, on_one_line
 from sayback.writing.instruction import INSTRUCTION, TRIES, Chat, repair
+from sayback.writing.local_chat import LocalChat
 from sayback.writing.loop import Attempt, require_a_fact
 from sayback.writing.settings import WriterSettings
 from sayback.writing.watched_chat import Message, WatchedChat
@@ -82,7 +83,15 @@ class Rewriter:
     judges: Judges
     allowed: Collection[str]
     name: str = INSTRUCTION
-    tries: int = TRIES
+
+    @property
+    def tries(self) -> int:
+        return 2 if self._starts_anew else TRIES
+
+    @property
+    def _starts_anew(self) -> bool:
+        """A small model that is shown its last text only copies it. So it gets its problems without that text."""
+        return isinstance(self.chat, LocalChat) and not self.settings.max_chars
 
     @property
     def signature(self) -> str:
@@ -129,7 +138,16 @@ class Rewriter:
         is_english = (self.settings.text_language or ENGLISH) is product.language is ENGLISH
         for example, text in _EXAMPLES if is_english and not (short or self.settings.style) else ():
             turns += [("user", json.dumps(example)), ("assistant", text)]
-        turns.append(("user", json.dumps(_with(product.fields, product.old.prose), ensure_ascii=False)))
+        shown = _with(product.fields, product.old.prose)
+        if self._starts_anew and attempts:
+            problems = attempts[-1].verdict.problems
+            told = {"keep": [each.value for each in problems if each.kind == "missing"]}
+            told["do not say"] = [each.found for each in problems if each.found]
+            shown, attempts = (
+                _named(product) | {key: said for key, said in told.items() if said} | {_OLD: shown[_OLD]},
+                (),
+            )
+        turns.append(("user", json.dumps(shown, ensure_ascii=False)))
         return [*(Message(role=role, content=content) for role, content in turns), *repair(attempts)]
 
 
@@ -137,14 +155,8 @@ def _lost(witnesses: Witnesses, product: Described, prose: str) -> list[Problem]
     """A `missing` problem for each claim of the old description that the new text does not support."""
     if not product.old.lines:
         return []
-    old, name = (
-        on_one_line(product.old.lines),
-        untrained_statements(product.fields, ENGLISH, {}).subject_of(product.fields),
-    )
-    new = ({"name": name.value} if name else {}) | {
-        "description": [*_sentences(lines_of(prose)), *product.old.beside_prose]
-    }
-    (verdict,) = witnesses.check([parse_any(new)], [old])
+    new = _named(product) | {"description": [*_sentences(lines_of(prose)), *product.old.beside_prose]}
+    (verdict,) = witnesses.check([parse_any(new)], [on_one_line(product.old.lines)])
     return [
         Problem.about("missing", Fact(_OLD, fault.found), _LOST.format(fault.found)).found_by(
             fault.witness, fault.score
@@ -153,6 +165,11 @@ def _lost(witnesses: Witnesses, product: Described, prose: str) -> list[Problem]
         else fault
         for fault in verdict.without(["missing", "opinion", "repeated", "unchecked"]).problems
     ]
+
+
+def _named(product: Described) -> dict[str, object]:
+    name = untrained_statements(product.fields, ENGLISH, {}).subject_of(product.fields)
+    return {"name": name.value} if name else {}
 
 
 def _sentences(lines: Sequence[Line]) -> list[str]:
