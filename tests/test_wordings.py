@@ -3,6 +3,7 @@ import re
 import shutil
 from copy import copy
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -15,7 +16,7 @@ from sayback.api.wordings import wordings_needed
 from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.judge.protocol import Answer
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import Evidence, ReadBack
+from sayback.checking.verdict import Evidence, ReadBack, Verdict
 from sayback.files.model_folder import fingerprint
 from sayback.grounded.edits import STRUCK, Edit, Editor
 from sayback.grounded.phrasebook import Entry, Phrasebook
@@ -27,7 +28,7 @@ from sayback.records import Fact, Record
 from sayback.records.schema import Field
 from sayback.records.statements import Learned, Statements
 from sayback.records.templates import Style, Template
-from sayback.writing.loop import write
+from sayback.writing.loop import Attempt, Draft, write
 from tests import houses
 from tests.judges import FixedJudge, WordJudge, use_by_default
 
@@ -139,6 +140,20 @@ def test_a_value_has_its_evidence_in_its_own_slot():
     attempt = edited(bag(name="Red 3"), {0: "{name}, a bag, is {colour}.", 1: "Pockets: {pockets}."})
     assert attempt.text == "Red 3, a bag, is red. Pockets: 3."
     assert [(each.start, each.end) for each in attempt.verdict.evidence] == [(0, 5), (17, 20), (31, 32)]
+
+
+def test_an_item_of_a_list_has_its_evidence_apart_from_a_longer_item():
+    record = Record((Fact("name", "Tote"), Fact("colour", "dark red"), Fact("colour", "red")))
+    use = uses_of(bag())[0]
+    text = "Tote is a dark red and red bag."
+    evidence = [Evidence.of(fact, *span) for fact, span in zip(record, [(0, 4), (10, 18), (23, 26)], strict=True)]
+    checker = SimpleNamespace(signature="", check=lambda records, texts: [Verdict([], evidence)])
+    edits = {use.key: Edit(use, "{name}, a bag: {colour}.")}
+    editor = Editor(checker, Witnesses(lambda _: WordJudge(), BAGS), WordingScores(), edits)
+    attempts = [Attempt(text, *editor.check([record], [text]), "model")]
+    (attempt,) = editor.finished(Draft(record, attempts, attempts)).passed
+    assert attempt.text == "Tote, a bag: dark red and red."
+    assert [(each.start, each.end) for each in attempt.verdict.evidence] == [(0, 4), (13, 21), (26, 29)]
 
 
 @pytest.mark.parametrize(

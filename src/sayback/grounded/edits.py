@@ -21,6 +21,7 @@ from sayback.records import Fact, Record
 from sayback.records.statements import Learned, Statements
 from sayback.records.templates import splice_with_starts
 from sayback.text.phrases import occurrences
+from sayback.text.values import blank
 from sayback.writing.loop import Attempt, Draft
 from sayback.writing.plain import PLAIN, PlainWriter
 
@@ -188,9 +189,10 @@ class Editor:
         evidence: dict[Fact, Evidence] = {}
         for slot, start in zip(slots, starts, strict=True):
             filling = new.values[slot]
-            for fact in facts_in(slot, new):
+            for fact in sorted(facts_in(slot, new), key=lambda fact: -len(fact.value)):  # "X-Small" before "Small"
                 first, last = next(iter(occurrences(fact.value, filling)), (0, len(filling)))
                 evidence.setdefault(fact, Evidence.of(fact, start + first, start + last))
+                filling = blank(filling, [(first, last)])
         for found in (found for found in sentence.evidence if found.field != statements.learned.subject):
             spans = occurrences(old.sentence[found.start : found.end], new.sentence)
             evidence.setdefault(found.fact, Evidence.of(found.fact, *next(iter(spans), (0, len(new.sentence)))))
