@@ -14,7 +14,7 @@ import threading
 from collections import deque, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from uuid import UUID
@@ -28,7 +28,7 @@ from lxml import html
 import sayback
 from sayback import Guard, Problem, Result, SaybackError
 from tests import houses
-from tests.judges import FixedChat, WordJudge
+from tests.judges import FixedChat, FixedJudge, WordJudge
 from tests.test_server_chat import completion, error, server  # noqa: F401
 
 BAG = {"name": "Orlo", "colour": "red"}
@@ -445,6 +445,17 @@ def test_a_local_model_is_opened_once(writing, monkeypatch, tmp_path):
     monkeypatch.setattr("sayback.writing.local_chat.LocalChat", lambda *given: opened.append(given) or FixedChat(TRUE))
     assert all(writing(BAG, tmp_path) for _ in range(2))
     assert len(opened) == 1
+
+
+def test_a_slight_doubt_stops_only_a_local_models_text_and_only_by_default(monkeypatch, tmp_path):
+    class Doubting(FixedJudge):
+        thresholds = replace(FixedJudge.thresholds, relations=0.005)
+
+    monkeypatch.setattr("sayback.writing.local_chat.LocalChat", lambda *_: FixedChat(TRUE))
+    judge = Doubting((0.0, 0.02, 0.0))
+    assert sayback.Guard(judge=judge).write(BAG, lambda _: TRUE)
+    assert not sayback.Guard(judge=judge).write(BAG, tmp_path)
+    assert sayback.Guard(judge=judge, threshold=0.5).write(BAG, tmp_path)
 
 
 def test_a_server_is_a_writer(writing, server):  # noqa: F811

@@ -6,12 +6,14 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from types import EllipsisType
 from typing import Any, Unpack
 
 from sayback.api import tasks
 from sayback.api.batcher import Batcher
+from sayback.api.checking import TextChecker
 from sayback.api.model import Model, load
 from sayback.api.retrying import Llm, Retrying, RetryOptions, Writers, text_in
 from sayback.checking.judge.loading import JudgeChoice
@@ -25,6 +27,7 @@ from sayback.records.history import decoded
 from sayback.records.nested import parse_history
 from sayback.records.typed import plain_data
 from sayback.results import Result
+from sayback.text.language import ENGLISH
 
 _BATCH = 16  # calls that are checked together: more are no faster, and the first of them waits longer
 _BLOCKING_CALLS = 64  # that `awrite` has in progress at once, to writers that are not async
@@ -66,7 +69,7 @@ class Guard:
             raise SaybackError(f"a loaded model has its own {given[0]}", "Give it to sayback.load.")
         self._model, self._checker = model, model.checker(allow, threshold)
         self._writers = Writers(model.device)
-        self._batcher = Batcher[None, _Question, Result](self._check_batch)
+        self._batcher = Batcher[bool, _Question, Result](self._check_batch)
         self._batcher.call(model.warm_up).result()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -113,7 +116,7 @@ class Guard:
             if inspect.iscoroutine(reply):
                 reply.close()
                 raise SaybackError("the llm is an async function", "Use awrite.")
-            retrying.add(self.check(retrying.record, text_in(reply)))
+            retrying.add(self._submit(retrying.record, text_in(reply), retrying.is_small).result()[0])
         return retrying.result()
 
     async def awrite(
@@ -124,19 +127,28 @@ class Guard:
         while retrying.is_unfinished:
             reply = retrying.ask() if inspect.iscoroutinefunction(llm) else await _off_the_loop(retrying.ask)
             text = text_in(await reply if inspect.isawaitable(reply) else reply)
-            retrying.add(await self.acheck(retrying.record, text))
+            retrying.add((await asyncio.wrap_future(self._submit(retrying.record, text, retrying.is_small)))[0])
         return retrying.result()
 
     def _retrying(self, record: object, llm: Llm[object], options: RetryOptions) -> Retrying:
         return Retrying(record, llm, self._writers, "missing" in (self._checker.allowed or ()), **options)
 
-    def _submit(self, record: object, text: str | EllipsisType | None) -> Future[list[Result]]:
+    def _submit(self, record: object, text: str | EllipsisType | None, is_wary: bool = False) -> Future[list[Result]]:
         question = cache(partial(_item, record, text))  # a batch may be run again, and a generator is read only once
-        return self._batcher.queue(None, [question], 1 / _BATCH)
+        return self._batcher.queue(is_wary, [question], 1 / _BATCH)
 
-    def _check_batch(self, _: None, questions: Sequence[_Question]) -> list[Result]:
+    def _check_batch(self, is_wary: bool, questions: Sequence[_Question]) -> list[Result]:
         items = self._model.unread.set_aside([question() for question in questions])
-        return tasks.isolating_failures(partial(tasks.check, self._checker), is_checked=True)(list(items))
+        return tasks.isolating_failures(
+            partial(tasks.check, self._wary() if is_wary else self._checker), is_checked=True
+        )(list(items))
+
+    def _wary(self) -> TextChecker:
+        """The checker for a small model, which often misreads a field, where the judge has only slight doubts."""
+        witnesses = self._checker.untrained
+        if witnesses.threshold or not (judge := witnesses.judges(ENGLISH)):
+            return self._checker
+        return replace(self._checker, untrained=replace(witnesses, threshold=judge.thresholds.relations))
 
 
 def _item(record: object, text: str | EllipsisType | None) -> Item:

@@ -109,6 +109,11 @@ class Retrying:
         self._attempts, self._results = list[Attempt](), list[Result]()
 
     @property
+    def is_small(self) -> bool:
+        """Whether the writer is an instruction model that runs here."""
+        return self._is_local and self._writer is not None and self._writer.name == INSTRUCTION
+
+    @property
     def is_unfinished(self) -> bool:
         # A local model is greedy, so it would fail in the same way again.
         is_stuck = self._is_local and len({"", *(result.text for result in self._results)}) <= len(self._results)

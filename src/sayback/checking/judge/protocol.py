@@ -13,7 +13,7 @@ class Thresholds:
 
     fault: float = 0.5  # of `unsupported` or `wrong`, for words to be a problem
     strict: float = 0.5  # the same, for a text that `generate` has written
-    relations: float = 0.5  # the same, for a model's own text of triples
+    relations: float = 0.5  # the same, for a model's own text of triples, and a local model's in `Guard.write`
     summary: float = 0.5  # the same, for words that rest on a long value in prose
     shared: float = 0.5  # the same, for words of a rewritten text that the other version has too
     reworded: float = 0.5  # the same, for those that it lacks
