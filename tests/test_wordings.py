@@ -30,7 +30,7 @@ from sayback.records.statements import Learned, Statements
 from sayback.records.templates import Style, Template
 from sayback.writing.loop import Attempt, Draft, write
 from tests import houses
-from tests.judges import FixedJudge, WordJudge, use_by_default
+from tests.judges import OK, FixedJudge, WordJudge, use_by_default
 
 RECORDS = houses.RECORDS[:40]
 OWNERS, DOOR = "It belongs to {owners}.", "The door is {door} wide."
@@ -184,6 +184,14 @@ def test_the_reader_has_no_say_on_a_rewrite():
     rewrite = rewrite_of("Meet {name}, in {colour}.", Unsure((0.0, 0.05, 0.0)), reader=doubt_all)
     assert rewrite.fault() is None
     assert rewrite.margin(uses_of(bag("orange"))[0]) >= 0.5
+
+
+@pytest.mark.parametrize(
+    ("words", "refused"), [("Available", []), ("Available now", ["now"]), ("In stock", ["In stock"])]
+)
+def test_a_listed_claim_in_a_rewrite_is_refused_though_the_judge_lets_it_by(words, refused):
+    _, problems = rewrite_of(f"{words} in {{colour}}: {{name}}.", FixedJudge(OK)).fault() or (None, [])
+    assert [problem.found for problem in problems] == refused
 
 
 def test_a_rewrite_that_is_true_only_of_its_example_is_refused():

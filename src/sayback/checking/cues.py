@@ -74,7 +74,17 @@ def questions(context: Context) -> list[tuple[int, int]]:
 
 def praise(context: Context) -> Iterator[tuple[int, int]]:
     """The spans of the words of praise that state no fact, as "good" in "a good rating" may."""
-    for words, first, last in context.marked("praise"):
+    return _beside_facts(context, "praise")
+
+
+def listed_claims(context: Context) -> Iterator[Ruling]:
+    """Words that claim more than a fact, but that the judge lets by where they lead up to one: "in stock in red"."""
+    for start, end in _beside_facts(context, "claim"):
+        yield Ruling("unsupported", start, end)
+
+
+def _beside_facts(context: Context, kind: CueKind) -> Iterator[tuple[int, int]]:
+    for words, first, last in context.marked(kind):
         start, end = words[first].start, words[last - 1].end
         if not any(found.start < end and start < found.end for found in context.evidence):
             yield start, end

@@ -36,6 +36,7 @@ def _values(context: Context, tree: RecordTree, claims: Claims) -> Iterator[Prob
 def _sentences(context: Context, tree: RecordTree, claims: Claims) -> Iterator[Problem]:
     """A sentence that has the words of a fact, and rests only on that fact as an earlier sentence did."""
     subject, earlier = context.statements.subject_of(context.record), set[str]()
+    name = context.language.content_stems(keys_of(subject.value if subject else ""))  # "Stell Top" states no type
     for words in context.sentences:
         links, stems = (
             claims.links(words[0].start, words[-1].end),
@@ -53,5 +54,5 @@ def _sentences(context: Context, tree: RecordTree, claims: Claims) -> Iterator[P
                 and not any(map(str.isdigit, stems - own))
             ):
                 yield Problem.at("repeated", context.text, words[0].start, words[-1].end, fact)
-            if chance >= 1 / len(words) and any(map(str.isalpha, stems & own)):
+            if chance >= 1 / len(words) and any(map(str.isalpha, stems & own - name)):
                 earlier.add(path)

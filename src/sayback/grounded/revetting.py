@@ -9,12 +9,9 @@ from itertools import chain
 from sayback.errors import SaybackError
 from sayback.files.atomic import replacing
 from sayback.files.cache import cache_folder
-from sayback.grounded.phrasebook import Entry, Phrasebook, evidence_in, fill_sentence
-from sayback.grounded.stand_ins import NAMES
-from sayback.grounded.uses import Use, uses_in
+from sayback.grounded.phrasebook import Entry, Phrasebook, use_of
 from sayback.grounded.wording_checks import PASSES, WordingChecker
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.records import Fact
 
 _Runs = list[list[int]]  # the tokens chosen for each part of an entry
 
@@ -62,15 +59,6 @@ def _trials(entry: Entry, base: _Runs, slots: SlotVocabulary, checker: WordingCh
         (at, run) for at, part in enumerate(entry.parts) for run in part if run != base[at] and run[0] in slots.in_text
     ]
     trials = [base, *([*base[:at], run, *base[at + 1 :]] for at, run in others)]
-    scores = checker.judge([_use(entry, list(chain(*runs)), slots, checker) for runs in trials])
+    statements = checker.witnesses.model_statements
+    scores = checker.judge([use_of(entry, list(chain(*runs)), slots, statements) for runs in trials])
     return list(zip(trials, scores, strict=True))
-
-
-def _use(entry: Entry, tokens: list[int], slots: SlotVocabulary, checker: WordingChecker) -> Use:
-    """The sentence with the stand-ins that its entry names."""
-    sentence, statements = slots.decode_template(tokens), checker.witnesses.model_statements
-    copied = [slot for slot in sentence.slots if isinstance(slot, str)]
-    values = {slot: [form.partition("|")[0] or NAMES[0]] for slot, form in zip(copied, entry.forms, strict=True)}
-    filled, subject = fill_sentence(sentence, values, statements), statements.learned.subject
-    use, *_ = uses_in(filled.text, list(evidence_in(sentence, filled, entry.spans, values, 0)), statements)
-    return use._replace(facts=tuple(dict.fromkeys([Fact(subject, NAMES[0]), *use.facts]))) if subject else use

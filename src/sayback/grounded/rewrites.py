@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from sayback.checking.checker import Witnesses
+from sayback.checking.cues import listed_claims
 from sayback.checking.problems import Problem
 from sayback.grounded.stand_ins import NAMES
 from sayback.grounded.uses import NAMED_SLOT, Use
@@ -151,7 +152,10 @@ class Rewrite:
         statements, learned = self._statements, self._statements.learned
         if not (self._is_alone and self._witnesses.judges(statements.language)):
             return {"read": self._witnesses}
-        judged = replace(self._witnesses, reader=None)
+        strictness = self._witnesses.strictness
+        judged = replace(
+            self._witnesses, reader=None, strictness=strictness._replace(cues=(*strictness.cues, listed_claims))
+        )
         named, stated = (
             replace(judged, statements=replace(statements, learned=replace(learned, by_field=by_field, by_value={})))
             for by_field in ({}, learned.by_field)

@@ -366,7 +366,7 @@ def opening_pronoun(pattern: str) -> str:
 @lru_cache(_CACHED)
 def _with_pronoun(pattern: str) -> str:
     pattern = re.sub(r"\b([Tt])he \{name\} (?=[a-z])", r"\1his ", opening_pronoun(pattern))
-    return pattern.replace(NAME, "It" if pattern.startswith(NAME) else "it")
+    return pattern.replace(f" the {NAME}", " it").replace(NAME, "It" if pattern.startswith(NAME) else "it")
 
 
 def _sure_words(pattern: str) -> tuple[str, ...]:

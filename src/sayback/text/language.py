@@ -64,7 +64,7 @@ class Language:
     praise: Words = frozenset()
     courtesies: Words = frozenset()  # thank or apologise, and so claim nothing
     calls: Words = frozenset()  # open a call to buy
-    claims: Words = frozenset()  # make a claim that no record supports by itself: "available", "only"
+    claims: Words = frozenset()  # make a claim that no record supports by itself: "in stock", "only"
     fillers: Words = frozenset()  # mean that a cell has no value: "n/a"
     placeholders: Words = frozenset()  # mean the same, unless training had them as values: "none"
     totals: Words = frozenset()  # open a row that sums up a table

@@ -94,7 +94,7 @@ def _names(scans: Sequence[Scan]) -> set[str]:
     """The words that are mostly capitalised within a sentence."""
     inside = [word for words, _, _ in scans for first, last in sentences(words) for word in words[first + 1 : last]]
     counts, capitals = Counter(word.key for word in inside), Counter(w.key for w in inside if w.is_capitalised)
-    return {key for key, count in capitals.items() if 2 * count > counts[key] and key != "i"}
+    return {key for key, count in capitals.items() if 2 * count > counts[key] and key not in _FUNCTION_WORDS}
 
 
 def _within_sentences(cues: dict[str, list[str]], scans: Sequence[Scan]) -> dict[str, list[str]]:
