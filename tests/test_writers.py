@@ -185,3 +185,11 @@ def test_one_huge_activation_does_not_drown_the_others_in_a_quantised_writer():
     layer, vectors = torch.nn.Linear(64, 32), torch.randn(5, 64)
     layer.weight[:, 0], vectors[:, 0] = 0, 1000
     assert torch.allclose(FineInt8Linear(layer)(vectors), layer(vectors), atol=0.05)
+
+
+def test_a_line_that_ends_in_a_block_is_not_joined_to_the_next(tmp_path):
+    (template := tmp_path / "t.j2").write_text("{% if color %}{{ name }} is {{ color }}.{% endif %}\nIt is {{ size }}.")
+    (result,) = sayback.generate(
+        [{"name": "Orlo", "color": "teal", "size": "large"}], writer=template, judge=WordJudge()
+    )
+    assert result.text == "Orlo is teal. It is large."

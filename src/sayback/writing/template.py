@@ -82,7 +82,7 @@ class TemplateWriter:
 
     def __init__(self, file: Path, statements: Statements) -> None:
         self._file, self._statements, self._predicted = file, statements, set[str]()
-        environment = _Environment(trim_blocks=True, lstrip_blocks=True, undefined=_Lacking)
+        environment = _Environment(undefined=_Lacking)
         environment.filters["a"] = lambda noun: f"{english.article(str(noun))} {noun}"
         try:
             self._template = environment.from_string(source := file.read_text(encoding="utf-8-sig"))
