@@ -330,6 +330,13 @@ def test_the_command_fills_seo_titles_and_reads_the_export_three_times(cli, writ
     assert len(reads) == 3  # to make the import, to refuse a bad row, and to write
 
 
+def test_a_shop_in_another_language_gets_no_english_text_by_default(cli, write):
+    export = write("a.csv", SHOPIFY.replace(OLD, GERMAN))
+    ran = cli("generate", export, "--layout", "shopify", "--import-file", "b.csv")
+    assert "updates 0 of 2" in ran.err
+    assert "the text is in English, and the shop is not. Give --language de" in ran.err
+
+
 def test_the_command_takes_a_store_view_only_with_an_import_file(cli, write):
     command = "generate", write("a.csv", MAGENTO), "--layout", "magento", "--language", "fr", "--store-view", "fr"
     assert cli(*command).status == 2

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sayback
+from sayback.files.exports.lines import lines_of
 from sayback.files.item import Item, Place
 from sayback.records.objects import parse_json
-from sayback.writing.description import Description, lines_of
+from sayback.writing.description import Description, under_leads
 from sayback.writing.local_chat import LocalChat
 from tests.judges import OK, FixedChat, FixedJudge, WordJudge
 
@@ -83,6 +84,14 @@ def test_a_notice_is_no_fact_to_keep_and_stays_as_it_was():
         '<div style="display: none"><div>Internal</div></div>',
         '[gallery ids="1,2"]',
         '{{widget type="Sizes"}}',
+        '{{widget type="Sizes" title="S &amp; M"}}',
+        '[caption id="a"]<img src="a.jpg" /> The front[/caption]',
+        "[row][column]Made <b>here</b>.[/column][column][/column][/row]",
+        '<a href="/sizes">[icon] Sizes</a>',
+        '<div class="reviews" data-sku="1"></div>',
+        '<p>Call {{config path="phone"}} for help.</p>',
+        "<h3>Size chart</h3><table><tr><td>40 cm</td></tr></table>",
+        '<h3>Downloads</h3><p><a href="/a">Manual</a> | <a href="/b">Sheet</a></p>',
     ],
 )
 @pytest.mark.parametrize("is_first", [True, False])
@@ -98,6 +107,64 @@ def test_a_link_goes_on_its_words_or_else_at_the_end():
     assert result.verified
     linked = GOOD.replace("canvas", '<a href="/c">canvas</a>')
     assert result.text == f'<p>{linked}</p><p><a href="/all">See all bags</a></p>'
+
+
+def test_a_link_whose_words_occur_twice_goes_beside_the_same_neighbours():
+    old = '<p>The manual is <a href="/m">here</a>. The safety sheet is <a href="/s">here</a>.</p>'
+    result, _ = rewritten(old, "The safety sheet is here. The manual is here.")
+    assert result.text == '<p>The safety sheet is <a href="/s">here</a>. The manual is <a href="/m">here</a>.</p>'
+
+
+def test_the_words_of_a_link_are_facts_to_keep():
+    result, _ = rewritten('<p>Orlo is a bag with a <a href="/s">strap</a>.</p>', "Orlo is a bag.")
+    assert [problem.value for problem in result.problems] == ["strap"]
+
+
+@pytest.mark.parametrize(
+    ("old", "prose"),
+    [
+        ("<p>9 m<sup>2</sup>, 10<sup>-3</sup>, CO<sub>2</sub>, 1<sup>st</sup></p>", "9 m², 10⁻³, CO₂, 1st"),
+        ("<dl><dt>Fat</dt>\n<dd>14%</dd><dt>Ash:<dd><p>2%</p></dl>", "- Fat: 14%\n- Ash: 2%"),
+        ("<ul><li>Use<ol><li>Iron<li>Scrape</ol><li>Store</ul>", "- Use\n    1. Iron\n    2. Scrape\n- Store"),
+        ("<p>It is marked &#91;new] inside.</p>", "It is marked [new] inside."),
+    ],
+)
+def test_the_writer_reads_what_a_shopper_would(old, prose):
+    assert Description.of(old).prose == prose
+
+
+def test_a_list_within_a_list_stays_there():
+    old = "<ul><li>Inside<ul><li>Strap</li></ul></li><li>Extra<ol><li>Lid</li></ol></li></ul>"
+    assert rewritten(old, "- Inside\n  - Strap\n- Extra\n  1. Lid")[0].text == old
+
+
+def test_an_item_is_checked_with_what_leads_up_to_it():
+    old = Description.of("<h3>Included</h3><ul><li>Strap<ul><li>Long</ul></ul><p>Not included:</p><ul><li>Lid</ul>Fin.")
+    assert [line.words for line in under_leads(old.lines)] == ["Included: Strap: Long", "Not included: Lid", "Fin."]
+
+
+def test_an_old_list_follows_the_prose_with_what_leads_up_to_it():
+    old = "<h3>Included</h3><ul><li>Strap</li></ul><p>Not included:</p><ul><li>Lid</li></ul>"
+    result, _ = rewritten(old, "A strap is included, and a lid is not.")
+    assert result.text == f"<p>A strap is included, and a lid is not.</p>{old}"
+
+
+def test_no_untranslated_list_follows_a_translation():
+    german = "Die Tasche ist aus Canvas, und sie hat einen Deckel."
+    result, _ = rewritten("<ul><li>Canvas bag</li><li>Lid</li></ul>", german, judge=FixedJudge(OK), language="de")
+    assert result.text == f"<p>{german}</p>"
+
+
+def test_a_description_too_short_to_show_its_language_may_be_rewritten_in_it():
+    german = "Der Hammer hat einen Stahlkopf und einen Eschenstiel."
+    assert rewritten("Stahlkopf, Eschenstiel", german, judge=FixedJudge(OK))[0].verified
+    assert not rewritten("Steel head, ash handle", german, judge=FixedJudge(OK))[0].verified
+
+
+def test_a_description_too_long_to_check_is_sent_to_no_writer():
+    result, heard = rewritten("It is a bag. " * 1001, GOOD)
+    assert [problem.kind for problem in result.problems] == ["too-long"]
+    assert not heard
 
 
 @pytest.mark.parametrize(
@@ -186,6 +253,24 @@ def test_a_description_is_read_back_from_its_prose(pieces):
 def test_a_short_text_may_leave_out_the_old_facts_but_add_none():
     assert rewritten(OLD, "Orlo is a canvas bag.", max_chars=30)[0].text == "Orlo is a canvas bag."
     assert rewritten(OLD, "Orlo is waterproof.", max_chars=30)[0].writer == "plain"
+
+
+@pytest.mark.parametrize("old", [OLD, ""])
+@pytest.mark.parametrize("reply", ['"Orlo from Venka"', "Title: Orlo from Venka", "**SEO title:** “Orlo from Venka”"])
+def test_a_short_text_loses_the_label_and_quotation_marks_around_it(old, reply):
+    assert rewritten(old, reply, max_chars=30)[0].text == "Orlo from Venka"
+
+
+def test_a_title_is_not_cut_down_to_words_that_do_not_name_the_product():
+    result, _ = rewritten(OLD, "It has a brass zip. Orlo is a canvas bag.", max_chars=30)
+    assert result.text == "Orlo | Venka"
+
+
+@pytest.mark.parametrize(("most", "title"), [(60, "Orlo | Bag | Venka"), (12, "Orlo | Bag")])
+def test_a_title_with_no_writer_has_only_the_values_that_need_no_label(most, title):
+    record = BAG | {"type": "Bag", "free from": "nickel"}
+    (result,) = sayback.generate([record], max_chars=most, judge=WordJudge())
+    assert (result.text, result.verified) == (title, True)
 
 
 def test_a_text_that_is_too_long_is_written_again():

@@ -1,5 +1,6 @@
 """`generate` with `rewrite`: a product that has a description gets it written anew."""
 
+from sayback import limits
 from sayback.api.checking import too_long
 from sayback.api.tasks import Work, result_of
 from sayback.checking.problems import Problem
@@ -12,27 +13,32 @@ from sayback.option_names import layout_option
 from sayback.records import Record
 from sayback.results import Result
 from sayback.system import Written
+from sayback.text.words import split_words
 from sayback.writing.description import Description
 from sayback.writing.loop import go_on, write
 from sayback.writing.rewriting import Described, Rewriter
-from sayback.writing.shortening import Cutter
+from sayback.writing.shortening import Cutter, Unwrapping
 
 _NO_TEXT = Problem(kind="empty", message="The writer gave no text.")
 
 
 def rewrite(rewriter: Rewriter, from_fields: Work, variants: int, items: list[Item]) -> list[Result]:
     """`from_fields` writes for the items with no description, and for those that get no short text from theirs."""
-    results, products = dict[int, Result](), dict[int, Described]()
+    results, products, most = dict[int, Result](), dict[int, Described](), rewriter.settings.max_chars
     for at, item in enumerate(items):
         if item.text is None:
             remedy = f"Name the column of the old descriptions with {layout_option('text_column')}."
             raise SaybackError("there is no text to rewrite", remedy, *item.place)
-        if refusals := too_long(item.record, item.text):
+        refusals = too_long(item.record, item.text)
+        old = Description.of("" if refusals else item.text, item.notices)
+        if not most and (length := len(split_words(old.prose))) > limits.WORDS:  # no writer is paid for it
+            refusals = [Problem(kind="too-long", length=length, limit=limits.WORDS)]
+        if refusals:
             results[at] = result_of(item, "", Verdict(refusals), rewriter.signature, writer=REWRITE)
-        elif not (old := Description.of(item.text, item.notices)).is_empty:
+        elif not old.is_empty:
             products[at] = Described.of(_known(item.record or Record()), old)
-    drafts = write(list(products.values()), [rewriter], rewriter, variants)
-    if most := rewriter.settings.max_chars:
+    drafts = write(list(products.values()), [Unwrapping(rewriter) if most else rewriter], rewriter, variants)
+    if most:
         go_on(drafts, [Cutter(most)], rewriter, 1)
     for (at, product), draft in zip(products.items(), drafts, strict=True):
         if draft.passed or not most:

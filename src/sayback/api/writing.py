@@ -21,7 +21,7 @@ from sayback.writing.instruction import InstructionWriter
 from sayback.writing.loop import Attempt, Writer, go_on, write
 from sayback.writing.plain import PLAIN, PlainWriter
 from sayback.writing.settings import WriterChecker, WriterSettings
-from sayback.writing.shortening import Cutter, with_fewer_facts
+from sayback.writing.shortening import Cutter, TitleWriter, Unwrapping, with_fewer_facts
 from sayback.writing.tested import checker_for, publishable
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
@@ -95,9 +95,11 @@ def _writer_first(
     A nested record has no fallback, since no plain statement could say which of its values belong together.
     """
     settings, splits = checker.writer_settings, list(map(split_usable, records))
-    drafts = write([usable for usable, _ in splits], [writer] if writer else [], checker_for(writer, checker), wanted)
-    if settings.max_chars and isinstance(writer, InstructionWriter):
-        go_on(drafts, [Cutter(settings.max_chars)], checker, 1)
+    most, is_model = settings.max_chars, isinstance(writer, InstructionWriter)
+    writers: list[Writer] = [Unwrapping(writer) if most and is_model else writer] if writer else []
+    drafts = write([usable for usable, _ in splits], writers, checker_for(writer, checker), wanted)
+    if most and (is_model or not writer):
+        go_on(drafts, [Cutter(most), TitleWriter(most)], checker, 1)
     written = [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
     failed = (at for at, draft in enumerate(drafts) if not draft.passed and records[at].nested is None)
     due = whole = {at: publishable(records[at], writer) for at in failed}
@@ -112,7 +114,7 @@ def _writer_first(
             verdict = settings.with_limits(own.verdict, record, own.text).after(left_out)
             fitting = [text for text in own.variants if not settings.with_limits(Verdict(), record, text).problems]
             written[at] = own._replace(verdict=verdict, variants=fitting)
-            if settings.max_chars and len(own.text) > settings.max_chars and (fewer := with_fewer_facts(record)):
+            if most and len(own.text) > most and (fewer := with_fewer_facts(record)):
                 shorter[at] = fewer
         due = shorter
     return written

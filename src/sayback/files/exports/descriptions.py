@@ -3,13 +3,12 @@
 import html
 import re
 from collections.abc import Iterable
-from itertools import groupby
 
+from sayback.files.exports.lines import Line, to_html
 from sayback.files.input import Input
 from sayback.text.markup import escaped, strip_markup
 from sayback.text.words import normalised
 
-_MARK = re.compile(r"^(?:(?P<ul>-)|(?P<ol>\d\d?\.)|(?P<h3>##)) +")  # opens a line of a list, or a heading
 _WIDGET = re.compile(r"(\[[^][]++\]|\{\{[^{}]++\}\}|\{%[^{}]+%\})")
 _ADDRESS = re.compile(r"""\b(?:src|href)\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _BREAK = re.compile(r"\n[^\S\n]*\n|</(?:p|div|li|h[1-6])>", re.IGNORECASE)
@@ -49,19 +48,15 @@ def as_html(text: str, old: str = "") -> str:
     '<p>It has:</p><ul><li>a lid</li><li>a &#91;tag]</li></ul><p>[sizes]</p>'
     """
 
-    def words(line: str) -> str:
-        parts = _WIDGET.split(_MARK.sub("", line))
-        return "".join(part if at % 2 and part in old else escaped(part) for at, part in enumerate(parts))
-
-    def tag_of(line: str) -> str:
-        return (mark.lastgroup or "") if (mark := _MARK.match(line)) else "p" if line else ""
-
-    blocks = []
-    for tag, lines in groupby(map(str.strip, text.splitlines()), tag_of):
-        if tag:
-            parts = (f"<li>{words(line)}</li>" if tag in ("ul", "ol") else words(line) for line in lines)
-            blocks.append(f"<{tag}>{('' if tag in ('ul', 'ol') else '<br>').join(parts)}</{tag}>")
-    return "".join(blocks)
+    lines, goes_on = list[Line](), False
+    for line in map(Line.of, text.splitlines()):
+        parts = enumerate(_WIDGET.split(line.words))
+        words = "".join(part if at % 2 and part in old else escaped(part) for at, part in parts)
+        if words:
+            start = f"{lines.pop().words}<br>" if goes_on and line.kind == "p" else ""
+            lines.append(line._replace(words=start + words))
+        goes_on = bool(words) and line.kind == "p"
+    return to_html(lines)
 
 
 def gist(description: str) -> str:

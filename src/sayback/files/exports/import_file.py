@@ -19,6 +19,7 @@ from sayback.files.writing import require_writable
 from sayback.option_names import option
 from sayback.records import Record
 from sayback.records.nested import parse_any
+from sayback.text.language import ENGLISH, UNKNOWN, text_language
 from sayback.text.markup import is_html, strip_markup
 
 REWRITE = "rewrite"  # the `writer` of a text that was made from the old description
@@ -60,7 +61,7 @@ class TextImport:
             lacking = f"there is no column {target.lacking!r}"
             remedy = f"Export it too, or give {option('replace', True)} to replace them all."
             raise SaybackError(f"{lacking}, so nothing shows which products have a {target.noun}", remedy, export.name)
-        self._takes_html = self._column_takes_html()
+        self._takes_html, self._language = self._column_takes_html(), targets.shop_language(export, target)
 
     def write(self, results: Iterable[Result], warn: Warn | None = None) -> Imported:
         """Write the verified texts that replace nothing, or lose nothing of what they replace.
@@ -126,9 +127,18 @@ class TextImport:
             return "the writer's own texts failed, and this one is a fallback"
         if not result.get("by_hand") and _words(text) == _words(first.get(*NAMES)):
             return "the text is only the product's name"
+        if not result.get("by_hand") and self._is_english_elsewhere(text, result):
+            return f"the text is in English, and the shop is not. Give {option('language', self._language.code)}"
         if (longest := self._layout.longest.get(self._target.name)) and len(text) > longest:
             return f"the text is longer than the {longest} characters that {self._layout.shop} takes there"
         return self._target.obstacle(product, rows)
+
+    def _is_english_elsewhere(self, text: str, result: Result) -> bool:
+        """Texts from fields are in English by default, whatever the shop's language."""
+        if self._language in (ENGLISH, UNKNOWN) or (result.get("writer") == REWRITE and not self._wanted.max_chars):
+            return False
+        values = parse_any(result.get(columns.RECORD, {})).strings()
+        return text_language(strip_markup(text).text, values, self._language) is ENGLISH
 
     def _loss(self, product: Product, result: Result, old: Sequence[str]) -> str | None:
         """What replacing the `old` texts might lose. Nothing, if they are what the result was rewritten from."""

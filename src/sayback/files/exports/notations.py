@@ -27,7 +27,7 @@ OPTION = "it is an option, and an import that changed options would change the v
 _NO_CATEGORY = ("", "Uncategorized")
 _FLAGS = (("1", "0"), ("Yes", "No"), ("TRUE", "FALSE"), ("true", "false"), ("yes", "no"))
 _NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+")
-_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s-]")
+_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s-]|-$")
 _LONGEST_CHOICE = 100  # characters. A longer value is prose, and is not remembered
 _PLACES = 4  # decimal places of a converted amount, as many as Akeneo stores
 
@@ -335,6 +335,8 @@ def _words(value: str) -> tuple[str, ...]:
 
     >>> _words("Roll-Top") == _words("roll_top"), _words("1.5") == _words("15"), _words("-5") == _words("5")
     (True, False, False)
+    >>> _words("A-") == _words("A")
+    False
     """
     return tuple(_TOKEN.findall(unicodedata.normalize("NFC", value).casefold()))
 

@@ -195,9 +195,7 @@ def _is_translation(export: Export, column: str) -> bool:
         return False
     if not (_is_the_shop_s(export, column) and wanted.language and (wanted.is_foreign or wanted.rewrite)):
         return False
-    main = next(iter(layout.main_descriptions()), None)
-    sample = _sample(layout.text(row, main) for row in export.rows() if main and not layout.skips(row))
-    language = language_of(wanted.language_code)
+    sample, language = _main_sample(export), language_of(wanted.language_code)
     if not wanted.is_foreign:  # a rewrite in English must not replace a description in another language
         return text_language(sample, (), ENGLISH) not in (ENGLISH, UNKNOWN)
     if _is_in(sample, language):
@@ -205,6 +203,18 @@ def _is_translation(export: Export, column: str) -> bool:
     found = detect_language(Counter(re.findall(r"\w+", sample.casefold()))) if sample else UNKNOWN
     is_other = found is ENGLISH or (language is not UNKNOWN and found not in (language, UNKNOWN))
     return is_other or not export.given.text_column
+
+
+def shop_language(export: Export, target: Target) -> Language:
+    """The language that the descriptions show the target to be in, unless the user has chosen another or the column."""
+    is_chosen = export.given.wanted.is_foreign or export.given.text_column or export.layout.language_of(target.column)
+    return text_language(_main_sample(export), (), UNKNOWN) if target.is_own_row and not is_chosen else UNKNOWN
+
+
+def _main_sample(export: Export) -> str:
+    layout = export.layout
+    main = next(iter(layout.main_descriptions()), None)
+    return _sample(layout.text(row, main) for row in export.rows() if main and not layout.skips(row))
 
 
 def _sample(texts: Iterable[str]) -> str:
