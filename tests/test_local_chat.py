@@ -54,7 +54,9 @@ def chat_model(folder, architecture="llama", template=TURNS, **settings):
 def say(monkeypatch, words):
     """Make every local model reply with these words, as far as it is given room."""
     ids = [WORDS.index(word) for word in words.split()]
-    monkeypatch.setattr(LocalChat, "_greedy", lambda _, prompts, room: [(ids[:room], len(ids) < room)] * len(prompts))
+    monkeypatch.setattr(
+        LocalChat, "_greedy", lambda _, prompts, room, prefix: [(ids[:room], len(ids) < room)] * len(prompts)
+    )
 
 
 def reply(folder, words="Orlo"):
@@ -76,6 +78,7 @@ def test_a_batch_gets_the_replies_that_transformers_gives_each_prompt_alone(tmp_
 
 def test_conversations_that_share_examples_get_the_replies_that_each_gets_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(local_chat, "is_fast_here", lambda _: False)
+    monkeypatch.setattr(local_chat, "_WORTH_CACHING", 10)
     chat = LocalChat(chat_model(tmp_path), torch.device("cpu"))
     chat._model.generation_config.eos_token_id = [0, *range(60, 64)]
     shared = [{"role": "user", "content": "{ Elm }"}, {"role": "assistant", "content": "Elm is a hat"}] * 2

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Generator, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -14,9 +15,10 @@ from sayback.hub import fetching, load_model, load_tokenizer
 from sayback.writing.packed import Reply, can_pack, greedy_packed
 from sayback.writing.watched_chat import THINKING, Failure, Message, WatchedChat, without_thoughts
 
-_BATCH_TOKENS = {"cpu": 5000, "cuda": 20_000}  # bounds the size of the key-value cache
+_BATCH_TOKENS = {"cpu": 6000, "cuda": 20_000}  # bounds the size of the key-value cache
 _ROOM = 32  # a reply may have this many tokens, plus twice as many as its record
 _THINKING_ROOM = 2048  # further tokens, for a model that thinks although it is told not to
+_WORTH_CACHING = 400  # tokens in a prefix
 _CACHED_PREFIXES = 4  # prompt prefixes whose key-value caches are kept
 _USUAL_ROWS = 32  # tokens in a step, for which the weights are laid out
 _OUTLIERS = 64  # input features of each layer that are quantised separately
@@ -46,7 +48,6 @@ class LocalChat(WatchedChat):
     def __init__(self, source: str, device: torch.device) -> None:
         super().__init__(source, "Choose another model, or give it shorter records.", may_go_down=False)
         self._device, self._thinking_room = device, 0
-        self._opening: list[int] = []  # the prefix that the prompts being answered share
         with fetching(source):
             self._tokenizer = load_tokenizer(source, for_chat=True)
         special = sorted(self._tokenizer.get_added_vocab().keys() - {""}, key=len, reverse=True)
@@ -87,27 +88,33 @@ class LocalChat(WatchedChat):
         needed = [_ROOM + 2 * len(self._tokenizer.tokenize(_record_in(each))) for each in conversations]
         ends = [len(prompt) + room for prompt, room in zip(prompts, needed, strict=True)]
         answers: list[str | Failure] = [Failure(f"the record is too long for its {longest:,} tokens")] * len(prompts)
-        alike: dict[str, list[int]] = {}  # prompts grouped by all their examples but the last, to share a prefix
-        for at in sorted((at for at, end in enumerate(ends) if end <= longest), key=lambda at: len(prompts[at])):
-            alike.setdefault(str(_opening(conversations[at])[:-2]), []).append(at)
-        for due in alike.values():
-            self._opening = self._encode([*_opening(conversations[due[0]]), Message(role="user", content="")])
-            shared = _common([*(prompts[at] for at in due), self._opening])
-            self._opening = self._opening[: shared if can_pack(self._model, ends[due[-1]]) else 0]
+        alike: dict[tuple[int, ...], list[int]] = {}  # prompts grouped by the prefix that is cached for them
+        for at in sorted((at for at, end in enumerate(ends) if end <= longest), key=prompts.__getitem__):
+            opening = self._encode([*_opening(conversations[at]), Message(role="user", content="")])
+            shared = _common([prompts[at][:-1], opening])
+            alike.setdefault(tuple(opening[:shared]) if shared >= _WORTH_CACHING else (), []).append(at)
+        for prefix, due in alike.items():
             while due:
-                size = max(
-                    1, _BATCH_TOKENS[self._device.type] // (ends[due[-1]] - len(self._opening) + self._thinking_room)
-                )
-                batch = due[-size:]
-                room = min(max(needed[at] for at in batch) + self._thinking_room, longest - len(prompts[due[-1]]))
-                written = self._generate([prompts[at] for at in batch], room)
+                size = self._batch_size([prompts[at] for at in due], [needed[at] for at in due])
+                batch, width = due[:size], max(len(prompts[at]) for at in due[:size])
+                room = min(max(needed[at] for at in batch) + self._thinking_room, longest - width)
+                written = self._generate([prompts[at] for at in batch], room, prefix)
                 if not self._thinking_room and any(self._thinks(prompts[batch[0]], ids) for ids, _ in written):
                     self._thinking_room = _THINKING_ROOM
                     continue  # the same conversations again
                 for at, (ids, has_ended) in zip(batch, written, strict=True):
                     answers[at] = self._decode(ids) if has_ended else Failure("the model does not end its reply")
-                due = due[:-size]
+                due = due[size:]
         yield from answers
+
+    def _batch_size(self, prompts: list[list[int]], rooms: list[int]) -> int:
+        """How many of the first prompts fit in the cache. Packed, each adds only what the one before it lacks."""
+        is_packed = can_pack(self._model, max(map(len, prompts)) + max(rooms) + self._thinking_room)
+        sizes = (
+            len(prompt) - _common([before, prompt]) * is_packed + room + self._thinking_room
+            for before, prompt, room in zip([[], *prompts], prompts, rooms, strict=False)
+        )
+        return max(1, sum(total <= _BATCH_TOKENS[self._device.type] for total in accumulate(sizes)))
 
     def _thinks(self, prompt: list[int], reply: list[int]) -> bool:
         """Whether the reply opens with thoughts, or the chat template has opened them for it."""
@@ -133,22 +140,21 @@ class LocalChat(WatchedChat):
             )
         return list(ids)
 
-    def _generate(self, prompts: list[list[int]], room: int) -> list[Reply]:
+    def _generate(self, prompts: list[list[int]], room: int, prefix: tuple[int, ...] = ()) -> list[Reply]:
         """For each prompt, up to `room` tokens of its reply, and whether the reply ended within them."""
         try:
-            return self._greedy(prompts, room)
+            return self._greedy(prompts, room, prefix)
         except Exception as error:  # each architecture has errors of its own
             self._stop(f"the model cannot be run: {self._quoted(f'{type(error).__name__}: {error}')}")
 
     @torch.inference_mode()
-    def _greedy(self, prompts: list[list[int]], room: int) -> list[Reply]:
+    def _greedy(self, prompts: list[list[int]], room: int, prefix: tuple[int, ...]) -> list[Reply]:
         usual = self._model.generation_config.eos_token_id
         ends = {*(usual if isinstance(usual, list) else [usual]), self._tokenizer.eos_token_id}
         if not can_pack(self._model, max(map(len, prompts)) + room):
             return self._greedy_padded(prompts, room, ends)
-        shared = min(_common([*prompts, self._opening]), min(map(len, prompts)) - 1)
-        prefix = self._prefix_cache(tuple(prompts[0][:shared])) if shared else None
-        return greedy_packed(self._model, prefix, [prompt[shared:] for prompt in prompts], room, ends)
+        cache = self._prefix_cache(prefix) if prefix else None
+        return greedy_packed(self._model, cache, [prompt[len(prefix) :] for prompt in prompts], room, ends)
 
     def _greedy_padded(self, prompts: list[list[int]], room: int, ends: set[int]) -> list[Reply]:
         width, cache = max(map(len, prompts)), None

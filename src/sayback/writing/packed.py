@@ -1,10 +1,10 @@
-"""Greedy decoding of prompts that share a prefix, as one sequence in which each token attends only to its own prompt.
+"""Greedy decoding of many prompts as one sequence, which has each prefix that they share only once.
 
-    prefix  a a a  b b  c c c  a b c  a b c  a c ...
-            the prompts' rests  their replies, a token of each at every step
+    examples  record a  record b  record c  a b c  a b c  a c ...
+                                            their replies, a token of each at every step
 
-A padded batch would hold, and read at every step, a copy of the prefix's keys and values for each prompt. With ten
-examples in the prefix, that takes most of the time. Shapes: N new tokens, L tokens so far.
+A mask lets each token attend only to its own prompt and reply. A padded batch would hold, and read at every step, a
+copy of the examples' keys and values for each prompt. Shapes: B prompts, N new tokens, L tokens so far.
 """
 
 from collections.abc import Collection
@@ -16,8 +16,6 @@ from torch import Tensor
 from sayback.hub import transformers
 
 Reply = tuple[list[int], bool]  # its tokens, and whether it ended
-
-_SHARED = -1  # the owner of the prefix's tokens
 
 
 def can_pack(model: Any, length: int) -> bool:
@@ -33,32 +31,48 @@ def can_pack(model: Any, length: int) -> bool:
 def greedy_packed(model: Any, prefix: Any, rests: list[list[int]], room: int, ends: Collection[int]) -> list[Reply]:
     """Up to `room` tokens after each of the `rests`. `prefix` is the key-value cache of what precedes them, or None."""
     shared, device = prefix.get_seq_length() if prefix else 0, model.device
-    cache = _with_room(model, prefix, shared + sum(len(rest) + room for rest in rests))
-    owners = torch.full((shared,), _SHARED, device=device)  # [L]
-    due, written = dict(enumerate(rests)), [list[int]() for _ in rests]
+    tokens, paths = _tree(rests)
+    cache = _with_room(model, prefix, most := shared + len(tokens) + room * len(rests))
+    sees = torch.zeros(len(rests), most, dtype=torch.bool, device=device)  # the places that each prompt attends to
+    sees[:, :shared] = True
+    for row, path in enumerate(paths):
+        sees[row, [shared + at for at in path]] = True
+    due, written, length = list(range(len(rests))), [list[int]() for _ in rests], shared
+    lasts = [path[-1] for path in paths]  # among the new tokens
     for _ in range(room):
-        tokens = [
-            (token, row, shared + len(rests[row]) + len(written[row]) - len(new) + at)
-            for row, new in due.items()
-            for at, token in enumerate(new)
-        ]
-        ids, rows, places = torch.tensor(tokens, device=device).T  # [N] each
-        owners = torch.cat([owners, rows])
-        is_seen = ((owners == rows[:, None]) | (owners == _SHARED)).tril(len(owners) - len(rows))  # [N, L]
+        ids, rows, depths = torch.tensor(tokens, device=device).T  # [N] each
+        is_seen = sees[rows, : length + len(tokens)].tril(length)  # [N, L]
         output = model(
             ids[None],
             attention_mask=torch.where(is_seen, 0.0, torch.finfo(torch.float32).min)[None, None],
-            position_ids=places[None],
+            position_ids=shared + depths[None],
             cache=cache,
             use_cache=True,
-            logits_to_keep=torch.tensor(list(map(len, due.values())), device=device).cumsum(0) - 1,
+            logits_to_keep=torch.tensor(lasts, device=device),
         )
         chosen = zip(due, output.logits[0].argmax(dim=-1).tolist(), strict=True)
-        if not (due := {row: [token] for row, token in chosen if token not in ends}):
+        length += len(tokens)
+        tokens = [(token, row, len(rests[row]) + len(written[row])) for row, token in chosen if token not in ends]
+        due, lasts = [row for _, row, _ in tokens], list(range(len(tokens)))
+        for at, (token, row, _) in enumerate(tokens):
+            written[row].append(token)
+            sees[row, length + at] = True
+        if not due:
             break
-        for row, new in due.items():
-            written[row] += new
     return [(reply, row not in due) for row, reply in enumerate(written)]
+
+
+def _tree(prompts: list[list[int]]) -> tuple[list[tuple[int, int, int]], list[list[int]]]:
+    """The nodes of the prompts' trie, each as its token, a prompt that has it and its depth, and each prompt's path."""
+    nodes, numbers, paths = list[tuple[int, int, int]](), dict[tuple[int, int], int](), []
+    for row, prompt in enumerate(prompts):
+        path = [-1]
+        for depth, token in enumerate(prompt):
+            path.append(numbers.setdefault((path[-1], token), len(nodes)))
+            if path[-1] == len(nodes):
+                nodes.append((token, row, depth))
+        paths.append(path[1:])
+    return nodes, paths
 
 
 def _with_room(model: Any, prefix: Any, most: int) -> Any:
