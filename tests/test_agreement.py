@@ -66,6 +66,8 @@ def test_the_neutral_form_has_the_type_as_it_is(name, type_, said):
         ("The colour of {} is red, and Anon makes it.", "The colour of {} is red, and Anon makes them."),
         ("Made of wool, the {} fits.", "Made of wool, the {} fit."),
         ("{} has pockets and features: a belt.", "{} have pockets and features: a belt."),
+        ("{} has wool as its lining and is red.", "{} have wool as their lining and are red."),
+        ("{} is red, and its belt is tan and has studs.", "{} are red, and their belt is tan and has studs."),
         ("Anon sells the {} and is in Oslo.", "Anon sells the {} and is in Oslo."),
         ("It is by It Is What It Is.", "They are by It Is What It Is."),
     ],
@@ -87,10 +89,14 @@ def test_a_name_is_singular_where_every_subject_is_one_thing():
 
 @pytest.mark.parametrize(
     ("neutral", "agreed"),
-    [("It is a top by By Orla.", "It is a top from By Orla."), ("It is made by By Orla.", "It is made By Orla.")],
+    [
+        ("It is a top by By Orla.", "It is a top from By Orla."),
+        ("It is made by By Orla.", "It is made By Orla."),
+        ("It comes in size One Size.", "It comes in One Size."),
+    ],
 )
 def test_no_word_is_doubled(neutral, agreed):
-    own = agreement(name="Lotte", vendor="By Orla")
+    own = agreement(name="Lotte", vendor="By Orla", size="One Size")
     assert own.agreed(neutral).text == agreed
     assert own.neutral(agreed).text == neutral
 

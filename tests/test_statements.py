@@ -7,11 +7,14 @@ from hypothesis import strategies as st
 from sayback import SaybackError
 from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.usable import split_usable
+from sayback.grounded.fields.statement_candidates import find_candidates
+from sayback.grounded.wordings import split_wordings
 from sayback.records import Fact
+from sayback.records.named_patterns import flag_meaning
 from sayback.records.objects import parse_json
 from sayback.records.schema import Field
-from sayback.records.statements import Learned, Statements, flag_meaning, read_given
-from sayback.records.templates import Style, splice
+from sayback.records.statements import Learned, Statements, read_given
+from sayback.records.templates import Style, Template, splice
 from tests.judges import WRONG, FixedJudge
 from tests.shops import SCHEMA, STATEMENTS
 from tests.strategies import strings
@@ -114,3 +117,10 @@ def test_a_fields_name_makes_a_whole_sentence(field, text):
 @pytest.mark.parametrize(("field", "meaning"), [("is_waterproof", False), ("size", None)])
 def test_with_no_schema_n_is_a_flag_only_where_the_field_is_named_like_one(field, meaning):
     assert flag_meaning(Fact(field, "N")) is meaning
+
+
+def test_a_participle_is_not_taken_for_the_noun_of_an_introduction():
+    template = Template(["The ", " is a ", " made of ", "."], ["name", "brand", "colour"])
+    found = find_candidates(split_wordings(template), STATEMENTS)
+    assert not found.by_field
+    assert not found.kinds

@@ -12,10 +12,11 @@ from sayback.checking.judge.protocol import Judge
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import ReadBack, Verdict
 from sayback.files import columns
-from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits
+from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits, struck_keys
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.phrasebook import Phrasebook, PhrasebookWriter
 from sayback.grounded.revetting import vetted_again
+from sayback.grounded.spans import moved
 from sayback.grounded.wording_checks import WordingChecker, WordingScores
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import Generator, PartsWriter
@@ -28,6 +29,7 @@ from sayback.records.templates import Style
 from sayback.system import System, Written
 from sayback.writing.loop import write
 from sayback.writing.plain import PlainWriter
+from sayback.writing.unsayable import with_remedies
 
 
 @dataclass(kw_only=True)
@@ -128,7 +130,20 @@ class GroundedSystem(System):
         return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, splits, strict=True)]
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        return self.write_with(self.searcher(search, batch_size, wanted), records)
+        written = self.write_with(self.searcher(search, batch_size, wanted), records)
+        return list(map(self._finished, written, records))
+
+    def _finished(self, written: Written, record: Record) -> Written:
+        """Make the texts agree with their values, and say why any fact was left out."""
+        statements, verdict = self.statements, written.verdict
+        agreement = statements.agreement([each.fact for each in verdict.evidence])
+        agreed = agreement.agreed(written.text)
+        verdict = with_remedies(verdict, record, statements) if verdict.problems else verdict
+        if agreed.changes:
+            verdict = replace(verdict, evidence=moved(verdict.evidence, agreed.span))
+            verdict = replace(verdict, problems=moved(verdict.problems, agreed.span))
+        variants = [agreement.agreed(text).text for text in written.variants]
+        return Written(agreed.text, verdict, written.writer, variants)
 
     def searcher(self, search: SearchSettings, batch_size: int, wanted: int = 1) -> Generator:
         """The generator, set up to search for `wanted` verified texts for each record."""
@@ -136,13 +151,15 @@ class GroundedSystem(System):
         return Generator(*parts, self.can_write, search, batch_size, wanted, self.config.grounded.variety)
 
     def write_with(self, generator: Generator, records: Sequence[Record]) -> list[Written]:
+        """Write each record's text in its neutral form."""
         own = self.wording_checker(generator.batch_size)
         if self.judge and self.phrasebook.openers and self.phrasebook.checks != self.checks:
             self.phrasebook = vetted_again(self.phrasebook, self.checks, self.slots, own)
-        book = PhrasebookWriter(self.phrasebook, generator, own, is_current=self.phrasebook.checks == self.checks)
+        phrasebook = self.phrasebook.without(struck_keys(self.edits), self.slots, self.statements)
+        book = PhrasebookWriter(phrasebook, generator, own, is_current=phrasebook.checks == self.checks)
         editor = Editor(book, self.witnesses(generator.batch_size), self.scores, self.edits) if self.edits else None
         checker, plain = editor or book, editor.plain_writers if editor else [PlainWriter(generator.statements)]
-        searches = generator.writers(book if self.phrasebook.openers else None)
+        searches = generator.writers(book if phrasebook.openers else None)
         in_parts = PartsWriter(self.parts, searches, plain[0], checker, generator.statements)
         writers = [*searches, in_parts] if self.fluency.seen else []
         splits = [self.split_usable(record, to_write=True) for record in records]

@@ -28,6 +28,8 @@ _PRONOUNS = {
     False: {"they": "it", "them": "it", "their": "its", "they're": "it's"},
 }
 _DEMONSTRATIVES = {True: {"this": "these"}, False: {"these": "this"}}
+_ENDS = frozenset(".!?;")
+_OPENS_CLAUSE = _ENDS | {"", ",", "and", "but", "so", "while"}
 _ADVERBS = ENGLISH.adverbs | {"also"}
 _LINKS = ENGLISH.function_words | ENGLISH.prepositions
 _MODIFIERS = rf"(?:(?!(?:{'|'.join(sorted(_LINKS))}) )\S+ ){{0,3}}?"
@@ -113,8 +115,9 @@ class Agreement:
         return Changed.of(text, [*changes, *(self._in_number(text, False) if self.is_plural else ())])
 
     def phrase(self, fact: Fact) -> Phrase | None:
-        """What the value becomes as the noun of "is a". Only a type, or a plural, changes."""
-        if is_type(fact.field) or english.is_plural(head_of(fact.value)):
+        """What the value becomes as the noun of "is a". Only a type, a plural or a word of the name changes."""
+        head = head_of(fact.value)
+        if is_type(fact.field) or english.is_plural(head) or head in self._name.casefold().split()[1:]:
             phrase = one_of(fact.value, self._name if self.is_plural or not is_plural_name(self._name) else "")
             return phrase if is_type(fact.field) or phrase.determiner != PART_OF_THE else None
         return None
@@ -127,8 +130,8 @@ class Agreement:
 
     def _at_value(self, fact: Fact, text: str, start: int) -> Iterator[Change]:
         end, since = start + len(fact.value), max(0, start - _REACH)
-        if " " in fact.value and text.endswith(f" {fact.value.partition(' ')[0].lower()} ", 0, start):
-            yield from _undoubled(_WORD_BEFORE.search(text, since, start))
+        if " " in fact.value and (change := _undoubled(fact.value, _WORD_BEFORE.search(text, since, start))):
+            yield change
         elif (
             (phrase := self.phrase(fact))
             and _PHRASE_END.match(text, end)
@@ -141,13 +144,16 @@ class Agreement:
             yield from (Change(start, end, phrase.noun), Change(end, end, phrase.after))
 
     def _restoring(self, fact: Fact, text: str) -> Iterator[Change]:
-        first, space, _ = fact.value.partition(" ")
-        if space and first.lower() in _LINKS and (start := text.find(f" {fact.value}") + 1):
+        if fact.value.split()[1:] and (start := text.find(f" {fact.value}") + 1):
+            first, *_, last = fact.value.casefold().split()
             before = _WORD_BEFORE.search(text, max(0, start - _REACH), start)
-            if before and before[2] == _OTHERWISE.get(first.lower()):
-                yield Change(*before.span(2), first.lower())
-            elif before and before[2] not in _LINKS and first.lower() not in ENGLISH.articles:
-                yield Change(start, start, f"{first.lower()} ")
+            label = {first, last}.intersection(field_words(fact.field).split())
+            if before and before[2] == _OTHERWISE.get(first):
+                yield Change(*before.span(2), first)
+            elif before and before[2] not in _LINKS and first in ENGLISH.prepositions:
+                yield Change(start, start, f"{first} ")
+            elif before and before[2] in ENGLISH.prepositions and label:
+                yield Change(start, start, f"{min(label)} ")
         if (phrase := self.phrase(fact)) and phrase.noun in text:
             determiner = {A: "an? ", "": ""}.get(phrase.determiner, f"{phrase.determiner} ")
             opening = rf"\b({determiner})({_MODIFIERS})" if determiner else "(?<= are )()()"
@@ -173,13 +179,13 @@ class Agreement:
         for at, token in enumerate(tokens, 2):
             earlier, before, word, after = words[at - 2 : at + 2]
             new = _PRONOUNS[plural].get(word)
-            if word in (".", "!", "?", ";", "its", "their"):
+            if word in _ENDS or (word in ("its", "their") and before in _OPENS_CLAUSE):
                 is_subject = lacks_verb = False
             elif word[0] == word[-1] == _NAME:
                 governor = earlier if before in ("the", "this", "these") else before
                 is_subject = lacks_verb = governor not in ENGLISH.prepositions and governor not in _TO_PLURAL
             elif word in ("it", "they"):
-                is_subject = lacks_verb = before in ("", ".", "!", "?", ";", ",", "and", "but", "that", "as", "so")
+                is_subject = lacks_verb = before in _OPENS_CLAUSE or before == "that"
                 new = "them" if plural and word == "it" and not is_subject else new
             elif after[:1] == _NAME:
                 new = _DEMONSTRATIVES[plural].get(word, new)
@@ -195,12 +201,17 @@ class Agreement:
                 yield Change(*token.span(), _cased(new, token[0]))
 
 
-def _undoubled(before: re.Match[str] | None) -> Iterator[Change]:
-    """Replace or drop the word before a value that opens with it. "Made from By Orla" would say something else."""
-    if before:
-        is_passive = (before[1] or "").endswith("ed") or before[1] in ENGLISH.participles
-        other = None if is_passive else _OTHERWISE.get(before[2])
-        yield Change(before.start(2), before.end(), f"{other} " if other else "")
+def _undoubled(value: str, before: re.Match[str] | None) -> Change | None:
+    """Replace or drop the word before a value that opens with it, or a label that it ends in: "size One Size"."""
+    words = value.casefold().split()
+    if not (before and words):
+        return None
+    is_label = before[1] in ENGLISH.prepositions and before[2] not in _LINKS and "," not in value
+    if before[2] != words[0] and not (is_label and before[2] == words[-1]):
+        return None
+    is_passive = (before[1] or "").endswith("ed") or before[1] in ENGLISH.participles  # "made from" is not "made by"
+    other = None if is_passive else _OTHERWISE.get(before[2])
+    return Change(before.start(2), before.end(), f"{other} " if other else "")
 
 
 def _cased(new: str, old: str) -> str:

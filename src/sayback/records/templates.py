@@ -19,8 +19,6 @@ from sayback.text.units import is_same_unit, spellings
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
 _OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))[^\W\d_]+$")
 _SINGULAR_VERB = re.compile(r" [a-z]+s\b")
-_LABEL = re.compile(r"(?<= )([a-z]+) ([a-z]+) $")
-_LONGEST_LABEL = 40  # characters, with the preposition before it
 _NEXT_WORDS = re.compile(r" ([a-z]+)\b(?!-)(?: ([a-z]+)\b)?")
 
 # A field name, whose value is copied into the slot; or a fact, as a zero-width marker of where its wording begins.
@@ -88,7 +86,7 @@ def splice_with_starts(literals: Sequence[str], values: Sequence[str], style: St
         elif article and article[1] and (value or literal):
             text = f"{text[: article.start()]}{article[1]}{english.article(value or literal)[1:]} "
         if value:
-            text, literal = _unlabelled(text, value) if style.english else text, _undoubled(value, literal)
+            literal = _undoubled(value, literal)
             if style.english and value[0].isdigit():
                 value, literal = _agreeing(value, literal, style, is_modifier=bool(article))
         elif text.rstrip()[-1:] in ".!?" and not text[-1:].strip():
@@ -106,19 +104,6 @@ def _disagrees(name: str, literal: str) -> bool:
     """
     is_followed = may_be_name(name) and _SINGULAR_VERB.match(literal)
     return bool(is_followed) and english.is_plural(head_of(name)) and not is_plural_name(name)
-
-
-def _unlabelled(text: str, value: str) -> str:
-    """Drop the text's last word if it is a label, such as "size", that the value also contains.
-
-    >>> _unlabelled("It comes in size ", "One Size")
-    'It comes in '
-    """
-    found = _LABEL.search(text, max(0, len(text) - _LONGEST_LABEL)) if " " in value else None
-    if found and found[1] in ENGLISH.prepositions and found[2] not in ENGLISH.function_words:
-        words = value.casefold().split()
-        return text[: found.start(2)] if "," not in value and found[2] in (words[0], words[-1]) else text
-    return text
 
 
 def _undoubled(value: str, literal: str) -> str:

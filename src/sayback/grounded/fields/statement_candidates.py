@@ -105,7 +105,9 @@ def _noun_phrase(text: str, statements: Statements) -> Iterator[re.Match[str]]:
         joins_modifiers = (
             last == SLOT and word[0] in (",", language.conjunction) and text[word.end() :].startswith(f" {SLOT}")
         )
-        is_participle = language is ENGLISH and last and word[0].endswith(("ing", "ed"))
+        is_participle = (
+            language is ENGLISH and last and (word[0].endswith(("ing", "ed")) or word[0] in language.participles)
+        )
         is_end = word[0] in language.function_words | language.prepositions or not (
             word[0] == SLOT or word[0][0].isalnum()
         )
