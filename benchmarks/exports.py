@@ -19,7 +19,10 @@ from sayback.api.wordings import wordings_needed
 from sayback.files.reading import read_records
 from sayback.writing.settings import WriterSettings
 
-LAYOUTS = {"shopify-fashion": "shopify", "magento-clothes": "magento"}
+# The first two were used in development.
+LAYOUTS = {
+    name: name.partition("-")[0] for name in ("shopify-fashion", "magento-clothes", "shopify-apparel", "magento-bags")
+}
 WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _TIMED = 24  # records for the writer
 
@@ -78,7 +81,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     (path,) = arguments.folder.glob(f"{arguments.catalogue}.csv*")
-    export = sayback.Input(path, layout=LAYOUTS[arguments.catalogue], columns="all")  # both catalogues are public
+    export = sayback.Input(path, layout=LAYOUTS[arguments.catalogue], columns="all")  # the catalogues are public
     began = time.monotonic()
     model = sayback.train(records=export, writer=arguments.writer, out=arguments.out, overwrite=True)
     scores = {

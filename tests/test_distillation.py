@@ -51,6 +51,11 @@ def taught_by(write, records, count=200):
     return Teacher(write, {}, count, 0, None, print, may_split=True).distil(items)
 
 
+def whole(taught, fields):
+    """Some pairs are for parts of records."""
+    return [pair for pair in taught.pairs if len(pair.record.by_field()) == fields]
+
+
 def test_the_chosen_records_have_each_field_and_recurring_value():
     common = [{"name": f"N{number}", "type": "bag"} for number in range(200)]
     rare = [{"name": name, "type": "hat"} for name in "AB"] + [{"name": name, "size": "M"} for name in "CD"]
@@ -131,8 +136,8 @@ def test_a_weak_writers_sentences_are_strung_into_whole_texts():
     records = lamps()
     taught = taught_by(weak_writer, records)
     assert taught.copied == {"name", "maker", "colour"}
-    assert {pair.record for pair in taught.pairs} == set(records)
-    for fields, text in ((pair.record.by_field(), pair.text) for pair in taught.pairs):
+    assert {pair.record for pair in whole(taught, 4)} == set(records)
+    for fields, text in ((pair.record.by_field(), pair.text) for pair in whole(taught, 4)):
         assert text.startswith(f"The {fields['name'][0]} is sold by {fields['maker'][0]}")
         assert text.count(fields["name"][0]) == 1
         assert ". It " in text
@@ -150,6 +155,44 @@ def test_a_part_has_a_neutral_name_and_short_lists():
     taught_by(write, lamps())
     assert {fields["name"][0] for fields in asked} == {"Arden"}
     assert max(len(fields.get("colour", ())) for fields in asked) == 3
+
+
+def test_a_wording_with_a_claim_of_its_own_gives_way_to_the_plain_statement():
+    def write(parts):
+        texts = [
+            text if len(part.by_field()) == 2 else None for part, text in zip(parts, weak_writer(parts), strict=True)
+        ]
+        return [text and text.replace("is sold by", "has as its sole maker") for text in texts]
+
+    texts = [pair.text for pair in taught_by(write, lamps()).pairs if "maker" in pair.record.by_field()]
+    assert texts
+    assert all(text.startswith("The maker of ") for text in texts)
+
+
+def test_a_verb_is_not_said_twice_running():
+    records = [parse_json({"name": f"Lamp{n}", "shade": COLOURS[n % 5], "bulb": f"E{n % 4}"}) for n in range(30)]
+
+    def write(parts):
+        return [f"The Arden comes in {part.facts[1].value}." if len(part) == 2 else None for part in parts]
+
+    texts = [pair.text for pair in whole(taught_by(write, records), 3)]
+    assert texts
+    assert all(text.count("comes") == 1 and " and in E" in text for text in texts)
+
+
+def test_a_field_whose_values_end_the_names_is_said_as_a_type():
+    kinds = [(f"Orlo{number}", ["Stool", "Bench"][number % 2], COLOURS[number % 5]) for number in range(20)]
+    records = [parse_json({"name": f"{name} {kind}", "form": kind, "colour": colour}) for name, kind, colour in kinds]
+
+    def write(parts):
+        return [
+            text if len(part) == 2 and "comes" in text else None
+            for part, text in zip(parts, weak_writer(parts), strict=True)
+        ]
+
+    pairs = whole(taught_by(write, records), 3)
+    assert pairs
+    assert all(f" is a {pair.record.by_field()['form'][0]}" in pair.text for pair in pairs)
 
 
 def test_a_wording_that_came_for_just_one_value_is_not_learned():

@@ -33,9 +33,15 @@ def test_a_short_record_gets_short_examples_and_the_last_has_its_field():
     assert "scent" in examples[-1][0]
 
 
-def test_parts_of_a_catalogue_differ_only_in_their_last_example():
-    one, other = (examples_for(parse_json({"name": "Alto", name: SKI[name]}), SKI) for name in ("type", "color"))
-    assert one[:-1] == other[:-1]
+def test_a_short_example_takes_the_records_name_for_its_field():
+    record, text = examples_for(parse_json({"name": "Alto", "finish outer": "Gloss"}))[-1]
+    assert "finish outer" in record
+    assert text.endswith(" finish.")
+
+
+def test_a_short_example_takes_the_records_name_for_its_subject():
+    examples = examples_for(parse_json({"title": "Arden", "finish": "Gloss"}))
+    assert {next(iter(record)) for record, _ in examples} == {"title"}
 
 
 def test_an_amount_in_an_unknown_field_gets_an_example_with_an_amount():

@@ -6,32 +6,53 @@ into a text for each record. A part's shape is its fields, and what kind of valu
 """
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 from statistics import fmean
+from typing import NamedTuple
 
 from sayback.checking.usable import is_filler
 from sayback.files.item import Pair, Place
 from sayback.records import Fact, Record
-from sayback.records.named_patterns import NAME, flag_meaning
+from sayback.records.fields import field_words
+from sayback.records.named_patterns import IS_A, NAME, VALUE, flag_meaning, names_a_type, patterns_from_name
 from sayback.records.statements import opening_pronoun
 from sayback.records.templates import Slot, Style, Template, fill
 from sayback.text.language import ENGLISH, Language
+from sayback.text.noun_phrases import head_of
 from sayback.text.words import keys_of
 from sayback.training.delexicalising import copied_fields, general_template
 from sayback.training.relexicalising import MOST_COPIES, PAIRS, DistilledPairs
-from sayback.writing.examples import go_together
+from sayback.writing.examples import NEUTRAL_NAME, go_together
 
 Shape = tuple[tuple[str, str], ...]  # for each field but the subject: "several", or its one value's flag meaning
 _Wording = tuple[tuple[str, ...], tuple[Slot, ...]]  # a hashable template
 _Counted = dict[Shape, list[tuple[Template, int]]]  # wordings, and how often each came
 
 _LONGEST_LIST = 3  # a longer one is worded alike, and a small writer drops some of its items
-_NEUTRAL_NAME = "Arden"
 _MOST_ASKED = 10  # parts of one shape
 _MERGED = 0.7  # the chance that two sentences of one field each become one
-_DRAFTS = 4  # texts drafted for a record; the one with the most facts in the fewest sentences is kept
+_MODIFIER = re.compile(r" is (?:from|made|[a-z]+ed) ")  # can follow a type without its verb
+_SORT = re.compile(r"(?i)\b(?:style|type|kind|form|category|class|family|group)\b")
+_ENDS_NAME = 2 / 3  # the share of a field's lone values that must end the subject's name for it to be a type
+_PARTIAL = 0.15  # the share of texts for only some of a record's fields, so that `generate` can write one in parts
+_DRAFTS = 4  # texts drafted for a record
+_MEANINGS = {"True": True, "False": False}
+_DETERMINERS = ENGLISH.articles | {"its"}
+_VERB = re.compile(r"(?:The|It) +((?:is |does |can )?\w+)")
+
+
+class _Draft(NamedTuple):
+    sentences: list[str]
+    fields: list[str]
+    verbs: list[str]  # of its clauses
+
+
+def _merit(draft: _Draft) -> tuple[int, ...]:
+    """The best draft has the most facts, then the fewest repeated verbs, and then the fewest sentences."""
+    return len(draft.fields), len(set(draft.verbs)) - len(draft.verbs), -len(draft.sentences)
 
 
 class SentenceDistiller:
@@ -39,9 +60,9 @@ class SentenceDistiller:
 
     def __init__(self, records: Sequence[Record], subject: str, seed: int) -> None:
         self._subject, self._stream = subject, random.Random(seed)
-        order = _usual_places(records)
+        order, self._type = _usual_places(records), _type_field(records, subject)
         facts = ((fact for fact in each if fact.value and not is_filler(fact.value)) for each in records)
-        usable = (Record(tuple(sorted(each, key=lambda fact: order[fact.field]))) for each in facts)
+        usable = (Record(tuple(sorted(each, key=lambda f: (f.field != self._type, order[f.field])))) for each in facts)
         self._records = [each for each in usable if len(each.by_field().get(subject, ())) == 1]
         parts = list(dict.fromkeys(self._to_ask(part) for each in self._records for part in self._parts(each)))
         self._stream.shuffle(parts)
@@ -72,7 +93,7 @@ class SentenceDistiller:
         A wording counts only once it has come with two values of each field that has two: "is made of" may hold just
         for the colour Linen. It must also have come half as often as the commonest.
         """
-        if template := general_template(part, text, language):
+        if (template := general_template(part, text, language)) and not _qualifies(template, language):
             heard, due = self._heard[self._shape(part)], self._varied[self._shape(part)] & copied_fields(part)
             heard.setdefault((tuple(template.literals), tuple(template.slots)), []).append(part)
             counts = {wording: len(parts) for wording, parts in heard.items() if due <= _varied(parts)}
@@ -84,18 +105,32 @@ class SentenceDistiller:
 
     def distilled(self, language: Language, place: Place) -> DistilledPairs:
         """Build pairs from the recurring wordings. `place` is the source location that they are given."""
+        if language is ENGLISH and any(self._recurring.values()):
+            self._recurring |= {shape: [(template, 1)] for shape, template in self._own_wordings()}
         counts = Counter(map(self._shape, self._records))
         weights = [counts[self._shape(record)] ** -0.5 for record in self._records]
         size, pairs = min(PAIRS, MOST_COPIES * len(self._records)), dict[str, Pair]()
         for record in self._stream.choices(self._records, weights, k=size) if size else ():
-            drafts = (list(self._sentences(record, language)) for _ in range(_DRAFTS))
-            if best := max(drafts, key=lambda draft: (sum(len(shape) for shape, _ in draft), -len(draft))):
-                stated = self._with(record, [name for shape, _ in best for name, _ in shape])
-                text = self._joined([(shape, fill(each, stated, Style.of(language))) for shape, each in best])
-                pairs.setdefault(text, Pair(stated, text, place))
+            if (names := [name for name, _ in self._shape(record)]) and self._stream.random() < _PARTIAL:
+                start = self._stream.randrange(len(names))
+                record = self._with(record, names[start : self._stream.randint(start + 1, len(names))])
+            best = max((self._draft(record, language) for _ in range(_DRAFTS)), key=_merit)
+            if best.fields:
+                text = " ".join(best.sentences)
+                pairs.setdefault(text, Pair(self._with(record, best.fields), text, place))
         return DistilledPairs(
             [*pairs.values()], frozenset(name for pair in pairs.values() for name in copied_fields(pair.record))
         )
+
+    def _own_wordings(self) -> Iterator[tuple[Shape, Template]]:
+        """The plain statement of each field for which the writer gave no wording, and "is a" for a type."""
+        for shape in (shape for shape in self._due if not shape[1:]):
+            ((name, kind),) = shape
+            is_type = (name, kind) == (self._type, "None")
+            pattern = IS_A if is_type else patterns_from_name(name, _MEANINGS.get(kind), ENGLISH)[0]
+            if NAME in pattern and (not self._recurring.get(shape) or (is_type and not names_a_type(name))):
+                parts = re.split(f"({NAME}|{VALUE})", re.sub(f"^{NAME}", f"The {NAME}", pattern))
+                yield shape, Template(parts[::2], [self._subject if slot == NAME else name for slot in parts[1::2]])
 
     def _sentences(self, record: Record, language: Language) -> Iterator[tuple[Shape, Template]]:
         """Sample wordings that cover the record's fields in order. A field that has no wording is left out."""
@@ -112,17 +147,27 @@ class SentenceDistiller:
                 yield chosen
             rest, is_first = rest[len(chosen[0]) if options else 1 :], is_first and not options
 
-    def _joined(self, sentences: Sequence[tuple[Shape, str]]) -> str:
-        """Join the sentences, and merge some neighbours: "It is made of oak and has a matte finish."."""
-        done, is_open = list[str](), False
-        for shape, sentence in sentences:
-            is_simple = not (shape[1:] or any(mark in sentence[:-1] for mark in (". ", ":")))
-            if is_open and is_simple and sentence.startswith("It ") and self._stream.random() < _MERGED:
-                joiner = ", and" if " and " in done[-1] else " and"
-                done[-1], is_open = done[-1].removesuffix(".") + joiner + sentence.removeprefix("It"), False
+    def _draft(self, record: Record, language: Language) -> _Draft:
+        """Fill sampled wordings, and merge some neighbours into one sentence."""
+        draft, before = _Draft([], [], []), Shape()  # the shape of the last sentence, if another may join it
+        for shape, template in self._sentences(record, language):
+            sentence, wording = fill(template, record, Style.of(language)), "".join(template.literals)
+            verb = found[1] if (found := _VERB.match(wording)) else wording
+            is_simple = not (shape[1:] or wording.startswith("Its ") or any(mark in wording[:-1] for mark in ".:,"))
+            rest = sentence.removeprefix("It") if before and sentence.startswith("It ") else ""
+            joiner = ", and" if draft.sentences and " and " in draft.sentences[-1] else " and"
+            is_same = rest and is_simple and draft.verbs[-1] == verb and " " not in verb
+            if before == ((self._type, "None"),) and _MODIFIER.match(rest):
+                ending = rest.removeprefix(" is")  # is a stool made of oak
+            elif is_same:
+                ending = joiner + rest.removeprefix(f" {verb}")  # comes in red and in size 4
             else:
-                done, is_open = [*done, sentence], is_simple and not sentence.startswith("Its ")
-        return " ".join(done)
+                ending = joiner + rest if rest and is_simple and self._stream.random() < _MERGED else ""
+            draft.sentences.append(draft.sentences.pop().removesuffix(".") + ending if ending else sentence)
+            draft.fields.extend(name for name, _ in shape)
+            draft.verbs.extend([] if is_same else [verb])
+            before = shape if is_simple and not ending else ()
+        return draft
 
     def _with_pronoun(self, template: Template) -> Template | None:
         if template.slots[0] != self._subject or self._subject in template.slots[1:]:
@@ -138,7 +183,7 @@ class SentenceDistiller:
     def _to_ask(self, part: Record) -> Record:
         _, *others = part.by_field().items()
         facts = (Fact(name, value) for name, values in others for value in values[:_LONGEST_LIST])
-        return Record((Fact(self._subject, _NEUTRAL_NAME), *facts))
+        return Record((Fact(self._subject, NEUTRAL_NAME), *facts))
 
     def _with(self, record: Record, names: Sequence[str]) -> Record:
         """The record with only its subject and these fields."""
@@ -150,6 +195,34 @@ class SentenceDistiller:
             for name, values in record.by_field().items()
             if name != self._subject
         )
+
+
+def _qualifies(template: Template, language: Language) -> bool:
+    """Whether a word of the writer's own qualifies a field's name, as "primary" does in "its primary protein source".
+
+    The judge often lets such a small claim by.
+    """
+    labels = language.content_stems(key for name in template.slots[1:] for key in keys_of(field_words(str(name))))
+    keys = [key for literal in template.literals for key in (*keys_of(literal), ",")]
+    is_own = (bool(language.content_stems([key]) - labels) and key.isalpha() for key in keys)
+    return language is ENGLISH and any(
+        own and before in _DETERMINERS and language.stem(after) in labels
+        for own, before, after in zip(is_own, ["", *keys], keys[1:], strict=False)
+    )
+
+
+def _type_field(records: Sequence[Record], subject: str) -> str | None:
+    """The field that says what the subject is, with which a text opens.
+
+    Its name need not say so: the style of the Layla Tee is Tee. Under a neutral name, a writer could not know that.
+    """
+    ends: dict[str, list[bool]] = {}
+    for fields in map(Record.by_field, records):
+        for name, (value, *others) in fields.items():
+            if name != subject and not others and _SORT.search(field_words(name)):
+                ends.setdefault(name, []).append(head_of(value) == head_of(fields.get(subject, [""])[0]) != "")
+    ending = (name for name, own in ends.items() if own[1:] and fmean(own) >= _ENDS_NAME)
+    return next(filter(names_a_type, ends), None) or next(ending, None)
 
 
 def _usual_places(records: Sequence[Record]) -> dict[str, tuple[float, str]]:
