@@ -1,6 +1,7 @@
 """What `parse` makes of the reader's findings, and its options. The tagger has its own tests."""
 
 import csv
+import string
 
 import pytest
 
@@ -66,6 +67,8 @@ def settled(text, *found, unexplained=()):
         ("Acme 555123-001 Fan", [("code", "555123"), ("code", "001")], {"code": "555123-001"}),
         ("Acme 26K9 Fan", [("code", "26")], {"code": "26K9"}),
         ("A Hard DrivePart 7", [("name", "Hard Drive")], {"name": "Hard Drive"}),
+        ("Fits G2Part 7", [("code", "G2")], {"code": "G2"}),
+        ("A Hard DriveIn a tray", [("name", "Hard Drive")], {"name": "Hard Drive"}),
         ("Color: Red.", [("colour", ": Red")], {"colour": "Red"}),
         ("Grade -5.", [("code", "-5")], {"code": "-5"}),
     ],
@@ -220,3 +223,19 @@ def test_a_score_out_of_range_is_refused(houses, score):
 def test_a_parser_without_scores_refuses_the_options(model, options):
     with pytest.raises(sayback.SaybackError, match="only a grounded model of fields"):
         model.parse([], **options)
+
+
+@pytest.mark.parametrize("recased", [str.upper, string.capwords])
+def test_a_text_in_capitals_or_title_case_is_no_one_name(houses, recased):
+    (result,) = houses.parse([recased("Marlow Towers is in the hills. The door is 90 cm wide.")])
+    assert result.record == {"name": recased("Marlow Towers"), "area": "hills", "door": recased("90 cm")}
+
+
+def test_a_fact_may_come_before_the_name(houses):
+    (result,) = houses.parse(["The door is 90 cm wide at Marlow Towers."])
+    assert result.record == {"door": "90 cm", "name": "Marlow Towers"}
+
+
+def test_fill_spells_a_value_as_training_did(houses):
+    (result,) = houses.parse([({"name": "Ash Hall"}, "Ash Hall is a house. The door is 0.9 m wide.")], fill=True)
+    assert result.record["door"] == "90 cm"

@@ -1,18 +1,25 @@
 """The pretrained tagger, with a tiny encoder in its place, and training only to parse."""
 
+import json
 import random
 import shutil
 
 import pytest
+import torch
 
 import sayback
 from sayback.grounded.training.fields import tagger_choice
+from sayback.records import Fact
 from sayback.records.objects import parse_json
 from sayback.settings import MINI_LM
 from sayback.tagger import training
 from sayback.tagger.labels import label
+from sayback.tagger.linear import LinearScorer
+from sayback.tagger.linear_training import LinearTraining
 from sayback.tagger.network import EncoderNetwork
-from sayback.tagger.words import windows
+from sayback.tagger.spans import span_scores
+from sayback.tagger.tagging import find_values
+from sayback.tagger.words import split_tokens, windows
 from tests.tiny_models import save_encoder
 
 MAKERS, KINDS = ["Orlo", "Pell", "Kerr", "Dun"], ["fan", "drive", "cable", "switch"]
@@ -160,6 +167,11 @@ def test_a_value_is_labelled_in_any_spacing_but_not_inside_a_code():
     assert found == [("4", "count"), ("36-GB", "size"), ("Hard Drive", "kind"), ("36 gb", "size")]
 
 
+@pytest.mark.parametrize(("spelled", "count"), [("10k", 1), ("10,000MM", 1), ("10 m", 1), ("10000 g", 0), ("10000", 0)])
+def test_an_amount_is_labelled_in_any_unit_or_notation(spelled, count):
+    assert len(label(parse_json({"rating": "10000 mm"}), f"Rated {spelled} by us", ["rating"]).mentions) == count
+
+
 @pytest.mark.parametrize("count", [0, 1, 30, 1000])
 def test_windows_fit_and_tag_each_token_once(count):
     sizes = random.Random(count).choices([1, 2, 4], k=count)
@@ -167,3 +179,41 @@ def test_windows_fit_and_tag_each_token_once(count):
     assert [at for _, part in found for at in range(*part)] == list(range(count))
     assert [whole for whole, _ in found if sum(sizes[slice(*whole)]) > 64] == []
     assert [part for whole, part in found if part.first < whole.first or part.last > whole.last] == []
+
+
+def test_a_span_scores_the_sum_of_its_tokens_roles():
+    roles = torch.randn(5, 3, 2, generator=torch.Generator().manual_seed(0))
+    scores = span_scores(roles, 3)
+    torch.testing.assert_close(scores[1, 2], roles[1, 0] + roles[1:4, 1].sum(dim=0) + roles[3, 2])
+    assert scores[4, 1:].exp().sum() == 0
+
+
+def test_a_pairs_own_value_is_not_known_to_it():
+    text, own = "A Pell fan", [Fact("maker", "Pell")]
+    scorer = LinearScorer([], {"maker": {"Pell": 1}}, 4)
+    assert len(scorer.spell(text, split_tokens(text)).known) > 0
+    assert len(scorer.spell(text, split_tokens(text), own).known) == 0
+
+
+def test_a_field_learns_whether_its_values_are_cut_from_longer_words():
+    pairs = [(parse_json({"count": str(n), "model": f"G{n}"}), f"A {n}-pack for G{n} only") for n in range(2, 9)]
+    count, model = LinearTraining(pairs, ["count", "model"], 0).scorer.cuts.exp().tolist()
+    assert count == 1
+    assert model < 0.01
+
+
+def test_a_list_gets_all_its_items_and_another_field_one_value(encoder):
+    stream = random.Random(0)
+    rows = [{"maker": stream.choice(MAKERS), "kinds": stream.sample(KINDS, 2)} for _ in range(30)]
+    pairs = [(row, "New {maker} {kinds[0]} and {kinds[1]} for sale.".format(**row)) for row in rows]
+    config = {"grounded": {"tagger": encoder, "reader_steps": 1, "tagger_steps": 60}}
+    model = sayback.train(pairs, config=config, quiet=True, only="parse")
+    assert model.parse(["New Pell fan and cable for sale."])[0].record == {"maker": "Pell", "kinds": ["fan", "cable"]}
+
+
+def test_a_tagger_from_before_ranking_is_restored_with_its_tags(encoder):
+    old = EncoderNetwork.fetch(encoder, ["maker"], [], 1)
+    described = {key: part for key, part in json.loads(old.describe()).items() if key not in ("ranked", "linear")}
+    restored = EncoderNetwork.restore(json.dumps(described).encode())
+    restored.load_state_dict(old.state_dict() | {"output.bias": torch.tensor([0.0, 9.0, 0.0])})
+    assert [found.value for found in find_values(restored, "Pell fan")] == ["Pell", "fan"]

@@ -12,7 +12,7 @@ import torch
 from sayback.api import tasks
 from sayback.api.checking import TextChecker
 from sayback.api.loading import load_system
-from sayback.api.parsing import parsing
+from sayback.api.parsing import Parsing
 from sayback.api.rewriting import rewrite
 from sayback.api.writing import WRITTEN, ModelWriting, UntrainedWriting
 from sayback.checking.checker import Witnesses
@@ -29,6 +29,7 @@ from sayback.joint.system import SequenceSystem
 from sayback.model_config import ConfigSource, read_fields
 from sayback.networks.search.strategy import SearchSettings
 from sayback.option_names import option
+from sayback.parsing.spelling import Counts
 from sayback.records import Fact, Record
 from sayback.records.nested import parse_any
 from sayback.records.statements import read_given
@@ -182,6 +183,7 @@ class Model:
         texts: Source,
         *,
         fill: bool = False,
+        cells: Counts | None = None,
         min_score: float = 0.0,
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
@@ -193,10 +195,14 @@ class Model:
         Args:
             texts: The texts to parse, or with `fill`, pairs of a record and a text.
             fill: Fill each record's empty fields from its text, and report each disagreement as a problem.
+            cells: For each field, how many filled cells have each value. New values are spelled like them. By default,
+                they are counted in the first 10,000 records. Give the same to each part of a table that you split.
             min_score: Drop the values that score less than this, from 0 to 1.
             batch_size: As for `generate`, and so is `beam`.
         """
-        return list(self.iter_parse(texts, fill=fill, min_score=min_score, batch_size=batch_size, beam=beam))
+        return list(
+            self.iter_parse(texts, fill=fill, cells=cells, min_score=min_score, batch_size=batch_size, beam=beam)
+        )
 
     def check(
         self,
@@ -253,15 +259,18 @@ class Model:
         texts: Source,
         *,
         fill: bool = False,
+        cells: Counts | None = None,
         min_score: float = 0.0,
         batch_size: int = BATCH_SIZE,
         beam: int | None = None,
     ) -> Iterator[Result]:
         """Like `parse`, with the same arguments, but lazy: it reads the texts a chunk at a time."""
         parser = self._trained("parse").text_parser(self._search(batch_size, beam=beam, temperature=0.0))
-        work = parsing(parser, batch_size, fill=fill, min_score=min_score)
+        parsing = Parsing(parser, batch_size, fill, min_score)
         items = read_items(self._source(texts, "examined"), "pairs" if fill else "texts")
-        return tasks.in_chunks(work, items, max(_CHUNK, batch_size))
+        if fill:
+            return parsing.fill(items, cells, self.training.get("values", {}), self._judges, max(_CHECKED, batch_size))
+        return tasks.in_chunks(parsing.parse, items, max(_CHUNK, batch_size))
 
     def iter_check(
         self,
@@ -349,7 +358,7 @@ def load(
         folder: What training or `Model.save` wrote.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         judge: A judge's folder, a copy of the shipped judge's base, or "none". By default, the shipped judge, whose
-            base is downloaded when `generate` or `check` is first called.
+            base is downloaded when `generate`, `check` or `parse` with `fill` first needs it.
         config: A TOML file or a dict. Only each `statement` under `[fields.NAME]` is used.
         writer: A Jinja file, the hub name or folder of an instruction model, or the URL of an OpenAI-compatible
             server. It is tried first, and the model's generator writes the texts that fail. Only a grounded model

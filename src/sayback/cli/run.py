@@ -100,13 +100,14 @@ def parse(
     beam: Beam = None,
     workers: options.Workers = None,
     device: Device = None,
+    judge: options.Judge = None,
 ) -> None:
     """Read a record from each text."""
     if import_file and not fill:
         raise SaybackError("an import file holds the values that fill empty attributes", "Give --fill too.")
     chosen = {name: value for name, value in (("fill", fill), ("min_score", min_score)) if value}
     call = Call("parse", {"beam": beam, "batch_size": batch_size} | chosen)
-    Job(Stored(model, device), layout(texts), call, output, resume, workers, import_file=import_file).run()
+    Job(Stored(model, device, judge), layout(texts), call, output, resume, workers, import_file=import_file).run()
 
 
 @with_layout

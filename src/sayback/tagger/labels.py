@@ -2,16 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from sayback.records import ACT, Fact, Record
 from sayback.records.schema import Schema, fold
 from sayback.tagger.words import Token, split_tokens
+from sayback.text.language import ENGLISH
+from sayback.text.numbers import find_quantities, parse_quantity
+from sayback.text.units import is_same_amount
 from sayback.text.words import Span
 
 _SEPARATORS = re.compile(r"\s|(?<=[^\W\d])-|-(?=[^\W\d])")
 _WITHIN_CODE = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)(?:[A-Za-z](?![a-z]{2})|[.,]\d)|(?<=\d[.,])\d")
+_SPARE_TOKENS, _MOST_TOKENS = 6, 64
 _MOST_SPELLED = 2 / 3  # the share of a field's values that texts must spell out; the schema uses the same
 
 
@@ -36,7 +41,9 @@ def label(record: Record, text: str, fields: Collection[str]) -> TaggedText:
     """
     tokens = split_tokens(text)
     facts = {squeezed(fact.value): fact for fact in record if fact.field in fields and fact.value}
-    found = list(_mentions(text, tokens, facts))
+    starts = {start for value in facts for start in accumulate(value)}
+    found = [(span, facts[value]) for span, value in candidates(text, tokens, starts.__contains__) if value in facts]
+    found += _restated(text, tokens, set(facts.values()).difference(fact for _, fact in found))
     apart = {(span, fact) for span, fact in found if _stands_apart(text, tokens, span)}
     clear = {fact for _, fact in apart}
     found = [(span, fact) for span, fact in found if (span, fact) in apart or fact not in clear]
@@ -49,26 +56,48 @@ def label(record: Record, text: str, fields: Collection[str]) -> TaggedText:
     return TaggedText(tokens, sorted(mentions, key=lambda mention: mention[0]))
 
 
-def _mentions(text: str, tokens: Sequence[Token], facts: dict[str, Fact]) -> Iterator[tuple[Span, Fact]]:
-    starts = {value[:length] for value in facts for length in range(1, len(value) + 1)}
+def candidates(text: str, tokens: Sequence[Token], is_start: Callable[[str], bool]) -> Iterator[tuple[Span, str]]:
+    """Each span, squeezed, that `is_start` of a value. One with a hyphen at an end that squeezing hides is left out."""
     for first, token in enumerate(tokens):
         for last in range(first, len(tokens)):
             spelled = text[token.start : tokens[last].end]
-            if (key := squeezed(spelled)) in facts and _same_ends(spelled, facts[key].value):
-                yield Span(first, last + 1), facts[key]
-            elif key.rstrip("-") not in starts:
+            value = squeezed(spelled)
+            if not is_start(value.rstrip("-") or value):
                 break
+            if all((spelled[at] == "-") == (value[at] == "-") for at in (0, -1)):
+                yield Span(first, last + 1), value
+
+
+def _restated(text: str, tokens: Sequence[Token], facts: Collection[Fact]) -> Iterator[tuple[Span, Fact]]:
+    """Where the text has these facts' amounts in another unit or notation: "10 m" or "10k" for "10000 mm"."""
+    wanted = {fact: given for fact in facts if (given := parse_quantity(fact.value)) and given.unit}
+    firsts, lasts = (
+        {token.start: at for at, token in enumerate(tokens)},
+        {token.end: at for at, token in enumerate(tokens)},
+    )
+    for (amount, unit), (start, end), _ in find_quantities(text) if wanted else ():
+        is_scaled = not unit and text[start].isdigit() and text[end - 1].isalpha()
+        for fact in sorted(wanted, key=lambda fact: fact.field):
+            is_same = is_same_amount(amount, wanted[fact].unit if is_scaled else unit, *wanted[fact], ENGLISH)
+            if is_same and start in firsts and end in lasts:
+                yield Span(firsts[start], lasts[end] + 1), fact
+
+
+def is_within_code(text: str, offset: int) -> bool:
+    """Whether a cut at `offset` would split a code or a number, such as "G4" or "3.5"."""
+    return bool(_WITHIN_CODE.match(text, offset))
 
 
 def _stands_apart(text: str, tokens: Sequence[Token], span: Span) -> bool:
-    return not (
-        _WITHIN_CODE.match(text, tokens[span.first].start) or _WITHIN_CODE.match(text, tokens[span.last - 1].end)
+    return not (is_within_code(text, tokens[span.first].start) or is_within_code(text, tokens[span.last - 1].end))
+
+
+def longest_span(texts: Iterable[TaggedText]) -> int:
+    """The most tokens in a ranked value: somewhat more than in any of these texts."""
+    return min(
+        _MOST_TOKENS,
+        _SPARE_TOKENS + max((last - first for text in texts for (first, last), _ in text.mentions), default=0),
     )
-
-
-def _same_ends(spelled: str, value: str) -> bool:
-    """Whether both or neither begin, and end, with a hyphen. This keeps an adjacent hyphen out of a match."""
-    return all((spelled[at] == "-") == (value[at] == "-") for at in (0, -1))
 
 
 def spelled_fields(schema: Schema, pairs: Sequence[tuple[Record, str]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""From texts to the values that the tagger finds in them. Shapes: N tokens, T tags."""
+"""From texts to the values that the tagger finds in them. Shapes: N tokens, T tags, L lengths."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,10 +6,16 @@ import torch
 from torch import Tensor
 
 from sayback.checking.verdict import Evidence
+from sayback.tagger.labels import squeezed
 from sayback.tagger.network import EncoderNetwork
+from sayback.tagger.spans import log_total, span_scores
 from sayback.tagger.words import Token, split_tokens, windows
 
 _BEGINS = 0.5  # the least probability of a B tag for a value to begin at a token
+# The least probability of a ranked value, and of a mention against its field's likeliest. The first is tuned on the
+# training files of WDC-PAVE's offers.
+_LIKELY = 0.3
+_MENTIONED = 0.01
 
 
 @torch.inference_mode()
@@ -19,11 +25,35 @@ def find_values(network: EncoderNetwork, text: str) -> list[Evidence]:
     Windows are not batched, so that a text's scores never depend on the other texts.
     """
     tokens = split_tokens(text)
-    chances = [
-        network([tokens[first:last]])[part.first - first : part.last - first].softmax(dim=-1)
+    if not tokens:
+        return []
+    parts = [
+        [logits[part.first - first : part.last - first] for logits in network([tokens[first:last]])]
         for (first, last), part in windows(network.sizes(tokens), network.window)
     ]
-    return list(_spans(text, tokens, torch.cat(chances), network.fields)) if tokens else []
+    tags, roles = map(torch.cat, zip(*parts, strict=True))
+    tagged = _spans(text, tokens, tags.softmax(dim=-1), network.fields)
+    found = [each for each in tagged if each.field not in network.ranked]
+    if linear := network.linear:
+        scores = (span_scores(roles, linear.longest) + linear([linear.spell(text, tokens)])[0]) / 2
+        scores += linear.cut_scores(text, tokens)
+        found += _ranked(text, tokens, (scores - log_total(scores)).exp(), network.ranked)
+    return sorted(found, key=lambda each: each.start)
+
+
+def _ranked(text: str, tokens: Sequence[Token], chances: Tensor, fields: Sequence[str]) -> Iterator[Evidence]:
+    """The mentions of the likely values, from the `chances` [N, L, R] of the spans. A value's score is their sum."""
+    is_mention = chances > _MENTIONED * chances.amax(dim=(0, 1)).clamp(min=_MENTIONED)
+    mentions: dict[tuple[str, str], list[tuple[float, int, int]]] = {}
+    for (first, length, number), chance in zip(
+        is_mention.nonzero().tolist(), chances[is_mention].tolist(), strict=True
+    ):
+        start, end = tokens[first].start, tokens[first + length].end
+        mentions.setdefault((fields[number], squeezed(text[start:end])), []).append((chance, start, end))
+    for (field, _), spans in mentions.items():
+        if (score := sum(chance for chance, _, _ in spans)) >= _LIKELY:
+            for _, start, end in spans:
+                yield Evidence(field=field, value=text[start:end], start=start, end=end, score=round(score, 3))
 
 
 def _spans(text: str, tokens: Sequence[Token], chances: Tensor, fields: Sequence[str]) -> Iterator[Evidence]:

@@ -1,4 +1,4 @@
-"""The tagger's fine-tuning loss, with fresh data augmentation at each step."""
+"""The encoder's fine-tuning loss, with fresh data augmentation at each step."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from sayback.records import Fact
 from sayback.settings import TrainingSettings
-from sayback.tagger.labels import TaggedText
+from sayback.tagger.labels import TaggedText, longest_span
 from sayback.tagger.network import EncoderNetwork
+from sayback.tagger.spans import ranking_loss, span_scores
 from sayback.tagger.words import Token, windows
 from sayback.text.words import MARK, SENTENCE_ENDS, Span
 from sayback.training.batches import Batches
@@ -21,13 +22,16 @@ TAGGER_TRAINING = TrainingSettings(learning_rate=0.0003, clip=1.0, average=0.97,
 _BATCH_TOKENS = 320
 _SWAPPED = 0.3  # the share of values that are swapped for another of their field
 _LABELLED = 0.05  # the share of values that get a colon before them, as in "Color: Red"
+_DIGITS = "123456789"
 _COLON = Token(":", MARK, True, 0, 0)
+_RENUMBERED = 0.3  # the share of values that get other digits
+_HIDDEN = 0.1  # the share of words that are masked
 _SKIPPED = 0.6  # the share of sentences without a value that are dropped
 
 
 class TaggerTraining:
     def __init__(self, network: EncoderNetwork, texts: Sequence[TaggedText]) -> None:
-        self._network = network
+        self._network, self._longest = network, longest_span(texts)
         self._texts = [part for text in texts for part in self._windows(text)]
         values = {fact: text.tokens[slice(*span)] for text in texts for span, fact in text.mentions}
         self._values = {name: [each for fact, each in values.items() if fact.field == name] for name in network.fields}
@@ -48,11 +52,17 @@ class TaggerTraining:
     def _losses(self, batch: list[TaggedText]) -> Tensor:
         stream = step_stream()
         texts = (
-            [next(self._windows(self._altered(each, stream))) for each in batch] if self._network.training else batch
+            [next(self._windows(_disguised(self._altered(each, stream), stream))) for each in batch]
+            if self._network.training
+            else batch
         )
-        logits = self._network([text.tokens for text in texts])
+        logits, roles = self._network([text.tokens for text in texts])
         tags = torch.tensor([tag for text in texts for tag in self._tags(text)], device=logits.device)
-        return nn.functional.cross_entropy(logits, tags, reduction="none")
+        ranking = sum(
+            ranking_loss(span_scores(own, self._longest), text.mentions, self._network.ranked)
+            for text, own in zip(texts, roles.split([len(text.tokens) for text in texts]), strict=True)
+        )
+        return nn.functional.cross_entropy(logits, tags, reduction="none") + ranking / len(tags)
 
     def _tags(self, text: TaggedText) -> list[int]:
         tags = [0] * len(text.tokens)
@@ -82,6 +92,22 @@ class TaggerTraining:
             tokens += [head._replace(is_attached=text.tokens[first].is_attached), *rest]
             position = last
         return TaggedText(tokens + _thinned(text.tokens[position:], stream), mentions)
+
+
+def _disguised(text: TaggedText, stream: random.Random) -> TaggedText:
+    """Give some values other digits, and hide some words, so that the tagger can find values that it never saw."""
+    tokens = [
+        token._replace(spelling="") if token.spelling.isalpha() and stream.random() < _HIDDEN else token
+        for token in text.tokens
+    ]
+    facts = dict.fromkeys(fact for _, fact in text.mentions)
+    digits = {fact: "".join(stream.sample(_DIGITS, len(_DIGITS))) for fact in facts if stream.random() < _RENUMBERED}
+    for span, fact in text.mentions:
+        for at in range(*span) if fact in digits else ():
+            tokens[at] = tokens[at]._replace(
+                spelling=tokens[at].spelling.translate(str.maketrans(_DIGITS, digits[fact]))
+            )
+    return TaggedText(tokens, text.mentions)
 
 
 def _thinned(tokens: list[Token], stream: random.Random, *, is_start: bool = False) -> list[Token]:

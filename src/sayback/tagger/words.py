@@ -9,7 +9,8 @@ import regex
 from sayback.text.words import SHAPES, Span, split_words
 
 FORMS = 2 * SHAPES
-_LOST_SPACE = regex.compile(r"(?<=\p{L})(?=\p{Lu}\p{Ll}{2})")  # as scraping leaves it: "Hard DrivePart number"
+# As scraping leaves it: "Hard DrivePart number", "G4Part number", "Hard DriveIn a tray".
+LOST_SPACE = regex.compile(r"(?:(?<=[\p{L}\d])(?=\p{Lu}\p{Ll}{2})|(?<=\p{Ll}{3})(?=\p{Lu}\p{Ll}))")
 
 
 class Token(NamedTuple):
@@ -32,7 +33,7 @@ def split_tokens(text: str) -> list[Token]:
     ['A', '36', '-', 'GB', 'drive', 'Genuine']
     """
     tokens: list[Token] = []
-    for begin, stop in pairwise([0, *(lost.start() for lost in _LOST_SPACE.finditer(text)), len(text)]):
+    for begin, stop in pairwise([0, *(lost.start() for lost in LOST_SPACE.finditer(text)), len(text)]):
         for word in split_words(text[begin:stop]):
             start, end = begin + word.start, begin + word.end
             tokens.append(Token(text[start:end], word.shape, bool(tokens) and tokens[-1].end == start, start, end))

@@ -45,13 +45,16 @@ class FieldParser:
         found = [each for each in found if schema[each.field].kind != "number" or self._is_amount(each)]
         deniable = [each for each in found if self._is_deniable(each)]
         denied = denied_values(text, found, self.language).intersection(deniable)
-        found = self._likeliest([each for each in found if each not in denied])
+        asserted = [each for each in found if each not in denied]
+        found = self._likeliest(asserted)
+        chosen = {(each.field, each.start, each.end) for each in found}
+        rivals = tuple(each for each in asserted if (each.field, each.start, each.end) not in chosen)
         if self.tagger:
             trusted = self.tagger.trusted
             scan = scan.overruled(text, trusted, [each for each in found if each.field in trusted])
             problems = self.reader.reading(text, scan).problems
         record = Record(tuple(dict.fromkeys(each.fact for each in found)))
-        return Reading(record, problems, tuple(found), reading.list_fields)
+        return Reading(record, problems, tuple(found), reading.list_fields, rivals)
 
     def _tagged(self, text: str, tagger: EncoderNetwork) -> Iterator[Evidence]:
         found = (each for each in find_values(tagger, text) if each.field in tagger.trusted)

@@ -7,6 +7,7 @@ import regex
 
 from sayback.checking.verdict import Evidence
 from sayback.grounded.fields.reader import EvidenceReader
+from sayback.tagger.words import LOST_SPACE
 from sayback.text.dates import find_dates
 from sayback.text.language import Language
 from sayback.text.sentences import LONGEST_ABBREVIATION, sentences
@@ -14,7 +15,7 @@ from sayback.text.words import split_words
 
 # A code is a run of letters and digits, up to a word that lost its leading space.
 # Hyphens may join digits too: "777123-001".
-_RUN = r"(?:(?!(?<=\p{L})\p{Lu}\p{Ll}{2})[0-9A-Za-z])"
+_RUN = rf"(?:(?!{LOST_SPACE.pattern})[0-9A-Za-z])"
 _CODE = regex.compile(rf"[0-9A-Za-z]{_RUN}*+")
 _HYPHENATED_CODE = regex.compile(rf"[0-9A-Za-z](?:{_RUN}|(?<=\d)-(?=\d))*+")
 _TRIMMED = regex.compile(r"(?:[\s:;,|/]|[-.](?!\d))*+(.*?)[\s:;,|/-]*+", regex.DOTALL)

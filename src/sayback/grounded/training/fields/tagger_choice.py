@@ -14,14 +14,17 @@ from sayback.grounded.fields.system import FieldSystem
 from sayback.grounded.training.report import FEW, FIT, USABLE, ParseCounts, count_parsed
 from sayback.grounded.training.stages import train_reader
 from sayback.model_config import Config
+from sayback.parsing.spelling import count_values
 from sayback.records.schema import itemise
 from sayback.settings import MINI_LM
 from sayback.tagger.labels import label, spelled_fields
+from sayback.tagger.linear_training import LINEAR_STEPS, LINEAR_TRAINING, LinearTraining
 from sayback.tagger.network import EncoderNetwork
 from sayback.tagger.training import TAGGER_TRAINING, TaggerTraining
 from sayback.training.record_run import RecordRun
 
 _TRIAL_SHARE = 0.5  # the share of the tagger's budget for its trial, on the pairs that are not held out
+_KEPT_VALUES = 100  # of each field
 
 
 def add_tagger(
@@ -30,8 +33,10 @@ def add_tagger(
     """Train a tagger if the reader parses badly, and add it to `system` for the fields where it does better.
 
     `trial` is the system to measure, which must not have been trained on `held_out`. Return the chosen parser's counts
-    on `held_out`, and the report's lines about the choice.
+    on `held_out`, and the report's lines about the choice. Either parser fills cells in the records' spellings, so this
+    also keeps those.
     """
+    system.training["values"] = count_values(run.data.all_records(), _KEPT_VALUES)
     counts, pairs = count_parsed(trial, held_out), run.data.pairs
     fields = spelled_fields(system.schema, [(itemise(pair.record, system.schema), pair.text) for pair in pairs])
     share = run.processes.follow(counts.share(fields))
@@ -43,7 +48,8 @@ def add_tagger(
     run.say(f"{finding}, so a tagger is trained from {_name(source)}.")
     try:
         run.reseed()
-        tagger = EncoderNetwork.fetch(source, fields, run.config.grounded.tagger_layers)
+        ranked = [name for name in fields if not system.schema[name].takes_several]
+        tagger = EncoderNetwork.fetch(source, fields, ranked, run.config.grounded.tagger_layers)
     except SaybackError as error:
         remedy = "Give a folder with a copy of it as tagger under [grounded]."
         cause = error.cause.replace(source, _name(source))
@@ -90,9 +96,16 @@ def _source(run: RecordRun) -> str | None:
 def _train(
     run: RecordRun, system: FieldSystem | ParserSystem, tagger: EncoderNetwork, pairs: Sequence[Pair], share: float
 ) -> list[dict[str, object]]:
-    texts = [label(itemise(pair.record, system.schema), pair.text, tagger.fields) for pair in pairs]
+    itemised = [(itemise(pair.record, system.schema), pair.text) for pair in pairs]
+    texts = [label(record, text, tagger.fields) for record, text in itemised]
     stage, alone = TaggerTraining(tagger, texts).stage(), replace(run, folder=None, resume=False, saved=None)
-    return train_reader(alone, tagger, stage, TAGGER_TRAINING, run.config.grounded.tagger_steps, share)
+    tagger.linear = None  # a trial's knows only some of the pairs
+    log = train_reader(alone, tagger, stage, TAGGER_TRAINING, run.config.grounded.tagger_steps, share)
+    if tagger.ranked:
+        linear = LinearTraining(itemised, tagger.ranked, run.seed)
+        log += train_reader(alone, linear.scorer, linear.stage(), LINEAR_TRAINING, LINEAR_STEPS)
+        tagger.linear = linear.scorer
+    return log
 
 
 def _better(tagged: ParseCounts, read: ParseCounts, fields: Collection[str]) -> list[str]:
