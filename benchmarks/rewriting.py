@@ -16,9 +16,9 @@ from pathlib import Path
 import sayback
 from benchmarks import tables
 from benchmarks.exports import WRITER
+from sayback.files.input import Wanted
 from sayback.files.item import Item
 from sayback.files.reading import for_use, read_items
-from sayback.records.nested import parse_any
 
 _KINDS = {"good": "Good rewrites verified", "drops": "Stopped if a fact is dropped", "adds": "Stopped if one is added"}
 
@@ -29,8 +29,10 @@ def products(split: str, folder: Path) -> list[tuple[Item, dict]]:
     cases, items = list(map(json.loads, lines)), {}
     for name in dict.fromkeys(case["export"] for case in cases):
         (path,) = folder.glob(f"{name}.csv*")
-        export = for_use(sayback.Input(path, layout=name.partition("-")[0], columns="all"), "examined")
-        items |= {(name, next(iter(item.kept.values()))): item for item in read_items(export, "pairs", parse=parse_any)}
+        export = for_use(
+            sayback.Input(path, layout=name.partition("-")[0], columns="all"), "sent", wanted=Wanted(rewrite=True)
+        )
+        items |= {(name, next(iter(item.kept.values()))): item for item in read_items(export, "records")}
     return [(items[case["export"], case["id"]], case) for case in cases]
 
 

@@ -319,3 +319,12 @@ def test_a_local_model_starts_anew_with_the_lost_facts_and_not_with_its_last_tex
     assert result.verified
     assert json.loads(chat.heard[1][-1]["content"])["keep"] == ["brass zip"]
     assert "Orlo is a canvas bag." not in [message["content"] for message in chat.heard[1]]
+
+
+def test_a_notice_may_name_the_vendor_of_most_products(tmp_path):
+    rows = (f"{n},Orlo,Venka,<p>Buy more of these from Venka.</p><p>Orlo is bag {n}.</p>" for n in range(6))
+    (export := tmp_path / "export.csv").write_text("\n".join(["Handle,Title,Vendor,Body (HTML)", *rows]))
+    source = sayback.Input(export, layout="shopify")
+    first, *_ = sayback.generate(source, writer=FixedChat("Bag 0 is Orlo."), rewrite=True, judge=WordJudge())
+    assert first.verified
+    assert first.text == "<p>Buy more of these from Venka.</p><p>Bag 0 is Orlo.</p>"

@@ -147,7 +147,8 @@ class ItemReader:
 
     def _with_notices(self, items: Iterator[Item]) -> Iterator[Item]:
         items = held_until(items, lambda _: True)
-        yield from with_notices(items, partial(self._warn, self._name)) if self._is_export else items
+        warn, are_kept = partial(self._warn, self._name), self._given.wanted.rewrite
+        yield from with_notices(items, warn, are_kept=are_kept) if self._is_export else items
 
     def _new_and_changed(self, items: Iterator[Item]) -> Iterator[Item]:
         """The items that are not in `since` as they are now. The counts are told at the end."""
