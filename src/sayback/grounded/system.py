@@ -23,7 +23,7 @@ from sayback.grounded.writer import Generator, PartsWriter
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.tokens.slots import SlotVocabulary
-from sayback.records import Record
+from sayback.records import ACT, Fact, Record
 from sayback.records.statements import Given, Learned, Statements, read_given
 from sayback.records.templates import Style
 from sayback.system import System, Written
@@ -130,18 +130,42 @@ class GroundedSystem(System):
         return [verdict.after(problems) for verdict, (_, problems) in zip(verdicts, splits, strict=True)]
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        written = self.write_with(self.searcher(search, batch_size, wanted), records)
-        return list(map(self._finished, written, records))
+        generator = self.searcher(search, batch_size, wanted)
+        written = self.write_with(generator, records)
+        failed = [at for at, own in enumerate(written) if own.verdict.problems]
+        for at, own in self._without_unsayable(generator, {at: records[at] for at in failed}).items():
+            written[at] = own
+        return list(map(self._agreed, written))
 
-    def _finished(self, written: Written, record: Record) -> Written:
-        """Make the texts agree with their values, and say why any fact was left out."""
-        statements, verdict = self.statements, written.verdict
-        agreement = statements.agreement([each.fact for each in verdict.evidence])
+    def _without_unsayable(self, generator: Generator, records: dict[int, Record]) -> dict[int, Written]:
+        """Write again for the records with a fact that has no statement in the language, nor a learned wording."""
+        statements, subject = self.statements, self.learned.subject
+        usable = {at: self.split_usable(record, to_write=True) for at, record in records.items()}
+        parts = {
+            (at, fact): Record(tuple(each for each in record if each == fact or each.field in (subject, ACT)))
+            for at, (record, _) in usable.items()
+            for fact in statements.unsayable(record)
+        }
+        unsaid: dict[int, list[Fact]] = {at: [] for at, _ in parts}
+        for (at, fact), own in zip(
+            parts, self.write_with(generator, list(parts.values())) if parts else [], strict=True
+        ):
+            unsaid[at] += [fact] if own.verdict.problems else []
+        rests = [Record(tuple(fact for fact in usable[at][0] if fact not in facts)) for at, facts in unsaid.items()]
+        written = {}
+        for at, own in zip(unsaid, self.write_with(generator, rests) if rests else [], strict=True):
+            verdict = own.verdict.after([*usable[at][1], *(Problem.about("missing", fact) for fact in unsaid[at])])
+            variants = [] if verdict.problems else own.variants
+            written[at] = own._replace(verdict=with_remedies(verdict, usable[at][0], statements), variants=variants)
+        return written
+
+    def _agreed(self, written: Written) -> Written:
+        verdict = written.verdict
+        agreement = self.statements.agreement([each.fact for each in verdict.evidence])
         agreed = agreement.agreed(written.text)
-        verdict = with_remedies(verdict, record, statements) if verdict.problems else verdict
         if agreed.changes:
-            verdict = replace(verdict, evidence=moved(verdict.evidence, agreed.span))
-            verdict = replace(verdict, problems=moved(verdict.problems, agreed.span))
+            evidence, problems = moved(verdict.evidence, agreed.span), moved(verdict.problems, agreed.span)
+            verdict = replace(verdict, evidence=evidence, problems=problems)
         variants = [agreement.agreed(text).text for text in written.variants]
         return Written(agreed.text, verdict, written.writer, variants)
 
