@@ -115,14 +115,12 @@ def write(arguments: argparse.Namespace) -> dict:
     async def all_at_once() -> list[sayback.Result]:
         return await asyncio.gather(*(guard.awrite(record, arguments.writer) for record in records))
 
-    began = time.perf_counter()
     results = asyncio.run(all_at_once())
     arguments.out.write_text("".join(json.dumps(result.to_dict()) + "\n" for result in results), encoding="utf-8")
     return {
         "records": len(results),
         "first": sum(bool(result.attempts[0]) for result in results),
         "last": sum(map(bool, results)),
-        "seconds": time.perf_counter() - began,
     }
 
 
@@ -147,7 +145,6 @@ def publish(report: tables.Report) -> None:
             "Records": ("records", "{}"),
             "Verified at the first try": ("first", "{}"),
             "Verified at the end": ("last", "{}"),
-            "Time": ("seconds", tables.seconds),
         }
         writer = tables.label(arguments["writer"].rpartition("/")[2], arguments)
         tables.publish("guard-write", [{"Writer": writer} | tables.cells(columns, scores)])
