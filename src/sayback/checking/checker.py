@@ -46,6 +46,8 @@ RELATIONS = STRICT._replace(thresholds=lambda own: replace(own, fault=own.relati
 REWRITTEN = Strictness(
     lambda own: replace(own, fault=own.shared, doubted=own.reworded, summary=own.shared), (new_words,)
 )
+# The same for a local model, which is small, and so likelier to be at fault.
+REWRITTEN_LOCALLY = REWRITTEN._replace(thresholds=lambda own: replace(REWRITTEN.thresholds(own), doubted=own.strict))
 
 
 @dataclass(frozen=True)

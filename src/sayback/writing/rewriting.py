@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from sayback.checking.checker import REWRITTEN, USUAL, Witnesses
+from sayback.checking.checker import REWRITTEN, REWRITTEN_LOCALLY, USUAL, Witnesses
 from sayback.checking.judge.loading import Judges
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Verdict
@@ -137,7 +137,8 @@ class Rewriter:
         before, own, _ = self.published(product, prose)
         plain, is_translated = strip_markup(own), language is not old_language
         judge = self.judges(old_language if language is ENGLISH else language)
-        witnesses = Witnesses(lambda _: judge, {}, strictness=USUAL if is_translated else REWRITTEN, language=language)
+        strictness = REWRITTEN_LOCALLY if isinstance(self.chat, LocalChat) else REWRITTEN
+        witnesses = Witnesses(lambda _: judge, {}, strictness=USUAL if is_translated else strictness, language=language)
         (verdict,) = witnesses.check([product], [plain.text])
         # Fields need not be stated, and a description may praise, and say again in a list what its prose has said.
         verdict = require_a_fact(verdict.without(["missing", "opinion", "repeated"]), product, prose)
