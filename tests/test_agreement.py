@@ -130,6 +130,11 @@ def test_plain_statements_agree_and_are_verified(record, text):
     assert result.verified
 
 
+def test_the_evidence_of_a_plain_type_is_its_noun():
+    (result,) = sayback.generate([{"name": "Rime", "type": "Helmets"}])
+    assert [result.text[each.start : each.end] for each in result.evidence] == ["Rime", "helmet"]
+
+
 def test_a_wrong_type_is_no_statement():
     (result,) = sayback.check([({"name": "Rime", "type": "Helmets"}, "Rime is a pair of skis.")])
     assert not result.verified
@@ -160,6 +165,7 @@ def test_outside_english_a_fact_that_needs_english_words_is_left_out(fields):
     (result,) = sayback.generate([{"name": "Orlo", "Farbe": "rot", **fields}], language="de")
     assert result.text == "Orlo. Farbe: rot."
     assert not result.verified
+    assert "Give it a statement" in result.problems[0].message
 
 
 def test_outside_english_a_given_statement_says_a_fact_with_an_english_name():

@@ -13,7 +13,7 @@ from sayback.checking.verdict import Verdict
 from sayback.grounded.system import GroundedSystem
 from sayback.networks.search.strategy import SearchSettings
 from sayback.records import Record
-from sayback.records.statements import Given
+from sayback.records.statements import Given, Statements
 from sayback.records.untrained import untrained_statements
 from sayback.system import System, Written
 from sayback.text.language import ENGLISH, Language
@@ -23,6 +23,7 @@ from sayback.writing.plain import PLAIN, PlainWriter
 from sayback.writing.settings import WriterChecker, WriterSettings
 from sayback.writing.shortening import Cutter, TitleWriter, Unwrapping, with_fewer_facts
 from sayback.writing.tested import checker_for, publishable
+from sayback.writing.unsayable import with_remedies
 
 WRITTEN = 32  # records at a time: a writer's texts are costly, so a crash should lose few
 
@@ -50,7 +51,13 @@ class UntrainedWriting:
     def _write_plainly(self, records: Sequence[Record], wanted: int) -> list[Written]:
         splits = list(map(self.split_usable, records))
         drafts = write([usable for usable, _ in splits], [self._plain], self.checker.checker)
-        return [Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True)]
+        written = (Written.of(draft, problems) for draft, (_, problems) in zip(drafts, splits, strict=True))
+        return [
+            own._replace(verdict=with_remedies(own.verdict, record, self._plain.statements(record)))
+            if own.verdict.problems
+            else own
+            for own, (record, _) in zip(written, splits, strict=True)
+        ]
 
     def split_usable(self, record: Record) -> tuple[Record, list[Problem]]:
         """Split a record into the facts that can be stated, and a problem for each other fact."""
@@ -127,9 +134,12 @@ class _PlainWriter:
     name: str = PLAIN
     tries: int = 1
 
+    def statements(self, record: Record) -> Statements:
+        return untrained_statements(record, self.language, self.given)
+
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
         """Write plain statements. With no model to supply them, they are built anew for each record."""
         return [
-            PlainWriter(untrained_statements(record, self.language, self.given)).propose([record], [own])[0]
+            PlainWriter(self.statements(record)).propose([record], [own])[0]
             for record, own in zip(records, attempts, strict=True)
         ]

@@ -13,10 +13,13 @@ class Verbatim:
         self.evidence: dict[Fact, Evidence] = {}
         for group, start, end in found:
             for fact in (*group, *filter(None, [subject])):
-                at = text.find(fact.value, start, end)
+                value = fact.value
+                if value not in text[start:end] and (phrase := statements.agreement(record).phrase(fact)):
+                    value = phrase.noun  # "a helmet", for Helmets
+                at = text.rfind(value, start, end) if value != fact.value else text.find(value, start, end)
                 is_spelled = at >= 0 and statements.field(fact.field).kind != "flag"
                 if at >= 0 or fact in group:
-                    span = (at, at + len(fact.value)) if is_spelled else (start, end)
+                    span = (at, at + len(value)) if is_spelled else (start, end)
                     self.evidence.setdefault(fact, Evidence.of(fact, *span))
 
     def covers(self, start: int = 0, end: int | None = None) -> bool:

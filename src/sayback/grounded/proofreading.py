@@ -36,9 +36,8 @@ def list_lines(system: GroundedSystem, usage: Sequence[Usage]) -> list[Line]:
         edit = edits.get(use.key)
         shown = rewritten(use, edit.wording, statements) if edit and edit.wording != STRUCK else use
         is_struck, original = bool(edit and edit.wording == STRUCK), "" if shown is use else use.wording
-        lines.append(
-            Line(shown.wording, is_struck, texts, covered, shown.sentence, use.key in plain, original, use.to_json())
-        )
+        example = statements.agreement(shown.facts).agreed(shown.sentence).text
+        lines.append(Line(shown.wording, is_struck, texts, covered, example, use.key in plain, original, use.to_json()))
     return lines
 
 

@@ -26,7 +26,6 @@ from sayback.records.named_patterns import (
     needs_no_label,
     patterns_from_name,
 )
-from sayback.records.named_patterns import flag_meaning as flag_meaning
 from sayback.records.record import ACT, Fact, Record
 from sayback.records.schema import NEW_FIELD, Field, Schema, fold, truth
 from sayback.records.templates import Style, splice

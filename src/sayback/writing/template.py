@@ -15,8 +15,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from sayback.errors import SaybackError, excerpt
 from sayback.records import ACT, Fact, Record
+from sayback.records.named_patterns import flag_meaning
 from sayback.records.objects import scalar
-from sayback.records.statements import Statements, flag_meaning
+from sayback.records.statements import Statements
 from sayback.text import english
 from sayback.writing.loop import Attempt
 from sayback.writing.printed import printed_names

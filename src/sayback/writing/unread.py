@@ -9,7 +9,7 @@ from sayback.errors import SaybackError
 from sayback.files import columns
 from sayback.files.item import Item
 from sayback.records import ACT, Record
-from sayback.records.statements import flag_meaning
+from sayback.records.named_patterns import flag_meaning
 from sayback.writing.loop import Writer
 from sayback.writing.template import TemplateWriter
 
