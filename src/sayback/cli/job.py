@@ -99,6 +99,8 @@ class Job:
             if self.call.method != "parse":
                 checks, *_, judge = model.checked_by.split("|", 2)
                 identity |= {"checks": checks, "judge": judge, "statements": model.config["fields"]}
+            elif self.call.keywords.get("fill") and self.stored.judge:
+                identity["options"] = settings | {"judge": self.stored.judge}
             if model.writer_settings.identity:
                 identity |= {"writer": model.writer_settings.identity}
             spool = Spool(self.output, identity)
@@ -147,24 +149,32 @@ class Job:
         )
         return lambda rows: report_import(texts.write(rows))
 
-    def _items(self, skipped: int = 0) -> Iterator[Item]:
+    def _items(self) -> Iterator[Item]:
         shape = SHAPES["check" if self.call.keywords.get("fill") else self.call.method]
-        return islice(read_items(self.source, shape, parse=self._parse), skipped, None)
+        return read_items(self.source, shape, parse=self._parse)
 
     def _prepare(self, model: "sayback.Model", total: int | None) -> Callable[[int], Iterator[Row]]:
         """Choose the number of workers. Return a function that skips the first N items and yields the rest's rows."""
         import torch
 
         from sayback.devices import pick_device
+        from sayback.parsing.spelling import sample_cells
 
         self.call.on(model, iter(()))  # refuses a wrong option now
         is_large = (total or 0) >= _FEWEST_FOR_WORKERS and pick_device(self.stored.device).type == "cpu"
         workers = self.workers or (
             min(torch.get_num_threads(), _MOST_WORKERS) if is_large and not model.writer_settings.writer else 1
         )
-        if workers == 1:
-            return lambda done: self.call.on(model, self._items(done))
-        return lambda done: share(self.stored, self.call, self._items(done), workers)
+
+        def rows(done: int) -> Iterator[Row]:
+            call, items = self.call, self._items()
+            if call.keywords.get("fill"):  # every worker, and a resumed run, must spell by the same cells
+                cells, items = sample_cells(items)
+                call = Call(call.method, {**call.keywords, "cells": cells})
+            items = islice(items, done, None)
+            return call.on(model, items) if workers == 1 else share(self.stored, call, items, workers)
+
+        return rows
 
     def _checked_again(self, model: "sayback.Model", rows: Iterator[Row]) -> Iterator[Row]:
         """Recheck the rows of a spool that an earlier version of the checks left.
