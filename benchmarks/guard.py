@@ -131,7 +131,7 @@ def publish(report: tables.Report) -> None:
             "A warm `guard.check`": "{median:,.0f} ms at the median, {p99:,.0f} ms at the 99th percentile",
             "`sayback check` of one text, as a whole process": "{process_seconds:.1f} s, {process_gigabytes:.2f} GB",
             "`sayback.check` of a file": "{file_rate:.1f} texts a second",
-            "32 concurrent `acheck` calls": "{concurrent_rate:.1f} texts a second; {differing} of {texts} results differ",
+            "32 concurrent `acheck` calls": "{concurrent_rate:.1f} a second; {differing} of {texts} results differ",
             "The event loop's longest wait meanwhile": "{stall:,.0f} ms",
         }
         shown = scores | {name: 1000 * scores[name] for name in ("median", "p99", "stall")}

@@ -73,7 +73,7 @@ AMR = {"mean": ones("bleu chrf nearest_bleu nearest_chrf language english")}
 PEER = ones("seconds peak_gigabytes bleu slot_error commonest_wording new_name_exact")
 GROUNDED = PEER | ones("verified plain wrongly_verified f_score f_score_cleaned new_name_parsed")
 CHECKING = ones("good faulty faulty_caught good_flagged claims_caught")
-EXPORT = ones("seconds peak_gigabytes products verified plain whole commonest_pattern wordings_for_95_percent")
+EXPORT = ones("cpu_minutes peak_gigabytes products verified plain whole commonest_pattern wordings_for_95_percent")
 WRITER = ones("verified_a_second writer_verified writer_verified_a_second")
 CUTS = dict.fromkeys(["min_score 0.0", "min_score 0.9"], ones("precision recall f_score"))
 TRIPLES = dict.fromkeys(["all", "seen", "unseen"], ones("records bleu entities verified plain f_score"))
@@ -85,6 +85,12 @@ DIALOG = {
     "recall": "last_turn last_four their_sum mapping lead_error",
     "speed": "sentences indexing median slowest peak_gigabytes",
 }
+GUARD = {
+    "speed": "median p99 process_seconds process_gigabytes texts file_rate concurrent_rate differing stall",
+    "histories": "true flagged faulty passed",
+    "write": "records first last",
+}
+REWRITTEN = ones("products good drops adds verified seconds")
 ANSWERED = "rouge_1 rouge_2 rouge_l verified quoted"
 LONGFORM = {
     "build": "words seconds peak_gigabytes nodes edges",
@@ -103,6 +109,9 @@ REPORTS = {
     "exports": [report(EXPORT | WRITER, catalogue="shopify-fashion", against_writer=True)],
     "checking_speed": [report(COST | dict.fromkeys(["165", "1000"], ones("own peer ratio")))],
     "faithfulness": [report({"phones": {"sayback": JUDGED}}, threshold=threshold) for threshold in (None, 0.25)],
+    "filling": [report(ones("true filled false stopped values_a_cpu_second"))],
+    "guard": [report(ones(names), part=part, writer="Small") for part, names in GUARD.items()],
+    "rewriting": [report(REWRITTEN, part=part, writer="Small") for part in ("served", "local")],
     "stored_verdicts": [report(ones("verified flagged"), label="Trained by this release")],
     "grounded": [report(GROUNDED | CHECKING, corpus="e2e", pairs=100, outputs=["slug.tsv"])],
     "joint_step": [report({"Plain": ones("median slowest fastest lead peak_gigabytes")})],
