@@ -1,13 +1,13 @@
 """Loading models from the Hugging Face hub or a folder. One that is in the hub's cache needs no network."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import torch
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import constants
 
 from sayback.errors import SaybackError
 
@@ -125,5 +125,15 @@ def _snapshot(source: str | Path) -> Path | None:
     """The model's folder in the cache, named after its commit: the pinned one, or else the last one fetched."""
     if Path(source).exists():
         return None
-    config = try_to_load_from_cache(str(source), "config.json", revision=REVISIONS.get(str(source)))
-    return Path(config).parent if isinstance(config, str) else None
+    return cached_folder(str(source), REVISIONS.get(str(source)), ["config.json"])
+
+
+def cached_folder(name: str, revision: str | None, files: Sequence[str]) -> Path | None:
+    """A model's folder in the hub's cache, if it has these files. A commit's is found without the hub's slow import."""
+    pinned = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision or "main")
+    if all((pinned / file).is_file() for file in files):
+        return pinned
+    from huggingface_hub import try_to_load_from_cache
+
+    paths = [try_to_load_from_cache(name, file, revision=revision) for file in files]
+    return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None

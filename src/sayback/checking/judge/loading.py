@@ -17,6 +17,7 @@ import torch
 from sayback.checking.judge.protocol import Judge, Thresholds
 from sayback.checking.judge.trained import WHOLE_BASE, TrainedJudge, checksum_of
 from sayback.errors import SaybackError
+from sayback.hub import cached_folder
 from sayback.option_names import option
 from sayback.text.language import ENGLISH, Language
 
@@ -103,9 +104,8 @@ def _download(name: str, revision: str | None) -> Path:
         f"{option('judge')}. To go without a judge, give {option('judge', NO_JUDGE)}."
     )
     try:
-        cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in _BASE_FILES]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
+        if cached := cached_folder(name, revision, _BASE_FILES):
+            return cached
         _log.warning("Downloading the judge's base, %s. This happens once.", name)
         hub.utils.enable_progress_bars()  # type: ignore[attr-defined]
         return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(_BASE_FILES)))
