@@ -191,3 +191,12 @@ def test_the_shipped_judge_stops_most_traps_and_few_true_values(shipped):
     believed = beliefs(judge, true + false)
     assert sum(believed[claim] >= BELIEVED for claim in true) >= 18
     assert sum(believed[claim] < BELIEVED for claim in false) >= 16
+
+
+def test_a_product_whose_text_has_what_its_cell_lacks_is_not_learned_from():
+    rows = [("Orlo", "Leather", "leather"), ("Wren", "Canvas", "canvas"), ("Tern", "", "canvas"), ("Skua", "", "note")]
+    pairs = [
+        Pair(parse_json({"name": name, "material": material}), f"A bag of {word}.", Place("export"))
+        for name, material, word in rows
+    ]
+    assert without_gaps(pairs) == [pairs[0], pairs[1], pairs[3]]

@@ -22,6 +22,7 @@ from sayback.model_config import Config, ConfigSource, read_config
 from sayback.networks.catalogue import PRETRAINED, names_pretrained
 from sayback.networks.origin import Origin
 from sayback.option_names import option
+from sayback.parsing.gaps import without_gaps
 from sayback.records import Record
 from sayback.records.statements import read_given
 from sayback.settings import require_choice
@@ -132,6 +133,10 @@ def train(
             narrow=unread.set_aside_for_training,
         )
         del distil  # frees a local writer, which is the largest thing in memory
+        is_export = only and isinstance(pairs, Input) and pairs.layout
+        if is_export and len(whole := without_gaps(data.pairs)) < len(data.pairs):
+            run.say(f"{len(data.pairs) - len(whole):,} products are left out, as their texts may fill an empty cell.")
+            data = replace(data, pairs=whole)
         if method == "paired" and (data.records or data.texts):
             run.say("The paired method learns from the pairs alone: the unpaired records and texts are not used.")
             data = replace(data, records=[], texts=[])
