@@ -7,8 +7,9 @@ from benchmarks.filling import claims
 from sayback.api.parsing import Parsing
 from sayback.checking.judge.loading import open_judge
 from sayback.checking.judge.protocol import Answer, Token
-from sayback.files.item import Item
+from sayback.files.item import Item, Pair, Place
 from sayback.grounded.fields.parser import FieldParser
+from sayback.parsing.gaps import without_gaps
 from sayback.parsing.judging import BELIEVED, beliefs, passage_around
 from sayback.parsing.spelling import Spellings
 from sayback.records import Fact
