@@ -3,19 +3,22 @@
 import heapq
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import torch
 
 from sayback.checking.checker import SUPPORT, Witnesses, signature_of
+from sayback.checking.exact.arithmetic import derive
+from sayback.checking.exact.operands import Operand
 from sayback.checking.judge.loading import JudgeChoice, Judges, judges
 from sayback.checking.problems import Problem
-from sayback.checking.sources import Citation, trace
+from sayback.checking.sources import Citation, Mention, mentions
 from sayback.records import Fact, Record
 from sayback.text.language import ENGLISH
-from sayback.text.numbers import spelled_number
+from sayback.text.numbers import find_quantities, spelled_number
 from sayback.text.passages import stems
 from sayback.text.words import LOWER, keys_of, split_words
 
@@ -23,6 +26,9 @@ Passage = tuple[Citation, ...]  # a source sentence, preceded by any that it ref
 
 _NEAREST = 6  # passages that are searched for a sentence's sources
 _MOST_CITED = 2  # passages. Given more, the judge combines facts that are about different things
+_LEAST_SHARED = 2  # content words that a sentence must share with its sources
+# The judge mildly doubts every word of a sentence with a result, so it gets the leeway that a summary gets.
+_WORKED_OUT = SUPPORT._replace(thresholds=lambda own: replace(own, fault=own.summary))
 
 
 class Support(NamedTuple):
@@ -40,11 +46,11 @@ class Sources:
     """The passages that a text may cite, searchable by their overlap of stems with a sentence."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._stems = {passage: set(stems(spelling(passage))) for passage in passages}
+        self.stems = {passage: set(stems(spelling(passage))) for passage in passages}
 
     def nearest(self, sentence: str) -> list[Passage]:
         own = set(stems(sentence))
-        shared = {each: len(own & theirs) / len(own | theirs) ** 0.5 for each, theirs in self._stems.items() if theirs}
+        shared = {each: len(own & theirs) / len(own | theirs) ** 0.5 for each, theirs in self.stems.items() if theirs}
         return heapq.nlargest(_NEAREST, filter(shared.__getitem__, shared), key=shared.__getitem__)
 
     def is_common(self, key: str) -> bool:
@@ -53,7 +59,7 @@ class Sources:
 
     @cached_property
     def _common(self) -> set[str]:
-        return {word.key for each in self._stems for word in split_words(spelling(each)) if word.shape == LOWER}
+        return {word.key for each in self.stems for word in split_words(spelling(each)) if word.shape == LOWER}
 
 
 class SourceChecker:
@@ -65,29 +71,59 @@ class SourceChecker:
     def signature(self, *, is_judged: bool) -> str:
         return self._witnesses.signature if is_judged else signature_of(None, has_reader=False)
 
-    def check(self, sentence: str, sources: Sources) -> Support:
-        """Find the passages that the sentence rests on. They must contain its names and numbers, and support it."""
-        near = {Citation(spelling(each), each[0].document): each for each in sources.nearest(sentence)}
-        if quoted := [near[each] for each in near if keys_of(each.sentence) == keys_of(sentence)]:
-            return Support(quoted[:1], [])
-        cited, problems = trace(sentence, list(near), sources.is_common)
-        if not problems and (problem := self._fault(sentence, cited if len(cited) <= _MOST_CITED else [])):
-            problems = [problem]
-        return Support([near[each] for each in cited], problems)
+    def check(self, sentence: str, sources: Sources, *, may_work_out: bool = False) -> Support:
+        """Find the one or two passages that the sentence rests on. They must have its names and numbers, and imply it.
 
-    def _fault(self, sentence: str, cited: Sequence[Citation]) -> Problem | None:
-        premise = " ".join(citation.sentence for citation in cited)
-        unsupported = Problem.at("unsupported", sentence, 0, len(sentence), message="No source says {found}.")
-        if not premise or _drops_an_approximator(sentence, premise):
-            return unsupported
-        allowed = Counter(stems(premise))
-        if any(count > max(1, allowed[stem]) for stem, count in Counter(stems(sentence)).items()):
-            return Problem.at("repeated", sentence, 0, len(sentence), message="{found} repeats itself.")
+        With `may_work_out` and a judge, a number may instead follow from two of theirs by one step of arithmetic.
+        """
+        near = sources.nearest(sentence)
+        if quoted := [passage for passage in near if keys_of(spelling(passage)) == keys_of(sentence)]:
+            return Support(quoted[:1], [])
+        named, words = list(mentions(sentence, sources.is_common)), set(stems(sentence))
+        may_work_out = may_work_out and bool(self._witnesses.judges(ENGLISH))
+
+        def lacking(passages: Sequence[Passage]) -> list[Mention]:
+            return [mention for mention in named if not any(mention.is_in(spelling(each)) for each in passages)]
+
+        def unexplained(passages: Sequence[Passage]) -> list[Mention]:
+            return [mention for mention in lacking(passages) if not (may_work_out and _follows(mention, passages))]
+
+        def gaps(passages: Sequence[Passage]) -> tuple[int, int, int]:
+            unsaid = words.difference(*map(sources.stems.__getitem__, passages))
+            return len(unexplained(passages)), len(lacking(passages)), len(unsaid)
+
+        if may_work_out:  # the passage with the other operand may share no word with the sentence
+            near = [*dict.fromkeys([*near, *sources.stems])][:_NEAREST]
+        cited = list(min([*combinations(near, 1), *combinations(near, _MOST_CITED)], key=gaps, default=()))
+        problems = [
+            Problem.at("unsupported", sentence, *mention[:2], message="No source has {found}.")
+            for mention in sorted(unexplained(cited), key=lambda mention: mention.start)
+        ]
+        return Support(cited, problems or self._faults(sentence, cited, is_worked_out=bool(lacking(cited))))
+
+    def _faults(self, sentence: str, cited: Sequence[Passage], *, is_worked_out: bool) -> list[Problem]:
+        premise = " ".join(map(spelling, cited))
+        said, allowed = Counter(stems(sentence)), Counter(stems(premise))
+        if len(said.keys() & allowed) + is_worked_out < _LEAST_SHARED or _drops_an_approximator(sentence, premise):
+            return [Problem.at("unsupported", sentence, 0, len(sentence), message="No source says {found}.")]
+        if any(count > max(1, allowed[stem]) for stem, count in said.items()):
+            return [Problem.at("repeated", sentence, 0, len(sentence), message="{found} repeats itself.")]
         if not self._witnesses.judges(ENGLISH):
-            return Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")
-        record = Record(tuple(Fact("passages", citation.sentence) for citation in cited))
-        (verdict,) = self._witnesses.check([record], [sentence])
-        return next(iter(verdict.faults), None)
+            return [Problem(kind="unchecked", message="With no judge, only names and numbers were checked.")]
+        witnesses = replace(self._witnesses, strictness=_WORKED_OUT) if is_worked_out else self._witnesses
+        record = Record(tuple(Fact("passages", spelling(passage)) for passage in cited))
+        return witnesses.check([record], [sentence])[0].faults
+
+
+def _follows(mention: Mention, passages: Sequence[Passage]) -> bool:
+    """Whether the mention is the sum, difference, product or quotient of two of the passages' numbers."""
+    if mention.amount is None:
+        return False
+    numbers = (found.quantity.amount for passage in passages for found in find_quantities(spelling(passage)))
+    operands = [Operand(float(number), (str(at),), is_alike=True) for at, number in enumerate(numbers)]
+    amount, paths = float(mention.amount), [operand.paths[0] for operand in operands]
+    way = derive(amount - 1e-6, amount + 1e-6, 1, operands, paths, is_share=False)
+    return way is not None and way.steps == 1
 
 
 def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:

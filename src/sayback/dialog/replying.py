@@ -9,7 +9,7 @@ import torch
 
 from sayback.checking.cited import Passage, Sources, source_checker
 from sayback.checking.judge.loading import JudgeChoice
-from sayback.checking.sources import EXCLAMATIONS, Citation, trace
+from sayback.checking.sources import EXCLAMATIONS, Citation, mentions
 from sayback.dialog.answerability import QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, is_wh_question, subject_of
 from sayback.text.anaphora import refers_back
@@ -76,8 +76,8 @@ class Replier:
         if not question:
             return Plan(list(items))
         shows_names = not (question.istitle() or question.isupper())
-        lacking = trace(question, items, lambda _: True)[1] if shows_names else []
-        if not items or any(may_be_name(problem.found or "") for problem in lacking):
+        names = [each for each in mentions(question, lambda _: True) if may_be_name(question[each.start : each.end])]
+        if not items or (shows_names and not all(any(name.is_in(i.sentence) for i in items) for name in names)):
             return Plan([], question)
         answerer = open_answerer(self._qa, self._device)
         spans = answerer.spans(impersonal(question), [item.sentence for item in items])
