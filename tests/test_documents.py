@@ -8,6 +8,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from sayback import SaybackError
 from sayback.files.documents import read_document
+from sayback.text.outline import blocks
 from sayback.text.passages import sentences_of
 
 
@@ -72,3 +73,62 @@ def test_an_encrypted_pdf_that_needs_no_password_is_read(tmp_path, algorithm):
 def test_a_pdf_that_needs_a_password_says_so(tmp_path):
     with pytest.raises(SaybackError, match=r"a\.pdf: the PDF needs a password"):
         read_document(encrypted_pdf(tmp_path / "a.pdf", "secret", "AES-256"), None, 1000)
+
+
+FARES = [["Ticket", "Single", "Return"], ["Adult", "£6", "£10"], ["Car", "£19", "£34"]]
+ROWS = ["Ticket: Adult; Single: £6; Return: £10.", "Ticket: Car; Single: £19; Return: £34."]
+
+
+def rows_of(text):
+    return [block.lead_of(block.sentences[0]) + block.sentences[0] for block in blocks(text) if block.is_row]
+
+
+def word_table(rows):
+    table = (document := docx.Document()).add_table(len(rows), len(rows[0]))
+    for row, texts in zip(table.rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    return document, table
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "| Ticket | Single | Return |\n|---|--:|:-:|\n| Adult | £6 | £10 |\n| **Car** | £19 | £34 |\nBye."),
+        ("a.md", "Ticket | Single | Return\r\n--- | --- | ---\r\nAdult | £6 | £10\r\nCar | £19 | £34"),
+        ("a.csv", "\n".join(map(",".join, FARES))),
+        ("a.csv", "\r\n".join(map(";".join, FARES))),
+        ("a.tsv", "\n".join(map("\t".join, FARES))),
+        ("a.html", f"<table>{''.join('<tr><td>' + '<td>'.join(row) for row in FARES)}</table>"),
+    ],
+)
+def test_a_row_is_a_sentence_with_its_headers(write, name, content):
+    assert rows_of(read_document(write(name, content), None, 1000)) == ROWS
+
+
+def test_a_word_table_has_its_headers_its_merged_cells_and_its_heading(tmp_path):
+    document, table = word_table([*FARES, ["Van", "", "£40"]])
+    table.cell(2, 1).merge(table.cell(3, 1))
+    table._tbl.addprevious(document.add_heading("Fares", 2)._p)
+    document.add_heading("Dogs", 2)
+    expected = [*ROWS, "Ticket: Van; Single: £19; Return: £40."]
+    assert rows_of(text_of(document, tmp_path)) == [f"Fares: {row}" for row in expected]
+
+
+def test_a_table_of_names_and_values_has_no_header(tmp_path):
+    rows, expected = [["Colour", "Red"], ["Weight", "3 kg"], ["Wood", "Oak"]], ["Colour: Red.", "Weight: 3 kg."]
+    assert rows_of(text_of(word_table(rows)[0], tmp_path))[:2] == expected
+    assert rows_of("<table><tr><th>Colour<td>Red<tr><th>Weight<td>3 kg</table>") == expected
+
+
+def test_a_web_table_keeps_its_caption_and_its_spans_but_no_hidden_text():
+    page = """<table><caption>Winter</caption>
+    <tr><th rowspan=2>Day<th colspan=2>Fare<tr><th>Single<th>Return
+    <tr><td rowspan=2>Monday<td><del>£9</del>£6<td>£10<tr hidden><td>£1<td>£1</table>"""
+    assert rows_of(page) == ["Winter: Day: Monday; Fare Single: £6; Fare Return: £10."]
+
+
+def test_a_long_row_becomes_short_sentences_that_each_name_it():
+    rows = rows_of(f"| Boat | Notes |\n|-|-|\n| Orlo | {'It is old. ' * 200} |")
+    assert all(row.startswith("Boat: Orlo; Notes: It is old.") and len(row) < 500 for row in rows)
+    assert "".join(rows).count("It is old.") == 200

@@ -41,8 +41,8 @@ def test_a_repeated_sentence_stays_before_the_pronoun_that_needs_it():
 
 
 def test_knowledge_keeps_its_headings_and_its_rows(write, tmp_path):
-    expected = ["Gold plan: It costs $50.", "The basic plan costs $5.", "Basic plan: Child | 2 pounds"]
-    markdown = "## Gold plan\nIt costs $50.\n\n## Basic plan\nThe basic plan costs $5.\n\nChild | 2 pounds"
+    expected = ["Gold plan: It costs $50.", "The basic plan costs $5.", "Basic plan: Child: 2 pounds."]
+    markdown = "## Gold plan\nIt costs $50.\n\n## Basic plan\nThe basic plan costs $5.\n\n|||\n|-|-|\nChild|2 pounds"
     document = docx.Document()
     for heading, text in (("Gold plan", "It costs $50."), ("Basic plan", "The basic plan costs $5.")):
         document.add_heading(heading, 2)

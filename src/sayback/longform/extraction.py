@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from sayback.longform.parsing import parse
 from sayback.longform.pronouns import Antecedents
-from sayback.text.passages import FUNCTION_WORDS
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
@@ -32,8 +31,8 @@ class ParsedSentence(NamedTuple):
     phrases: list[str]
     people: list[str]
     places: list[str]
-    lead: str  # as for a `ParsedSentence`, and so is `is_whole`
-    is_whole: bool
+    lead: str  # the headings and lead-ins that a quote of it needs
+    is_quotable: bool  # whether it is a table's row or a whole sentence of prose
 
     @property
     def quote(self) -> str:
@@ -43,29 +42,19 @@ class ParsedSentence(NamedTuple):
 def extract(text: str) -> list[ParsedSentence]:
     """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
     antecedents, found = Antecedents(), []
-    for (sentence, lead, is_whole), parsed in parse(text):
+    for (sentence, lead, is_whole, is_row), parsed in parse(text):
         if parsed is None:
-            phrases = [sentence] if len(sentence) < 60 else []
-            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole))
+            phrases = [sentence] if is_row or len(sentence) < 60 else []
+            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole and is_row))
             continue
         antecedents.sentence += 1
-        triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed))) if _is_statement(parsed) else []
+        triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed)))
         chunks = (chunk for chunk in (*parsed.noun_chunks, *parsed.ents) if chunk.root.pos_ != "PRON")
         phrases = [chunk.text for chunk in chunks if len(chunk) <= _LONGEST]
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
         found.append(ParsedSentence(sentence, triples, list(dict.fromkeys(phrases)), people, places, lead, is_whole))
     return found
-
-
-def _is_statement(parsed: Any) -> bool:
-    """Whether the sentence is declarative English, and so worth extracting triples from.
-
-    Menus, headlines and other languages parse as nonsense. They are recognised by having few function words.
-    """
-    words, ending = [word.lower_ for word in parsed if word.is_alpha], parsed.text[-2:]
-    usual = sum(word in FUNCTION_WORDS for word in words)
-    return "?" not in ending and usual >= (len(words) // 8 if "." in ending or "!" in ending else 1 + len(words) / 5)
 
 
 class _Reader:

@@ -7,18 +7,15 @@ from typing import Any, NamedTuple
 
 from sayback.checking.sources import Citation
 from sayback.errors import SaybackError, excerpt
-from sayback.longform.boilerplate import is_debris, is_prose
 from sayback.longform.extraction import ParsedSentence, Triple
 from sayback.longform.merging import Merger, full_names
 from sayback.longform.relevance import Rarity
-from sayback.text.passages import FUNCTION_WORDS, stems
+from sayback.text.passages import stems
 from sayback.text.words import keys_of
 
 _NEAR = 0.15  # a sentence is near the query if its overlap with it is at least this share of the best overlap
 _SHARED = 0.15  # any other sentence is kept if this share of its IDF weight is in words of the near ones
 _LINKED = 0.25  # the maximum relevance of a sentence that is kept only for that reason
-_SENTENCE = 40  # words; a longer sentence is penalised
-_USUAL = 0.3  # the typical share of function words in prose
 _IDLE = frozenset("has have had is are was were been also a an the".split())  # noqa: SIM905
 
 
@@ -78,7 +75,7 @@ class Graph:
 
 class _Statement(NamedTuple):
     source: Citation
-    text: str  # the source's sentence without its lead
+    is_quotable: bool
     rank: int
     triples: list[Triple]
     names: list[str]  # of its nodes
@@ -99,11 +96,9 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[ParsedSenten
     nearness = [rarity.similarity(wanted, (stem for each in document for stem in each)) for document in stemmed]
     ranked = [documents[at] for at in sorted(range(len(documents)), key=lambda at: -nearness[at])]
     statements = [each for rank, document in enumerate(ranked, 1) for each in _statements(*document, rank)]
-    prose = [each for each in statements if is_prose(each.text)]
-    if any(wanted.intersection(each.stems) for each in prose):
+    prose = [each for each in statements if each.is_quotable]
+    if any(wanted.intersection(each.stems) for each in prose):  # or else fall back on headings and notes
         statements = prose
-    else:  # no prose mentions the query, so fall back on notes and lists
-        statements = [each for each in statements if not is_debris(each.text)]
 
     merger, nodes, spellings = Merger(rarity), dict[object, Node](), dict[Node, Counter[str]]()
     edges, mentions = dict[object, Edge](), dict[str, dict[int, float]]()
@@ -139,7 +134,7 @@ def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -
     """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}
-    for text, triples, phrases, people, places, lead, _ in sentences:
+    for text, triples, phrases, people, places, lead, is_quotable in sentences:
         met |= {surname: name for surname, name in full_names(people).items() if surname in known}
         full = ChainMap({place: place for place in places}, met)
         triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]
@@ -147,7 +142,7 @@ def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -
         phrases = [full.get(phrase, phrase) for phrase in phrases if stems(phrase)]
         names = [*ends, *(phrase for phrase in phrases if not any(phrase.lower() in end.lower() for end in ends))]
         yield _Statement(
-            Citation(lead + text, document), text, rank, triples, names, stems(" ".join([lead, text, *ends]))
+            Citation(lead + text, document), is_quotable, rank, triples, names, stems(" ".join([lead, text, *ends]))
         )
 
 
@@ -163,14 +158,7 @@ def _relevant(statements: Sequence[_Statement], query: set[str], rarity: Rarity)
     for statement, overlap in zip(statements, overlaps, strict=True):
         shared = rarity.mass(context.intersection(statement.stems)) / (rarity.mass(set(statement.stems)) or 1)
         if shared >= _SHARED:
-            yield statement, max(overlap / best, _LINKED * shared) * _prose(statement)
-
-
-def _prose(statement: _Statement) -> float:
-    """A factor up to 1 that penalises menus, which have few function words and overlap any query by sheer length."""
-    words = statement.text.lower().split()
-    usual = sum(word in FUNCTION_WORDS for word in words) / len(words)
-    return min(1, _SENTENCE / len(words)) * min(1, 0.2 + usual / _USUAL)
+            yield statement, max(overlap / best, _LINKED * shared)
 
 
 def _predicate_key(predicate: str) -> tuple[str, ...]:

@@ -6,18 +6,18 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sayback.errors import SaybackError, missing_extra
-from sayback.longform.boilerplate import LONGEST_SENTENCE
 from sayback.text.anaphora import refers_back
 from sayback.text.outline import blocks
+from sayback.text.passages import LONGEST_SENTENCE, is_prose
 
 MODEL = "en_core_web_sm"
-_SHORTEST = 4  # words; a shorter line is a heading or a menu's item, and is not parsed
 
 
 class ParsedSentence(NamedTuple):
     text: str
     lead: str  # the headings and lead-ins that a quote of it needs
     is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
+    is_row: bool = False
 
 
 @cache
@@ -34,7 +34,7 @@ def english() -> Any:
 
 
 def parse(text: str) -> Iterator[tuple[ParsedSentence, Any]]:
-    """Yield each sentence with its parse, which is None if it is too short.
+    """Yield each sentence with its parse, which is None unless it is prose.
 
     A sentence that comes again under the same leads is skipped, unless the next refers back.
     """
@@ -45,8 +45,8 @@ def parse(text: str) -> Iterator[tuple[ParsedSentence, Any]]:
             words = sentence.text.split()
             starts = range(0, len(words), LONGEST_SENTENCE)
             parts = (" ".join(words[start : start + LONGEST_SENTENCE]) for start in starts)
-            pieces += [ParsedSentence(part, sentence.lead, len(starts) == 1) for part in parts]
-    wanted = {text for text, _, _ in pieces if text.count(" ") + 1 + text.endswith(".") >= _SHORTEST}
+            pieces += [sentence._replace(text=part, is_whole=len(starts) == 1) for part in parts]
+    wanted = {each.text for each in pieces if not each.is_row and is_prose(each.text)}
     parses = english().pipe((each.text for each in pieces if each.text in wanted), batch_size=128)
     return ((each, next(parses) if each.text in wanted else None) for each in pieces)
 
@@ -56,7 +56,6 @@ def _sentences(text: str) -> Iterator[ParsedSentence]:
     leads = None
     for block in blocks(text):
         for sentence in block.sentences:
-            yield ParsedSentence(
-                sentence, "" if block.leads == leads and refers_back(sentence) else block.lead_of(sentence)
-            )
+            is_led = block.leads == leads and refers_back(sentence) and not block.is_row
+            yield ParsedSentence(sentence, "" if is_led else block.lead_of(sentence), is_row=block.is_row)
             leads = block.leads

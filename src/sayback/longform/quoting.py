@@ -7,7 +7,6 @@ from statistics import fmean
 
 from sayback.checking.cited import Passage, spelling
 from sayback.checking.sources import Citation
-from sayback.longform.boilerplate import is_debris, is_prose
 from sayback.longform.extraction import ParsedSentence
 from sayback.longform.topics import Topic
 from sayback.text.anaphora import contexts, refers_back
@@ -19,7 +18,6 @@ _POOL = 300  # how many of the highest-scoring passages are considered
 _WORTH_TELLING = 0.1  # selection stops below this share of the first passage's gain
 _DOUBTFUL = 0.3  # a passage's score is multiplied by this for each sign that it makes a poor quote
 _HALF_WAY = 5  # the lead bias, a bonus for a document's opening, is halved after this many passages
-_TITLE = re.compile(r'["“«][^"“”«»]*["”»]')  # a quoted title, which may be English in a foreign sentence
 _GLUED = re.compile(r"[a-z]{3}[A-Z][A-Za-z]")  # where scraping has joined a heading or a link to a sentence
 # Surer signs of scraping: no space after a sentence's end, or a button's label three times over.
 _RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)](?:\d|[A-Z][a-z’'])|\b(\w+)(?: \1\b){2}")
@@ -36,9 +34,7 @@ def passages_of(topic: Topic) -> dict[Passage, float]:
         for chain in contexts([sentence.quote for sentence in sentences]):
             passage = tuple(Citation(sentences[at].quote, document) for at in chain)
             own = [sentences[at] for at in chain]
-            is_whole = all(each.is_whole and (each.triples or is_prose(each.text)) for each in own)
-            is_english = not any(is_debris(_TITLE.sub("", each.text)) for each in own)
-            if is_whole and is_english and all(map(relevance.__contains__, passage)):
+            if all(each.is_quotable for each in own) and all(map(relevance.__contains__, passage)):
                 doubts = sum(_doubts(each, topic.query) for each in own)
                 lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1
                 passages[passage] = sqrt(fmean(map(relevance.__getitem__, passage))) * _DOUBTFUL**doubts * lead

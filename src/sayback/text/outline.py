@@ -31,6 +31,7 @@ class Block(NamedTuple):
 
     sentences: list[str]
     leads: tuple[Lead, ...]
+    is_row: bool = False  # of a table. Its one sentence has the cells with their headers, and must not be split
 
     def lead_of(self, text: str) -> str:
         """The words to put before a text from this block, so that it can stand alone."""
@@ -43,7 +44,7 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[Block]:
-    """The document's paragraphs. A heading is one too if it is a sentence, or if nothing stands under it.
+    """The document's paragraphs and table rows. A heading is one too if it is a sentence, or has nothing under it.
 
     >>> [each.lead_of(each.sentences[0]) for each in blocks("# Gold\\n## Fee\\nIt is $5.\\n# Tin\\nNever:\\n- Run.")]
     ['Gold: Fee: ', 'Tin: ', 'Tin: Never: ']
@@ -74,11 +75,11 @@ def _sections(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _with_lead_ins(body: str, headings: tuple[Lead, ...]) -> Iterator[Block]:
-    """A sentence that ends with a colon leads the list items after it that lie deeper."""
+    """A sentence that ends with a colon leads the rows after it, and the list items that lie deeper."""
     lead_ins: list[tuple[int, Lead]] = []
-    for text, depth in paragraphs(body):
+    for text, depth, is_row in paragraphs(body):
         lead_ins = [each for each in lead_ins if each[0] < depth]
-        if sentences := list(split_prose(text)):
-            yield Block(sentences, (*headings, *(lead for _, lead in lead_ins)))
+        if sentences := [text] if is_row else list(split_prose(text)):
+            yield Block(sentences, (*headings, *(lead for _, lead in lead_ins)), is_row)
             if text.endswith(":") and len(sentences[-1]) <= _LONGEST_LEAD:
                 lead_ins.append((depth, Lead(sentences[-1])))
