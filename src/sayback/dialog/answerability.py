@@ -7,17 +7,15 @@ subject. A passage ranker recognises a passage on the same subject, but not whet
 import os
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import torch
 
 from sayback.errors import SaybackError
-from sayback.hub import fetching, load_model, load_tokenizer
+from sayback.writing.ranker import RANKER, PairModel, Ranker
 
 EXTRACTOR = "deepset/roberta-base-squad2"
-RANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
-_LONGEST = 512  # tokens
 _LONGEST_SPAN = 30
 
 
@@ -47,18 +45,6 @@ def open_answerer(choice: QaChoice, device: torch.device) -> QuestionAnswerer:
     return _shared(*map(str, sources), device)
 
 
-class _Pretrained:
-    def __init__(self, kind: str, source: str, device: torch.device) -> None:
-        with fetching(source), torch.random.fork_rng([]):
-            self._model = load_model(kind, source).to(device)
-            self._tokenizer = load_tokenizer(source, split_special_tokens=True)
-
-    def __call__(self, question: str, passage: str) -> tuple[Any, Any]:
-        """Run the model on the question paired with the passage. Return the encoded pair and its output."""
-        encoded = self._tokenizer(question, passage, truncation=True, max_length=_LONGEST, return_tensors="pt")
-        return encoded, self._model(**encoded.to(self._model.device))
-
-
 class PretrainedAnswerer:
     """Scores a span by the ranker's single logit plus the extractor's margin over "no answer".
 
@@ -66,8 +52,8 @@ class PretrainedAnswerer:
     """
 
     def __init__(self, extractor: str, ranker: str, device: torch.device) -> None:
-        self._extract = _Pretrained("AutoModelForQuestionAnswering", extractor, device)
-        self._rank = _Pretrained("AutoModelForSequenceClassification", ranker, device)
+        self._extract = PairModel("AutoModelForQuestionAnswering", extractor, device)
+        self._rank = Ranker(ranker, device)
 
     def spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
         return [self._span(question, passage) for passage in passages]  # padding a batch would double the work
@@ -80,7 +66,7 @@ class PretrainedAnswerer:
         possible = (inside[:, None] & inside).triu().tril(_LONGEST_SPAN)
         start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
         offsets, margin = encoded.encodings[0].offsets, float(scores[start, end] - scores[0, 0])
-        relevance = float(self._rank(question, passage)[1].logits[0, 0])
+        (relevance,) = self._rank(question, [passage])
         return AnswerSpan(passage[offsets[start][0] : offsets[end][1]], relevance + margin)
 
 
