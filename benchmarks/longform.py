@@ -22,8 +22,9 @@ from sayback.corpora.lecture import read_eli5, read_wikigenbench
 from sayback.longform.answering import compose
 from sayback.longform.attention import long_attentions
 from sayback.longform.documents import Document
+from sayback.longform.drafting import draft_answers
 from sayback.longform.evaluation import score_answers
-from sayback.longform.quoting import passages_of
+from sayback.longform.quoting import select
 from sayback.longform.settings import LongformSettings
 from sayback.longform.tokens import FEATURES, Encoded, batch, pieces_of
 from sayback.longform.topics import Topic, read_topics
@@ -35,8 +36,15 @@ from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.networks.transformer import Transformer
 from sayback.scoring.overlap import rouge
 from sayback.settings import FLAN
+from sayback.writing.cited import QUOTE
+from sayback.writing.instruction import INSTRUCTION
+from sayback.writing.settings import WriterSettings
 
 _BUDGETS = 500, 2000  # tokens, for `coverage`
+_WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_INSTRUCTED = 20  # the first topics, which the instruction model writes about
+_READ = 100  # sentences, which are sampled for reading
+_CPU = torch.device("cpu")
 
 
 def topics(arguments: argparse.Namespace, part: str) -> list[Topic]:
@@ -76,7 +84,7 @@ def encode(arguments: argparse.Namespace) -> dict[str, float]:
     """10,000 tokens, to the decoder's first state. The long attention goes first, since peak memory only grows."""
     sizes, scores = t5_settings(Origin.fetch(FLAN).model), {}
     ids = random.Random(arguments.seed).choices(range(10, 32_000), k=10_000)
-    source = batch([Encoded(ids, [1] * len(ids), [1] * len(ids))], torch.device("cpu"))
+    source = batch([Encoded(ids, [1] * len(ids), [1] * len(ids))], _CPU)
     for name, attentions in (("long", long_attentions), ("full", lambda *_: Attention)):
         network = Transformer(32_300, sizes, FEATURES, attentions, GatedEmbedding).eval()
         began = time.monotonic()
@@ -122,33 +130,59 @@ def coverage(arguments: argparse.Namespace) -> dict[str, float]:
 
 
 def write(arguments: argparse.Namespace) -> dict[str, float]:
-    """Train, unless --out holds the model already, and score. The extractive baseline has the median lead's length."""
+    """Train, unless --out holds the model already, and score."""
     folder, taught = arguments.out / arguments.source, topics(arguments, "train")
     if not (folder / "model.json").exists():
         config = {"longform": {"source": arguments.source}}
         longform.train(taught, topics(arguments, "dev"), seed=arguments.seed, config=config).save(folder)
     model, scored = longform.load(folder), topics(arguments, arguments.score_on)
     drafts = [model.draft(topic) for topic in scored]
-    checker = source_checker(None, torch.device("cpu"))
-    answers = [compose(topic, draft, "model", checker, None) for topic, draft in zip(scored, drafts, strict=True)]
-    scores = _scored(arguments, arguments.source, answers, scored)
-    raw = [rouge(draft, topic.text) for draft, topic in zip(drafts, scored, strict=True)]
-    scores |= {f"draft_{name}": fmean(each[name] for each in raw) for name in raw[0]}
-    length = int(median(len(topic.text.split()) for topic in taught))
-    extracts = [rouge(" ".join(" ".join(by_tf_idf(topic)).split()[:length]), topic.text) for topic in scored]
-    scores |= {f"extractive_{name}": fmean(each[name] for each in extracts) for name in extracts[0]}
+    checker = source_checker(None, _CPU)
+    answers = [compose(select(t, _CPU), draft, "model", checker, None) for t, draft in zip(scored, drafts, strict=True)]
+    scores = _scored(arguments, arguments.source, answers, scored) | _rouge("draft", drafts, scored)
     return scores | {"minutes": model.training["seconds"] / 60, "steps": model.training["steps"]}
 
 
 def quote(arguments: argparse.Namespace) -> dict[str, float]:
     """With no model."""
-    scored, checker = topics(arguments, arguments.score_on), source_checker(None, torch.device("cpu"))
-    scores = _scored(arguments, "quote", [compose(topic, "", "", checker, None) for topic in scored], scored)
-    quotable = [[spelling(each) for each in passages_of(topic)] for topic in scored]
-    return scores | {
-        "enough_to_quote": fmean(len(" ".join(each).split()) >= 40 for each in quotable),
-        "oracle_rouge_l": fmean(map(_oracle, quotable, (topic.text for topic in scored))),
+    scored, checker = topics(arguments, arguments.score_on), source_checker(None, _CPU)
+    selections = [select(topic, _CPU) for topic in scored]
+    answers = [compose(selection, "", "", checker, None) for selection in selections]
+    citable = [list(map(spelling, selection.citable)) for selection in selections]
+    return (_scored(arguments, "quote", answers, scored) | _against_tf_idf(arguments, answers, scored)) | {
+        "enough_to_quote": fmean(len(" ".join(each).split()) >= 40 for each in citable),
+        "oracle_rouge_l": fmean(map(_oracle, citable, (topic.text for topic in scored))),
     }
+
+
+def instruct(arguments: argparse.Namespace) -> dict[str, float]:
+    """With the local instruction model, as `longform.generate` does it, but with all the topics in one batch."""
+    scored, checker = topics(arguments, arguments.score_on)[:_INSTRUCTED], source_checker(None, _CPU)
+    selections = [select(topic, _CPU) for topic in scored]
+    drafts = draft_answers(selections, WriterSettings(writer=_WRITER).chat(_CPU), checker)
+    answers = [compose(*pair, INSTRUCTION, checker, None) for pair in zip(selections, drafts, strict=True)]
+    quotes = [compose(selection, "", "", checker, None).text for selection in selections]
+    scores = _scored(arguments, "instruct", answers, scored) | _against_tf_idf(arguments, answers, scored)
+    return scores | _rouge("draft", drafts, scored) | _rouge("quotes", quotes, scored)
+
+
+def _against_tf_idf(
+    arguments: argparse.Namespace, answers: list[longform.Answer], scored: list[Topic]
+) -> dict[str, float]:
+    """The scores of lines by TF-IDF, up to the median lead's length. And ROUGE-L where the answer is not empty."""
+    taught = read_wikigenbench(_folder(arguments, "long-wikigenbench"))["train"]
+    length = int(median(len(row["text"].split()) for row in taught))
+    extracts = [" ".join(" ".join(by_tf_idf(topic)).split()[:length]) for topic in scored]
+    answered = [at for at, each in enumerate(answers) if each.text]
+    return _rouge("extractive", extracts, scored) | {
+        "answered_rouge_l": fmean(rouge(answers[at].text, scored[at].text)["rouge_l"] for at in answered),
+        "extractive_answered_rouge_l": fmean(rouge(extracts[at], scored[at].text)["rouge_l"] for at in answered),
+    }
+
+
+def _rouge(prefix: str, texts: list[str], scored: list[Topic]) -> dict[str, float]:
+    scores = [rouge(text, topic.text) for text, topic in zip(texts, scored, strict=True)]
+    return {f"{prefix}_{name}": fmean(each[name] for each in scores) for name in scores[0]}
 
 
 def _oracle(passages: list[str], reference: str) -> float:
@@ -168,6 +202,15 @@ def _scored(
 ) -> dict[str, float]:
     """`invented` is by a search of the documents for each word with a capital or a digit, apart from the product's."""
     _keep(arguments.out / f"{name}-{arguments.score_on}.jsonl", answers)
+    sentences = [
+        {"query": each.query} | sentence
+        for each in answers
+        for sentence in each.to_dict()["sentences"]
+        if (sentence["writer"] == QUOTE) == (name == "quote")
+    ]
+    sample = random.Random(arguments.seed).sample(sentences, min(_READ, len(sentences)))
+    lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in sample)
+    (arguments.out / f"{name}-{arguments.score_on}-to-read.jsonl").write_text(lines, "utf-8")
     invented = []
     for answer, topic in zip(answers, scored, strict=True):
         documents = " ".join(document.text for document in topic.documents).casefold()
@@ -187,9 +230,9 @@ def _repeats_itself(answer: longform.Answer) -> bool:
 
 
 def answer(arguments: argparse.Namespace) -> dict[str, float]:
-    """ELI5's ten questions, with the model that `write` left."""
-    model, asked = longform.load(arguments.out / "graph"), read_eli5(_folder(arguments, "long-eli5-sample"))["test"]
-    answers = [model.write(topic) for topic in read_topics(asked, "questions")]
+    """ELI5's ten questions, with no model."""
+    asked, checker = read_eli5(_folder(arguments, "long-eli5-sample"))["test"], source_checker(None, _CPU)
+    answers = [compose(select(topic, _CPU), "", "", checker, None) for topic in read_topics(asked, "questions")]
     _keep(arguments.out / "eli5.jsonl", answers)
     return score_answers(answers, [row["text"] for row in asked])
 
@@ -204,6 +247,13 @@ _TEXT_COLUMNS: tables.Columns = {
     "ROUGE-L": ("rouge_l", "{:.3f}"),
     "Verified": ("verified", tables.percent),
     "Sentences quoted": ("quoted", tables.percent),
+}
+_LEAD_COLUMNS: tables.Columns = {
+    **_TEXT_COLUMNS,
+    "ROUGE-L where there is an answer": ("answered_rouge_l", "{:.3f}"),
+    "Verified, with 40 words or more": ("verified_and_long", tables.percent),
+    "With an invented name or number": ("invented", tables.percent),
+    "With a sentence repeated": ("repeating", tables.percent),
 }
 # For each table, the heading of its first column, and its other columns.
 TABLES: dict[str, tuple[str, tables.Columns]] = {
@@ -227,15 +277,8 @@ TABLES: dict[str, tuple[str, tables.Columns]] = {
             "All the documents": ("documents", "{:.1%}"),
         },
     ),
-    "leads": (
-        "System",
-        {
-            **_TEXT_COLUMNS,
-            "Verified, with 40 words or more": ("verified_and_long", tables.percent),
-            "With an invented name or number": ("invented", tables.percent),
-            "With a sentence repeated": ("repeating", tables.percent),
-        },
-    ),
+    "leads": ("System", _LEAD_COLUMNS),
+    "instructed": ("System", _LEAD_COLUMNS),
     "quotable": (
         "Topics",
         {
@@ -271,16 +314,21 @@ def publish(report: tables.Report) -> None:
         case "write":
             add("leads", "The trained model", scores, source="graph")
             add("leads", "The trained model's drafts, unchecked", under("draft_"), source="graph")
-            add("leads", "Lines by TF-IDF", under("extractive_"))
         case "quote":
             add("leads", "No model: quotes", scores)
+            add("leads", "Lines by TF-IDF", under("extractive_"))
             add("quotable", "WikiGenBench", scores)
+        case "instruct":
+            add("instructed", "`--writer`", scores)
+            add("instructed", "Its drafts, with their failed sentences", under("draft_"))
+            add("instructed", "No model: quotes", under("quotes_"))
+            add("instructed", "Lines by TF-IDF", under("extractive_"))
         case "answer":
-            add("eli5", "The trained model", scores)
+            add("eli5", "No model: quotes", scores)
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (build, encode, coverage, write, quote, answer)}
+    measures = {measure.__name__: measure for measure in (build, encode, coverage, write, quote, instruct, answer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--source", choices=("graph", "truncated"), default="graph")

@@ -20,6 +20,7 @@ from sayback.longform.topics import topic_of
 from sayback.text.words import keys_of
 from sayback.training.checkpoint import CHECKPOINT
 from tests.judges import FixedChat, WordJudge
+from tests.rankers import word_ranker  # noqa: F401
 
 pytestmark = pytest.mark.needs(find_spec("en_core_web_sm"), reason="spaCy's English model is not installed")
 
@@ -352,3 +353,87 @@ def test_a_sentence_a_line_is_read_as_it_stands(sentences):
 def test_no_output_goes_among_the_documents(cli, write):
     write("a.txt", LECTURE)
     assert "among the documents" in cli("longform", "graph", "--query", QUERY, ".", "-o", "g.json").err
+
+
+FARES = """# Skarra ferry
+
+The Skarra ferry sails from the north pier all year. Tickets are sold on board.
+
+## Fares
+
+| Ticket | Single | Return |
+|---|---|---|
+| Adult | £6 | £10 |
+| Bicycle | £2 | £3 |
+| Car | £19 | £34 |
+"""
+
+
+@pytest.mark.slow
+def test_a_question_about_a_table_is_answered_first_by_its_row(write):
+    answer = longform.generate("How much is a return ticket for a car?", write("fares.md", FARES))
+    assert answer.sentences[0].text == "Fares: Ticket: Car; Single: £19; Return: £34."
+    assert answer.verified
+
+
+@pytest.mark.slow
+def test_the_ranker_leaves_out_a_notice_and_finds_an_answer_in_other_words():
+    built, dogs = "The Orlo ferry was built in 1871 at Pell.", "Dogs are welcome on deck if they are on a lead."
+    page = {"text": f"Cookies help to deliver the service. {built} All rights are reserved by the publisher. {dogs}"}
+    assert longform.generate("Orlo ferry", page).text == built
+    assert longform.generate("Can I bring my puppy on deck?", page).text == dogs
+    assert not longform.generate("Who won the chess championship?", page).verified
+
+
+def test_only_a_web_pages_main_text_is_quoted():
+    main = "The Orlo ferry sails from the north pier on every day of the year, and takes forty cars to the island."
+    page = f"""<!-- saved --><html><body><nav><p>The Orlo ferry has a new app.</p></nav>
+    <article><h1>Orlo</h1><p>{main}</p><p hidden>The Orlo ferry is unsafe.</p><p>{"The sea is wide. " * 20}</p>
+    </article><footer><p>The Orlo ferry is a registered trade mark.</p></footer></body></html>"""
+    assert longform.generate("Orlo ferry", {"text": page}).text == main
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Crowds flock to the 2023 Orlo regatta",
+        "Boats at the start of the 2023 Orlo regatta.",
+        "Latest newsThe crowd at the 2023 Orlo regattaWas large.",
+        "Click to see the winners of the 2023 Orlo regatta.",
+        "The 2024 Orlo regatta had more boats.",
+    ],
+)
+def test_a_headline_a_caption_a_link_or_another_year_is_not_quoted(other):
+    good = "The 2023 Orlo regatta was held at Pell."
+    assert other not in longform.generate("2023 Orlo regatta", {"text": f"{other}\n\n{good}"}).text
+
+
+def test_a_lists_item_needs_no_full_stop():
+    text = "The ferry is old.\n\n- Dogs must be on a lead on the ferry"
+    assert "Dogs must be on a lead" in longform.generate("ferry", {"text": text}).text
+
+
+class Chats:
+    """Gives its replies in turn, and keeps the conversations."""
+
+    def __init__(self, *replies):
+        self.replies, self.asked = iter(replies), []
+
+    def reply(self, conversations):
+        self.asked += conversations
+        return [next(self.replies) for _ in conversations]
+
+
+def test_a_writer_is_told_its_problem_and_its_better_attempt_is_kept():
+    chat = Chats("The ferry was built in 1898.", "The ferry was built in 1871.")
+    answer = longform.generate("Orlo ferry", {"text": PAGE}, writer=chat, judge=WordJudge())
+    assert answer.sentences[0].text == "The ferry was built in 1871."
+    assert "1898" in chat.asked[1][-1]["content"]
+
+
+def test_a_written_sentence_may_join_two_sources():
+    joined = "Orlo was built in 1871 and carries forty cars."
+    documents = [{"text": "Orlo was built in 1871."}, {"text": "Orlo carries forty cars."}]
+    (sentence,) = longform.generate("Orlo", documents, writer=Chats(joined), judge=WordJudge()).sentences
+    assert sentence.text == joined
+    assert {source.document for source in sentence.sources} == {"document 1", "document 2"}

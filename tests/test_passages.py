@@ -9,6 +9,7 @@ from sayback.dialog.store import read_knowledge
 from sayback.files.pages import unwrap
 from sayback.longform.documents import read_documents
 from sayback.text.passages import sentences_of
+from tests.rankers import word_ranker  # noqa: F401
 
 
 @pytest.mark.parametrize("name", ["Capt. Ames", "Sgt. Ames", "Orlo Inc. Chairman Ames", "the Ft. Pell crew"])

@@ -91,7 +91,8 @@ LONGFORM = {
     "encode": "long_seconds long_gigabytes full_seconds full_gigabytes",
     "coverage": "documents graph_500 first_500 tf_idf_500 graph_2000 first_2000 tf_idf_2000",
     "write": f"{ANSWERED} verified_and_long invented repeating draft_rouge_1 extractive_rouge_1 minutes steps",
-    "quote": f"{ANSWERED} verified_and_long invented repeating enough_to_quote oracle_rouge_l",
+    "quote": f"{ANSWERED} verified_and_long invented repeating enough_to_quote oracle_rouge_l answered_rouge_l",
+    "instruct": f"{ANSWERED} verified_and_long invented repeating answered_rouge_l",
     "answer": ANSWERED,
 }
 # Made up, for each benchmark that has tables.

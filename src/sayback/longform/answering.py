@@ -1,24 +1,23 @@
 """Composing an answer from the sentences of a draft that pass the check, and from quotes."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any, Unpack
 
-from sayback.checking.cited import SourceChecker, Sources, source_checker, spelling
+from sayback.checking.cited import SourceChecker, Sources, source_checker
 from sayback.checking.judge.loading import JudgeChoice
 from sayback.checking.problems import Problem
 from sayback.devices import pick_device
 from sayback.longform.documents import Documents
-from sayback.longform.quoting import best_first, passages_of
-from sayback.longform.topics import Topic, topic_of
+from sayback.longform.drafting import draft_answers
+from sayback.longform.quoting import Selection, select
+from sayback.longform.topics import topic_of
 from sayback.text.anaphora import refers_back
 from sayback.text.passages import sentences_of
-from sayback.writing.cited import CitedText, Composition, ask
+from sayback.writing.cited import CitedText, Composition
 from sayback.writing.instruction import INSTRUCTION
 from sayback.writing.settings import WriterOptions, WriterSettings
 
 _WORDS = 120  # by default, quotes are added until the text has this many words
-_BEST = 8  # how many top passages an instruction model is shown. Only these may replace a failed sentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,30 +50,30 @@ def generate(
             A template and a language other than English are refused.
     """
     writer_settings, where = WriterSettings(**writing), pick_device(device)
-    topic, chat, draft = topic_of(query, documents, encoding), writer_settings.open_chat(where), ""
-    if chat and (shown := list(islice(best_first(topic, passages_of(topic)), _BEST))):
-        draft = ask(chat, topic.query, list(map(spelling, shown)), writer_settings.constraints)
-    return compose(topic, draft, INSTRUCTION, source_checker(judge, where), writer_settings.max_words)
+    topic, chat = topic_of(query, documents, encoding), writer_settings.open_chat(where)
+    selection, checker = select(topic, where), source_checker(judge, where)
+    (draft,) = draft_answers([selection], chat, checker, writer_settings.constraints) if chat else [""]
+    return compose(selection, draft, INSTRUCTION, checker, writer_settings.max_words)
 
 
-def compose(topic: Topic, draft: str, writer: str, checker: SourceChecker, max_words: int | None) -> Answer:
+def compose(selection: Selection, draft: str, writer: str, checker: SourceChecker, max_words: int | None) -> Answer:
     """Make the answer from the draft's sentences that pass, and fill it up with quotes.
 
     A sentence that fails is replaced by its nearest source among the best passages, if there is one. `writer` names
     the draft's author. An instruction model's answer is filled up only if nothing of it is left.
     """
-    passages = passages_of(topic)
-    best, sources = list(best_first(topic, passages)), Sources(list(passages))
-    text = Composition(checker, sources, topic.query, max_words)
+    query, citable, _, best = selection
+    sources = Sources(citable)
+    text = Composition(checker, sources, query, max_words)
     for sentence in sentences_of(draft):
         may_stand = bool(text.sentences) or not refers_back(sentence)
         if not (may_stand and text.offer(sentence, writer)) and text.words < _WORDS:
-            for source in [each for each in sources.nearest(sentence) if each in best[:_BEST]][:1]:
+            for source in [each for each in sources.nearest(sentence) if each in best][:1]:
                 text.quote(source)
     if writer != INSTRUCTION or not text.sentences:  # an instruction model decides its own length
         for passage in best:
             if text.words < (max_words or _WORDS):
                 text.quote(passage)
-    message = "No sentence is short enough." if best else "No whole English sentence has a word of the query."
-    answer = Answer(query=topic.query, **text.finish())
+    message = "No sentence is short enough." if best else "No whole English sentence or table row is about the query."
+    answer = Answer(query=query, **text.finish())
     return answer if answer.sentences else replace(answer, problems=[Problem(kind="empty", message=message)])

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from sayback.longform.parsing import parse
 from sayback.longform.pronouns import Antecedents
+from sayback.text.sentences import is_finished
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
+_FINITE = ("VBD", "VBP", "VBZ", "MD")
 _APART = {"relcl", "appos", "advcl", "parataxis", "dep", "intj"}  # dependents left out of a phrase
 _FACTUAL = {"after", "although", "as", "because", "since", "though", "when", "where", "while"}
 _HEDGES = {"allegedly", "almost", "barely", "formerly", "hardly", "longer", "no", "nearly", "possibly", "previously"}
@@ -32,7 +34,9 @@ class ParsedSentence(NamedTuple):
     people: list[str]
     places: list[str]
     lead: str  # the headings and lead-ins that a quote of it needs
-    is_quotable: bool  # whether it is a table's row or a whole sentence of prose
+    is_source: bool  # whether it is a table's row or a whole sentence of prose
+    is_row: bool = False
+    is_fragment: bool = False  # whether it is a headline or a caption: it lacks a full stop or a finite verb
 
     @property
     def quote(self) -> str:
@@ -41,19 +45,22 @@ class ParsedSentence(NamedTuple):
 
 def extract(text: str) -> list[ParsedSentence]:
     """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
-    antecedents, found = Antecedents(), []
-    for (sentence, lead, is_whole, is_row), parsed in parse(text):
+    antecedents, found, parses = Antecedents(), [], list(parse(text))
+    has_stops = any(is_finished(sentence.text) for sentence, _ in parses)  # then a line without one is a headline
+    for (sentence, lead, is_whole, is_row, is_item), parsed in parses:
         if parsed is None:
             phrases = [sentence] if is_row or len(sentence) < 60 else []
-            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole and is_row))
+            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole and is_row, is_row))
             continue
         antecedents.sentence += 1
         triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed)))
         chunks = (chunk for chunk in (*parsed.noun_chunks, *parsed.ents) if chunk.root.pos_ != "PRON")
-        phrases = [chunk.text for chunk in chunks if len(chunk) <= _LONGEST]
+        phrases = list(dict.fromkeys(chunk.text for chunk in chunks if len(chunk) <= _LONGEST))
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
-        found.append(ParsedSentence(sentence, triples, list(dict.fromkeys(phrases)), people, places, lead, is_whole))
+        has_verb = bool(triples) or parsed[0].tag_ == "VB" or any(word.tag_ in _FINITE for word in parsed)
+        is_fragment = not (is_item or (has_verb and (is_finished(sentence) or not has_stops)))
+        found.append(ParsedSentence(sentence, triples, phrases, people, places, lead, is_whole, False, is_fragment))
     return found
 
 

@@ -75,7 +75,7 @@ class Graph:
 
 class _Statement(NamedTuple):
     source: Citation
-    is_quotable: bool
+    is_whole: bool  # whether it is a table's row or a full sentence
     rank: int
     triples: list[Triple]
     names: list[str]  # of its nodes
@@ -96,7 +96,7 @@ def build_graph(query: str, documents: Sequence[tuple[str, Sequence[ParsedSenten
     nearness = [rarity.similarity(wanted, (stem for each in document for stem in each)) for document in stemmed]
     ranked = [documents[at] for at in sorted(range(len(documents)), key=lambda at: -nearness[at])]
     statements = [each for rank, document in enumerate(ranked, 1) for each in _statements(*document, rank)]
-    prose = [each for each in statements if each.is_quotable]
+    prose = [each for each in statements if each.is_whole]
     if any(wanted.intersection(each.stems) for each in prose):  # or else fall back on headings and notes
         statements = prose
 
@@ -134,15 +134,16 @@ def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -
     """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}
-    for text, triples, phrases, people, places, lead, is_quotable in sentences:
+    for text, triples, phrases, people, places, lead, is_source, _, is_fragment in sentences:
         met |= {surname: name for surname, name in full_names(people).items() if surname in known}
         full = ChainMap({place: place for place in places}, met)
         triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]
         ends = [name for subject, _, object_ in triples for name in (subject, object_)]
         phrases = [full.get(phrase, phrase) for phrase in phrases if stems(phrase)]
         names = [*ends, *(phrase for phrase in phrases if not any(phrase.lower() in end.lower() for end in ends))]
+        own_stems = stems(" ".join([lead, text, *ends]))
         yield _Statement(
-            Citation(lead + text, document), is_quotable, rank, triples, names, stems(" ".join([lead, text, *ends]))
+            Citation(lead + text, document), is_source and not is_fragment, rank, triples, names, own_stems
         )
 
 

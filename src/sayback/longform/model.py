@@ -11,6 +11,7 @@ from sayback.files.model_folder import opened
 from sayback.longform.answering import Answer, compose
 from sayback.longform.attention import long_attentions
 from sayback.longform.documents import Documents
+from sayback.longform.quoting import select
 from sayback.longform.settings import LongformConfig, read_longform_config
 from sayback.longform.tokens import FEATURES, batch, encode, pieces_of, strings_of
 from sayback.longform.topics import Topic, topic_of
@@ -60,7 +61,8 @@ class LongformModel(T5Writer[LongformConfig]):
     ) -> Answer:
         """Like `generate`, for a `topic`: a query with its documents, which are already read."""
         draft = self.draft(topic, budget, beam)
-        return compose(topic, draft, "model", source_checker(self.judge, self.network.device), max_words)
+        device = self.network.device
+        return compose(select(topic, device), draft, "model", source_checker(self.judge, device), max_words)
 
     def draft(self, topic: Topic, budget: int | None = None, beam: int | None = None) -> str:
         """Return the network's raw text, before any sentence is checked. The arguments are those of `write`."""

@@ -1,6 +1,7 @@
-"""Dependency parsing with spaCy, one sentence at a time."""
+"""A document's sentences, without a web page's menus and notices, and their dependency parses by spaCy."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,16 +9,18 @@ from typing import Any, NamedTuple
 from sayback.errors import SaybackError, missing_extra
 from sayback.text.anaphora import refers_back
 from sayback.text.outline import blocks
+from sayback.text.paragraphs import is_web_page
 from sayback.text.passages import LONGEST_SENTENCE, is_prose
 
 MODEL = "en_core_web_sm"
 
 
-class ParsedSentence(NamedTuple):
+class Sentence(NamedTuple):
     text: str
-    lead: str  # the headings and lead-ins that a quote of it needs
+    lead: str = ""  # the headings and lead-ins that a quote of it needs
     is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
     is_row: bool = False
+    is_item: bool = False  # of a list, so that it needs no full stop
 
 
 @cache
@@ -33,13 +36,13 @@ def english() -> Any:
         raise SaybackError("spaCy's English model is missing", f"Run: python -m spacy download {MODEL}") from None
 
 
-def parse(text: str) -> Iterator[tuple[ParsedSentence, Any]]:
+def parse(text: str) -> Iterator[tuple[Sentence, Any]]:
     """Yield each sentence with its parse, which is None unless it is prose.
 
     A sentence that comes again under the same leads is skipped, unless the next refers back.
     """
-    pieces, seen = list[ParsedSentence](), set[ParsedSentence]()
-    for sentence, following in pairwise([*_sentences(text), ParsedSentence("", "")]):
+    pieces, seen = list[Sentence](), set[Sentence]()
+    for sentence, following in pairwise([*_sentences(text), Sentence("")]):
         if sentence not in seen or refers_back(following.text):
             seen.add(sentence)
             words = sentence.text.split()
@@ -51,11 +54,27 @@ def parse(text: str) -> Iterator[tuple[ParsedSentence, Any]]:
     return ((each, next(parses) if each.text in wanted else None) for each in pieces)
 
 
-def _sentences(text: str) -> Iterator[ParsedSentence]:
+def _sentences(text: str) -> Iterator[Sentence]:
     """A sentence that refers back to one under the same leads needs none of its own, as that is quoted before it."""
-    leads = None
+    leads, is_main = None, _main_text(text)
     for block in blocks(text):
-        for sentence in block.sentences:
-            is_led = block.leads == leads and refers_back(sentence) and not block.is_row
-            yield ParsedSentence(sentence, "" if is_led else block.lead_of(sentence), is_row=block.is_row)
-            leads = block.leads
+        if block.is_row or any(map(is_main, block.sentences)):
+            for sentence in block.sentences:
+                is_led = block.leads == leads and refers_back(sentence) and not block.is_row
+                yield Sentence(sentence, "" if is_led else block.lead_of(sentence), True, block.is_row, block.is_item)
+                leads = block.leads
+
+
+def _main_text(text: str) -> Callable[[str], bool]:
+    """A test of whether a sentence is in a web page's main text, as Trafilatura finds it. Any other document's all is.
+
+    Trafilatura's own text is not used, since it empties the rows that a merged cell covers.
+    """
+    if not is_web_page(text):
+        return lambda _: True
+    try:
+        from trafilatura import extract
+    except ImportError:
+        raise missing_extra("longform", "longform") from None
+    main = re.sub(r"\W", "", extract(text, favor_recall=True, include_comments=False) or "")
+    return lambda sentence: not main or re.sub(r"\W", "", sentence) in main

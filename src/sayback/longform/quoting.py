@@ -1,9 +1,14 @@
-"""Extractive summarisation: choosing the source passages that say most about a query."""
+"""Choosing the source passages that are about a query, by the passage ranker and by signs of scraping."""
 
+import calendar
 import re
+from collections import Counter
 from collections.abc import Iterator
-from math import sqrt
-from statistics import fmean
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
 
 from sayback.checking.cited import Passage, spelling
 from sayback.checking.sources import Citation
@@ -11,63 +16,116 @@ from sayback.longform.extraction import ParsedSentence
 from sayback.longform.topics import Topic
 from sayback.text.anaphora import contexts, refers_back
 from sayback.text.language import ENGLISH
-from sayback.text.passages import stems
+from sayback.text.passages import FUNCTION_WORDS, stems
+from sayback.text.sentences import is_finished
 from sayback.text.words import keys_of
+from sayback.writing.ranker import RANKER, Ranker
 
-_POOL = 300  # how many of the highest-scoring passages are considered
-_WORTH_TELLING = 0.1  # selection stops below this share of the first passage's gain
-_DOUBTFUL = 0.3  # a passage's score is multiplied by this for each sign that it makes a poor quote
-_HALF_WAY = 5  # the lead bias, a bonus for a document's opening, is halved after this many passages
-_GLUED = re.compile(r"[a-z]{3}[A-Z][A-Za-z]")  # where scraping has joined a heading or a link to a sentence
+_QUESTION_WORDS = frozenset("how what when where which who why".split())  # noqa: SIM905
+_MONTHS = frozenset(calendar.month_name[1:])
+_POOL = 100  # passages that the ranker reads, chosen by their TF-IDF relevance
+# These are in the ranker's logits, and were tuned on WikiGenBench's development topics.
+_DOUBT = 4  # what a passage loses for each sign that it makes a poor quote
+_SCRAPED = 3  # signs that a headline or a mark of scraping counts for, which rules out a quote
+_LEAST = 1  # the least merit of a passage that is about the query. A site's notices score about -10
+_LEAST_IF_SURE = -4  # of one with every word of the query, and of a question's best, which may be in other words
+_OPENING = 2  # the bonus of a document's first passage, in the order of the quotes
+_HALF_WAY = 5  # passages after which that bonus is halved
+
+_JOINED = re.compile(r"\b\w*?(?:[a-z]{2}[A-Z][A-Za-z]|[a-z]{3}\d)\w*")  # a name such as "JavaScript", or two words
+# A heading before a sentence's first word, a breadcrumb, a tag, or a remark on the page itself.
+_OF_THE_PAGE = re.compile(
+    r"\w (?:The|This|An|In|On|It) |\w / \w.* / |^<|>$"
+    r"|(?i:\b(?:the following|this (?:article|list|page|post|site|video|website)|web ?page"
+    r"|click|read more|here(?=\.$))\b)"
+)
 # Surer signs of scraping: no space after a sentence's end, or a button's label three times over.
-_RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)](?:\d|[A-Z][a-z’'])|\b(\w+)(?: \1\b){2}")
+_RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)]\d|[a-z\d][.!?)]”?[A-Z][a-z’']|\b(\w+)(?: \1\b){2}")
+
+open_ranker = cache(Ranker)
 
 
-def passages_of(topic: Topic) -> dict[Passage, float]:
-    """The passages that may be quoted or cited, each with a score for its relevance and quality.
+class Selection(NamedTuple):
+    query: str
+    citable: list[Passage]  # all the passages that a written sentence may rest on
+    relevant: list[Passage]  # those that are about the query, best first. A writer can use a headline, for one
+    quotable: list[Passage]  # those that also read well alone, best first
 
-    Passages that open by referring to something outside them are returned only if there are no others.
-    """
-    passages, relevance = {}, topic.graph.relevance
+
+class _Candidate(NamedTuple):
+    passage: Passage
+    bonus: float  # for being near the start of its document
+    doubts: int
+
+
+def select(topic: Topic, device: torch.device) -> Selection:
+    """Find the topic's passages, and rank those that are about its query."""
+    query, relevance, candidates = topic.query, topic.graph.relevance, list(_candidates(topic))
+    candidates = [each for each in candidates if not refers_back(each.passage[0].sentence)] or candidates
+    distinct = {spelling(each.passage): each for each in reversed(candidates)}
+    pool = sorted(distinct.values(), key=lambda each: -relevance.get(each.passage[-1], 0))[:_POOL]
+    scores = open_ranker(RANKER, device)(query, [spelling(each.passage) for each in pool]) if pool else []
+    logits, words = dict(zip(pool, scores, strict=True)), set(stems(query))
+    is_question = query.endswith("?") or keys_of(query)[0] in _QUESTION_WORDS
+
+    def best_first(doubt: float) -> list[Passage]:
+        merits = {each: logit - doubt * each.doubts for each, logit in logits.items()}
+        sure = [each for each in pool if each.doubts < _SCRAPED and logits[each] >= _LEAST_IF_SURE]
+        naming = [each for each in sure if words <= set(stems(spelling(each.passage)))]
+        good = {each for each in pool if merits[each] >= _LEAST} | {each for each in naming if not each.doubts}
+        if is_question or not good:
+            good.update(sorted(sure if is_question else naming, key=merits.__getitem__)[-1:])
+        return [each.passage for each in sorted(pool, key=lambda each: -merits[each] - each.bonus) if each in good]
+
+    return Selection(query, [each.passage for each in candidates], best_first(_DOUBT / 8), best_first(_DOUBT))
+
+
+def _candidates(topic: Topic) -> Iterator[_Candidate]:
+    texts = {sentence.text for _, sentences in topic.sentences for sentence in sentences}
+    joined = Counter(word for text in texts for word in set(_JOINED.findall(text)))
     for document, sentences in topic.sentences:
-        earlier = 0
-        for chain in contexts([sentence.quote for sentence in sentences]):
-            passage = tuple(Citation(sentences[at].quote, document) for at in chain)
-            own = [sentences[at] for at in chain]
-            if all(each.is_quotable for each in own) and all(map(relevance.__contains__, passage)):
-                doubts = sum(_doubts(each, topic.query) for each in own)
-                lead, earlier = 1 + _HALF_WAY / (_HALF_WAY + earlier), earlier + 1
-                passages[passage] = sqrt(fmean(map(relevance.__getitem__, passage))) * _DOUBTFUL**doubts * lead
-    alone = {each: weight for each, weight in passages.items() if not refers_back(each[0].sentence)}
-    return alone or passages
+        chains = ([sentences[at] for at in chain] for chain in contexts([sentence.quote for sentence in sentences]))
+        for place, own in enumerate(chain for chain in chains if all(each.is_source for each in chain)):
+            passage = tuple(Citation(each.quote, document) for each in own)
+            if not _names_a_rival(spelling(passage), topic.query):
+                doubts = sum(_doubts(each, topic.query, joined) for each in own)
+                yield _Candidate(passage, _OPENING * _HALF_WAY / (_HALF_WAY + place), doubts)
 
 
-def _doubts(sentence: ParsedSentence, query: str) -> int:
-    """Count the signs that a sentence makes a poor quote.
+def _doubts(sentence: ParsedSentence, query: str, joined: Counter[str]) -> int:
+    """Count the signs that a sentence makes a poor quote. `joined` counts the sentences with each mixed-case word."""
+    if sentence.is_row:
+        return 0
+    text = sentence.text
+    is_glued = any(joined[word] == 1 and word not in query for word in _JOINED.findall(text))
+    is_of_the_page = any(found[0] not in query for found in _OF_THE_PAGE.finditer(text))
+    runs_on = any(found[0] not in query for found in _RUN_ON.finditer(text))
+    is_personal = not ENGLISH.persons.isdisjoint(set(keys_of(text)) - set(keys_of(query)))
+    is_cut = sum(map(text.count, '"“”')) % 2 == 1 or text.count("(") != text.count(")") or text[0] == "("
+    fragment = sentence.is_fragment * (_SCRAPED - is_finished(text))  # the parser may have missed a sentence's verb
+    return is_cut + is_personal + fragment + _SCRAPED * (is_glued + is_of_the_page + runs_on)
 
-    They are: no triple, an unmatched quotation mark, the first or second person, and words run together by scraping.
+
+def _names_a_rival(text: str, query: str) -> bool:
+    """Whether the text lacks a number of the query, and has another beside the same word. The ranker overlooks that.
+
+    So too for a month.
+
+    >>> [_names_a_rival(text, "2023 Orlo Cup") for text in ("The 2024 Orlo Cup is near.", "The Orlo Cup is near.")]
+    [True, False]
     """
-    marks = sum(map(sentence.text.count, '"“”'))
-    is_personal = not ENGLISH.persons.isdisjoint(keys_of(sentence.text))
-    is_glued = any(joint not in query for joint in _GLUED.findall(sentence.text))
-    runs_on = any(joint[0] not in query for joint in _RUN_ON.finditer(sentence.text))
-    return (not sentence.triples) + marks % 2 + is_personal + is_glued + 2 * runs_on
 
+    def numbered(keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, bool, int], str]]:
+        for pair in pairwise(keys):
+            for number, word in (pair, pair[::-1]):
+                if number[0].isdigit() and word.isalpha() and word not in FUNCTION_WORDS:
+                    yield (word, number == pair[0], len(number)), number
 
-def best_first(topic: Topic, passages: dict[Passage, float]) -> Iterator[Passage]:
-    """Yield passages greedily, by the importance of their new words for their length, until the rest add little."""
-    importance, said = topic.graph.importance, set[str]()
-    waiting = {each: stems(spelling(each)) for each in sorted(passages, key=passages.__getitem__)[-_POOL:]}
-
-    def worth(passage: Passage) -> float:
-        gain = sum(importance.get(stem, 0) for stem in sorted(set(waiting[passage]) - said))
-        return passages[passage] * gain / sqrt(1 + len(waiting[passage]))
-
-    least = None
-    while waiting:
-        best = max(waiting, key=worth)
-        if worth(best) < (least := least or _WORTH_TELLING * worth(best)):
-            return
-        said.update(waiting.pop(best))
-        said.difference_update(stems(topic.query))
-        yield best
+    if not any(map(str.isdigit, query)):
+        return False
+    keys = keys_of(text)
+    months = _MONTHS.intersection(re.findall(r"\w+", query))
+    if months and months.isdisjoint(words := re.findall(r"\w+", text)) and _MONTHS.intersection(words):
+        return True
+    places = dict(numbered(keys))
+    return any(number not in keys and place in places for place, number in numbered(keys_of(query)))

@@ -32,6 +32,7 @@ class Block(NamedTuple):
     sentences: list[str]
     leads: tuple[Lead, ...]
     is_row: bool = False  # of a table. Its one sentence has the cells with their headers, and must not be split
+    is_item: bool = False  # of a list, or a row
 
     def lead_of(self, text: str) -> str:
         """The words to put before a text from this block, so that it can stand alone."""
@@ -80,6 +81,6 @@ def _with_lead_ins(body: str, headings: tuple[Lead, ...]) -> Iterator[Block]:
     for text, depth, is_row in paragraphs(body):
         lead_ins = [each for each in lead_ins if each[0] < depth]
         if sentences := [text] if is_row else list(split_prose(text)):
-            yield Block(sentences, (*headings, *(lead for _, lead in lead_ins)), is_row)
+            yield Block(sentences, (*headings, *(lead for _, lead in lead_ins)), is_row, depth > 0)
             if text.endswith(":") and len(sentences[-1]) <= _LONGEST_LEAD:
                 lead_ins.append((depth, Lead(sentences[-1])))

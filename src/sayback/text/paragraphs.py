@@ -12,6 +12,7 @@ from sayback.text.web_pages import markdown_of
 
 _WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
 _FEWEST_ROWS = 4  # lines in a row that look like a table's, for them not to be taken for wrapped prose
+_OPENING_TAG = re.compile(r"(?s)\s*+(?:<!--.*?-->\s*+)*+<(?!!--)")
 _UNSEEN = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->|~~(?=\S)[^~\n]{1,2000}+~~")  # a comment, or struck-out text
 # The one group that matches is kept: a code span, or a link's words.
 _INLINE = re.compile(
@@ -30,12 +31,14 @@ class Paragraph(NamedTuple):
     is_row: bool = False  # then `text` is the row with its headers, which counts as one sentence
 
 
+def is_web_page(text: str) -> bool:
+    """Whether this is an HTML document, and not prose that mentions tags or Markdown that opens with a comment."""
+    return bool(_OPENING_TAG.match(text)) and is_html(text)
+
+
 def visible(text: str) -> str:
-    """The document without what a reader does not see as text. Markdown's marks stay, and so do its lines."""
-    if text.lstrip().startswith("<") and not text.lstrip().startswith("<!--") and is_html(text):
-        return markdown_of(text)  # an HTML document, not prose that mentions tags
-    shown = _UNSEEN.sub("", text)
-    return visible(shown) if shown != text and shown.lstrip().startswith("<") else shown
+    """The document without what a reader does not see as text. Markdown's marks stay, and a web page gets them."""
+    return markdown_of(text) if is_web_page(text) else _UNSEEN.sub("", text)
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:
