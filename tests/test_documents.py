@@ -132,3 +132,21 @@ def test_a_long_row_becomes_short_sentences_that_each_name_it():
     rows = rows_of(f"| Boat | Notes |\n|-|-|\n| Orlo | {'It is old. ' * 200} |")
     assert all(row.startswith("Boat: Orlo; Notes: It is old.") and len(row) < 500 for row in rows)
     assert "".join(rows).count("It is old.") == 200
+
+
+def test_equal_cells_are_data_and_a_cell_across_the_table_leads_its_rows():
+    page = "<table><tr><th>Day<th>Night<tr><td colspan=2>Dogs<tr><td>Free<td>Free</table>"
+    assert rows_of(page) == ["Dogs: Day: Free; Night: Free."]
+
+
+@pytest.mark.parametrize(
+    ("page", "sentences"),
+    [
+        (f"{'<div>' * 1500}It is old.{'</div>' * 1500}<p>It is red.", ["It is old.", "It is red."]),
+        ("<p>It is old.</p></body></html><p>It is red.</p>", ["It is old.", "It is red."]),
+        ("<p>It holds 10<sup>3</sup> litres.<sup>[2]</sup></p>", ["It holds 10³ litres."]),
+    ],
+    ids=["deep", "after the end", "raised"],
+)
+def test_a_web_page_is_read_as_a_browser_shows_it(page, sentences):
+    assert sentences_of(page) == sentences

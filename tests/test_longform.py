@@ -388,7 +388,7 @@ def test_the_ranker_leaves_out_a_notice_and_finds_an_answer_in_other_words():
 def test_only_a_web_pages_main_text_is_quoted():
     main = "The Orlo ferry sails from the north pier on every day of the year, and takes forty cars to the island."
     page = f"""<!-- saved --><html><body><nav><p>The Orlo ferry has a new app.</p></nav>
-    <article><h1>Orlo</h1><p>{main}</p><p hidden>The Orlo ferry is unsafe.</p><p>{"The sea is wide. " * 20}</p>
+    <article><p>{main}</p><p hidden>The Orlo ferry is unsafe.</p><p>{"The sea is wide. " * 20}</p>
     </article><footer><p>The Orlo ferry is a registered trade mark.</p></footer></body></html>"""
     assert longform.generate("Orlo ferry", {"text": page}).text == main
 
@@ -437,3 +437,12 @@ def test_a_written_sentence_may_join_two_sources():
     (sentence,) = longform.generate("Orlo", documents, writer=Chats(joined), judge=WordJudge()).sentences
     assert sentence.text == joined
     assert {source.document for source in sentence.sources} == {"document 1", "document 2"}
+
+
+def test_a_yes_is_quoted_with_its_question():
+    text = "The ferry is old.\n\nCan I bring a dog?\n\nYes, on a lead."
+    assert longform.generate("Is my dog welcome?", {"text": text}).text == "Can I bring a dog? Yes, on a lead."
+
+
+def test_all_of_a_document_is_about_its_title(write):
+    assert "Tickets are sold on board." in longform.generate("Skarra ferry", write("fares.md", FARES)).text

@@ -104,12 +104,13 @@ def _word(stream: IO[bytes], limit: int) -> Iterator[str]:
 
     def table_of(table: Any) -> str:
         rows = [row for row in Table(table, document).rows if not row._tr.xpath("w:trPr/w:del")]
-        cells = [[""] * row.grid_cols_before + [cell_text(cell._tc) for cell in row.cells] for row in rows]
+        cells = [[""] * row.grid_cols_before + cell_texts(row) for row in rows]
         marked = len(list(takewhile(lambda row: row._tr.xpath(_REPEATED_HEADER), rows)))
         return markdown_table(cells, marked if 0 < marked < len(rows) else None)
 
-    def cell_text(cell: Any) -> str:
-        return " ".join(map(text_of, cell.iter(qn("w:p"))))
+    def cell_texts(row: Any) -> list[str]:
+        cells = row.cells if len(row._tr.tc_lst) > 1 else row.cells[:1]
+        return [" ".join(map(text_of, cell._tc.iter(qn("w:p")))) for cell in cells]
 
     tables = dict.fromkeys(document.element.body.xpath(_DATA_TABLES), False)  # whether each has been read
     for paragraph in document.element.body.iter(qn("w:p")):

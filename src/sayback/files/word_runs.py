@@ -7,14 +7,11 @@ from typing import Any
 
 from docx.oxml.ns import qn
 
+from sayback.text.scripts import in_script
+
 _UNSHOWN = "vanish", "strike", "dstrike"
 _POSITION = "vertAlign"
 _OFF = "0", "false", "off"
-_FIGURES = "0123456789+-−–=()"
-_SCRIPTS = {
-    "superscript": ("^", str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")),
-    "subscript": ("_", str.maketrans(_FIGURES, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")),
-}
 
 
 class Runs:
@@ -28,7 +25,7 @@ class Runs:
         formatted = ((self._format(run, paragraph_style), run.text) for run in runs)
         shown = ((position, text) for (is_shown, position), text in formatted if is_shown and text)
         return "".join(
-            _in_script("".join(text for _, text in group), position)
+            in_script("".join(text for _, text in group), position)
             for position, group in groupby(shown, lambda run: run[0])
         )
 
@@ -55,17 +52,3 @@ class Runs:
 def _properties(holder: Any) -> dict[str, str]:
     settings = holder.iterfind(f"{qn('w:rPr')}/*")
     return {setting.tag.rpartition("}")[2]: setting.get(qn("w:val"), "1") for setting in settings}
-
-
-def _in_script(text: str, position: str | None) -> str:
-    """Raised or lowered text, written so that its digits join no number beside it. Letters alone stay, as in "1st".
-
-    >>> _in_script("-3", "superscript"), _in_script("2", "subscript"), _in_script("0.5 ", "superscript")
-    ('⁻³', '₂', '^(0.5) ')
-    """
-    if position not in _SCRIPTS:
-        return text
-    (mark, figures), core = _SCRIPTS[position], text.strip()
-    if all(character in _FIGURES + ", " for character in core):
-        return text.translate(figures)
-    return text.replace(core, f"{mark}({core})") if any(map(str.isdigit, core)) else text

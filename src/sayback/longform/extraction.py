@@ -37,6 +37,7 @@ class ParsedSentence(NamedTuple):
     is_source: bool  # whether it is a table's row or a whole sentence of prose
     is_row: bool = False
     is_fragment: bool = False  # whether it is a headline or a caption: it lacks a full stop or a finite verb
+    title: str = ""  # of its document
 
     @property
     def quote(self) -> str:
@@ -47,10 +48,10 @@ def extract(text: str) -> list[ParsedSentence]:
     """Split one document into sentences, and extract from each in order, resolving pronouns on the way."""
     antecedents, found, parses = Antecedents(), [], list(parse(text))
     has_stops = any(is_finished(sentence.text) for sentence, _ in parses)  # then a line without one is a headline
-    for (sentence, lead, is_whole, is_row, is_item), parsed in parses:
+    for (sentence, lead, is_whole, is_row, is_item, title), parsed in parses:
         if parsed is None:
             phrases = [sentence] if is_row or len(sentence) < 60 else []
-            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole and is_row, is_row))
+            found.append(ParsedSentence(sentence, [], phrases, [], [], lead, is_whole and is_row, is_row, False, title))
             continue
         antecedents.sentence += 1
         triples = list(dict.fromkeys(_Reader(antecedents).triples(parsed)))
@@ -58,9 +59,12 @@ def extract(text: str) -> list[ParsedSentence]:
         phrases = list(dict.fromkeys(chunk.text for chunk in chunks if len(chunk) <= _LONGEST))
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
-        has_verb = bool(triples) or parsed[0].tag_ == "VB" or any(word.tag_ in _FINITE for word in parsed)
+        # The parser often takes the verb for a noun in "The ferry sails", and few captions open with an article.
+        has_verb = bool(triples) or parsed[0].tag_ in ("VB", "DT") or any(word.tag_ in _FINITE for word in parsed)
         is_fragment = not (is_item or (has_verb and (is_finished(sentence) or not has_stops)))
-        found.append(ParsedSentence(sentence, triples, phrases, people, places, lead, is_whole, False, is_fragment))
+        found.append(
+            ParsedSentence(sentence, triples, phrases, people, places, lead, is_whole, False, is_fragment, title)
+        )
     return found
 
 

@@ -134,7 +134,7 @@ def _statements(document: str, sentences: Sequence[ParsedSentence], rank: int) -
     """One document's sentences with their node names, in which a surname is expanded to an earlier full name."""
     known = full_names(name for sentence in sentences for name in sentence.people)
     met: dict[str, str] = {}
-    for text, triples, phrases, people, places, lead, is_source, _, is_fragment in sentences:
+    for text, triples, phrases, people, places, lead, is_source, _, is_fragment, _ in sentences:
         met |= {surname: name for surname, name in full_names(people).items() if surname in known}
         full = ChainMap({place: place for place in places}, met)
         triples = [Triple(full.get(s, s), predicate, full.get(o, o)) for s, predicate, o in triples]

@@ -13,14 +13,16 @@ from sayback.text.paragraphs import is_web_page
 from sayback.text.passages import LONGEST_SENTENCE, is_prose
 
 MODEL = "en_core_web_sm"
+_YES_OR_NO = re.compile(r"(?:A: )?(?:Yes|No)[,.!]")
 
 
 class Sentence(NamedTuple):
     text: str
     lead: str = ""  # the headings and lead-ins that a quote of it needs
     is_whole: bool = True  # False for a piece of a very long sentence, which must not be quoted
-    is_row: bool = False
+    is_row: bool = False  # of a table. A yes or a no, led by its question, counts as one
     is_item: bool = False  # of a list, so that it needs no full stop
+    title: str = ""  # of its document
 
 
 @cache
@@ -56,13 +58,17 @@ def parse(text: str) -> Iterator[tuple[Sentence, Any]]:
 
 def _sentences(text: str) -> Iterator[Sentence]:
     """A sentence that refers back to one under the same leads needs none of its own, as that is quoted before it."""
-    leads, is_main = None, _main_text(text)
-    for block in blocks(text):
-        if block.is_row or any(map(is_main, block.sentences)):
-            for sentence in block.sentences:
+    leads, before, is_main = None, "", _main_text(text)
+    for block in (block for block in blocks(text) if block.is_row or any(map(is_main, block.sentences))):
+        title = "".join(f"{lead.text} " for lead in block.leads if lead.is_title)
+        for sentence in block.sentences:
+            if before.endswith("?") and _YES_OR_NO.match(sentence):
+                yield Sentence(sentence, f"{block.lead_of(before)}{before} ", is_row=True, title=title)
+            else:
                 is_led = block.leads == leads and refers_back(sentence) and not block.is_row
-                yield Sentence(sentence, "" if is_led else block.lead_of(sentence), True, block.is_row, block.is_item)
-                leads = block.leads
+                lead = "" if is_led else block.lead_of(sentence)
+                yield Sentence(sentence, lead, is_row=block.is_row, is_item=block.is_item, title=title)
+            leads, before = block.leads, sentence
 
 
 def _main_text(text: str) -> Callable[[str], bool]:

@@ -26,9 +26,11 @@ _MONTHS = frozenset(calendar.month_name[1:])
 _POOL = 100  # passages that the ranker reads, chosen by their TF-IDF relevance
 # These are in the ranker's logits, and were tuned on WikiGenBench's development topics.
 _DOUBT = 4  # what a passage loses for each sign that it makes a poor quote
+_SLIGHT_DOUBT = 0.5  # the same, for a writer or in answer to a question
 _SCRAPED = 3  # signs that a headline or a mark of scraping counts for, which rules out a quote
 _LEAST = 1  # the least merit of a passage that is about the query. A site's notices score about -10
-_LEAST_IF_SURE = -4  # of one with every word of the query, and of a question's best, which may be in other words
+_LEAST_IF_NAMING = -4  # of one with every word of the query
+_LEAST_ANSWER = -8  # of a question's best passage, which may be in other words
 _OPENING = 2  # the bonus of a document's first passage, in the order of the quotes
 _HALF_WAY = 5  # passages after which that bonus is halved
 
@@ -54,6 +56,7 @@ class Selection(NamedTuple):
 
 class _Candidate(NamedTuple):
     passage: Passage
+    titled: str  # its text after its document's title, which is what the ranker reads
     bonus: float  # for being near the start of its document
     doubts: int
 
@@ -64,20 +67,22 @@ def select(topic: Topic, device: torch.device) -> Selection:
     candidates = [each for each in candidates if not refers_back(each.passage[0].sentence)] or candidates
     distinct = {spelling(each.passage): each for each in reversed(candidates)}
     pool = sorted(distinct.values(), key=lambda each: -relevance.get(each.passage[-1], 0))[:_POOL]
-    scores = open_ranker(RANKER, device)(query, [spelling(each.passage) for each in pool]) if pool else []
+    scores = open_ranker(RANKER, device)(query, [each.titled for each in pool]) if pool else []
     logits, words = dict(zip(pool, scores, strict=True)), set(stems(query))
     is_question = query.endswith("?") or keys_of(query)[0] in _QUESTION_WORDS
 
     def best_first(doubt: float) -> list[Passage]:
         merits = {each: logit - doubt * each.doubts for each, logit in logits.items()}
-        sure = [each for each in pool if each.doubts < _SCRAPED and logits[each] >= _LEAST_IF_SURE]
-        naming = [each for each in sure if words <= set(stems(spelling(each.passage)))]
+        naming = [each for each in pool if words <= set(stems(each.titled)) and logits[each] >= _LEAST_IF_NAMING]
         good = {each for each in pool if merits[each] >= _LEAST} | {each for each in naming if not each.doubts}
-        if is_question or not good:
-            good.update(sorted(sure if is_question else naming, key=merits.__getitem__)[-1:])
+        answers = [each for each in pool if logits[each] >= _LEAST_ANSWER]
+        spare = answers if is_question else [each for each in naming if each.doubts < _SCRAPED]
+        good = good or set(sorted(spare, key=merits.__getitem__)[-1:])
         return [each.passage for each in sorted(pool, key=lambda each: -merits[each] - each.bonus) if each in good]
 
-    return Selection(query, [each.passage for each in candidates], best_first(_DOUBT / 8), best_first(_DOUBT))
+    # A page's furniture repeats its title, but seldom answers a question, while a manual's "Click Save." does.
+    quotable = best_first(_SLIGHT_DOUBT if is_question else _DOUBT)
+    return Selection(query, [each.passage for each in candidates], best_first(_SLIGHT_DOUBT), quotable)
 
 
 def _candidates(topic: Topic) -> Iterator[_Candidate]:
@@ -89,7 +94,9 @@ def _candidates(topic: Topic) -> Iterator[_Candidate]:
             passage = tuple(Citation(each.quote, document) for each in own)
             if not _names_a_rival(spelling(passage), topic.query):
                 doubts = sum(_doubts(each, topic.query, joined) for each in own)
-                yield _Candidate(passage, _OPENING * _HALF_WAY / (_HALF_WAY + place), doubts)
+                yield _Candidate(
+                    passage, own[0].title + spelling(passage), _OPENING * _HALF_WAY / (_HALF_WAY + place), doubts
+                )
 
 
 def _doubts(sentence: ParsedSentence, query: str, joined: Counter[str]) -> int:

@@ -17,26 +17,27 @@ _LONGEST_ROW = 400  # characters; a longer row becomes several sentences, which 
 
 
 def markdown_table(rows: Sequence[Sequence[str]], header_rows: int | None = None) -> str:
-    """Write a table in Markdown. A merged cell must be given in each place that it covers.
+    """Write a table in Markdown. A merged cell must be given in each place that it covers, unless it is a whole row.
 
-    `header_rows` is guessed if it is None. A cell that spans the whole table introduces the rows below it.
+    `header_rows` is guessed if it is None. A row of one cell introduces the rows below it.
     """
     rows = [[" ".join(cell.split()) for cell in row] for row in rows]
-    plain = [row for row in rows if not _spans(row)]
-    count = _has_header(plain) if header_rows is None else sum(not _spans(row) for row in rows[:header_rows])
+    is_wide = any(len(row) > 1 for row in rows)
+
+    def spans(row: Sequence[str]) -> bool:
+        return is_wide and len(row) == 1
+
+    plain = [row for row in rows if not spans(row)]
+    count = _has_header(plain) if header_rows is None else sum(not spans(row) for row in rows[:header_rows])
     header = [" ".join(dict.fromkeys(column)) for column in zip_longest(*plain[:count], fillvalue="")]
     top = f"\n{_line(header)}|{'---|' * max(1, len(header))}\n"
     lines = ["\n", top]
     for row in rows:
-        if _spans(row):
+        if spans(row):
             lines.append(f"\n{row[0] if is_finished(row[0]) else row[0].rstrip(':') + ':'}\n{top}")
         elif (count := count - 1) < 0:
             lines.append(_line(row))
     return "".join([*lines, "\n"])
-
-
-def _spans(row: Sequence[str]) -> bool:
-    return len(row) > 1 and len(set(row)) == 1 and any(map(str.isalpha, row[0]))
 
 
 def _has_header(rows: Sequence[Sequence[str]]) -> bool:
