@@ -33,6 +33,7 @@ class JointSettings:
     # The record cycle reads recombined records. With both at 0, it is the paper's.
     field_dropout: float = 0.3
     value_swap: float = 1.0
+    filter: bool = False  # whether the text cycle learns only from the pairs that the judge passes
 
     def __post_init__(self) -> None:
         require_range(self, "alpha", "beta", "gamma", "delta", "warm_up_epochs")
@@ -41,6 +42,8 @@ class JointSettings:
             raise SaybackError(f"value_swap is {self.value_swap}", "Give a number from 0 to 1.")
         require_positive(self, "temperature")
         require_choice("estimator", self.estimator, ESTIMATORS)
+        if self.filter and self.estimator != "back-translation":
+            raise SaybackError("the filter is for back-translation", "Leave it out, or the estimator and any reward.")
         if not self.alpha + self.beta:
             raise SaybackError("the weights alpha and beta are both 0", "Give one of them a weight above 0.")
 

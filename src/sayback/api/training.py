@@ -79,7 +79,7 @@ def train(
         weights: The joint method's four loss weights: alpha, beta, gamma and delta.
         reward: A function `reward(record, text)`. With one, the joint method learns from its cycles by policy gradient.
         config: Sizes and other settings, as a TOML file or a dict. docs/training.md lists them.
-        judge: As for `sayback.check`. It vets a grounded model.
+        judge: As for `sayback.check`. It vets a grounded model, and serves the joint method's `filter`.
         writer_texts: How many of the records the writer is asked to describe.
         options: The keywords below, and `writer` and later options of `sayback.generate`. The writer's texts that pass
             the checks become training pairs, so `pairs` may be left out.
@@ -143,9 +143,15 @@ def train(
             "only": only,
         }
         language = data.language()
-        found = open_judge(judge, language, run.device) if method == "grounded" and not only else None
-        identity |= {"judged_by": found and found.version, "has_markup": data.has_markup}
-        run.begin(identity | {"config": asdict(settings), "fields": sorted(settings.fields.items())})
+        filters = method == "joint" and settings.joint.filter
+        found = open_judge(judge, language, run.device) if (method == "grounded" and not only) or filters else None
+        if filters and not (found and data.texts and settings.joint.gamma):
+            raise SaybackError("the filter needs a judge, unpaired texts and gamma", "Give them, or leave it out.")
+        sections = asdict(settings)
+        if not filters:
+            del sections["joint"]["filter"]  # so that a resumed run may take it up
+        identity |= {"filtered_by" if filters else "judged_by": found and found.version, "has_markup": data.has_markup}
+        run.begin(identity | {"config": sections, "fields": sorted(settings.fields.items())})
         shared = f", in {run.processes.size} processes" if run.processes.size > 1 else ""
         run.say(
             f"Training {method} on {run.device}{shared}: "

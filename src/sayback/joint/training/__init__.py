@@ -2,5 +2,6 @@
 
 `run.train_sequence` is the entry point. `paired` has the supervised losses, and `joint` adds the two reconstruction
 losses of `cycles`, on unpaired texts and records. `gumbel` passes gradients through a cycle's discrete sample,
-`rewards` loads a user's reward for policy gradient, and `recombination` augments the unpaired records.
+`rewards` loads a user's reward for policy gradient, `recombination` augments the unpaired records, and `filtering` has
+the judge vet back-translated pairs.
 """

@@ -28,6 +28,7 @@ class Cycle:
         word_dropout: The share of its earlier tokens that is hidden from the decoder of `back`.
         reward: For "policy": scores an original and its sample. By default, the mean log-probability of the
             reconstruction.
+        keeps: For "back-translation": given the originals and their outputs, which of these pairs to learn from.
     """
 
     there: Network[Any]
@@ -37,6 +38,7 @@ class Cycle:
     temperature: float = 1.0
     word_dropout: float = 0.0
     reward: Callable[[Ids, Ids], float] | None = None
+    keeps: Callable[[list[Ids], list[Ids]], list[bool]] | None = None
 
     def losses(self, sequences: list[Ids]) -> Tensor:
         """The reconstruction loss of each token of the `sequences`, whatever the estimator."""
@@ -46,6 +48,11 @@ class Cycle:
         if self.estimator == "back-translation":
             with torch.no_grad(), self.there.evaluating():
                 drawn, _ = draw(self.there, self.there.encode(original), len(sequences), self.bounds, noisy=False)
+            if self.keeps:
+                kept = torch.tensor(self.keeps(sequences, drawn.tolist()), device=self.there.device).nonzero()[:, 0]
+                if not len(kept):
+                    return torch.zeros(1, device=self.there.device, requires_grad=True)
+                original, drawn = original.select(kept), drawn.select(kept)
             groups = [(rows, drawn.select(rows)) for rows in like_lengths(drawn.lengths)]
         else:
             noisy = self.estimator == "gumbel"

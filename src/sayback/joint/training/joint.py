@@ -15,6 +15,7 @@ from sayback.training.batches import Batches
 from sayback.training.examples import Ids
 from sayback.training.stage import Loss, Stage
 
+WARM_UP = "warm-up"
 _WARM_UP_SHARE = 1 / 3  # of the run's minutes, at most
 _MOST_SCORES = 12_000_000  # in a batch of a cycle, should every sample run to its limit
 
@@ -23,7 +24,7 @@ def joint_losses(task: JointTask, settings: JointSettings) -> tuple[Loss[Any], .
     """The terms of equation 10 that have both a weight and examples."""
     reward, way = task.reward, (settings.estimator, settings.temperature)
     text_reward = (lambda text, record: reward(record, text)) if reward else None
-    text_cycle = Cycle(task.parser, task.generator, task.record_bounds, *way, reward=text_reward)
+    text_cycle = Cycle(task.parser, task.generator, task.record_bounds, *way, reward=text_reward, keeps=task.faithful)
     record_cycle = Cycle(task.generator, task.parser, task.text_bounds, *way, task.settings.record_dropout, reward)
     generate, parse = paired_losses(task, settings.alpha, settings.beta)
     # A record's cost is that of the text drawn for it, so a batch holds as many as one of pairs does.
@@ -48,10 +49,14 @@ def _bounded(batches: Batches[Ids], task: JointTask, drawn: Bounds) -> Batches[I
 
 
 def joint_stages(task: JointTask, settings: JointSettings) -> list[Stage]:
-    """A warm-up on the pairs, and then the joint stage. There is no warm-up if it has no steps, or no cycle follows."""
-    joint = Stage("joint", joint_losses(task, settings))
+    """A warm-up on the pairs, and then the joint stage. There is no warm-up if it has no steps, or no cycle follows.
+
+    The filter has a stage of its own, so that a resumed run can take it up, and ends with a model that it has shaped.
+    """
+    joint = Stage("joint", joint_losses(replace(task, faithful=None), settings))
+    stages = [replace(joint, steps=0), Stage("filtered", joint_losses(task, settings))] if task.faithful else [joint]
     paired = tuple(loss for loss in joint.losses if loss.dev is not None)
     steps = math.ceil(settings.warm_up_epochs * len(paired[0].train.epoch("count")))
     if not steps or paired == joint.losses:
-        return [joint]
-    return [Stage("warm-up", paired, steps, _WARM_UP_SHARE), joint]
+        return stages
+    return [Stage(WARM_UP, paired, steps, _WARM_UP_SHARE), *stages]

@@ -1,12 +1,16 @@
 """Training the paper's two networks, by either method."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from statistics import fmean
 
+from sayback.checking.checker import STRICT, Witnesses
 from sayback.devices import limit_kernel_cache
 from sayback.files.item import Pair
 from sayback.joint.system import SequenceSystem
-from sayback.joint.training.joint import joint_stages
+from sayback.joint.training.filtering import faithful
+from sayback.joint.training.joint import WARM_UP, joint_stages
 from sayback.joint.training.paired import paired_stages
 from sayback.joint.training.recombination import Recombiner
 from sayback.joint.training.rewards import on_ids
@@ -42,6 +46,7 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         longest_text=int(HEADROOM * max(map(len, [*(pair.text for pair in examples.pairs), *examples.texts]))),
         longest_record=int(HEADROOM * max(map(len, [*(pair.record for pair in examples.pairs), *examples.records]))),
     )
+    checker = Witnesses(lambda _: run.judge, {}, strictness=STRICT, language=run.language)
     task = JointTask(
         system.generator,
         system.parser,
@@ -52,13 +57,15 @@ def train_sequence(run: RecordRun) -> SequenceSystem:
         len(tokenizer),
         on_ids(run.reward, tokenizer) if run.reward else None,
         _recombined(run, tokenizer, examples.records),
+        partial(faithful, checker, tokenizer, run.device) if run.judge else None,
     )
     stages = joint_stages(task, config.joint) if run.method == "joint" else paired_stages(task)
     run.train(system, system.networks, stages, run.budget)
 
-    if system.training["stage"] != stages[-1].name:
+    if system.training["stage"] == WARM_UP:
         run.say("The run ended in its warm-up, before any unpaired data was used. Resume it with more to spend.")
-    if (lowest := min(entry["dev_loss"] for entry in system.log if entry["best"])) < system.training["dev_loss"]:
+    warm_up = (entry["dev_loss"] for entry in system.log if entry["best"] and entry["stage"] == WARM_UP)
+    if (lowest := min(warm_up, default=math.inf)) < system.training["dev_loss"]:
         run.say(
             f"The warm-up reached a lower development loss ({lowest:.3f}) than joint learning did. "
             f"For these data, {option('method', 'paired')} may do better."

@@ -24,6 +24,7 @@ class JointTask:
     vocabulary: int
     reward: Callable[[Ids, Ids], float] | None = None  # of a record and a text
     recombined: Callable[[Ids], Ids] = list  # from an unpaired record to a fresh variation of it
+    faithful: Callable[[list[Ids], list[Ids]], list[bool]] | None = None  # whether each text states its record
 
     def unpaired_batches(self, sequences: list[Ids]) -> Batches[Ids]:
         return Batches(sequences, lambda ids: (len(ids),), self.settings.batch_size, self.settings.batch_tokens)
