@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import sayback
+from sayback.api.evaluation import evaluate
 from sayback.joint.training.cycles import Cycle
 from sayback.networks import check_network
 from sayback.networks.interface import Tokens
@@ -12,9 +13,11 @@ from sayback.networks.search.targets import Bounds
 from sayback.networks.search.unroll import greedy
 from sayback.training.losses import token_losses
 from tests.corpus import PAIRS, RECORDS, TEXTS, TINY
+from tests.judges import OK, UNSUPPORTED, FixedJudge
 
 BOTH = {"pointer": True, "coverage": 0.5}
 BOUNDS = Bounds(5, (0, 1))
+FILTER = {"filter": True}
 
 
 def network(**options):
@@ -76,9 +79,9 @@ def test_the_default_reward_teaches_a_sample_that_reads_back():
     assert greedy(there, Tokens.of([[9, 2]]), cycle.bounds)[0].ids[0] == 9
 
 
-def train(**options):
-    config = TINY | {"joint": {"warm_up_epochs": 0}, "network": TINY["network"] | BOTH}
-    return sayback.train(PAIRS, RECORDS, TEXTS, config=config, quiet=True, **{"method": "joint", "steps": 1} | options)
+def train(texts=TEXTS, joint=None, **options):
+    config = TINY | {"joint": {"warm_up_epochs": 0} | (joint or {}), "network": TINY["network"] | BOTH}
+    return sayback.train(PAIRS, RECORDS, texts, config=config, quiet=True, **{"method": "joint", "steps": 1} | options)
 
 
 def test_a_reward_gets_a_record_and_a_text_in_both_cycles_and_the_model_loads_without_it(tmp_path):
@@ -108,3 +111,85 @@ def test_the_command_takes_a_reward_from_a_file(cli, write):
     call = "train", "--pairs", pairs, "--records", pairs, "--method", "joint", "--config", "c.toml", "--out", "m"
     assert "no function `reward`" in cli(*call, "--reward", write("r.py", "x = 1")).err
     assert "the reward is 'x'" in cli(*call, "--reward", write("r.py", "reward = lambda record, text: 'x'")).err
+
+
+def test_a_filtered_cycle_learns_only_from_the_pairs_that_are_kept():
+    there, back, originals = network(), network(), [[7, 8, 2], [9, 2], [10, 11, 12, 2]]
+    filtered = Cycle(there, back, BOUNDS, "back-translation", keeps=lambda *_: [False, True, False]).losses(originals)
+    torch.testing.assert_close(filtered, Cycle(there, back, BOUNDS, "back-translation").losses(originals[1:2]))
+
+
+def test_a_resumed_run_takes_up_the_filter_and_then_keeps_it(tmp_path):
+    judge = FixedJudge(OK)
+    train(steps=40, out=tmp_path)
+    model = train(steps=42, out=tmp_path, resume=True, joint=FILTER, judge=judge)
+    assert model.training["stage"] == "filtered"
+    assert judge.asked
+    assert {question.text for question in judge.asked} <= set(TEXTS)
+    assert train(steps=43, out=tmp_path, resume=True, judge=judge).training["stage"] == "filtered"
+    with pytest.raises(sayback.SaybackError, match=r"differs from the saved one in its .*filter"):
+        train(steps=44, out=tmp_path, resume=True, joint={"filter": False}, judge=judge)
+
+
+def test_training_goes_on_when_the_filter_keeps_nothing():
+    assert train(steps=2, joint=FILTER, judge=FixedJudge(UNSUPPORTED)).log[-1]["train"]["text cycle"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"judge": "none"}, "the filter needs a judge"),
+        ({"texts": None}, "the filter needs a judge, unpaired texts"),
+        ({"reward": lambda *_: 1}, "the filter is for back-translation"),
+    ],
+)
+def test_a_filter_that_could_do_nothing_is_refused(options, message):
+    with pytest.raises(sayback.SaybackError, match=message):
+        train(**{"joint": FILTER, "judge": FixedJudge(OK)} | options)
+
+
+class Refusing(FixedJudge):
+    """Passes every text but these."""
+
+    def __init__(self, *refused):
+        super().__init__(OK)
+        self.refused = refused
+
+    def answer(self, line, text):
+        return FixedJudge(UNSUPPORTED if text in self.refused else OK).answer(line, text)
+
+
+def test_a_best_text_that_passes_is_the_only_one_checked(trained):
+    judge = Refusing()
+    assert [result.text for result in sayback.load(trained, judge=judge).generate(RECORDS[:4])] == TEXTS[:4]
+    assert len(judge.asked) == 4
+
+
+@pytest.mark.parametrize("search", [{}, {"temperature": 1.2}])
+def test_search_goes_on_from_a_text_that_fails_whatever_else_is_in_the_batch(trained, search):
+    model = sayback.load(trained, judge=Refusing(*TEXTS))
+    results = model.generate(RECORDS[:4], **search)
+    assert any(result.verified for result in results)
+    assert not any(result.verified and result.text in TEXTS for result in results)
+    assert model.generate(RECORDS[3:4], **search) == results[3:]
+
+
+def test_if_no_text_passes_the_best_is_returned_unverified_and_none_is_judged_twice(trained):
+    judge = FixedJudge(UNSUPPORTED)
+    (result,) = sayback.load(trained, judge=judge).generate(RECORDS[:1])
+    asked = [question.text for question in judge.asked]
+    assert (result.text, result.verified) == (TEXTS[0], False)
+    assert len(asked) == len(set(asked)) > 1
+
+
+def test_variants_are_distinct_and_need_a_judge(trained):
+    (result,) = sayback.load(trained, judge=Refusing()).generate(RECORDS[:1], variants=3)
+    (unjudged,) = sayback.load(trained, judge="none").generate(RECORDS[:1], variants=3)
+    assert len({result.text, *result.variants}) == 3
+    assert (unjudged.text, unjudged.variants) == (TEXTS[0], [])
+
+
+def test_evaluate_scores_the_raw_texts_with_the_checked_ones_beside_them(trained):
+    scores = evaluate(sayback.load(trained, judge=Refusing(*TEXTS)), PAIRS[:4], with_meteor=False)
+    assert scores["bleu"] == 1
+    assert scores["checked_bleu"] < 1

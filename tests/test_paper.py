@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.paper import __main__ as runner
 from benchmarks.paper.grid import NLG, NLU, PAIRED, TABLES
+from benchmarks.paper.reports import score_rows
 from benchmarks.paper.runs import Setup
 from benchmarks.paper.significance import bootstrap, t_tests
 
@@ -47,3 +48,11 @@ def test_finished_runs_are_not_trained_again_and_every_table_is_written(name, tm
     expected = {"table1": "| 0.875† (0.64) |", "table3": "Reference: boat", "figure3": "| 3% | 6% | 12% | 24% |"}
     assert expected.get(name.partition("-")[0], "| 0.875") in written
     assert (setup.folder / "figure3-test.png").exists() == (name == "figure3")
+
+
+def test_the_checked_scores_stand_beside_the_raw_ones():
+    raw, table = result(range(5)), TABLES["headline"]
+    checked = raw | {"scores": raw["scores"] | {"verified": 0.9, "checked_bleu": 0.5}}
+    (plain, _), (row, _) = (score_rows(table, dict.fromkeys(table.rows, each)) for each in (raw, checked))
+    assert row.items() > plain.items()
+    assert (row["Checked: BLEU"], row["Verified"]) == ("0.500", "90.0%")

@@ -38,6 +38,7 @@ def main() -> None:
     parser.add_argument("--company", type=Path, help="the Wikipedia Company corpus as one file of pairs, for Table 2")
     parser.add_argument("--out", type=Path, default=Path("runs/paper"))
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--checked", action="store_true", help="also score what generate gives with the judge")
     parser.add_argument("--only", default="", help="run just those whose folder has this in its name")
     tables.add_option(parser)
     given = parser.parse_args()
@@ -45,7 +46,7 @@ def main() -> None:
         parser.error("the published tables are of the test set; leave out --publish or --score-on dev")
 
     minutes, threads = given.minutes or (None if given.full else 8), max(1, cores // given.jobs)
-    setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads)
+    setup = Setup(given.out, given.folder, given.company, given.full, minutes, given.score_on, threads, given.checked)
     wanted = dict.fromkeys(run for name in given.tables for run in TABLES[name].rows)
     unfinished = [run for run in wanted if not setup.result_file(run).exists()]
     if waiting := [run for run in unfinished if given.only in run.name]:
@@ -54,7 +55,8 @@ def main() -> None:
         except MeteorUnavailable as reason:
             sys.exit(str(reason))
     print(f"{len(wanted) - len(unfinished)} of {len(wanted)} runs are finished.", file=sys.stderr)
-    with multiprocessing.get_context("spawn").Pool(given.jobs, maxtasksperchild=1) as pool:
+    jobs = 1 if any(run.base for run in waiting) else given.jobs  # two runs may share a base
+    with multiprocessing.get_context("spawn").Pool(jobs, maxtasksperchild=1) as pool:
         for outcome in pool.imap_unordered(partial(attempt, setup=setup), waiting):
             print(outcome, file=sys.stderr)
     missing = {run for run in wanted if not setup.result_file(run).exists()}

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 NLG, NLU = ("bleu", "rouge_l", "meteor"), ("precision", "recall", "f_score")
 AS_PUBLISHED = {"joint": {"estimator": "gumbel", "warm_up_epochs": 3, "field_dropout": 0, "value_swap": 0}}
-DEFAULTS = "defaults"  # the option of a run that takes sayback's settings in place of those
+DEFAULTS, FILTER = "defaults", "filter"  # the options of runs that take sayback's settings in place of those
 OPTIONS = {
     "pointer": {"network": {"pointer": True}},
     "coverage": {"network": {"coverage": 0.2}},
     "policy": {"joint": {"estimator": "policy"}},
     "back-translation": {"joint": {"estimator": "back-translation"}},
 }
-CONFIGS = OPTIONS | {"patience 2": {"training": {"patience": 2}}}
+CONFIGS = OPTIONS | {"patience 2": {"training": {"patience": 2}}, FILTER: {"joint": {"filter": True}}}
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Run:
     corpus: str = "e2e"
     pairs: int = 10_000  # 0 for 30% of the training set, as in Table 2
     seed: int = 0
+    steps: int | None = None  # in place of minutes
+    base: "Run | None" = None  # the run whose checkpoint this one goes on from
 
     @property
     def label(self) -> str:
@@ -30,8 +32,8 @@ class Run:
 
     @property
     def name(self) -> str:
-        parts = self.corpus, self.pairs or "", self.method, *(self.weights or ()), self.option, f"seed{self.seed}"
-        return "-".join(filter(None, map(str, parts)))
+        parts = self.corpus, self.pairs or "", self.method, *(self.weights or ()), self.option, self.steps or ""
+        return "-".join(filter(None, map(str, (*parts, f"seed{self.seed}"))))
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ _TABLE_2 = (
 _TABLE_5 = (0.64, 0.67, 0.45), (0.62, 0.66, 0.42), (0.63, 0.67, 0.42), (0.50, 0.58, 0.36), (0.63, 0.66, 0.44)
 _TABLE_6 = (0.77, 0.83, 0.80), (0.74, 0.79, 0.76), (0.74, 0.71, 0.73), (0.68, 0.73, 0.70), (0.75, 0.73, 0.74)
 _CURVES = PAIRED, BEST, Run("grounded")
+_BASES = [replace(_WITH_DEFAULTS, pairs=1000, seed=seed, steps=1600) for seed in range(2)]
+_FORKS = [replace(base, option=option, steps=1800, base=base) for base in _BASES for option in (DEFAULTS, FILTER)]
 
 TABLES = {
     "headline": Table({PAIRED: _TABLE_1[0], BEST: _TABLE_1[-1]}),
@@ -70,6 +74,7 @@ TABLES = {
     "few-pairs": Table(
         {replace(run, pairs=1000, seed=seed): () for seed in range(3) for run in (_BRIEF, _WITH_DEFAULTS)}
     ),
+    "filter": Table(dict.fromkeys(_FORKS, ()), ("bleu", "f_score")),
     "table1": Table(dict(zip(_FIVE, _TABLE_1, strict=True))),
     "table2": Table(dict(zip(_FILMS, _TABLE_2, strict=True))),
     "table3-e2e": Table({PAIRED: (), BEST: ()}),

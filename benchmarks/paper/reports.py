@@ -12,6 +12,13 @@ from benchmarks.paper.significance import Result, bootstrap, t_tests
 from benchmarks.tables import Row, markdown
 
 _HEADINGS = {"bleu": "BLEU", "rouge_l": "ROUGE-L", "meteor": "METEOR", "f_score": "F-score"}
+_CHECKED: tables.Columns = {
+    "Checked: BLEU": ("checked_bleu", "{:.3f}"),
+    "Checked: slot error": ("checked_slot_error", "{:.1%}"),
+    "Verified": ("verified", "{:.1%}"),
+    "Slot error of the verified": ("verified_slot_error", "{:.2%}"),
+    "CPU time a record": ("checked_seconds", "{:.2f} s"),
+}
 _LEVEL = 0.001  # the paper's
 
 Lines = dict[str, dict[int, float]]  # for each method, its BLEU at each percentage of pairs
@@ -31,7 +38,8 @@ def score_rows(table: Table, results: Mapping[Run, Result]) -> list[Row]:
             row["Slot error"] = "" if scores["slot_error"] is None else f"{scores['slot_error']:.1%}"
         if "bleu" in table.scores and len(table.rows) > 1:
             row["Bootstrap p"] = "" if run == first else f"{bootstrap(results[first], result):.3f}"
-        rows.append(row | {"Steps": f"{result['training']['steps']:,}"})
+        row["Steps"] = f"{result['training']['steps']:,}"
+        rows.append(row | (tables.cells(_CHECKED, scores) if "verified" in scores else {}))
     return rows
 
 

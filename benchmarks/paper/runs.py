@@ -2,6 +2,8 @@
 
 import json
 import random
+import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ import torch
 import sayback
 from benchmarks import judging, machine
 from benchmarks.checkers.errors import slot_error
-from benchmarks.paper.grid import AS_PUBLISHED, CONFIGS, DEFAULTS, Run
+from benchmarks.paper.grid import AS_PUBLISHED, CONFIGS, DEFAULTS, FILTER, Run
 from sayback.corpora.films import as_in_the_paper
 from sayback.corpora.splits import split
 from sayback.files.atomic import replacing
@@ -41,6 +43,7 @@ class Setup:
     minutes: float | None
     score_on: str
     threads: int
+    is_checked: bool = False
 
     @property
     def folder(self) -> Path:
@@ -52,7 +55,7 @@ class Setup:
         return self.folder / (run.name.replace("films", "company") if self.company else run.name)
 
     def result_file(self, run: Run) -> Path:
-        return self.folder_of(run) / f"{self.score_on}.json"
+        return self.folder_of(run) / f"{self.score_on}{'-checked' * self.is_checked}.json"
 
 
 def attempt(run: Run, setup: Setup) -> str:
@@ -80,6 +83,8 @@ def _finish(run: Run, setup: Setup) -> None:
     if run.corpus == "films" and not setup.is_full:
         pairs = random.Random(0).sample(pairs, min(len(pairs), _SMALL_FILMS_TEST))
     result = _scored(model, None if is_company else run.corpus, pairs) | {"share": run.pairs / len(corpus["train"])}
+    if setup.is_checked:
+        result["scores"] |= _checked(sayback.load(setup.folder_of(run)), None if is_company else run.corpus, pairs)
     result["corpus"] = f"{setup.company if is_company else run.corpus}, {len(pairs):,} {setup.score_on} pairs"
     result |= {"training": model.training, "peak_gigabytes": machine.peak_gigabytes(), "machine": machine.describe()}
     with replacing(setup.result_file(run)) as temporary:
@@ -88,13 +93,16 @@ def _finish(run: Run, setup: Setup) -> None:
 
 def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.Model:
     folder = setup.folder_of(run)
-    if (folder / "dev.json").exists() or (folder / "test.json").exists():
+    if any(folder.glob("dev*.json")) or any(folder.glob("test*.json")):
         return sayback.load(folder, judge=_judge(run))
+    if run.base and not folder.exists():
+        _trained(run.base, setup, corpus)
+        shutil.copytree(setup.folder_of(run.base), folder)
     pairs = run.pairs or round(0.3 * len(corpus["train"]))
     parts = split(corpus["train"], pairs, "paper", run.seed, similar=run.corpus == "films")
     config: dict[str, dict[str, Any]] = {}
     sizes = {} if setup.is_full or run.method == "grounded" else SMALL
-    for layer in (sizes, {} if run.option == DEFAULTS else AS_PUBLISHED, CONFIGS.get(run.option, {})):
+    for layer in (sizes, {} if run.option in (DEFAULTS, FILTER) else AS_PUBLISHED, CONFIGS.get(run.option, {})):
         config |= {name: config.get(name, {}) | section for name, section in layer.items()}
     is_resumed = (folder / CHECKPOINT).exists()
     model = sayback.train(
@@ -105,9 +113,10 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
         out=folder,
         method=run.method,
         weights=run.weights,
-        minutes=None if run.method == "grounded" else setup.minutes,  # its own defaults take less
+        minutes=None if run.method == "grounded" or run.steps else setup.minutes,  # grounded's defaults take less
+        steps=run.steps,
         seed=run.seed,
-        judge=_judge(run),
+        judge=None if run.option == FILTER else _judge(run),
         config=config,
         resume=is_resumed,
         overwrite=not is_resumed,
@@ -115,7 +124,7 @@ def _trained(run: Run, setup: Setup, corpus: dict[str, list[Pair]]) -> sayback.M
     )
     if model.training["stopped"] == "interrupted":
         raise KeyboardInterrupt
-    return model
+    return sayback.load(folder, judge=_judge(run))
 
 
 def _judge(run: Run) -> str | None:
@@ -133,3 +142,22 @@ def _scored(model: sayback.Model, checker: str | None, pairs: list[Pair]) -> dic
     scores["slot_error"] = slot_error(judging.find_errors(checker, records, texts)) if checker else None
     items = {"records": list(map(format_line, records)), "references": references, "texts": texts, "meteors": meteors}
     return {"scores": scores, **items}
+
+
+def _checked(model: sayback.Model, checker: str | None, pairs: list[Pair]) -> dict[str, Any]:
+    """The scores of what `generate` gives with the judge. The slot error is of the verified texts alone."""
+    records, references = group_pairs(pairs)
+    model.warm_up()
+    began = time.process_time()
+    results = model.generate(records)
+    seconds, texts = (time.process_time() - began) / len(records), [result.text for result in results]
+    errors = judging.find_errors(checker, records, texts) if checker else []
+    verified = [found for found, result in zip(errors, results, strict=False) if result.verified]
+    return {
+        "verified": judging.shares(results)["verified"],
+        "checked_bleu": judging.bleu(texts, references),
+        "checked_slot_error": slot_error(errors) if errors else None,
+        "verified_slot_error": slot_error(verified) if verified else None,
+        "checked_seconds": seconds,
+        "checked_results": [result.to_dict() for result in results],
+    }

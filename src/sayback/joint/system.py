@@ -8,12 +8,15 @@ from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Verdict
 from sayback.joint.parser import Direction, SequenceParser
+from sayback.joint.writer import Searcher
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.slot_constraints import SlotConstraints
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.search.targets import Bounds
 from sayback.records import Record
 from sayback.system import System, Written
+from sayback.text.language import ENGLISH
+from sayback.writing.loop import Attempt, Draft, go_on
 
 
 @dataclass(kw_only=True)
@@ -35,26 +38,35 @@ class SequenceSystem(System):
         return self.checker.signature
 
     def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
-        found = self._search(records, search, batch_size)
-        verdicts = replace(self.checker, strictness=STRICT).check(records, [text for text, _ in found])
-        return [
-            Written(text, verdict.after(problems) if text else Verdict(problems or verdict.problems), "model")
-            for (text, problems), verdict in zip(found, verdicts, strict=True)
-        ]
+        """The generator's best text if it passes the check. Otherwise, where there is a judge, search on."""
+        checker, drafts = replace(self.checker, strictness=STRICT), list(map(Draft, records))
+        best = self.best_texts(records, search, batch_size)
+        verdicts = checker.check(records, [text for text, _ in best])
+        for draft, (text, problems), verdict in zip(drafts, best, verdicts, strict=True):
+            verdict = verdict.after(problems) if text else Verdict(problems or verdict.problems)
+            draft.attempts.append(Attempt(text, verdict, Searcher.name))
+            draft.passed += [] if verdict.problems else draft.attempts
+        if checker.judges(ENGLISH):
+            writers = Searcher(self._writing(search), self.parser, self.tokenizer, wanted).writers()
+            go_on(drafts, writers, checker, wanted)
+        return [Written.of(draft, []) for draft in drafts]
 
-    def _search(
+    def best_texts(
         self, records: Sequence[Record], search: SearchSettings, batch_size: int
     ) -> list[tuple[str, list[Problem]]]:
+        """The generator's raw output for each record, which is what the paper scores, and what went wrong."""
         tokenizers = [self.tokenizer.for_item(record.strings()) for record in records]
         sources = [own.encode_record(own.arrange(record)) for own, record in zip(tokenizers, records, strict=True)]
-        stand_ins = self.tokenizer.stand_ins
-        generator = SlotConstraints(self.generator, stand_ins, stand_ins) if stand_ins else self.generator
-        direction = Direction(generator, self.text_bounds, search, self.config.tokens.max_length)
-        found = zip(tokenizers, direction.run(sources, batch_size), strict=True)
+        found = zip(tokenizers, self._writing(search).run(sources, batch_size), strict=True)
         return [(own.decode_text(ids), list(problems)) for own, (ids, problems) in found]
 
+    def _writing(self, search: SearchSettings) -> Direction:
+        stand_ins = self.tokenizer.stand_ins
+        generator = SlotConstraints(self.generator, stand_ins, stand_ins) if stand_ins else self.generator
+        return Direction(generator, self.text_bounds, search, self.config.tokens.max_length)
+
     def samples(self, records: Sequence[Record]) -> list[str]:
-        return [text for text, _ in self._search(records, SearchSettings(beam=1), len(records) or 1)]
+        return [text for text, _ in self.best_texts(records, SearchSettings(beam=1), len(records) or 1)]
 
     def text_parser(self, search: SearchSettings) -> SequenceParser:
         direction = Direction(self.parser, self.record_bounds, search, self.config.tokens.max_length)

@@ -16,7 +16,7 @@ class SearchSettings:
     length_penalty: float = 1.0
     temperature: float = 0.0  # above 0, sample in place of searching
     seed: int = 0  # for sampling
-    samples: int = 16  # that the grounded method tries, beyond two for each text wanted, where its beam fails
+    samples: int = 16  # drawn at a time, beyond two for each text wanted, where the beam fails
 
     def __post_init__(self) -> None:
         require_positive(self, "beam")
