@@ -1,6 +1,7 @@
 """WebNLG from a few pairs: `grounded` with any network, or T5-small fine-tuned on the pairs alone, in both directions.
 
 A record is "seen" if training has all of its properties. The first reference of each record is the one parsed.
+The development set has few unseen records, so `--hide` makes some: it gives a share of the properties a new prefix.
 """
 
 import argparse
@@ -17,6 +18,8 @@ from benchmarks import judging, machine, tables
 from sayback.corpora.splits import Split, split
 from sayback.records import Fact, Record
 from sayback.records.objects import parse_json
+from sayback.records.relations import spoken
+from sayback.records.statements import Statements
 from sayback.scoring.alignment import group_pairs
 from sayback.scoring.slots import score_records
 
@@ -78,16 +81,24 @@ def checking(model: sayback.Model, records: list[Record], texts: list[str]) -> d
     }
 
 
+def hidden(record: Record, share: float) -> Record:
+    """The record with this share of all properties renamed, to names that have the same words."""
+    return Record(
+        tuple(replace(f, field=f"new:{f.field}") if random.Random(f.field).random() < share else f for f in record)
+    )
+
+
 def scores(rows: list[tuple[Record, list[str], sayback.Result, Record]]) -> dict[str, float]:
     records, references, results, parsed = map(list, zip(*rows, strict=True))
     texts, verified = [result.text for result in results], [result.verified for result in results]
     stated = [
-        [entity.casefold() in text.casefold() for entity in {*r.strings()}]
+        [any(form.casefold() in text.casefold() for form in (entity, spoken(entity))) for entity in {*r.strings()}]
         for r, text in zip(records, texts, strict=True)
     ]
     found = {
         "records": len(rows),
         "bleu": judging.bleu(texts, references),
+        "plain_bleu": judging.bleu(list(map(Statements({}).plain, records)), references),
         "entities": fmean(each for row in stated for each in row),
         **judging.shares(results),
         "verified_without_an_entity": fmean(
@@ -116,7 +127,7 @@ def publish(report: tables.Report) -> None:
         label = tables.label("T5-small", arguments, pairs=500, learning_rate=1e-3)
         found = found | {group: found[group] | {"verified": None} for group in _GROUPS if group in found}
     else:
-        label = tables.label("`grounded`", arguments, pairs=500, network="compact", minutes=None, config=None)
+        label = tables.label("`grounded`", arguments, pairs=500, network="compact", minutes=None, config=None, hide=0)
         tables.publish("webnlg-checking", [{"System": label} | tables.cells(checking_columns, found | found["all"])])
     rows = [
         {"System and records": f"{label}, {group}"} | tables.cells(columns, found | found[group])
@@ -137,6 +148,7 @@ def main() -> None:
     parser.add_argument("--from", dest="folder", type=Path, help="holds a folder for each corpus; no download")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
     parser.add_argument("--sample", type=int, help="score only this many records")
+    parser.add_argument("--hide", type=float, default=0.0, help="the share of the properties to make unseen")
     parser.add_argument("--model", type=Path, help="keep the model here, or score the one that is here")
     parser.add_argument("--texts", type=Path, help="keep the scored texts in this file")
     tables.add_option(parser)
@@ -162,7 +174,7 @@ def main() -> None:
     items = list(zip(*group_pairs(corpus[arguments.score_on]), strict=True))
     items = random.Random(0).sample(items, arguments.sample) if arguments.sample else items
     records, references = map(list, zip(*items, strict=True))
-    began = time.monotonic()
+    records, began = [hidden(record, arguments.hide) for record in records], time.monotonic()
     answers = answer(records, [texts[0] for texts in references])
     report["answering_seconds"] = round(time.monotonic() - began)
     judging.keep(arguments.texts, answers[0])

@@ -105,7 +105,7 @@ def test_a_plain_text_has_no_word_that_must_agree_with_a_noun():
 
 @pytest.mark.parametrize(
     ("field", "text"),
-    [("hasToItsNorth", "Oslo has to its north 4."), ("numberOfPiers", "The number of piers of Oslo is 4.")],
+    [("hasToItsNorth", "Oslo has to its north 4."), ("numberOfPiers", "Oslo has 4 piers.")],
 )
 def test_a_fields_name_makes_a_whole_sentence(field, text):
     assert Statements({}).plain(parse_json([["Oslo", field, "4"]])) == text

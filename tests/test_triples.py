@@ -120,9 +120,26 @@ def test_check_finds_each_kind_of_fault(model, text, kinds):
     assert all(problem.subject for problem in result.problems if problem.field)
 
 
-def test_a_fact_that_is_no_triple_or_has_a_new_property_is_not_verified(model):
-    results = model.generate([{"spouse": "Ivy Cole"}, {"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
-    assert [result.problems[0].kind for result in results] == ["unknown-value", "unknown-field"]
+def test_a_fact_that_is_no_triple_is_not_verified(model):
+    assert model.generate([{"spouse": "Ivy Cole"}])[0].problems[0].kind == "unknown-value"
+
+
+def test_a_new_property_is_stated_from_its_name_beside_the_models_own_words(model):
+    record = [["Ode_Marsh", "spouse", "Ivy Cole"], ["Ivy Cole", "electedOn", "2001-05-03"]]
+    (result,) = model.generate([{"record": record}])
+    assert result.text == "Ode Marsh married Ivy Cole. Ivy Cole was elected on May 3, 2001."
+    assert result.verified
+    assert result.writer == "model+plain"
+    assert [[each.subject, each.field, each.value] for each in result.evidence] == record
+    assert model.check([{"record": record, "text": result.text}])[0].verified
+
+
+def test_a_writer_states_a_new_property(folder, tmp_path):
+    (template := tmp_path / "writer.jinja").write_text("Ode Marsh has the sponsor {{ sponsor }}.")
+    model = sayback.load(folder, judge=WordJudge(), writer=template)
+    (result,) = model.generate([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
+    assert result.text == "Ode Marsh has the sponsor Ivy Cole."
+    assert result.verified
 
 
 def test_the_judge_checks_a_new_property_by_its_name(folder):
@@ -175,12 +192,10 @@ def test_another_sign_unit_or_symbol_is_another_entity(entity, text):
     assert Entities([entity]).find(text, split_words(text)) == []
 
 
-def test_a_unit_that_a_value_brings_is_not_said_again():
-    template, record = (
-        Template(["It covers ", " square metres."], ["area"]),
-        Record((Fact("area", "9 (square metres)"),)),
-    )
-    assert fill(template, record, Style()) == "It covers 9 (square metres)."
+@pytest.mark.parametrize("value", ["9 (square metres)", "9 square metres"])
+def test_a_unit_that_a_value_brings_is_not_said_again(value):
+    template, record = Template(["It covers ", " square metres."], ["area"]), Record((Fact("area", value),))
+    assert fill(template, record, Style()) == f"It covers {value}."
 
 
 def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
@@ -207,6 +222,7 @@ def test_a_slight_doubt_stops_a_models_own_text_but_not_a_users(folder):
     (easy,) = sayback.load(folder, judge=FixedJudge(OK)).generate([{"record": NEW}])
     wary = sayback.load(folder, judge=Uneasy())
     (written,) = wary.generate([{"record": NEW}])
-    assert easy.writer != "plain"
-    assert written.writer == "plain"
+    texts = [{"record": NEW, "text": each.text} for each in (easy, written)]
+    are_statements = [result.verified for result in sayback.check(texts, judge="none")]
+    assert are_statements == [False, True]
     assert wary.check([{"record": NEW, "text": easy.text}], allow=["missing"])[0].verified

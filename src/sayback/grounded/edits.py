@@ -78,6 +78,11 @@ class Unstruck(Statements):
         for fact in facts:
             yield from self._pattern_uses(self._to_write(fact), fact, name)
 
+    def _is_fixed(self, fact: Fact) -> bool:
+        """An edit is of a triple's own sentence. As a last resort each has one, since a joined one may be struck."""
+        uses = self._pattern_uses(self._to_write(fact), fact, NAMES[0])
+        return super()._is_fixed(fact) or not self.edits or any(use.key in self.edits for use in uses)
+
     @cached_property
     def _is_struck(self) -> Callable[[str, Fact], bool]:
         struck = struck_keys(self.edits)

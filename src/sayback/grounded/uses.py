@@ -6,12 +6,14 @@ Wren Hollow is a gentle walk of 8 km.   ->   {name} is a gentle walk of {length}
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sayback.checking.verdict import Evidence
 from sayback.grounded.stand_ins import NAMES, stand_in
 from sayback.records import ACT, Fact
+from sayback.records.relations import spoken
 from sayback.records.statements import Statements
 from sayback.records.templates import splice
 from sayback.text import english
@@ -88,6 +90,7 @@ def key_of(wording: str) -> str:
 
 def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[Use]:
     """Delexicalise each sentence of a text. `evidence` comes from the text's verdict."""
+    evidence = [_as_spelled(each, text) if each.subject else each for each in evidence]
     slots, uses = _find_slots(text, evidence, statements), []
     context = [each.fact for each in evidence if each.field in (statements.learned.subject, ACT)]
     for start, end in _sentence_spans(text, slots):
@@ -104,6 +107,11 @@ def uses_in(text: str, evidence: Sequence[Evidence], statements: Statements) -> 
         facts = dict.fromkeys([*context, *stated])
         uses.append(Use(wording + (text[at:end] or "."), text[start:end], values, tuple(facts)))
     return uses
+
+
+def _as_spelled(triple: Evidence, text: str) -> Evidence:
+    subject, value = (entity if entity in text else spoken(entity) for entity in (triple.subject or "", triple.value))
+    return replace(triple, subject=subject, value=value)
 
 
 def _find_slots(text: str, evidence: Sequence[Evidence], statements: Statements) -> list[_Slot]:

@@ -94,7 +94,7 @@ def _sentence(words: str) -> str:
     if first == "has" and words.split()[1:2] and words.split()[1] in ENGLISH.prepositions:
         return f"{NAME} {words} {VALUE}."
     words = words.removeprefix("has ")
-    return f"The {words} of {NAME} {'are' if english.is_plural(_head(words)) else 'is'} {VALUE}."
+    return f"The {words} of {NAME} {'are' if english.is_plural(head_noun(words)) else 'is'} {VALUE}."
 
 
 def _flag_sentence(words: str, meaning: bool) -> str:
@@ -114,11 +114,11 @@ def labelled(name: str) -> str:
     return f"{words[:1].upper()}{words[1:]}: {VALUE}."
 
 
-def _head(words: str) -> str:
+def head_noun(words: str) -> str:
     """The noun of a field's name that its verb agrees with.
 
-    >>> _head("sizes available"), _head("length in inches"), _head("weight (lbs)"), _head("size options")
-    ('sizes', 'length', 'weight', 'options')
+    >>> [head_noun(name) for name in ("sizes available", "length in inches", "weight (lbs)", "size options")]
+    ['sizes', 'length', 'weight', 'options']
     """
     first, *others = words.partition(" (")[0].split() or [""]
     phrase = takewhile(lambda word: word not in ENGLISH.prepositions and word != "per", others)

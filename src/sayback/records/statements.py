@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from sayback.errors import SaybackError, excerpt
 from sayback.records.agreement import Agreement
+from sayback.records.clauses import find_joined, joined_text
 from sayback.records.named_patterns import (
     ALONE,
     IS_A,
@@ -189,7 +190,9 @@ class Statements:
         subject = self.subject_of(record)
         chosen = [(group, pattern) for group in self.groups(record) if (pattern := self._for_group(group, subject))]
         if record.has_subjects:
-            return " ".join(self.say(pattern, group[0].subject or "", [group[0].value]) for group, pattern in chosen)
+            said = {group[0]: self.say(pattern, group[0].subject or "", [group[0].value]) for group, pattern in chosen}
+            fixed = {fact: sentence for fact, sentence in said.items() if self._is_fixed(fact)}
+            return " ".join(fixed.values()) if fixed == said else joined_text(Record(tuple(said)), fixed)
         opening = next((each for each in chosen if subject and NAME in each[1]), None)
         if opening:
             chosen.remove(opening)
@@ -219,9 +222,13 @@ class Statements:
         """Find the record's statements that are whole sentences of the text, each once, in the text's order."""
         subject, found = self.subject_of(record), list[Stated]()
         name = subject.value if subject else ""
+        if record.has_subjects:
+            found += map(Stated._make, find_joined(record, text, set(filter(self._is_fixed, record))))
+        joined = {fact for stated in found for fact in stated.group}
         options = [
             (group, self._forms(self._general(group[0]), bool(subject), self._for_values(group, subject)))
             for group in self.groups(record)
+            if group[0] not in joined
         ]
         introduction: tuple[Group, list[tuple[tuple[str, ...], str]]] = (), [((), _INTRODUCTION)]
         agreement = self.agreement(record)
@@ -246,6 +253,10 @@ class Statements:
         pattern = text.replace(subject.value, NAME, 1)
         shorter = opening_pronoun(pattern)
         return text if NAME in shorter else shorter
+
+    def _is_fixed(self, fact: Fact) -> bool:
+        """Whether a triple's pattern is written as it is. Any other triple is a clause, and is joined to others."""
+        return self.language is not ENGLISH or not (fact.subject and fact.value) or bool(self.own_pattern(fact))
 
     def _for_group(self, group: Group, subject: Fact | None) -> str | None:
         """The pattern to write, or None if the group is `unsayable`."""

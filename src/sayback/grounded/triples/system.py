@@ -1,13 +1,14 @@
 """The grounded system for records with subjects."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from sayback.checking.problems import Problem
 from sayback.checking.usable import is_filler
-from sayback.checking.verdict import ReadBack
+from sayback.checking.verdict import Evidence, ReadBack
 from sayback.grounded.system import GroundedSystem, restored_parts
 from sayback.grounded.triples.comparison import read_back
 from sayback.grounded.triples.knowledge import Knowledge
@@ -17,7 +18,12 @@ from sayback.grounded.triples.slots import TripleVocabulary
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Fact, Record
+from sayback.records.relations import spoken
 from sayback.records.triples import components, plan
+from sayback.system import Written
+from sayback.text.language import ENGLISH
+
+Named = TypeVar("Named", Fact, Problem, Evidence)
 
 _NO_TRIPLE = "This model takes triples, each with a subject and another entity as its value."
 
@@ -34,8 +40,25 @@ class TripleSystem(GroundedSystem):
         self.networks["reader"] = self.reader.networks
 
     def accepts(self, fact: Fact, *, to_write: bool) -> bool:
-        """Any property is accepted for checking, since the judge can go by its name."""
-        return not to_write or fact.field in self.given or super().accepts(fact, to_write=True)
+        """Any property is accepted, since its name gives it a statement, and the judge can go by that name."""
+        return True
+
+    def write(self, records: Sequence[Record], search: SearchSettings, batch_size: int, wanted: int) -> list[Written]:
+        """A text spells each entity as prose does. Its problems and evidence spell it as the record does."""
+        spellings, results = list(map(self._spellings, records)), []
+        respelled = [Record(tuple(facts)) for facts in map(_renamed, records, spellings)]
+        for own, written in zip(spellings, super().write(respelled, search, batch_size, wanted), strict=True):
+            given = {new: old for old, new in own.items()}
+            problems, evidence = written.verdict.problems, written.verdict.evidence
+            verdict = replace(written.verdict, problems=_renamed(problems, given), evidence=_renamed(evidence, given))
+            results.append(written._replace(verdict=verdict))
+        return results
+
+    def _spellings(self, record: Record) -> dict[str, str]:
+        """How prose spells each entity, unless another is spelled so too, or the user's statements have it."""
+        entities = set(record.strings()) if self.statements.language is ENGLISH else set()
+        uses, kept = Counter(map(spoken, entities)), {fact.value for fact in record if fact.field in self.given}
+        return {entity: spoken(entity) for entity in entities - kept if uses[spoken(entity)] == 1}
 
     def split_usable(self, record: Record, *, to_write: bool) -> tuple[Record, list[Problem]]:
         broken = (fact for fact in record if not stated_triples(Record((fact,))))
@@ -45,12 +68,20 @@ class TripleSystem(GroundedSystem):
         ]
 
     def can_write(self, record: Record) -> bool:
-        return self.slots.fits(record) and (
-            self.tokenizer.reads_words or all(self.tokenizer.knows(f.field) for f in record)
-        )
+        return self.slots.fits(record) and all(map(self._knows, record))
+
+    def _knows(self, fact: Fact) -> bool:
+        """The reader confirms only a property that training had, so no text of the generator's could state another."""
+        return self.tokenizer.knows(fact.field)
 
     def parts(self, record: Record) -> list[Record]:
-        """Split between connected components, or else near the middle, where the halves share the fewest entities."""
+        """Split off the triples of new properties, which are stated plainly.
+
+        Split any others between connected components, or else near the middle, where the halves share fewest entities.
+        """
+        if not all(map(self._knows, record)):
+            kinds = [Record(tuple(fact for fact in record if self._knows(fact) is known)) for known in (True, False)]
+            return sorted(kinds, key=lambda part: part.facts[0].subject != record.facts[0].subject) if kinds[0] else []
         if len(apart := components(record)) > 1:
             sides = apart[: len(apart) // 2], apart[len(apart) // 2 :]
             return [Record(tuple(fact for part in side for fact in part)) for side in sides]
@@ -90,6 +121,13 @@ class TripleSystem(GroundedSystem):
         )
         own = {"reader": reader, "places": words["places"], "most_facts": about["most_facts"]}
         return cls(**common, **restored_parts(about, words), **own)
+
+
+def _renamed(items: Iterable[Named], names: Mapping[Any, str]) -> list[Named]:
+    return [
+        replace(item, subject=names.get(item.subject, item.subject), value=names.get(item.value, item.value))
+        for item in items
+    ]
 
 
 def triple_vocabulary(tokenizer: Tokenizer, knowledge: Knowledge, most_facts: int) -> TripleVocabulary:
