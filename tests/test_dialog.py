@@ -1,5 +1,7 @@
 import io
+from datetime import date
 
+import docx
 import pytest
 import torch
 
@@ -145,16 +147,16 @@ def test_an_answer_keeps_what_was_asked_and_how_exact_its_number_is(encoder, dra
         ("The Orlo cafe serves soup until noon on Sundays.", True),
         ("The Orlo cafe serves soup until noon.", False),
         ("The Orlo cafe serves hot soup until noon on Sundays.", False),
-        ("Pell serves soup until noon on Sundays.", False),
+        ("It serves soup until noon on Sundays.", True),
     ],
 )
-def test_an_answer_may_only_shorten_its_source_by_whole_clauses(encoder, draft, is_kept):
+def test_an_answer_may_shorten_its_source_only_by_whole_clauses(encoder, draft, is_kept):
     class Soup:
         def spans(self, question, passages):
             return [answerability.AnswerSpan("soup", 1)] * len(passages)
 
     source = "The Orlo cafe is at Pell. It serves soup until noon on Sundays, and has a garden."
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(OK), qa=Soup())
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge(), qa=Soup())
     assert agent.reply(["What does the cafe serve?"], [source]).text == (draft if is_kept else source)
 
 
@@ -175,13 +177,102 @@ def test_a_true_remark_does_not_confirm_what_the_user_said(write, encoder):
         ("Was the lighthouse built?", "No, it was built in 1871."),
     ],
 )
-def test_a_word_that_takes_its_meaning_from_the_question_cannot_pass_on_the_judges_word(encoder, question, draft):
+def test_a_word_that_takes_its_meaning_from_the_question_is_judged_with_that_meaning(encoder, question, draft):
     class Mistaken:
         def spans(self, question, passages):
             return [answerability.AnswerSpan("1871", 1)] * len(passages)
 
-    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=FixedJudge(OK), qa=Mistaken())
+    agent = dialog.Untrained(encoder=encoder, writer=FixedChat(draft), judge=WordJudge(), qa=Mistaken())
     assert agent.reply([question], [BUILT]).text == BUILT
+
+
+FARES = [["Ticket", "Single", "Return"], ["Adult", "£6", "£10"], ["Car (max. 5 m). No vans", "£19", "£34"]]
+CAR = "Ticket: Car (max. 5 m). No vans; Single: £19; Return: £34."
+
+
+@pytest.fixture(params=["md", "html", "docx", "csv", "jsonl"])
+def fares(request, write, tmp_path):
+    header, *rows = FARES
+    if request.param == "docx":
+        document = docx.Document()
+        for row, texts in zip(document.add_table(len(FARES), len(header)).rows, FARES, strict=True):
+            for cell, text in zip(row.cells, texts, strict=True):
+                cell.text = text
+        document.save(tmp_path / "fares.docx")
+        return tmp_path / "fares.docx"
+    contents = {
+        "md": "\n".join("|".join(row) for row in (header, ["---"] * 3, *rows)),
+        "html": "<table>" + "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in FARES) + "</table>",
+        "csv": "\n".join(map(",".join, FARES)),
+        "jsonl": [dict(zip(header, row, strict=True)) for row in rows],
+    }
+    return write(f"fares.{request.param}", contents[request.param])
+
+
+def test_an_answer_from_a_table_is_its_whole_row(encoder, fares):
+    reply = dialog.Untrained(encoder=encoder).reply(["What is a return ticket for a car?"], fares)
+    assert reply.text == CAR
+    assert [source.sentence for source in reply.sources] == [CAR]
+
+
+def test_a_row_with_a_list_in_it_is_no_knowledge():
+    with pytest.raises(SaybackError, match="item 1: the item has no text"):
+        read_knowledge(TALKS)
+
+
+@pytest.mark.parametrize(
+    "opening", ["# Orlo Light\n", "---\nid: 4\ntitle: 'Orlo Light'\n---\n\n", "The Orlo Light is white.\n\n"]
+)
+def test_a_question_may_name_the_documents_subject_where_the_sentence_does_not(write, encoder, opening):
+    path = write("k.md", f"{opening}The lamp was lit in 1871.")
+    assert dialog.Untrained(encoder=encoder).reply(["When was the Orlo lamp lit?"], path).text.startswith("The lamp")
+
+
+class Turns:
+    """A writer that gives each of its replies once."""
+
+    def __init__(self, *replies):
+        self.replies, self.asked = list(replies), []
+
+    def reply(self, conversations):
+        self.asked += conversations
+        return [self.replies.pop(0) for _ in conversations]
+
+
+def test_a_writer_may_join_two_sentences_that_answer_only_together(encoder):
+    facts, answer = ["The keeper is Ann.", "Ann rows a boat."], "The keeper rows a boat."
+    question = ["What does the keeper row?"]
+    reply = dialog.Untrained(encoder=encoder, writer=Turns(answer), judge=WordJudge()).reply(question, facts)
+    assert (reply.text, reply.verified, reply.declined) == (answer, True, False)
+    assert sorted(source.sentence for source in reply.sources) == sorted(facts)
+    assert dialog.Untrained(encoder=encoder).reply(question, facts).declined
+
+
+def test_a_writer_that_works_out_an_age_wrongly_is_told_and_asked_again(encoder):
+    age = date.today().year - 1871
+    chat = Turns(f"It is {age + 1} years old.", f"It is {age} years old.")
+    agent = dialog.Untrained(encoder=encoder, writer=chat, judge=FixedJudge(OK))
+    reply = agent.reply(["Where is the lighthouse?", "On the cape.", "How old is it?"], [BUILT])
+    assert reply.text == f"It is {age} years old."
+    assert reply.sources[-1].document == "the clock"
+    assert f"No source has '{age + 1}'" in chat.asked[1][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [["The sources do not say."], ["The lighthouse stands on the cape.", "The lighthouse is 30 metres tall."]],
+)
+def test_a_question_is_declined_if_the_writer_refuses_or_evades_or_invents(encoder, replies):
+    chat = Turns(*replies)
+    agent = dialog.Untrained(encoder=encoder, writer=chat, judge=FixedJudge(OK))
+    assert agent.reply(["How tall is the lighthouse?"], [BUILT]).declined
+    assert len(chat.asked) == len(replies)
+
+
+@pytest.mark.slow
+def test_the_pretrained_models_find_a_fare_in_a_table(fares, monkeypatch):
+    monkeypatch.undo()
+    assert dialog.Untrained().reply(["How much is a return ticket for a car?"], fares).text == CAR
 
 
 @pytest.mark.slow

@@ -96,9 +96,10 @@ LONGFORM = {
     "answer": ANSWERED,
 }
 # Made up, for each benchmark that has tables.
+ANSWERS = "answered rightly,prose,table,two sentences,one step,wrongly declined,rightly declined,quotes".split(",")  # noqa: SIM905
 REPORTS = {
     "amr": [report(AMR), report(AMR, score_on="dev", config={}) | ones("steps dev_loss")],
-    "answers": [report(ones("answered_rightly wrongly_declined rightly_declined quoted"), model="runs/both")],
+    "answers": [report(dict.fromkeys(ANSWERS, ones("count of")))],
     "catalogues": [report(ones("records verified plain"), catalogue="laptops")],
     "dialog": [report(ones(names), measure=measure, fetch="both", turns=9) for measure, names in DIALOG.items()],
     "exports": [report(EXPORT | WRITER, catalogue="shopify-fashion", against_writer=True)],

@@ -55,12 +55,12 @@ def test_the_judge_reads_both_sources_and_no_third():
 
 @pytest.mark.parametrize(("number", "follows"), [("5,200", True), ("3,800", True), ("5,300", False), ("5,203", False)])
 def test_a_number_may_follow_from_two_others_by_one_step(number, follows):
-    support = checked(f"The rink now seats {number} people.", FixedJudge(OK), may_work_out=True)
+    support = checked(f"The rink now seats {number} people.", FixedJudge(OK), is_answer=True)
     assert (not support.problems) == follows
     assert len(support.passages) == 1 + follows
 
 
-@pytest.mark.parametrize(("judge", "may_work_out"), [(FixedJudge(OK), False), (None, True)])
-def test_a_number_is_worked_out_only_on_request_and_with_a_judge(judge, may_work_out):
-    (problem,) = checked("The rink now seats 5,200 people.", judge, may_work_out=may_work_out).problems
+@pytest.mark.parametrize(("judge", "is_answer"), [(FixedJudge(OK), False), (None, True)])
+def test_a_number_is_worked_out_only_in_an_answer_and_with_a_judge(judge, is_answer):
+    (problem,) = checked("The rink now seats 5,200 people.", judge, is_answer=is_answer).problems
     assert (problem.kind, problem.found) == ("unsupported", "5,200")

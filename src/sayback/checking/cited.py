@@ -20,7 +20,7 @@ from sayback.records import Fact, Record
 from sayback.text.language import ENGLISH
 from sayback.text.numbers import find_quantities, spelled_number
 from sayback.text.passages import stems
-from sayback.text.words import LOWER, keys_of, split_words
+from sayback.text.words import LOWER, clauses, keys_of, split_words
 
 Passage = tuple[Citation, ...]  # a source sentence, preceded by any that it refers back to
 
@@ -36,6 +36,11 @@ class Support(NamedTuple):
 
     passages: list[Passage]
     problems: list[Problem]
+
+    @property
+    def passes(self) -> bool:
+        """With no judge, a sentence passes on its names and numbers, and stays `unchecked`."""
+        return all(problem.kind == "unchecked" for problem in self.problems)
 
 
 def spelling(passage: Passage) -> str:
@@ -71,16 +76,17 @@ class SourceChecker:
     def signature(self, *, is_judged: bool) -> str:
         return self._witnesses.signature if is_judged else signature_of(None, has_reader=False)
 
-    def check(self, sentence: str, sources: Sources, *, may_work_out: bool = False) -> Support:
+    def check(self, sentence: str, sources: Sources, *, is_answer: bool = False) -> Support:
         """Find the one or two passages that the sentence rests on. They must have its names and numbers, and imply it.
 
-        With `may_work_out` and a judge, a number may instead follow from two of theirs by one step of arithmetic.
+        If it `is_answer` to a question, it must not cut a clause short, which the judge lets pass. With a judge, its
+        numbers may follow from two of the passages' by one step of arithmetic.
         """
         near = sources.nearest(sentence)
         if quoted := [passage for passage in near if keys_of(spelling(passage)) == keys_of(sentence)]:
             return Support(quoted[:1], [])
         named, words = list(mentions(sentence, sources.is_common)), set(stems(sentence))
-        may_work_out = may_work_out and bool(self._witnesses.judges(ENGLISH))
+        may_work_out = is_answer and bool(self._witnesses.judges(ENGLISH))
 
         def lacking(passages: Sequence[Passage]) -> list[Mention]:
             return [mention for mention in named if not any(mention.is_in(spelling(each)) for each in passages)]
@@ -99,7 +105,10 @@ class SourceChecker:
             Problem.at("unsupported", sentence, *mention[:2], message="No source has {found}.")
             for mention in sorted(unexplained(cited), key=lambda mention: mention.start)
         ]
-        return Support(cited, problems or self._faults(sentence, cited, is_worked_out=bool(lacking(cited))))
+        problems = problems or self._faults(sentence, cited, is_worked_out=bool(lacking(cited)))
+        if is_answer and not lacking(cited) and (rest := _rest_of_clause(sentence, cited)):
+            problems = [*problems, Problem(kind="missing", message=f"The text stops short of {rest!r}.")]
+        return Support(cited, problems)
 
     def _faults(self, sentence: str, cited: Sequence[Passage], *, is_worked_out: bool) -> list[Problem]:
         premise = " ".join(map(spelling, cited))
@@ -124,6 +133,22 @@ def _follows(mention: Mention, passages: Sequence[Passage]) -> bool:
     amount, paths = float(mention.amount), [operand.paths[0] for operand in operands]
     way = derive(amount - 1e-6, amount + 1e-6, 1, operands, paths, is_share=False)
     return way is not None and way.steps == 1
+
+
+def _rest_of_clause(sentence: str, passages: Sequence[Passage]) -> str | None:
+    """The source's clause that goes on after the sentence's last word: "until noon [on Sundays]".
+
+    None if any clause with that word has nothing more to say.
+    """
+    said, cut = stems(sentence), None
+    for source in map(spelling, passages if said else ()):
+        words = split_words(source)
+        for clause in (span.spelling(source, words) for span in clauses(words) if span.first < span.last):
+            if said[-1] in (own := stems(clause)):
+                if set(own[own.index(said[-1]) :]) <= set(said):
+                    return None
+                cut = clause
+    return cut
 
 
 def source_checker(choice: JudgeChoice, device: torch.device) -> SourceChecker:

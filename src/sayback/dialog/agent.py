@@ -18,6 +18,8 @@ from sayback.files.reading import Source
 
 Histories = Sequence[Sequence[str]]
 
+_CANDIDATES = 16  # the items nearest to a question, among which its answer is sought
+
 
 class DialogAgent(ABC):
     """Replies in four steps: fetch, plan, draft and check. A subclass supplies the fetching and the drafting."""
@@ -61,26 +63,38 @@ class DialogAgent(ABC):
         for history, found in zip(histories, fetched, strict=True):
             question = question_in(history)
             if question and "knowledge" in found:
-                # Fetch by the question alone, ignoring earlier turns and allowing sentences that were already said.
-                query, count = self.encoder([question]), len(found["knowledge"].items)
-                found["knowledge"] = found_in(
-                    knowledge, knowledge.nearest(query, count)[0], query[0].to(found["knowledge"].nearness.device)
-                )
-            plans.append(replier.plan(question, found["knowledge"].items if "knowledge" in found else []))
+                plan, found["knowledge"] = self._look_up(question, knowledge, found["knowledge"], replier)
+            else:
+                plan = Plan(found["knowledge"].items if "knowledge" in found else [], question)
+            plans.append(plan)
         to_draft = [at for at, plan in enumerate(plans) if plan.takes_a_draft]
         parts = [histories[at] for at in to_draft], [fetched[at] for at in to_draft], [plans[at] for at in to_draft]
-        drafts = dict(zip(to_draft, self._drafts(*parts, beam), strict=True))
+        drafts = dict(zip(to_draft, self._drafts(*parts, beam, replier), strict=True))
         return [
             replier.reply(history[-1], plans[at], drafts.get(at, ""), self._writer, _as_fetched(fetched[at]))
             for at, history in enumerate(histories)
         ]
+
+    def _look_up(self, question: str, knowledge: Store, usual: Found, replier: Replier) -> tuple[Plan, Found]:
+        """Fetch by the question alone, and keep the items that answer it best, in place of the `usual` ones."""
+        query, count = self.encoder([question]), len(usual.items)
+        nearest = {knowledge.items[at]: at for at in knowledge.nearest(query, max(count, _CANDIDATES))[0]}
+        plan = replier.plan(question, list(nearest))
+        best = [nearest[item] for item in plan.items or nearest][:count]
+        found = found_in(knowledge, best, query[0].to(usual.nearness.device))
+        return plan._replace(items=plan.items[:count]), found
 
     @abstractmethod
     def _fetch(self, histories: Histories, knowledge: Store) -> list[dict[str, Found]]: ...
 
     @abstractmethod
     def _drafts(
-        self, histories: Histories, fetched: list[dict[str, Found]], plans: list[Plan], beam: int | None
+        self,
+        histories: Histories,
+        fetched: list[dict[str, Found]],
+        plans: list[Plan],
+        beam: int | None,
+        replier: Replier,
     ) -> list[str]: ...
 
 

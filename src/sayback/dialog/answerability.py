@@ -4,6 +4,8 @@ An extractive QA model finds the answer's span, or none, but is misled by paraph
 subject. A passage ranker recognises a passage on the same subject, but not whether it has the fact asked for.
 """
 
+import heapq
+import math
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -16,7 +18,8 @@ from sayback.writing.ranker import RANKER, PairModel, Ranker
 
 EXTRACTOR = "deepset/roberta-base-squad2"
 
-_LONGEST_SPAN = 30
+_LONGEST_SPAN = 30  # tokens
+_MOST_READ = 5  # passages
 
 
 class AnswerSpan(NamedTuple):
@@ -56,7 +59,13 @@ class PretrainedAnswerer:
         self._rank = Ranker(ranker, device)
 
     def spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
-        return [self._span(question, passage) for passage in passages]  # padding a batch would double the work
+        """Only the passages that the ranker likes best are read by the extractor, which is the slower."""
+        relevance = self._rank(question, passages)
+        spans = [AnswerSpan("", -math.inf)] * len(passages)
+        for at in heapq.nlargest(_MOST_READ, range(len(passages)), key=relevance.__getitem__):
+            text, margin = self._span(question, passages[at])  # padding a batch would double the work
+            spans[at] = AnswerSpan(text, relevance[at] + margin)
+        return spans
 
     @torch.inference_mode()
     def _span(self, question: str, passage: str) -> AnswerSpan:
@@ -66,8 +75,7 @@ class PretrainedAnswerer:
         possible = (inside[:, None] & inside).triu().tril(_LONGEST_SPAN)
         start, end = divmod(int(scores.masked_fill(~possible, -torch.inf).argmax()), len(inside))
         offsets, margin = encoded.encodings[0].offsets, float(scores[start, end] - scores[0, 0])
-        (relevance,) = self._rank(question, [passage])
-        return AnswerSpan(passage[offsets[start][0] : offsets[end][1]], relevance + margin)
+        return AnswerSpan(passage[offsets[start][0] : offsets[end][1]], margin)
 
 
 _shared = cache(PretrainedAnswerer)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from sayback.checking.sources import Citation
 from sayback.dialog.network import Fetcher, Items
-from sayback.dialog.store import Store
+from sayback.dialog.store import Item, Store
 from sayback.networks.tokens.pretrained import PretrainedTokenizer
 from sayback.scoring.overlap import unigram_f1
 
@@ -21,7 +20,7 @@ _CONTEXT = 240  # characters; earlier turns are added to the last one while they
 class Found(NamedTuple):
     """The items that one conversation fetched from one source, and the cosine of each with the query."""
 
-    items: list[Citation]
+    items: list[Item]
     nearness: Tensor
 
 
@@ -56,7 +55,7 @@ def found_in(store: Store, numbers: Sequence[int], query: Tensor) -> Found:
     return Found([store.items[number] for number in numbers], keys @ query)
 
 
-def guided(found: Found, first: Citation) -> Found:
+def guided(found: Found, first: Item) -> Found:
     """Put the sentence `first` in first place. The number of items, and the score of each place, stay the same."""
     if found.items[0] == first:
         return found

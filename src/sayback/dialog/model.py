@@ -10,18 +10,17 @@ import safetensors.torch
 import torch
 
 from sayback.checking.judge.loading import JudgeChoice
-from sayback.checking.sources import Citation
 from sayback.devices import pick_device
 from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice
 from sayback.dialog.encoder import FrozenEncoder
-from sayback.dialog.fetching import Found, as_items, context_of, fetch, guided, strings_of
+from sayback.dialog.fetching import Found, as_items, context_of, fetch, strings_of
 from sayback.dialog.logit_bias import LogitBias
 from sayback.dialog.mapping import views_of
 from sayback.dialog.network import Fetcher
-from sayback.dialog.replying import Plan
+from sayback.dialog.replying import Plan, Replier
 from sayback.dialog.settings import DialogConfig, read_dialog_config
-from sayback.dialog.store import Store
+from sayback.dialog.store import Item, Store
 from sayback.files.model_folder import opened
 from sayback.networks.interface import Tokens
 from sayback.networks.search.no_repeat_ngram import NoRepeatNgram
@@ -64,13 +63,17 @@ class DialogModel(T5Writer[DialogConfig], DialogAgent):
         return fetch(self.network, stores, self.config.dialog.sources, histories, views)
 
     def _drafts(
-        self, histories: Histories, fetched: list[dict[str, Found]], plans: list[Plan], beam: int | None
+        self,
+        histories: Histories,
+        fetched: list[dict[str, Found]],
+        plans: list[Plan],
+        beam: int | None,
+        replier: Replier,
     ) -> list[str]:
-        led = [
-            found | {"knowledge": guided(found["knowledge"], plan.items[0])} if plan.items else found
-            for found, plan in zip(fetched, plans, strict=True)
-        ]
-        return self._search(histories, led, beam)
+        """The network only rewords, so it is not asked a question that no item answers."""
+        due = [at for at, plan in enumerate(plans) if plan.answer or not plan.question]
+        drafts = iter(self._search([histories[at] for at in due], [fetched[at] for at in due], beam))
+        return [next(drafts) if at in due else "" for at in range(len(plans))]
 
     def _search(self, histories: Histories, fetched: list[dict[str, Found]], beam: int | None) -> list[str]:
         settings = self.config.search if beam is None else replace(self.config.search, beam=beam)
@@ -113,7 +116,7 @@ def load(
     """
     where = pick_device(device)
     with opened(Path(folder), "dialog") as (about, files):
-        replies = [Citation(text, UTTERANCE) for text in json.loads(files["utterances.json"])]
+        replies = [Item(text, UTTERANCE) for text in json.loads(files["utterances.json"])]
         model = DialogModel(
             config=read_dialog_config(dict(about["config"])),
             encoder=FrozenEncoder.restore(files),

@@ -3,26 +3,31 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
 import torch
 
-from sayback.checking.cited import Passage, Sources, source_checker
+from sayback.checking.cited import Passage, Sources, Support, source_checker
 from sayback.checking.judge.loading import JudgeChoice
+from sayback.checking.problems import Problem
 from sayback.checking.sources import EXCLAMATIONS, Citation, mentions
-from sayback.dialog.answerability import QaChoice, open_answerer
+from sayback.dialog.answerability import AnswerSpan, QaChoice, open_answerer
 from sayback.dialog.questions import impersonal, is_wh_question, subject_of
-from sayback.text.anaphora import refers_back
+from sayback.dialog.store import Item
+from sayback.text.anaphora import opens_with_pronoun, refers_back, with_antecedent
 from sayback.text.names import may_be_name
 from sayback.text.passages import sentences_of, stems
-from sayback.text.sentences import split_prose
-from sayback.text.words import NEGATORS, clauses, keys_of, split_words
+from sayback.text.sentences import is_finished
+from sayback.text.words import NEGATORS, keys_of
 from sayback.writing.cited import QUOTE, CitedText, Composition
 from sayback.writing.plain import PLAIN
 
 DECLINED, NOTHING_TO_ADD = "I don't know: my sources do not say.", "I have nothing to add to that."
 
 _ASSENT = {"yeah", "yep", "yes"}  # not harmless exclamations: they confirm whatever the user said
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
+_MOST_SOURCES = 3  # given more, a small model mixes up their facts
 _ON_TOPIC = 0.4  # the least cosine at which a sentence is quoted though no question was asked
 
 
@@ -48,13 +53,17 @@ class Reply(CitedText):
 class Plan(NamedTuple):
     """The items that a reply may draw on, best first, and any question that it must answer."""
 
-    items: list[Citation]
+    items: list[Item]
     question: str | None = None
-    answer: str = ""  # the words of the first item that the reply must have
+    answer: str = ""  # the words of the first item that answer the question, if any do
 
     @property
-    def declines(self) -> bool:
-        return bool(self.question) and not self.items
+    def sources(self) -> list[Item]:
+        """What a written reply may rest on: the best items, and this year if one of them has a year to count from."""
+        best = self.items[:_MOST_SOURCES]
+        best = [item for item in best if not any(item != other and item.sentence in other.sentence for other in best)]
+        has_year = self.question and any(_YEAR.search(item.sentence) for item in best)
+        return [*best, Item(f"It is now {date.today().year}.", "the clock")] if has_year else best
 
     @property
     def takes_a_draft(self) -> bool:
@@ -68,45 +77,64 @@ class Replier:
     def __init__(self, judge: JudgeChoice, qa: QaChoice, device: torch.device) -> None:
         self._checker, self._qa, self._device = source_checker(judge, device), qa, device
 
-    def plan(self, question: str | None, items: Sequence[Citation]) -> Plan:
-        """Choose the items that a reply may use: all of them, or for a question only the one that answers it.
+    def plan(self, question: str, items: Sequence[Item]) -> Plan:
+        """Order the items by how well each answers the question. None is kept if it has a name that they all lack."""
+        spellings = (question[mention.start : mention.end] for mention in mentions(question, lambda _: True))
+        names = [] if question.istitle() or question.isupper() else filter(may_be_name, spellings)
+        if set(stems(" ".join(names))).difference(*(stems(item.with_subject) for item in items)):
+            return Plan([], question)
+        spans = self._spans(question, [item.with_subject for item in items])
+        ranked = sorted(zip(spans, items, strict=True), key=lambda pair: -pair[0].score)
+        best = ranked[0][0]
+        return Plan([item for _, item in ranked], question, best.text if best.score > 0 else "")
 
-        None is chosen if none answers the question, or if the question has a name that no item has.
-        """
-        if not question:
-            return Plan(list(items))
-        shows_names = not (question.istitle() or question.isupper())
-        names = [each for each in mentions(question, lambda _: True) if may_be_name(question[each.start : each.end])]
-        if not items or (shows_names and not all(any(name.is_in(i.sentence) for i in items) for name in names)):
-            return Plan([], question)
-        answerer = open_answerer(self._qa, self._device)
-        spans = answerer.spans(impersonal(question), [item.sentence for item in items])
-        span, best = max(zip(spans, items, strict=True), key=lambda each: each[0].score)
-        if span.score <= 0:
-            return Plan([], question)
-        if is_wh_question(question):
-            return Plan([best], question, span.text)
-        holding = (sentence for sentence in split_prose(best.sentence) if span.text in sentence)
-        return Plan([best], question, next(holding, best.sentence))
+    def support(self, plan: Plan, draft: str) -> tuple[str, Support]:
+        """The draft's first sentence that follows from the items and answers the question, or else the last one."""
+        sentence, support = "", Support([], [Problem(kind="empty")])
+        for sentence in filter(is_finished, sentences_of(draft)):
+            if (support := self._support(plan, sentence)).passes:
+                break
+        return sentence, support
+
+    def _support(self, plan: Plan, sentence: str) -> Support:
+        """The judge does not see the question, so an opening pronoun is first replaced by the question's subject."""
+        question = plan.question or ""
+        if opens_with_pronoun(sentence) and (subject := subject_of(question)):
+            is_whole = subject.count(" ") < 2 or any(subject[4:] in item.sentence.lower() for item in plan.sources)
+            sentence = with_antecedent(
+                sentence, subject if is_whole else subject.rpartition(" ")[0]
+            )  # "the mill built"
+        elif refers_back(sentence):
+            return Support([], [Problem(kind="unsupported", message="The sentence does not stand alone.")])
+        passages: dict[Passage, Passage] = {
+            (Citation(item.with_subject, item.document),): item.passage for item in plan.sources
+        }
+        support = self._checker.check(sentence, Sources(list(passages)), is_answer=True)
+        if support.passes and self._spans(question, [sentence])[0].score <= 0:
+            return Support([], [Problem(kind="missing", message="The text does not answer the query.")])
+        return Support([passages[each] for each in support.passages], support.problems)
+
+    def _spans(self, question: str, passages: Sequence[str]) -> list[AnswerSpan]:
+        return open_answerer(self._qa, self._device).spans(impersonal(question), passages)
 
     def reply(self, turn: str, plan: Plan, draft: str, writer: str, fetched: list[Fetched]) -> Reply:
         """Make the reply to `turn` from the draft's sentences that pass, or else a quote, or else a set phrase."""
         if plan.question:
-            text = self._answer(plan, sentences_of(draft), writer)
+            text = self._answer(plan, draft, writer)
         else:
             text = self._remark(turn, plan, sentences_of(draft), writer)
             is_near = bool(plan.items) and fetched[0].nearness >= _ON_TOPIC
             if is_near and not any(sentence.sources for sentence in text.sentences):
                 _quote(text, plan.items[0], plan.items[0].sentence)
+        is_declined = bool(plan.question) and not text.sentences
         if not text.sentences:
             text.add(DECLINED if plan.question else NOTHING_TO_ADD, [], PLAIN)
-        return Reply(**text.finish(), declined=plan.declines, fetched=fetched)
+        return Reply(**text.finish(), declined=is_declined, fetched=fetched)
 
-    def _answer(self, plan: Plan, draft: Sequence[str], writer: str) -> Composition:
-        """Answer with the draft's first sentence that keeps to its source, if it passes. Otherwise quote the item."""
+    def _answer(self, plan: Plan, draft: str, writer: str) -> Composition:
+        """Answer with a sentence of the draft, if one passes. Otherwise quote the item that has the answer."""
         text = self._composition(plan)
-        answering = [each for each in draft if _may_reword(each, plan) and _is_extractive(each, plan)]
-        if plan.items and not (answering and text.offer(answering[0], writer)):
+        if not (draft and text.accept(*self.support(plan, draft), writer)) and plan.answer:
             _quote(text, plan.items[0], plan.answer)
         return text
 
@@ -121,40 +149,7 @@ class Replier:
         return text
 
     def _composition(self, plan: Plan) -> Composition:
-        return Composition(self._checker, Sources(list(map(_passage, plan.items))), "")
-
-
-def _passage(item: Citation) -> Passage:
-    return tuple(Citation(sentence, item.document) for sentence in split_prose(item.sentence))
-
-
-def _may_reword(sentence: str, plan: Plan) -> bool:
-    """Whether a draft's sentence may answer the question in place of a quote.
-
-    The judge does not see the question, so an "It" must stand for something that the source names.
-    """
-    subject = set(stems(subject_of(plan.question or "") or plan.question or ""))
-    return not refers_back(sentence) or subject <= set(stems(plan.items[0].sentence))
-
-
-def _is_extractive(sentence: str, plan: Plan) -> bool:
-    """Whether a sentence only shortens and reorders the source of the answer. The judge accepts near-synonyms.
-
-    It must have the answer and the source's words that were asked about, no word that the item lacks, and the item's
-    subject in place of a pronoun. It must not stop in the middle of a clause: "until noon [on the day before]".
-    """
-    item = plan.items[0].sentence
-    source = next((each for each in split_prose(item) if plan.answer in each), item)
-    own, asked = stems(sentence), set(stems(plan.question or "")) & set(stems(source))
-    if refers_back(sentence):  # the pronoun stands for the question's subject
-        asked -= set(stems(subject_of(plan.question or "") or ""))
-    if not (own and asked.union(stems(plan.answer)) <= set(own) <= set(stems(item))):
-        return False
-    if refers_back(source) and not refers_back(sentence) and set(stems(subject_of(item) or "")).isdisjoint(own):
-        return False
-    words = split_words(source)
-    parts = (stems(span.spelling(source, words)) for span in clauses(words) if span.first < span.last)
-    return all(set(part[part.index(own[-1]) :]) <= set(own) for part in parts if own[-1] in part)
+        return Composition(self._checker, Sources([item.passage for item in plan.items]), "")
 
 
 def _without_assent(sentence: str) -> str:
@@ -174,9 +169,9 @@ def _claims_nothing(sentence: str, turn: str) -> bool:
     return bool(words) and words <= EXCLAMATIONS - _ASSENT
 
 
-def _quote(text: Composition, item: Citation, answer: str) -> None:
+def _quote(text: Composition, item: Item, answer: str) -> None:
     """Quote the item's sentences, up to the last one that contains `answer` and is no question."""
-    passage = _passage(item)
+    passage = item.passage
     holding = (at for at, each in enumerate(passage) if answer in each.sentence and not each.sentence.endswith("?"))
     last = max(holding, default=len(passage))
     for citation in passage[: last + 1]:

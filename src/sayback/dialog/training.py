@@ -5,7 +5,6 @@ import math
 from dataclasses import asdict
 from typing import Unpack
 
-from sayback.checking.sources import Citation
 from sayback.dialog.conversations import Exchange, read_conversations
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.examples import DialogLosses, TurnExample, make_examples
@@ -13,7 +12,7 @@ from sayback.dialog.fetching import context_of
 from sayback.dialog.mapping import plain_query, views_of
 from sayback.dialog.model import UTTERANCE, DialogModel
 from sayback.dialog.settings import read_dialog_config
-from sayback.dialog.store import Store, gather_knowledge, index
+from sayback.dialog.store import Item, Store, gather_knowledge, index
 from sayback.files.reading import Source
 from sayback.model_config import ConfigSource
 from sayback.networks.origin import Origin
@@ -79,7 +78,7 @@ def train(
             tokenizer=tokenizer,
             longest_text=math.ceil(HEADROOM * longest),
             encoder=frozen,
-            utterances=Store([Citation(e.reply.text, UTTERANCE) for e in train_part], plain_query(views[0])),
+            utterances=Store([Item(e.reply.text, UTTERANCE) for e in train_part], plain_query(views[0])),
         )
         init_weights(origin, tokenizer, model.network.writer)
         model.network.to(run.device)
@@ -124,6 +123,6 @@ def _lengths(example: TurnExample) -> tuple[int]:
     return (1 + len(context_of(example.exchange.history)) // 4,)
 
 
-def _checksum(exchanges: list[Exchange], sentences: list[Citation]) -> str:
+def _checksum(exchanges: list[Exchange], sentences: list[Item]) -> str:
     content = [(each.history[-1], *each.reply) for each in exchanges], [each.sentence for each in sentences]
     return hashlib.sha256(ascii(content).encode()).hexdigest()

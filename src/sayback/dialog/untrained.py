@@ -6,16 +6,16 @@ from sayback.checking.judge.loading import JudgeChoice
 from sayback.devices import pick_device
 from sayback.dialog.agent import DialogAgent, Histories
 from sayback.dialog.answerability import QaChoice
+from sayback.dialog.drafting import draft_replies
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.dialog.fetching import Found, found_in, nearest_unused
 from sayback.dialog.mapping import plain_query, views_of
-from sayback.dialog.replying import Plan
+from sayback.dialog.replying import Plan, Replier
 from sayback.dialog.settings import DialogSettings
 from sayback.dialog.store import Store
 from sayback.errors import SaybackError
 from sayback.option_names import option
 from sayback.settings import MINI_LM
-from sayback.writing.cited import ask
 from sayback.writing.instruction import INSTRUCTION
 from sayback.writing.settings import WriterOptions, WriterSettings
 
@@ -54,16 +54,14 @@ class Untrained(DialogAgent):
         return [{"knowledge": found_in(knowledge, *each)} for each in zip(nearest, queries, strict=True)]
 
     def _drafts(
-        self, histories: Histories, fetched: list[dict[str, Found]], plans: list[Plan], beam: int | None
+        self,
+        histories: Histories,
+        fetched: list[dict[str, Found]],
+        plans: list[Plan],
+        beam: int | None,
+        replier: Replier,
     ) -> list[str]:
         if not self._chat:
             return [""] * len(plans)
-        return [
-            ask(
-                self._chat,
-                plan.question or history[-1],
-                [item.sentence for item in plan.items],
-                self._writer_settings.constraints,
-            )
-            for history, plan in zip(histories, plans, strict=True)
-        ]
+        turns = [history[-1] for history in histories]
+        return draft_replies(self._chat, turns, plans, replier, self._writer_settings.constraints)
