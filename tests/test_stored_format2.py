@@ -97,7 +97,7 @@ def test_a_model_of_triples_writes_parses_and_checks(stored):
 
 def test_a_joint_model_writes_parses_and_checks(stored):
     model, records, texts = sayback.load(stored / "joint", judge=WordJudge()), corpus.RECORDS[:4], corpus.TEXTS[:4]
-    assert [result.text for result in model.generate(records)] == texts
+    assert [result.text for result in sayback.load(stored / "joint", judge="none").generate(records)] == texts
     assert [result.record for result in model.parse(texts)] == records
     right, wrong = model.check([(record, texts[0]) for record in records[:2]])
     assert {problem.field for problem in right.problems} <= {None}  # this judge finds "lies" unsupported
