@@ -62,8 +62,8 @@ def compose(selection: Selection, draft: str, writer: str, checker: SourceChecke
     A sentence that fails is replaced by its nearest source among the best passages, if there is one. `writer` names
     the draft's author. An instruction model's answer is filled up only if nothing of it is left.
     """
-    query, citable, _, best = selection
-    sources = Sources(citable)
+    query, citable, shown, best = selection
+    sources = Sources(shown if writer == INSTRUCTION else citable)  # an unseen one would support it only by chance
     text = Composition(checker, sources, query, max_words)
     for sentence in sentences_of(draft):
         may_stand = bool(text.sentences) or not refers_back(sentence)

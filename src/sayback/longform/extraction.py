@@ -36,7 +36,7 @@ class ParsedSentence(NamedTuple):
     lead: str  # the headings and lead-ins that a quote of it needs
     is_source: bool  # whether it is a table's row or a whole sentence of prose
     is_row: bool = False
-    is_fragment: bool = False  # whether it is a headline or a caption: it lacks a full stop or a finite verb
+    is_fragment: bool = False  # whether it is a headline, a caption or an order: it lacks a full stop or a finite verb
     title: str = ""  # of its document
 
     @property
@@ -60,7 +60,7 @@ def extract(text: str) -> list[ParsedSentence]:
         people = [entity.text for entity in parsed.ents if entity.label_ == "PERSON"]
         places = [entity.text for entity in parsed.ents if entity.label_ in ("GPE", "LOC")]
         # The parser often takes the verb for a noun in "The ferry sails", and few captions open with an article.
-        has_verb = bool(triples) or parsed[0].tag_ in ("VB", "DT") or any(word.tag_ in _FINITE for word in parsed)
+        has_verb = bool(triples) or parsed[0].tag_ == "DT" or any(word.tag_ in _FINITE for word in parsed)
         is_fragment = not (is_item or (has_verb and (is_finished(sentence) or not has_stops)))
         found.append(
             ParsedSentence(sentence, triples, phrases, people, places, lead, is_whole, False, is_fragment, title)

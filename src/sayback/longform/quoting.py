@@ -24,6 +24,7 @@ from sayback.writing.ranker import RANKER, Ranker
 _QUESTION_WORDS = frozenset("how what when where which who why".split())  # noqa: SIM905
 _MONTHS = frozenset(calendar.month_name[1:])
 _POOL = 100  # passages that the ranker reads, chosen by their TF-IDF relevance
+_SHOWN = 9  # passages that an instruction model gets
 # These are in the ranker's logits, and were tuned on WikiGenBench's development topics.
 _DOUBT = 4  # what a passage loses for each sign that it makes a poor quote
 _SLIGHT_DOUBT = 0.5  # the same, for a writer or in answer to a question
@@ -35,11 +36,12 @@ _OPENING = 2  # the bonus of a document's first passage, in the order of the quo
 _HALF_WAY = 5  # passages after which that bonus is halved
 
 _JOINED = re.compile(r"\b\w*?(?:[a-z]{2}[A-Z][A-Za-z]|[a-z]{3}\d)\w*")  # a name such as "JavaScript", or two words
-# A heading before a sentence's first word, a breadcrumb, a tag, or a remark on the page itself.
-_OF_THE_PAGE = re.compile(
-    r"\w (?:The|This|An|In|On|It) |\w / \w.* / |^<|>$"
-    r"|(?i:\b(?:the following|this (?:article|list|page|post|site|video|website)|web ?page"
-    r"|click|read more|here(?=\.$))\b)"
+# A heading before a sentence's first word, a breadcrumb, or a tag.
+_MARKED = re.compile(r"\w (?:The|This|An|In|On|It) |\w / \w.* / |^<|>$")
+# A remark on the page itself, which is of no use to a writer either.
+_REMARK = re.compile(
+    r"\b(?:[Tt]he following (?:is|are)|[Tt]his (?:article|list|post|site|video)"
+    r"|(?:web ?)?page|website|[Cc]lick|here\.$)(?!\w)"
 )
 # Surer signs of scraping: no space after a sentence's end, or a button's label three times over.
 _RUN_ON = re.compile(r"[^\W\d_]{2}[.!?)]\d|[a-z\d][.!?)]”?[A-Z][a-z’']|\b(\w+)(?: \1\b){2}")
@@ -50,8 +52,8 @@ open_ranker = cache(Ranker)
 class Selection(NamedTuple):
     query: str
     citable: list[Passage]  # all the passages that a written sentence may rest on
-    relevant: list[Passage]  # those that are about the query, best first. A writer can use a headline, for one
-    quotable: list[Passage]  # those that also read well alone, best first
+    shown: list[Passage]  # the best of those, for an instruction model. It can use a headline, for one
+    quotable: list[Passage]  # those that are about the query and read well alone, best first
 
 
 class _Candidate(NamedTuple):
@@ -82,7 +84,7 @@ def select(topic: Topic, device: torch.device) -> Selection:
 
     # A page's furniture repeats its title, but seldom answers a question, while a manual's "Click Save." does.
     quotable = best_first(_SLIGHT_DOUBT if is_question else _DOUBT)
-    return Selection(query, [each.passage for each in candidates], best_first(_SLIGHT_DOUBT), quotable)
+    return Selection(query, [each.passage for each in candidates], best_first(_SLIGHT_DOUBT)[:_SHOWN], quotable)
 
 
 def _candidates(topic: Topic) -> Iterator[_Candidate]:
@@ -105,12 +107,13 @@ def _doubts(sentence: ParsedSentence, query: str, joined: Counter[str]) -> int:
         return 0
     text = sentence.text
     is_glued = any(joined[word] == 1 and word not in query for word in _JOINED.findall(text))
-    is_of_the_page = any(found[0] not in query for found in _OF_THE_PAGE.finditer(text))
-    runs_on = any(found[0] not in query for found in _RUN_ON.finditer(text))
+    is_marked, runs_on, is_remark = (
+        any(found[0] not in query for found in sign.finditer(text)) for sign in (_MARKED, _RUN_ON, _REMARK)
+    )
     is_personal = not ENGLISH.persons.isdisjoint(set(keys_of(text)) - set(keys_of(query)))
     is_cut = sum(map(text.count, '"“”')) % 2 == 1 or text.count("(") != text.count(")") or text[0] == "("
     fragment = sentence.is_fragment * (_SCRAPED - is_finished(text))  # the parser may have missed a sentence's verb
-    return is_cut + is_personal + fragment + _SCRAPED * (is_glued + is_of_the_page + runs_on)
+    return is_cut + is_personal + fragment + _SCRAPED * (is_glued + is_marked + runs_on + 4 * is_remark)
 
 
 def _names_a_rival(text: str, query: str) -> bool:
