@@ -8,7 +8,7 @@ from sayback.checking.checker import STRICT, Witnesses
 from sayback.checking.problems import Problem
 from sayback.checking.verdict import Verdict
 from sayback.joint.parser import Direction, SequenceParser
-from sayback.joint.writer import Searcher
+from sayback.joint.writer import MODEL, further_writers
 from sayback.networks.catalogue import network_kind
 from sayback.networks.search.slot_constraints import SlotConstraints
 from sayback.networks.search.strategy import SearchSettings
@@ -44,11 +44,16 @@ class SequenceSystem(System):
         verdicts = checker.check(records, [text for text, _ in best])
         for draft, (text, problems), verdict in zip(drafts, best, verdicts, strict=True):
             verdict = verdict.after(problems) if text else Verdict(problems or verdict.problems)
-            draft.attempts.append(Attempt(text, verdict, Searcher.name))
+            draft.attempts.append(Attempt(text, verdict, MODEL))
             draft.passed += [] if verdict.problems else draft.attempts
         if checker.judges(ENGLISH):
-            writers = Searcher(self._writing(search), self.parser, self.tokenizer, wanted).writers()
-            go_on(drafts, writers, checker, wanted)
+            within_limits = [draft for draft, (_, problems) in zip(drafts, best, strict=True) if not problems]
+            go_on(
+                within_limits,
+                further_writers(self._writing(search), self.parser, self.tokenizer, wanted),
+                checker,
+                wanted,
+            )
         return [Written.of(draft, []) for draft in drafts]
 
     def best_texts(

@@ -1,60 +1,74 @@
-"""Further texts for a record whose best one fails the check: the rest of the beam, and then samples."""
+"""Further texts for a record whose best one fails the check: wider beams, and then samples.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+The judge is slow and the parser is quick, so the parser first ranks the texts by how well each reads back.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 
 from sayback.joint.parser import Direction
 from sayback.networks.interface import Network, Tokens
-from sayback.networks.search.strategy import search_all
+from sayback.networks.search.beam import beam_search
 from sayback.networks.search.targets import Hypothesis
 from sayback.networks.search.unroll import sample
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Record
+from sayback.training.examples import Ids
 from sayback.training.losses import token_losses
 from sayback.writing.loop import Attempt, Writer
 
-_TEMPERATURES = 0.8, 1.0, 1.0, 1.2  # of each round of samples
+MODEL = "model"
+
+# Tuned on E2E's development set.
+_BEAMS = 20, 80
+_TEMPERATURES = 0.8, 1.0
+_PARSER_WEIGHT = 0.1  # of log P(record | text), beside the mean log-probability of the text's tokens
+
+
+def further_writers(generator: Direction, parser: Network[Any], tokenizer: Tokenizer, wanted: int) -> list[Writer]:
+    """The writers to try in turn. A user's temperature leaves only the samples, and `samples = 0` only the beams."""
+    network, bounds, search = generator.network, generator.bounds, generator.search
+
+    def beam(width: int, source: Ids) -> list[Hypothesis]:
+        return beam_search(network, Tokens.of([source], network.device), bounds, width, search.length_penalty)[0]
+
+    def samples(turn: int, source: Ids) -> list[Hypothesis]:
+        seeds = [[search.seed, turn, number, *source] for number in range(search.samples + 2 * wanted)]
+        sources = Tokens.of([source] * len(seeds), network.device)
+        return sample(network, sources, bounds, seeds, search.temperature or _TEMPERATURES[turn])
+
+    searches = [partial(beam, max(width, search.beam)) for width in _BEAMS if not search.temperature]
+    searches += [partial(samples, turn) for turn in range(len(_TEMPERATURES)) if search.samples]
+    return [_Reranking(find, parser, tokenizer) for find in searches]
 
 
 @dataclass(frozen=True)
-class Searcher:
-    """A writer that proposes the generator's beam or, in a `round` above 0, samples that are drawn for that round."""
+class _Reranking:
+    """A writer that proposes the complete texts of one search, best first."""
 
-    generator: Direction
+    find: Callable[[Ids], list[Hypothesis]]
     parser: Network[Any]
     tokenizer: Tokenizer
-    wanted: int
-    round: int = 0
-    name: str = "model"
+    name: str = MODEL
     tries: int = 1
 
-    def writers(self) -> list[Writer]:
-        """The beam, unless the user asked for samples, and then each round of those."""
-        search = self.generator.search
-        rounds = range(bool(search.temperature), 1 + len(_TEMPERATURES) * bool(search.samples))
-        return [replace(self, round=number) for number in rounds]
-
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[Iterator[str]]:
-        return list(map(self._texts, records, attempts))
+        return list(map(self._texts, records))
 
-    def _texts(self, record: Record, attempts: Sequence[Attempt]) -> Iterator[str]:
-        own = self.tokenizer.for_item(record.strings())
-        source = own.encode_record(own.arrange(record))
-        for found in self._search(source) if len(source) <= self.generator.max_source else ():
-            if not found.truncated:
-                yield own.decode_text(found.ids)
-
-    def _search(self, source: list[int]) -> list[Hypothesis]:
-        network, bounds, search = self.generator.network, self.generator.bounds, self.generator.search
-        if not self.round:
-            return search_all(network, Tokens.of([source], network.device), bounds, search)[0]
-        seeds = [[search.seed, self.round, number, *source] for number in range(search.samples + 2 * self.wanted)]
-        sources = Tokens.of([source] * len(seeds), network.device)
-        drawn = sample(network, sources, bounds, seeds, search.temperature or _TEMPERATURES[self.round - 1])
-        with torch.inference_mode():
-            texts = Tokens.of([found.ids for found in drawn], network.device)
-            losses = token_losses(self.parser, texts, sources).view(len(drawn), -1).sum(dim=1).tolist()
-        return [found for _, found in sorted(zip(losses, drawn, strict=True), key=lambda pair: pair[0])]
+    @torch.inference_mode()
+    def _texts(self, record: Record) -> Iterator[str]:
+        tokenizer, device = self.tokenizer.for_item(record.strings()), self.parser.device
+        source = tokenizer.encode_record(tokenizer.arrange(record))
+        if not (found := [text for text in self.find(source) if not text.truncated]):
+            return iter(())
+        texts, sources = Tokens.of([text.ids for text in found], device), Tokens.of([source] * len(found), device)
+        losses = token_losses(self.parser, texts, sources).view(len(found), -1).sum(dim=1).tolist()
+        costs = [
+            _PARSER_WEIGHT * loss - text.log_probability / len(text.ids)
+            for text, loss in zip(found, losses, strict=True)
+        ]
+        return (tokenizer.decode_text(found[at].ids) for at in sorted(range(len(found)), key=costs.__getitem__))
