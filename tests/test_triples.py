@@ -6,11 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
+from sayback.checking.cues import Context
 from sayback.checking.judge.protocol import Thresholds
+from sayback.checking.verdict import Evidence
 from sayback.files.reading import read_pairs
 from sayback.grounded.training.triples.examples import example
+from sayback.grounded.triples.attachment import misattached_triples
 from sayback.grounded.triples.reader import MaskedText
 from sayback.records import Fact, Record
+from sayback.records.statements import Statements
 from sayback.records.templates import Style, Template, fill
 from sayback.text.entities import Entities
 from sayback.text.words import split_words
@@ -192,10 +196,25 @@ def test_another_sign_unit_or_symbol_is_another_entity(entity, text):
     assert Entities([entity]).find(text, split_words(text)) == []
 
 
-@pytest.mark.parametrize("value", ["9 (square metres)", "9 square metres"])
-def test_a_unit_that_a_value_brings_is_not_said_again(value):
-    template, record = Template(["It covers ", " square metres."], ["area"]), Record((Fact("area", value),))
-    assert fill(template, record, Style()) == f"It covers {value}."
+def test_a_unit_that_a_value_brings_is_not_said_again():
+    template, record = (
+        Template(["It covers ", " square metres."], ["area"]),
+        Record((Fact("area", "9 (square metres)"),)),
+    )
+    assert fill(template, record, Style()) == "It covers 9 (square metres)."
+
+
+def test_an_amount_with_a_unit_of_several_words_is_stated_plainly(model):
+    assert model.generate([{"record": [["Ode Marsh", "mentor", "9 (square metres)"]]}])[0].writer == "plain"
+
+
+@pytest.mark.parametrize(("mark", "faults"), [("", ["Oslo"]), (",", [])])
+def test_a_triple_may_not_stand_in_a_clause_about_another_entity(mark, faults):
+    text = f"Ada was born in Pell, which lies in Peru{mark} and died in Oslo."
+    record = Record((Fact("born", "Pell", "Ada"), Fact("land", "Peru", "Pell"), Fact("died", "Oslo", "Ada")))
+    evidence = [Evidence.of(fact, at := text.index(fact.value), at + 4) for fact in record]
+    rulings = misattached_triples(Context(text, record, Statements({}), evidence))
+    assert [text[ruling.start : ruling.end] for ruling in rulings] == faults
 
 
 def test_webnlg_is_read_whole_with_plain_values(cli, corpora):

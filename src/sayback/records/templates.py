@@ -17,7 +17,7 @@ from sayback.text.noun_phrases import head_of, is_plural_name
 from sayback.text.units import is_same_unit, spellings
 
 _ARTICLE = re.compile(r"(?<![\w'’-])(?:([Aa])n?|[Tt]he) $")
-_OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))(?:square |cubic )?[^\W\d_]+$")
+_OWN_UNIT = re.compile(r"(?<=\d \()[^()]+(?=\)$)|(?:(?<=\d)|(?<=\d ))[^\W\d_]+$")
 _SINGULAR_VERB = re.compile(r" [a-z]+s\b")
 _LABEL = re.compile(r"(?<= )([a-z]+) ([a-z]+) $")
 _LONGEST_LABEL = 40  # characters, with the preposition before it

@@ -1,20 +1,24 @@
 """The grounded system for records with subjects."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from sayback.checking.checker import STRICT
 from sayback.checking.problems import Problem
 from sayback.checking.usable import is_filler
 from sayback.checking.verdict import Evidence, ReadBack
 from sayback.grounded.system import GroundedSystem, restored_parts
+from sayback.grounded.triples.attachment import misattached_triples
 from sayback.grounded.triples.comparison import read_back
 from sayback.grounded.triples.knowledge import Knowledge
 from sayback.grounded.triples.lexicon import TripleLexicon
 from sayback.grounded.triples.reader import TripleReader
 from sayback.grounded.triples.slots import TripleVocabulary
+from sayback.grounded.wording_checks import WordingChecker
 from sayback.networks.search.strategy import SearchSettings
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Fact, Record
@@ -25,6 +29,7 @@ from sayback.text.language import ENGLISH
 
 Named = TypeVar("Named", Fact, Problem, Evidence)
 
+_LONG_UNIT = re.compile(r"[\d.,]+(?: [a-z]+){2,}")
 _NO_TRIPLE = "This model takes triples, each with a subject and another entity as its value."
 
 
@@ -71,11 +76,20 @@ class TripleSystem(GroundedSystem):
         return self.slots.fits(record) and all(map(self._knows, record))
 
     def _knows(self, fact: Fact) -> bool:
-        """The reader confirms only a property that training had, so no text of the generator's could state another."""
-        return self.tokenizer.knows(fact.field)
+        """Whether the generator can state a triple.
+
+        The reader confirms only a property that training had. And the generator may add a unit of its own after a
+        value, which filling drops only where the value's unit is one word.
+        """
+        return self.tokenizer.knows(fact.field) and not _LONG_UNIT.fullmatch(fact.value)
+
+    def wording_checker(self, batch_size: int) -> WordingChecker:
+        checker = super().wording_checker(batch_size)
+        strictness = STRICT._replace(cues=(*STRICT.cues, misattached_triples))
+        return replace(checker, witnesses=replace(checker.witnesses, strictness=strictness))
 
     def parts(self, record: Record) -> list[Record]:
-        """Split off the triples of new properties, which are stated plainly.
+        """Split off the triples that the generator cannot state, which are stated plainly.
 
         Split any others between connected components, or else near the middle, where the halves share fewest entities.
         """
