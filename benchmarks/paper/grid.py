@@ -74,7 +74,7 @@ TABLES = {
     "few-pairs": Table(
         {replace(run, pairs=1000, seed=seed): () for seed in range(3) for run in (_BRIEF, _WITH_DEFAULTS)}
     ),
-    "filter": Table(dict.fromkeys(_FORKS, ()), ("bleu", "f_score")),
+    "filter": Table(dict.fromkeys([*_FORKS, replace(_BRIEF, pairs=1000)], ()), ("bleu", "f_score")),
     "table1": Table(dict(zip(_FIVE, _TABLE_1, strict=True))),
     "table2": Table(dict(zip(_FILMS, _TABLE_2, strict=True))),
     "table3-e2e": Table({PAIRED: (), BEST: ()}),
