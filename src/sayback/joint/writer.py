@@ -17,8 +17,6 @@ from sayback.networks.search.targets import Hypothesis
 from sayback.networks.search.unroll import sample
 from sayback.networks.tokens.tokenizer import Tokenizer
 from sayback.records import Record
-from sayback.training.examples import Ids
-from sayback.training.losses import token_losses
 from sayback.writing.loop import Attempt, Writer
 
 MODEL = "model"
@@ -33,10 +31,10 @@ def further_writers(generator: Direction, parser: Network[Any], tokenizer: Token
     """The writers to try in turn. A user's temperature leaves only the samples, and `samples = 0` only the beams."""
     network, bounds, search = generator.network, generator.bounds, generator.search
 
-    def beam(width: int, source: Ids) -> list[Hypothesis]:
+    def beam(width: int, source: list[int]) -> list[Hypothesis]:
         return beam_search(network, Tokens.of([source], network.device), bounds, width, search.length_penalty)[0]
 
-    def samples(turn: int, source: Ids) -> list[Hypothesis]:
+    def samples(turn: int, source: list[int]) -> list[Hypothesis]:
         seeds = [[search.seed, turn, number, *source] for number in range(search.samples + 2 * wanted)]
         sources = Tokens.of([source] * len(seeds), network.device)
         return sample(network, sources, bounds, seeds, search.temperature or _TEMPERATURES[turn])
@@ -50,7 +48,7 @@ def further_writers(generator: Direction, parser: Network[Any], tokenizer: Token
 class _Reranking:
     """A writer that proposes the complete texts of one search, best first."""
 
-    find: Callable[[Ids], list[Hypothesis]]
+    find: Callable[[list[int]], list[Hypothesis]]
     parser: Network[Any]
     tokenizer: Tokenizer
     name: str = MODEL
@@ -66,7 +64,8 @@ class _Reranking:
         if not (found := [text for text in self.find(source) if not text.truncated]):
             return iter(())
         texts, sources = Tokens.of([text.ids for text in found], device), Tokens.of([source] * len(found), device)
-        losses = token_losses(self.parser, texts, sources).view(len(found), -1).sum(dim=1).tolist()
+        logits = self.parser.decode(self.parser.encode(texts), sources.shifted()).logits  # [N, T, V]
+        losses = torch.nn.functional.cross_entropy(logits.mT, sources.ids, reduction="none").sum(dim=1).tolist()
         costs = [
             _PARSER_WEIGHT * loss - text.log_probability / len(text.ids)
             for text, loss in zip(found, losses, strict=True)
