@@ -97,13 +97,15 @@ LONGFORM = {
     "encode": "long_seconds long_gigabytes full_seconds full_gigabytes",
     "coverage": "documents graph_500 first_500 tf_idf_500 graph_2000 first_2000 tf_idf_2000",
     "write": f"{ANSWERED} verified_and_long invented repeating draft_rouge_1 extractive_rouge_1 minutes steps",
-    "quote": f"{ANSWERED} verified_and_long invented repeating enough_to_quote oracle_rouge_l",
+    "quote": f"{ANSWERED} verified_and_long invented repeating enough_to_quote oracle_rouge_l answered_rouge_l",
+    "instruct": f"{ANSWERED} verified_and_long invented repeating answered_rouge_l",
     "answer": ANSWERED,
 }
 # Made up, for each benchmark that has tables.
+ANSWERS = "answered rightly,prose,table,two sentences,one step,wrongly declined,rightly declined,quotes".split(",")  # noqa: SIM905
 REPORTS = {
     "amr": [report(AMR), report(AMR, score_on="dev", config={}) | ones("steps dev_loss")],
-    "answers": [report(ones("answered_rightly wrongly_declined rightly_declined quoted"), model="runs/both")],
+    "answers": [report(dict.fromkeys(ANSWERS, ones("count of")))],
     "catalogues": [report(ones("records verified plain"), catalogue="laptops")],
     "dialog": [report(ones(names), measure=measure, fetch="both", turns=9) for measure, names in DIALOG.items()],
     "exports": [report(EXPORT | WRITER, catalogue="shopify-fashion", against_writer=True)],

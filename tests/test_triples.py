@@ -6,11 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 import sayback
+from sayback.checking.cues import Context
 from sayback.checking.judge.protocol import Thresholds
+from sayback.checking.verdict import Evidence
 from sayback.files.reading import read_pairs
 from sayback.grounded.training.triples.examples import example
+from sayback.grounded.triples.attachment import misattached_triples
 from sayback.grounded.triples.reader import MaskedText
 from sayback.records import Fact, Record
+from sayback.records.statements import Statements
 from sayback.records.templates import Style, Template, fill
 from sayback.text.entities import Entities
 from sayback.text.words import split_words
@@ -120,9 +124,26 @@ def test_check_finds_each_kind_of_fault(model, text, kinds):
     assert all(problem.subject for problem in result.problems if problem.field)
 
 
-def test_a_fact_that_is_no_triple_or_has_a_new_property_is_not_verified(model):
-    results = model.generate([{"spouse": "Ivy Cole"}, {"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
-    assert [result.problems[0].kind for result in results] == ["unknown-value", "unknown-field"]
+def test_a_fact_that_is_no_triple_is_not_verified(model):
+    assert model.generate([{"spouse": "Ivy Cole"}])[0].problems[0].kind == "unknown-value"
+
+
+def test_a_new_property_is_stated_from_its_name_beside_the_models_own_words(model):
+    record = [["Ode_Marsh", "spouse", "Ivy Cole"], ["Ivy Cole", "electedOn", "2001-05-03"]]
+    (result,) = model.generate([{"record": record}])
+    assert result.text == "Ode Marsh married Ivy Cole. Ivy Cole was elected on May 3, 2001."
+    assert result.verified
+    assert result.writer == "model+plain"
+    assert [[each.subject, each.field, each.value] for each in result.evidence] == record
+    assert model.check([{"record": record, "text": result.text}])[0].verified
+
+
+def test_a_writer_states_a_new_property(folder, tmp_path):
+    (template := tmp_path / "writer.jinja").write_text("Ode Marsh has the sponsor {{ sponsor }}.")
+    model = sayback.load(folder, judge=WordJudge(), writer=template)
+    (result,) = model.generate([{"record": [["Ode Marsh", "sponsor", "Ivy Cole"]]}])
+    assert result.text == "Ode Marsh has the sponsor Ivy Cole."
+    assert result.verified
 
 
 def test_the_judge_checks_a_new_property_by_its_name(folder):
@@ -183,6 +204,19 @@ def test_a_unit_that_a_value_brings_is_not_said_again():
     assert fill(template, record, Style()) == "It covers 9 (square metres)."
 
 
+def test_an_amount_with_a_unit_of_several_words_is_stated_plainly(model):
+    assert model.generate([{"record": [["Ode Marsh", "mentor", "9 (square metres)"]]}])[0].writer == "plain"
+
+
+@pytest.mark.parametrize(("mark", "faults"), [("", ["Oslo"]), (",", [])])
+def test_a_triple_may_not_stand_in_a_clause_about_another_entity(mark, faults):
+    text = f"Ada was born in Pell, which lies in Peru{mark} and died in Oslo."
+    record = Record((Fact("born", "Pell", "Ada"), Fact("land", "Peru", "Pell"), Fact("died", "Oslo", "Ada")))
+    evidence = [Evidence.of(fact, at := text.index(fact.value), at + 4) for fact in record]
+    rulings = misattached_triples(Context(text, record, Statements({}), evidence))
+    assert [text[ruling.start : ruling.end] for ruling in rulings] == faults
+
+
 def test_webnlg_is_read_whole_with_plain_values(cli, corpora):
     assert cli("data", "webnlg", "--from", corpora / "webnlg", "--out", "d", "--pairs", 500).status == 0
     entities = {entity for pair in read_pairs("d/dev.jsonl") for entity in pair.record.strings()}
@@ -207,6 +241,7 @@ def test_a_slight_doubt_stops_a_models_own_text_but_not_a_users(folder):
     (easy,) = sayback.load(folder, judge=FixedJudge(OK)).generate([{"record": NEW}])
     wary = sayback.load(folder, judge=Uneasy())
     (written,) = wary.generate([{"record": NEW}])
-    assert easy.writer != "plain"
-    assert written.writer == "plain"
+    texts = [{"record": NEW, "text": each.text} for each in (easy, written)]
+    are_statements = [result.verified for result in sayback.check(texts, judge="none")]
+    assert are_statements == [False, True]
     assert wary.check([{"record": NEW, "text": easy.text}], allow=["missing"])[0].verified
