@@ -42,7 +42,7 @@ def scores_of(rows: list[dict[str, Any]]) -> dict[str, dict[str, int]]:
 def publish(report: tables.Report) -> None:
     arguments = report["arguments"]
     speaker = arguments.get("model") or arguments.get("writer")
-    label = tables.label(f"`{Path(speaker).name}`" if speaker else "No writer", arguments)
+    label = tables.label(f"`{Path(speaker).name}`" if speaker else "No writer", arguments, only=None)
     cells = {name.capitalize(): "{count} of {of}".format(**score) for name, score in report["scores"].items()}
     tables.publish("answers", [{"Speaker": label} | cells])
 
@@ -53,13 +53,17 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a trained model's folder; by default, none")
     parser.add_argument("--writer", help="an instruction model, with no trained model")
     parser.add_argument("--score-on", choices=("test", "dev"), default="test")
+    parser.add_argument("--only", help="ask only these kinds of question, with commas between them")
     parser.add_argument("--texts", type=Path, help="keep the replies in this file")
     tables.add_option(parser)
     arguments = parser.parse_args()
 
     agent = dialog.load(arguments.model) if arguments.model else dialog.Untrained(writer=arguments.writer)
     lines, rows = (QUESTIONS / f"{arguments.score_on}.jsonl").read_text("utf-8").splitlines(), []
-    for document, group in groupby(map(json.loads, lines), itemgetter("document")):
+    questions = (
+        row for row in map(json.loads, lines) if not arguments.only or row["kind"] in arguments.only.split(",")
+    )
+    for document, group in groupby(questions, itemgetter("document")):
         asked = list(group)
         replies = agent.replies([[row["question"]] for row in asked], agent.index(arguments.documents / document))
         for row, reply in zip(asked, replies, strict=True):

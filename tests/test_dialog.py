@@ -276,8 +276,9 @@ def test_the_pretrained_models_find_a_fare_in_a_table(fares, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_pretrained_models_find_an_answer_and_know_when_there_is_none():
-    answerer = answerability.PretrainedAnswerer(answerability.EXTRACTOR, answerability.RANKER, torch.device("cpu"))
+def test_the_pretrained_models_find_an_answer_and_know_when_there_is_none(monkeypatch):
+    monkeypatch.undo()
+    answerer = answerability.open_answerer(None, torch.device("cpu"))
     right, other = answerer.spans("When was the lighthouse built?", [BUILT, "The ferry leaves at nine."])
     assert right.text == "1871"
     assert right.score > 0 > other.score

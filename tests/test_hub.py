@@ -12,7 +12,7 @@ import torch
 
 from sayback import SaybackError, hub
 from sayback.amr.settings import AmrSettings
-from sayback.dialog.answerability import EXTRACTOR, RANKER
+from sayback.dialog.answerability import EXTRACTOR, RANKER, VERIFIER
 from sayback.dialog.encoder import FrozenEncoder
 from sayback.networks import pretrained
 from sayback.networks.origin import Origin
@@ -78,7 +78,7 @@ def test_an_encoder_pools_as_it_was_trained_to(tmp_path, config):
     assert torch.cosine_similarity(mean(["red boat"]), mean(["red"])) < 0.9
 
 
-@pytest.mark.parametrize("name", [FLAN, MINI_LM, EXTRACTOR, RANKER, AmrSettings().embeddings])
+@pytest.mark.parametrize("name", [FLAN, MINI_LM, EXTRACTOR, RANKER, VERIFIER, AmrSettings().embeddings])
 def test_each_default_model_is_pinned_to_a_commit(name):
     assert len(bytes.fromhex(hub.REVISIONS[name])) == 20
 

@@ -23,7 +23,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Converse, f
 _KNOWLEDGE = typer.Option(metavar="FILE", help="Text to fetch sentences from.")
 AnyModel = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A model folder. With none, it quotes.")]
 Encoder = Annotated[str | None, typer.Option(metavar="NAME", help="With no model, the sentence encoder to fetch by.")]
-Qa = Annotated[str | None, typer.Option(metavar="EXTRACTOR,RANKER", help="The models that find an answer.")]
+Qa = Annotated[str | None, typer.Option(metavar="EXTRACTOR,RANKER[,VERIFIER]", help="The models that find an answer.")]
 
 
 @app.command()

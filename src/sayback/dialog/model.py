@@ -111,8 +111,8 @@ def load(
         folder: What `train` or `DialogModel.save` wrote.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA where there is one.
         judge: As for `sayback.check`.
-        qa: The extractive QA model and the passage ranker that find a question's answer, by hub name or folder: a pair,
-            or "EXTRACTOR,RANKER". By default, those named in `sayback.dialog.answerability`.
+        qa: The extractive QA model, the passage ranker and any verifier that find an answer, by hub name or folder: a
+            list, or "EXTRACTOR,RANKER,VERIFIER". By default, those named in `sayback.dialog.answerability`.
     """
     where = pick_device(device)
     with opened(Path(folder), "dialog") as (about, files):
