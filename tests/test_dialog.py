@@ -269,6 +269,12 @@ def test_a_question_is_declined_if_the_writer_refuses_or_evades_or_invents(encod
     assert len(chat.asked) == len(replies)
 
 
+def test_this_year_is_no_source_for_a_question_about_the_past(encoder):
+    chat = FixedChat(f"The lighthouse was built {date.today().year - 1871} years later.")
+    agent = dialog.Untrained(encoder=encoder, writer=chat, judge=FixedJudge(OK))
+    assert agent.reply(["When was the lighthouse built?"], [BUILT]).text == BUILT
+
+
 @pytest.mark.slow
 def test_the_pretrained_models_find_a_fare_in_a_table(fares, monkeypatch):
     monkeypatch.undo()

@@ -26,7 +26,7 @@ from sayback.writing.plain import PLAIN
 DECLINED, NOTHING_TO_ADD = "I don't know: my sources do not say.", "I have nothing to add to that."
 
 _ASSENT = {"yeah", "yep", "yes"}  # not harmless exclamations: they confirm whatever the user said
-_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
+_UNTIL_NOW = re.compile(r"(?i)\b(?:how old (?:is|are)|how (?:long|many years) (?:has|have)|ago)\b")
 _MOST_SOURCES = 3  # given more, a small model mixes up their facts
 _ON_TOPIC = 0.4  # the least cosine at which a sentence is quoted though no question was asked
 
@@ -59,11 +59,11 @@ class Plan(NamedTuple):
 
     @property
     def sources(self) -> list[Item]:
-        """What a written reply may rest on: the best items, and this year if one of them has a year to count from."""
+        """What a written reply may rest on: the best items, and this year if the question counts up to now."""
         best = self.items[:_MOST_SOURCES]
         best = [item for item in best if not any(item != other and item.sentence in other.sentence for other in best)]
-        has_year = self.question and any(_YEAR.search(item.sentence) for item in best)
-        return [*best, Item(f"It is now {date.today().year}.", "the clock")] if has_year else best
+        needs_year = _UNTIL_NOW.search(self.question or "")
+        return [*best, Item(f"It is now {date.today().year}.", "the clock")] if needs_year else best
 
     @property
     def takes_a_draft(self) -> bool:
