@@ -111,6 +111,7 @@ REPORTS = {
     "exports": [report(EXPORT | WRITER, catalogue="shopify-fashion", against_writer=True)],
     "checking_speed": [report(COST | dict.fromkeys(["165", "1000"], ones("own peer ratio")))],
     "faithfulness": [report({"phones": {"sayback": JUDGED}}, threshold=threshold) for threshold in (None, 0.25)],
+    "amr_judge": [report({"Nested": {"worst": ones("tuned passed concept role number balanced")}})],
     "filling": [report(ones("true filled false stopped values_a_cpu_second"))],
     "guard": [report(ones(names), part=part, writer="Small") for part, names in GUARD.items()],
     "rewriting": [report(REWRITTEN, part=part, writer="Small") for part in ("served", "local")],
@@ -137,6 +138,7 @@ PAPER_RESULT = {
     "references": [["a boat"]],
     "meteors": [1],
 }
+CHECKED = ones("checked_bleu checked_slot_error verified verified_slot_error checked_seconds")
 RESULT_PAGES = sorted(path.name for path in tables.PAGES.glob("*.md"))
 
 
@@ -157,7 +159,8 @@ def published(tmp_path_factory):
             for each in made_up:
                 import_module(f"benchmarks.{benchmark}").publish(each)
         for name, table in TABLES.items():
-            reports.publish(name, {run: PAPER_RESULT | {"share": run.pairs / 42_061} for run in table.rows})
+            result = PAPER_RESULT | {"scores": PAPER_RESULT["scores"] | (CHECKED if name == "filter" else {})}
+            reports.publish(name, {run: result | {"share": run.pairs / 42_061} for run in table.rows})
     return copy, given
 
 
