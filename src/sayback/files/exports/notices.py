@@ -16,7 +16,7 @@ _STATING = 0.1  # the share of products whose values a sentence must spell out t
 _SHORTEST = 4  # words. A shorter sentence may be a fact that most products share: "100% cotton."
 
 
-def with_notices(items: Iterator[Item], warn: Callable[[str], None], *, are_kept: bool) -> Iterator[Item]:
+def with_notices(items: Iterator[Item], warn: Callable[[str], None], *, are_kept: bool = False) -> Iterator[Item]:
     """The items, each with the shop's notices. `warn` is told of those once.
 
     If notices `are_kept`, as in a rewrite, no fact is lost with one, so they may name a product's value too.
