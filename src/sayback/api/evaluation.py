@@ -25,9 +25,10 @@ def evaluate(
     records, references = group_pairs(rows)
     generated = model.generate(records, batch_size=batch_size, beam=beam)
     parsed = model.parse([row.text for row in rows], batch_size=batch_size, beam=beam)
-    gold = [model._trained("be evaluated").comparable(row.record) for row in rows]
+    system = model._trained("be evaluated")
+    gold = [system.comparable(row.record) for row in rows]
     texts, checked = [result.text for result in generated], {}
-    if isinstance(system := model._system, SequenceSystem):
+    if isinstance(system, SequenceSystem):
         checked = {"checked_bleu": score_texts(texts, references, with_meteor=False)["bleu"]}
         known, _ = split_known(system, records, to_write=True)
         texts = [text for text, _ in system.best_texts(known, model._search(batch_size, beam=beam), batch_size)]

@@ -78,18 +78,28 @@ class Verdict:
 Found = TypeVar("Found", Problem, Evidence)
 
 
+def moved(findings: Iterable[Found], span: Callable[[int, int], tuple[int, int]]) -> list[Found]:
+    """Each problem or piece of evidence with the new `span` for its old one, if it has one."""
+    placed = []
+    for found in findings:
+        if found.start is not None and found.end is not None:
+            start, end = span(found.start, found.end)
+            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
+        placed.append(found)
+    return placed
+
+
 def with_original_spans(findings: Iterable[Found], plain: Plain, offset: int = 0) -> list[Found]:
     """Map the spans of problems or evidence from the text without markup back to the original text.
 
     `offset` is where that text starts in a longer one.
     """
-    placed = []
-    for found in findings:
-        if found.start is not None and found.end is not None:
-            start, end = (offset + place for place in plain.origin(found.start, found.end))
-            found = found if (start, end) == (found.start, found.end) else replace(found, start=start, end=end)
-        placed.append(found)
-    return placed
+
+    def origin(start: int, end: int) -> tuple[int, int]:
+        start, end = plain.origin(start, end)
+        return offset + start, offset + end
+
+    return moved(findings, origin)
 
 
 class Checker(Protocol):

@@ -4,7 +4,6 @@ import shutil
 import tempfile
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
-from xml.sax.saxutils import quoteattr
 
 from sayback.checking.marking import marked, printable
 from sayback.checking.problems import Problem
@@ -35,6 +34,8 @@ class JunitReport:
         self._cases.write(tostring(case, encoding="utf-8") + b"\n")
 
     def write(self, path: Path) -> None:
+        from xml.sax.saxutils import quoteattr  # it imports urllib.request, which is slow
+
         counts = f'tests="{self._tests}" failures="{self._failures}" errors="0" time="0"'
         head = f"<testsuites {counts}>\n<testsuite name={quoteattr(self._suite)} {counts}>\n"
         with replacing(path) as temporary, temporary.open("wb") as file:

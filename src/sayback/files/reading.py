@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -317,9 +317,11 @@ def _ways_to_read_earlier(given: Input) -> list[Input]:
         for encoding, separator, skip_rows, sheet in dict.fromkeys(product(*saved))
     ]
 
+    present = cache(lambda: _first_columns(given))
+
     def misfit(way: Input) -> int:
         with suppress(SaybackError):
-            return -len(_first_columns(way) & _first_columns(given))
+            return -len(_first_columns(way) & present())
         return 0
 
     return sorted(ways, key=misfit) if ways[1:] else ways

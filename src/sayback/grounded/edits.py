@@ -80,8 +80,9 @@ class Unstruck(Statements):
 
     def _is_fixed(self, fact: Fact) -> bool:
         """An edit is of a triple's own sentence. As a last resort each has one, since a joined one may be struck."""
-        uses = self._pattern_uses(self._to_write(fact), fact, NAMES[0])
-        return super()._is_fixed(fact) or not self.edits or any(use.key in self.edits for use in uses)
+        if not self.edits or super()._is_fixed(fact):
+            return True
+        return any(use.key in self.edits for use in self._pattern_uses(self._to_write(fact), fact, NAMES[0]))
 
     @cached_property
     def _is_struck(self) -> Callable[[str, Fact], bool]:

@@ -10,13 +10,12 @@ from typing import Any
 from sayback.checking.checker import STRICT, TRAINED, VERSION, Strictness, Witnesses
 from sayback.checking.judge.protocol import Judge
 from sayback.checking.problems import Problem
-from sayback.checking.verdict import ReadBack, Verdict
+from sayback.checking.verdict import ReadBack, Verdict, moved
 from sayback.files import columns
 from sayback.grounded.edits import Editor, Edits, dump_edits, load_edits, struck_keys
 from sayback.grounded.fluency import Fluency
 from sayback.grounded.phrasebook import Phrasebook, PhrasebookWriter
 from sayback.grounded.revetting import vetted_again
-from sayback.grounded.spans import moved
 from sayback.grounded.wording_checks import WordingChecker, WordingScores
 from sayback.grounded.wordings import Wordings
 from sayback.grounded.writer import Generator, PartsWriter

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from sayback.checking.verdict import Evidence
-from sayback.grounded.spans import moved
+from sayback.checking.verdict import Evidence, moved
 from sayback.grounded.uses import Use, uses_in
 from sayback.records.statements import Statements
 

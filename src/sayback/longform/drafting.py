@@ -1,9 +1,7 @@
 """An instruction model's drafts. It writes from a few passages at a time, and is asked again if a sentence fails."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from sayback.checking.cited import SourceChecker, Sources, spelling
 from sayback.checking.problems import Problem
@@ -11,13 +9,14 @@ from sayback.checking.sources import Citation
 from sayback.checking.verdict import Verdict
 from sayback.longform.quoting import Selection
 from sayback.records import Fact, Record
+from sayback.records.objects import parse_json
 from sayback.text.passages import sentences_of
-from sayback.writing.instruction import INSTRUCTION, Chat, repair
+from sayback.writing.cited import SourceWriter
+from sayback.writing.instruction import Chat
 from sayback.writing.loop import Attempt, write
 from sayback.writing.watched_chat import Message
 
 _AT_A_TIME = 3  # passages. Given more, a small model mixes up their facts
-_TRIES = 2
 _FILLER = re.compile(r"\b(?:Additionally|Furthermore|In addition|Moreover), (\w)")  # the check takes these for names
 _TASK = (
     "Write what the sources of the JSON say about its query, in a few plain sentences, as an encyclopedia would. "
@@ -43,7 +42,10 @@ def draft_answers(
 ) -> list[str]:
     """A draft for each selection. Of the attempts at each part, it has the one with most words in sound sentences."""
     parts = [list(_records(selection)) for selection in selections]
-    judging, writer = _SentenceChecker(checker), _Writer(chat, " ".join([_TASK, *constraints]))
+    judging, writer = (
+        _SentenceChecker(checker),
+        _Writer(chat, " ".join([_TASK, *constraints]), [(parse_json(_EXAMPLE), _EXAMPLE_TEXT)]),
+    )
     drafts = iter(write([record for part in parts for record in part], [writer], judging))
 
     def best_text() -> str:
@@ -63,23 +65,14 @@ def _records(selection: Selection) -> Iterable[Record]:
         yield Record((Fact("query", selection.query), *sources))
 
 
-@dataclass(frozen=True)
-class _Writer:
-    chat: Chat
-    task: str
-    name: str = INSTRUCTION
-    tries: int = _TRIES
-
+class _Writer(SourceWriter):
     def propose(self, records: Sequence[Record], attempts: Sequence[Sequence[Attempt]]) -> list[list[str]]:
-        replies = self.chat.reply(list(map(self._conversation, records, attempts)))
-        return [[_FILLER.sub(lambda found: found[1].upper(), reply)] if reply.strip() else [] for reply in replies]
+        proposed = super().propose(records, attempts)
+        return [[_FILLER.sub(lambda found: found[1].upper(), text) for text in texts] for texts in proposed]
 
     def _conversation(self, record: Record, attempts: Sequence[Attempt]) -> list[Message]:
-        query, *sources = (fact.value for fact in record)
-        request = json.dumps({"query": query, "sources": sources}, ensure_ascii=False)
-        example = [("user", json.dumps(_EXAMPLE)), ("assistant", _EXAMPLE_TEXT)]
-        turns = [("system", self.task), *([] if attempts else example), ("user", request)]  # a repair may copy it
-        return [*(Message(role=role, content=content) for role, content in turns), *repair(attempts)]
+        examples = () if attempts else self.examples  # a repair may copy one
+        return SourceWriter(self.chat, self.task, examples)._conversation(record, attempts)
 
 
 class _SentenceChecker:

@@ -72,13 +72,13 @@ def select(topic: Topic, device: torch.device) -> Selection:
     scores = open_ranker(RANKER, device)(query, [each.titled for each in pool]) if pool else []
     logits, words = dict(zip(pool, scores, strict=True)), set(stems(query))
     is_question = query.endswith("?") or keys_of(query)[0] in _QUESTION_WORDS
+    naming = [each for each in pool if words <= set(stems(each.titled)) and logits[each] >= _LEAST_IF_NAMING]
+    answers = [each for each in pool if logits[each] >= _LEAST_ANSWER]
+    spare = answers if is_question else [each for each in naming if each.doubts < _SCRAPED]
 
     def best_first(doubt: float) -> list[Passage]:
         merits = {each: logit - doubt * each.doubts for each, logit in logits.items()}
-        naming = [each for each in pool if words <= set(stems(each.titled)) and logits[each] >= _LEAST_IF_NAMING]
         good = {each for each in pool if merits[each] >= _LEAST} | {each for each in naming if not each.doubts}
-        answers = [each for each in pool if logits[each] >= _LEAST_ANSWER]
-        spare = answers if is_question else [each for each in naming if each.doubts < _SCRAPED]
         good = good or set(sorted(spare, key=merits.__getitem__)[-1:])
         return [each.passage for each in sorted(pool, key=lambda each: -merits[each] - each.bonus) if each in good]
 

@@ -125,7 +125,7 @@ def _agreeing(value: str, literal: str, style: Style, *, is_modifier: bool) -> t
         takewhile(lambda word: word and word not in ENGLISH.function_words, following.groups() if following else ())
     )
     if value == "1":
-        noun = next((word for word in words if english.singular(word) != word), None)
+        noun = next((word for word in words if english.is_plural(word)), None)
         return value, literal.replace(f" {noun}", f" {english.singular(noun)}", 1) if noun else literal
     if is_modifier:  # "a 3 pocket bag"
         return value, literal

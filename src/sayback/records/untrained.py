@@ -21,16 +21,17 @@ def untrained_statements(record: Record, language: Language, given: Given) -> St
     schema = {fact.field: Field("flag") if fact in flags else Field(is_list=True) for fact in record}
     spellings = {name.casefold(): name for name in schema}
     given = {spellings.get(name.casefold(), name): patterns for name, patterns in given.items()}
-    return Statements(schema, Learned(language.code, _subject(record)), given=given, has_model=False)
+    name = naming_fact(record)
+    return Statements(schema, Learned(language.code, name.field if name else None), given=given, has_model=False)
 
 
-def _subject(facts: Iterable[Fact]) -> str | None:
-    """The shallowest field that is called a name or a title."""
+def naming_fact(facts: Iterable[Fact]) -> Fact | None:
+    """The shallowest fact whose field is called a name or a title."""
     own = [fact for fact in facts if fact.value.strip() and not fact.subject and not element_of(fact.path)]
     counts = Counter(fact.field for fact in own)
     single = [fact for fact in own if counts[fact.field] == 1 and len(fact.value.split()) < _LONGEST_NAME]
     named = [fact for fact in single if _SUBJECTS.fullmatch((fact.path or fact.field).rpartition("/")[2])]
-    return min(named, key=lambda fact: (fact.path or "").count("/")).field if named else None
+    return min(named, key=lambda fact: (fact.path or "").count("/"), default=None)
 
 
 def _flags(facts: Iterable[Fact]) -> set[Fact]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sayback.text.language import ENGLISH
 from sayback.text.markup import is_html
 from sayback.text.table_rows import row_sentences, table_lines
-from sayback.text.web_pages import markdown_of
 
 _WRAPPED = 120  # characters; a document with no longer line may have been wrapped by its editor
 _FEWEST_ROWS = 4  # lines in a row that look like a table's, for them not to be taken for wrapped prose
@@ -38,7 +37,11 @@ def is_web_page(text: str) -> bool:
 
 def visible(text: str) -> str:
     """The document without what a reader does not see as text. Markdown's marks stay, and a web page gets them."""
-    return markdown_of(text) if is_web_page(text) else _UNSEEN.sub("", text)
+    if not is_web_page(text):
+        return _UNSEEN.sub("", text)
+    from sayback.text.web_pages import markdown_of  # lxml is slow to import
+
+    return markdown_of(text)
 
 
 def paragraphs(text: str) -> Iterator[Paragraph]:

@@ -17,7 +17,7 @@ from sayback.text.language import ENGLISH
 from sayback.text.passages import stems
 from sayback.text.sentences import is_finished
 from sayback.text.words import NEGATORS, keys_of
-from sayback.writing.instruction import INSTRUCTION, Chat, repair
+from sayback.writing.instruction import INSTRUCTION, Chat, few_shot, repair
 from sayback.writing.loop import Attempt
 from sayback.writing.watched_chat import Message
 
@@ -164,11 +164,8 @@ class SourceWriter:
         return [[reply] if reply.strip() else [] for reply in replies]
 
     def _conversation(self, record: Record, attempts: Sequence[Attempt]) -> list[Message]:
-        turns = [("system", self.task)]
-        for example, text in self.examples:
-            turns += [("user", _as_json(example)), ("assistant", text)]
-        turns.append(("user", _as_json(record)))
-        return [*(Message(role=role, content=content) for role, content in turns), *repair(attempts)]
+        examples = [(_as_json(example), text) for example, text in self.examples]
+        return [*few_shot(self.task, examples, _as_json(record)), *repair(attempts)]
 
 
 def _as_json(record: Record) -> str:

@@ -1,7 +1,7 @@
 """An instruction model as a writer: its prompt, and the request to repair a text that has problems."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -62,15 +62,15 @@ class Prompt:
     def conversation(self, record: Record, attempts: Sequence[Attempt]) -> list[Message]:
         task = self.task or (_REPLY if record.is_history else None)
         asked = f"{task} {_KEEP_TO_IT}" if task else _SUM_UP if self.is_brief else _DESCRIBE
-        turns = [("system", " ".join([asked, _DATA, *self.constraints]))]
-        examples = SUMMARIES if self.is_brief else examples_for(record, self.columns)
-        for example, text in examples if self.has_examples and not task else ():
-            turns += [("user", json.dumps(example, ensure_ascii=False)), ("assistant", text)]
-        turns.append(("user", json.dumps(format_json(record), ensure_ascii=False)))
-        return [
-            *(Message(role=role, content=content) for role, content in turns),
-            *repair(attempts, _SHORTER if self.is_brief else _AGAIN),
-        ]
+        examples = (
+            () if task or not self.has_examples else SUMMARIES if self.is_brief else examples_for(record, self.columns)
+        )
+        shown = [(json.dumps(example, ensure_ascii=False), text) for example, text in examples]
+        system, request = (
+            " ".join([asked, _DATA, *self.constraints]),
+            json.dumps(format_json(record), ensure_ascii=False),
+        )
+        return [*few_shot(system, shown, request), *repair(attempts, _SHORTER if self.is_brief else _AGAIN)]
 
     def for_history(self) -> list[Message]:
         """What to add to a chat history that is sent as it is: nothing, unless the user has asked for something."""
@@ -92,6 +92,14 @@ class InstructionWriter:
         texts = (" ".join(reply.split()) for reply in replies)
         # A small model may answer with the record itself, which would pass every check.
         return [[text] if text and (self.prompt.task or not text.startswith('{"')) else [] for text in texts]
+
+
+def few_shot(system: str, examples: Iterable[tuple[str, str]], request: str) -> list[Message]:
+    """A conversation in which each example is a request with its reply."""
+    turns = [("system", system)]
+    for asked, reply in examples:
+        turns += [("user", asked), ("assistant", reply)]
+    return [Message(role=role, content=content) for role, content in (*turns, ("user", request))]
 
 
 def repair(attempts: Sequence[Attempt], again: str = _AGAIN) -> list[Message]:

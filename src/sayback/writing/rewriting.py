@@ -17,15 +17,15 @@ from sayback.files.exports.lines import Line, lines_of
 from sayback.records import Fact, Record
 from sayback.records.nested import parse_any
 from sayback.records.objects import format_json
+from sayback.records.untrained import naming_fact
 from sayback.text.language import ENGLISH, UNKNOWN, Language, text_language
 from sayback.text.markup import strip_markup
 from sayback.text.sentences import split_at_gaps
 from sayback.writing.description import Description, on_one_line, under_leads
-from sayback.writing.instruction import INSTRUCTION, TRIES, Chat, repair
+from sayback.writing.instruction import INSTRUCTION, TRIES, Chat, few_shot, repair
 from sayback.writing.local_chat import LocalChat
 from sayback.writing.loop import Attempt, require_a_fact
 from sayback.writing.settings import WriterSettings
-from sayback.writing.shortening import name_of
 from sayback.writing.watched_chat import Message, WatchedChat
 
 _OLD = "old description"
@@ -151,10 +151,9 @@ class Rewriter:
         task = f"{short} {_ONLY}" if short else _REWRITE
         is_left_open = not (self.settings.language or product.language is ENGLISH or isinstance(self.chat, LocalChat))
         system = " ".join([task, *([_SAME_LANGUAGE] if is_left_open else []), *self.settings.constraints, _FORM])
-        turns = [("system", system)]
         is_english = (self.settings.text_language or ENGLISH) is product.language is ENGLISH
-        for example, text in _EXAMPLES if is_english and not (short or self.settings.style) else ():
-            turns += [("user", json.dumps(example)), ("assistant", text)]
+        has_examples = is_english and not (short or self.settings.style)
+        examples = [(json.dumps(example), text) for example, text in _EXAMPLES if has_examples]
         shown = _with(product.fields, product.old.prose)
         if self._starts_anew and attempts:
             problems = attempts[-1].verdict.problems
@@ -164,8 +163,7 @@ class Rewriter:
                 _named(product) | {key: said for key, said in told.items() if said} | {_OLD: shown[_OLD]},
                 (),
             )
-        turns.append(("user", json.dumps(shown, ensure_ascii=False)))
-        return [*(Message(role=role, content=content) for role, content in turns), *repair(attempts)]
+        return [*few_shot(system, examples, json.dumps(shown, ensure_ascii=False)), *repair(attempts)]
 
 
 def _lost(witnesses: Witnesses, product: Described, prose: str) -> list[Problem]:
@@ -185,7 +183,7 @@ def _lost(witnesses: Witnesses, product: Described, prose: str) -> list[Problem]
 
 
 def _named(product: Described) -> dict[str, object]:
-    name = name_of(product.fields)
+    name = naming_fact(product.fields)
     return {"name": name.value} if name else {}
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sayback.files.input import TITLE_CHARS
-from sayback.records import Fact, Record
-from sayback.records.untrained import untrained_statements
-from sayback.text.language import ENGLISH
+from sayback.records import Record
+from sayback.records.untrained import naming_fact
 from sayback.text.passages import stems
 from sayback.text.phrases import occurrences
 from sayback.text.sentences import sentence_spans
@@ -61,7 +60,7 @@ class Cutter:
 
     def _names(self, text: str, record: Record) -> bool:
         """A title must have some of the product's name: "Keep dry." is true, but no title."""
-        name = name_of(record) if self.most <= TITLE_CHARS else None
+        name = naming_fact(record) if self.most <= TITLE_CHARS else None
         return not name or not set(stems(name.value)).isdisjoint(stems(text))
 
 
@@ -77,7 +76,7 @@ class TitleWriter:
         return list(map(self._titles, records))
 
     def _titles(self, record: Record) -> list[str]:
-        if not (name := name_of(record)) or record.nested is not None or self.most > TITLE_CHARS:
+        if not (name := naming_fact(record)) or record.nested is not None or self.most > TITLE_CHARS:
             return []
         titles, values = [name.value], {field.casefold(): own for field, own in record.by_field().items()}
         for value in (values[field][0] for field in _SELF_EXPLAINING if field in values):
@@ -86,12 +85,8 @@ class TitleWriter:
         return titles if titles[1:] else []
 
 
-def name_of(record: Record) -> Fact | None:
-    return untrained_statements(record, ENGLISH, {}).subject_of(record)
-
-
 def with_fewer_facts(record: Record) -> Record | None:
     """The record without its last field but the name. None if nothing can go."""
-    name = name_of(record)
+    name = naming_fact(record)
     fields = [field for field in record.by_field() if not name or field != name.field]
     return record.without(fields[-1:]) if fields[bool(not name) :] else None

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from sayback.files.cells import parse_values
 from sayback.records.fields import field_words
+from sayback.text.words import normalised
 
 # fact      one of the layout's standard descriptive fields
 # option    a fact that a buyer chooses, such as a size
@@ -81,7 +82,7 @@ def readable(name: str) -> str:
     >>> readable("country_of_manufacture"), readable("COLOR"), readable("USB Ports")
     ('country of manufacture', 'color', 'USB ports')
     """
-    words = field_words(unicodedata.normalize("NFC", decode(name))).split()
+    words = field_words(normalised(decode(name))).split()
     return " ".join(word if len(word) <= _LONGEST_ACRONYM else word.lower() for word in words)
 
 

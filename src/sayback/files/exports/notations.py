@@ -5,7 +5,6 @@ other products spell theirs.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -21,6 +20,7 @@ from sayback.records.schema import truth
 from sayback.text.language import ENGLISH
 from sayback.text.numbers import parse_quantity
 from sayback.text.units import converted, is_same_unit
+from sayback.text.words import normalised
 
 FILLED = "the export has a value there, or in a variant, that was not read as a fact"
 OPTION = "it is an option, and an import that changed options would change the variants"
@@ -338,7 +338,7 @@ def _words(value: str) -> tuple[str, ...]:
     >>> _words("A-") == _words("A")
     False
     """
-    return tuple(_TOKEN.findall(unicodedata.normalize("NFC", value).casefold()))
+    return tuple(_TOKEN.findall(normalised(value).casefold()))
 
 
 def _are_all(known: Known, test: Callable[[str], object]) -> bool:

@@ -6,13 +6,13 @@ weight: 1 kg, 2 kg      ->   nothing
 lining: silk, none      ->   nothing
 """
 
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from sayback.files import columns
 from sayback.files.exports.attributes import Attribute, readable
 from sayback.files.input import Input
 from sayback.files.summary_rows import is_amount
+from sayback.text.words import normalised
 
 OPTIONS = " options"  # ends the name of a field whose values are alternatives
 
@@ -73,5 +73,5 @@ def _distinct(values: Iterable[str]) -> list[str]:
     """The values without duplicates, ignoring letter case, spacing and how accents are encoded."""
     first: dict[str, str] = {}
     for value in values:
-        first.setdefault(" ".join(unicodedata.normalize("NFC", value.casefold()).split()), value)
+        first.setdefault(" ".join(normalised(value.casefold()).split()), value)
     return list(first.values())

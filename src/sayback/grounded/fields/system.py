@@ -9,14 +9,13 @@ from typing import Any
 from sayback.checking.judge.protocol import Judge
 from sayback.checking.problems import Problem
 from sayback.checking.usable import split_usable
-from sayback.checking.verdict import ReadBack
+from sayback.checking.verdict import ReadBack, moved
 from sayback.files import columns
 from sayback.grounded.fields.comparison import read_back, readable
 from sayback.grounded.fields.parser import FieldParser
 from sayback.grounded.fields.reader import EvidenceReader
 from sayback.grounded.fields.statement_learning import learn_statements
 from sayback.grounded.fields.storing import restored_parser, stored_parser
-from sayback.grounded.spans import moved
 from sayback.grounded.system import GroundedSystem, restored_parts
 from sayback.grounded.wordings import split_wordings
 from sayback.networks.search.strategy import SearchSettings
